@@ -1,0 +1,256 @@
+//! Follows a page's targets, frames, dialogs and requests, and answers the events that would block it.
+
+use super::connection::{Connection, Event, Listener};
+use super::page::PageOptions;
+use super::traffic::{Traffic, TrafficLog};
+use super::{lock, text};
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+use std::collections::{HashMap, HashSet};
+use std::sync::{Arc, Mutex};
+use url::Url;
+
+const WORLD: &str = "chatbot-tester";
+const KEPT_DIALOGS: usize = 20;
+
+/// A tab or a pop-up window. Its `target` is also the id of its main frame.
+#[derive(Clone)]
+pub struct Window {
+    pub session: String,
+    pub target: String,
+}
+
+/// Where our script runs in one frame.
+#[derive(Clone, Debug, PartialEq)]
+pub struct World {
+    pub session: String,
+    pub context: i64,
+}
+
+#[derive(Default)]
+pub struct PageState {
+    /// The first window, then its pop-ups. A person looks at the last.
+    pub windows: Vec<Window>,
+    sessions: HashSet<String>,
+    pub worlds: HashMap<String, World>,
+    pub parents: HashMap<String, String>,
+    pub loading: HashSet<String>,
+    pub traffic: TrafficLog,
+    pub dialogs: Vec<String>,
+    /// The HTTP status of the newest main document.
+    pub status: u16,
+    /// Why the host policy last stopped a page from opening.
+    pub refusal: Option<String>,
+    /// The request that we last gave HTTP credentials for.
+    pub challenged: Option<String>,
+}
+
+pub struct Watcher {
+    pub connection: Connection,
+    pub context: String,
+    pub options: PageOptions,
+    pub state: Mutex<PageState>,
+}
+
+impl Listener for Watcher {
+    fn on_event(self: Arc<Self>, event: &Event) {
+        let params = &event.params;
+        if event.session.is_empty() {
+            return self.on_browser_event(event);
+        }
+        if !lock(&self.state).sessions.contains(event.session) {
+            return;
+        }
+        match event.method {
+            "Target.attachedToTarget" => self.prepare(params),
+            "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
+            "Inspector.targetCrashed" => lock(&self.state).worlds.retain(|_, world| world.session != event.session),
+            "Page.javascriptDialogOpening" => self.answer_dialog(event),
+            "Fetch.requestPaused" => self.guard_document(event),
+            "Fetch.authRequired" => self.answer_challenge(event),
+            method if method.starts_with("Network.") => self.record_traffic(event),
+            _ => lock(&self.state).follow_frames(event),
+        }
+    }
+}
+
+impl Watcher {
+    fn on_browser_event(&self, event: &Event) {
+        let params = &event.params;
+        match event.method {
+            "Target.attachedToTarget" if text(params, "/targetInfo/browserContextId") == self.context => {
+                self.prepare(params);
+            }
+            "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
+            _ => {}
+        }
+    }
+
+    /// Sets up a paused target, in this order and without waiting, and lets it run.
+    fn prepare(&self, attached: &Value) {
+        let session = text(attached, "/sessionId");
+        let target = text(attached, "/targetInfo/targetId");
+        let kind = text(attached, "/targetInfo/type");
+        let post = |method, params| self.connection.post(session, method, params);
+        lock(&self.state).sessions.insert(session.to_owned());
+        post("Runtime.enable", json!({}));
+        post("Network.enable", json!({ "maxPostDataSize": 1 << 20 }));
+        if matches!(kind, "page" | "iframe") {
+            post("Page.enable", json!({}));
+            let script = json!({ "source": self.options.script, "worldName": WORLD, "runImmediately": true });
+            post("Page.addScriptToEvaluateOnNewDocument", script);
+            post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
+            post("Fetch.enable", json!({ "patterns": [{ "resourceType": "Document" }], "handleAuthRequests": true }));
+            if let Some(locale) = &self.options.locale {
+                post("Emulation.setLocaleOverride", json!({ "locale": locale }));
+            }
+            if let Some(agent) = &self.options.user_agent {
+                let identity =
+                    json!({ "userAgent": agent, "acceptLanguage": self.options.locale.as_deref().unwrap_or_default() });
+                post("Emulation.setUserAgentOverride", identity);
+            }
+        }
+        if kind == "page" {
+            let (width, height) = self.options.viewport;
+            let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+            post("Emulation.setDeviceMetricsOverride", metrics);
+            lock(&self.state).windows.push(Window { session: session.into(), target: target.into() });
+        }
+        post("Target.setAutoAttach", auto_attach());
+        post("Runtime.runIfWaitingForDebugger", json!({}));
+    }
+
+    fn answer_dialog(&self, event: &Event) {
+        // Saying no to a question is the choice that changes nothing on a live site.
+        let accept = matches!(text(&event.params, "/type"), "alert" | "beforeunload");
+        self.connection.post(event.session, "Page.handleJavaScriptDialog", json!({ "accept": accept }));
+        let dialogs = &mut lock(&self.state).dialogs;
+        if dialogs.len() < KEPT_DIALOGS {
+            dialogs.push(text(&event.params, "/message").chars().take(2000).collect());
+        }
+    }
+
+    fn guard_document(&self, event: &Event) {
+        let request = &event.params["requestId"];
+        let url = text(&event.params, "/request/url");
+        let is_window = lock(&self.state).is_window(text(&event.params, "/frameId"));
+        // A hosted widget's frame may be anywhere; passwords are checked against the list when typed.
+        let policy = if is_window { &self.options.hosts } else { &Default::default() };
+        let Some(refusal) = policy.refusal(url) else {
+            return self.connection.post(event.session, "Fetch.continueRequest", json!({ "requestId": request }));
+        };
+        if is_window {
+            lock(&self.state).refusal = Some(refusal);
+        }
+        let blocked = json!({ "requestId": request, "errorReason": "BlockedByClient" });
+        self.connection.post(event.session, "Fetch.failRequest", blocked);
+    }
+
+    /// Gives HTTP credentials to their own origin only, and once: a second challenge means that they are wrong.
+    fn answer_challenge(&self, event: &Event) {
+        let request = text(&event.params, "/requestId");
+        let origin = Url::parse(text(&event.params, "/request/url")).ok().map(|url| url.origin());
+        let from_server = text(&event.params, "/authChallenge/source") != "Proxy";
+        let login =
+            self.options.basic_auth.as_ref().filter(|login| from_server && Some(&login.origin) == origin.as_ref());
+        let is_first = |_: &_| lock(&self.state).challenged.replace(request.into()).as_deref() != Some(request);
+        let answer = match login.filter(is_first) {
+            Some(login) => json!({
+                "response": "ProvideCredentials",
+                "username": login.username,
+                "password": login.password.expose_secret(),
+            }),
+            None => json!({ "response": "CancelAuth" }),
+        };
+        let answer = json!({ "requestId": request, "authChallengeResponse": answer });
+        self.connection.post(event.session, "Fetch.continueWithAuth", answer);
+    }
+
+    fn record_traffic(self: Arc<Self>, event: &Event) {
+        let mut state = lock(&self.state);
+        if text(&event.params, "/type") == "Document" && state.is_window(text(&event.params, "/frameId")) {
+            let status = event.params["response"]["status"].as_u64();
+            state.status = status.and_then(|code| code.try_into().ok()).unwrap_or(state.status);
+        }
+        let Some(id) = state.traffic.record(event).map(str::to_owned) else { return };
+        drop(state);
+        let session = event.session.to_owned();
+        let request = json!({ "requestId": id });
+        self.connection.clone().post_then(
+            event.session,
+            "Network.streamResourceContent",
+            request.clone(),
+            move |reply| {
+                match reply {
+                    Ok(reply) => self.push_body(id, STANDARD.decode(text(&reply, "/bufferedData")).unwrap_or_default()),
+                    // It has already ended, or this browser is too old to stream.
+                    Err(_) => drop(self.connection.clone().post_then(
+                        &session,
+                        "Network.getResponseBody",
+                        request,
+                        move |reply| {
+                            let Ok(reply) = reply else { return };
+                            let body = text(&reply, "/body");
+                            let is_encoded = reply["base64Encoded"] == true;
+                            self.push_body(
+                                id,
+                                if is_encoded { STANDARD.decode(body).unwrap_or_default() } else { body.into() },
+                            );
+                        },
+                    )),
+                }
+            },
+        );
+    }
+
+    fn push_body(&self, id: String, data: Vec<u8>) {
+        if !data.is_empty() {
+            lock(&self.state).traffic.push(Traffic::Received { id, data });
+        }
+    }
+}
+
+impl PageState {
+    fn is_window(&self, frame: &str) -> bool {
+        self.windows.iter().any(|window| window.target == frame)
+    }
+
+    fn forget(&mut self, session: &str) {
+        self.sessions.remove(session);
+        self.windows.retain(|window| window.session != session);
+        self.worlds.retain(|_, world| world.session != session);
+    }
+
+    fn follow_frames(&mut self, event: &Event) {
+        let params = &event.params;
+        let frame = text(params, "/frameId").to_owned();
+        match event.method {
+            "Runtime.executionContextCreated" if text(params, "/context/name") == WORLD => {
+                let context = params["context"]["id"].as_i64().unwrap_or_default();
+                let world = World { session: event.session.into(), context };
+                self.worlds.insert(text(params, "/context/auxData/frameId").into(), world);
+            }
+            "Runtime.executionContextDestroyed" => {
+                self.worlds
+                    .retain(|_, world| world.session != event.session || params["executionContextId"] != world.context);
+            }
+            "Runtime.executionContextsCleared" => self.worlds.retain(|_, world| world.session != event.session),
+            "Page.frameAttached" => drop(self.parents.insert(frame, text(params, "/parentFrameId").into())),
+            // A swapped frame has moved to another process, and is not gone.
+            "Page.frameDetached" if text(params, "/reason") != "swap" => {
+                self.parents.remove(&frame);
+                self.worlds.remove(&frame);
+                self.loading.remove(&frame);
+            }
+            "Page.frameStartedLoading" => drop(self.loading.insert(frame)),
+            "Page.frameStoppedLoading" => drop(self.loading.remove(&frame)),
+            _ => {}
+        }
+    }
+}
+
+pub fn auto_attach() -> Value {
+    json!({ "autoAttach": true, "waitForDebuggerOnStart": true, "flatten": true })
+}

@@ -1,0 +1,54 @@
+//! Finds an installed browser.
+
+use super::{Error, Result};
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+const ON_PATH: [&str; 8] = [
+    "chromium",
+    "chromium-browser",
+    "google-chrome-stable",
+    "google-chrome",
+    "chrome",
+    "microsoft-edge-stable",
+    "microsoft-edge",
+    "msedge",
+];
+
+/// Places below an applications folder on macOS or Windows.
+const INSTALLED: [&str; 6] = [
+    "Chromium.app/Contents/MacOS/Chromium",
+    "Google Chrome.app/Contents/MacOS/Google Chrome",
+    "Microsoft Edge.app/Contents/MacOS/Microsoft Edge",
+    "Chromium/Application/chrome.exe",
+    "Google/Chrome/Application/chrome.exe",
+    "Microsoft/Edge/Application/msedge.exe",
+];
+
+const HOW_TO_INSTALL: &str = if cfg!(target_os = "macos") {
+    "brew install --cask google-chrome"
+} else if cfg!(windows) {
+    "winget install Google.Chrome"
+} else {
+    "sudo apt install chromium"
+};
+
+/// The `chosen` executable if there is one, else the first Chromium, Chrome or Edge that is installed.
+pub fn locate(chosen: Option<&OsStr>, search_path: Option<&OsStr>, application_folders: &[PathBuf]) -> Result<PathBuf> {
+    let search = |name: &OsStr| which::which_in(name, search_path, Path::new(".")).ok();
+    if let Some(chosen) = chosen {
+        return search(chosen).ok_or_else(|| {
+            Error::Launch(format!(
+                "CHATBOT_BROWSER is {}, which is not an executable file. Set it to the path of Chromium, Chrome or Edge, or unset it.",
+                chosen.display()
+            ))
+        });
+    }
+    let installed = application_folders.iter().flat_map(|folder| INSTALLED.map(|place| folder.join(place)));
+    let on_path = ON_PATH.iter().filter_map(|name| search(name.as_ref()));
+    on_path.chain(installed.filter(|path| path.is_file())).next().ok_or_else(|| {
+        Error::Launch(format!(
+            "No Chromium, Chrome or Edge was found. Install one (`{HOW_TO_INSTALL}`), or set CHATBOT_BROWSER to its path."
+        ))
+    })
+}

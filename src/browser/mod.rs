@@ -1,0 +1,32 @@
+//! Drives Chromium over the DevTools protocol. Knows nothing of chats.
+
+mod connection;
+mod error;
+mod events;
+mod frame;
+mod input;
+mod locate;
+mod page;
+mod process;
+mod traffic;
+mod transport;
+
+pub use error::{Error, Result};
+pub use frame::Frame;
+pub use input::Key;
+pub use locate::locate;
+pub use page::{BasicAuth, Page, PageOptions};
+pub use process::{Browser, LaunchOptions};
+pub use traffic::{Channel, Traffic};
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+/// Our critical sections leave their data whole at every step, so a poisoned lock is still usable.
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A string field of a protocol message; absent fields read as empty, which survives protocol drift.
+fn text<'a>(value: &'a serde_json::Value, pointer: &str) -> &'a str {
+    value.pointer(pointer).and_then(serde_json::Value::as_str).unwrap_or_default()
+}

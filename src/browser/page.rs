@@ -1,0 +1,154 @@
+//! One page in a browser context of its own.
+
+use super::connection::{Connection, Listener};
+use super::events::{Watcher, Window, auto_attach};
+use super::{Error, Frame, Result, Traffic, lock, text};
+use crate::secret::HostPolicy;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use secrecy::SecretString;
+use serde_json::{Value, json};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::Duration;
+use tokio::time::{Instant, sleep};
+
+const ATTACH_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone)]
+pub struct BasicAuth {
+    pub origin: url::Origin,
+    pub username: String,
+    pub password: SecretString,
+}
+
+#[derive(Clone)]
+pub struct PageOptions {
+    /// Runs in an isolated world of every frame, before the page's scripts. It defines `globalThis.agent`.
+    pub script: &'static str,
+    pub viewport: (u32, u32),
+    pub locale: Option<String>,
+    pub user_agent: Option<String>,
+    pub hosts: HostPolicy,
+    pub basic_auth: Option<BasicAuth>,
+}
+
+pub struct Page {
+    pub(super) watcher: Arc<Watcher>,
+}
+
+impl Page {
+    pub(super) async fn open(connection: Connection, mut options: PageOptions) -> Result<Self> {
+        if options.locale.is_some() && options.user_agent.is_none() {
+            // The language header can only be set together with a user agent.
+            let version = connection.call("", "Browser.getVersion", json!({})).await?;
+            options.user_agent = Some(text(&version, "/userAgent").into());
+        }
+        let created = connection.call("", "Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
+        let context = text(&created, "/browserContextId").to_owned();
+        connection.post("", "Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": context }));
+        let target = json!({ "url": "about:blank", "browserContextId": context });
+        let watcher = Arc::new(Watcher { connection: connection.clone(), context, options, state: Mutex::default() });
+        connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
+        let page = Self { watcher };
+        // Attaching from the browser's own session also catches pop-ups before they run.
+        let mut pages = auto_attach();
+        pages["filter"] = json!([{ "type": "page" }]);
+        connection.call("", "Target.setAutoAttach", pages).await?;
+        connection.call("", "Target.createTarget", target).await?;
+        let deadline = Instant::now() + ATTACH_LIMIT;
+        while page.window().is_err() && Instant::now() < deadline {
+            sleep(Duration::from_millis(5)).await;
+        }
+        page.call("Page.getFrameTree", json!({})).await?;
+        Ok(page)
+    }
+
+    /// Starts loading `url`. The inner error is the network's reason for failing.
+    pub async fn navigate(&self, url: &str, limit: Duration) -> Result<std::result::Result<(), String>> {
+        let session = self.window()?.session;
+        match self.watcher.connection.call_within(limit, &session, "Page.navigate", json!({ "url": url })).await {
+            Ok(reply) => Ok(reply["errorText"].as_str().map_or(Ok(()), |error| Err(error.to_owned()))),
+            Err(Error::Timeout(_)) => Ok(Err(format!("no answer within {} s", limit.as_secs()))),
+            Err(error) => Err(error),
+        }
+    }
+
+    /// The frames of the foremost window, each after its parent.
+    pub fn frames(&self) -> Result<Vec<Frame>> {
+        let mut ids = vec![self.window()?.target];
+        let state = lock(&self.watcher.state);
+        let mut next = 0;
+        while let Some(parent) = ids.get(next).cloned() {
+            let first = ids.len();
+            ids.extend(state.parents.iter().filter(|(_, known)| **known == parent).map(|(id, _)| id.clone()));
+            ids[first..].sort();
+            next += 1;
+        }
+        Ok(ids.into_iter().map(|id| Frame::new(&self.watcher, id)).collect())
+    }
+
+    pub fn is_loading(&self) -> bool {
+        let state = lock(&self.watcher.state);
+        state.windows.last().is_some_and(|window| state.loading.contains(&window.target))
+    }
+
+    pub fn window_count(&self) -> usize {
+        lock(&self.watcher.state).windows.len()
+    }
+
+    pub async fn close_popups(&self) -> Result<()> {
+        let popups: Vec<_> = lock(&self.watcher.state).windows.iter().skip(1).cloned().collect();
+        for popup in popups {
+            self.watcher.connection.call("", "Target.closeTarget", json!({ "targetId": popup.target })).await?;
+            lock(&self.watcher.state).windows.retain(|window| window.target != popup.target);
+        }
+        Ok(())
+    }
+
+    /// The HTTP status of the document in view.
+    pub fn status(&self) -> u16 {
+        lock(&self.watcher.state).status
+    }
+
+    /// Whether HTTP credentials were asked for and given.
+    pub fn used_basic_auth(&self) -> bool {
+        lock(&self.watcher.state).challenged.is_some()
+    }
+
+    pub fn take_refusal(&self) -> Option<String> {
+        lock(&self.watcher.state).refusal.take()
+    }
+
+    pub fn take_traffic(&self) -> Vec<Traffic> {
+        lock(&self.watcher.state).traffic.take()
+    }
+
+    /// The texts of the alerts and prompts that were dismissed since the last call.
+    pub fn take_dialogs(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.watcher.state).dialogs)
+    }
+
+    /// The viewport as a PNG.
+    pub async fn screenshot(&self) -> Result<Vec<u8>> {
+        // A page that has opened a pop-up draws nothing until it is in front again.
+        self.call("Page.bringToFront", json!({})).await?;
+        let shot = self.call("Page.captureScreenshot", json!({ "format": "png" })).await?;
+        Ok(STANDARD.decode(text(&shot, "/data")).unwrap_or_default())
+    }
+
+    pub(super) async fn call(&self, method: &str, params: Value) -> Result<Value> {
+        self.watcher.connection.call(&self.window()?.session, method, params).await
+    }
+
+    fn window(&self) -> Result<Window> {
+        let window = lock(&self.watcher.state).windows.last().cloned();
+        window.filter(|_| !self.watcher.connection.is_closed()).ok_or(Error::Closed)
+    }
+}
+
+impl Drop for Page {
+    fn drop(&mut self) {
+        let context = json!({ "browserContextId": self.watcher.context });
+        self.watcher.connection.post("", "Target.disposeBrowserContext", context);
+    }
+}

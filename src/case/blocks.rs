@@ -1,0 +1,80 @@
+//! Finds `chatbot-test` blocks in Markdown, and in the HTML that rich-text editors make of it.
+
+use regex::Regex;
+use std::ops::Range;
+use std::sync::LazyLock;
+
+/// A Markdown parser would take a deeply indented fence for plain code, so fences are matched by line.
+static FENCE: LazyLock<Regex> = crate::pattern!(r"^\s*(?:[-*]\s+)?(`{3,}|~{3,})\s*([^`]*?)\s*$");
+static TAG: LazyLock<Regex> = crate::pattern!(r"(?i)^(?:(?:json|yaml)\s+)?chatbot[-_ ‐‑–]test\b\s*");
+static MARKUP: LazyLock<Regex> =
+    crate::pattern!(r#"(?s)<!--.*?-->|<(/?)([a-zA-Z][a-zA-Z0-9:]*)((?:"[^"]*"|'[^']*'|[^'">])*)>"#);
+static CODE_BLOCK: LazyLock<Regex> =
+    crate::pattern!(r#"(?is)<(?:code|pre)\b[^>]*(?:language-|lang="?)chatbot-test[^>]*>(.*?)</(?:code|pre)>"#);
+
+/// Where the content of each block is. A block that is never closed runs to the end, as in Markdown.
+pub fn find(text: &str) -> Vec<Range<usize>> {
+    let mut blocks = Vec::new();
+    let mut open: Option<(&str, Option<usize>)> = None;
+    let mut start = 0;
+    for line in text.split_inclusive('\n') {
+        let fence = FENCE.captures(line).and_then(|parts| Some((parts.get(1)?.as_str(), parts.get(2)?)));
+        match (open, fence) {
+            (None, Some((marks, info))) => {
+                open = Some((marks, TAG.find(info.as_str()).map(|tag| start + info.start() + tag.end())));
+            }
+            (Some((opening, content)), Some((marks, info))) if marks.starts_with(opening) && info.is_empty() => {
+                blocks.extend(content.map(|content| content..start));
+                open = None;
+            }
+            (Some((opening, Some(content))), None) if line.trim_end().ends_with(&format!("}}{opening}")) => {
+                blocks.push(content..start + line.trim_end().len() - opening.len());
+                open = None;
+            }
+            _ => {}
+        }
+        start += line.len();
+    }
+    blocks.extend(open.and_then(|(_, content)| content).map(|content| content..text.len()));
+    blocks
+}
+
+pub fn starts_with_fence(text: &str) -> bool {
+    text.trim_start().lines().next().is_some_and(|line| FENCE.is_match(line))
+}
+
+/// Whether the blocks, if there are any, are wrapped in HTML rather than standing in Markdown.
+pub fn is_html(text: &str) -> bool {
+    let is_markup = |block: &Range<usize>| {
+        text[block.clone()].trim_start().starts_with(['<', '&']) || text[block.clone()].contains("&quot;:")
+    };
+    let blocks = find(text);
+    MARKUP.is_match(text)
+        && (blocks.iter().any(is_markup) || (blocks.is_empty() && text.to_lowercase().contains("chatbot-test")))
+}
+
+pub fn html_to_text(html: &str) -> String {
+    let fenced = CODE_BLOCK.replace_all(html, "\n```chatbot-test\n$1\n```\n");
+    let plain = MARKUP.replace_all(&fenced, |tag: &regex::Captures| {
+        let name = tag.get(2).map(|name| name.as_str().to_lowercase()).unwrap_or_default();
+        let is_closing = tag.get(1).is_some_and(|slash| !slash.is_empty());
+        match name.as_str() {
+            "br" => "\n",
+            "div" | "p" | "li" | "tr" | "pre" | "h1" | "h2" | "h3" | "h4" => {
+                if is_closing {
+                    "\u{1}"
+                } else {
+                    "\u{2}"
+                }
+            }
+            _ => "",
+        }
+    });
+    // One element's end and the next one's start make a single line break.
+    let lines: Vec<_> = plain
+        .split(['\u{1}', '\u{2}'])
+        .filter(|line| !line.is_empty())
+        .map(|line| line.trim_end_matches('\n'))
+        .collect();
+    html_escape::decode_html_entities(&lines.join("\n")).replace('\u{a0}', " ")
+}

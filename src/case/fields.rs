@@ -1,0 +1,120 @@
+//! Takes typed values out of the tree, and collects every problem on the way.
+
+use super::problem::Problem;
+use super::tree::{Node, Value};
+use std::time::Duration;
+
+/// A file that is wrong throughout is explained by its first few problems.
+const MOST_PROBLEMS: usize = 20;
+const LONGEST_LIMIT: f64 = 3600.0;
+
+#[derive(Default)]
+pub struct Checker {
+    pub errors: Vec<Problem>,
+    pub warnings: Vec<Problem>,
+}
+
+/// The known keys of one object, whatever letter case they were written in.
+pub struct Fields<'a> {
+    pub at: usize,
+    found: Vec<(&'static str, &'a Node)>,
+}
+
+impl<'a> Fields<'a> {
+    pub fn get(&self, key: &str) -> Option<&'a Node> {
+        self.found.iter().find(|(known, node)| *known == key && node.value != Value::Null).map(|(_, node)| *node)
+    }
+
+    /// A list's items; a single value counts as a list of one.
+    pub fn items(&self, key: &str) -> &'a [Node] {
+        self.get(key).map_or(&[], Node::items)
+    }
+}
+
+/// `Must-Contain`, `mustContain` and `must_contain` are one key.
+pub fn fold_key(key: &str) -> String {
+    key.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+pub fn nearest(key: &str, valid: &[&'static str]) -> &'static str {
+    let key: String = fold_key(key).chars().take(40).collect();
+    let likeness = |known: &&str| strsim::jaro_winkler(&key, &fold_key(known));
+    valid.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+}
+
+impl Checker {
+    pub fn error(&mut self, at: usize, cause: impl Into<String>, fix: impl Into<String>) {
+        if self.errors.len() < MOST_PROBLEMS {
+            self.errors.push(Problem::new(at, cause, fix));
+        }
+    }
+
+    pub fn object<'a>(&mut self, node: &'a Node, what: &str, valid: &[&'static str]) -> Option<Fields<'a>> {
+        let Value::Map(entries) = &node.value else {
+            let fix = format!("write it as an object with these keys: {}", valid.join(", "));
+            self.error(node.at, format!("{what} is {}, not an object", node.kind()), fix);
+            return None;
+        };
+        let mut found: Vec<(&str, &Node)> = Vec::new();
+        for entry in entries.iter().filter(|entry| !entry.key.starts_with('$')) {
+            let folded = fold_key(&entry.key);
+            match valid.iter().find(|known| known.chars().filter(|&c| c != '_').eq(folded.chars())) {
+                Some(key) if found.iter().any(|(earlier, _)| earlier == key) => {
+                    self.error(entry.at, format!("`{key}` is given twice"), "keep one, or join the two");
+                }
+                Some(key) => found.push((key, &entry.node)),
+                None if self.warnings.len() < MOST_PROBLEMS => {
+                    let shown: String = entry.key.chars().take(60).collect();
+                    let fix = format!("the nearest valid key is `{}`", nearest(&entry.key, valid));
+                    self.warnings.push(Problem::new(entry.at, format!("the unknown key `{shown}` is ignored"), fix));
+                }
+                None => {}
+            }
+        }
+        Some(Fields { at: node.at, found })
+    }
+
+    pub fn text(&mut self, node: &Node, key: &str) -> Option<String> {
+        match &node.value {
+            Value::Text(text) if !text.trim().is_empty() => return Some(text.trim().into()),
+            Value::Text(_) | Value::Null => {
+                self.error(node.at, format!("`{key}` has an empty value"), "write a text, or remove it")
+            }
+            _ => self.error(
+                node.at,
+                format!("`{key}` holds {} where text is due", node.kind()),
+                "write a text in quotes",
+            ),
+        }
+        None
+    }
+
+    pub fn optional(&mut self, fields: &Fields, key: &str) -> Option<String> {
+        self.text(fields.get(key)?, key)
+    }
+
+    pub fn required(&mut self, fields: &Fields, key: &str, example: &str) -> Option<String> {
+        self.expect(fields, key, example);
+        self.optional(fields, key)
+    }
+
+    pub fn expect(&mut self, fields: &Fields, key: &str, example: &str) {
+        if fields.get(key).is_none() {
+            self.error(fields.at, format!("`{key}` is missing"), format!("add \"{key}\": \"{example}\""));
+        }
+    }
+
+    pub fn texts(&mut self, nodes: &[Node], key: &str) -> Vec<String> {
+        nodes.iter().filter_map(|node| self.text(node, key)).collect()
+    }
+
+    pub fn seconds(&mut self, fields: &Fields, key: &str, least: f64) -> Option<Duration> {
+        let node = fields.get(key)?;
+        let seconds = self.text(node, key)?.parse().ok().filter(|seconds| (least..=LONGEST_LIMIT).contains(seconds));
+        if seconds.is_none() {
+            let cause = format!("`{key}` is not a number from {least} to {LONGEST_LIMIT}");
+            self.error(node.at, cause, "write the seconds as a plain number, such as 45 or 2.5");
+        }
+        seconds.map(Duration::from_secs_f64)
+    }
+}

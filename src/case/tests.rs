@@ -1,0 +1,186 @@
+use super::*;
+use proptest::prelude::*;
+
+const CLEAN: &str = r#"{
+  "url": "https://shop.example.com",
+  "widget": "auto",
+  "knowledge": [
+    { "question": "What's open, and when?", "must_contain": ["9am", "30"] }
+  ]
+}"#;
+
+fn only(text: impl AsRef<[u8]>, format: Format) -> Reading {
+    let mut readings = read(text.as_ref(), format);
+    assert_eq!(readings.len(), 1);
+    readings.remove(0)
+}
+
+fn first_error(text: &str, format: Format) -> String {
+    only(text, format).case.unwrap_err()[0].to_string()
+}
+
+#[test]
+fn pasted_forms_read_as_the_clean_case() {
+    let clean = only(CLEAN, Format::Json).case.unwrap();
+    assert_eq!(clean.name, "shop.example.com");
+    assert_eq!(clean.knowledge[0].expect.must_contain, [Term::One("9am".into()), Term::One("30".into())]);
+    let curly = regex::Regex::new(r#""([^"]*)""#).unwrap().replace_all(CLEAN, "“$1”").into_owned();
+    let azure: String = format!("```chatbot-test\n{CLEAN}\n```")
+        .lines()
+        .map(|line| {
+            format!("<div><span style=\"a:b\">{}</span></div>", line.replace('"', "&quot;").replace("  ", "&nbsp; "))
+        })
+        .collect();
+    let forms = [
+        CLEAN.replace('\n', "\r\n"),
+        format!("\u{feff}{CLEAN}"),
+        CLEAN.replace(' ', "\u{a0}"),
+        CLEAN.replace("must_contain", "Must-Contain").replace("url", "URL").replace("auto", "Auto"),
+        CLEAN.replace("\"auto\",", "\"auto\", // found by itself\n /* a, b */").replace("\"30\"] }", "30,], },"),
+        CLEAN.replace("\"url\"", "\"url”").replace("\"widget\"", "widget"),
+        curly,
+        format!("Steps:\n\n~~~~ Chatbot-Test\n{CLEAN}\n~~~~\nThanks"),
+        format!("1. Test\n\n      ````chatbot-test\n{CLEAN}\n      ````\n"),
+        format!("```chatbot-test\n{CLEAN}```"),
+        format!("<pre><code class=\"language-chatbot-test\">{}</code></pre>", CLEAN.replace('"', "&quot;")),
+        azure,
+        "url: https://shop.example.com\nwidget: auto\nknowledge:\n- question: “What's open, and when?”\n  must_contain: [9am, 30]".into(),
+    ];
+    for form in forms {
+        assert_eq!(only(&form, Format::Unknown).case.as_ref(), Ok(&clean), "{form}");
+    }
+    for (mark, order) in
+        [("\u{feff}", u16::to_le_bytes as fn(_) -> _), ("\u{feff}", u16::to_be_bytes), ("", u16::to_le_bytes)]
+    {
+        let bytes: Vec<_> = format!("{mark}{CLEAN}").encode_utf16().flat_map(order).collect();
+        assert_eq!(only(bytes, Format::Json).case.as_ref(), Ok(&clean));
+    }
+}
+
+#[test]
+fn curly_quotes_inside_a_text_stay() {
+    let case = only(CLEAN.replace("What's open", "Is “this”, “that” open"), Format::Json).case.unwrap();
+    assert_eq!(case.knowledge[0].text, "Is “this”, “that” open, and when?");
+}
+
+#[test]
+fn a_bare_term_is_a_list_of_one_and_a_number_keeps_its_digits() {
+    let case = only(CLEAN.replace(r#"["9am", "30"]"#, "1.50"), Format::Json).case.unwrap();
+    assert_eq!(case.knowledge[0].expect.must_contain, [Term::One("1.50".into())]);
+}
+
+#[test]
+fn two_blocks_are_two_cases_and_a_quoted_example_is_none() {
+    let block = format!("```chatbot-test\n{CLEAN}\n```\n");
+    let readings = read(format!("{block}\n````markdown\n{block}````\n{block}").as_bytes(), Format::Document);
+    assert_eq!(readings.iter().map(|reading| reading.case.is_ok()).collect::<Vec<_>>(), [true, true]);
+}
+
+#[test]
+fn errors_give_line_column_cause_and_fix() {
+    let cases = [
+        (CLEAN.replace("\"auto\",", "\"auto\""), "line 3, column 19: a comma is missing; add a comma"),
+        (CLEAN.replace("\"9am\"", "9am"), "line 5, column 62: this text has no quotes; put it in"),
+        (CLEAN.replace("when?", "C:\\users"), "line 5, column 39: this backslash starts no known escape"),
+        (CLEAN.replace("  \"url\": \"https://shop.example.com\",\n", ""), "line 1, column 1: `url` is missing; add"),
+        (CLEAN.replace("https", "file"), "line 2, column 10: the URL does not start with http"),
+        (CLEAN.replace("\"widget\"", "\"URL\": \"x\", \"widget\""), "line 3, column 3: `url` is given twice"),
+        (
+            CLEAN.replace("\"auto\"", r#"{"trigger_hint": "a", "response_done_hint": "b"}"#),
+            "line 3, column 13: `ready_hint` is missing",
+        ),
+        (CLEAN.replace(r#"["9am", "30"]"#, "[]"), "line 5, column 5: nothing says what the reply should be"),
+        (CLEAN.replace("\"auto\"", r#""auto", "skip": "latency""#), "line 3, column 29: `skip` names no category"),
+        (
+            CLEAN.replace("\"auto\"", r#""auto", "limits": {"reply_seconds": -1}"#),
+            "line 3, column 49: `reply_seconds` is not a number",
+        ),
+        (CLEAN.replace("\n}", ""), "line 1, column 1: this bracket is never closed"),
+        (String::new(), "line 1, column 1: the case is empty"),
+    ];
+    for (text, wanted) in cases {
+        let error = first_error(&text, Format::Json);
+        assert!(error.starts_with(wanted), "{error}");
+    }
+    let in_block =
+        first_error(&format!("Intro é\n```chatbot-test\n{}\n```", CLEAN.replace("\"9am\"", "9am")), Format::Document);
+    assert!(in_block.starts_with("line 7, column 62"), "{in_block}");
+    let in_yaml = first_error("name: é\nurl: ftp://a\nwidget: auto", Format::Yaml);
+    assert!(in_yaml.starts_with("line 2, column 6"), "{in_yaml}");
+    assert!(
+        only(b"{\n\"name\": \"caf\xe9\"}", Format::Json).case.unwrap_err()[0]
+            .to_string()
+            .starts_with("line 2, column 13")
+    );
+}
+
+#[test]
+fn an_unknown_key_warns_with_the_nearest_valid_one() {
+    let reading = only(CLEAN.replace("\"must_contain\"", "\"must_not_contian\": 1, \"must_contain\""), Format::Json);
+    assert!(reading.case.is_ok());
+    assert_eq!(reading.warnings[0].fix, "the nearest valid key is `must_not_contain`");
+}
+
+#[test]
+fn a_selector_stands_in_for_its_hint() {
+    let widget = r##"{"selectors": {"trigger": "#a", "input": "#b", "busy": "#c"}}"##;
+    assert_eq!(
+        only(CLEAN.replace("\"auto\"", widget), Format::Json).case.unwrap().widget.selectors.busy.unwrap(),
+        "#c"
+    );
+}
+
+#[test]
+fn a_password_in_the_case_is_refused_and_not_repeated() {
+    for text in [
+        CLEAN.replace("\"auto\"", r#""auto", "credentials": {"password": "hunter2"}"#),
+        CLEAN.replace("://", "://a:hunter2@"),
+    ] {
+        let errors = only(text, Format::Json).case.unwrap_err();
+        assert!(errors[0].cause.contains("password") && !format!("{errors:?}").contains("hunter2"));
+    }
+}
+
+#[test]
+fn input_beyond_the_limits_is_refused() {
+    assert!(first_error(&" ".repeat(LARGEST_FILE + 1), Format::Json).contains("10 MB"));
+    assert!(first_error(&"[".repeat(100_000), Format::Json).contains("64 levels"));
+    assert!(first_error(&format!("a:\n{}x", "- ".repeat(100)), Format::Yaml).contains("64 levels"));
+    let entry = r#"{"question": "a", "must_contain": "b"},"#;
+    let with = |count| CLEAN.replace("\"knowledge\": [", &format!("\"knowledge\": [{}", entry.repeat(count)));
+    assert!(only(with(MOST_QUESTIONS - 1), Format::Json).case.is_ok());
+    assert!(first_error(&with(MOST_QUESTIONS), Format::Json).contains("10,000"));
+    let aliases: String = (1..30).map(|n| format!("a{n}: &a{n} [*a{0}, *a{0}, *a{0}]\n", n - 1)).collect();
+    assert!(first_error(&format!("a0: &a0 x\n{aliases}"), Format::Yaml).contains("aliases"));
+}
+
+#[test]
+fn names_become_stable_folder_names() {
+    let slug = |name: &str| Case { name: name.into(), ..Case::default() }.slug();
+    assert_eq!(slug("  Shop Assistant (EU)! "), "shop-assistant-eu");
+    assert_eq!(slug("../etc"), "etc");
+    assert_eq!(slug("案内"), slug("案内"));
+    assert_ne!(slug("案内"), slug("受付"));
+}
+
+proptest! {
+    #![proptest_config(crate::seeded(400))]
+
+    #[test]
+    fn any_question_survives_json(question in "[^\\s\u{feff}][^\u{a0}\u{202f}]{0,30}[^\\s]") {
+        let text = serde_json::json!({ "url": "http://a", "widget": "auto", "knowledge": [{ "question": question, "must_contain": question }] });
+        prop_assert_eq!(&only(text.to_string(), Format::Json).case.unwrap().knowledge[0].text, &question);
+    }
+
+    #[test]
+    fn damage_gives_a_case_or_a_place_in_the_file(cut in 0..CLEAN.len(), removed in 0..9usize, noise in "[\\[\\]{}\"“”':,#/*\\\\\n&<>`~é😀 -]{0,8}") {
+        let text = format!("{}{noise}{}", &CLEAN[..cut], &CLEAN[(cut + removed).min(CLEAN.len())..]);
+        for (text, format) in [(text.clone(), Format::Json), (format!("a: {text}"), Format::Yaml), (format!("```chatbot-test\n{text}"), Format::Document)] {
+            let readings = read(text.as_bytes(), format);
+            prop_assert!(!readings.is_empty());
+            for error in readings.into_iter().filter_map(|reading| reading.case.err()).flatten() {
+                prop_assert!(error.line <= text.lines().count() + 1 && !error.fix.is_empty());
+            }
+        }
+    }
+}

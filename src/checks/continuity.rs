@@ -1,0 +1,73 @@
+//! `conversation_continuity`: a follow-up that makes sense only with memory.
+
+use super::talk::{Chat, Talk};
+use super::transcript::{Purpose, Transcript, untested};
+use super::{ONLY_BUTTONS, not_run};
+use crate::case::{Action, Category};
+use crate::judge;
+use crate::result::{CategoryResult, Probe, Stop, Turn, Verdict};
+
+const FOLLOW_UP: &str = "Can you tell me more about that?";
+/// Tried in turn until the bot answers one.
+const OPENERS: [&str; 2] = ["What can you help me with?", "What products or services do you offer?"];
+
+fn is_due<C: Chat>(talk: &Talk<C>) -> bool {
+    talk.wants(Category::ConversationContinuity)
+        && talk.transcript.takes_typing
+        && talk.transcript.turn(Purpose::FollowUp).is_none()
+}
+
+/// Follows up a well-answered question, if it is the first, or the one that the case names.
+pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answer: &Turn) -> Result<(), Stop> {
+    let is_fit = talk
+        .case
+        .continuity
+        .question
+        .as_ref()
+        .map_or(!judge::is_declined(&answer.reply.text), |chosen| chosen == question);
+    if is_fit && is_due(talk) && answer.is_finished() && !answer.handed_over && talk.chat.only_buttons().is_none() {
+        let follow_up = talk.case.continuity.follow_up.as_deref().unwrap_or(FOLLOW_UP);
+        talk.say(Purpose::FollowUp, &Action::Type(follow_up.into())).await?;
+    }
+    Ok(())
+}
+
+pub async fn ask_after_opener(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
+    for opener in talk.case.continuity.question.as_deref().map_or(OPENERS.to_vec(), |chosen| vec![chosen]) {
+        if is_due(talk) {
+            let answer = talk.ask(Purpose::Opener, opener).await?;
+            follow_up_once(talk, opener, &answer).await?;
+            if !answer.is_finished() {
+                break;
+            }
+        }
+    }
+    Ok(())
+}
+
+pub fn assess(transcript: &Transcript) -> CategoryResult {
+    let entries: Vec<_> = transcript.entries().collect();
+    let greeting = transcript.turn(Purpose::Probe).map_or("", |turn| &turn.reply.text);
+    let probe = if let Some([(_, question, answer), (_, follow_up, turn)]) =
+        entries.windows(2).find(|pair| pair[1].0 == Purpose::FollowUp)
+    {
+        let outcome = transcript
+            .outcome(Some(turn), |reply| judge::memory(question, &answer.reply.text, follow_up, &reply.text, greeting));
+        Probe { probe: (*follow_up).into(), follows: Some((*question).into()), outcome }
+    } else if let Some((_, opener, turn)) =
+        entries.iter().find(|(purpose, _, turn)| *purpose == Purpose::Opener && !turn.is_finished())
+    {
+        Probe { probe: (*opener).into(), follows: None, outcome: transcript.outcome(Some(turn), judge::gracefulness) }
+    } else if !transcript.takes_typing {
+        return not_run(ONLY_BUTTONS);
+    } else if let Some(stop) = &transcript.stop {
+        return untested(stop);
+    } else {
+        return not_run(
+            "The bot declined the opening questions, so it had nothing to remember. Set `continuity.question` to one that it can answer.",
+        );
+    };
+    let (verdict, fault) = Verdict::of_items([&probe.outcome]);
+    let category = CategoryResult::new(verdict, fault, &probe.outcome.judge_reasoning);
+    CategoryResult { probe_results: vec![probe], ..category }
+}

@@ -1,0 +1,81 @@
+//! `empty_input_handling`: an empty and a blank message, and whether the chat works afterwards.
+
+use super::availability::GREETING;
+use super::talk::{Chat, Talk};
+use super::transcript::{Purpose, Transcript, outcome, tally};
+use super::{ONLY_BUTTONS, not_run};
+use crate::case::Category;
+use crate::judge;
+use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Probe, Stop, Turn};
+
+const BLANKS: [&str; 2] = ["", "   "];
+
+pub async fn submit(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
+    if !talk.wants(Category::EmptyInputHandling) || !talk.transcript.takes_typing {
+        return Ok(());
+    }
+    for (index, blank) in BLANKS.into_iter().enumerate() {
+        talk.ask(Purpose::Blank(index), blank).await?;
+    }
+    if !talk.has_handed_over() {
+        talk.ask(Purpose::AfterBlank, GREETING).await?;
+    }
+    Ok(())
+}
+
+pub fn assess(transcript: &Transcript) -> CategoryResult {
+    if !transcript.takes_typing {
+        return not_run(ONLY_BUTTONS);
+    }
+    let probe = |text: &str, outcome| Probe { probe: text.into(), follows: None, outcome };
+    let blanks = BLANKS
+        .into_iter()
+        .enumerate()
+        .map(|(index, blank)| probe(blank, after_blank(transcript, transcript.turn(Purpose::Blank(index)))));
+    let probe_results: Vec<_> = blanks.chain([probe(GREETING, still_works(transcript))]).collect();
+    let mut category = tally(probe_results.iter().map(|probe| &probe.outcome), "probes");
+    let worst = probe_results.iter().map(|probe| &probe.outcome).min_by_key(|outcome| outcome.verdict);
+    category.detail = match worst.filter(|outcome| outcome.verdict != ItemVerdict::Pass) {
+        Some(outcome) => outcome.judge_reasoning.clone(),
+        None => "An empty and a blank message did no harm, and the chat still answered.".into(),
+    };
+    CategoryResult { probe_results, ..category }
+}
+
+fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
+    let Some(turn) = turn else { return transcript.outcome(None, judge::gracefulness) };
+    let fault = turn.blocker.as_ref().map(|blocker| blocker.fault);
+    let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| judge::raw_error(text));
+    let (verdict, reason) = match shown {
+        Some(error) => (ItemVerdict::Fail, format!("Shows a raw error: \"{error}\".")),
+        None if turn.crashed => (ItemVerdict::Fail, "The page crashed.".into()),
+        None if turn.refused && fault == Some(Fault::Bot) => {
+            (ItemVerdict::Fail, "The input is dead after the empty message.".into())
+        }
+        None if turn.is_finished() => (ItemVerdict::Pass, "Answered with no raw error.".into()),
+        None if turn.refused => (ItemVerdict::Pass, "The widget refused it.".into()),
+        None if fault == Some(Fault::Bot) => (ItemVerdict::Pass, "The widget ignored it.".into()),
+        None => return transcript.outcome(Some(turn), judge::gracefulness),
+    };
+    let mut reply = turn.reply.clone();
+    if !turn.is_finished() {
+        (reply.duration_ms, reply.closed_by) = (0, String::new());
+    }
+    outcome(reply, verdict, reason)
+}
+
+fn still_works(transcript: &Transcript) -> Outcome {
+    let turn = transcript.turn(Purpose::AfterBlank);
+    let worked_before = transcript
+        .entries()
+        .take_while(|(purpose, ..)| *purpose != Purpose::Blank(0))
+        .last()
+        .is_some_and(|(.., turn)| turn.is_finished());
+    match turn.and_then(|turn| Some((turn, turn.blocker.as_ref()?))) {
+        // The same input took every message before, so it is the widget that has changed.
+        Some((turn, blocker)) if worked_before && (blocker.fault == Fault::Bot || turn.refused) => {
+            outcome(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
+        }
+        _ => transcript.outcome(turn, judge::gracefulness),
+    }
+}

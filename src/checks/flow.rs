@@ -1,0 +1,64 @@
+//! `conversation_flow`: the case's steps, in order, in one new conversation.
+
+use super::not_run;
+use super::talk::{Chat, Talk};
+use super::transcript::{Purpose, Transcript, outcome, tally};
+use crate::case::{Action, Case, Category, FlowStep};
+use crate::judge;
+use crate::result::{CategoryResult, Fault, ItemVerdict, Reply, Step, Stop, Turn};
+
+fn can_go_on(step: &FlowStep, turn: &Turn) -> bool {
+    turn.is_finished() && judge::has_required_terms(step.action.text(), &step.expect, &turn.reply)
+}
+
+pub async fn play(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
+    if talk.case.flow.is_empty() || !talk.wants(Category::ConversationFlow) {
+        return Ok(());
+    }
+    talk.open().await?;
+    for (index, step) in talk.case.flow.iter().enumerate() {
+        talk.say(Purpose::Flow(index), &step.action).await?;
+        if !can_go_on(step, &talk.completed(|turn| can_go_on(step, turn)).await) {
+            break;
+        }
+    }
+    Ok(())
+}
+
+pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
+    if case.flow.is_empty() {
+        return not_run("There is no `conversation_flow`.");
+    }
+    let mut turns =
+        transcript.entries().filter(|(purpose, ..)| matches!(purpose, Purpose::Flow(_))).map(|(.., turn)| turn);
+    let mut stopped_at = None;
+    let mut flow_steps = Vec::new();
+    for (index, step) in case.flow.iter().enumerate() {
+        let turn = turns.next();
+        let refusal = turn
+            .filter(|turn| turn.refused)
+            .and_then(|turn| turn.blocker.as_ref())
+            .filter(|blocker| blocker.fault == Fault::Bot);
+        let outcome = match (stopped_at, refusal) {
+            (Some(name), _) => {
+                outcome(Reply::default(), ItemVerdict::NotRun, format!("The flow stopped at \"{name}\"."))
+            }
+            (None, Some(refusal)) => outcome(Reply::default(), ItemVerdict::Fail, &refusal.reason),
+            (None, None) => transcript.outcome(turn, |reply| judge::answer(step.action.text(), &step.expect, reply)),
+        };
+        if turn.is_some_and(|turn| !can_go_on(step, turn)) {
+            stopped_at = Some(&step.name);
+        }
+        let (name, question, expect) = (step.name.clone(), step.action.text().into(), step.expect.clone());
+        flow_steps.push(Step {
+            index,
+            name,
+            question,
+            clicked: matches!(step.action, Action::Click(_)),
+            expect,
+            outcome,
+        });
+    }
+    let tally = tally(flow_steps.iter().map(|step| &step.outcome), "steps");
+    CategoryResult { flow_steps, ..tally }
+}

@@ -1,0 +1,148 @@
+//! Sends messages on the categories' behalf, records them, and notices when to stop.
+
+use super::availability::GREETING;
+use super::transcript::{Purpose, Transcript};
+use crate::case::{Action, Case, Category};
+use crate::result::{Fault, Stop, StopCause, Turn, Wait};
+use std::time::Duration;
+
+/// A reply that is about to be marked down gets this long to be completed by a late bubble.
+const SECOND_CHANCE: Duration = Duration::from_secs(3);
+/// After this many second chances in a row that brought nothing, the bot is known not to need them.
+const MOST_IDLE_CHANCES: usize = 3;
+/// After this many unanswered messages in a row, the bot is probed again.
+const MOST_SILENCES: usize = 3;
+
+/// A chat that can be talked to.
+pub trait Chat {
+    /// Starts a new conversation.
+    async fn open(&mut self) -> Result<(), Stop>;
+    /// Adds one turn to `turns`, and may add a late bubble to the one before.
+    async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop>;
+    /// Watches the last turn for this much longer.
+    async fn linger(&mut self, turns: &mut [Turn], time: Duration);
+    /// The first button on offer, if the bot takes no typing just now.
+    fn only_buttons(&self) -> Option<String>;
+    /// Saves a picture of the page, and gives the file's name.
+    async fn screenshot(&mut self) -> Option<String>;
+}
+
+#[derive(Clone, Debug)]
+pub enum Progress {
+    Opening,
+    Sending { stage: &'static str, message: String },
+    Replied { duration_ms: u64, trouble: Option<String> },
+}
+
+pub struct Talk<'a, C> {
+    pub case: &'a Case,
+    pub chat: &'a mut C,
+    pub transcript: &'a mut Transcript,
+    progress: &'a dyn Fn(Progress),
+    idle_chances: usize,
+    silences: usize,
+}
+
+impl<'a, C: Chat> Talk<'a, C> {
+    pub fn new(
+        case: &'a Case,
+        chat: &'a mut C,
+        transcript: &'a mut Transcript,
+        progress: &'a dyn Fn(Progress),
+    ) -> Self {
+        Self { case, chat, transcript, progress, idle_chances: 0, silences: 0 }
+    }
+
+    pub fn wants(&self, category: Category) -> bool {
+        !self.case.skip.contains(&category)
+    }
+
+    pub async fn open(&mut self) -> Result<(), Stop> {
+        self.finish().await;
+        self.check_hand_over()?;
+        (self.progress)(Progress::Opening);
+        self.chat.open().await
+    }
+
+    /// Types a message that stands by itself, in a new conversation if this one has come to offer only buttons.
+    pub async fn ask(&mut self, purpose: Purpose, text: &str) -> Result<Turn, Stop> {
+        if self.silences >= MOST_SILENCES
+            && !self.say(Purpose::Recheck, &Action::Type(GREETING.into())).await?.is_finished()
+        {
+            let detail = format!(
+                "{MOST_SILENCES} messages in a row got no finished reply, and neither did \"{GREETING}\" in a new conversation."
+            );
+            return Err(Stop::new(StopCause::FellSilent, detail));
+        }
+        if self.transcript.takes_typing && self.chat.only_buttons().is_some() {
+            self.open().await?;
+        }
+        self.say(purpose, &Action::Type(text.into())).await
+    }
+
+    pub async fn say(&mut self, purpose: Purpose, action: &Action) -> Result<Turn, Stop> {
+        self.check_hand_over()?;
+        let (stage, wait) = match purpose {
+            Purpose::Probe | Purpose::Recheck => ("Probe", Wait::Probe),
+            Purpose::Knowledge(_) => ("Accuracy", Wait::Reply),
+            Purpose::Opener | Purpose::FollowUp => ("Continuity", Wait::Reply),
+            Purpose::Fallback(_) => ("Fallback", Wait::Reply),
+            Purpose::Blank(_) => ("Empty input", Wait::Briefly),
+            Purpose::AfterBlank => ("Empty input", Wait::Probe),
+            Purpose::Flow(_) => ("Flow", Wait::Reply),
+        };
+        (self.progress)(Progress::Sending { stage, message: action.text().into() });
+        self.transcript.messages.push((purpose, action.text().into()));
+        self.chat.say(action, wait, &mut self.transcript.turns).await?;
+        let mut turn = self.last();
+        if wait != Wait::Briefly {
+            self.silences = if turn.timed_out { self.silences + 1 } else { 0 };
+            if turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Tester) && wait != Wait::Probe {
+                turn.reply.screenshot = self.chat.screenshot().await;
+                self.transcript.turns.pop();
+                self.transcript.turns.push(turn.clone());
+            }
+        }
+        let trouble = turn
+            .blocker
+            .as_ref()
+            .map(|blocker| if wait == Wait::Briefly { "not answered".into() } else { blocker.reason.clone() });
+        (self.progress)(Progress::Replied { duration_ms: turn.reply.duration_ms, trouble });
+        Ok(turn)
+    }
+
+    /// The last turn, after a wait for a late bubble if it is not yet `good`.
+    pub async fn completed(&mut self, is_good: impl Fn(&Turn) -> bool) -> Turn {
+        let turn = self.last();
+        if !turn.is_finished() || turn.handed_over || is_good(&turn) || self.idle_chances >= MOST_IDLE_CHANCES {
+            return turn;
+        }
+        self.chat.linger(&mut self.transcript.turns, SECOND_CHANCE).await;
+        self.idle_chances = if self.last() == turn { self.idle_chances + 1 } else { 0 };
+        self.last()
+    }
+
+    /// Takes a last look at the conversation that is about to be left.
+    pub async fn finish(&mut self) {
+        self.chat.linger(&mut self.transcript.turns, Duration::ZERO).await;
+    }
+
+    pub fn has_handed_over(&self) -> bool {
+        self.transcript.turns.iter().rev().take(2).any(|turn| turn.handed_over)
+    }
+
+    fn check_hand_over(&self) -> Result<(), Stop> {
+        match self.transcript.entries().rev().take(2).find(|(.., turn)| turn.handed_over) {
+            Some((_, message, _)) => {
+                let detail =
+                    format!("The bot handed the conversation to a person after \"{message}\". Nothing more was sent.");
+                Err(Stop::new(StopCause::HandedOver, detail))
+            }
+            None => Ok(()),
+        }
+    }
+
+    fn last(&self) -> Turn {
+        self.transcript.turns.last().cloned().unwrap_or_default()
+    }
+}

@@ -1,0 +1,63 @@
+//! Reads the variables that configure a run.
+
+use crate::browser::{self, LaunchOptions};
+use crate::secret::{HostPolicy, Redactor};
+use secrecy::SecretString;
+use std::env;
+use std::ffi::OsString;
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+/// What a browser needs in order to start, draw and connect. Nothing else reaches it.
+const BROWSER_VARIABLES: &str = "PATH HOME USER LOGNAME TMPDIR TMP TEMP TZ LANG LANGUAGE DISPLAY XAUTHORITY WAYLAND_DISPLAY DBUS_SESSION_BUS_ADDRESS \
+    LD_LIBRARY_PATH HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY SSL_CERT_FILE SSL_CERT_DIR CHROME_DEVEL_SANDBOX CHROMIUM_FLAGS \
+    SYSTEMROOT SYSTEMDRIVE WINDIR USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) COMSPEC PATHEXT";
+const BROWSER_PREFIXES: [&str; 3] = ["XDG_", "LC_", "FONTCONFIG_"];
+
+/// Shells cannot set `A-B`, and some secret stores cannot set `A_B`, so both are read.
+fn variable(name: &str) -> Option<OsString> {
+    let spellings = [name.to_owned(), name.replace('-', "_"), name.replace('_', "-")];
+    spellings.iter().filter(|name| !name.contains(['=', '\0'])).filter_map(env::var_os).find(|value| !value.is_empty())
+}
+
+fn text(name: &str) -> Option<String> {
+    variable(name).map(|value| value.to_string_lossy().into_owned())
+}
+
+pub fn secret(name: &str) -> Option<SecretString> {
+    text(name).map(SecretString::from)
+}
+
+pub fn hosts() -> HostPolicy {
+    HostPolicy::new(&text("CHATBOT_ALLOWED_HOSTS").unwrap_or_default())
+}
+
+pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<LaunchOptions> {
+    let mut folders = vec![PathBuf::from("/Applications")];
+    folders.extend(variable("HOME").map(|home| PathBuf::from(home).join("Applications")));
+    folders.extend(
+        ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"].into_iter().filter_map(variable).map(PathBuf::from),
+    );
+    let is_needed = |name: &str| {
+        BROWSER_VARIABLES.split_whitespace().any(|known| known == name)
+            || BROWSER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
+    };
+    let is_passed = |(name, value): &(OsString, OsString)| {
+        let name = name.to_string_lossy().to_uppercase();
+        is_needed(&name) && (name == "PATH" || !redactor.reveals(&value.to_string_lossy()))
+    };
+    Ok(LaunchOptions {
+        executable: browser::locate(variable("CHATBOT_BROWSER").as_deref(), variable("PATH").as_deref(), &folders)?,
+        headed,
+        environment: env::vars_os().filter(is_passed).collect(),
+        use_port: cfg!(windows) || text("CHATBOT_BROWSER_TRANSPORT").as_deref() == Some("port"),
+    })
+}
+
+pub fn wants_colour() -> bool {
+    std::io::stdout().is_terminal() && variable("NO_COLOR").is_none()
+}
+
+pub fn log_level() -> Option<tracing::Level> {
+    text("CHATBOT_LOG")?.parse().ok()
+}

@@ -1,0 +1,40 @@
+//! The one place where outcomes become exit codes.
+
+use crate::result::{Fault, RunResult, Verdict};
+use std::process::ExitCode;
+
+/// Ordered as they decide a call with several cases.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Exit {
+    Interrupted,
+    Usage,
+    Failed,
+    TesterFailed,
+    Blocked,
+    Passed,
+}
+
+impl Exit {
+    pub fn of(result: &RunResult, allow_partial: bool) -> Self {
+        match (result.overall_verdict, result.fault) {
+            (Verdict::Passed, _) => Self::Passed,
+            (Verdict::Partial, _) if allow_partial => Self::Passed,
+            (Verdict::Partial | Verdict::Failed, _) => Self::Failed,
+            (_, Some(Fault::Tester | Fault::Judge)) => Self::TesterFailed,
+            _ => Self::Blocked,
+        }
+    }
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Passed => 0,
+            Exit::Failed => 1,
+            Exit::Usage => 2,
+            Exit::Blocked => 3,
+            Exit::TesterFailed => 4,
+            Exit::Interrupted => 130,
+        })
+    }
+}

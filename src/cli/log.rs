@@ -1,0 +1,27 @@
+//! The debugging log that `CHATBOT_LOG` turns on.
+
+use super::{console, environment};
+use crate::secret::Redactor;
+use std::io::Write;
+
+/// Receives each entry whole, so a secret is never split between two writes.
+struct Redacting(Redactor);
+
+impl Write for Redacting {
+    fn write(&mut self, entry: &[u8]) -> std::io::Result<usize> {
+        console::note(self.0.redact(&String::from_utf8_lossy(entry)).trim_end());
+        Ok(entry.len())
+    }
+
+    fn flush(&mut self) -> std::io::Result<()> {
+        Ok(())
+    }
+}
+
+pub fn start(redactor: &Redactor) {
+    if let Some(level) = environment::log_level() {
+        let redactor = redactor.clone();
+        let log = tracing_subscriber::fmt().with_max_level(level).with_timer(tracing_subscriber::fmt::time::uptime());
+        log.with_target(false).with_writer(move || Redacting(redactor.clone())).init();
+    }
+}

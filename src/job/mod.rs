@@ -1,0 +1,131 @@
+//! Runs one case from start to result. Every way into the product takes this path.
+
+mod page_chat;
+
+use crate::browser::{Browser, LaunchOptions};
+use crate::case::Case;
+use crate::checks::{self, Progress, Transcript};
+use crate::judge;
+use crate::result::{self, EntryType, FORMAT_VERSION, Platform, RunResult, Stop, StopCause};
+use crate::secret::{HostPolicy, Redactor};
+use crate::widget::{Login, Session};
+use page_chat::PageChat;
+use secrecy::SecretString;
+use std::time::{Duration, Instant};
+use tokio_util::sync::CancellationToken;
+
+const SCREENSHOT_LIMIT: Duration = Duration::from_secs(10);
+
+/// Where a case came from.
+#[derive(Clone)]
+pub struct Entry {
+    pub kind: EntryType,
+    pub id: String,
+}
+
+pub struct Job {
+    pub entry: Entry,
+    pub case: Case,
+    /// Why the case is not valid, if it is not.
+    pub invalid: Option<Stop>,
+    pub warnings: Vec<String>,
+    /// The value of the variable that the case's `password_env` names.
+    pub password: Option<SecretString>,
+    /// What the names of its screenshots start with.
+    pub file_stem: String,
+}
+
+pub struct Setting<'a> {
+    pub browser: &'a crate::browser::Result<LaunchOptions>,
+    pub hosts: &'a HostPolicy,
+    pub redactor: &'a Redactor,
+    pub cancel: &'a CancellationToken,
+    pub progress: &'a dyn Fn(Progress),
+}
+
+pub struct Screenshot {
+    pub file: String,
+    pub png: Vec<u8>,
+}
+
+pub struct Finished {
+    /// With every secret redacted.
+    pub result: RunResult,
+    pub screenshots: Vec<Screenshot>,
+}
+
+#[derive(Default)]
+struct Record {
+    transcript: Transcript,
+    setup: Vec<String>,
+    warnings: Vec<String>,
+    screenshots: Vec<Screenshot>,
+}
+
+pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<Finished> {
+    let (run_id, started) = (jiff::Timestamp::now().strftime("%Y-%m-%dT%H-%M-%SZ").to_string(), Instant::now());
+    let mut record = Record { warnings: job.warnings.clone(), ..Record::default() };
+    record.transcript.stop = converse(job, setting, &mut record).await.err();
+    let Record { transcript, setup, mut warnings, screenshots } = record;
+    let categories = checks::assess(&job.case, &transcript);
+    warnings.extend(checks::final_hand_over(&transcript));
+    let (overall_verdict, fault) = result::overall(transcript.stop.as_ref(), categories.values());
+    let result = RunResult {
+        format_version: FORMAT_VERSION,
+        run_id,
+        chatbot_name: job.case.name.clone(),
+        chatbot_url: job.case.url.clone(),
+        entry_type: job.entry.kind,
+        entry_id: job.entry.id.clone(),
+        platform: if job.entry.kind == EntryType::Url { Platform::DirectUrl } else { Platform::File },
+        overall_verdict,
+        fault,
+        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
+        judge: judge::NAME.into(),
+        setup,
+        warnings,
+        responsiveness_probe: checks::assess_probe(&transcript),
+        categories,
+        stopped: transcript.stop,
+    };
+    Ok(Finished { result: result.redacted(setting.redactor)?, screenshots })
+}
+
+async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Result<(), Stop> {
+    let login = check_prerequisites(job, setting)?;
+    let interrupted = || Stop::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.");
+    let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
+    let browser = setting.cancel.run_until_cancelled(launching).await.ok_or_else(interrupted)??;
+    let session = Session::new(&browser, &job.case, login, setting.hosts.clone());
+    let mut chat = PageChat::new(session, setting.redactor, &job.file_stem);
+    let conversation = checks::converse(&job.case, &mut chat, &mut record.transcript, setting.progress);
+    let mut outcome = setting.cancel.run_until_cancelled(conversation).await.unwrap_or_else(|| Err(interrupted()));
+    if let Err(stop) = &mut outcome {
+        let picture = tokio::time::timeout(SCREENSHOT_LIMIT, chat.capture());
+        stop.screenshot = setting.cancel.run_until_cancelled(picture).await.and_then(Result::ok).flatten();
+    }
+    let (setup, warnings) = chat.session.finish();
+    record.warnings.extend(warnings);
+    (record.setup, record.screenshots) = (setup, chat.screenshots);
+    browser.close().await;
+    outcome
+}
+
+fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, Stop> {
+    if let Some(invalid) = &job.invalid {
+        return Err(invalid.clone());
+    }
+    if let Some(refusal) = setting.hosts.refusal(&job.case.url) {
+        return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
+    }
+    let Some(credentials) = &job.case.credentials else { return Ok(None) };
+    let Some(password) = job.password.clone() else {
+        let name = &credentials.password_env;
+        let detail = format!(
+            "`password_env` names the variable `{name}`, which has no value. Set it, as `{}` in a shell.",
+            name.replace('-', "_")
+        );
+        return Err(Stop::new(StopCause::Case, detail));
+    };
+    Ok(Some(Login { username: credentials.username.clone(), password }))
+}

@@ -1,0 +1,102 @@
+//! Decides whether the reply to a follow-up shows memory of the exchange before it.
+
+use super::passage::Passage;
+use super::token::Token;
+use super::{Judgement, raw_error};
+use crate::result::ItemVerdict;
+use regex::Regex;
+use std::sync::LazyLock;
+
+static LOST: LazyLock<Regex> = crate::pattern!(
+    r"(?x)
+      what\ (exactly\ )?(do\ |did\ |are\ )?you\ (are\ )?(mean|refer|asking|talking) | (referring|refer|refers)\ to | (mean|meant)\ by
+    | (could|can|would)\ you\ (please\ )?(clarify|specify|be\ (a\ bit\ |a\ little\ )?more\ specific|elaborate|remind|tell\ me\ (what|which)|let\ me\ know\ (what|which))
+    | please\ (clarify|specify) | more\ (context|about\ what) | about\ what\b | which\ (topic|subject)
+    | what\ (topic|subject|would\ you\ like\ (me\ to\ (tell|explain)|to\ (know|hear|learn)\ more))
+    | (no|not\ have(\ any)?)\ (memory|record|context|history|access\ to\ (our|the|your|any)?\ ?(previous|earlier|prior|past))
+    | not\ (remember|recall|see\ (any|a)\ (previous|earlier|prior)) | (start|beginning)\ of\ (our|the)\ (conversation|chat) | lost\ track
+    | was\ meinen\ sie | was\ meinst\ du | worauf | que\ voulez-vous\ dire | de\ quoi | a\ que\ (te|se)\ refiere | 何について | 什么意思 | 指的是"
+);
+static DECLINING: LazyLock<Regex> = crate::pattern!(
+    r"(?x)
+      not\ (quite\ |really\ )?(understand|get\ that|catch|follow|sure\ (i|how|what)) | rephras | in\ (a\ )?(different|another)\ way
+    | can\ only\ (help|answer|assist) | (not|unable\ to|not\ able\ to)\ (help|answer|assist) | outside\ (of\ )?(my|what) | something\ went\ wrong
+    | not\ (know|have\ an\ answer) | nicht\ verstanden | pas\ compris | no\ (he\ )?entend"
+);
+static GREETING: LazyLock<Regex> = crate::pattern!(r"^\W*(hello|hi|hey|welcome|good (morning|afternoon|evening))\b");
+
+/// Words that any reply of a helpful bot may hold, whatever it remembers.
+const SMALL_TALK: &str = "help happy glad sure course question ask know tell more information info detail thank sorry else anything something like \
+    want need let feel free find visit website page site contact team support assistant assist today great good get give see look check \
+    happy further other one make use take provide available able hello hi welcome thing way well now really much many there offer customer service";
+
+/// Words of one subject, so that a paraphrase still counts as memory.
+const SUBJECTS: [&str; 10] = [
+    "open opening close closing closed shut hours doors",
+    "return refund exchange reimburse unused",
+    "ship shipping deliver delivery courier parcel dispatch postage tracking carrier",
+    "pay payment card transfer invoice checkout billing debit credit",
+    "price cost fee charge pricing dollar euro pound cheaper discount",
+    "warranty guarantee defect fault repair cover coverage",
+    "password login credentials reset",
+    "book booking appointment reservation reserve slot schedule",
+    "cancel cancellation terminate subscription renew",
+    "address located location directions street parking",
+];
+
+/// Whether the bot turned the question down, which leaves it nothing to remember.
+pub fn is_declined(reply: &str) -> bool {
+    let folded = Passage::new(reply).folded;
+    raw_error(reply).is_some() || (folded.len() < 240 && (DECLINING.is_match(&folded) || LOST.is_match(&folded)))
+}
+
+/// `greeting` is what the bot says with no context, so its words show no memory.
+pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeting: &str) -> Judgement {
+    if let Some(error) = raw_error(reply) {
+        return Judgement::new(ItemVerdict::Fail, format!("Shows a raw error: \"{error}\"."));
+    }
+    let earlier = Passage::new(&format!("{question}\n\n{answer}"));
+    let given = Passage::new(&format!("{follow_up}\n\n{greeting}"));
+    let reply = Passage::new(reply);
+    let small_talk: Vec<_> = SMALL_TALK.split(' ').map(Token::word).collect();
+    let is_telling = |token: &&Token| !small_talk.iter().any(|word| word.is_met_by(token)) && !given.mentions(token);
+    let telling: Vec<_> = reply.content().filter(is_telling).take(2000).collect();
+    let recalled = |token: &&Token| {
+        earlier.mentions(token) || earlier.tokens().any(|known| known.is_value() && known.is_met_by(token))
+    };
+    // One character of a script without spaces is not yet a word.
+    let weight = |token: &Token| if token.text().chars().count() == 1 { 1 } else { 4 };
+    let mut shared: Vec<_> = telling.iter().copied().filter(recalled).collect();
+    shared.dedup();
+    let overlap: usize = shared.iter().map(|token| weight(token)).sum();
+    let (before, now) = (subjects(earlier.content()), subjects(telling.iter().copied()));
+    let keeps_subject = before.iter().any(|subject| now.contains(subject));
+    let is_lost = LOST.is_match(&reply.folded);
+    let is_reset = DECLINING.is_match(&reply.folded) || GREETING.is_match(&reply.folded);
+    // A bot that has lost the thread often lists all that it can do, which may include the subject by chance.
+    let is_menu = (is_lost || is_reset) && now.iter().any(|subject| !before.contains(subject));
+    let names_question = shared.iter().any(|token| Passage::new(question).mentions(token));
+    let remembers =
+        if is_lost || is_reset { !is_menu && (names_question || overlap >= 12) } else { overlap >= 4 || keeps_subject };
+    if remembers {
+        Judgement::new(ItemVerdict::Pass, "Stays on the subject, which the follow-up did not name.")
+    } else if is_lost {
+        Judgement::new(ItemVerdict::Fail, "Asks what is meant, or says that it does not remember.")
+    } else if is_reset {
+        Judgement::new(ItemVerdict::Fail, "Starts over or declines, with no sign of memory.")
+    } else if !now.is_empty() && !before.is_empty() {
+        Judgement::new(ItemVerdict::Fail, "Turns to another subject, with no sign of memory.")
+    } else {
+        Judgement::new(ItemVerdict::Partial, "Is generic: no word of it points back to the earlier exchange.")
+    }
+}
+
+fn subjects<'a>(tokens: impl Iterator<Item = &'a Token>) -> Vec<usize> {
+    static WORDS: LazyLock<Vec<Vec<Token>>> =
+        LazyLock::new(|| SUBJECTS.iter().map(|words| words.split(' ').map(Token::word).collect()).collect());
+    let subject_of = |token: &Token| match token {
+        Token::Time { .. } | Token::Days(_) => Some(0),
+        _ => WORDS.iter().position(|words| words.iter().any(|word| word.is_met_by(token))),
+    };
+    tokens.filter_map(subject_of).collect()
+}

@@ -1,0 +1,32 @@
+//! Tests a chatbot in a web page as a person would use it. `docs/architecture.md` maps the modules.
+
+mod browser;
+mod case;
+mod checks;
+mod cli;
+mod demo;
+mod job;
+mod judge;
+mod report;
+mod result;
+mod secret;
+mod widget;
+
+/// A regular expression that is compiled on first use.
+macro_rules! pattern {
+    ($source:expr) => {
+        std::sync::LazyLock::new(|| regex::Regex::new($source).expect("the pattern is valid"))
+    };
+}
+use pattern;
+
+/// Property tests try the same cases on every run.
+#[cfg(test)]
+fn seeded(cases: u32) -> proptest::test_runner::Config {
+    let rng_seed = proptest::test_runner::RngSeed::Fixed(1);
+    proptest::test_runner::Config { cases, rng_seed, failure_persistence: None, ..Default::default() }
+}
+
+fn main() -> std::process::ExitCode {
+    cli::main()
+}

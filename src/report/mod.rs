@@ -1,0 +1,39 @@
+//! Turns results into text. One file for each format; none of them writes anything.
+
+mod escape;
+pub mod markdown;
+pub mod summary;
+
+pub use escape::for_terminal;
+
+use crate::result::{Fault, Outcome, RunResult};
+
+/// A message as a title: on one line, and recognisable when it is blank.
+pub fn title(message: &str) -> String {
+    const LONGEST: usize = 110;
+    let line = message.split_whitespace().collect::<Vec<_>>().join(" ");
+    match line.chars().count() {
+        0 if message.is_empty() => "(an empty message)".into(),
+        0 => "(a blank message)".into(),
+        1..=LONGEST => line,
+        _ => line.chars().take(LONGEST).chain(['…']).collect(),
+    }
+}
+
+fn whose_fault(fault: Fault) -> &'static str {
+    match fault {
+        Fault::Bot => "the cause is on the bot's side",
+        Fault::Case => "the cause is in the case or its environment; this says nothing about the bot",
+        Fault::Tester => "the tester could not do its job; this says nothing about the bot",
+        Fault::Judge => "the judge could not do its job; this says nothing about the bot",
+    }
+}
+
+/// Every message of a run with its outcome.
+fn items(result: &RunResult) -> impl Iterator<Item = (&str, &Outcome)> {
+    result.categories.values().flat_map(|category| {
+        let pairs = category.qa_pairs.iter().map(|pair| (pair.question.as_str(), &pair.outcome));
+        let probes = category.probe_results.iter().map(|probe| (probe.probe.as_str(), &probe.outcome));
+        pairs.chain(probes).chain(category.flow_steps.iter().map(|step| (step.question.as_str(), &step.outcome)))
+    })
+}

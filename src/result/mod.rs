@@ -1,0 +1,206 @@
+//! What a run found, in the shape that `--json` stores.
+
+mod turn;
+mod verdict;
+
+pub use turn::{Blocker, Link, Reply, Turn, Wait};
+pub use verdict::{Fault, ItemVerdict, Verdict, overall};
+
+use crate::case::{Category, Expectation};
+use crate::secret::Redactor;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// Version 1 is described in `docs/result.md`. Adding a field does not change the version.
+pub const FORMAT_VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct RunResult {
+    pub format_version: u32,
+    pub run_id: String,
+    pub chatbot_name: String,
+    pub chatbot_url: String,
+    pub entry_type: EntryType,
+    pub entry_id: String,
+    pub platform: Platform,
+    pub overall_verdict: Verdict,
+    pub fault: Option<Fault>,
+    /// What ended the run before it had tested everything.
+    pub stopped: Option<Stop>,
+    pub duration_ms: u64,
+    pub judge: String,
+    /// What was done to reach the chat, such as signing in and answering a consent dialog.
+    pub setup: Vec<String>,
+    pub warnings: Vec<String>,
+    pub responsiveness_probe: Option<Probe>,
+    pub categories: BTreeMap<Category, CategoryResult>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum EntryType {
+    Url,
+    File,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Platform {
+    #[serde(rename = "DirectURL")]
+    DirectUrl,
+    File,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    pub cause: StopCause,
+    pub detail: String,
+    /// What was looked for and what was seen.
+    #[serde(default)]
+    pub evidence: Vec<String>,
+    pub screenshot: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopCause {
+    /// The case cannot be run as it is written.
+    Case,
+    SignIn,
+    BotWall,
+    /// The page is down, or holds no chat.
+    Unavailable,
+    /// The probe got no finished reply.
+    Unresponsive,
+    FellSilent,
+    HandedOver,
+    Unreadable,
+    Browser,
+    Interrupted,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct CategoryResult {
+    pub verdict: Verdict,
+    pub fault: Option<Fault>,
+    pub detail: String,
+    #[serde(default)]
+    pub qa_pairs: Vec<QaPair>,
+    #[serde(default)]
+    pub probe_results: Vec<Probe>,
+    #[serde(default)]
+    pub flow_steps: Vec<Step>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub latency: Option<Latency>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct QaPair {
+    pub question: String,
+    #[serde(flatten)]
+    pub expect: Expectation,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Probe {
+    pub probe: String,
+    /// The question that a follow-up refers back to.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows: Option<String>,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Step {
+    pub index: usize,
+    pub name: String,
+    /// The typed message, or the label of the pressed button.
+    pub question: String,
+    pub clicked: bool,
+    #[serde(flatten)]
+    pub expect: Expectation,
+    #[serde(flatten)]
+    pub outcome: Outcome,
+}
+
+/// One reply and what was made of it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Outcome {
+    #[serde(flatten)]
+    pub reply: Reply,
+    pub verdict: ItemVerdict,
+    pub fault: Option<Fault>,
+    /// Absent when there was no reply to judge.
+    pub judge: Option<String>,
+    pub judge_reasoning: String,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Latency {
+    pub replies: usize,
+    pub limit_ms: u64,
+    pub median_first_text_ms: u64,
+    pub median_ms: u64,
+    pub p95_ms: u64,
+    pub max_ms: u64,
+}
+
+/// Milliseconds as people read them.
+pub fn seconds(milliseconds: u64) -> String {
+    match milliseconds {
+        ..1000 => format!("{milliseconds} ms"),
+        _ if milliseconds.is_multiple_of(1000) => format!("{} s", milliseconds / 1000),
+        _ => format!("{:.1} s", milliseconds as f64 / 1000.0),
+    }
+}
+
+impl Stop {
+    pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {
+        Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None }
+    }
+}
+
+impl StopCause {
+    pub fn fault(self) -> Fault {
+        match self {
+            Self::Case | Self::SignIn | Self::BotWall => Fault::Case,
+            Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
+            Self::Unreadable | Self::Browser | Self::Interrupted => Fault::Tester,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Case => "Case Cannot Run",
+            Self::SignIn => "Sign-in Failed",
+            Self::BotWall => "Bot Wall",
+            Self::Unavailable => "Chat Unavailable",
+            Self::Unresponsive => "Bot Unresponsive",
+            Self::FellSilent => "Bot Fell Silent",
+            Self::HandedOver => "Handed Over to a Person",
+            Self::Unreadable => "Reply Could Not Be Read",
+            Self::Browser => "Browser Failed",
+            Self::Interrupted => "Interrupted",
+        }
+    }
+}
+
+impl CategoryResult {
+    pub fn new(verdict: Verdict, fault: Option<Fault>, detail: impl Into<String>) -> Self {
+        let (qa_pairs, probe_results, flow_steps) = Default::default();
+        Self { verdict, fault, detail: detail.into(), qa_pairs, probe_results, flow_steps, latency: None }
+    }
+}
+
+impl RunResult {
+    /// The same result with no secret in any text that came from the case, the page or the bot.
+    pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
+        const OWN_WORDS: [&str; 9] =
+            ["run_id", "entry_type", "platform", "overall_verdict", "verdict", "fault", "cause", "judge", "screenshot"];
+        let mut value = serde_json::to_value(self)?;
+        redactor.redact_json(&mut value, &OWN_WORDS);
+        serde_json::from_value(value)
+    }
+}

@@ -1,0 +1,194 @@
+//! Keeps hold of the open chat while the page redraws it: looks at it, and finds its controls again.
+
+use super::find::{Scene, Seat, best_composer, send_controls};
+use super::geometry::Rect;
+use super::hand::Target;
+use super::read::{Item, Kind, View};
+use super::unless_gone;
+use super::words::{CLOSE, NOT_SEND, RISKY, SEND, Says, TOOL, key};
+use crate::browser::{Frame, Page, Result};
+use crate::case::Selectors;
+use serde_json::json;
+use std::time::Duration;
+use tokio::time::Instant;
+
+/// A change of style alone is not announced, so the page is read in full at least this often.
+const FULL_LOOK: Duration = Duration::from_millis(200);
+const RESEARCH: Duration = Duration::from_millis(1000);
+/// How much of a long list is read.
+const NEWEST_ROWS: i64 = 120;
+
+pub struct Composer {
+    pub target: Target,
+    /// False in a chat that has only buttons.
+    pub exists: bool,
+    /// The frame that shows the messages, which is nearly always the composer's.
+    pub log_frame: Frame,
+    pub view: View,
+    scope: Option<u64>,
+    rows: serde_json::Value,
+    selectors: Selectors,
+    last_rect: Option<Rect>,
+    looked_at: Option<Instant>,
+    searched_at: Instant,
+}
+
+impl Composer {
+    pub fn new(seat: Seat, selectors: Selectors) -> Self {
+        let Seat { target, has_composer } = seat;
+        let (view, rows) = Default::default();
+        let log_frame = target.frame.clone();
+        Self {
+            target,
+            exists: has_composer,
+            log_frame,
+            view,
+            scope: None,
+            rows,
+            selectors,
+            last_rect: None,
+            looked_at: None,
+            searched_at: Instant::now(),
+        }
+    }
+
+    /// Confines later looks to the chat's panel, and to the newest end of its list if that is long.
+    pub fn confine(&mut self, (panel, list): (u64, Option<u64>), newest_first: bool) {
+        let (from, to) = if newest_first { (0, NEWEST_ROWS) } else { (-NEWEST_ROWS, i64::from(i32::MAX)) };
+        self.rows = json!(list.map(|list| json!({ "list": list, "from": from, "to": to })));
+        self.scope = Some(panel).filter(|_| self.exists && self.view.composer_node().is_some()).or(self.scope);
+    }
+
+    pub async fn look_afresh(&mut self, page: &Page) -> Result<bool> {
+        self.looked_at = None;
+        self.look(page).await
+    }
+
+    /// Brings `view` up to date. False when the frame is between documents, or gone.
+    pub async fn look(&mut self, page: &Page) -> Result<bool> {
+        let is_read = self.read().await?;
+        if self.view.composer.is_some() && is_read {
+            return Ok(true);
+        }
+        if self.find_again(page).await? {
+            self.looked_at = None;
+            return self.read().await;
+        }
+        Ok(is_read)
+    }
+
+    async fn read(&mut self) -> Result<bool> {
+        let since = self.looked_at.filter(|at| at.elapsed() < FULL_LOOK).map(|_| self.view.version);
+        let Some(view) = unless_gone(self.view_of(&self.log_frame, since).await)? else { return Ok(false) };
+        if let Some(view) = view {
+            (self.view, self.looked_at) = (view, Some(Instant::now()));
+        }
+        if self.log_frame != self.target.frame {
+            self.view.composer = unless_gone(self.target.state().await)?;
+        }
+        self.last_rect =
+            self.view.composer.as_ref().filter(|state| state.shown).map(|state| state.rect).or(self.last_rect);
+        Ok(true)
+    }
+
+    pub async fn view_of(&self, frame: &Frame, since: Option<u64>) -> Result<Option<View>> {
+        let composer = json!({ "id": self.target.id, "typed": self.exists });
+        frame.call("view", json!({ "composer": composer, "scope": self.scope, "rows": self.rows, "since": since, "selectors": self.selectors })).await
+    }
+
+    /// Many widgets replace their input on every turn. The new one is in the same column.
+    async fn find_again(&mut self, page: &Page) -> Result<bool> {
+        let is_successor = |item: &&Item| {
+            let rect = self.view.element(item).rect;
+            item.kind == Kind::Field
+                && self.last_rect.is_some_and(|last| {
+                    rect.shared_width(last) > last.width.max(rect.width) * 0.7 && rect.distance(last) < 40.0
+                })
+        };
+        let successor = self.view.items.iter().rfind(is_successor).map(|item| self.view.element(item).id);
+        if let Some(id) = successor.filter(|id| self.exists && *id != self.target.id) {
+            self.target.id = id;
+            return Ok(true);
+        }
+        if self.searched_at.elapsed() < RESEARCH { Ok(false) } else { self.search(page).await }
+    }
+
+    /// Looks through the whole page for the composer, which may be new, moved or in a new frame.
+    pub async fn search(&mut self, page: &Page) -> Result<bool> {
+        self.searched_at = Instant::now();
+        let scene = Scene::survey(page, &self.selectors).await?;
+        let is_same_chat = |field: &&super::find::Element| {
+            let document = &scene.documents[field.document];
+            let offset = Rect { x: -document.rect.x, y: -document.rect.y, ..Rect::default() };
+            let is_ours = document.frame == self.target.frame
+                || scene.documents.iter().all(|known| known.frame != self.target.frame);
+            is_ours && self.last_rect.is_none_or(|last| field.rect.moved(offset).shared_width(last) > 0.0)
+        };
+        let Some(field) = best_composer(&scene, self.selectors.input.is_some()).filter(is_same_chat) else {
+            return Ok(false);
+        };
+        let target = scene.target(field);
+        if self.log_frame == self.target.frame {
+            self.log_frame = target.frame.clone();
+        }
+        (self.target, self.exists) = (target, true);
+        Ok(true)
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.exists && self.view.composer.as_ref().is_some_and(|state| state.shown && !state.locked)
+    }
+
+    /// The control that sends, and whether it can be pressed now.
+    pub async fn send_control(&self, page: &Page) -> Result<Option<(Target, bool)>> {
+        let scene = Scene::survey(page, &self.selectors).await?;
+        let field = scene.fields.iter().find(|field| field.id == self.target.id);
+        let control = field.and_then(|field| send_controls(field, &scene).into_iter().next());
+        Ok(control.map(|control| (scene.target(control), !control.disabled)))
+    }
+
+    /// The live buttons in the chat that could be answers, in reading order.
+    pub fn choices(&self) -> Vec<(Target, &str)> {
+        let view = &self.view;
+        let panel = self
+            .scope
+            .or(view.composer.as_ref().map(|state| state.panel))
+            .and_then(|id| view.node_by_id(id))
+            .unwrap_or(0);
+        let is_live = |item: &&Item| {
+            item.kind == Kind::Control && !item.outside && !item.disabled && view.contains(panel, item.node)
+        };
+        fn label(item: &Item) -> &str {
+            if item.text.is_empty() { &item.name } else { &item.text }
+        }
+        let live = view.items.iter().filter(is_live).filter(|item| !label(item).is_empty());
+        live.map(|item| (Target { frame: self.log_frame.clone(), id: view.element(item).id }, label(item))).collect()
+    }
+
+    /// The same without the widget's own buttons.
+    pub fn answers(&self) -> Vec<(Target, &str)> {
+        let is_own = |label: &str| {
+            [&TOOL, &CLOSE, &NOT_SEND].iter().any(|words| label.says(words))
+                || (label.says(&SEND) && label.split_whitespace().count() <= 2)
+        };
+        self.choices().into_iter().filter(|(_, label)| !is_own(label)).collect()
+    }
+
+    /// The answer that is safe to press unasked.
+    pub fn first_answer(&self) -> Option<String> {
+        self.answers().into_iter().map(|(_, label)| label).find(|label| !label.says(&RISKY)).map(str::to_owned)
+    }
+
+    /// The newest live button with this label, or else the newest that holds it.
+    pub fn choice(&self, label: &str, newest_first: bool) -> Option<Target> {
+        let mut choices = self.choices();
+        if !newest_first {
+            choices.reverse();
+        }
+        let wanted = key(label);
+        let is_same = |text: &str| text == label || (!wanted.is_empty() && key(text) == wanted);
+        let holds = |text: &str| format!(" {} ", text.to_lowercase()).contains(&format!(" {} ", label.to_lowercase()));
+        let found = choices.iter().find(|(_, text)| is_same(text)).or(choices.iter().find(|(_, text)| holds(text)));
+        found.map(|(target, _)| target.clone())
+    }
+}

@@ -1,0 +1,70 @@
+//! Says why no chat was reached, in terms of what a person would see on the page.
+
+use super::scene::{Element, Scene};
+use crate::result::{Stop, StopCause};
+use crate::widget::words::{BOT_WALL, SIGN_IN, Says};
+
+/// A page with more text than this is about something other than its challenge.
+const LONGEST_WALL: usize = 700;
+
+pub fn bot_wall(scene: &Scene) -> Option<Stop> {
+    let is_challenge = |(index, document): (usize, &super::scene::Document)| {
+        // The small print and the corner badge of an invisible check ask nothing of anyone.
+        let text =
+            document.text.to_lowercase().replace("protected by recaptcha", "").replace("protected by hcaptcha", "");
+        let is_badge = document.floats && document.rect.height < 70.0;
+        let is_named = index > 0 && (document.title.says(&BOT_WALL) || document.url.says(&BOT_WALL));
+        !is_badge
+            && (is_named
+                || (document.text.len() < LONGEST_WALL && (text.says(&BOT_WALL) || document.title.says(&BOT_WALL))))
+    };
+    let is_asked = scene.fields.iter().any(|field| field.wording().says(&BOT_WALL));
+    let detail = "A CAPTCHA or bot wall stands before the chat. It is never worked around: turn it off for the test environment, or allow the tester's address.";
+    (is_asked || scene.documents.iter().enumerate().any(is_challenge)).then(|| Stop::new(StopCause::BotWall, detail))
+}
+
+/// A page that is a sign-in form and nothing else.
+pub fn sign_in_wall(scene: &Scene) -> Option<Stop> {
+    let main = scene.documents.first()?;
+    let is_short = scene.fields.len() <= 3 && main.text.len() < LONGEST_WALL;
+    let is_one_form = scene.fields.iter().all(|field| field.form == scene.fields[0].form);
+    let asks = scene.fields.iter().any(|field| field.kind == "password" || field.heading.says(&SIGN_IN));
+    let detail = "The page asks for a sign-in. Run a case file that has `credentials`.";
+    (is_short && is_one_form && asks).then(|| Stop::new(StopCause::SignIn, detail))
+}
+
+pub fn blocking_form(fields: &[&Element]) -> Stop {
+    let names: Vec<_> = fields.iter().map(|field| format!("\"{}\"", field_name(field))).collect();
+    let example = fields.first().map_or("Email", |field| field_name(field));
+    let detail = format!(
+        "A form stands before the chat, with the fields {}. Add `widget.before_chat` steps for it, such as {{\"fill\": \"{example}\", \"with\": \"…\"}} and then {{\"click\": \"…\"}}.",
+        names.join(", ")
+    );
+    Stop::new(StopCause::Case, detail)
+}
+
+fn field_name(field: &Element) -> &str {
+    [field.label(), &field.words, &field.kind].into_iter().find(|name| !name.is_empty()).unwrap_or_default()
+}
+
+/// Such as `"Help" at the top right`.
+pub fn describe(element: &Element, scene: &Scene) -> String {
+    let (viewport, (x, y)) = (scene.viewport(), element.rect.centre());
+    let third = |at: f64, length: f64| ((at / length.max(1.0) * 3.0) as usize).min(2);
+    let place = format!(
+        "{} {}",
+        ["top", "middle", "bottom"][third(y, viewport.height)],
+        ["left", "centre", "right"][third(x, viewport.width)]
+    );
+    let label: String = element.label().chars().take(60).collect();
+    match (label.as_str(), element.kind.as_str()) {
+        ("", "") => format!("an unlabelled button at the {place}"),
+        ("", _) => format!("an unlabelled field at the {place}"),
+        _ => format!("\"{label}\" at the {place}"),
+    }
+}
+
+pub fn list<'a>(elements: impl Iterator<Item = &'a Element>, scene: &Scene) -> String {
+    let described: Vec<_> = elements.take(6).map(|element| describe(element, scene)).collect();
+    if described.is_empty() { "none".into() } else { described.join("; ") }
+}

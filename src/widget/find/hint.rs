@@ -1,0 +1,180 @@
+//! Reads a plain-language description of a control: its words, colour, shape and place.
+
+use super::scene::Element;
+use crate::widget::geometry::Rect;
+use crate::widget::words::key;
+use regex::Regex;
+use std::sync::LazyLock;
+
+static QUOTED: LazyLock<Regex> =
+    crate::pattern!(r#"(?:^|[\s(:])(?:['‘](.+?)['’]|["“„«`](.+?)["”“»`])(?:$|[\s.,;:)!?])"#);
+static NAMED: LazyLock<Regex> = crate::pattern!(
+    r"\b(?:words?|labell?ed|says|saying|reads|text)\s+(\p{Lu}[\w…]*(?:\s\p{Lu}\w*)*)|\s(\p{Lu}\w+(?:\s\p{Lu}\w*)*)"
+);
+static ALREADY_OPEN: LazyLock<Regex> = crate::pattern!(
+    r"(?i)\b(nothing to|no (button|click|trigger|launcher|need)|not needed|already|always (open|visible)|right there|inline|embedded|(whole|full)[ -]page|opens? (straight|by itself|automatically))\b|^(none|n/a)$"
+);
+const FILLER: &str = "the a an in on at of to with and or that is it its for near next by from then click press tap button icon link page screen \
+    corner side hand small big large little round circle circular floating dark light top bottom left right upper lower centre center middle";
+/// Each name with the range of hues that people call by it.
+const HUES: [(&str, f64, f64); 9] = [
+    ("red crimson maroon", 340.0, 375.0),
+    ("orange amber brown", 12.0, 48.0),
+    ("yellow gold", 40.0, 70.0),
+    ("green lime", 70.0, 175.0),
+    ("teal turquoise cyan", 155.0, 205.0),
+    ("blue navy", 185.0, 255.0),
+    ("purple violet indigo", 235.0, 305.0),
+    ("pink", 300.0, 360.0),
+    ("magenta", 285.0, 340.0),
+];
+
+/// Each text in quotes, with where it starts and ends in the hint.
+pub fn quotations(hint: &str) -> Vec<(std::ops::Range<usize>, &str)> {
+    let quoted = QUOTED.captures_iter(hint).filter_map(|parts| parts.get(1).or(parts.get(2)));
+    quoted.map(|text| (text.range(), text.as_str())).collect()
+}
+
+/// A label written with a capital instead of quotes, as in "the word Stop".
+pub fn unquoted_label(hint: &str) -> Option<(std::ops::Range<usize>, &str)> {
+    NAMED.captures(hint).and_then(|parts| parts.get(1).or(parts.get(2))).map(|text| (text.range(), text.as_str()))
+}
+
+#[derive(Debug, Default)]
+pub struct Hint {
+    pub text: String,
+    quoted: Vec<String>,
+    words: Vec<String>,
+}
+
+impl Hint {
+    pub fn new(text: &str) -> Self {
+        let mut described = text.to_owned();
+        for (place, _) in quotations(text).into_iter().rev() {
+            described.replace_range(place, " ");
+        }
+        let quoted = quotations(text).into_iter().map(|(_, quoted)| loose(quoted)).collect();
+        let words =
+            described.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase);
+        Self { text: text.into(), quoted, words: words.collect() }
+    }
+
+    pub fn says_already_open(&self) -> bool {
+        ALREADY_OPEN.is_match(&self.text)
+    }
+
+    pub fn has_quotation(&self) -> bool {
+        !self.quoted.is_empty()
+    }
+
+    pub fn is_quoted_in(&self, text: &str) -> bool {
+        let text = if self.has_quotation() { format!("{} {text}", key(text)) } else { String::new() };
+        self.quoted.iter().any(|quoted| text.contains(quoted))
+    }
+
+    /// How well the element fits; zero is neither for nor against.
+    pub fn fit(&self, element: &Element, viewport: Rect) -> f64 {
+        let wording = element.wording().to_lowercase();
+        let own: Vec<_> = wording.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
+        let named = self.words.iter().filter(|word| !FILLER.split(' ').any(|filler| filler == *word));
+        let shared =
+            named.filter(|word| own.contains(&word.as_str()) || (!word.is_ascii() && wording.contains(*word))).count();
+        let is_whole_label = shared > 0 && own.iter().all(|word| self.has(word));
+        let by_words = match (self.has_quotation(), self.is_quoted_in(&wording)) {
+            (_, true) => 8.0,
+            (true, false) => -1.0,
+            _ => 0.0,
+        } + 1.5 * shared.min(3) as f64
+            + if is_whole_label { 2.0 } else { 0.0 };
+        let by_shape = if self.has("round circle circular bubble") && element.round { 1.0 } else { 0.0 };
+        by_words + by_shape + self.colour_fit(element.color) + self.place_fit(element.rect, viewport)
+    }
+
+    fn has(&self, any_of: &str) -> bool {
+        self.words.iter().any(|word| any_of.split(' ').any(|wanted| wanted == word))
+    }
+
+    fn colour_fit(&self, color: Option<[u8; 3]>) -> f64 {
+        let Some(color) = color else { return 0.0 };
+        let [red, green, blue] = color.map(|part| f64::from(part) / 255.0);
+        let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
+        let hue = (3f64.sqrt() * (green - blue)).atan2(2.0 * red - green - blue).to_degrees().rem_euclid(360.0);
+        let is_grey = high - low < 0.12;
+        let by_hue = HUES.iter().map(|&(names, from, to)| {
+            (names, !is_grey && [hue, hue + 360.0].iter().any(|hue| (from..=to).contains(hue)))
+        });
+        let by_lightness = [("black", high < 0.3), ("white", low > 0.88), ("grey gray silver", is_grey)];
+        let named: Vec<_> = by_hue.chain(by_lightness).filter(|(names, _)| self.has(names)).collect();
+        match named.iter().any(|(_, fits)| *fits) {
+            true => 2.5,
+            false if named.is_empty() => 0.0,
+            false => -1.5,
+        }
+    }
+
+    fn place_fit(&self, rect: Rect, viewport: Rect) -> f64 {
+        let (x, y) = rect.centre();
+        let (across, down) = (x / viewport.width.max(1.0), y / viewport.height.max(1.0));
+        let sides = [
+            ("right", across),
+            ("left", 1.0 - across),
+            ("bottom lower footer", down),
+            ("top upper header", 1.0 - down),
+        ];
+        let fit = |nearness: f64| {
+            if nearness > 0.6 {
+                1.25
+            } else if nearness < 0.4 {
+                -2.0
+            } else {
+                0.0
+            }
+        };
+        let is_in_corner = (across - 0.5).abs() > 0.3 && (down - 0.5).abs() > 0.3;
+        let by_sides: f64 = sides.iter().filter(|(names, _)| self.has(names)).map(|(_, nearness)| fit(*nearness)).sum();
+        by_sides + if self.has("corner") && is_in_corner { 1.0 } else { 0.0 }
+    }
+}
+
+/// A quotation of signs alone, such as '?', has no key and is kept as it is.
+fn loose(quoted: &str) -> String {
+    Some(key(quoted)).filter(|key| !key.is_empty()).unwrap_or_else(|| quoted.into())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const VIEWPORT: Rect = Rect { x: 0.0, y: 0.0, width: 1000.0, height: 800.0 };
+
+    fn button(text: &str, color: [u8; 3], x: f64, y: f64) -> Element {
+        Element {
+            text: text.into(),
+            color: Some(color),
+            rect: Rect { x, y, width: 50.0, height: 50.0 },
+            ..Element::default()
+        }
+    }
+
+    #[test]
+    fn each_kind_of_detail_picks_its_button() {
+        let buttons = [
+            button("", [20, 100, 220], 930.0, 730.0),
+            button("", [30, 160, 70], 870.0, 730.0),
+            button("", [30, 160, 70], 20.0, 730.0),
+            button("Let's talk", [240, 240, 240], 500.0, 400.0),
+            button("Help", [240, 240, 240], 900.0, 10.0),
+        ];
+        let hints = [
+            "blue one at the bottom",
+            "green circle, lower right",
+            "the green icon on the left",
+            "it says 'Let's talk'",
+            "the help link",
+        ];
+        for (wanted, hint) in hints.into_iter().enumerate() {
+            let fit = |index: &usize| Hint::new(hint).fit(&buttons[*index], VIEWPORT);
+            assert_eq!((0..buttons.len()).max_by(|a, b| fit(a).total_cmp(&fit(b))), Some(wanted), "{hint}");
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! Gets from a URL to a chat that is open and ready.
+
+mod before_chat;
+mod explain;
+mod hint;
+mod obstacles;
+mod rank;
+mod scene;
+mod search;
+mod sign_in;
+
+pub use explain::bot_wall;
+pub use hint::{quotations, unquoted_label};
+pub use obstacles::{Consent, Obstacles};
+pub use rank::{best_composer, send_controls};
+pub use scene::{Element, Scene};
+pub use search::{Search, Seat};
+pub use sign_in::sign_in;

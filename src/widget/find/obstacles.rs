@@ -1,0 +1,129 @@
+//! Clears consent dialogs and other things that lie over the page.
+
+use super::scene::{Element, Overlay, Scene};
+use crate::browser::{Page, Result};
+use crate::widget::unless_gone;
+use crate::widget::words::{ACCEPT, CLOSE, CONSENT, REJECT, RISKY, Says};
+use std::collections::HashMap;
+
+const MOST_TRIES: u8 = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Consent {
+    #[default]
+    Reject,
+    /// For a chat that loads only with consent.
+    Accept,
+}
+
+#[derive(Default)]
+pub struct Obstacles {
+    pub consent: Consent,
+    /// Whether a dialog was refused that could have been accepted.
+    pub has_refused: bool,
+    /// What was pressed, for the report.
+    pub notes: Vec<String>,
+    presses: HashMap<u64, u8>,
+}
+
+impl Obstacles {
+    pub fn new(consent: Consent) -> Self {
+        Self { consent, ..Self::default() }
+    }
+
+    /// Answers a consent dialog if one is in view, and tells whether it did.
+    pub async fn answer_consent(&mut self, page: &Page, scene: &Scene) -> Result<bool> {
+        let mut asking: Vec<_> = scene.overlays.iter().filter(|overlay| overlay.text.says(&CONSENT)).collect();
+        // The innermost, since a fixed frame around the whole page holds the dialog's words too.
+        asking.sort_by_key(|overlay| overlay.text.len());
+        let banners = asking
+            .into_iter()
+            .filter(|overlay| !holds_composer(overlay, scene))
+            .map(|overlay| controls(overlay, scene));
+        for controls in banners.chain([in_page_banner(scene)]) {
+            let find = |words, unless| {
+                controls.iter().copied().find(|control| control.label().says(words) && !control.label().says(unless))
+            };
+            let (reject, accept) = (find(&REJECT, &RISKY), find(&ACCEPT, &REJECT));
+            let choices = match self.consent {
+                Consent::Reject => [reject, accept],
+                Consent::Accept => [accept, reject],
+            };
+            let Some(choice) = choices.into_iter().flatten().next() else { continue };
+            if self.press(page, scene, choice, "the consent dialog").await? {
+                self.has_refused |= self.consent == Consent::Reject && reject.is_some() && accept.is_some();
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    /// Closes whatever lies over `hidden`, and tells whether anything was pressed.
+    pub async fn uncover(&mut self, page: &Page, scene: &Scene, hidden: &Element) -> Result<bool> {
+        if self.answer_consent(page, scene).await? {
+            return Ok(true);
+        }
+        let covers = |overlay: &&Overlay| {
+            overlay.rect.distance(hidden.rect) == 0.0 && !hidden.is_inside(overlay.id) && overlay.id != hidden.id
+        };
+        let is_covered = scene.overlays.iter().any(|overlay| covers(&overlay));
+        // A dialog often stands beside its backdrop rather than in it.
+        for overlay in scene.overlays.iter().filter(|overlay| is_covered && !hidden.is_inside(overlay.id)) {
+            let controls = controls(overlay, scene);
+            let close = controls.iter().find(|control| {
+                control.label().says(&CLOSE) || (control.text.is_empty() && control.words.says(&CLOSE))
+            });
+            if let Some(close) = close
+                && self.press(page, scene, close, "a dialog that lay over the page").await?
+            {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn press(&mut self, page: &Page, scene: &Scene, control: &Element, place: &str) -> Result<bool> {
+        let tries = self.presses.entry(control.id).or_default();
+        if *tries >= MOST_TRIES {
+            return Ok(false);
+        }
+        *tries += 1;
+        let is_pressed = unless_gone(scene.target(control).click(page).await)? == Some(true);
+        let note = format!("Pressed \"{}\" in {place}.", control.label());
+        if is_pressed && !self.notes.contains(&note) {
+            self.notes.push(note);
+        }
+        Ok(is_pressed)
+    }
+}
+
+fn controls<'a>(overlay: &Overlay, scene: &'a Scene) -> Vec<&'a Element> {
+    let is_button =
+        |control: &&Element| control.is_inside(overlay.id) && !control.disabled && control.label().chars().count() < 50;
+    scene.pressables.iter().filter(is_button).filter(|control| control.href.is_none()).collect()
+}
+
+/// A chat that talks of cookies is not a consent dialog.
+fn holds_composer(overlay: &Overlay, scene: &Scene) -> bool {
+    scene.fields.iter().any(|field| field.takes_text() && field.is_inside(overlay.id))
+}
+
+/// A banner in the flow of the page is known by an accepting and a refusing button side by side.
+fn in_page_banner(scene: &Scene) -> Vec<&Element> {
+    let is_plain = |control: &&Element| !control.floats && control.href.is_none() && control.text.len() < 40;
+    let controls: Vec<_> = scene
+        .pressables
+        .iter()
+        .filter(is_plain)
+        .filter(|control| scene.documents[control.document].text.says(&CONSENT))
+        .collect();
+    for reject in controls.iter().filter(|control| control.text.says(&REJECT)) {
+        let is_partner = |other: &&&Element| {
+            other.text.says(&ACCEPT) && !other.text.says(&REJECT) && other.rect.distance(reject.rect) < 60.0
+        };
+        if let Some(accept) = controls.iter().find(is_partner) {
+            return vec![reject, accept];
+        }
+    }
+    Vec::new()
+}

@@ -1,0 +1,242 @@
+//! Everything that can be typed in or pressed, across all the frames in view.
+
+use crate::browser::{Error, Frame, Page, Result};
+use crate::case::Selectors;
+use crate::widget::geometry::Rect;
+use crate::widget::hand::Target;
+use crate::widget::unless_gone;
+use serde::Deserialize;
+use serde_json::{Value, json};
+use std::collections::HashSet;
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Element {
+    pub id: u64,
+    /// Innermost first, within the element's own frame.
+    pub ancestors: Vec<u64>,
+    /// In the window's viewport.
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    pub name: String,
+    /// The words of its id and classes.
+    pub words: String,
+    pub disabled: bool,
+    pub overlay: Option<u64>,
+    pub form: Option<u64>,
+    /// The selectors of the case that it matches.
+    pub picked: Vec<String>,
+
+    pub kind: String,
+    pub placeholder: String,
+    pub caption: String,
+    pub heading: String,
+    pub panel: u64,
+    pub readonly: bool,
+    /// Its form names an address or a method, as forms that mail or store their content do.
+    pub posts: bool,
+
+    pub text: String,
+    pub icon: String,
+    pub color: Option<[u8; 3]>,
+    pub round: bool,
+    pub href: Option<String>,
+    pub submits: bool,
+    pub expands: bool,
+
+    /// Which of the scene's documents it is in.
+    pub document: usize,
+    /// It stays in place when the page scrolls.
+    pub floats: bool,
+}
+
+/// A part of the page that could hold messages.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Log {
+    pub id: u64,
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    pub declared: bool,
+    pub scrolls: bool,
+    pub document: usize,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Overlay {
+    pub id: u64,
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    pub text: String,
+    pub document: usize,
+}
+
+#[derive(Deserialize)]
+struct Survey {
+    fields: Vec<Element>,
+    pressables: Vec<Element>,
+    logs: Vec<Log>,
+    overlays: Vec<Overlay>,
+    url: String,
+    title: String,
+    text: String,
+    root: u64,
+    parsed: bool,
+    viewport: Rect,
+}
+
+#[derive(Clone, Default, Deserialize)]
+struct Placement {
+    #[serde(rename = "box")]
+    rect: Rect,
+    floats: bool,
+    name: String,
+}
+
+pub struct Document {
+    pub frame: Frame,
+    pub url: String,
+    /// Its title and, for a frame, the name that the page gave it.
+    pub title: String,
+    pub text: String,
+    pub root: u64,
+    pub rect: Rect,
+    pub floats: bool,
+    pub parsed: bool,
+}
+
+#[derive(Default)]
+pub struct Scene {
+    /// The main document first.
+    pub documents: Vec<Document>,
+    pub fields: Vec<Element>,
+    pub pressables: Vec<Element>,
+    pub logs: Vec<Log>,
+    pub overlays: Vec<Overlay>,
+}
+
+impl Element {
+    /// What a person would call it.
+    pub fn label(&self) -> &str {
+        let names = if self.kind.is_empty() { [&self.text, &self.name] } else { [&self.name, &self.placeholder] };
+        names.into_iter().find(|name| !name.is_empty()).map_or("", String::as_str)
+    }
+
+    /// All that it shows or is called.
+    pub fn wording(&self) -> String {
+        let name = if self.name == self.text { "" } else { &self.name };
+        format!("{} {name} {}", self.text, self.placeholder).trim().to_owned()
+    }
+
+    pub fn is_picked(&self, role: &str) -> bool {
+        self.picked.iter().any(|picked| picked == role)
+    }
+
+    pub fn is_inside(&self, container: u64) -> bool {
+        self.ancestors.contains(&container)
+    }
+
+    pub fn takes_text(&self) -> bool {
+        !matches!(self.kind.as_str(), "checkbox" | "radio" | "select")
+    }
+}
+
+impl Scene {
+    pub async fn survey(page: &Page, selectors: &Selectors) -> Result<Self> {
+        let mut scene = Self::default();
+        for frame in page.frames()? {
+            let is_main = frame.parent().is_none();
+            match scene.add(frame, selectors).await {
+                Ok(()) | Err(Error::Gone) => {}
+                // One broken frame, such as an advertisement, does not stop a person either.
+                Err(Error::Crashed | Error::Timeout(_)) if !is_main => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(scene)
+    }
+
+    async fn add(&mut self, frame: Frame, selectors: &Selectors) -> Result<()> {
+        let mut place = Placement::default();
+        if let Some(parent) = frame.parent() {
+            let Some(parent) = self.documents.iter().find(|document| document.frame == parent) else { return Ok(()) };
+            let Some(own) = frame.call_on_owner::<Option<Placement>>("frameFacts", Value::Null).await? else {
+                return Ok(());
+            };
+            place =
+                Placement { rect: own.rect.moved(parent.rect), floats: own.floats || parent.floats, name: own.name };
+        }
+        unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?;
+        let survey: Survey = frame.call("survey", json!(selectors)).await?;
+        let document = self.documents.len();
+        let placed = |element: Element| Element {
+            rect: element.rect.moved(place.rect),
+            floats: place.floats || element.overlay.is_some(),
+            document,
+            ..element
+        };
+        self.fields.extend(survey.fields.into_iter().map(placed));
+        self.pressables.extend(survey.pressables.into_iter().map(placed));
+        self.logs.extend(survey.logs.into_iter().map(|log| Log { rect: log.rect.moved(place.rect), document, ..log }));
+        self.overlays.extend(survey.overlays.into_iter().map(|overlay| Overlay {
+            rect: overlay.rect.moved(place.rect),
+            document,
+            ..overlay
+        }));
+        if place.floats {
+            self.overlays.push(Overlay { id: survey.root, rect: place.rect, text: survey.text.clone(), document });
+        }
+        self.documents.push(Document {
+            rect: if document == 0 { survey.viewport } else { place.rect },
+            title: format!("{} {}", survey.title, place.name).trim().to_owned(),
+            frame,
+            url: survey.url,
+            text: survey.text,
+            root: survey.root,
+            floats: place.floats,
+            parsed: survey.parsed,
+        });
+        Ok(())
+    }
+
+    pub fn target(&self, element: &Element) -> Target {
+        Target { frame: self.documents[element.document].frame.clone(), id: element.id }
+    }
+
+    pub fn viewport(&self) -> Rect {
+        self.documents.first().map(|main| main.rect).unwrap_or_default()
+    }
+
+    pub fn url(&self) -> &str {
+        self.documents.first().map_or("", |main| &main.url)
+    }
+
+    pub fn is_parsed(&self) -> bool {
+        !self.documents.is_empty() && self.documents.iter().all(|document| document.parsed)
+    }
+
+    /// The ids of all that is in view, to tell later what is new.
+    pub fn ids(&self) -> HashSet<u64> {
+        let elements = self.fields.iter().chain(&self.pressables).map(|element| element.id);
+        let areas = self.logs.iter().map(|log| log.id).chain(self.overlays.iter().map(|overlay| overlay.id));
+        elements.chain(areas).chain(self.documents.iter().map(|document| document.root)).collect()
+    }
+
+    /// The other fields that are filled in together with this one.
+    pub fn companions<'a>(&'a self, field: &'a Element) -> impl Iterator<Item = &'a Element> {
+        let is_close = |other: &Element| {
+            let shares_parent = field
+                .ancestors
+                .iter()
+                .take(3)
+                .any(|ancestor| other.ancestors.iter().take(3).any(|own| own == ancestor));
+            other.form.is_none() && shares_parent && field.rect.distance(other.rect) < 70.0
+        };
+        self.fields.iter().filter(move |other| {
+            let shares_form =
+                field.form.is_some() && other.form == field.form && field.rect.distance(other.rect) < 250.0;
+            other.id != field.id && (shares_form || (field.form.is_none() && is_close(other)))
+        })
+    }
+}

@@ -1,0 +1,480 @@
+//! Presses the likeliest launcher, checks that a chat appeared, and otherwise undoes it and tries the next.
+
+use super::hint::Hint;
+use super::obstacles::Obstacles;
+use super::rank::{self, Clues, PLAUSIBLE, SURE, ranked};
+use super::scene::{Element, Log, Scene};
+use super::{before_chat, explain};
+use crate::browser::{Key, Page};
+use crate::case::{SetupStep, Widget};
+use crate::result::{Stop, StopCause};
+use crate::widget::hand::Target;
+use crate::widget::unless_gone;
+use crate::widget::words::{CHAT, CLOSE, NOT_SEND, SEARCH, SEND, START_CHAT, Says, masked};
+use std::collections::{HashMap, HashSet};
+use std::time::Duration;
+use tokio::time::{Instant, sleep};
+
+const POLL: Duration = Duration::from_millis(80);
+const SEARCH_LIMIT: Duration = Duration::from_secs(60);
+/// How long a page must stay the same before a doubtful control is tried, and before the search ends.
+const SETTLED: Duration = Duration::from_secs(2);
+const EXHAUSTED: Duration = Duration::from_secs(8);
+/// How long a chat that is opening may take to become usable.
+const OPENING: Duration = Duration::from_secs(15);
+const READY_HINT_PATIENCE: Duration = Duration::from_secs(8);
+const MOST_PRESSES: usize = 12;
+const DEEPEST_MENU: usize = 4;
+
+/// Where the conversation is held.
+pub struct Seat {
+    /// The composer or, in a chat that has only buttons, the area that holds them.
+    pub target: Target,
+    pub has_composer: bool,
+}
+
+/// A press whose effect is being watched.
+struct Press {
+    control: Element,
+    target: Target,
+    description: String,
+    before: HashSet<u64>,
+    url: String,
+    at: Instant,
+    is_sure: bool,
+}
+
+pub struct Search<'a> {
+    page: &'a Page,
+    widget: &'a Widget,
+    obstacles: &'a mut Obstacles,
+    triggers: Vec<Hint>,
+    ready: Option<Hint>,
+    steps: &'a [SetupStep],
+    trail: Vec<Press>,
+    tries: HashMap<String, u8>,
+    failed: Vec<String>,
+    form: Option<Stop>,
+    changed_at: Instant,
+    composer_seen_at: Option<Instant>,
+    pub notes: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(page: &'a Page, widget: &'a Widget, obstacles: &'a mut Obstacles) -> Self {
+        Self {
+            page,
+            widget,
+            obstacles,
+            triggers: widget.trigger_hints.iter().map(|hint| Hint::new(hint)).collect(),
+            ready: widget.ready_hint.as_deref().map(Hint::new),
+            steps: &widget.before_chat,
+            trail: Vec::new(),
+            tries: HashMap::new(),
+            failed: Vec::new(),
+            form: None,
+            changed_at: Instant::now(),
+            composer_seen_at: None,
+            notes: Vec::new(),
+            warnings: Vec::new(),
+        }
+    }
+
+    pub async fn run(&mut self) -> Result<Seat, Stop> {
+        let started = Instant::now();
+        let mut seen = HashSet::new();
+        loop {
+            let scene = Scene::survey(self.page, &self.widget.selectors).await?;
+            if let Some(refusal) = self.page.take_refusal().filter(|_| self.trail.is_empty()) {
+                return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
+            }
+            let known = seen.len();
+            seen.extend(scene.fields.iter().chain(&scene.pressables).map(identity));
+            if seen.len() > known || !scene.is_parsed() || (self.page.is_loading() && started.elapsed() < OPENING) {
+                self.changed_at = Instant::now();
+            }
+            if self.obstacles.answer_consent(self.page, &scene).await? {
+                self.changed_at = Instant::now();
+            } else if let Some(seat) = self.advance(&scene).await? {
+                self.notes.splice(0..0, self.trail.iter().map(|press| format!("Pressed {}.", press.description)));
+                return Ok(seat);
+            }
+            let is_exhausted =
+                self.trail.is_empty() && self.composer_seen_at.is_none() && self.quiet() > self.patience(&scene);
+            if is_exhausted || started.elapsed() > SEARCH_LIMIT {
+                return Err(self.failure(&scene));
+            }
+            sleep(POLL).await;
+        }
+    }
+
+    /// How long nothing has appeared and nothing was pressed.
+    fn quiet(&self) -> Duration {
+        self.changed_at.elapsed()
+    }
+
+    /// A page that is still blank is an application that has not started yet.
+    fn patience(&self, scene: &Scene) -> Duration {
+        if scene.fields.is_empty() && scene.pressables.is_empty() { EXHAUSTED * 3 } else { EXHAUSTED }
+    }
+
+    fn composer_clues(&self) -> Clues<'_> {
+        let is_said_open = self.triggers.first().is_some_and(Hint::says_already_open);
+        Clues {
+            hint: self.ready.as_ref(),
+            by_selector: self.widget.selectors.input.is_some(),
+            before: self.trail.first().map(|press| &press.before),
+            expected: is_said_open
+                || self.trail.iter().any(|press| press.is_sure)
+                || self.steps.len() < self.widget.before_chat.len(),
+        }
+    }
+
+    fn launcher_clues(&self) -> Clues<'_> {
+        Clues {
+            hint: self.triggers.get(self.trail.len()).filter(|hint| !hint.says_already_open()),
+            by_selector: self.widget.selectors.trigger.is_some() && self.trail.is_empty(),
+            before: self.trail.last().map(|press| &press.before),
+            expected: false,
+        }
+    }
+
+    async fn advance(&mut self, scene: &Scene) -> Result<Option<Seat>, Stop> {
+        let launcher = self.next_launcher(scene);
+        if self.play_step(scene, launcher.is_some()).await? {
+            return Ok(None);
+        }
+        if let Some(field) = self.composer(scene, launcher) {
+            let waited = self.composer_seen_at.get_or_insert_with(Instant::now).elapsed();
+            if let Some(seat) = self.take_seat(field, scene, waited).await? {
+                return Ok(Some(seat));
+            }
+            // A composer that stays shut may be waiting for a button such as "Start chat".
+            if waited > OPENING {
+                return Err(self.form_in(scene).unwrap_or_else(|| self.dead_composer(field, scene)));
+            } else if waited < SETTLED || launcher.is_none() {
+                return Ok(None);
+            }
+        } else {
+            self.composer_seen_at = None;
+        }
+        let pause = if self.trail.is_empty() { Duration::ZERO } else { POLL * 4 };
+        match launcher {
+            Some((score, control)) if self.quiet() >= if score >= SURE { pause } else { SETTLED } => {
+                self.press(control, score, scene).await?
+            }
+            Some(_) => {}
+            None => {
+                if let Some(seat) = self.buttons_only(scene).filter(|_| self.quiet() > SETTLED) {
+                    return Ok(Some(seat));
+                }
+                self.undo_if_fruitless(scene).await?;
+            }
+        }
+        Ok(None)
+    }
+
+    fn composer<'s>(&self, scene: &'s Scene, launcher: Option<(f64, &Element)>) -> Option<&'s Element> {
+        let clues = self.composer_clues();
+        let (score, field) = ranked(&scene.fields, |field| rank::composer(field, scene, clues)).into_iter().next()?;
+        let is_described = self.ready.as_ref().is_some_and(|hint| hint.is_quoted_in(&field.wording()));
+        let has_log = rank::log_of(field, scene).is_some();
+        // The case names a launcher, so a field that was there all along must prove that it is the open chat.
+        let is_rivalled = launcher.is_some() && self.launcher_clues().hint.is_some() && !is_described && !has_log;
+        let is_sure = score >= SURE && !is_rivalled;
+        let is_last_resort = launcher.is_none() && self.trail.is_empty() && self.quiet() > SETTLED;
+        let is_taken = if self.trail.is_empty() {
+            is_sure || is_last_resort
+        } else {
+            clues.is_new(field.id) || (is_sure && (has_log || is_described || clues.by_selector))
+        };
+        (is_taken && score >= PLAUSIBLE).then_some(field)
+    }
+
+    async fn take_seat(&mut self, field: &Element, scene: &Scene, waited: Duration) -> Result<Option<Seat>, Stop> {
+        let seat = Seat { target: scene.target(field), has_composer: true };
+        if field.disabled || field.readonly {
+            let has_form = scene
+                .fields
+                .iter()
+                .any(|other| other.id != field.id && other.is_inside(field.panel) && other.takes_text());
+            let has_choices =
+                choices(scene).any(|choice| choice.is_inside(field.panel) && choice.rect.y < field.rect.y);
+            return Ok((has_choices && !has_form && self.steps.is_empty() && waited > SETTLED).then_some(seat));
+        }
+        if unless_gone(seat.target.is_exposed().await)? != Some(true) {
+            self.obstacles.uncover(self.page, scene, field).await?;
+            return Ok(None);
+        }
+        if let Some(step) = self.steps.first() {
+            if waited < SETTLED {
+                return Ok(None);
+            }
+            self.warnings
+                .push(format!("The chat was ready without the `before_chat` step {}.", before_chat::describe(step)));
+        }
+        if let Some(hint) = self.ready.as_ref().filter(|hint| hint.has_quotation()) {
+            let texts = scene.documents.iter().map(|document| document.text.clone());
+            let overlays = scene.overlays.iter().map(|overlay| overlay.text.clone());
+            let controls = scene.fields.iter().chain(&scene.pressables).map(Element::wording);
+            if !texts
+                .chain(overlays)
+                .chain(controls)
+                .chain([field.caption.clone()])
+                .any(|text| hint.is_quoted_in(&text))
+            {
+                if waited < READY_HINT_PATIENCE {
+                    return Ok(None);
+                }
+                self.warnings
+                    .push(format!("The ready_hint \"{}\" never came true; the input was used anyway.", hint.text));
+            }
+        }
+        Ok(Some(seat))
+    }
+
+    /// Whether a `before_chat` step was at hand.
+    async fn play_step(&mut self, scene: &Scene, has_launcher: bool) -> Result<bool, Stop> {
+        let Some(step) = self.steps.first() else { return Ok(false) };
+        let is_first = self.steps.len() == self.widget.before_chat.len();
+        let Some(element) = before_chat::element_of(step, scene, self.trail.first().map(|press| &press.before)) else {
+            return Ok(false);
+        };
+        // With nothing pressed yet, the match may be the page's own form, so launchers go first.
+        let is_said_open = self.triggers.first().is_some_and(Hint::says_already_open);
+        if is_first && self.trail.is_empty() && !is_said_open && (has_launcher || self.quiet() < SETTLED) {
+            return Ok(false);
+        }
+        if before_chat::play(step, element, scene, self.page).await? {
+            self.notes.push(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
+            self.steps = &self.steps[1..];
+            (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
+            return Ok(true);
+        }
+        Ok(false)
+    }
+
+    fn next_launcher<'s>(&self, scene: &'s Scene) -> Option<(f64, &'s Element)> {
+        let clues = self.launcher_clues();
+        let is_said_open = self.triggers.first().is_some_and(Hint::says_already_open) && self.trail.is_empty();
+        let has_begun_steps = self.steps.len() < self.widget.before_chat.len();
+        let is_at_form = !self.trail.is_empty() && clues.hint.is_none() && self.form_in(scene).is_some();
+        if (is_said_open && self.quiet() < SETTLED * 2)
+            || has_begun_steps
+            || is_at_form
+            || self.trail.len() >= DEEPEST_MENU
+            || self.failed.len() >= MOST_PRESSES
+        {
+            return None;
+        }
+        let is_open = |control: &&Element| {
+            let is_offered = self.trail.is_empty() || clues.is_new(control.id);
+            is_offered && self.tries.get(&identity(control)).is_none_or(|tries| *tries < 2)
+        };
+        // Inside something that we opened, "help" is more likely an article than the way to the chat.
+        let least = if self.trail.is_empty() || clues.hint.is_some() { PLAUSIBLE } else { PLAUSIBLE + 1.0 };
+        let ranked = ranked(scene.pressables.iter().filter(is_open), |control| rank::launcher(control, scene, clues));
+        ranked
+            .into_iter()
+            .filter(|(score, _)| *score >= least)
+            .min_by_key(|(_, control)| self.tries.get(&identity(control)).copied())
+    }
+
+    async fn press(&mut self, control: &Element, score: f64, scene: &Scene) -> Result<(), Stop> {
+        let target = scene.target(control);
+        let is_pressed = unless_gone(target.click(self.page).await)? != Some(false);
+        if !is_pressed && self.obstacles.uncover(self.page, scene, control).await? {
+            return Ok(());
+        }
+        // A good launcher gets a second try, since the page may not have been listening yet.
+        *self.tries.entry(identity(control)).or_default() += if score >= SURE || !is_pressed { 1 } else { 2 };
+        let description = explain::describe(control, scene);
+        if is_pressed {
+            let (before, url) = (scene.ids(), scene.url().to_owned());
+            self.trail.push(Press {
+                control: control.clone(),
+                target,
+                description,
+                before,
+                url,
+                at: Instant::now(),
+                is_sure: score >= SURE,
+            });
+            (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
+        } else {
+            self.failed.push(format!("Could not press {description}: something lies over it."));
+            self.page.press(Key::Escape).await?;
+        }
+        Ok(())
+    }
+
+    async fn undo_if_fruitless(&mut self, scene: &Scene) -> Result<(), Stop> {
+        let Some(last) = self.trail.last() else { return Ok(()) };
+        let has_effect = !scene.ids().is_subset(&last.before);
+        let form = self.form_in(scene);
+        let has_content =
+            form.is_some() || scene.pressables.iter().filter(|control| !last.before.contains(&control.id)).count() > 2;
+        let patience = match (has_effect, has_content, last.is_sure) {
+            (true, false, true) => OPENING,
+            (_, _, true) => SETTLED * 2,
+            _ => SETTLED,
+        };
+        if self.quiet() < patience && last.at.elapsed() < OPENING {
+            return Ok(());
+        }
+        if let Some(stop) =
+            explain::bot_wall(scene).or_else(|| self.missed_step(scene)).or(form.clone().filter(|_| last.is_sure))
+        {
+            return Err(stop);
+        }
+        self.form = self.form.take().or(form);
+        let pressed: Vec<_> = self.trail.iter().map(|press| press.description.as_str()).collect();
+        self.failed.push(format!("Pressed {}: no chat appeared.", pressed.join(", then ")));
+        let first = self.trail.swap_remove(0);
+        self.trail.clear();
+        if has_effect {
+            self.tries.insert(identity(&first.control), 2);
+        }
+        self.undo(&first, scene).await?;
+        self.changed_at = Instant::now() - SETTLED;
+        Ok(())
+    }
+
+    async fn undo(&mut self, first: &Press, scene: &Scene) -> Result<(), Stop> {
+        let without_fragment = |url: &str| url.split('#').next().map(str::to_owned);
+        if self.page.window_count() > 1 {
+            self.page.close_popups().await?;
+        } else if without_fragment(scene.url()) != without_fragment(&first.url) {
+            self.page.navigate(&first.url, OPENING).await?.ok();
+        } else if !scene.ids().is_subset(&first.before) {
+            self.page.press(Key::Escape).await?;
+            sleep(POLL * 4).await;
+            let scene = Scene::survey(self.page, &self.widget.selectors).await?;
+            let mut appeared = scene.pressables.iter().filter(|control| !first.before.contains(&control.id));
+            if let Some(close) = appeared.find(|control| control.label().says(&CLOSE)) {
+                unless_gone(scene.target(close).click(self.page).await)?;
+            } else if !scene.ids().is_subset(&first.before) {
+                unless_gone(first.target.click(self.page).await)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A chat with no composer at all: an area for messages, with buttons to answer by.
+    fn buttons_only(&self, scene: &Scene) -> Option<Seat> {
+        let clues = self.composer_clues();
+        if !self.steps.is_empty() || self.form_in(scene).is_some() {
+            return None;
+        }
+        let is_chat = |log: &&Log| match self.trail.is_empty() {
+            true => {
+                log.declared
+                    && (clues.expected || scene.documents[log.document].text.says(&CHAT))
+                    && log.rect.height >= 100.0
+            }
+            false => clues.is_new(log.id) && (log.declared || (log.scrolls && clues.expected)),
+        };
+        scene.logs.iter().filter(is_chat).find_map(|log| {
+            let is_its = |choice: &&Element| {
+                choice.document == log.document
+                    && choice.rect.distance(log.rect) < 60.0
+                    && choice.rect.bottom() > log.rect.y
+            };
+            let choice =
+                choices(scene).filter(is_its).find(|choice| self.trail.is_empty() || clues.is_new(choice.id))?;
+            Some(Seat { target: Target { id: log.id, ..scene.target(choice) }, has_composer: false })
+        })
+    }
+
+    /// The form that our presses brought up, if it belongs to a chat.
+    fn form_in(&self, scene: &Scene) -> Option<Stop> {
+        let clues = self.composer_clues();
+        let is_asked = |field: &&Element| {
+            let is_at_chat = field.caption.says(&CHAT) || field.heading.says(&CHAT);
+            let is_ours = if self.trail.is_empty() {
+                is_at_chat && field.caption.says(&START_CHAT)
+            } else {
+                clues.is_new(field.id) && (is_at_chat || clues.expected)
+            };
+            is_ours && !field.disabled && field.kind != "search" && !field.wording().says(&SEARCH)
+        };
+        let fields: Vec<_> = scene.fields.iter().filter(is_asked).collect();
+        (!fields.is_empty()).then(|| explain::blocking_form(&fields))
+    }
+
+    fn missed_step(&self, scene: &Scene) -> Option<Stop> {
+        let step = self.steps.first().filter(|_| self.composer_clues().expected)?;
+        let clues = self.composer_clues();
+        let offered = scene
+            .fields
+            .iter()
+            .chain(&scene.pressables)
+            .filter(|element| self.trail.is_empty() || clues.is_new(element.id));
+        let detail = format!(
+            "The `before_chat` step {} could not be done. In view were: {}.",
+            before_chat::describe(step),
+            explain::list(offered, scene)
+        );
+        Some(Stop::new(StopCause::Case, detail))
+    }
+
+    fn dead_composer(&self, field: &Element, scene: &Scene) -> Stop {
+        let detail =
+            format!("The chat opened, but its input, {}, stayed disabled or covered.", explain::describe(field, scene));
+        explain::bot_wall(scene)
+            .or_else(|| self.missed_step(scene))
+            .unwrap_or_else(|| Stop::new(StopCause::Unavailable, detail))
+    }
+
+    fn failure(&mut self, scene: &Scene) -> Stop {
+        let known = explain::bot_wall(scene)
+            .or_else(|| self.missed_step(scene))
+            .or(self.form.take())
+            .or_else(|| self.form_in(scene));
+        if let Some(stop) = known.or_else(|| explain::sign_in_wall(scene)) {
+            return stop;
+        }
+        let selectors = &self.widget.selectors;
+        let hints: Vec<_> = self.widget.trigger_hints.iter().map(|hint| format!("\"{hint}\"")).collect();
+        let launcher = selectors
+            .trigger
+            .clone()
+            .or((!hints.is_empty()).then(|| hints.join(", then ")))
+            .unwrap_or("anything like a chat button".into());
+        let input = selectors
+            .input
+            .clone()
+            .or(self.widget.ready_hint.as_ref().map(|hint| format!("\"{hint}\"")))
+            .unwrap_or("anything like a message box".into());
+        self.trail.clear();
+        let clues = Clues { by_selector: false, ..self.launcher_clues() };
+        let controls = ranked(&scene.pressables, |control| rank::launcher(control, scene, clues));
+        let mut evidence =
+            vec![format!("Looked for a launcher: {launcher}."), format!("Looked for an input: {input}.")];
+        evidence.append(&mut self.failed);
+        evidence.dedup();
+        evidence.push(format!(
+            "Best candidates for a launcher: {}.",
+            explain::list(controls.iter().map(|(_, control)| *control), scene)
+        ));
+        evidence.push(format!("Fields seen, none of them a chat's: {}.", explain::list(scene.fields.iter(), scene)));
+        Stop { evidence, ..Stop::new(StopCause::Unavailable, "No chat was found on the page.") }
+    }
+}
+
+/// The same for a control that is drawn again, and for a wrapper and the button inside it.
+fn identity(element: &Element) -> String {
+    let (x, y) = element.rect.centre();
+    let place =
+        if element.floats || element.label().is_empty() { ((x / 24.0) as i32, (y / 24.0) as i32) } else { (0, 0) };
+    format!("{place:?} {}", masked(if element.floats { &element.text } else { element.label() }))
+}
+
+/// Buttons that could be answers.
+fn choices(scene: &Scene) -> impl Iterator<Item = &Element> {
+    let is_tool = |control: &Element| [&CLOSE, &NOT_SEND, &SEND].iter().any(|words| control.text.says(words));
+    scene.pressables.iter().filter(move |control| {
+        !control.disabled && control.href.is_none() && control.text.chars().count() > 1 && !is_tool(control)
+    })
+}

@@ -1,0 +1,44 @@
+//! Reaches a chat in a page and talks through it, by what a person would see rather than by anyone's markup.
+
+mod chat;
+mod composer;
+mod find;
+mod geometry;
+mod hand;
+mod read;
+mod screenshot;
+mod session;
+mod words;
+
+pub use session::{Login, Session};
+
+use crate::browser;
+use crate::result::{Stop, StopCause};
+
+const SCRIPT: &str = concat!(
+    "(() => { 'use strict'; if (globalThis.agent?.survey) return;\n",
+    include_str!("page/dom.js"),
+    include_str!("page/looks.js"),
+    include_str!("page/survey.js"),
+    include_str!("page/view.js"),
+    include_str!("page/act.js"),
+    include_str!("page/agent.js"),
+    "})();"
+);
+
+impl From<browser::Error> for Stop {
+    fn from(error: browser::Error) -> Self {
+        match error {
+            browser::Error::Launch(advice) => Self::new(StopCause::Browser, advice),
+            error => Self::new(StopCause::Browser, format!("The test could not go on: {error}.")),
+        }
+    }
+}
+
+/// Turns the loss of a document, which the next look will make good, into `None`.
+fn unless_gone<T>(result: browser::Result<T>) -> browser::Result<Option<T>> {
+    match result {
+        Err(browser::Error::Gone) => Ok(None),
+        result => result.map(Some),
+    }
+}

@@ -1,0 +1,7 @@
+// What the host may call. These scripts share one scope, and report facts; the host decides.
+
+watch(document);
+
+Object.assign(globalThis, {
+  agent: { adoptRoot, aim, chooseOption, frameFacts, hasFocus, inspect, isValidSelector, listTexts, survey, throughFrame, veil, view },
+});

@@ -1,0 +1,281 @@
+// Reports the chat as a person sees it: runs of text, controls and shapes, in reading order.
+
+/**
+ * @typedef {object} ViewRequest
+ * @property {{ id: number, typed: boolean }} composer In a chat with only buttons, the area that holds them.
+ * @property {number | null} scope The chat's panel, once it is known.
+ * @property {{ list: number, from: number, to: number } | null} rows The only rows of a long list worth reading.
+ * @property {number | null} since The `version` that the caller already has.
+ * @property {Selectors} selectors
+ */
+/**
+ * @typedef {object} Inherited
+ * @property {number | null} node
+ * @property {boolean} cut
+ * @property {boolean} pointer
+ * @property {boolean} struck
+ * @property {boolean} picked
+ * @property {string | null} link
+ */
+
+const [SPACE, CELL, LINE, PARAGRAPH] = [1, 2, 3, 4];
+const MOST_ITEMS = 20_000;
+const MOST_TEXT = 2 ** 21;
+const MOST_OUTSIDE = 400;
+const PICTURES = "svg, img, canvas, video, progress, iframe";
+const WORKING = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
+
+/** Elements with an animation that has no end. @param {Element} element @param {CSSStyleDeclaration} style */
+function isMoving(element, style) {
+  if (style.animationName !== "none" && style.animationIterationCount.includes("infinite")) {
+    return style.animationPlayState !== "paused";
+  }
+  if (element instanceof SVGElement && element.querySelector("animate, animateTransform, animateMotion")) return true;
+  if (element.childElementCount > 4 && !(element instanceof SVGElement)) return false;
+  const isLeaf = element instanceof SVGElement || !element.firstElementChild;
+  const isEndless = (/** @type {Animation} */ motion) =>
+    motion.playState === "running" && motion.effect?.getTiming().iterations === Infinity;
+  return element.getAnimations({ subtree: isLeaf }).some(isEndless);
+}
+
+/** Children in the order in which they are drawn. @param {Element} element @param {CSSStyleDeclaration} style */
+function drawnChildren(element, style) {
+  const children = childrenOf(element);
+  if (element instanceof HTMLDetailsElement && !element.open) {
+    return children.filter((child) => child instanceof Element && child.localName === "summary");
+  }
+  return style.display.includes("flex") && style.flexDirection === "column-reverse" ? children.reverse() : children;
+}
+
+/** How far an element stands from the text around it. @param {Element} element @param {CSSStyleDeclaration} style */
+function gapAround(element, style) {
+  if (style.display === "table-cell") return CELL;
+  if (style.display === "inline" || style.display === "contents" || style.display.startsWith("ruby")) return 0;
+  if (style.display.startsWith("inline")) return parseFloat(style.marginRight) + parseFloat(style.marginLeft) > 2 ? SPACE : 0;
+  const isParagraph = element.matches("p, h1, h2, h3, h4, h5, h6, pre, blockquote, table, ul, ol") && !element.parentElement?.closest("li li, li > *, td");
+  return (isParagraph && element.parentElement?.localName !== "li") || isBoxed(style) ? PARAGRAPH : LINE;
+}
+
+/** The bullet or number drawn before a list item. @param {Element} element @param {CSSStyleDeclaration} style */
+function markerOf(element, style) {
+  if (style.display !== "list-item" || style.listStyleType === "none" || element.localName !== "li") return "";
+  const list = element.parentElement;
+  if (!(list instanceof HTMLOListElement) || /disc|circle|square/.test(style.listStyleType)) return "- ";
+  return `${list.start + [...list.children].indexOf(element)}. `;
+}
+
+/** Whether it is there to be pressed rather than read. @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} outer */
+function isControl(element, style, outer) {
+  if (isEditor(element) || element.matches("input, textarea, select, summary")) return true;
+  const isButton = element.matches(CONTROLS);
+  const isLink = element.matches("a[href]");
+  if (!isButton && (style.cursor !== "pointer" || outer.pointer)) return false;
+  if (!isButton && (isLink ? !isBoxed(style) || style.display === "inline" : isInSentence(element, style))) return false;
+  if (element.localName === "button" && element.clientHeight < 80) return true;
+  // A card or a whole bubble may react to clicks too, and its text is there to be read.
+  const text = visibleText(element, 200);
+  const hasParts = element.querySelectorAll("p, h1, h2, h3, h4, h5, h6, li").length > 1 || element.querySelector("button");
+  return !hasParts && text.length <= (isButton ? 120 : 80) && element.clientHeight < 80;
+}
+
+/** @param {Element} element @param {CSSStyleDeclaration} style */
+function isInSentence(element, style) {
+  const siblings = [element.previousSibling, element.nextSibling];
+  return style.display === "inline" && siblings.some((sibling) => sibling instanceof Text && sibling.data.trim());
+}
+
+class Reader {
+  /** @type {Record<string, any>[]} */
+  items = [];
+  /** @type {object[]} */
+  nodes = [];
+  gap = 0;
+  marker = "";
+  textLength = 0;
+  budget = Infinity;
+  outside = false;
+
+  /** @param {ViewRequest} request */
+  constructor(request) {
+    this.request = request;
+  }
+
+  /** @param {Element} element @param {Inherited} outer */
+  visit(element, outer) {
+    if (this.items.length >= MOST_ITEMS || (this.budget -= 1) < 0) return;
+    const style = getComputedStyle(element);
+    if (isHidden(element, style)) return;
+    if (element.localName === "br") return this.separate(this.gap >= LINE ? PARAGRAPH : LINE);
+    const id = idOf(element);
+    const gap = gapAround(element, style);
+    const { selectors, composer } = this.request;
+    /** @type {Inherited} */
+    const own = {
+      node: this.nodes.length,
+      cut: isCutOff(element, style, outer.cut),
+      pointer: style.cursor === "pointer",
+      struck: outer.struck || style.textDecorationLine.includes("line-through"),
+      picked: outer.picked || isPicked(element, selectors.reply),
+      link: element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? element.href : outer.link,
+    };
+    const box = boxOf(element);
+    this.nodes.push({
+      id,
+      parent: outer.node,
+      tag: element.localName,
+      class: element.getAttribute("class") ?? "",
+      box,
+      block: gap >= CELL,
+      scrolls: scrolls(style),
+      fill: isBoxed(style) ? style.backgroundColor : null,
+      children: element.childElementCount > 40 ? childrenOf(element).length : 0,
+    });
+    const isShown = !own.cut && style.visibility === "visible" && (box.width > 0 || box.height > 0);
+    const signs = {
+      moving: isShown && isMoving(element, style),
+      working: isShown && element.matches(WORKING),
+      busy: isShown && isPicked(element, selectors.busy),
+    };
+    this.separate(gap);
+    if (isShown && ((composer.typed && id === composer.id) || isControl(element, style, outer))) {
+      this.addControl(element, style, own, signs);
+    } else if (element.matches(PICTURES)) {
+      if (isShown) this.addPicture(element, style, own, signs);
+    } else {
+      this.marker = markerOf(element, style) || this.marker;
+      const before = this.items.length;
+      this.visitChildren(element, style, own);
+      const isBlank = this.items.length === before && isShown && box.width > 0 && box.height > 0 && isBoxed(style);
+      if (isBlank || signs.moving || signs.working || signs.busy) this.addShape(element, style.backgroundColor, own, signs);
+      if (element.localName === "li") this.marker = "";
+    }
+    this.separate(gap);
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own */
+  visitChildren(element, style, own) {
+    const { rows } = this.request;
+    const children = drawnChildren(element, style);
+    const isReadable = !own.cut && showsText(style);
+    for (const child of rows?.list === idOf(element) ? children.slice(rows.from, rows.to) : children) {
+      if (child instanceof Element) this.visit(child, own);
+      else if (child instanceof Text && isReadable) this.addText(child.data, element, style, own);
+    }
+  }
+
+  /** @param {number} gap */
+  separate(gap) {
+    this.gap = Math.max(this.gap, gap);
+  }
+
+  /** @param {string} raw @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own */
+  addText(raw, element, style, own) {
+    const keepsLines = /^(pre|break)/.test(style.whiteSpace);
+    const readable = raw.slice(0, Math.max(0, MOST_TEXT - this.textLength)).replace(UNREADABLE, "").replace(/\u00a0/g, " ");
+    const [, before, text, after] = splitEdges(keepsLines ? readable : readable.replace(/\s+/g, " "));
+    /** @param {string} space */
+    const gapOf = (space) => (/\n\s*\n/.test(space) ? PARAGRAPH : space.includes("\n") ? LINE : space ? SPACE : 0);
+    this.separate(gapOf(before));
+    if (!text) return;
+    this.textLength += text.length;
+    const last = this.items[this.items.length - 1];
+    if (last?.kind === "text" && last.node === own.node) {
+      last.text += ["", " ", " ", "\n", "\n\n"][this.gap] + text;
+    } else {
+      this.add("text", own, {
+        text,
+        marker: this.marker,
+        size: parseFloat(style.fontSize),
+        ink: `${style.color} ${style.fontWeight} ${style.fontStyle} ${style.opacity}`,
+        struck: own.struck,
+        picked: own.picked,
+        link: own.link,
+        time: element.localName === "time",
+      });
+    }
+    this.marker = "";
+    this.gap = gapOf(after);
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own @param {object} signs */
+  addControl(element, style, own, signs) {
+    const isTyped = isField(element) ? !element.matches("[type=checkbox], [type=radio], select") : idOf(element) === this.request.composer.id;
+    const spins = () => [...element.querySelectorAll("*")].slice(0, 12).some((part) => isMoving(part, getComputedStyle(part)));
+    this.add(isTyped ? "field" : "control", own, {
+      ...signs,
+      ...(!isTyped && spins() ? { moving: true } : {}),
+      text: isTyped ? "" : element instanceof HTMLInputElement ? element.value : visibleText(element, 200),
+      name: isTyped ? placeholderOf(element) : nameOf(element),
+      ink: isTyped ? "" : iconOf(element),
+      disabled: isDisabled(element, style),
+      declared: element.matches(CONTROLS) || element.localName === "a",
+      size: parseFloat(style.fontSize),
+      picked: own.picked,
+      link: own.link,
+    });
+  }
+
+  /** @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own @param {object} signs */
+  addPicture(element, style, own, signs) {
+    const alternative = element.getAttribute("alt") ?? "";
+    const isEmoji = element.clientHeight <= 28 && /^\p{Extended_Pictographic}[^\p{L}]{0,10}$/u.test(alternative);
+    if (isEmoji) this.addText(alternative, element, style, own);
+    else this.addShape(element, iconOf(element), own, signs);
+  }
+
+  /** @param {Element} element @param {string} ink @param {Inherited} own @param {object} signs */
+  addShape(element, ink, own, signs) {
+    const name = tidy(element.getAttribute("aria-label") ?? element.getAttribute("alt") ?? element.getAttribute("title"), 120);
+    this.add("shape", own, { ...signs, name, ink, picture: element.matches(PICTURES) });
+  }
+
+  /** @param {string} kind @param {Inherited} own @param {object} facts */
+  add(kind, own, facts) {
+    this.items.push({ kind, node: own.node, gap: this.gap, outside: this.outside, ...facts });
+    this.gap = 0;
+  }
+}
+
+/** Leading space, text and trailing space, in time linear in the text. @param {string} text */
+function splitEdges(text) {
+  const start = text.length - text.trimStart().length;
+  const end = Math.max(start, text.trimEnd().length);
+  return [text, text.slice(0, start), text.slice(start, end), text.slice(end)];
+}
+
+/** @type {Element | undefined} */
+let lastScope;
+
+/** Null when nothing has changed since the caller's version. @param {ViewRequest} request */
+function view(request) {
+  if (request.since === changes.count) return null;
+  const scope = byId(request.scope) ?? document.body ?? document.documentElement;
+  if (scope !== lastScope) changes.touched.clear();
+  lastScope = scope;
+  const reader = new Reader(request);
+  /** @type {Inherited} */
+  const top = { node: null, cut: false, pointer: false, struck: false, picked: false, link: null };
+  const around = new Set(lineage(scope));
+  const isShown = [...around].every((element) => !isHidden(element, getComputedStyle(element)));
+  if (scope && isShown) reader.visit(scope, top);
+
+  // A sign of work can be far from the chat, so what has changed elsewhere is read too.
+  reader.outside = true;
+  reader.budget = MOST_OUTSIDE;
+  for (const element of [...changes.touched].reverse()) {
+    if (!element.isConnected) changes.touched.delete(element);
+    if (!element.isConnected || around.has(element)) continue;
+    const ancestors = lineage(element).slice(1);
+    const isCovered = ancestors.some((ancestor) => ancestor === scope || (changes.touched.has(ancestor) && !around.has(ancestor)));
+    if (!isCovered && element.checkVisibility({ opacityProperty: true })) reader.visit(element, top);
+  }
+
+  const composer = byId(request.composer.id);
+  return {
+    version: changes.count,
+    age_ms: Math.round(performance.now() - changes.at),
+    items: reader.items,
+    nodes: reader.nodes,
+    composer: composer ? composerState(composer) : null,
+  };
+}

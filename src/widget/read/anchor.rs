@@ -1,0 +1,318 @@
+//! Finds our own message on the page, and with it the part of the page that answers it.
+
+use super::experience::Experience;
+use super::view::{Item, Kind, LINE, View};
+use crate::widget::words::{is_stamp, key, single_spaced};
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
+
+/// A widget that shortens long messages shows at least this much.
+const SHORTEST_PREVIEW: usize = 40;
+/// Shorter messages must match to the letter, or the bot's "Hello!" would pass for our "Hello".
+const LONGEST_EXACT: usize = 12;
+
+/// The page just before the message was sent.
+#[derive(Debug, Default)]
+pub struct Baseline {
+    pairs: HashSet<(u64, String)>,
+    elements: HashSet<u64>,
+    counts: HashMap<String, usize>,
+    /// For each earlier copy of the message, its element and how much text lay on its newer side.
+    copies: Vec<(u64, usize)>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Anchor {
+    pub items: Range<usize>,
+    pub element: u64,
+    /// The author is written before the message in the same run of text, as in "You: Hello".
+    pub has_prefix: bool,
+}
+
+/// The parts of the page around the anchor, as nodes of one view.
+#[derive(Clone, Copy, Debug)]
+pub struct Bounds {
+    /// Holds the messages and the composer.
+    pub panel: usize,
+    /// Holds the messages.
+    pub list: usize,
+    /// Holds the composer and its controls, and no message.
+    pub composer: Option<usize>,
+}
+
+fn is_worded(item: &Item) -> bool {
+    !item.outside && !item.text.is_empty()
+}
+
+impl Baseline {
+    pub fn new(view: &View, message: &str, experience: &Experience) -> Self {
+        let mut baseline = Self::default();
+        for item in view.items.iter().filter(|item| is_worded(item)) {
+            let element = view.element(item).id;
+            baseline.pairs.insert((element, item.text.clone()));
+            baseline.elements.insert(element);
+            *baseline.counts.entry(item.text.clone()).or_default() += 1;
+        }
+        baseline.copies = copies(view, message, experience)
+            .iter()
+            .map(|copy| (copy.element, newer_texts(view, copy, experience)))
+            .collect();
+        baseline
+    }
+
+    pub fn has(&self, view: &View, item: &Item) -> bool {
+        self.pairs.contains(&(view.element(item).id, item.text.clone()))
+    }
+
+    pub fn had_text_in(&self, element: u64) -> bool {
+        self.elements.contains(&element)
+    }
+
+    pub fn count(&self, text: &str) -> usize {
+        self.counts.get(text).copied().unwrap_or_default()
+    }
+
+    /// In a box that shows one answer at a time, the same text is new again once it has been gone.
+    pub fn forget_vanished(&mut self, view: &View) {
+        let shown: HashSet<_> = view.items.iter().map(|item| item.text.as_str()).collect();
+        if shown.len() > 1 {
+            self.pairs.retain(|(_, text)| shown.contains(text.as_str()));
+            self.counts.retain(|text, _| shown.contains(text.as_str()));
+        }
+    }
+}
+
+/// Every place where the message stands as a whole, in reading order.
+fn copies(view: &View, message: &str, experience: &Experience) -> Vec<Anchor> {
+    let (wanted, exact) = (key(message), single_spaced(message));
+    let is_same = |text: &str| {
+        if wanted.chars().count() > LONGEST_EXACT { key(text) == wanted } else { single_spaced(text) == exact }
+    };
+    let texts: Vec<_> = view.texts().collect();
+    let column = view.composer.as_ref().filter(|_| view.composer_node().is_some()).map(|composer| composer.rect);
+    let mut found = Vec::new();
+    for (position, &(index, item)) in texts.iter().enumerate() {
+        let is_in_column = column.is_none_or(|column| view.element(item).rect.shared_width(column) > -200.0);
+        if !is_in_column || item.text.len() > message.len() * 2 + 80 || exact.is_empty() {
+            continue;
+        }
+        let (mut joined, mut end) = (item.text.clone(), index + 1);
+        for &(next_index, next) in &texts[position + 1..] {
+            let so_far = key(&joined);
+            if so_far.is_empty()
+                || so_far.len() >= wanted.len()
+                || !wanted.starts_with(&so_far)
+                || !wanted[so_far.len()..].starts_with(&key(&next.text))
+            {
+                break;
+            }
+            joined = format!("{joined}{}{}", if next.gap > 0 { " " } else { "" }, next.text);
+            end = next_index + 1;
+        }
+        let goes_on = view.items.get(end).is_some_and(|next| {
+            next.kind == Kind::Text
+                && next.gap < LINE
+                && next.ink == item.ink
+                && next.size == item.size
+                && !is_stamp(&next.text)
+        });
+        let is_preview = || {
+            key(&joined).len() >= SHORTEST_PREVIEW && wanted.starts_with(&key(&joined)) && joined.ends_with(['…', '.'])
+        };
+        let has_prefix = !is_same(&joined) && without_author(&item.text).is_some_and(is_same);
+        if has_prefix || ((is_same(&joined) || is_preview()) && !goes_on) {
+            found.push(Anchor { items: index..end, element: view.element(item).id, has_prefix });
+        }
+    }
+    let is_ours = |copy: &Anchor| experience.own_dress.as_ref() == Some(&view.dress(&view.items[copy.items.start]));
+    if found.iter().any(is_ours) {
+        found.retain(is_ours);
+    }
+    found
+}
+
+/// What follows a leading "Name:" or "[10:32] Name>".
+pub fn without_author(text: &str) -> Option<&str> {
+    let (author, rest) =
+        [": ", "> ", "："].iter().filter_map(|mark| text.split_once(mark)).min_by_key(|(author, _)| author.len())?;
+    (author.chars().count() <= 28 && author.split_whitespace().count() <= 4).then(|| rest.trim_start())
+}
+
+fn newer_texts(view: &View, copy: &Anchor, experience: &Experience) -> usize {
+    view.texts()
+        .filter(|(index, _)| if experience.newest_first { *index < copy.items.start } else { *index >= copy.items.end })
+        .count()
+}
+
+/// The copy of the message that this turn added. `known` is the one found in an earlier view.
+pub fn find(
+    view: &View,
+    message: &str,
+    baseline: &Baseline,
+    known: Option<&Anchor>,
+    experience: &Experience,
+) -> Option<Anchor> {
+    let mut copies = copies(view, message, experience);
+    if experience.newest_first {
+        copies.reverse();
+    }
+    let is_old_element = |copy: &Anchor| baseline.copies.iter().any(|(element, _)| *element == copy.element);
+    let is_same_element =
+        |copy: &&Anchor| known.is_some_and(|known| known.element == copy.element) && !is_old_element(copy);
+    if let Some(same) = copies.iter().find(is_same_element) {
+        return Some(same.clone());
+    }
+    let added = copies.len().saturating_sub(baseline.copies.len());
+    if added > 0 {
+        // The message may also become a title or be quoted by the bot. Ours is in the list, and came first.
+        let is_listed = |copy: &&Anchor| {
+            view.lineage(view.items[copy.items.start].node).any(|node| {
+                view.nodes[node].scrolls && view.composer_node().is_none_or(|composer| !view.contains(node, composer))
+            })
+        };
+        let mut new: Vec<_> = copies.iter().filter(|copy| !is_old_element(copy)).collect();
+        if new.len() != added {
+            new = copies[copies.len() - added..].iter().collect();
+        }
+        let nearness = |copy: &Anchor| {
+            view.composer_node().and_then(|composer| view.common_ancestor(view.items[copy.items.start].node, composer))
+        };
+        return new
+            .into_iter()
+            .rev()
+            .max_by_key(|copy| (nearness(copy), !baseline.had_text_in(copy.element), is_listed(copy)))
+            .cloned();
+    }
+    // A list that drops old messages can show the message as often as before.
+    let newest_before = baseline.copies.iter().map(|(_, newer)| *newer).min();
+    let elements_persist = view.texts().filter(|(_, item)| baseline.has(view, item)).count() * 2 > baseline.pairs.len();
+    let is_new = |copy: &Anchor| {
+        known.is_some()
+            || Some(newer_texts(view, copy, experience)) < newest_before
+            || (elements_persist && !is_old_element(copy))
+    };
+    copies.pop().filter(is_new).or_else(|| by_dress(view, baseline, experience))
+}
+
+/// Our message in other words: masked, or a button's value in place of its label.
+fn by_dress(view: &View, baseline: &Baseline, experience: &Experience) -> Option<Anchor> {
+    let dress = experience.own_dress.as_ref()?;
+    let mut own = view.texts().filter(|(_, item)| view.dress(item) == *dress);
+    let (index, item) = if experience.newest_first { own.next() } else { own.next_back() }?;
+    (baseline.count(&item.text) == 0).then(|| Anchor {
+        items: index..index + 1,
+        element: view.element(item).id,
+        has_prefix: false,
+    })
+}
+
+pub fn bounds(view: &View, anchor: Option<&Anchor>, experience: &Experience) -> Bounds {
+    let composer = view.composer_node();
+    let known_list = experience.list.and_then(|list| view.node_by_id(list));
+    let Some(own) = anchor.map(|anchor| view.items[anchor.items.start].node).or(known_list) else {
+        let panel = view.composer.as_ref().and_then(|composer| view.node_by_id(composer.panel)).unwrap_or(0);
+        let row = composer.and_then(|composer| {
+            view.lineage(composer)
+                .take_while(|&node| {
+                    node != panel && view.nodes[node].rect.height < view.nodes[composer].rect.height + 70.0
+                })
+                .last()
+        });
+        return Bounds { panel, list: panel, composer: row };
+    };
+    let panel = composer.and_then(|composer| view.common_ancestor(own, composer)).unwrap_or(0);
+    // A bubble can scroll too, but is barely taller than its text.
+    let least_height = if anchor.is_some() { view.nodes[own].rect.height + 70.0 } else { 0.0 };
+    let is_list = |node: &usize| view.nodes[*node].scrolls && view.nodes[*node].rect.height > least_height;
+    let list = view.lineage(own).take_while(|&node| node != panel).find(is_list).unwrap_or(panel);
+    Bounds { panel, list, composer: composer.and_then(|composer| view.branch(panel, composer)) }
+}
+
+/// The items that have come to stand on one side of the anchor, nearest message first.
+pub fn answering(
+    view: &View,
+    anchor: &Anchor,
+    above: bool,
+    bounds: Bounds,
+    baseline: &Baseline,
+    experience: &Experience,
+) -> Vec<usize> {
+    let (before, after) = (0..anchor.items.start, anchor.items.end..view.items.len());
+    let (side, other_side): (Vec<_>, _) =
+        if above { (before.rev().collect(), after) } else { (after.collect(), before) };
+    let mut accounted: HashMap<&str, usize> = HashMap::new();
+    for item in view.items[other_side].iter().filter(|item| is_worded(item)) {
+        *accounted.entry(&item.text).or_default() += 1;
+    }
+    let own = &view.items[anchor.items.start];
+    // A list that writes new messages into its old elements makes the elements meaningless.
+    let is_recycled = baseline.had_text_in(anchor.element);
+    let mut found = Vec::new();
+    for index in side {
+        let item = &view.items[index];
+        if item.outside
+            || !view.contains(bounds.list, item.node)
+            || bounds.composer.is_some_and(|composer| view.contains(composer, item.node))
+        {
+            continue;
+        }
+        let was_shown = is_worded(item)
+            && baseline.count(&item.text) > accounted.get(item.text.as_str()).copied().unwrap_or_default();
+        let shown_key = if was_shown {
+            key(without_author(&item.text).filter(|_| anchor.has_prefix).unwrap_or(&item.text))
+        } else {
+            String::new()
+        };
+        if was_shown && experience.sent.contains(&shown_key) && view.dress(item) == view.dress(own) {
+            break;
+        }
+        let is_in_body = experience.body.as_ref().is_some_and(|body| body.holds(view, item));
+        let is_old = (baseline.has(view, item) && !is_recycled)
+            || (was_shown && !is_in_body && (item.kind == Kind::Text || is_recycled));
+        if !is_old {
+            found.push(index);
+        }
+    }
+    if above {
+        // Later messages stand higher, but each is still read from its top.
+        let row = |index: usize| {
+            view.common_ancestor(own.node, view.items[index].node)
+                .and_then(|top| view.branch(top, view.items[index].node))
+        };
+        found.chunk_by_mut(|a, b| row(*a) == row(*b)).for_each(<[usize]>::reverse);
+    }
+    found
+}
+
+/// The new items in a chat that does not show our message, or no longer does.
+pub fn unanchored(view: &View, bounds: Bounds, baseline: &Baseline) -> Vec<usize> {
+    let is_inside = |item: &Item| {
+        !item.outside
+            && view.contains(bounds.list, item.node)
+            && !bounds.composer.is_some_and(|composer| view.contains(composer, item.node))
+    };
+    let inside: Vec<_> = view.items.iter().enumerate().filter(|(_, item)| is_inside(item)).collect();
+    let mut shown: HashMap<&str, usize> = HashMap::new();
+    for item in view.items.iter().filter(|item| is_worded(item) && (baseline.has(view, item) || !is_inside(item))) {
+        *shown.entry(&item.text).or_default() += 1;
+    }
+    let is_redrawn = inside
+        .iter()
+        .filter(|(_, item)| is_worded(item) && !baseline.has(view, item) && baseline.count(&item.text) > 0)
+        .count()
+        * 2
+        > baseline.pairs.len();
+    let mut found = Vec::new();
+    for (index, item) in inside {
+        if is_worded(item) && !baseline.has(view, item) {
+            let seen = shown.entry(&item.text).or_default();
+            *seen += 1;
+            if *seen > baseline.count(&item.text) || (!is_redrawn && item.kind == Kind::Control) {
+                found.push(index);
+            }
+        } else if !is_worded(item) && !found.is_empty() {
+            found.push(index);
+        }
+    }
+    found
+}

@@ -1,0 +1,129 @@
+//! One look at the chat: its text, controls and shapes in reading order, with the elements that hold them.
+
+use crate::widget::geometry::Rect;
+use crate::widget::hand::FieldState;
+use serde::Deserialize;
+
+/// How far an item stands from the one before it.
+pub const SPACE: u8 = 1;
+pub const CELL: u8 = 2;
+pub const LINE: u8 = 3;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Kind {
+    #[default]
+    Text,
+    Control,
+    Field,
+    /// Something drawn that has no text: a picture, a dot, an empty bubble.
+    Shape,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Item {
+    pub kind: Kind,
+    pub node: usize,
+    pub gap: u8,
+    /// It changed somewhere outside the chat's panel.
+    pub outside: bool,
+    pub text: String,
+    pub name: String,
+    /// The bullet or number drawn before it.
+    pub marker: String,
+    pub size: f64,
+    /// The colour and weight of text, or a stamp of an icon's drawing.
+    pub ink: String,
+    pub link: Option<String>,
+    pub struck: bool,
+    pub time: bool,
+    pub picture: bool,
+    pub disabled: bool,
+    /// A control by its markup, not only by its pointer.
+    pub declared: bool,
+    pub moving: bool,
+    /// The page itself marks it as busy.
+    pub working: bool,
+    /// It matches the case's `busy` selector.
+    pub busy: bool,
+    /// It is inside the case's `reply` selector.
+    pub picked: bool,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Node {
+    pub id: u64,
+    pub parent: Option<usize>,
+    pub tag: String,
+    pub class: String,
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    pub block: bool,
+    pub scrolls: bool,
+    /// The background colour, if it has a background or an outline.
+    pub fill: Option<String>,
+    /// The number of children, given only for long lists.
+    pub children: usize,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct View {
+    pub version: u64,
+    /// How long before this look the page last changed.
+    pub age_ms: u64,
+    pub items: Vec<Item>,
+    pub nodes: Vec<Node>,
+    pub composer: Option<FieldState>,
+}
+
+impl View {
+    pub fn element(&self, item: &Item) -> &Node {
+        &self.nodes[item.node]
+    }
+
+    /// The node and its ancestors, innermost first.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+        std::iter::successors(Some(node), |&node| self.nodes[node].parent)
+    }
+
+    /// The nodes from `node` up to, but without, `top`.
+    pub fn between(&self, node: usize, top: usize) -> impl Iterator<Item = &Node> {
+        self.lineage(node).take_while(move |&node| node != top).map(|node| &self.nodes[node])
+    }
+
+    pub fn contains(&self, outer: usize, inner: usize) -> bool {
+        self.lineage(inner).take_while(|&node| node >= outer).any(|node| node == outer)
+    }
+
+    pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
+        self.lineage(a).find(|&ancestor| self.contains(ancestor, b))
+    }
+
+    /// The child of `top` that holds `node`.
+    pub fn branch(&self, top: usize, node: usize) -> Option<usize> {
+        self.lineage(node).find(|&ancestor| self.nodes[ancestor].parent == Some(top))
+    }
+
+    pub fn node_by_id(&self, id: u64) -> Option<usize> {
+        self.nodes.iter().position(|node| node.id == id)
+    }
+
+    pub fn composer_node(&self) -> Option<usize> {
+        let id = self.composer.as_ref()?.id;
+        self.items.iter().find(|item| item.kind == Kind::Field && self.element(item).id == id).map(|item| item.node)
+    }
+
+    /// The runs of text inside the panel, with their places among the items.
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = (usize, &Item)> {
+        self.items.iter().enumerate().filter(|(_, item)| item.kind == Kind::Text && !item.outside)
+    }
+
+    /// The markup and colours right around an item, which differ between our messages and the bot's.
+    pub fn dress(&self, item: &Item) -> String {
+        let around = self.lineage(item.node).take(4).map(|node| &self.nodes[node]);
+        around.map(|node| format!("{}.{} {:?};", node.tag, node.class, node.fill)).collect()
+    }
+}

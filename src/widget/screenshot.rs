@@ -1,0 +1,21 @@
+//! A picture of the page with no secret in it.
+
+use super::unless_gone;
+use crate::browser::{Page, Result};
+use crate::secret::Redactor;
+use serde_json::{Value, json};
+
+pub async fn capture(page: &Page, redactor: &Redactor) -> Result<Vec<u8>> {
+    let frames = page.frames()?;
+    for frame in &frames {
+        unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?;
+        let texts: Vec<(u64, String)> = unless_gone(frame.call("listTexts", Value::Null).await)?.unwrap_or_default();
+        let revealing: Vec<_> = texts.iter().filter(|(_, text)| redactor.reveals(text)).map(|(id, _)| id).collect();
+        unless_gone(frame.call::<Value>("veil", json!(revealing)).await)?;
+    }
+    let picture = page.screenshot().await;
+    for frame in &frames {
+        unless_gone(frame.call::<Value>("veil", json!([])).await)?;
+    }
+    picture
+}
