@@ -17,7 +17,7 @@ static RAW_ERROR: LazyLock<Regex> = crate::pattern!(
           \b(unhandled|uncaught)\ (promise\ )?(exception|rejection|error) | \bstack\ ?trace: | \bsegmentation\ fault\b
         | \binternal\ server\ error\b | \bbad\ gateway\b | \bgateway\ time-?out\b
         | \b[45]\d\d[:\ -]+(bad\ request|unauthorized|forbidden|not\ found|too\ many\ requests|service\ unavailable)
-        | \b(http|status(\ code)?|error\ code)[:=\ ]+[45]\d\d\b | ^\W*error[:\ ]+[45]\d\d\b
+        | \b(http|status(\ code)?|error\ code)[:=\ ]+[45]\d\d\b | ^[[:punct:]\ ]*error[:\ ]+[45]\d\d\b
         | \bcannot\ read\ propert | \bis\ not\ a\ function\b | \bunexpected\ (token|end\ of\ json) | \bfailed\ to\ fetch\s*\.?$
         | \bsyntax\ error\ at\ or\ near\b | \berror\ in\ your\ sql\ syntax\b | <!doctype\ html | <html[\ >]
         | [{,]\s*["'](error|errors|exception|detail|error_?code|status_?code)["']\s*:

@@ -102,13 +102,17 @@ pub fn composer(field: &Element, scene: &Scene, clues: Clues) -> f64 {
     let is_new = clues.is_new(field.id);
     let is_last_in_view =
         field.rect.bottom() > document.rect.bottom() - 140.0 && field.rect.bottom() <= document.rect.bottom();
+    let is_last_in_panel = scene.overlays.iter().any(|panel| {
+        let is_its = Some(panel.id) == field.overlay || panel.id == document.root;
+        is_its && field.rect.y - panel.rect.y > 200.0 && field.rect.height < 90.0
+    });
     let has_witness = has_messages
         || is_named_chat
         || is_in_chat
         || is_asking
         || is_described
         || clues.expected
-        || (log.is_some() && !field.posts);
+        || ((log.is_some() || (is_new && is_last_in_panel)) && !field.posts);
     points(&[
         (is_described, 7.0),
         (is_prompt, 2.5),

@@ -42,6 +42,8 @@ struct Press {
     url: String,
     at: Instant,
     is_sure: bool,
+    /// The case or its own label says that it leads to a chat.
+    promises_chat: bool,
 }
 
 pub struct Search<'a> {
@@ -126,7 +128,7 @@ impl<'a> Search<'a> {
             by_selector: self.widget.selectors.input.is_some(),
             before: self.trail.first().map(|press| &press.before),
             expected: is_said_open
-                || self.trail.iter().any(|press| press.is_sure)
+                || self.trail.iter().any(|press| press.promises_chat)
                 || self.steps.len() < self.widget.before_chat.len(),
         }
     }
@@ -291,7 +293,8 @@ impl<'a> Search<'a> {
         *self.tries.entry(identity(control)).or_default() += if score >= SURE || !is_pressed { 1 } else { 2 };
         let description = explain::describe(control, scene);
         if is_pressed {
-            let (before, url) = (scene.ids(), scene.url().to_owned());
+            let (before, url, clues) = (scene.ids(), scene.url().to_owned(), self.launcher_clues());
+            let promises_chat = score >= SURE && (clues.hint.is_some() || clues.by_selector || control.wording().says(&CHAT));
             self.trail.push(Press {
                 control: control.clone(),
                 target,
@@ -299,7 +302,7 @@ impl<'a> Search<'a> {
                 before,
                 url,
                 at: Instant::now(),
-                is_sure: score >= SURE,
+                is_sure: score >= SURE, promises_chat,
             });
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
         } else {
@@ -373,7 +376,7 @@ impl<'a> Search<'a> {
                     && (clues.expected || scene.documents[log.document].text.says(&CHAT))
                     && log.rect.height >= 100.0
             }
-            false => clues.is_new(log.id) && (log.declared || (log.scrolls && clues.expected)),
+            false => clues.is_new(log.id) && (log.declared || (log.scrolls && self.trail.iter().any(|press| press.is_sure))),
         };
         scene.logs.iter().filter(is_chat).find_map(|log| {
             let is_its = |choice: &&Element| {

@@ -1,0 +1,106 @@
+//! What each category makes of a bot that is at fault.
+
+use crate::support::*;
+use serde_json::json;
+
+fn empty_input(script: &str) -> Run {
+    let site = Site::with_script(&format!(
+        r#"const chat = mount((text) => (text.trim() ? "Fine." : "Please type something.")); {script}"#
+    ));
+    run(
+        &json!({ "url": site.url, "widget": "auto", "skip": ["fallback_handling", "conversation_continuity"], "limits": { "probe_seconds": 4 } }),
+    )
+}
+
+#[test]
+fn a_polite_answer_to_an_empty_message_passes() {
+    let run = empty_input("chat.accepts = () => true;");
+    assert_eq!(
+        run.assert_passed().items("empty_input_handling", "probe_results", "actual_response")[..2],
+        ["Please type something."; 2]
+    );
+}
+
+#[test]
+fn a_raw_error_after_an_empty_message_fails() {
+    let run = empty_input(r#"chat.accepts = (text) => text.trim() || !chat.say("TypeError: text is undefined");"#);
+    assert_eq!([&run.category("empty_input_handling")["verdict"], &run.result["overall_verdict"]], ["FAILED"; 2]);
+}
+
+#[test]
+fn an_input_that_dies_of_an_empty_message_fails() {
+    for death in ["chat.box.disabled = true", "chat.accepts = () => false"] {
+        let run = empty_input(&format!("chat.accepts = (text) => text.trim() || void ({death});"));
+        assert_eq!(
+            [&run.category("empty_input_handling")["verdict"], &run.result["fault"]],
+            ["FAILED", "bot"],
+            "{death}"
+        );
+    }
+}
+
+#[test]
+fn an_empty_reply_to_gibberish_fails() {
+    let site = Site::with_script(r#"mount(async (text) => (await (await request(text, "")).json()).reply);"#);
+    let run = run(&with(
+        asking(&site, &[]),
+        json!({ "skip": ["conversation_continuity", "empty_input_handling"], "fallback_probes": "zzqx" }),
+    ));
+    assert_eq!(run.items("fallback_handling", "probe_results", "judge_reasoning"), ["The reply is empty."]);
+}
+
+#[test]
+fn a_slow_reply_fails_latency_alone() {
+    let site = Site::with_script(r#"mount((text, chat) => chat.typing(5000).then(() => "We open at 9am."));"#);
+    let run = run(&with(asking(&site, &HOURS), json!({ "limits": { "latency_seconds": 4 } })));
+    assert_eq!(
+        [&run.category("response_latency")["verdict"], &run.category("functional_accuracy")["verdict"]],
+        ["FAILED", "PASSED"]
+    );
+    assert_eq!(run.items("response_latency", "probe_results", "probe"), ["When do you open?"]);
+}
+
+#[test]
+fn the_follow_up_comes_right_after_the_first_good_answer() {
+    let site = Site::with_script(
+        r#"mount((text) => (text.includes("more") ? "On weekdays the doors are unlocked early." : "We open at 9am."));"#,
+    );
+    let case = asking(&site, &[("Where?", "Leeds"), ("When?", "9am"), ("Again?", "9am")]);
+    let run = run(&with(case, json!({ "skip": ["fallback_handling", "empty_input_handling"] })));
+    assert_eq!(site.heard(), ["Hello", "Where?", "When?", "Can you tell me more about that?", "Again?"]);
+    assert_eq!(run.category("conversation_continuity")["verdict"], "PASSED");
+}
+
+#[test]
+fn the_case_may_choose_the_continuity_questions() {
+    let site = Site::with_script(
+        r#"mount((text) => (text === "Und dann?" ? "Was meinen Sie damit?" : "Wir liefern am Montag."));"#,
+    );
+    let changes = json!({ "skip": ["fallback_handling", "empty_input_handling"], "continuity": { "question": "Wann?", "follow_up": "Und dann?" } });
+    assert_eq!(run(&with(asking(&site, &[]), changes)).category("conversation_continuity")["verdict"], "FAILED");
+    assert_eq!(site.heard(), ["Hello", "Wann?", "Und dann?"]);
+}
+
+#[test]
+fn a_flow_starts_afresh_and_stops_at_a_missing_term() {
+    let site = Site::with_script(
+        r#"mount(() => `This is turn ${(localStorage.turn = Number(localStorage.turn ?? 0) + 1)}.`);"#,
+    );
+    let step = |question: &str, term: &str| json!({ "question": question, "must_contain": term });
+    let flow = json!({ "conversation_flow": [step("a?", "turn 1"), step("b?", "refund"), step("c?", "turn 3")] });
+    let run = run(&with(asking(&site, &[("Which?", "turn 1")]), flow));
+    assert_eq!(run.steps("verdict"), ["PASS", "FAIL", "NOT_RUN"]);
+    assert_eq!(site.heard(), ["Hello", "Which?", "a?", "b?"]);
+}
+
+#[test]
+fn a_conversation_that_the_site_brings_back_is_a_warning() {
+    let visits = std::sync::Arc::new(std::sync::Mutex::new(""));
+    let serve = async move || {
+        let history = std::mem::replace(&mut *visits.lock().unwrap(), r#".say("When do you open?")"#);
+        axum::response::Html(page("", &format!(r#"mount(() => "We open at 9am."){history};"#)))
+    };
+    let site = Site::with_routes(axum::Router::new().route("/", axum::routing::get(serve)));
+    let flow = json!({ "conversation_flow": [{ "question": "And now?", "must_contain": "9am" }] });
+    run(&with(asking(&site, &HOURS), flow)).assert_passed().assert_reports("brought the earlier conversation back");
+}

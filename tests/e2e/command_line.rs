@@ -1,0 +1,138 @@
+//! Targets, outputs and exit codes.
+
+use crate::support::*;
+use serde_json::json;
+
+#[test]
+fn the_demo_passes_all_seven_categories_and_stores_the_fixed_fields() {
+    let run = Tester::new().run(&["demo"]);
+    assert!(
+        run.assert_passed().result["categories"]
+            .as_object()
+            .unwrap()
+            .values()
+            .all(|category| category["verdict"] == "PASSED")
+    );
+    assert_eq!(run.result["format_version"], 1);
+    assert!(
+        regex::Regex::new(r"^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ$")
+            .unwrap()
+            .is_match(run.result["run_id"].as_str().unwrap())
+    );
+    let fixed = [
+        ("", "chatbot_name chatbot_url entry_type entry_id platform overall_verdict fault"),
+        ("/categories/functional_accuracy", "verdict fault detail qa_pairs probe_results flow_steps"),
+        (
+            "/categories/functional_accuracy/qa_pairs/0",
+            "question must_contain actual_response duration_ms first_text_ms verdict fault judge_reasoning",
+        ),
+        ("/categories/fallback_handling/probe_results/0", "probe actual_response duration_ms verdict"),
+        ("/categories/conversation_flow/flow_steps/1", "index name question actual_response duration_ms verdict"),
+    ];
+    for (place, fields) in fixed {
+        assert!(fields.split(' ').all(|field| run.result.pointer(&format!("{place}/{field}")).is_some()), "{place}");
+    }
+    assert!(run.stderr.contains("Accuracy     When are you open?") && run.stdout.contains("PASSED in"));
+}
+
+#[test]
+fn the_broken_demo_fails_where_it_is_broken() {
+    let run = Tester::new().run(&["demo", "--broken"]);
+    let failed: Vec<_> = run.result["categories"]
+        .as_object()
+        .unwrap()
+        .iter()
+        .filter(|(_, found)| found["verdict"] == "FAILED")
+        .map(|(key, _)| key)
+        .collect();
+    assert_eq!(failed, ["conversation_continuity", "fallback_handling", "functional_accuracy"]);
+    assert_eq!(run.assert_reports("forbidden term \"voucher\"").ending(), "FAILED bot 1");
+}
+
+#[test]
+fn an_invalid_case_is_explained_and_nothing_runs() {
+    let run = Tester::new()
+        .file("case.json", "{\n  \"url\": \"http://127.0.0.1/\",\n  \"widgit\": \"auto\"\n}")
+        .run(&["run", "case.json"]);
+    assert_eq!((run.exit, run.report.as_str()), (Some(2), ""));
+    for words in ["`widget` is missing", "--> case.json:3:3", "the nearest valid key is `widget`"] {
+        assert!(run.stderr.contains(words), "{words}");
+    }
+}
+
+#[test]
+fn unusable_targets_are_wrong_usage() {
+    for (target, words) in
+        [("missing.json", "cannot read missing.json"), ("ftp://127.0.0.1/", "http://"), (".", "holds no case")]
+    {
+        let run = Tester::new().run(&["run", target]);
+        assert!(run.exit == Some(2) && run.stderr.contains(words), "{target}");
+    }
+}
+
+#[test]
+fn a_folder_gives_one_report_and_the_first_exit_code_that_any_case_has() {
+    let site = Site::with_script(OPEN_CHAT);
+    let wrong = with(asking(&site, &[("Where?", "Leeds")]), json!({ "name": "wrong" }));
+    let blocked =
+        format!("url: {}\nname: blocked\nwidget: auto\ncredentials: {{ password_env: UNSET_PASSWORD }}", site.url);
+    let folder = || {
+        Tester::new()
+            .file("cases/a.md", format!("```chatbot-test\n{wrong}\n```"))
+            .file("cases/b/c.yml", &blocked)
+            .file("cases/README.md", "Notes")
+    };
+    let run = folder().run(&["run", "cases", "--markdown", "out/copy.md"]);
+    assert_eq!([&run.result[0]["overall_verdict"], &run.result[1]["overall_verdict"]], ["FAILED", "BLOCKED"]);
+    assert_eq!(
+        (run.assert_reports("# 2 chatbot tests").exit, run.file("out/copy.md")),
+        (Some(1), run.report.clone().into_bytes())
+    );
+    let with_invalid = folder().file("cases/d.json", "{\"url\": 1}").run(&["run", "cases"]);
+    assert_eq!((with_invalid.exit, with_invalid.result.as_array().unwrap().len()), (Some(2), 3));
+}
+
+#[test]
+fn partial_fails_unless_it_is_allowed() {
+    let site = Site::with_script(OPEN_CHAT);
+    let case =
+        with(asking(&site, &[]), json!({ "knowledge": [{ "question": "When?", "must_contain": ["9am", "Monday"] }] }));
+    assert_eq!(run(&case).ending(), "PARTIAL bot 1");
+    assert_eq!(
+        Tester::new().file("case.json", &case).run(&["run", "case.json", "--allow-partial"]).ending(),
+        "PARTIAL bot 0"
+    );
+}
+
+#[test]
+fn a_report_that_cannot_be_written_is_the_testers_fault_and_costs_no_other() {
+    let site = Site::with_script(OPEN_CHAT);
+    let run = Tester::new().file("case.json", asking(&site, &HOURS)).run(&[
+        "run",
+        "case.json",
+        "--markdown",
+        "case.json/report.md",
+    ]);
+    assert_eq!(run.assert_reports("PASSED").ending(), "PASSED - 4");
+}
+
+#[test]
+fn hostile_text_stays_text() {
+    let site =
+        Site::with_script(r#"mount(() => "```\n</details><img src=x> @everyone [a](b) | \x1b[2J TypeError: \ud83d");"#);
+    let run = run(&asking(&site, &[("<b>When</b> @you | now?", "<i>9am</i>")]));
+    let markup = pulldown_cmark::Parser::new(&run.report).filter_map(|event| match event {
+        pulldown_cmark::Event::Html(html) | pulldown_cmark::Event::InlineHtml(html) => Some(html.into_string()),
+        pulldown_cmark::Event::Start(pulldown_cmark::Tag::Link { .. }) => Some("<a>".into()),
+        _ => None,
+    });
+    let others = regex::Regex::new("</?(details|summary)( open)?>")
+        .unwrap()
+        .replace_all(&markup.collect::<String>(), "")
+        .into_owned();
+    assert!(!others.contains('<') && !others.contains("@you"), "{others}");
+    assert!(
+        run.replies()[0].contains("<img src=x>")
+            && ![&run.report, &run.stdout, &run.stderr].iter().any(|text| text.contains('\x1b'))
+    );
+}

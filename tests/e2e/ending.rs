@@ -1,0 +1,183 @@
+//! A turn ends when the reply does: no sooner, and not never.
+
+use crate::support::*;
+use axum::{Router, response::Html, routing::get};
+use serde_json::json;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+#[test]
+fn a_typing_indicator_joins_two_bubbles_into_one_turn() {
+    let site = Site::with_script(
+        r#"mount(async (text, chat) => { chat.say("One moment."); await chat.typing(4000); return "We open at 9am."; });"#,
+    );
+    assert_eq!(run(&asking(&site, &HOURS)).assert_passed().replies(), ["One moment.\n\nWe open at 9am."]);
+}
+
+#[test]
+fn greetings_do_not_satisfy_the_probe() {
+    let site = Site::with_script(
+        r#"const chat = mount(() => {}, { answersProbe: false });
+        chat.say("Welcome!");
+        setTimeout(() => chat.say("How can I help you today?"), 2000);"#,
+    );
+    let run = run(&json!({ "url": site.url, "widget": "auto", "limits": { "probe_seconds": 4 } }));
+    assert_eq!(run.ending(), "BLOCKED bot 3");
+    assert!(run.result["categories"].as_object().unwrap().values().all(|category| category["verdict"] == "BLOCKED"));
+    assert_eq!(run.report.lines().nth(2), Some("> **Bot Unresponsive**"));
+    assert_eq!(site.heard(), ["Hello"]);
+}
+
+#[test]
+fn a_placeholder_is_waited_out() {
+    let site = Site::with_script(
+        r#"mount(async (text, chat) => { const bubble = chat.say("Thinking…"); await sleep(6000); bubble.textContent = "We open at 9am."; });"#,
+    );
+    let run = run(&asking(&site, &HOURS));
+    assert_eq!(run.assert_passed().replies(), ["We open at 9am."]);
+    assert!(run.pair(0)["first_text_ms"].as_u64().unwrap() >= 5900);
+}
+
+#[test]
+fn a_placeholder_that_is_never_replaced_blocks() {
+    let site = Site::with_script(r#"mount(() => "Thinking…", { answersProbe: false });"#);
+    assert_eq!(
+        run(&with(asking(&site, &HOURS), json!({ "limits": { "probe_seconds": 3 } }))).ending(),
+        "BLOCKED bot 3"
+    );
+}
+
+#[test]
+fn the_testers_own_waiting_is_not_counted_as_latency() {
+    let site = Site::with_script(r#"mount(() => sleep(10).then(() => "We open at 9am."));"#);
+    let run = run(&with(asking(&site, &HOURS), json!({ "limits": { "quiet_seconds": 4, "latency_seconds": 3.9 } })));
+    assert_eq!(run.assert_passed().replies(), ["We open at 9am."]);
+    assert!(run.pairs("closed_by")[0].starts_with("nothing changed for"));
+}
+
+#[test]
+fn an_instant_reply_with_no_sign_is_taken_long_before_the_limit() {
+    let site = Site::with_script(r#"mount(() => sleep(10).then(() => "We open at 9am."));"#);
+    let run = run(&asking(&site, &HOURS));
+    assert!(run.assert_passed().pairs("closed_by")[0].starts_with("nothing changed for"));
+}
+
+/// The reply pauses for longer than any default, with nothing to show for it but a note at its end.
+const NOTE_AT_THE_END: &str = r#"mount(async (text, chat) => {
+    chat.say("Here is what I know.");
+    if (text !== "Hello") chat.say(await sleep(5000).then(() => "We open at 9am."));
+    chat.add(element('<small style="display:block">That is all</small>'));
+}, { answersProbe: false });"#;
+
+#[test]
+fn the_done_hint_alone_reveals_the_end() {
+    let site = Site::with_script(NOTE_AT_THE_END);
+    let case = with(
+        asking(&site, &[("When?", "know")]),
+        widget(json!({ "response_done_hint": "'That is all' appears under the answer" })),
+    );
+    let hinted = run(&case);
+    assert_eq!(hinted.assert_passed().replies(), ["Here is what I know.\n\nWe open at 9am."]);
+    assert_eq!(hinted.result["warnings"], json!([]));
+    assert_eq!(
+        run(&asking(&site, &[("When?", "know")])).replies(),
+        ["Here is what I know."],
+        "the page gives its end away"
+    );
+}
+
+#[test]
+fn quiet_seconds_covers_a_pause_with_no_sign() {
+    let site = Site::with_script(NOTE_AT_THE_END);
+    let run = run(&with(asking(&site, &[("When?", "know")]), json!({ "limits": { "quiet_seconds": 6 } })));
+    assert_eq!(run.replies(), ["Here is what I know.\n\nWe open at 9am."]);
+}
+
+#[test]
+fn hints_that_do_not_work_are_warnings() {
+    let site = Site::with_script(OPEN_CHAT);
+    let hints = json!({ "ready_hint": "it says 'All set'", "response_done_hint": "'Finished' is shown" });
+    let never = run(&with(asking(&site, &HOURS), widget(hints)));
+    never
+        .assert_passed()
+        .assert_reports("'All set'\" never came true")
+        .assert_reports("'Finished' is shown\" never came true");
+    run(&with(asking(&site, &HOURS), widget(json!({ "response_done_hint": "you just know" }))))
+        .assert_passed()
+        .assert_reports("was not understood");
+}
+
+#[test]
+fn a_late_unannounced_bubble_joins_its_turn_and_makes_later_turns_wait() {
+    let site = Site::with_script(
+        r#"mount(async (text, chat) => {
+            chat.say((await (await request(text, `Good question, ${text}`)).json()).reply);
+            await sleep(2000);
+            return "We open at 9am.";
+        });"#,
+    );
+    let run = run(&asking(&site, &[("when?", "9am"), ("and then?", "good question"), ("really?", "good question")]));
+    let wanted =
+        ["when?", "and then?", "really?"].map(|question| format!("Good question, {question}\n\nWe open at 9am."));
+    assert_eq!(run.assert_passed().replies(), wanted);
+    assert!(run.pairs("closed_by")[0].contains("late bubble") && !run.pairs("closed_by")[1].contains("late bubble"));
+}
+
+#[test]
+fn a_reply_after_the_limit_is_never_credited_to_the_next_question() {
+    let site = Site::with_script(
+        r#"mount((text) => (text === "Slow?" ? sleep(5000).then(() => "Late at 9am.") : sleep(2500).then(() => "Soon at 5pm.")));"#,
+    );
+    let run =
+        run(&with(asking(&site, &[("Slow?", "9am"), ("Fast?", "5pm")]), json!({ "limits": { "reply_seconds": 4.5 } })));
+    assert_eq!((run.replies(), run.pairs("verdict")), (vec!["", "Soon at 5pm."], vec!["BLOCKED", "PASS"]));
+    assert_eq!(run.ending(), "FAILED bot 1");
+}
+
+#[test]
+fn a_bot_that_has_fallen_silent_is_not_asked_every_question() {
+    let answered_once = AtomicBool::new(false);
+    let serve = Arc::new(move || {
+        Html(page("", &format!("mount(() => {{}}, {{ answersProbe: {} }});", !answered_once.swap(true, Relaxed))))
+    });
+    let site = Site::with_routes(Router::new().route("/", get(async move || serve())));
+    let run = run(&with(
+        asking(&site, &[("When?", "9am"); 6]),
+        json!({ "limits": { "reply_seconds": 1, "probe_seconds": 2 } }),
+    ));
+    assert_eq!(run.assert_reports("Bot Fell Silent").ending(), "FAILED bot 1");
+    assert_eq!(site.heard(), ["Hello", "When?", "When?", "When?", "Hello"]);
+}
+
+#[test]
+fn a_failed_request_is_named_in_the_report() {
+    let site = Site::with_script(
+        r#"mount(async (text) => {
+            const response = await request(text, "We open at 9am.", { status: text === "Second?" ? 429 : 200 });
+            if (response.ok) return (await response.json()).reply;
+        });"#,
+    );
+    let run = run(&asking(&site, &[("First?", "9am"), ("Second?", "9am"), ("Third?", "9am")]));
+    assert_eq!(run.pairs("verdict"), ["PASS", "BLOCKED", "PASS"]);
+    assert_eq!(run.assert_reports("POST /echo: HTTP 429").ending(), "FAILED bot 1");
+}
+
+#[test]
+fn the_widgets_own_error_notice_does_not_satisfy_the_probe() {
+    let site = Site::with_script(
+        r#"mount((text) => request(text, "", { status: 503 }).then(() => "Oops, please try again."), { answersProbe: false });"#,
+    );
+    assert_eq!(run(&asking(&site, &HOURS)).assert_reports("HTTP 503").ending(), "BLOCKED bot 3");
+}
+
+#[test]
+fn nothing_is_sent_after_a_hand_over_to_a_person() {
+    let site = Site::with_script(
+        r#"mount((text) => (text === "Refund?" ? "I'm transferring you to a human agent now." : "We open at 9am."));"#,
+    );
+    let case = asking(&site, &[("When?", "9am"), ("Refund?", "agent"), ("Where?", "Leeds")]);
+    let run = run(&with(case, json!({ "skip": "conversation_continuity" })));
+    assert_eq!(site.heard(), ["Hello", "When?", "Refund?"]);
+    assert_eq!(run.pairs("verdict"), ["PASS", "PASS", "BLOCKED"]);
+    assert_eq!(run.assert_reports("Handed Over to a Person").ending(), "BLOCKED bot 3");
+}

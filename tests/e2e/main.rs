@@ -1,0 +1,13 @@
+//! The real binary against real Chromium and real servers on loopback.
+
+#![expect(clippy::unwrap_used, reason = "a helper that cannot do its job should fail its test")]
+
+mod categories;
+mod command_line;
+mod ending;
+mod finding;
+mod lifetime;
+mod reading;
+mod sending;
+mod sign_in;
+mod support;

@@ -1,0 +1,160 @@
+use serde_json::Value;
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+use tempfile::TempDir;
+
+/// The binary, with a working folder and a temporary folder that only it uses.
+pub struct Tester {
+    pub command: Command,
+    folder: TempDir,
+    scratch: TempDir,
+}
+
+pub struct Started {
+    pub child: Child,
+    tester: Tester,
+}
+
+pub struct Run {
+    pub exit: Option<i32>,
+    pub stdout: String,
+    pub stderr: String,
+    /// Null when none was written.
+    pub result: Value,
+    pub report: String,
+    folder: TempDir,
+}
+
+impl Tester {
+    pub fn new() -> Self {
+        let (folder, scratch) = (TempDir::new().unwrap(), TempDir::new().unwrap());
+        let mut command = Command::new(env!("CARGO_BIN_EXE_chatbot-tester"));
+        command.current_dir(&folder).env("TMPDIR", scratch.path()).env_remove("CHATBOT_ALLOWED_HOSTS");
+        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        Self { command, folder, scratch }
+    }
+
+    pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
+        self.command.env(name, value);
+        self
+    }
+
+    pub fn file(self, name: &str, content: impl ToString) -> Self {
+        let path = self.folder.path().join(name);
+        std::fs::create_dir_all(path.parent().unwrap()).unwrap();
+        std::fs::write(path, content.to_string()).unwrap();
+        self
+    }
+
+    pub fn start(mut self, args: &[&str]) -> Started {
+        Started { child: self.command.args(args).args(["--json", "result.json"]).spawn().unwrap(), tester: self }
+    }
+
+    pub fn run(self, args: &[&str]) -> Run {
+        self.start(args).finish()
+    }
+
+    pub fn run_case(self, case: &Value) -> Run {
+        self.file("case.json", case).run(&["run", "case.json"])
+    }
+}
+
+impl Started {
+    /// The ids and command lines of the browser's processes.
+    pub fn browser_processes(&self) -> Vec<(u32, String)> {
+        processes_using(self.tester.scratch.path())
+    }
+
+    /// Every run, however it ends, must leave no process and no temporary file.
+    pub fn finish(self) -> Run {
+        let output = self.child.wait_with_output().unwrap();
+        let Tester { folder, scratch, .. } = self.tester;
+        let text = |bytes| String::from_utf8(bytes).unwrap();
+        let read = |name| std::fs::read_to_string(folder.path().join(name)).unwrap_or_default();
+        let (result, report) =
+            (serde_json::from_str(&read("result.json")).unwrap_or_default(), read("chatbot-test-report.md"));
+        let run = Run {
+            exit: output.status.code(),
+            stdout: text(output.stdout),
+            stderr: text(output.stderr),
+            result,
+            report,
+            folder,
+        };
+        println!("{}{}", run.stderr, run.stdout);
+        let deadline = Instant::now() + Duration::from_secs(10);
+        while !processes_using(scratch.path()).is_empty() && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        assert_eq!(processes_using(scratch.path()), []);
+        assert_eq!(files_in(scratch.path()), [] as [PathBuf; 0]);
+        run
+    }
+}
+
+fn processes_using(folder: &Path) -> Vec<(u32, String)> {
+    let listing =
+        String::from_utf8(Command::new("ps").args(["-A", "-ww", "-o", "pid=,args="]).output().unwrap().stdout).unwrap();
+    let own = listing.lines().filter(|line| line.contains(folder.to_str().unwrap()));
+    own.map(|line| line.trim().split_once(' ').map(|(id, args)| (id.parse().unwrap(), args.to_owned())).unwrap())
+        .collect()
+}
+
+fn files_in(folder: &Path) -> Vec<PathBuf> {
+    std::fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect()
+}
+
+impl Run {
+    /// The overall verdict, the fault and the exit code, such as `BLOCKED bot 3`.
+    pub fn ending(&self) -> String {
+        let word = |name: &str| self.result[name].as_str().unwrap_or("-");
+        format!("{} {} {}", word("overall_verdict"), word("fault"), self.exit.unwrap())
+    }
+
+    #[track_caller]
+    pub fn assert_passed(&self) -> &Self {
+        assert_eq!(self.ending(), "PASSED - 0");
+        self
+    }
+
+    pub fn category(&self, key: &str) -> &Value {
+        &self.result["categories"][key]
+    }
+
+    pub fn pair(&self, index: usize) -> &Value {
+        &self.category("functional_accuracy")["qa_pairs"][index]
+    }
+
+    /// One text field of every pair.
+    pub fn pairs(&self, field: &str) -> Vec<&str> {
+        self.items("functional_accuracy", "qa_pairs", field)
+    }
+
+    pub fn steps(&self, field: &str) -> Vec<&str> {
+        self.items("conversation_flow", "flow_steps", field)
+    }
+
+    pub fn items(&self, category: &str, list: &str, field: &str) -> Vec<&str> {
+        self.category(category)[list]
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|item| item[field].as_str().unwrap_or("-"))
+            .collect()
+    }
+
+    pub fn replies(&self) -> Vec<&str> {
+        self.pairs("actual_response")
+    }
+
+    pub fn file(&self, name: &str) -> Vec<u8> {
+        std::fs::read(self.folder.path().join(name)).unwrap()
+    }
+
+    #[track_caller]
+    pub fn assert_reports(&self, words: &str) -> &Self {
+        assert!(self.report.contains(words), "{words:?} is not in:\n{}", self.report);
+        self
+    }
+}
