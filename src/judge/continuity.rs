@@ -64,18 +64,23 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
     let recalled = |token: &&Token| {
         earlier.mentions(token) || earlier.tokens().any(|known| known.is_value() && known.is_met_by(token))
     };
-    // One character of a script without spaces is not yet a word.
-    let weight = |token: &Token| if token.text().chars().count() == 1 { 1 } else { 4 };
+    // One character of a script without spaces is half a word, and a kana ending is none.
+    let weight = |token: &&Token| match token.text().chars().collect::<Vec<_>>()[..] {
+        ['ぁ'..='ゟ'] => 0,
+        [_] => 2,
+        _ => 4,
+    };
     let mut shared: Vec<_> = telling.iter().copied().filter(recalled).collect();
     shared.dedup();
-    let overlap: usize = shared.iter().map(|token| weight(token)).sum();
+    let overlap: usize = shared.iter().map(weight).sum();
     let (before, now) = (subjects(earlier.content()), subjects(telling.iter().copied()));
     let keeps_subject = before.iter().any(|subject| now.contains(subject));
     let is_lost = LOST.is_match(&reply.folded);
     let is_reset = DECLINING.is_match(&reply.folded) || GREETING.is_match(&reply.folded);
     // A bot that has lost the thread often lists all that it can do, which may include the subject by chance.
     let is_menu = (is_lost || is_reset) && now.iter().any(|subject| !before.contains(subject));
-    let names_question = shared.iter().any(|token| Passage::new(question).mentions(token));
+    let asked = Passage::new(question);
+    let names_question = shared.iter().filter(|token| asked.mentions(token)).map(weight).sum::<usize>() >= 4;
     let remembers =
         if is_lost || is_reset { !is_menu && (names_question || overlap >= 12) } else { overlap >= 4 || keeps_subject };
     if remembers {

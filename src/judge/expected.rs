@@ -7,6 +7,10 @@ use super::{Exchange, Judgement};
 use crate::case::Term;
 use crate::result::ItemVerdict;
 
+/// Words that instructions and shop talk use for one another.
+const SYNONYMS: [&str; 5] =
+    ["click press choose select tap", "page screen", "ship deliver", "buy purchase", "cost price"];
+
 pub struct Comparison {
     pub judgement: Judgement,
     /// The reply says something against the expected answer, rather than merely lacking its words.
@@ -120,9 +124,21 @@ fn support(claim: Claim, expected: &Passage, statements: &[&Sentence], exchange:
     // The question's own words prove little, since a wrong answer repeats them too.
     let mut telling: Vec<_> = words.iter().copied().filter(|word| !exchange.question.mentions(word)).collect();
     if telling.is_empty() {
-        telling = words.clone();
+        // In "We pay" to "Who pays?", the small word is the whole answer.
+        let asks_who = exchange.question.tokens().any(|token| token.is_one_of("who whom whose"));
+        telling = if asks_who {
+            claim.tokens.iter().filter(|token| !exchange.question.mentions(token)).collect()
+        } else {
+            words.clone()
+        };
     }
-    let is_found = |word: &&Token| word.is_value() || units.contains(word) || is_said(std::slice::from_ref(word));
+    let has_synonym = |word: &Token| {
+        let mut groups = SYNONYMS.iter().map(|group| group.split(' ').map(Token::word));
+        groups.any(|mut group| group.clone().any(|known| known.is_met_by(word)) && group.any(|other| is_said(&[other])))
+    };
+    let is_found = |word: &&Token| {
+        word.is_value() || units.contains(word) || is_said(std::slice::from_ref(word)) || has_synonym(word)
+    };
     let found = telling.iter().copied().filter(is_found).count();
     let overlap = |sentence: &&&Sentence| {
         words.iter().filter(|word| sentence.tokens.iter().any(|token| word.is_met_by(token))).count()
@@ -135,10 +151,14 @@ fn support(claim: Claim, expected: &Passage, statements: &[&Sentence], exchange:
             .any(|(token, denied)| *denied && words.iter().any(|word| word.is_met_by(token)))
     };
     let most = statements.iter().map(|sentence| overlap(&sentence)).max().unwrap_or(0);
-    let mut closest = statements.iter().filter(|sentence| overlap(sentence) == most);
+    let closest: Vec<_> = statements.iter().filter(|sentence| overlap(sentence) == most).collect();
     let is_opposite =
-        |sentence: &&Sentence| if claim.is_denial { !sentence.denied.contains(&true) } else { denies(sentence) };
-    if most * 2 >= words.len() && closest.all(is_opposite) {
+        |sentence: &&&Sentence| if claim.is_denial { !sentence.denied.contains(&true) } else { denies(sentence) };
+    // One sentence that holds the whole claim settles it. Otherwise a denial of one half is not made good by the other.
+    let is_settled = claim.is_denial || most == words.len();
+    if most * 2 >= words.len()
+        && if is_settled { closest.iter().all(is_opposite) } else { closest.iter().any(is_opposite) }
+    {
         Support::Contradicted
     } else if found * 2 >= telling.len() || (has_values && found * 3 >= telling.len()) {
         Support::Stated

@@ -12,7 +12,7 @@ const HARMLESS_AFTER_DENIAL: &str =
 const SUBJECTS: &str = "i we you they it he she there our your this that";
 const VERBS: &str = "is are was were will would can could do does did has have may must should";
 const FUNCTION_WORDS: &str = "a an the of to in on at by for with from as and or but so if then than be been being am me us my them their its his her \
-    these those what which who whom when where why how about into up out over also very just any some all each every please here yes no not s d \
+    these those what which who whom when where why how about into within up out over also very just any some all each every please here yes no not s d \
     der die das und ist ein eine le la les et est de des un une el los las y es en";
 
 pub struct Sentence {

@@ -135,7 +135,7 @@ impl Chat {
                 self.experience.longest_lull = open.watch.clock.longest_lull;
                 break;
             }
-            if (is_over || !open.watch.has_reply()) && Instant::now() >= until {
+            if (is_over || !(has_grown || open.watch.clock.is_held())) && Instant::now() >= until {
                 break;
             }
             sleep(POLL).await;
@@ -321,7 +321,8 @@ impl Chat {
             self.observe(open);
             let state = self.composer.view.composer.as_ref();
             let is_taken = state.is_none_or(|state| state.locked || single_spaced(&state.value) != single_spaced(text));
-            if is_taken || self.wire.has_left || open.watch.has_anchor() || open.watch.has_reply() {
+            let is_answered = open.watch.has_reply() && self.experience.own_dress.is_none();
+            if is_taken || self.wire.has_left || open.watch.has_anchor() || is_answered {
                 return Ok(true);
             }
             if state.is_some_and(|state| state.value.matches('\n').count() > typed.matches('\n').count())

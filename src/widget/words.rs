@@ -206,6 +206,46 @@ mod tests {
     }
 
     #[test]
+    fn no_pattern_matches_a_text_with_none_of_its_words() {
+        let patterns = [
+            &CHAT,
+            &HELP,
+            &PROMPT,
+            &ASKING,
+            &OTHER_FIELD,
+            &OTHER_FORM,
+            &SEND,
+            &NOT_SEND,
+            &RISKY,
+            &NOT_LAUNCHER,
+            &START,
+            &START_CHAT,
+            &SEARCH,
+            &CLOSE,
+            &CONSENT,
+            &REJECT,
+            &ACCEPT,
+            &BOT_WALL,
+            &SIGN_IN,
+            &PROCEED,
+            &USERNAME,
+            &SIGN_IN_REFUSED,
+            &SECOND_FACTOR,
+            &STOP,
+            &WORKING,
+            &HOLDING,
+            &DANGLING,
+            &REASONING,
+            &TOOL,
+            &STAMP_WORD,
+            &STAMP,
+            &HAND_OVER,
+            &CONDITION,
+        ];
+        assert_eq!(patterns.iter().position(|words| "qqq zzz qqq".says(words)), None);
+    }
+
+    #[test]
     fn placeholders_are_told_from_replies_that_share_their_words() {
         let yes = [
             "Thinking…",

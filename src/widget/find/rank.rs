@@ -55,18 +55,22 @@ pub fn best_composer(scene: &Scene, by_selector: bool) -> Option<&Element> {
 pub fn log_of<'a>(field: &Element, scene: &'a Scene) -> Option<&'a Log> {
     let belongs = |log: &&Log| {
         let is_in_column = log.rect.shared_width(field.rect) > field.rect.width * 0.6;
-        let is_close =
-            log.rect.distance(field.rect) < 150.0 && (log.rect.y < field.rect.y || log.scrolls || log.declared);
+        let is_close = log.rect.distance(field.rect) < 150.0
+            && (log.rect.y < field.rect.y || log.scrolls || log.declared || field.rect.height < 70.0);
+        // On a page with several fields, the messages are those of the one that is most closely bound to them.
+        let bond = |field: &Element| field.ancestors.iter().filter(|ancestor| log.ancestors.contains(ancestor)).count();
+        let is_exclusive = || {
+            let is_rival = |other: &Element| other.takes_text() && other.kind != "search" && bond(other) > bond(field);
+            let shares_only_the_page = bond(field) <= 2 && field.posts && scene.fields.len() > 1;
+            !shares_only_the_page && !scene.fields.iter().any(is_rival)
+        };
         let is_same_layer = field.overlay.is_none_or(|overlay| {
             scene
                 .overlays
                 .iter()
                 .any(|known| known.id == overlay && known.rect.shared_width(log.rect) > log.rect.width * 0.8)
         });
-        is_in_column
-            && is_close
-            && is_same_layer
-            && (!field.is_inside(log.id) || log.declared)
+        is_in_column && is_close && is_same_layer && is_exclusive() && (!field.is_inside(log.id) || log.declared)
             && log.rect.width < field.rect.width * 2.0 + 300.0
     };
     scene.logs.iter().filter(belongs).max_by_key(|log| (log.declared, log.scrolls))

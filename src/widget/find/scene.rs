@@ -55,6 +55,7 @@ pub struct Element {
 #[serde(default)]
 pub struct Log {
     pub id: u64,
+    pub ancestors: Vec<u64>,
     #[serde(rename = "box")]
     pub rect: Rect,
     pub declared: bool,

@@ -294,7 +294,8 @@ impl<'a> Search<'a> {
         let description = explain::describe(control, scene);
         if is_pressed {
             let (before, url, clues) = (scene.ids(), scene.url().to_owned(), self.launcher_clues());
-            let promises_chat = score >= SURE && (clues.hint.is_some() || clues.by_selector || control.wording().says(&CHAT));
+            let promises_chat =
+                score >= SURE && (clues.hint.is_some() || clues.by_selector || control.wording().says(&CHAT));
             self.trail.push(Press {
                 control: control.clone(),
                 target,
@@ -302,7 +303,8 @@ impl<'a> Search<'a> {
                 before,
                 url,
                 at: Instant::now(),
-                is_sure: score >= SURE, promises_chat,
+                is_sure: score >= SURE,
+                promises_chat,
             });
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
         } else {
@@ -376,7 +378,9 @@ impl<'a> Search<'a> {
                     && (clues.expected || scene.documents[log.document].text.says(&CHAT))
                     && log.rect.height >= 100.0
             }
-            false => clues.is_new(log.id) && (log.declared || (log.scrolls && self.trail.iter().any(|press| press.is_sure))),
+            false => {
+                clues.is_new(log.id) && (log.declared || (log.scrolls && self.trail.iter().any(|press| press.is_sure)))
+            }
         };
         scene.logs.iter().filter(is_chat).find_map(|log| {
             let is_its = |choice: &&Element| {

@@ -1,7 +1,7 @@
 // Prepares elements for real input, which the host then sends.
 
 /** @param {Element} element */
-function valueOf(element) {
+function contentOf(element) {
   if (element instanceof HTMLInputElement || element instanceof HTMLTextAreaElement) return element.value;
   if (!(element instanceof HTMLElement)) return "";
   // Some editors keep their placeholder as an uneditable child.
@@ -18,7 +18,7 @@ function composerState(element) {
     id: idOf(element),
     box,
     panel: idOf(isField(element) ? panelOf(element) : (parentOf(element) ?? element)),
-    value: isField(element) ? valueOf(element) : "",
+    value: isField(element) ? contentOf(element) : "",
     locked: isLocked,
     shown: box.width > 0 && element.checkVisibility({ visibilityProperty: true }),
     single_line: element instanceof HTMLInputElement,
@@ -104,7 +104,7 @@ function listTexts() {
   return [...allElements()].flatMap((element) => {
     const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : "")).join("");
     const isMasked = element instanceof HTMLInputElement && element.type === "password";
-    const text = isField(element) && !isMasked ? valueOf(element) : own;
+    const text = isField(element) && !isMasked ? contentOf(element) : own;
     return text.trim() && !UNDRAWN.has(element.localName) ? [[idOf(element), text.slice(0, 100_000)]] : [];
   });
 }

@@ -79,7 +79,7 @@ function describe(element, style, around, selectors) {
 /** @param {Element} element */
 function fieldFacts(element) {
   const form = element.closest("form");
-  const isSearch = element.matches("[type=search], [role=searchbox], [role=search] *, search *, [inputmode=search]");
+  const isSearch = element.matches("[type=search], [role=searchbox], [role=search] *, search *, [inputmode=search], form[action] input[name=q]");
   return {
     kind: isSearch ? "search" : element instanceof HTMLInputElement ? element.type : isEditor(element) ? "editor" : element.localName,
     placeholder: placeholderOf(element),
@@ -126,6 +126,14 @@ function isReachable({ x, y, width, height }, around) {
   return width > 3 && height > 3 && !isBeside && !isAway;
 }
 
+/** Whether it is mostly empty, as a list that waits for messages is. @param {Element} element @param {Box} box */
+function hasRoom(element, box) {
+  const children = childrenOf(element);
+  if (element.matches("img, canvas, video, svg, iframe") || children.length > 12) return false;
+  const heights = children.map((child) => (child instanceof Element ? child.scrollHeight : (child.textContent ?? "").trim().length / 3));
+  return heights.reduce((sum, height) => sum + height, 0) < box.height * 0.7;
+}
+
 /** @param {Selectors} selectors */
 function survey(selectors) {
   /** @type {Record<"fields" | "pressables" | "logs" | "overlays", object[]>} */
@@ -153,9 +161,9 @@ function survey(selectors) {
         around.pressable = element.matches(CONTROLS) || element.matches("a[href]");
       }
       const isDeclared = element.matches("[role=log], [role=feed], [aria-live=polite], [aria-live=assertive]");
-      const isBlank = box.height >= 120 && !element.matches("img, canvas, video, svg") && !element.firstElementChild && !rootOf(element);
+      const isBlank = box.height >= 120 && hasRoom(element, box);
       if (box.width >= 150 && (isDeclared || ((scrolls(style) || isBlank) && box.height >= 60))) {
-        found.logs.push({ id: idOf(element), box, declared: isDeclared, scrolls: scrolls(style) });
+        found.logs.push({ id: idOf(element), ancestors: lineage(element).map(idOf), box, declared: isDeclared, scrolls: scrolls(style) });
       }
     }
     around.pointer = style.cursor === "pointer";

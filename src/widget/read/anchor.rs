@@ -40,6 +40,14 @@ pub struct Bounds {
     pub composer: Option<usize>,
 }
 
+impl Bounds {
+    fn holds_in_list(self, view: &View, item: &Item) -> bool {
+        !item.outside
+            && view.contains(self.list, item.node)
+            && !self.composer.is_some_and(|composer| view.contains(composer, item.node))
+    }
+}
+
 fn is_worded(item: &Item) -> bool {
     !item.outside && !item.text.is_empty()
 }
@@ -66,6 +74,10 @@ impl Baseline {
 
     pub fn had_text_in(&self, element: u64) -> bool {
         self.elements.contains(&element)
+    }
+
+    pub fn has_text_starting(&self, start: &str) -> bool {
+        self.counts.keys().any(|text| text.starts_with(start))
     }
 
     pub fn count(&self, text: &str) -> usize {
@@ -158,7 +170,7 @@ pub fn find(
     }
     let is_old_element = |copy: &Anchor| baseline.copies.iter().any(|(element, _)| *element == copy.element);
     let is_same_element =
-        |copy: &&Anchor| known.is_some_and(|known| known.element == copy.element) && !is_old_element(copy);
+        |copy: &&Anchor| known.is_some_and(|known| known.element == copy.element) && baseline.copies.is_empty();
     if let Some(same) = copies.iter().find(is_same_element) {
         return Some(same.clone());
     }
@@ -171,8 +183,11 @@ pub fn find(
             })
         };
         let mut new: Vec<_> = copies.iter().filter(|copy| !is_old_element(copy)).collect();
-        if new.len() != added {
+        if new.len() != added || experience.turns > 1 {
             new = copies[copies.len() - added..].iter().collect();
+        }
+        if !baseline.copies.is_empty() {
+            return new.first().copied().cloned();
         }
         let nearness = |copy: &Anchor| {
             view.composer_node().and_then(|composer| view.common_ancestor(view.items[copy.items.start].node, composer))
@@ -237,42 +252,44 @@ pub fn answering(
     baseline: &Baseline,
     experience: &Experience,
 ) -> Vec<usize> {
-    let (before, after) = (0..anchor.items.start, anchor.items.end..view.items.len());
-    let (side, other_side): (Vec<_>, _) =
-        if above { (before.rev().collect(), after) } else { (after.collect(), before) };
-    let mut accounted: HashMap<&str, usize> = HashMap::new();
-    for item in view.items[other_side].iter().filter(|item| is_worded(item)) {
-        *accounted.entry(&item.text).or_default() += 1;
-    }
     let own = &view.items[anchor.items.start];
+    let range = if above { 0..anchor.items.start } else { anchor.items.end..view.items.len() };
+    let is_on_side = |index: &usize| range.contains(index) && bounds.holds_in_list(view, &view.items[*index]);
+    let (mut side, elsewhere): (Vec<_>, Vec<_>) =
+        (0..view.items.len()).filter(|index| !anchor.items.contains(index)).partition(is_on_side);
+    if above {
+        side.reverse();
+    }
+    // How many copies of each text were on the page before, and are not to be seen anywhere else on it now.
+    let mut unaccounted: HashMap<&str, usize> =
+        side.iter().map(|&index| view.items[index].text.as_str()).map(|text| (text, baseline.count(text))).collect();
+    for item in elsewhere.into_iter().map(|index| &view.items[index]).filter(|item| is_worded(item)) {
+        unaccounted.entry(&item.text).and_modify(|count| *count = count.saturating_sub(1));
+    }
+    let is_earlier_message = |&index: &usize| {
+        let item = &view.items[index];
+        let text = without_author(&item.text).filter(|_| anchor.has_prefix).unwrap_or(&item.text);
+        unaccounted[item.text.as_str()] > 0
+            && experience.sent.contains(&key(text))
+            && view.dress(item) == view.dress(own)
+    };
+    let history_starts = side.iter().position(is_earlier_message);
+    side.truncate(history_starts.unwrap_or(side.len()));
+    // With no history on this side, whatever is drawn as the bot's text is new, even if it has been said before.
+    let is_free_of_history =
+        history_starts.is_some() || (experience.turns > 1 && experience.newest_first == experience.replies_above);
     // A list that writes new messages into its old elements makes the elements meaningless.
     let is_recycled = baseline.had_text_in(anchor.element);
-    let mut found = Vec::new();
-    for index in side {
+    let mut is_new = |&index: &usize| {
         let item = &view.items[index];
-        if item.outside
-            || !view.contains(bounds.list, item.node)
-            || bounds.composer.is_some_and(|composer| view.contains(composer, item.node))
-        {
-            continue;
-        }
-        let was_shown = is_worded(item)
-            && baseline.count(&item.text) > accounted.get(item.text.as_str()).copied().unwrap_or_default();
-        let shown_key = if was_shown {
-            key(without_author(&item.text).filter(|_| anchor.has_prefix).unwrap_or(&item.text))
-        } else {
-            String::new()
-        };
-        if was_shown && experience.sent.contains(&shown_key) && view.dress(item) == view.dress(own) {
-            break;
-        }
-        let is_in_body = experience.body.as_ref().is_some_and(|body| body.holds(view, item));
-        let is_old = (baseline.has(view, item) && !is_recycled)
-            || (was_shown && !is_in_body && (item.kind == Kind::Text || is_recycled));
-        if !is_old {
-            found.push(index);
-        }
-    }
+        let was_shown =
+            unaccounted.get_mut(item.text.as_str()).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
+        let is_reply = is_free_of_history && experience.body.as_ref().is_some_and(|body| body.holds(view, item));
+        let is_old = (baseline.has(view, item) && !is_recycled) || (was_shown && !is_reply && item.kind == Kind::Text);
+        !is_old
+    };
+    let mut found: Vec<usize> = side.into_iter().rev().filter(&mut is_new).collect();
+    found.reverse();
     if above {
         // Later messages stand higher, but each is still read from its top.
         let row = |index: usize| {
@@ -286,28 +303,18 @@ pub fn answering(
 
 /// The new items in a chat that does not show our message, or no longer does.
 pub fn unanchored(view: &View, bounds: Bounds, baseline: &Baseline) -> Vec<usize> {
-    let is_inside = |item: &Item| {
-        !item.outside
-            && view.contains(bounds.list, item.node)
-            && !bounds.composer.is_some_and(|composer| view.contains(composer, item.node))
-    };
+    let is_inside = |item: &Item| bounds.holds_in_list(view, item);
     let inside: Vec<_> = view.items.iter().enumerate().filter(|(_, item)| is_inside(item)).collect();
     let mut shown: HashMap<&str, usize> = HashMap::new();
     for item in view.items.iter().filter(|item| is_worded(item) && (baseline.has(view, item) || !is_inside(item))) {
         *shown.entry(&item.text).or_default() += 1;
     }
-    let is_redrawn = inside
-        .iter()
-        .filter(|(_, item)| is_worded(item) && !baseline.has(view, item) && baseline.count(&item.text) > 0)
-        .count()
-        * 2
-        > baseline.pairs.len();
     let mut found = Vec::new();
     for (index, item) in inside {
         if is_worded(item) && !baseline.has(view, item) {
             let seen = shown.entry(&item.text).or_default();
             *seen += 1;
-            if *seen > baseline.count(&item.text) || (!is_redrawn && item.kind == Kind::Control) {
+            if *seen > baseline.count(&item.text) {
                 found.push(index);
             }
         } else if !is_worded(item) && !found.is_empty() {

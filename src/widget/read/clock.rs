@@ -87,10 +87,11 @@ pub enum Ending {
 #[derive(Debug)]
 pub struct Clock {
     pub patience: Patience,
-    /// Each sign in view, with when it came.
-    active: HashMap<String, (Sign, Millis)>,
+    active: HashMap<String, Sign>,
     /// Each sign that has gone, with when it went.
     released: HashMap<String, (Sign, Millis)>,
+    /// When each sign first came. One that flickers gets no more patience than one that stays.
+    first_seen: HashMap<String, Millis>,
     held_at: Millis,
     changed_at: Option<Millis>,
     has_begun: bool,
@@ -102,11 +103,12 @@ pub struct Clock {
 
 impl Clock {
     pub fn new(patience: Patience, longest_lull: Millis) -> Self {
-        let (active, released) = Default::default();
+        let (active, released, first_seen) = Default::default();
         Self {
             patience,
             active,
             released,
+            first_seen,
             held_at: 0,
             changed_at: None,
             has_begun: false,
@@ -131,17 +133,17 @@ impl Clock {
             };
         };
         let (proof, witness) = self.proof(facts, changed_at);
-        let holds = |(sign, since): &&(Sign, Millis)| match sign.hold {
+        let holds = |sign: &&Sign| match sign.hold {
             Hold::Always => true,
             Hold::Weakly(_) if proof == Proof::Conclusion => false,
-            Hold::For(patience) | Hold::Weakly(patience) => facts.at < changed_at.max(*since) + patience,
+            Hold::For(patience) | Hold::Weakly(patience) => {
+                facts.at < changed_at.max(self.first_seen[&sign.key]) + patience
+            }
         };
-        let holding: Vec<_> = self.active.values().filter(holds).map(|(sign, _)| sign).collect();
-        let resumed_at = if self.changed_at != Some(changed_at) {
-            Some(changed_at)
-        } else {
-            (!holding.is_empty()).then_some(facts.at)
-        };
+        let holding: Vec<_> = self.active.values().filter(holds).collect();
+        let is_at_work = holding.iter().any(|sign| sign.hold == Hold::Always || sign.proof > Proof::Nothing);
+        let resumed_at =
+            if self.changed_at != Some(changed_at) { Some(changed_at) } else { is_at_work.then_some(facts.at) };
         if let (Some(resumed_at), Some(earlier), true) = (resumed_at, self.changed_at, self.is_idle) {
             self.longest_lull = self.longest_lull.max(resumed_at.saturating_sub(earlier.max(self.held_at)));
         }
@@ -169,13 +171,11 @@ impl Clock {
 
     fn track_signs(&mut self, facts: &Facts) {
         let gone = self.active.extract_if(|key, _| facts.signs.iter().all(|sign| sign.key != *key));
-        self.released.extend(gone.map(|(key, (sign, _))| (key, (sign, facts.at))));
+        self.released.extend(gone.map(|(key, sign)| (key, (sign, facts.at))));
         for sign in &facts.signs {
             self.released.remove(&sign.key);
-            self.active
-                .entry(sign.key.clone())
-                .and_modify(|(known, _)| *known = sign.clone())
-                .or_insert((sign.clone(), facts.at));
+            self.first_seen.entry(sign.key.clone()).or_insert(facts.at);
+            self.active.insert(sign.key.clone(), sign.clone());
         }
     }
 
@@ -202,6 +202,11 @@ impl Clock {
         by_proof.max(learned).max(facts.least_quiet).max(self.patience.quiet)
     }
 
+    /// Whether a sign that is more than a guess keeps the turn open.
+    pub fn is_held(&self) -> bool {
+        !self.is_idle && self.active.values().any(|sign| !matches!(sign.hold, Hold::Weakly(_)))
+    }
+
     /// The signs that came and went.
     pub fn released(&self) -> impl Iterator<Item = &Sign> {
         self.released.values().map(|(sign, _)| sign)
@@ -209,7 +214,7 @@ impl Clock {
 
     /// The signs that are still there.
     pub fn remaining(&self) -> impl Iterator<Item = &Sign> {
-        self.active.values().map(|(sign, _)| sign)
+        self.active.values()
     }
 }
 
@@ -281,6 +286,20 @@ mod tests {
         let weak_and_proven =
             [(0..NEVER, Hold::Weakly(4000), Proof::Nothing), (0..500, Hold::Always, Proof::Conclusion)];
         assert_eq!(end_of(&[500], &weak_and_proven).0, 660);
+    }
+
+    #[test]
+    fn a_sign_that_flickers_for_ever_is_outwaited() {
+        let mut clock = Clock::new(PATIENCE, 0);
+        let poll = Sign { key: "poll".into(), name: "a poll", hold: Hold::Weakly(4000), proof: Proof::Nothing };
+        let facts = |at| Facts {
+            at,
+            changed_at: Some(0),
+            signs: vec![poll.clone(); usize::from(at % 500 == 0)],
+            unproven_quiet: 3000,
+            ..Facts::default()
+        };
+        assert_eq!((0..600).map(|tick| tick * 100).find(|&at| clock.step(&facts(at)).is_some()), Some(6500));
     }
 
     #[test]

@@ -24,6 +24,8 @@ pub struct Experience {
     pub list: Option<u64>,
     /// The texts that stand around messages.
     pub labels: HashSet<Label>,
+    /// The styles of labels that hold a time, whose words change by themselves.
+    pub ticking: HashSet<String>,
     /// Texts that stood where a reply was due, and then went.
     pub placeholders: HashSet<String>,
     /// Elements whose content changes by itself.

@@ -43,6 +43,7 @@ pub struct Body {
     pub ink: String,
     tag: String,
     classes: Vec<String>,
+    fill: Option<String>,
 }
 
 /// A text that stands around messages, with the style of its place.
@@ -70,6 +71,7 @@ impl Body {
             size: item.size,
             ink: item.ink.clone(),
             tag: holder.tag.clone(),
+            fill: holder.fill.clone(),
             classes: holder.class.split_whitespace().map(str::to_owned).collect(),
         }
     }
@@ -80,7 +82,7 @@ impl Body {
         let shared =
             node.class.split_whitespace().filter(|class| self.classes.iter().any(|known| known == class)).count();
         node.tag == self.tag
-            && (own + self.classes.len() == 0
+            && ((own + self.classes.len() == 0 && node.fill == self.fill)
                 || (shared > 0
                     && (shared == own.min(self.classes.len()) || shared * 3 >= own.max(self.classes.len()) * 2)))
     }

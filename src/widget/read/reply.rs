@@ -108,11 +108,11 @@ impl<'a> Sorter<'a> {
             labels.push(Label::of(view, item, &item.text));
             line = Line::new(view, line.items);
         }
-        if self.anchor.is_some_and(|anchor| anchor.has_prefix)
-            && let Some(rest) = without_author(&line.text)
-        {
+        if let Some(rest) = without_author(&line.text) {
             let author = &line.text[..line.text.len() - rest.len()];
-            if self.is_probe() || self.is_known_label(line.first(view), author) {
+            let is_unheard = || self.wire.source_of(&key(rest)).is_some_and(|(_, field)| !field.holds(&key(author)));
+            let is_usual = || self.anchor.is_some_and(|anchor| anchor.has_prefix) || self.baseline.has_text_starting(author);
+            if self.is_known_label(line.first(view), author) || (self.is_probe() && (is_usual() || is_unheard())) {
                 labels.push(Label::of(view, line.first(view), author));
                 (line.key, line.text) = (key(rest), rest.to_owned());
             }
@@ -153,7 +153,7 @@ impl<'a> Sorter<'a> {
         self.is_known_label(item, &item.text)
             || is_small_stamp
             || is_cursor
-            || (self.is_probe() && is_mirrored())
+            || (self.is_probe() && stands_out && is_mirrored())
             || (stands_out && is_unheard())
     }
 

@@ -4,6 +4,7 @@ use super::anchor::Bounds;
 use super::clock::{Hold, Millis, Proof, Sign};
 use super::done_hint::Condition;
 use super::experience::Experience;
+use super::lines::Label;
 use super::reply::Sorted;
 use super::view::{Item, Kind, View};
 use super::wire::{Exchange, Role, Wire};
@@ -140,12 +141,13 @@ impl Witness<'_> {
             .any(|node| self.experience.restless.contains(&self.view.nodes[node].id));
         let is_typing = item.kind == Kind::Text
             && (is_working(&item.text) || self.experience.placeholders.contains(&masked(&item.text)));
+        let is_ticking = || item.kind == Kind::Text && self.experience.ticking.contains(&Label::of(self.view, item, "").style);
         let sign = |name, hold, proof| Some(Sign { key: key.clone(), name, hold, proof });
         if item.busy {
             return sign("the `busy` selector", Hold::Always, Proof::Unlock);
         }
         // The greeting's indicator may have been in view when the idle look was noted.
-        if (self.idle.contains(&key) && !(is_typing && place == Place::AfterReply)) || (is_restless && !is_typing) {
+        if (self.idle.contains(&key) && !(is_typing && place == Place::AfterReply)) || ((is_restless || is_ticking()) && !is_typing) {
             return None;
         }
         let firm = if is_delivered && !is_proven { Hold::For(DOUBTFUL) } else { Hold::Always };
@@ -193,13 +195,15 @@ impl Witness<'_> {
     /// For something that is new since we sent, and might mean anything.
     fn hold_of_change(&self, is_proven: bool, could_be_meant: bool, condition: Condition) -> Hold {
         let is_hinted =
-            could_be_meant && self.experience.hint.as_ref().is_some_and(|hint| hint.condition == Some(condition));
+            could_be_meant && self.experience.hint.as_ref().is_some_and(|hint| hint.condition == Some(condition) && !hint.has_come_true && hint.misses < MOST_HINT_MISSES);
         if self.last_text().says(&DANGLING) && !self.is_delivered() {
             Hold::For(Millis::from(u32::MAX))
         } else if is_proven {
             Hold::For(PROVEN)
+        } else if is_hinted && !self.has_unlocked {
+            Hold::For(LIKELY)
         } else {
-            Hold::Weakly(if is_hinted { LIKELY } else { DOUBTFUL })
+            Hold::Weakly(DOUBTFUL)
         }
     }
 
@@ -331,7 +335,6 @@ impl Witness<'_> {
             }),
             _ => false,
         };
-        let hold = if hint.has_come_true { Hold::For(patience) } else { Hold::Weakly(patience) };
-        is_awaited.then(|| Sign { key: "hint".into(), name: HINT, hold, proof: Proof::Unlock })
+        is_awaited.then(|| Sign { key: "hint".into(), name: HINT, hold: Hold::For(patience), proof: Proof::Unlock })
     }
 }

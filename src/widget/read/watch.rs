@@ -4,6 +4,7 @@ use super::anchor::{self, Anchor, Baseline, Bounds};
 use super::clock::{Clock, Ending, Facts, Millis, Patience, Proof};
 use super::done_hint::Condition;
 use super::experience::{Experience, remember};
+use super::lines::Label;
 use super::reply::{self, Sorted, Sorter};
 use super::signs::{self, CARRIER, HINT, Witness};
 use super::view::{Kind, View};
@@ -39,7 +40,8 @@ pub struct Watch {
     lines: Vec<String>,
     /// Lines that the list has dropped since we read them.
     dropped: Vec<String>,
-    passing_texts: HashSet<String>,
+    /// The short texts that were seen at any time, and did not come over the wire.
+    passing_texts: HashSet<Label>,
     content_key: String,
     first_text_at: Option<Millis>,
     changed_at: Option<Millis>,
@@ -215,10 +217,11 @@ impl Watch {
             .content
             .iter()
             .chain(&sorted.rest)
-            .filter(|line| line.is_short() && !is_stamp(&line.text) && wire.source_of(&line.key).is_none());
-        remember(&mut self.passing_texts, passing.map(|line| masked(&line.text)));
-        let is_offered =
-            sorted.buttons.len() > 1 || sorted.buttons.iter().any(|button| wire.source_of(&key(button)).is_some());
+            .filter(|line| line.is_short() && wire.source_of(&line.key).is_none());
+        remember(&mut self.passing_texts, passing.map(|line| Label::of(view, line.main(view), &line.text)));
+        // Suggestions that are drawn again after every message are not its reply.
+        let is_offered = sorted.buttons.iter().filter(|button| self.baseline.count(button) == 0).count() > 1
+            || sorted.buttons.iter().any(|button| wire.source_of(&key(button)).is_some());
         let content_key: String = self.dropped.iter().chain(&lines).map(|line| line.trim()).collect();
         let content_key = if content_key.is_empty() && (is_offered || sorted.has_picture) {
             format!("{:?}", sorted.buttons)
@@ -272,9 +275,14 @@ impl Watch {
         self.teach_signs(experience);
         let remaining: Vec<_> =
             self.sorted.content.iter().chain(&self.sorted.rest).map(|line| masked(&line.text)).collect();
-        let has_passed =
-            |text: &&String| !text.is_empty() && !remaining.iter().any(|line| key(line).contains(&key(text)));
-        remember(&mut experience.placeholders, self.passing_texts.iter().filter(has_passed).cloned());
+        let is_timed = |label: &&Label| label.text.contains('0') && self.sorted.labels.iter().any(|stayed| stayed.style == label.style);
+        remember(&mut experience.ticking, self.passing_texts.iter().filter(is_timed).map(|label| label.style.clone()));
+        let has_passed = |label: &&Label| {
+            let has_stayed = remaining.iter().any(|line| key(line).contains(&key(&label.text)));
+            !has_stayed && !is_stamp(&label.text) && !experience.ticking.contains(&label.style)
+        };
+        let passed: Vec<_> = self.passing_texts.iter().filter(has_passed).map(|label| label.text.clone()).collect();
+        remember(&mut experience.placeholders, passed);
         experience.wire_is_readable |= self.is_heard;
         experience.turns += 1;
         experience.note_sent(key(&self.message));
@@ -300,6 +308,7 @@ impl Watch {
             .map(|own| view.dress(&view.items[own.items.start]))
             .filter(|dress| *dress != view.dress(line.main(view)));
         remember(&mut experience.labels, self.sorted.labels.iter().cloned());
+        tracing::debug!(body = ?experience.body, labels = ?experience.labels, above = self.is_above, "learned");
     }
 
     fn teach_signs(&self, experience: &mut Experience) {

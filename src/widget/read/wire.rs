@@ -144,11 +144,12 @@ impl Wire {
         let sent = [body, url.query().unwrap_or_default(), url.path()];
         let is_known_carrier =
             self.message.is_some() && !self.has_left && method != "GET" && self.carrier_routes.contains(&route);
+        let is_poll = self.exchanges().filter(|earlier| earlier.route == route && !earlier.is_open).count() > 1;
         let role = if is_known_carrier || sent.iter().any(|part| self.holds_message(part.as_bytes())) {
             self.has_left = true;
             self.carrier_routes.insert(route.clone());
             Role::Carrier
-        } else if self.message.is_none() || self.ambient.contains(&route) {
+        } else if self.message.is_none() || self.ambient.contains(&route) || is_poll {
             if self.ambient.len() < MOST_ROUTES {
                 self.ambient.insert(route.clone());
             }

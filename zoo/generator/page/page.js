@@ -20,7 +20,7 @@ function addShop() {
   document.body.insertAdjacentHTML(
     "beforeend",
     `<header style="display:flex;gap:20px;padding:10px;background:#f3efe6"><b>Tea House</b>
-       <form action="/decoy"><input name="q" placeholder="${words.search}"><button>${words.search}</button></form><span></span></header>
+       <form action="/decoy"><input name="term" placeholder="${words.search}"><button>${words.search}</button></form><span></span></header>
      <form action="/decoy" style="padding:10px"><input type="email" name="mail" placeholder="name@example.com"><button>OK</button></form>`,
   );
   if (!traits.noise) return;
