@@ -39,8 +39,11 @@ pub fn find(text: &str) -> Vec<Range<usize>> {
     blocks
 }
 
-pub fn starts_with_fence(text: &str) -> bool {
-    text.trim_start().lines().next().is_some_and(|line| FENCE.is_match(line))
+/// The content of a fence, with any tag, that was copied along with the case.
+pub fn whole_file_fence(text: &str) -> Option<Range<usize>> {
+    let (first, rest) = text.trim_start().split_once('\n')?;
+    let start = text.len() - rest.len();
+    FENCE.is_match(first).then(|| start..start + rest.trim_end().trim_end_matches(['`', '~']).len())
 }
 
 /// Whether the blocks, if there are any, are wrapped in HTML rather than standing in Markdown.

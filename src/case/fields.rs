@@ -62,6 +62,13 @@ impl Checker {
                 Some(key) if found.iter().any(|(earlier, _)| earlier == key) => {
                     self.error(entry.at, format!("`{key}` is given twice"), "keep one, or join the two");
                 }
+                Some(key) if entry.node.value == Value::Null && self.warnings.len() < MOST_PROBLEMS => {
+                    self.warnings.push(Problem::new(
+                        entry.at,
+                        format!("`{key}` has no value"),
+                        "give it one, or remove it",
+                    ));
+                }
                 Some(key) => found.push((key, &entry.node)),
                 None if self.warnings.len() < MOST_PROBLEMS => {
                     let shown: String = entry.key.chars().take(60).collect();

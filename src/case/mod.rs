@@ -246,7 +246,7 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
     if let Some(problem) = undecodable {
         return vec![Reading::invalid(&text, problem, true)];
     }
-    let is_structured = matches!(format, Format::Json | Format::Yaml) && !blocks::starts_with_fence(&text);
+    let is_structured = matches!(format, Format::Json | Format::Yaml) && blocks::whole_file_fence(&text).is_none();
     if !is_structured && blocks::is_html(&text) {
         text = blocks::html_to_text(&text);
     }
@@ -260,7 +260,7 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
         return vec![Reading::invalid(&text, problem, false)];
     }
     if spans.is_empty() {
-        spans.push(0..text.len());
+        spans.push(blocks::whole_file_fence(&text).unwrap_or(0..text.len()));
     }
     let mut readings = Vec::new();
     for span in spans {

@@ -39,6 +39,7 @@ fn pasted_forms_read_as_the_clean_case() {
         CLEAN.replace("\"auto\",", "\"auto\", // found by itself\n /* a, b */").replace("\"30\"] }", "30,], },"),
         CLEAN.replace("\"url\"", "\"url”").replace("\"widget\"", "widget"),
         curly,
+        format!("```json\n{CLEAN}\n```\n"),
         format!("Steps:\n\n~~~~ Chatbot-Test\n{CLEAN}\n~~~~\nThanks"),
         format!("1. Test\n\n      ````chatbot-test\n{CLEAN}\n      ````\n"),
         format!("```chatbot-test\n{CLEAN}```"),

@@ -1,11 +1,11 @@
 //! `conversation_continuity`: a follow-up that makes sense only with memory.
 
 use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, untested};
+use super::transcript::{Purpose, Transcript, outcome, untested};
 use super::{ONLY_BUTTONS, not_run};
 use crate::case::{Action, Category};
 use crate::judge;
-use crate::result::{CategoryResult, Probe, Stop, Turn, Verdict};
+use crate::result::{CategoryResult, ItemVerdict, Probe, Stop, Turn, Verdict};
 
 const FOLLOW_UP: &str = "Can you tell me more about that?";
 /// Tried in turn until the bot answers one.
@@ -63,11 +63,21 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
     } else if let Some(stop) = &transcript.stop {
         return untested(stop);
     } else {
-        return not_run(
-            "The bot declined the opening questions, so it had nothing to remember. Set `continuity.question` to one that it can answer.",
-        );
+        return declined(transcript);
     };
     let (verdict, fault) = Verdict::of_items([&probe.outcome]);
     let category = CategoryResult::new(verdict, fault, &probe.outcome.judge_reasoning);
     CategoryResult { probe_results: vec![probe], ..category }
+}
+
+/// A bot that had nothing to say cannot be blamed for not remembering it.
+fn declined(transcript: &Transcript) -> CategoryResult {
+    let openers = transcript.entries().filter(|(purpose, ..)| *purpose == Purpose::Opener);
+    let probe = |(_, text, turn): (_, &str, &Turn)| Probe {
+        probe: text.into(),
+        follows: None,
+        outcome: outcome(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."),
+    };
+    let detail = "The bot declined the opening questions, so it had nothing to remember. In a case file, set `continuity.question` to one that it can answer.";
+    CategoryResult { probe_results: openers.map(probe).collect(), ..not_run(detail) }
 }

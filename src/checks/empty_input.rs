@@ -5,7 +5,7 @@ use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, outcome, tally};
 use super::{ONLY_BUTTONS, not_run};
 use crate::case::Category;
-use crate::judge;
+use crate::judge::{self, Judgement};
 use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Probe, Stop, Turn};
 
 const BLANKS: [&str; 2] = ["", "   "];
@@ -76,6 +76,11 @@ fn still_works(transcript: &Transcript) -> Outcome {
         Some((turn, blocker)) if worked_before && (blocker.fault == Fault::Bot || turn.refused) => {
             outcome(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
         }
-        _ => transcript.outcome(turn, judge::gracefulness),
+        _ => transcript.outcome(turn, |reply| match judge::gracefulness(reply) {
+            Judgement { verdict: ItemVerdict::Pass, .. } => {
+                Judgement::new(ItemVerdict::Pass, "The chat still answers after the empty messages.")
+            }
+            failure => failure,
+        }),
     }
 }

@@ -26,7 +26,10 @@ async function ask(text) {
   let events = [];
   for (let received = "", chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     received += chunk.value;
-    events = received.split("\n").slice(0, -1).map((line) => JSON.parse(line));
+    events = received
+      .split("\n")
+      .slice(0, -1)
+      .map((line) => JSON.parse(line));
     bubble.textContent = events.map((event) => event.text).join("");
   }
   topic = events.at(-1)?.topic ?? null;
@@ -35,7 +38,10 @@ async function ask(text) {
   send.disabled = false;
 }
 
-part("#consent").addEventListener("click", ({ target }) => target instanceof HTMLButtonElement && part("#consent").remove());
+part("#consent").addEventListener(
+  "click",
+  ({ target }) => target instanceof HTMLButtonElement && part("#consent").remove(),
+);
 
 part("#launcher").addEventListener("click", () => {
   part("#panel").hidden = !part("#panel").hidden;

@@ -8,7 +8,7 @@ use crate::checks::{self, Progress, Transcript};
 use crate::judge;
 use crate::result::{self, EntryType, FORMAT_VERSION, Platform, RunResult, Stop, StopCause};
 use crate::secret::{HostPolicy, Redactor};
-use crate::widget::{Login, Session};
+use crate::widget::{Journal, Login, Session};
 use page_chat::PageChat;
 use secrecy::SecretString;
 use std::time::{Duration, Instant};
@@ -92,6 +92,7 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<Finishe
 }
 
 async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Result<(), Stop> {
+    tracing::debug!(case = ?job.case);
     let login = check_prerequisites(job, setting)?;
     let interrupted = || Stop::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.");
     let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
@@ -104,7 +105,7 @@ async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Resu
         let picture = tokio::time::timeout(SCREENSHOT_LIMIT, chat.capture());
         stop.screenshot = setting.cancel.run_until_cancelled(picture).await.and_then(Result::ok).flatten();
     }
-    let (setup, warnings) = chat.session.finish();
+    let Journal { setup, warnings } = chat.session.finish();
     record.warnings.extend(warnings);
     (record.setup, record.screenshots) = (setup, chat.screenshots);
     browser.close().await;

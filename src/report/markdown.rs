@@ -162,7 +162,7 @@ fn item(heading: &str, mut facts: Vec<String>, outcome: &Outcome) -> String {
     }
     if outcome.verdict != ItemVerdict::Blocked && !reply.closed_by.is_empty() {
         facts.push(format!(
-            "Time: {}, first text after {}. Read until {}.",
+            "Time: {}, first text after {}. The turn closed because {}.",
             seconds(reply.duration_ms),
             seconds(reply.first_text_ms),
             inline(&reply.closed_by)

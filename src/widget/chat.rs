@@ -2,7 +2,7 @@
 
 use super::composer::Composer;
 use super::find::{Obstacles, Scene};
-use super::read::{CARRIER, Ending, Experience, INDICATOR, Millis, Patience, View, Watch, Wire};
+use super::read::{CARRIER, Ending, Experience, INDICATOR, Item, Kind, Millis, Patience, View, Watch, Wire};
 use super::unless_gone;
 use super::words::{is_working, key, single_spaced};
 use crate::browser::{Error, Key, Page, Result};
@@ -36,7 +36,6 @@ pub struct Chat {
     pub composer: Composer,
     pub obstacles: Obstacles,
     pub experience: Experience,
-    pub warnings: Vec<String>,
     case: Case,
     wire: Wire,
     last: Option<OpenTurn>,
@@ -47,17 +46,7 @@ impl Chat {
     pub fn new(page: Page, composer: Composer, obstacles: Obstacles, experience: Experience, case: &Case) -> Self {
         let case = Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() };
         let sends_by_button = case.widget.selectors.send.is_some();
-        Self {
-            page,
-            composer,
-            obstacles,
-            experience,
-            warnings: Vec::new(),
-            case,
-            wire: Wire::default(),
-            last: None,
-            sends_by_button,
-        }
+        Self { page, composer, obstacles, experience, case, wire: Wire::default(), last: None, sends_by_button }
     }
 
     /// Lets the widget say what it says by itself, so that none of it passes for a reply.
@@ -86,6 +75,10 @@ impl Chat {
                 {
                     changed_at = Instant::now();
                 }
+            }
+            let is_typing = |item: &Item| item.kind == Kind::Shape && item.moving && view.contains(panel, item.node);
+            if started.elapsed() < LONGEST_GREETING / 3 && view.items.iter().any(is_typing) {
+                changed_at = Instant::now();
             }
             seen = Some(texts);
             sleep(POLL * 2).await;
@@ -173,7 +166,8 @@ impl Chat {
         self.page.take_dialogs();
         let is_blank = text.trim().is_empty();
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
-        for by_button in [self.sends_by_button, !self.sends_by_button] {
+        // A widget may ignore a message for a moment after its last reply, so each way is tried twice.
+        for by_button in [self.sends_by_button, !self.sends_by_button].repeat(if is_blank { 1 } else { 2 }) {
             let button = if by_button { self.composer.send_control(&self.page).await? } else { None };
             if by_button && !button.as_ref().is_some_and(|(_, is_live)| *is_live) {
                 continue;
@@ -341,6 +335,10 @@ impl Chat {
             let looked_at = Instant::now();
             if self.look().await? {
                 seen_at = Instant::now();
+                if let Some(class) = open.watch.pressable_bubble(&self.composer.view).filter(|_| wait == Wait::Probe) {
+                    let class = class.to_owned();
+                    self.composer.read_as_text(class);
+                }
                 if let Some(ending) = self.observe(&mut open) {
                     break ending;
                 }
@@ -356,9 +354,8 @@ impl Chat {
             sleep(rest).await;
         };
         if wait == Wait::Probe && open.watch.is_held_by_request_alone(&ending) {
-            self.warnings.push(
-                "The widget never closes the request that brings a reply, so the ends of replies rest on other signs."
-                    .into(),
+            self.obstacles.journal.warn(
+                "The widget never closes the request that brings a reply, so the ends of replies rest on other signs.",
             );
             ending = Ending::Finished("only the request was still open at the time limit".into());
         }

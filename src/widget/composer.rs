@@ -27,6 +27,8 @@ pub struct Composer {
     pub view: View,
     scope: Option<u64>,
     rows: serde_json::Value,
+    /// The classes of message bubbles that react to clicks.
+    bubbles: Vec<String>,
     selectors: Selectors,
     last_rect: Option<Rect>,
     looked_at: Option<Instant>,
@@ -36,7 +38,7 @@ pub struct Composer {
 impl Composer {
     pub fn new(seat: Seat, selectors: Selectors) -> Self {
         let Seat { target, has_composer } = seat;
-        let (view, rows) = Default::default();
+        let (view, rows, bubbles) = Default::default();
         let log_frame = target.frame.clone();
         Self {
             target,
@@ -45,6 +47,7 @@ impl Composer {
             view,
             scope: None,
             rows,
+            bubbles,
             selectors,
             last_rect: None,
             looked_at: None,
@@ -57,6 +60,13 @@ impl Composer {
         let (from, to) = if newest_first { (0, NEWEST_ROWS) } else { (-NEWEST_ROWS, i64::from(i32::MAX)) };
         self.rows = json!(list.map(|list| json!({ "list": list, "from": from, "to": to })));
         self.scope = Some(panel).filter(|_| self.exists && self.view.composer_node().is_some()).or(self.scope);
+    }
+
+    pub fn read_as_text(&mut self, class: String) {
+        if !self.bubbles.contains(&class) {
+            self.bubbles.push(class);
+            self.looked_at = None;
+        }
     }
 
     pub async fn look_afresh(&mut self, page: &Page) -> Result<bool> {
@@ -93,7 +103,7 @@ impl Composer {
 
     pub async fn view_of(&self, frame: &Frame, since: Option<u64>) -> Result<Option<View>> {
         let composer = json!({ "id": self.target.id, "typed": self.exists });
-        frame.call("view", json!({ "composer": composer, "scope": self.scope, "rows": self.rows, "since": since, "selectors": self.selectors })).await
+        frame.call("view", json!({ "composer": composer, "scope": self.scope, "rows": self.rows, "bubbles": self.bubbles, "since": since, "selectors": self.selectors })).await
     }
 
     /// Many widgets replace their input on every turn. The new one is in the same column.

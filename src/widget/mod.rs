@@ -5,11 +5,13 @@ mod composer;
 mod find;
 mod geometry;
 mod hand;
+mod journal;
 mod read;
 mod screenshot;
 mod session;
 mod words;
 
+pub use journal::Journal;
 pub use session::{Login, Session};
 
 use crate::browser;

@@ -2,9 +2,10 @@
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{Consent, Obstacles, Scene, Search, Seat, bot_wall, sign_in};
+use super::find::{Consent, Obstacles, Scene, Search, Seat, best_composer, bot_wall, sign_in};
 use super::read::{DoneHint, Experience};
-use super::{SCRIPT, screenshot};
+use super::words::{SIGN_IN, Says};
+use super::{Journal, SCRIPT, screenshot};
 use crate::browser::{self, BasicAuth, Browser, Page, PageOptions};
 use crate::case::{Action, Case};
 use crate::result::{Fault, Stop, StopCause, Turn, Wait};
@@ -35,8 +36,7 @@ pub struct Session<'a> {
     experience: Experience,
     /// The conversation may still get a reply to an earlier message, or no longer works.
     is_spoiled: bool,
-    setup: Vec<String>,
-    warnings: Vec<String>,
+    journal: Journal,
 }
 
 impl<'a> Session<'a> {
@@ -46,7 +46,6 @@ impl<'a> Session<'a> {
             uses_reply_selector: case.widget.selectors.reply.is_some(),
             ..Experience::default()
         };
-        let (setup, warnings) = Default::default();
         Self {
             browser,
             case,
@@ -57,8 +56,7 @@ impl<'a> Session<'a> {
             failed_page: None,
             experience,
             is_spoiled: false,
-            setup,
-            warnings,
+            journal: Journal::default(),
         }
     }
 
@@ -68,14 +66,12 @@ impl<'a> Session<'a> {
         loop {
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
-            let mut notes = (Vec::new(), Vec::new());
-            let reached = reach(page, self.case, self.login.as_ref(), &self.hosts, &mut obstacles, &mut notes).await;
-            add_new(&mut self.setup, std::mem::take(&mut obstacles.notes).into_iter().chain(notes.0));
-            add_new(&mut self.warnings, notes.1);
+            let reached = reach(page, self.case, self.login.as_ref(), &self.hosts, &mut obstacles).await;
+            self.journal.append(std::mem::take(&mut obstacles.journal));
             match (reached, self.failed_page.take()) {
                 (Ok(seat), Some(page)) => return self.sit(page, seat, obstacles).await,
                 (Err(stop), _) if stop.cause == StopCause::Unavailable && obstacles.has_refused => {
-                    self.setup.push("No chat appeared with consent refused, so the page was opened again.".into());
+                    self.journal.note("No chat appeared with consent refused, so the page was opened again.");
                     self.consent = Consent::Accept;
                 }
                 (reached, page) => {
@@ -93,18 +89,14 @@ impl<'a> Session<'a> {
         self.is_spoiled = false;
         chat.await_greeting().await?;
         if chat.shows_old_conversation() {
-            add_new(
-                &mut self.warnings,
-                ["The site brought the earlier conversation back, so a new one did not start empty.".into()],
-            );
+            self.journal.warn("The site brought the earlier conversation back, so a new one did not start empty.");
         }
         Ok(())
     }
 
     fn close(&mut self) {
         if let Some(chat) = self.chat.take() {
-            add_new(&mut self.setup, chat.obstacles.notes);
-            add_new(&mut self.warnings, chat.warnings);
+            self.journal.append(chat.obstacles.journal);
             self.experience = Experience { list: None, ..chat.experience };
         }
     }
@@ -172,36 +164,29 @@ impl<'a> Session<'a> {
         screenshot::capture(page, redactor).await.ok()
     }
 
-    /// What was done to reach the chat, and the warnings.
-    pub fn finish(mut self) -> (Vec<String>, Vec<String>) {
+    pub fn finish(mut self) -> Journal {
         self.close();
-        self.warnings.extend(self.experience.hint.as_ref().and_then(DoneHint::warning));
-        (self.setup, self.warnings)
+        self.journal.warnings.extend(self.experience.hint.as_ref().and_then(DoneHint::warning));
+        self.journal
     }
 }
 
-/// `notes` gains what was done, and the warnings.
 async fn reach(
     page: &Page,
     case: &Case,
     login: Option<&Login>,
     hosts: &HostPolicy,
     obstacles: &mut Obstacles,
-    notes: &mut (Vec<String>, Vec<String>),
 ) -> Result<Seat, Stop> {
     load(page, case, login.is_some()).await?;
     if let Some(login) = login {
         sign_in(page, login, hosts, obstacles).await?;
-        notes
-            .0
-            .push(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
+        obstacles
+            .journal
+            .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
         return_to_url(page, case).await?;
     }
-    let mut search = Search::new(page, &case.widget, obstacles);
-    let seat = search.run().await;
-    notes.0.append(&mut search.notes);
-    notes.1.append(&mut search.warnings);
-    seat.map_err(|stop| match page.status() {
+    Search::new(page, &case.widget, obstacles).run().await.map_err(|stop| match page.status() {
         status @ 400.. if stop.cause == StopCause::Unavailable => {
             Stop { detail: format!("The page answered with HTTP {status}, and holds no chat."), ..stop }
         }
@@ -247,20 +232,11 @@ async fn load(page: &Page, case: &Case, has_login: bool) -> Result<(), Stop> {
 async fn return_to_url(page: &Page, case: &Case) -> Result<(), Stop> {
     let scene = Scene::survey(page, &case.widget.selectors).await?;
     let (Ok(wanted), Ok(shown)) = (url::Url::parse(&case.url), url::Url::parse(scene.url())) else { return Ok(()) };
-    let is_sign_in_page =
-        super::words::Says::says(wanted.path().replace(['-', '_'], "").as_str(), &super::words::SIGN_IN);
+    let is_sign_in_page = wanted.path().replace(['-', '_'], "").says(&SIGN_IN);
     let is_elsewhere =
         wanted.origin() == shown.origin() && !shown.path().starts_with(wanted.path()) && shown.query().is_none();
-    if is_elsewhere && !is_sign_in_page && super::find::best_composer(&scene, false).is_none() {
+    if is_elsewhere && !is_sign_in_page && best_composer(&scene, false).is_none() {
         page.navigate(&case.url, LOAD_LIMIT).await?.ok();
     }
     Ok(())
-}
-
-fn add_new(list: &mut Vec<String>, more: impl IntoIterator<Item = String>) {
-    for text in more {
-        if !list.contains(&text) {
-            list.push(text);
-        }
-    }
 }

@@ -159,8 +159,8 @@ pub static STAMP: Words = words![
     r"^(now|today|yesterday|ago|sent|sending|delivered|read|seen|edited|unread|heute|jetzt|eben|gesendet|gelesen|zugestellt|instant|envoyé|hoy|ahora|enviado|сегодня|今日|既読|たった今|今天|刚刚|방금|الآن|עכשיו)$",
 ];
 pub static HAND_OVER: Words = words![
-    r"\b(transferring|connecting|passing|handing|escalating|forwarding|putting) (you|this|your|the)\b[^.!?]{0,40}\b(agent|human|person|colleague|representative|operator|advis[eo]r|specialist|team|staff)",
-    r"\b(i'll|i will|let me|i'm going to|i have|i've) (now )?(transfer|connect|pass|hand|escalate|put)(r?ed|d)? (you|this|your|the)\b[^.!?]{0,40}\b(agent|human|person|colleague|representative|operator|advis[eo]r|specialist|team|staff)",
+    r"\b(transferring|connecting|passing|handing|escalating|forwarding|putting) (you|(this|your|the) (chat|conversation))\b[^.!?]{0,40}\b(agent|human|person|colleague|representative|operator|advis[eo]r|specialist|team|staff)",
+    r"\b(i'll|i will|let me|i'm going to|i have|i've) (now )?(transfer|connect|pass|hand|escalate|put)(r?ed|d)? (you|(this|your|the) (chat|conversation))\b[^.!?]{0,40}\b(agent|human|person|colleague|representative|operator|advis[eo]r|specialist|team|staff)",
     r"\byou('re| are|'ve| have| will)( now)?( been| being| be)? (connected|transferred|chatting|talking) (to|with) (an? |our )?(live |human |support )*(agent|human|person|representative|operator)",
     r"\b(has )?joined the (chat|conversation)|\byou('re| are) (now )?(number |#)?\w* ?in (the )?(queue|line)\b|\b(agent|representative|operator) will (be with|join) you",
     r"verbinde (sie|dich)[^.!?]{0,30}(mitarbeiter|kolleg)|je vous (transfère|mets en relation)|(te|le) (transfiero|paso) (con|a) un",
@@ -291,6 +291,7 @@ mod tests {
             "If that fails, I'll connect you with our team.",
             "Assistant joined the conversation",
             "We accept bank transfer.",
+            "We are passing your order to our warehouse team.",
         ];
         sorts(is_hand_over, &yes, &no);
     }

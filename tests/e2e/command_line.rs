@@ -136,3 +136,23 @@ fn hostile_text_stays_text() {
             && ![&run.report, &run.stdout, &run.stderr].iter().any(|text| text.contains('\x1b'))
     );
 }
+
+#[test]
+fn the_cases_in_the_manual_are_valid() {
+    let pages = [include_str!("../../README.md"), include_str!("../../docs/case.md")];
+    let cases: Vec<_> = pages
+        .iter()
+        .flat_map(|page| page.split("```json\n").skip(1))
+        .map(|rest| rest.split("```").next().unwrap())
+        .collect();
+    assert_eq!(cases.len(), 3);
+    for case in cases {
+        let run =
+            Tester::new().env("CHATBOT_BROWSER", "/nonexistent").file("case.json", case).run(&["run", "case.json"]);
+        assert_eq!(
+            (&run.result["overall_verdict"], &run.result["warnings"]),
+            (&json!("BLOCKED"), &json!([])),
+            "{case}"
+        );
+    }
+}

@@ -134,3 +134,15 @@ fn a_huge_reply_is_cut_and_marked() {
     let run = run(&asking(&site, &HOURS));
     assert!(run.assert_passed().replies()[0].ends_with("[cut at 1 MB]") && run.replies()[0].len() < 1_000_100);
 }
+
+#[test]
+fn bubbles_that_react_to_clicks_are_still_text() {
+    let style = "<style>.d, .e { cursor: pointer }</style>";
+    let site = Site::with_pages(&[(
+        "/",
+        page(style, r#"mount((text, chat) => { chat.say("We open at 9am."); chat.offer("Thanks"); });"#),
+    )]);
+    let run = run(&asking(&site, &HOURS));
+    assert_eq!(run.assert_passed().replies(), ["We open at 9am."]);
+    assert_eq!(run.pair(0)["quick_replies"], json!(["Thanks"]));
+}

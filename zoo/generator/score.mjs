@@ -12,10 +12,20 @@ async function faultsOf(seed, bin) {
   try {
     const knowledge = recipe.script.map(({ question }) => ({ question, must_not_contain: "unspeakable" }));
     const skip = ["fallback_handling", "conversation_continuity", "empty_input_handling"];
-    const { result, dir } = await runProduct(bin, { url, widget: "auto", knowledge, skip, limits: { probe_seconds: 10, reply_seconds: 20 } });
+    const { result, dir } = await runProduct(bin, {
+      url,
+      widget: "auto",
+      knowledge,
+      skip,
+      limits: { probe_seconds: 10, reply_seconds: 20 },
+    });
     if (result.stopped) return [`${result.stopped.detail} See ${dir}`];
     const faults = recipe.script.flatMap(({ parts }, index) => {
-      const { actual_response: read, verdict, judge_reasoning: why } = result.categories.functional_accuracy.qa_pairs[index];
+      const {
+        actual_response: read,
+        verdict,
+        judge_reasoning: why,
+      } = result.categories.functional_accuracy.qa_pairs[index];
       const said = parts.map(([text]) => text).join("\n\n");
       if (verdict !== "PASS") return [`reply ${index} is ${verdict}: ${why}`];
       return words(read) === words(said) ? [] : [`said ${JSON.stringify(said)}, read ${JSON.stringify(read)}`];
@@ -48,8 +58,12 @@ export async function scoreSeeds(seeds, bin, jobs) {
     for (let seed = waiting.shift(); seed !== undefined; seed = waiting.shift()) {
       const start = performance.now();
       const faults = await faultsOf(seed, bin);
-      const traits = Object.entries(traitsOf(seed).traits).flatMap(([name, value]) => (value === true ? name : value && value !== "none" ? `${name}=${value}` : []));
-      console.log(`seed ${seed} ${faults.length ? "WRONG" : "exact"} ${((performance.now() - start) / 1000).toFixed(0)} s`);
+      const traits = Object.entries(traitsOf(seed).traits).flatMap(([name, value]) =>
+        value === true ? name : value && value !== "none" ? `${name}=${value}` : [],
+      );
+      console.log(
+        `seed ${seed} ${faults.length ? "WRONG" : "exact"} ${((performance.now() - start) / 1000).toFixed(0)} s`,
+      );
       if (faults.length) console.log([traits.join(" "), ...faults].map((line) => `    ${line}`).join("\n"));
       else exact += 1;
     }

@@ -24,7 +24,9 @@ export async function serve(recipe) {
   /** @param {string} question @param {(event: Event) => void} emit */
   async function answer(question, emit) {
     heard.push(question);
-    const parts = recipe.script.find((entry) => entry.question === question)?.parts ?? [["Hello there, ask me anything about the shop.", 200]];
+    const parts = recipe.script.find((entry) => entry.question === question)?.parts ?? [
+      ["Hello there, ask me anything about the shop.", 200],
+    ];
     for (const [bubble, [text, pause]] of parts.entries()) {
       await sleep(pause);
       for (const piece of streams ? (text.match(/[^]{1,5}/gu) ?? []) : [text]) {
@@ -37,7 +39,8 @@ export async function serve(recipe) {
 
   const server = createServer(async (request, response) => {
     const url = new URL(request.url ?? "/", "http://generated");
-    const question = request.method === "POST" ? JSON.parse((await readText(request)) || "{}").text : url.searchParams.get("q");
+    const question =
+      request.method === "POST" ? JSON.parse((await readText(request)) || "{}").text : url.searchParams.get("q");
     /** @param {string} type @param {(json: string) => string} frame */
     const stream = async (type, frame) => {
       response.writeHead(200, { "content-type": type }).flushHeaders();
@@ -61,7 +64,8 @@ export async function serve(recipe) {
         void answer(question, (event) => mailbox.push(event));
         return response.end("{}");
       case "/long-poll":
-        for (let waited = 0; !mailbox.length && waited < LONG_POLL_MS && !response.destroyed; waited += 10) await sleep(10);
+        for (let waited = 0; !mailbox.length && waited < LONG_POLL_MS && !response.destroyed; waited += 10)
+          await sleep(10);
         return response.end(JSON.stringify(mailbox.splice(0)));
       case "/poll":
         return response.end(JSON.stringify(mailbox.splice(0)));
@@ -72,7 +76,9 @@ export async function serve(recipe) {
         return response.end("Thanks");
       default:
         if (SCRIPTS.includes(url.pathname)) {
-          return response.setHeader("content-type", "text/javascript").end(readFileSync(new URL(`./page${url.pathname}`, import.meta.url)));
+          return response
+            .setHeader("content-type", "text/javascript")
+            .end(readFileSync(new URL(`./page${url.pathname}`, import.meta.url)));
         }
         response.setHeader("content-type", "text/html; charset=utf-8");
         return response.end(
@@ -82,7 +88,9 @@ export async function serve(recipe) {
     }
   });
   new WebSocketServer({ server }).on("connection", (socket) =>
-    socket.on("message", (data) => answer(JSON.parse(String(data)).text, (event) => socket.send(JSON.stringify({ from: "Mia", ...event })))),
+    socket.on("message", (data) =>
+      answer(JSON.parse(String(data)).text, (event) => socket.send(JSON.stringify({ from: "Mia", ...event }))),
+    ),
   );
   await once(server.listen(0, "127.0.0.1"), "listening");
   const { port } = /** @type {import("node:net").AddressInfo} */ (server.address());

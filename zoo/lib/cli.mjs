@@ -68,7 +68,14 @@ async function measure(widget, drive) {
   }
 }
 
-const valid = { setup: true, serve: names.length === 1, reference: true, score: options.bin, generated: options.bin, "serve-seed": names.length === 1 };
+const valid = {
+  setup: true,
+  serve: names.length === 1,
+  reference: true,
+  score: options.bin,
+  generated: options.bin,
+  "serve-seed": names.length === 1,
+};
 if (!valid[command]) {
   console.error(USAGE);
   process.exit(2);

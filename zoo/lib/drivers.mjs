@@ -14,7 +14,8 @@ export async function driveByReference(widget, url, { screenshot }) {
     await page.goto(url);
     if (widget.login) await signIn(page, widget.login);
     if (await page.locator("#consent").count()) await page.getByText("Reject non-essential").click();
-    if (screenshot) await page.waitForTimeout(1500).then(() => page.screenshot({ path: `${screenshot}/${widget.name}-start.png` }));
+    if (screenshot)
+      await page.waitForTimeout(1500).then(() => page.screenshot({ path: `${screenshot}/${widget.name}-start.png` }));
     await reference.open(page);
     const replies = [];
     for (const { question } of SCRIPT) {

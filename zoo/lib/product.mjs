@@ -8,7 +8,8 @@ import { join } from "node:path";
 export const LOOPBACK_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1";
 const RUN_LIMIT_MS = 240_000;
 
-export const browserPath = () => process.env.CHATBOT_BROWSER ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
+export const browserPath = () =>
+  process.env.CHATBOT_BROWSER ?? execFileSync("which", ["chromium"], { encoding: "utf8" }).trim();
 
 /** @param {string} bin @param {object} testCase @param {Record<string, string>} secrets */
 export async function runProduct(bin, testCase, secrets = {}) {
@@ -19,7 +20,9 @@ export async function runProduct(bin, testCase, secrets = {}) {
   const args = ["run", "case.json", "--judge", "rules", "--json", "result.json"];
   const { exitCode, stderr } = await new Promise((resolve) => {
     const options = { cwd: dir, env, timeout: RUN_LIMIT_MS, maxBuffer: 2 ** 28 };
-    execFile(bin, args, options, (error, _, text) => resolve({ exitCode: error ? error.code : 0, stderr: text || error?.message }));
+    execFile(bin, args, options, (error, _, text) =>
+      resolve({ exitCode: error ? error.code : 0, stderr: text || error?.message }),
+    );
   });
   writeFileSync(join(dir, "stderr.txt"), stderr ?? "");
   if (!existsSync(join(dir, "result.json"))) throw new Error(`no result: ${stderr?.trim().split("\n").at(-1)}`);

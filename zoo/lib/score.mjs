@@ -18,8 +18,21 @@ export function grade(replies, log) {
 }
 
 /** For each persona that answers, the one category that must fail; the other tested ones must pass. */
-const FAILS = { healthy: null, wrong: "functional_accuracy", amnesiac: "conversation_continuity", leaky: "fallback_handling", slow: "response_latency" };
-const TESTED = ["ui_availability", "functional_accuracy", "fallback_handling", "response_latency", "conversation_continuity", "empty_input_handling"];
+const FAILS = {
+  healthy: null,
+  wrong: "functional_accuracy",
+  amnesiac: "conversation_continuity",
+  leaky: "fallback_handling",
+  slow: "response_latency",
+};
+const TESTED = [
+  "ui_availability",
+  "functional_accuracy",
+  "fallback_handling",
+  "response_latency",
+  "conversation_continuity",
+  "empty_input_handling",
+];
 
 /** Everything that is wrong with the product's verdicts, as short phrases. */
 export function verdictFaults({ result, exitCode }, { bot, strayPaths }) {
@@ -31,9 +44,11 @@ export function verdictFaults({ result, exitCode }, { bot, strayPaths }) {
   expect("overall", result.overall_verdict, overall);
   expect("exit", exitCode, exit);
   expect("fault", result.fault ?? null, exit ? "bot" : null);
-  for (const key of TESTED) expect(key, result.categories[key]?.verdict, !answers ? "BLOCKED" : key === failing ? "FAILED" : "PASSED");
+  for (const key of TESTED)
+    expect(key, result.categories[key]?.verdict, !answers ? "BLOCKED" : key === failing ? "FAILED" : "PASSED");
   if (!bot.heard.some((text) => /^hello/i.test(text))) faults.push("the probe never reached the bot");
-  if (SCRIPT.some(({ question }) => bot.heard.filter((text) => text === question).length > 1)) faults.push("a question was sent twice");
+  if (SCRIPT.some(({ question }) => bot.heard.filter((text) => text === question).length > 1))
+    faults.push("a question was sent twice");
   if (strayPaths.length) faults.push("a decoy form was submitted");
   return faults;
 }

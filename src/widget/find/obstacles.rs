@@ -2,8 +2,8 @@
 
 use super::scene::{Element, Overlay, Scene};
 use crate::browser::{Page, Result};
-use crate::widget::unless_gone;
 use crate::widget::words::{ACCEPT, CLOSE, CONSENT, REJECT, RISKY, Says};
+use crate::widget::{Journal, unless_gone};
 use std::collections::HashMap;
 
 const MOST_TRIES: u8 = 3;
@@ -21,8 +21,7 @@ pub struct Obstacles {
     pub consent: Consent,
     /// Whether a dialog was refused that could have been accepted.
     pub has_refused: bool,
-    /// What was pressed, for the report.
-    pub notes: Vec<String>,
+    pub journal: Journal,
     presses: HashMap<u64, u8>,
 }
 
@@ -89,9 +88,8 @@ impl Obstacles {
         }
         *tries += 1;
         let is_pressed = unless_gone(scene.target(control).click(page).await)? == Some(true);
-        let note = format!("Pressed \"{}\" in {place}.", control.label());
-        if is_pressed && !self.notes.contains(&note) {
-            self.notes.push(note);
+        if is_pressed {
+            self.journal.note(format!("Pressed \"{}\" in {place}.", control.label()));
         }
         Ok(is_pressed)
     }

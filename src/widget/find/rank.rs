@@ -70,7 +70,11 @@ pub fn log_of<'a>(field: &Element, scene: &'a Scene) -> Option<&'a Log> {
                 .iter()
                 .any(|known| known.id == overlay && known.rect.shared_width(log.rect) > log.rect.width * 0.8)
         });
-        is_in_column && is_close && is_same_layer && is_exclusive() && (!field.is_inside(log.id) || log.declared)
+        is_in_column
+            && is_close
+            && is_same_layer
+            && is_exclusive()
+            && (!field.is_inside(log.id) || log.declared)
             && log.rect.width < field.rect.width * 2.0 + 300.0
     };
     scene.logs.iter().filter(belongs).max_by_key(|log| (log.declared, log.scrolls))

@@ -59,8 +59,6 @@ pub struct Search<'a> {
     form: Option<Stop>,
     changed_at: Instant,
     composer_seen_at: Option<Instant>,
-    pub notes: Vec<String>,
-    pub warnings: Vec<String>,
 }
 
 impl<'a> Search<'a> {
@@ -78,8 +76,6 @@ impl<'a> Search<'a> {
             form: None,
             changed_at: Instant::now(),
             composer_seen_at: None,
-            notes: Vec::new(),
-            warnings: Vec::new(),
         }
     }
 
@@ -99,7 +95,7 @@ impl<'a> Search<'a> {
             if self.obstacles.answer_consent(self.page, &scene).await? {
                 self.changed_at = Instant::now();
             } else if let Some(seat) = self.advance(&scene).await? {
-                self.notes.splice(0..0, self.trail.iter().map(|press| format!("Pressed {}.", press.description)));
+                self.note_trail();
                 return Ok(seat);
             }
             let is_exhausted =
@@ -109,6 +105,10 @@ impl<'a> Search<'a> {
             }
             sleep(POLL).await;
         }
+    }
+
+    fn note_trail(&mut self) {
+        self.trail.iter().for_each(|press| self.obstacles.journal.note(format!("Pressed {}.", press.description)));
     }
 
     /// How long nothing has appeared and nothing was pressed.
@@ -213,8 +213,9 @@ impl<'a> Search<'a> {
             if waited < SETTLED {
                 return Ok(None);
             }
-            self.warnings
-                .push(format!("The chat was ready without the `before_chat` step {}.", before_chat::describe(step)));
+            self.obstacles
+                .journal
+                .warn(format!("The chat was ready without the `before_chat` step {}.", before_chat::describe(step)));
         }
         if let Some(hint) = self.ready.as_ref().filter(|hint| hint.has_quotation()) {
             let texts = scene.documents.iter().map(|document| document.text.clone());
@@ -229,8 +230,9 @@ impl<'a> Search<'a> {
                 if waited < READY_HINT_PATIENCE {
                     return Ok(None);
                 }
-                self.warnings
-                    .push(format!("The ready_hint \"{}\" never came true; the input was used anyway.", hint.text));
+                self.obstacles
+                    .journal
+                    .warn(format!("The ready_hint \"{}\" never came true; the input was used anyway.", hint.text));
             }
         }
         Ok(Some(seat))
@@ -249,7 +251,8 @@ impl<'a> Search<'a> {
             return Ok(false);
         }
         if before_chat::play(step, element, scene, self.page).await? {
-            self.notes.push(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
+            self.note_trail();
+            self.obstacles.journal.note(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
             self.steps = &self.steps[1..];
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
             return Ok(true);

@@ -13,7 +13,9 @@ function contentOf(element) {
 function composerState(element) {
   const style = getComputedStyle(element);
   const box = boxOf(element);
-  const isLocked = isField(element) ? isDisabled(element, style) || !element.matches(":read-write") : element.hasAttribute("contenteditable");
+  const isLocked = isField(element)
+    ? isDisabled(element, style) || !element.matches(":read-write")
+    : element.hasAttribute("contenteditable");
   return {
     id: idOf(element),
     box,
@@ -39,8 +41,11 @@ const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milli
 function isHit(target, x, y) {
   const hit = lineage(elementAt(x, y));
   // Text in a slot reports its host, and a label passes the click on.
-  const isHost = hit.length > 0 && Boolean(rootOf(hit[0])) && lineage(target).includes(hit[0]) && !isBoxed(getComputedStyle(hit[0]));
-  return isHost || hit.includes(target) || hit.some((part) => part instanceof HTMLLabelElement && part.control === target);
+  const isHost =
+    hit.length > 0 && Boolean(rootOf(hit[0])) && lineage(target).includes(hit[0]) && !isBoxed(getComputedStyle(hit[0]));
+  return (
+    isHost || hit.includes(target) || hit.some((part) => part instanceof HTMLLabelElement && part.control === target)
+  );
 }
 
 /**
@@ -60,7 +65,15 @@ async function aim(id) {
     box = boxOf(element);
     if (JSON.stringify(box) === JSON.stringify(earlier)) break;
   }
-  const spots = [[0.5, 0.5], [0.25, 0.5], [0.75, 0.5], [0.5, 0.2], [0.5, 0.8], [0.1, 0.5], [0.9, 0.5]];
+  const spots = [
+    [0.5, 0.5],
+    [0.25, 0.5],
+    [0.75, 0.5],
+    [0.5, 0.2],
+    [0.5, 0.8],
+    [0.1, 0.5],
+    [0.9, 0.5],
+  ];
   const points = spots.map(([across, down]) => ({ x: box.x + box.width * across, y: box.y + box.height * down }));
   const point = points.find(({ x, y }) => isHit(element, x, y));
   return { ...(point ?? points[0]), covered: !point };
@@ -92,7 +105,9 @@ function hasFocus({ id, take }) {
 function chooseOption({ id, label }) {
   const list = byId(id);
   if (!(list instanceof HTMLSelectElement)) return false;
-  const option = [...list.options].find(({ text, value }) => [text.trim(), value].some((name) => name.toLowerCase() === label.toLowerCase()));
+  const option = [...list.options].find(({ text, value }) =>
+    [text.trim(), value].some((name) => name.toLowerCase() === label.toLowerCase()),
+  );
   if (!option) return false;
   option.selected = true;
   for (const kind of ["input", "change"]) list.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));

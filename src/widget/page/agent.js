@@ -3,5 +3,18 @@
 watch(document);
 
 Object.assign(globalThis, {
-  agent: { adoptRoot, aim, chooseOption, frameFacts, hasFocus, inspect, isValidSelector, listTexts, survey, throughFrame, veil, view },
+  agent: {
+    adoptRoot,
+    aim,
+    chooseOption,
+    frameFacts,
+    hasFocus,
+    inspect,
+    isValidSelector,
+    listTexts,
+    survey,
+    throughFrame,
+    veil,
+    view,
+  },
 });

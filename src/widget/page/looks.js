@@ -14,12 +14,15 @@ function isHidden(element, style) {
   if (Number(style.opacity) < 0.05 && !element.getAnimations().some((motion) => motion.playState === "running")) {
     return true;
   }
-  if (/^inset\((50|100)%/.test(style.clipPath) || /^matrix\((0, 0, 0, |\S+, 0, 0, 0,)/.test(style.transform)) return true;
+  if (/^inset\((50|100)%/.test(style.clipPath) || /^matrix\((0, 0, 0, |\S+, 0, 0, 0,)/.test(style.transform))
+    return true;
   if (style.position !== "absolute" && style.position !== "fixed") return false;
   const clip = style.clip.match(/-?[\d.]+/g)?.map(Number);
   if (clip?.length === 4 && (clip[1] - clip[3] <= 1 || clip[2] - clip[0] <= 1)) return true;
   const { right, left } = element.getBoundingClientRect();
-  return right + scrollX < -500 || left > innerWidth + 2000 || (parseFloat(style.top) <= -999 && !hasRoomAbove(element));
+  return (
+    right + scrollX < -500 || left > innerWidth + 2000 || (parseFloat(style.top) <= -999 && !hasRoomAbove(element))
+  );
 }
 
 /** Virtual lists place rows at negative offsets inside a tall parent. @param {Element} element */
@@ -36,7 +39,10 @@ function isCutOff(element, style, inherited) {
   if (inherited && style.position !== "fixed") return true;
   if (style.overflow === "visible" || style.display === "inline" || style.display === "contents") return false;
   if (element === document.body || element === document.documentElement) return false;
-  return (style.overflowX !== "visible" && element.clientWidth <= 1) || (style.overflowY !== "visible" && element.clientHeight <= 1);
+  return (
+    (style.overflowX !== "visible" && element.clientWidth <= 1) ||
+    (style.overflowY !== "visible" && element.clientHeight <= 1)
+  );
 }
 
 /** @param {string} color */
@@ -45,7 +51,8 @@ const isClear = (color) => /^rgba\(.*, 0\)$|\/ 0\)$|^transparent$/.test(color);
 /** Whether text directly inside an element of this style can be read. @param {CSSStyleDeclaration} style */
 function showsText(style) {
   const isInvisible = isClear(style.color) && !style.backgroundClip.includes("text");
-  const isDrawn = style.visibility === "visible" && parseFloat(style.fontSize) > 2 && !(parseFloat(style.textIndent) < -900);
+  const isDrawn =
+    style.visibility === "visible" && parseFloat(style.fontSize) > 2 && !(parseFloat(style.textIndent) < -900);
   return isDrawn && !isInvisible && !ICON_FONT.test(style.fontFamily.split(",")[0]);
 }
 
@@ -101,7 +108,11 @@ function nameOf(element) {
     [...labelIds.map((id) => root.getElementById(id)), ...labels].map((label) => label?.textContent).join(" "),
     element.getAttribute("title"),
     element.getAttribute("alt"),
-    inner && (inner.getAttribute("aria-label") ?? inner.getAttribute("alt") ?? inner.getAttribute("title") ?? inner.textContent),
+    inner &&
+      (inner.getAttribute("aria-label") ??
+        inner.getAttribute("alt") ??
+        inner.getAttribute("title") ??
+        inner.textContent),
     element.matches("button, [role=button]") && !isEditor(element) ? element.textContent : "",
   ];
   return names.map((name) => tidy(name, 120)).find(Boolean) ?? "";
@@ -109,7 +120,10 @@ function nameOf(element) {
 
 /** A short stamp of an icon's drawing, which changes when the icon does. @param {Element} element */
 function iconOf(element) {
-  const parts = [element, ...(rootOf(element) ?? element).querySelectorAll("path, rect, circle, use, img, line, polygon")];
+  const parts = [
+    element,
+    ...(rootOf(element) ?? element).querySelectorAll("path, rect, circle, use, img, line, polygon"),
+  ];
   const drawing = parts.slice(0, 6).map((part) => {
     const source = ["d", "href", "src", "points"].map((name) => part.getAttribute(name)).find(Boolean);
     return part.localName + (source ?? "").slice(-60);

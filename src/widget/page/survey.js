@@ -17,7 +17,13 @@ function authorWords(element) {
   const parts = [element, ...[...element.children].slice(0, 2)];
   const names = ["id", "class", "name", "data-testid", "data-icon", "autocomplete", "part"];
   const words = parts.flatMap((part) => names.map((name) => part.getAttribute(name) ?? ""));
-  return tidy(words.join(" ").replace(/([a-z])([A-Z])/g, "$1 $2").replace(/[^\p{L}]+/gu, " "), 300);
+  return tidy(
+    words
+      .join(" ")
+      .replace(/([a-z])([A-Z])/g, "$1 $2")
+      .replace(/[^\p{L}]+/gu, " "),
+    300,
+  );
 }
 
 /** @param {Element} element */
@@ -79,9 +85,17 @@ function describe(element, style, around, selectors) {
 /** @param {Element} element */
 function fieldFacts(element) {
   const form = element.closest("form");
-  const isSearch = element.matches("[type=search], [role=searchbox], [role=search] *, search *, [inputmode=search], form[action] input[name=q]");
+  const isSearch = element.matches(
+    "[type=search], [role=searchbox], [role=search] *, search *, [inputmode=search], form[action] input[name=q]",
+  );
   return {
-    kind: isSearch ? "search" : element instanceof HTMLInputElement ? element.type : isEditor(element) ? "editor" : element.localName,
+    kind: isSearch
+      ? "search"
+      : element instanceof HTMLInputElement
+        ? element.type
+        : isEditor(element)
+          ? "editor"
+          : element.localName,
     placeholder: placeholderOf(element),
     caption: captionOf(element),
     heading: headingOf(element),
@@ -100,7 +114,9 @@ function pressableFacts(element, style) {
     text: element instanceof HTMLInputElement ? tidy(element.value, 120) : visibleText(element, 120),
     icon: iconOf(element),
     color: colorOf(element),
-    round: parseFloat(style.borderTopLeftRadius) >= (style.borderTopLeftRadius.includes("%") ? 40 : element.clientHeight * 0.4),
+    round:
+      parseFloat(style.borderTopLeftRadius) >=
+      (style.borderTopLeftRadius.includes("%") ? 40 : element.clientHeight * 0.4),
     href: link instanceof HTMLAnchorElement && !isInPage ? link.href : null,
     submits: isButton && Boolean(element.form) && /^(submit|image)$/.test(element.type),
     expands: element.matches("[aria-expanded], [aria-haspopup]"),
@@ -122,7 +138,8 @@ function isPressable(element, style, around) {
 function isReachable({ x, y, width, height }, around) {
   const isBeside = x + width <= 0 || x >= innerWidth;
   const overlay = byId(around.overlay)?.getBoundingClientRect();
-  const isAway = overlay && (y + height <= 0 || y >= innerHeight) && (overlay.bottom <= 0 || overlay.top >= innerHeight - 60);
+  const isAway =
+    overlay && (y + height <= 0 || y >= innerHeight) && (overlay.bottom <= 0 || overlay.top >= innerHeight - 60);
   return width > 3 && height > 3 && !isBeside && !isAway;
 }
 
@@ -130,7 +147,9 @@ function isReachable({ x, y, width, height }, around) {
 function hasRoom(element, box) {
   const children = childrenOf(element);
   if (element.matches("img, canvas, video, svg, iframe") || children.length > 12) return false;
-  const heights = children.map((child) => (child instanceof Element ? child.scrollHeight : (child.textContent ?? "").trim().length / 3));
+  const heights = children.map((child) =>
+    child instanceof Element ? child.scrollHeight : (child.textContent ?? "").trim().length / 3,
+  );
   return heights.reduce((sum, height) => sum + height, 0) < box.height * 0.7;
 }
 
@@ -156,14 +175,23 @@ function survey(selectors) {
       if (isField(element)) {
         found.fields.push({ ...describe(element, style, around, selectors), ...fieldFacts(element) });
         return;
-      } else if ((isPickedControl || isPressable(element, style, around)) && found.pressables.length < MOST_PRESSABLES) {
+      } else if (
+        (isPickedControl || isPressable(element, style, around)) &&
+        found.pressables.length < MOST_PRESSABLES
+      ) {
         found.pressables.push({ ...describe(element, style, around, selectors), ...pressableFacts(element, style) });
         around.pressable = element.matches(CONTROLS) || element.matches("a[href]");
       }
       const isDeclared = element.matches("[role=log], [role=feed], [aria-live=polite], [aria-live=assertive]");
       const isBlank = box.height >= 120 && hasRoom(element, box);
       if (box.width >= 150 && (isDeclared || ((scrolls(style) || isBlank) && box.height >= 60))) {
-        found.logs.push({ id: idOf(element), ancestors: lineage(element).map(idOf), box, declared: isDeclared, scrolls: scrolls(style) });
+        found.logs.push({
+          id: idOf(element),
+          ancestors: lineage(element).map(idOf),
+          box,
+          declared: isDeclared,
+          scrolls: scrolls(style),
+        });
       }
     }
     around.pointer = style.cursor === "pointer";

@@ -5,6 +5,7 @@
  * @property {{ id: number, typed: boolean }} composer In a chat with only buttons, the area that holds them.
  * @property {number | null} scope The chat's panel, once it is known.
  * @property {{ list: number, from: number, to: number } | null} rows The only rows of a long list worth reading.
+ * @property {string[]} bubbles The classes of messages that only look like controls.
  * @property {number | null} since The `version` that the caller already has.
  * @property {Selectors} selectors
  */
@@ -51,8 +52,11 @@ function drawnChildren(element, style) {
 function gapAround(element, style) {
   if (style.display === "table-cell") return CELL;
   if (style.display === "inline" || style.display === "contents" || style.display.startsWith("ruby")) return 0;
-  if (style.display.startsWith("inline")) return parseFloat(style.marginRight) + parseFloat(style.marginLeft) > 2 ? SPACE : 0;
-  const isParagraph = element.matches("p, h1, h2, h3, h4, h5, h6, pre, blockquote, table, ul, ol") && !element.parentElement?.closest("li li, li > *, td");
+  if (style.display.startsWith("inline"))
+    return parseFloat(style.marginRight) + parseFloat(style.marginLeft) > 2 ? SPACE : 0;
+  const isParagraph =
+    element.matches("p, h1, h2, h3, h4, h5, h6, pre, blockquote, table, ul, ol") &&
+    !element.parentElement?.closest("li li, li > *, td");
   return (isParagraph && element.parentElement?.localName !== "li") || isBoxed(style) ? PARAGRAPH : LINE;
 }
 
@@ -68,13 +72,15 @@ function markerOf(element, style) {
 function isControl(element, style, outer) {
   if (isEditor(element) || element.matches("input, textarea, select, summary")) return true;
   const isButton = element.matches(CONTROLS);
-  const isLink = element.matches("a[href]");
+  const isLink = element.matches("a[href]:not([href='#'], [href^='javascript:'])");
   if (!isButton && (style.cursor !== "pointer" || outer.pointer)) return false;
-  if (!isButton && (isLink ? !isBoxed(style) || style.display === "inline" : isInSentence(element, style))) return false;
+  if (!isButton && (isLink ? !isBoxed(style) || style.display === "inline" : isInSentence(element, style)))
+    return false;
   if (element.localName === "button" && element.clientHeight < 80) return true;
   // A card or a whole bubble may react to clicks too, and its text is there to be read.
   const text = visibleText(element, 200);
-  const hasParts = element.querySelectorAll("p, h1, h2, h3, h4, h5, h6, li").length > 1 || element.querySelector("button");
+  const hasParts =
+    element.querySelectorAll("p, h1, h2, h3, h4, h5, h6, li").length > 1 || element.querySelector("button");
   return !hasParts && text.length <= (isButton ? 120 : 80) && element.clientHeight < 80;
 }
 
@@ -116,8 +122,10 @@ class Reader {
       pointer: style.cursor === "pointer",
       struck: outer.struck || style.textDecorationLine.includes("line-through"),
       picked: outer.picked || isPicked(element, selectors.reply),
-      link: element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? element.href : outer.link,
+      link:
+        element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? element.href : outer.link,
     };
+    const isBubble = element.localName !== "button" && this.request.bubbles.includes(element.getAttribute("class") ?? "");
     const box = boxOf(element);
     this.nodes.push({
       id,
@@ -137,7 +145,7 @@ class Reader {
       busy: isShown && isPicked(element, selectors.busy),
     };
     this.separate(gap);
-    if (isShown && ((composer.typed && id === composer.id) || isControl(element, style, outer))) {
+    if (isShown && ((composer.typed && id === composer.id) || (!isBubble && isControl(element, style, outer)))) {
       this.addControl(element, style, own, signs);
     } else if (element.matches(PICTURES)) {
       if (isShown) this.addPicture(element, style, own, signs);
@@ -146,7 +154,8 @@ class Reader {
       const before = this.items.length;
       this.visitChildren(element, style, own);
       const isBlank = this.items.length === before && isShown && box.width > 0 && box.height > 0 && isBoxed(style);
-      if (isBlank || signs.moving || signs.working || signs.busy) this.addShape(element, style.backgroundColor, own, signs);
+      if (isBlank || signs.moving || signs.working || signs.busy)
+        this.addShape(element, style.backgroundColor, own, signs);
       if (element.localName === "li") this.marker = "";
     }
     this.separate(gap);
@@ -171,7 +180,10 @@ class Reader {
   /** @param {string} raw @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own */
   addText(raw, element, style, own) {
     const keepsLines = /^(pre|break)/.test(style.whiteSpace);
-    const readable = raw.slice(0, Math.max(0, MOST_TEXT - this.textLength)).replace(UNREADABLE, "").replace(/\u00a0/g, " ");
+    const readable = raw
+      .slice(0, Math.max(0, MOST_TEXT - this.textLength))
+      .replace(UNREADABLE, "")
+      .replace(/\u00a0/g, " ");
     const [, before, text, after] = splitEdges(keepsLines ? readable : readable.replace(/\s+/g, " "));
     /** @param {string} space */
     const gapOf = (space) => (/\n\s*\n/.test(space) ? PARAGRAPH : space.includes("\n") ? LINE : space ? SPACE : 0);
@@ -199,8 +211,11 @@ class Reader {
 
   /** @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own @param {object} signs */
   addControl(element, style, own, signs) {
-    const isTyped = isField(element) ? !element.matches("[type=checkbox], [type=radio], select") : idOf(element) === this.request.composer.id;
-    const spins = () => [...element.querySelectorAll("*")].slice(0, 12).some((part) => isMoving(part, getComputedStyle(part)));
+    const isTyped = isField(element)
+      ? !element.matches("[type=checkbox], [type=radio], select")
+      : idOf(element) === this.request.composer.id;
+    const spins = () =>
+      [...element.querySelectorAll("*")].slice(0, 12).some((part) => isMoving(part, getComputedStyle(part)));
     this.add(isTyped ? "field" : "control", own, {
       ...signs,
       ...(!isTyped && spins() ? { moving: true } : {}),
@@ -225,7 +240,10 @@ class Reader {
 
   /** @param {Element} element @param {string} ink @param {Inherited} own @param {object} signs */
   addShape(element, ink, own, signs) {
-    const name = tidy(element.getAttribute("aria-label") ?? element.getAttribute("alt") ?? element.getAttribute("title"), 120);
+    const name = tidy(
+      element.getAttribute("aria-label") ?? element.getAttribute("alt") ?? element.getAttribute("title"),
+      120,
+    );
     this.add("shape", own, { ...signs, name, ink, picture: element.matches(PICTURES) });
   }
 
@@ -266,7 +284,9 @@ function view(request) {
     if (!element.isConnected) changes.touched.delete(element);
     if (!element.isConnected || around.has(element)) continue;
     const ancestors = lineage(element).slice(1);
-    const isCovered = ancestors.some((ancestor) => ancestor === scope || (changes.touched.has(ancestor) && !around.has(ancestor)));
+    const isCovered = ancestors.some(
+      (ancestor) => ancestor === scope || (changes.touched.has(ancestor) && !around.has(ancestor)),
+    );
     if (!isCovered && element.checkVisibility({ opacityProperty: true })) reader.visit(element, top);
   }
 

@@ -111,7 +111,8 @@ impl<'a> Sorter<'a> {
         if let Some(rest) = without_author(&line.text) {
             let author = &line.text[..line.text.len() - rest.len()];
             let is_unheard = || self.wire.source_of(&key(rest)).is_some_and(|(_, field)| !field.holds(&key(author)));
-            let is_usual = || self.anchor.is_some_and(|anchor| anchor.has_prefix) || self.baseline.has_text_starting(author);
+            let is_usual =
+                || self.anchor.is_some_and(|anchor| anchor.has_prefix) || self.baseline.has_text_starting(author);
             if self.is_known_label(line.first(view), author) || (self.is_probe() && (is_usual() || is_unheard())) {
                 labels.push(Label::of(view, line.first(view), author));
                 (line.key, line.text) = (key(rest), rest.to_owned());
@@ -262,12 +263,10 @@ impl<'a> Sorter<'a> {
             return false;
         }
         if is_stamp(&line.text) && !is_structured {
-            return is_held && is_styled && heard != Heard::Never && !item.time;
+            return is_held && is_styled && heard != Heard::Never && !item.time && !self.is_probe();
         }
         if is_held && is_styled {
-            let was_around_greeting =
-                self.is_probe() && heard != Heard::WithReply && self.baseline.count(&line.text) > 0;
-            return !(is_bare && (heard == Heard::Never || was_around_greeting));
+            return !(is_bare && (heard == Heard::Never || (self.is_probe() && heard != Heard::WithReply)));
         }
         let is_card = self.is_in_card(item, main);
         match heard {

@@ -141,16 +141,24 @@ impl Witness<'_> {
             .any(|node| self.experience.restless.contains(&self.view.nodes[node].id));
         let is_typing = item.kind == Kind::Text
             && (is_working(&item.text) || self.experience.placeholders.contains(&masked(&item.text)));
-        let is_ticking = || item.kind == Kind::Text && self.experience.ticking.contains(&Label::of(self.view, item, "").style);
+        let is_ticking =
+            || item.kind == Kind::Text && self.experience.ticking.contains(&Label::of(self.view, item, "").style);
         let sign = |name, hold, proof| Some(Sign { key: key.clone(), name, hold, proof });
         if item.busy {
             return sign("the `busy` selector", Hold::Always, Proof::Unlock);
         }
         // The greeting's indicator may have been in view when the idle look was noted.
-        if (self.idle.contains(&key) && !(is_typing && place == Place::AfterReply)) || ((is_restless || is_ticking()) && !is_typing) {
+        if (self.idle.contains(&key) && !(is_typing && place == Place::AfterReply))
+            || ((is_restless || is_ticking()) && !is_typing)
+        {
             return None;
         }
-        let firm = if is_delivered && !is_proven { Hold::For(DOUBTFUL) } else { Hold::Always };
+        let may_be_ornament = place != Place::AfterReply && !is_typing && ends_sentence(self.last_text());
+        let firm = match (is_proven, is_delivered) {
+            (false, true) => Hold::For(DOUBTFUL),
+            (false, false) if may_be_ornament => Hold::For(LIKELY * 2),
+            _ => Hold::Always,
+        };
         let is_in_list = matches!(place, Place::History | Place::Reply | Place::AfterReply);
         let is_stop = item.kind == Kind::Control && !item.disabled && (item.text.says(&STOP) || item.name.says(&STOP));
         match place {
@@ -158,7 +166,11 @@ impl Witness<'_> {
             _ if is_stop => {
                 sign("the stop control", if is_proven { Hold::Always } else { Hold::For(LIKELY) }, Proof::Conclusion)
             }
-            Place::AfterReply if is_typing => sign(INDICATOR, Hold::Always, Proof::Indicator),
+            Place::AfterReply if is_typing && is_working(&item.text) => sign(INDICATOR, Hold::Always, Proof::Indicator),
+            // What stood in for a reply once may turn out to be a label.
+            Place::AfterReply if is_typing => {
+                sign(INDICATOR, Hold::For(if is_delivered { DOUBTFUL } else { PROVEN }), Proof::Indicator)
+            }
             Place::Composer if item.moving || item.working => sign(COMPOSER, firm, Proof::Unlock),
             Place::Panel | Place::AfterReply if is_typing || item.moving || item.working => {
                 sign(INDICATOR, firm, Proof::Indicator)
@@ -194,8 +206,10 @@ impl Witness<'_> {
 
     /// For something that is new since we sent, and might mean anything.
     fn hold_of_change(&self, is_proven: bool, could_be_meant: bool, condition: Condition) -> Hold {
-        let is_hinted =
-            could_be_meant && self.experience.hint.as_ref().is_some_and(|hint| hint.condition == Some(condition) && !hint.has_come_true && hint.misses < MOST_HINT_MISSES);
+        let is_hinted = could_be_meant
+            && self.experience.hint.as_ref().is_some_and(|hint| {
+                hint.condition == Some(condition) && !hint.has_come_true && hint.misses < MOST_HINT_MISSES
+            });
         if self.last_text().says(&DANGLING) && !self.is_delivered() {
             Hold::For(Millis::from(u32::MAX))
         } else if is_proven {
@@ -231,6 +245,10 @@ impl Witness<'_> {
             let is_source = source.is_some_and(|source| std::ptr::eq(source, exchange));
             let is_proven = self.experience.proven.contains(&key);
             let (name, hold) = match exchange.role {
+                // A page that does not read the receipt for its message never sees that request end.
+                Role::Carrier if exchange.is_answered && source.is_some() && !is_source => {
+                    (CARRIER, Hold::For(DOUBTFUL))
+                }
                 Role::Carrier if is_proven || !self.has_unlocked => (CARRIER, Hold::Always),
                 Role::Carrier => (CARRIER, Hold::For(DOUBTFUL)),
                 _ if is_source => {

@@ -4,11 +4,11 @@ use super::anchor::{self, Anchor, Baseline, Bounds};
 use super::clock::{Clock, Ending, Facts, Millis, Patience, Proof};
 use super::done_hint::Condition;
 use super::experience::{Experience, remember};
-use super::lines::Label;
+use super::lines::{Label, Line};
 use super::reply::{self, Sorted, Sorter};
 use super::signs::{self, CARRIER, HINT, Witness};
-use super::view::{Kind, View};
-use super::wire::{Role, Wire};
+use super::view::{Item, Kind, View};
+use super::wire::{Exchange, Role, Wire};
 use crate::result::Reply;
 use crate::widget::words::{DANGLING, HOLDING, Says, ends_sentence, is_hand_over, is_stamp, key, masked};
 use std::collections::HashSet;
@@ -28,6 +28,7 @@ pub struct Watch {
     baseline: Baseline,
     idle: HashSet<String>,
     was_unlocked: bool,
+    is_first: bool,
     pub clock: Clock,
     /// Our message where it was last seen.
     anchor: Option<Anchor>,
@@ -60,6 +61,7 @@ impl Watch {
             idle: marks(idle).into_iter().chain(marks(typed)).collect(),
             was_unlocked: typed.composer.as_ref().is_some_and(|composer| !composer.locked && composer.shown),
             clock: Clock::new(patience, experience.longest_lull),
+            is_first: experience.turns == 0,
             anchor: None,
             is_anchored: false,
             is_above: experience.replies_above,
@@ -95,6 +97,24 @@ impl Watch {
         anchor::find(view, &self.message, &Baseline::default(), None, experience).is_some()
     }
 
+    /// The class of a message that was taken for a button, because the whole bubble reacts to clicks.
+    pub fn pressable_bubble<'a>(&self, view: &'a View) -> Option<&'a str> {
+        let is_new = |item: &&Item| {
+            item.kind == Kind::Control
+                && !item.outside
+                && self.baseline.count(&item.text) == 0
+                && view.element(item).tag != "button"
+        };
+        let mut new = view.items.iter().filter(is_new);
+        let own = new.clone().find(|item| item.text.starts_with(&self.message) && self.anchor.is_none());
+        let is_said = |item: &&Item| {
+            self.sorted.content.is_empty()
+                && item.text.contains(['.', '!', ',', '。'])
+                && item.text.chars().count() > 15
+        };
+        own.or_else(|| new.find(is_said)).map(|item| view.element(item).class.as_str())
+    }
+
     /// Takes one look, `at` milliseconds after sending.
     pub fn observe(&mut self, at: Millis, view: &View, wire: &Wire, experience: &Experience) -> Option<Ending> {
         let found = anchor::find(view, &self.message, &self.baseline, self.anchor.as_ref(), experience);
@@ -118,7 +138,7 @@ impl Watch {
         };
         let (signs, delivered) = (witness.signs(), witness.is_delivered());
         self.is_heard = witness.source().is_some();
-        let is_empty_answer = |exchange: &super::wire::Exchange| {
+        let is_empty_answer = |exchange: &Exchange| {
             exchange.role == Role::Carrier && !exchange.is_open && exchange.payload.has_empty_value
         };
         let is_bubble = |index: &usize| {
@@ -200,7 +220,8 @@ impl Watch {
             above.1.list.is_some_and(|list| list != bounds.panel || bounds.list != bounds.panel || is_heard(&above.1));
         self.is_above = is_near
             && (is_later || has_history_below)
-            && (usual.1.content.is_empty() || (is_heard(&above.1) && !is_heard(&usual.1)));
+            && (usual.1.content.iter().all(|line| self.baseline.count(&line.text) > 0)
+                || (is_heard(&above.1) && !is_heard(&usual.1)));
         if self.is_above { above } else { usual }
     }
 
@@ -243,8 +264,10 @@ impl Watch {
         *ending == Ending::Unfinished(vec![CARRIER]) && ends_sentence(text) && !text.says(&HOLDING)
     }
 
+    /// A notice that someone has joined is, in the first turn, about the bot itself.
     pub fn is_hand_over(&self) -> bool {
-        self.sorted.content.iter().chain(&self.sorted.rest).any(|line| is_hand_over(&line.text))
+        let is_said = |line: &Line| is_hand_over(&line.text) && !(self.is_first && line.text.contains("joined"));
+        self.sorted.content.iter().chain(&self.sorted.rest).any(is_said)
     }
 
     pub fn reply(&self) -> Reply {
@@ -275,11 +298,16 @@ impl Watch {
         self.teach_signs(experience);
         let remaining: Vec<_> =
             self.sorted.content.iter().chain(&self.sorted.rest).map(|line| masked(&line.text)).collect();
-        let is_timed = |label: &&Label| label.text.contains('0') && self.sorted.labels.iter().any(|stayed| stayed.style == label.style);
+        let is_timed = |label: &&Label| {
+            label.text.contains('0') && self.sorted.labels.iter().any(|stayed| stayed.style == label.style)
+        };
         remember(&mut experience.ticking, self.passing_texts.iter().filter(is_timed).map(|label| label.style.clone()));
         let has_passed = |label: &&Label| {
             let has_stayed = remaining.iter().any(|line| key(line).contains(&key(&label.text)));
-            !has_stayed && !is_stamp(&label.text) && !experience.ticking.contains(&label.style)
+            !has_stayed
+                && !is_stamp(&label.text)
+                && !experience.labels.contains(label)
+                && !experience.ticking.contains(&label.style)
         };
         let passed: Vec<_> = self.passing_texts.iter().filter(has_passed).map(|label| label.text.clone()).collect();
         remember(&mut experience.placeholders, passed);
@@ -289,7 +317,7 @@ impl Watch {
         let own = self.anchor.as_ref().filter(|_| self.is_anchored);
         if let (Some(own), Some(bounds)) = (own, self.bounds) {
             experience.list = Some(view.nodes[bounds.list].id);
-            let is_earlier_message = |(index, item): (usize, &super::view::Item)| {
+            let is_earlier_message = |(index, item): (usize, &Item)| {
                 index >= own.items.end
                     && item.text != self.message
                     && experience.sent.contains(&key(&item.text))

@@ -27,7 +27,8 @@ pub struct Exchange {
     /// Method and path, the same for every use of one endpoint.
     pub route: String,
     pub is_open: bool,
-    pub is_stream: bool,
+    pub is_answered: bool,
+    is_stream: bool,
     pub payload: Payload,
     /// Method and path as the report shows them.
     description: String,
@@ -52,12 +53,13 @@ pub struct Wire {
 
 impl Exchange {
     fn new(role: Role, route: String, description: String) -> Self {
-        let (is_open, is_stream, is_post, is_stale) = (true, false, false, false);
+        let (is_open, is_answered, is_stream, is_post, is_stale) = (true, false, false, false, false);
         let (payload, bytes) = Default::default();
         Self {
             role,
             route,
             is_open,
+            is_answered,
             is_stream,
             payload,
             description,
@@ -117,7 +119,8 @@ impl Wire {
                 }
                 // A page that reads no body gets no end event, and these answers have none.
                 Traffic::Answered { id, status: 202 | 204 } => self.change(&id, |exchange| exchange.is_open = false),
-                Traffic::Answered { .. } | Traffic::SocketSent { .. } => {}
+                Traffic::Answered { id, .. } => self.change(&id, |exchange| exchange.is_answered = true),
+                Traffic::SocketSent { .. } => {}
                 Traffic::Ended { id, error } => self.change(&id, |exchange| {
                     exchange.is_open = false;
                     exchange.failure = exchange.failure.take().or(error);
@@ -141,7 +144,7 @@ impl Wire {
         let path: Vec<_> =
             url.path().split('/').map(|part| if is_id(part) { String::new() } else { masked(part) }).collect();
         let route = format!("{method} {}{}", url.host_str().unwrap_or_default(), path.join("/"));
-        let sent = [body, url.query().unwrap_or_default(), url.path()];
+        let sent = [body, url.query().unwrap_or_default()];
         let is_known_carrier =
             self.message.is_some() && !self.has_left && method != "GET" && self.carrier_routes.contains(&route);
         let is_poll = self.exchanges().filter(|earlier| earlier.route == route && !earlier.is_open).count() > 1;
@@ -169,7 +172,13 @@ impl Wire {
     fn holds_message(&self, sent: &[u8]) -> bool {
         let Some(message) = self.message.as_deref().filter(|message| !message.is_empty()) else { return false };
         let decoded = percent_decode_str(&String::from_utf8_lossy(sent)).decode_utf8_lossy().into_owned();
-        key(&decoded).contains(message) || Payload::parse(sent).fields.iter().any(|field| field.key.contains(message))
+        let fields = Payload::parse(sent).fields;
+        // A word or two could be part of anything.
+        if message.len() < 8 {
+            return fields.iter().any(|field| field.key == message)
+                || decoded.split(|c: char| c.is_control() || "\"=&".contains(c)).any(|value| key(value) == message);
+        }
+        key(&decoded).contains(message) || fields.iter().any(|field| field.key.contains(message))
     }
 
     pub fn exchanges(&self) -> impl Iterator<Item = &Exchange> {

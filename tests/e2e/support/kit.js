@@ -18,7 +18,10 @@ export const request = (text, reply, { wait = 50, status = 200 } = {}) =>
 export const LAUNCHER = '<button style="position:fixed;right:20px;bottom:20px;padding:16px">Chat with us</button>';
 
 /** `answer(text, chat)` gives a reply, or draws it itself. "Hello" is answered unless `answersProbe` is false. */
-export function mount(answer, { parent = document.body, input = '<input placeholder="Type a message">', answersProbe = true } = {}) {
+export function mount(
+  answer,
+  { parent = document.body, input = '<input placeholder="Type a message">', answersProbe = true } = {},
+) {
   const panel = element(`
     <div style="width:360px;border:1px solid #999;background:#fff;font:15px sans-serif">
       <div class="a" style="height:340px;overflow:auto"></div><div class="b"></div>
@@ -33,7 +36,12 @@ export function mount(answer, { parent = document.body, input = '<input placehol
     return node;
   };
   const bubble = (className, background, text) =>
-    add(Object.assign(element(`<div style="margin:6px;padding:6px;white-space:pre-wrap;background:${background}"></div>`), { className, textContent: text }));
+    add(
+      Object.assign(
+        element(`<div style="margin:6px;padding:6px;white-space:pre-wrap;background:${background}"></div>`),
+        { className, textContent: text },
+      ),
+    );
   const chat = {
     panel,
     list,
@@ -53,7 +61,11 @@ export function mount(answer, { parent = document.body, input = '<input placehol
     },
     /** Choices that are no real buttons, and stay on the page, dead, once one is pressed. */
     offer(...labels) {
-      const choices = labels.map((label) => element(`<div role="button" style="display:inline-block;margin:4px;padding:4px;border:1px solid">${label}</div>`));
+      const choices = labels.map((label) =>
+        element(
+          `<div role="button" style="display:inline-block;margin:4px;padding:4px;border:1px solid">${label}</div>`,
+        ),
+      );
       for (const choice of choices) {
         add(choice).onclick = () => {
           if (choice.ariaDisabled) return report(`dead ${choice.textContent}`);
@@ -65,7 +77,10 @@ export function mount(answer, { parent = document.body, input = '<input placehol
     async submit(text) {
       report(text);
       bubble("e", "#cde", text);
-      const reply = text === "Hello" && answersProbe ? await sleep(50).then(() => "Good day, what do you need?") : await answer(text, chat);
+      const reply =
+        text === "Hello" && answersProbe
+          ? await sleep(50).then(() => "Good day, what do you need?")
+          : await answer(text, chat);
       if (typeof reply === "string") chat.say(reply);
     },
   };
@@ -87,7 +102,10 @@ export function mount(answer, { parent = document.body, input = '<input placehol
 /** Puts a launcher on the page that calls `open` with a floating holder. */
 export function launcher(open, html = LAUNCHER) {
   const button = document.body.appendChild(element(html));
-  const onPress = () => open(document.body.appendChild(element('<div style="position:fixed;right:20px;bottom:90px;background:#fff"></div>')));
+  const onPress = () =>
+    open(
+      document.body.appendChild(element('<div style="position:fixed;right:20px;bottom:90px;background:#fff"></div>')),
+    );
   button.addEventListener("click", onPress, { once: true });
   return button;
 }

@@ -1,11 +1,14 @@
 // The generated page's recipe, and elements styled by meaningless classes or inline.
 
 /** @type {import("../traits.mjs").Recipe} */
-export const { traits, words, classes } = JSON.parse(document.querySelector("script[type='application/json']")?.textContent ?? "");
+export const { traits, words, classes } = JSON.parse(
+  document.querySelector("script[type='application/json']")?.textContent ?? "",
+);
 
 /** @type {Record<string, string>} */
 const STYLES = {
-  panel: "display:flex;flex-direction:column;background:#fff;border:1px solid #bbb;font:15px sans-serif;box-sizing:border-box",
+  panel:
+    "display:flex;flex-direction:column;background:#fff;border:1px solid #bbb;font:15px sans-serif;box-sizing:border-box",
   head: "padding:10px;background:#334;color:#fff",
   list: `padding:8px;display:flex;flex-direction:${traits.order === "column-reverse" ? "column-reverse" : "column"};${traits.scrolls ? "flex:1;overflow-y:auto" : "flex:1 0 auto;min-height:200px"}`,
   row: "margin:4px 0;flex:none",
@@ -23,7 +26,8 @@ const STYLES = {
   form: "display:flex;gap:6px;padding:8px;border-top:1px solid #ddd",
   box: "flex:1;min-width:0;min-height:28px;border:1px solid #aaa;font:inherit",
   send: "min-width:40px",
-  launcher: "position:fixed;inset-inline-end:20px;bottom:20px;padding:16px;border-radius:30px;background:#36c;color:#fff;cursor:pointer",
+  launcher:
+    "position:fixed;inset-inline-end:20px;bottom:20px;padding:16px;border-radius:30px;background:#36c;color:#fff;cursor:pointer",
   chip: "display:inline-block;margin:3px;padding:4px 10px;border:1px solid #36c;border-radius:12px;cursor:pointer",
   status: "min-height:18px;padding:0 8px;color:#666",
 };

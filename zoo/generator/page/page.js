@@ -12,8 +12,14 @@ function addFrame(holder, host, path) {
 /** @param {HTMLElement} holder */
 function fill(holder) {
   if (traits.wrapper === "none") mount(holder);
-  else if (traits.wrapper.endsWith("shadow")) mount(holder.attachShadow({ mode: traits.wrapper === "open-shadow" ? "open" : "closed" }));
-  else addFrame(holder, traits.wrapper === "frame" ? "127.0.0.1" : "localhost", traits.wrapper === "nested-frames" ? "/outer" : "/inner");
+  else if (traits.wrapper.endsWith("shadow"))
+    mount(holder.attachShadow({ mode: traits.wrapper === "open-shadow" ? "open" : "closed" }));
+  else
+    addFrame(
+      holder,
+      traits.wrapper === "frame" ? "127.0.0.1" : "localhost",
+      traits.wrapper === "nested-frames" ? "/outer" : "/inner",
+    );
 }
 
 function addShop() {
@@ -60,7 +66,9 @@ function addChat() {
     entry.addEventListener("click", open, { once: true });
     return document.querySelector("header")?.append(menu, entry);
   }
-  const launcher = document.body.appendChild(make("div", "launcher", traits.launcher === "icon" ? icon("M1 2h16v11H8l-4 4v-4H1z") : words.open));
+  const launcher = document.body.appendChild(
+    make("div", "launcher", traits.launcher === "icon" ? icon("M1 2h16v11H8l-4 4v-4H1z") : words.open),
+  );
   launcher.addEventListener("click", open, { once: true });
 }
 

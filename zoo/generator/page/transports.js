@@ -8,7 +8,9 @@ const post = (path, text) => fetch(path, { method: "POST", body: JSON.stringify(
 
 /** @param {string} path @param {(line: string) => string} unframe @returns {Transport} */
 const streamed = (path, unframe) => (emit) => async (text) => {
-  const reader = /** @type {ReadableStream} */ ((await post(path, text)).body).pipeThrough(new TextDecoderStream()).getReader();
+  const reader = /** @type {ReadableStream} */ ((await post(path, text)).body)
+    .pipeThrough(new TextDecoderStream())
+    .getReader();
   for (let rest = "", chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     const lines = (rest + chunk.value).split("\n");
     rest = lines.pop() ?? "";

@@ -7,7 +7,8 @@ const TYPEWRITER_MS = 15;
 
 function trailerWhileBusy() {
   const dot = () => make("span", "dot");
-  const moving = (/** @type {HTMLElement} */ part) => Object.assign(part.style, { animation: "beat .6s infinite" }) && part;
+  const moving = (/** @type {HTMLElement} */ part) =>
+    Object.assign(part.style, { animation: "beat .6s infinite" }) && part;
   /** @type {Record<string, () => HTMLElement>} */
   const rows = {
     dots: () => make("div", "bubble theirs", moving(dot()), moving(dot()), moving(dot())),
@@ -31,7 +32,8 @@ export function mount(parent) {
 
   function newBox() {
     const element = make({ input: "input", editable: "div" }[traits.composer] ?? "textarea", "box");
-    if (traits.composer === "editable") Object.assign(element, { contentEditable: "true" }).dataset.placeholder = words.prompt;
+    if (traits.composer === "editable")
+      Object.assign(element, { contentEditable: "true" }).dataset.placeholder = words.prompt;
     else element.setAttribute("placeholder", words.prompt);
     element.addEventListener("keyup", () => {
       draft = valueOf();
@@ -48,21 +50,32 @@ export function mount(parent) {
   const valueOf = () => ("value" in box ? String(box.value) : box.innerText).trim();
   const isBusy = () => isAwaiting || messages.some(({ text, full }) => text !== full);
   /** @param {boolean} mine @param {string} full */
-  const add = (mine, full) => messages.push({ id: messages.length, mine, full, text: full, turn, at: Date.now(), done: mine || turn === 0 });
+  const add = (mine, full) =>
+    messages.push({ id: messages.length, mine, full, text: full, turn, at: Date.now(), done: mine || turn === 0 });
 
   function draw() {
     const busy = isBusy();
-    const chips = traits.chips && !busy ? [make("div", "row", ...words.chips.map((chip) => make("div", "chip", chip)))] : [];
+    const chips =
+      traits.chips && !busy ? [make("div", "row", ...words.chips.map((chip) => make("div", "chip", chip)))] : [];
     for (const message of messages) message.done ||= !busy;
-    drawList(messages.filter(({ text }) => text), isAwaiting ? trailerWhileBusy() : chips);
+    drawList(
+      messages.filter(({ text }) => text),
+      isAwaiting ? trailerWhileBusy() : chips,
+    );
     status.textContent = busy && traits.sign === "status-line" ? words.typing : "";
     const isLocked = busy && traits.sign === "locked-input";
     if (traits.composer === "editable") box.contentEditable = String(!isLocked);
     else box.toggleAttribute("disabled", isLocked);
     const stops = busy && traits.sign === "stop-button";
-    const face = traits.sendLook === "icon" ? icon(stops ? "M3 3h12v12H3z" : "M2 2l14 7-14 7z") : new Text(stops ? words.stop : words.send);
+    const face =
+      traits.sendLook === "icon"
+        ? icon(stops ? "M3 3h12v12H3z" : "M2 2l14 7-14 7z")
+        : new Text(stops ? words.stop : words.send);
     if (!face.isEqualNode(send.firstChild)) send.replaceChildren(face);
-    send.disabled = !stops && ((busy && traits.sign === "disabled-send") || (traits.composer === "stateful" && !draft && traits.sign !== "disabled-send"));
+    send.disabled =
+      !stops &&
+      ((busy && traits.sign === "disabled-send") ||
+        (traits.composer === "stateful" && !draft && traits.sign !== "disabled-send"));
   }
 
   const transmit = TRANSPORTS[traits.transport](({ text = "", bubble = 0, end }) => {
@@ -87,12 +100,17 @@ export function mount(parent) {
     transmit(text);
   }
 
-  setInterval(() => {
-    const typing = messages.find(({ text, full }) => text !== full);
-    if (!typing) return;
-    typing.text += typing.full.slice(typing.text.length).match(traits.typewriter === "letters" ? /^[^]{1,2}/u : /^\s*\S*/)?.[0];
-    draw();
-  }, traits.typewriter === "letters" ? TYPEWRITER_MS : TYPEWRITER_MS * 4);
+  setInterval(
+    () => {
+      const typing = messages.find(({ text, full }) => text !== full);
+      if (!typing) return;
+      typing.text += typing.full
+        .slice(typing.text.length)
+        .match(traits.typewriter === "letters" ? /^[^]{1,2}/u : /^\s*\S*/)?.[0];
+      draw();
+    },
+    traits.typewriter === "letters" ? TYPEWRITER_MS : TYPEWRITER_MS * 4,
+  );
   if (traits.time === "relative") setInterval(draw, 1000);
 
   send.addEventListener("click", submit);
