@@ -359,7 +359,7 @@ impl Chat {
             );
             ending = Ending::Finished("only the request was still open at the time limit".into());
         }
-        tracing::debug!(?ending, "turn over");
+        tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
         let turn = self.conclude(&open, ending);
         if turn.is_finished() {
             open.watch.teach(&self.composer.view, &mut self.experience);

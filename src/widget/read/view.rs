@@ -121,6 +121,30 @@ impl View {
         self.items.iter().enumerate().filter(|(_, item)| item.kind == Kind::Text && !item.outside)
     }
 
+    /// The last items and where they stand, one on each line, for the debugging log.
+    pub fn outline(&self) -> String {
+        let line = |item: &Item| {
+            let path: Vec<_> = self
+                .lineage(item.node)
+                .take(6)
+                .map(|node| format!("{}.{}", self.nodes[node].tag, self.nodes[node].class))
+                .collect();
+            let text: String = item.text.chars().take(60).collect();
+            let state = [(item.outside, "outside "), (item.moving, "moving "), (item.disabled, "disabled ")]
+                .map(|(is, word)| if is { word } else { "" });
+            format!(
+                "  {}{:?} {text:?} {:?} {} {} in {}\n",
+                state.concat(),
+                item.kind,
+                item.name,
+                item.size,
+                item.ink,
+                path.join(" < ")
+            )
+        };
+        self.items.iter().skip(self.items.len().saturating_sub(60)).map(line).collect()
+    }
+
     /// The markup and colours right around an item, which differ between our messages and the bot's.
     pub fn dress(&self, item: &Item) -> String {
         let around = self.lineage(item.node).take(4).map(|node| &self.nodes[node]);
