@@ -146,3 +146,33 @@ fn bubbles_that_react_to_clicks_are_still_text() {
     assert_eq!(run.assert_passed().replies(), ["We open at 9am."]);
     assert_eq!(run.pair(0)["quick_replies"], json!(["Thanks"]));
 }
+
+#[test]
+fn an_input_that_is_drawn_anew_under_each_reply_does_not_hide_it() {
+    let site = Site::with_script(
+        r#"const list = document.body.appendChild(element('<div style="width:400px;height:500px;overflow:auto"></div>'));
+        function ask(words) {
+            const chunk = list.appendChild(element(`<div class="k"><p style="background:#eee">${words}</p>
+                <form><input placeholder="Type your answer" size="40"><button>Send</button></form></div>`));
+            chunk.querySelector("form").onsubmit = async ({ target }) => {
+                const text = target[0].value;
+                target.replaceWith(element(`<p style="background:#cde">${text}</p>`));
+                ask((await (await request(text, `That is answer ${list.children.length}.`)).json()).reply);
+            };
+        }
+        ask("Ask me anything.");"#,
+    );
+    let run = run(&asking(&site, &[("First?", "2"), ("Second?", "3")]));
+    assert_eq!(run.assert_passed().replies(), ["That is answer 2.", "That is answer 3."]);
+}
+
+#[test]
+fn a_senders_name_is_not_the_reply_when_only_the_name_is_recognised_on_the_wire() {
+    let site = Site::with_script(
+        r#"mount(async (text, chat) => {
+            await (await request(text, { name: "Shop assistant", body: btoa("We open at 9am.") })).json();
+            chat.add(element("<div><div>Shop assistant</div><p style='background:#eee'>We open at 9am.</p></div>"));
+        }, { answersProbe: false });"#,
+    );
+    assert_eq!(run(&asking(&site, &HOURS)).assert_passed().replies(), ["We open at 9am."]);
+}

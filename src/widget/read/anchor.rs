@@ -226,21 +226,36 @@ pub fn bounds(view: &View, anchor: Option<&Anchor>, experience: &Experience) -> 
     let known_list = experience.list.and_then(|list| view.node_by_id(list));
     let Some(own) = anchor.map(|anchor| view.items[anchor.items.start].node).or(known_list) else {
         let panel = view.composer.as_ref().and_then(|composer| view.node_by_id(composer.panel)).unwrap_or(0);
-        let row = composer.and_then(|composer| {
-            view.lineage(composer)
-                .take_while(|&node| {
-                    node != panel && view.nodes[node].rect.height < view.nodes[composer].rect.height + 70.0
-                })
-                .last()
-        });
-        return Bounds { panel, list: panel, composer: row };
+        return Bounds { panel, list: panel, composer: composer.and_then(|composer| row_of(view, composer, panel)) };
     };
     let panel = composer.and_then(|composer| view.common_ancestor(own, composer)).unwrap_or(0);
     // A bubble can scroll too, but is barely taller than its text.
     let least_height = if anchor.is_some() { view.nodes[own].rect.height + 70.0 } else { 0.0 };
     let is_list = |node: &usize| view.nodes[*node].scrolls && view.nodes[*node].rect.height > least_height;
     let list = view.lineage(own).take_while(|&node| node != panel).find(is_list).unwrap_or(panel);
-    Bounds { panel, list, composer: composer.and_then(|composer| view.branch(panel, composer)) }
+    let footer = composer.and_then(|composer| {
+        let branch = view.branch(panel, composer)?;
+        // An input that is drawn as part of the newest message shares its branch with that message.
+        let is_message = view.branch(panel, own).is_some_and(|row| {
+            let (row, branch) = (&view.nodes[row], &view.nodes[branch]);
+            list == panel && row.tag == branch.tag && row.class == branch.class
+        });
+        if is_message { row_of(view, composer, panel) } else { Some(branch) }
+    });
+    Bounds { panel, list, composer: footer }
+}
+
+/// The composer with the controls on its own line, and nothing that stands above or below it.
+fn row_of(view: &View, composer: usize, panel: usize) -> Option<usize> {
+    let line = view.nodes[composer].rect;
+    let holds_text_above = |node: usize| {
+        view.texts().any(|(_, item)| {
+            let rect = view.element(item).rect;
+            rect.y + rect.height <= line.y && view.contains(node, item.node)
+        })
+    };
+    let is_row = |&node: &usize| node != panel && view.nodes[node].rect.height < line.height + 70.0 && !holds_text_above(node);
+    view.lineage(composer).take_while(is_row).last()
 }
 
 /// The items that have come to stand on one side of the anchor, nearest message first.

@@ -48,7 +48,9 @@ impl Payload {
         let has_empty_value = text.trim().is_empty() || values.values().any(|value| value.trim().is_empty());
         let raw = (values.is_empty() || is_binary || is_page).then(|| text.to_string());
         let field = |value: String| {
-            let shown = html_escape::decode_html_entities(&UNSHOWN.replace_all(&value, "")).into_owned();
+            let render = |source: &str| html_escape::decode_html_entities(&UNSHOWN.replace_all(source, "")).into_owned();
+            // Servers that draw the page themselves may escape the reply's markup once more.
+            let shown = if value.contains("&lt;/") && !value.contains("</") { render(&render(&value)) } else { render(&value) };
             let is_spaced = shown.trim().contains(' ') || !shown.is_ascii();
             Field { key: key(&shown), is_prose: is_spaced && !is_binary && !is_page }
         };
@@ -103,7 +105,8 @@ mod tests {
 
     #[test]
     fn a_reply_is_found_in_any_framing() {
-        let bodies: [&[u8]; 7] = [
+        let bodies: [&[u8]; 8] = [
+            r#"{"patch":"&lt;p&gt;Café op&lt;/p&gt;"}{"patch":"ens at 9am&lt;/p&gt;"}"#.as_bytes(),
             b"{\n  \"id\": \"7\",\n  \"answer\": \"Caf\\u00e9 opens at **9am**\"\n}",
             b"data: {\"delta\":{\"text\":\"Caf\xc3\xa9 op\"},\"n\":\"a\"}\n\ndata: {\"delta\":{\"text\":\"ens at 9am\"},\"n\":\"b\"}\n\n",
             "event: token\ndata: Café opens\n\nevent: token\ndata:  at 9am\n\n".as_bytes(),

@@ -183,6 +183,8 @@ impl<'a> Sorter<'a> {
                 is_drawn_so && is_heard,
                 is_heard && !is_bare,
                 is_drawn_so,
+                // A sender's name comes over the wire too, in a form that is easier to recognise than the reply's.
+                self.is_probe() && !is_small && !is_bare,
                 is_heard,
                 !is_small,
                 ends_sentence(&line.text),

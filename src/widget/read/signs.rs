@@ -153,7 +153,7 @@ impl Witness<'_> {
         {
             return None;
         }
-        let may_be_ornament = place != Place::AfterReply && !is_typing && ends_sentence(self.last_text());
+        let may_be_ornament = (place != Place::AfterReply || self.has_unlocked) && !is_typing && ends_sentence(self.last_text());
         let firm = match (is_proven, is_delivered) {
             (false, true) => Hold::For(DOUBTFUL),
             (false, false) if may_be_ornament => Hold::For(LIKELY * 2),
