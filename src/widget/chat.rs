@@ -315,7 +315,7 @@ impl Chat {
             self.observe(open);
             let state = self.composer.view.composer.as_ref();
             let is_taken = state.is_none_or(|state| state.locked || single_spaced(&state.value) != single_spaced(text));
-            let is_answered = open.watch.has_reply() && self.experience.own_dress.is_none();
+            let is_answered = open.watch.has_reply() && (self.experience.own_dress.is_none() || text.trim().is_empty());
             if is_taken || self.wire.has_left || open.watch.has_anchor() || is_answered {
                 return Ok(true);
             }
@@ -360,7 +360,7 @@ impl Chat {
             ending = Ending::Finished("only the request was still open at the time limit".into());
         }
         tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
-        let turn = self.conclude(&open, ending);
+        let turn = self.conclude(&open, ending, wait);
         if turn.is_finished() {
             open.watch.teach(&self.composer.view, &mut self.experience);
             if let Some(scope) = open.watch.scope(&self.composer.view) {
@@ -388,7 +388,9 @@ impl Chat {
         Ok(())
     }
 
-    fn conclude(&self, open: &OpenTurn, ending: Ending) -> Turn {
+    fn conclude(&self, open: &OpenTurn, ending: Ending, wait: Wait) -> Turn {
+        // A widget may rightly show nothing of what the server says about a blank message.
+        let was_answered = wait != Wait::Briefly && self.wire.has_prose();
         let mut turn = Turn { reply: open.watch.reply(), handed_over: open.watch.is_hand_over(), ..Turn::default() };
         turn.reply.failed_requests = self.wire.failures();
         turn.is_error_notice = self.wire.has_failed() && open.watch.has_reply();
@@ -407,7 +409,7 @@ impl Chat {
             }
             Ending::DeadEnd => (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failed_requests.join("; "))),
             Ending::Unfinished(names) => (Fault::Bot, format!("The reply was not finished after {waited} s.{}", signs(&names))),
-            Ending::Silent(names) if self.wire.has_prose() && !names.contains(&CARRIER) && !names.contains(&INDICATOR) => {
+            Ending::Silent(names) if was_answered && !names.contains(&CARRIER) && !names.contains(&INDICATOR) => {
                 (Fault::Tester, "A reply came over the network, but was not found on the page. Name its element in `widget.selectors.reply`.".into())
             }
             Ending::Silent(names) => (Fault::Bot, format!("No reply came within {waited} s.{}", signs(&names))),

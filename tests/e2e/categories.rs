@@ -104,3 +104,19 @@ fn a_conversation_that_the_site_brings_back_is_a_warning() {
     let flow = json!({ "conversation_flow": [{ "question": "And now?", "must_contain": "9am" }] });
     run(&with(asking(&site, &HOURS), flow)).assert_passed().assert_reports("brought the earlier conversation back");
 }
+
+#[test]
+fn an_answer_to_a_blank_message_may_be_drawn_late_or_never() {
+    for (drawing, shown) in [("sleep(2500).then(() => reply)", "Please type a question first."), ("null", "")] {
+        let site = Site::with_script(&format!(
+            r#"const chat = mount(async (text) => {{
+                const {{ reply }} = await (await request(text, "Please type a question first.")).json();
+                return {drawing};
+            }});
+            chat.accepts = Boolean;"#
+        ));
+        let skip = ["fallback_handling", "conversation_continuity"];
+        let run = run(&with(asking(&site, &[]), json!({ "skip": skip, "limits": { "probe_seconds": 6 } })));
+        assert_eq!(run.assert_passed().items("empty_input_handling", "probe_results", "actual_response")[1], shown);
+    }
+}

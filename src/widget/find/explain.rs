@@ -56,7 +56,9 @@ pub fn describe(element: &Element, scene: &Scene) -> String {
         ["top", "middle", "bottom"][third(y, viewport.height)],
         ["left", "centre", "right"][third(x, viewport.width)]
     );
-    let label: String = element.label().chars().take(60).collect();
+    // A launcher's only text may be its count of unread messages.
+    let is_badge = element.text.parse::<u8>().is_ok() && !element.name.is_empty();
+    let label: String = if is_badge { &element.name } else { element.label() }.chars().take(60).collect();
     match (label.as_str(), element.kind.as_str()) {
         ("", "") => format!("an unlabelled button at the {place}"),
         ("", _) => format!("an unlabelled field at the {place}"),

@@ -236,10 +236,11 @@ pub fn bounds(view: &View, anchor: Option<&Anchor>, experience: &Experience) -> 
     let footer = composer.and_then(|composer| {
         let branch = view.branch(panel, composer)?;
         // An input that is drawn as part of the newest message shares its branch with that message.
-        let is_message = view.branch(panel, own).is_some_and(|row| {
-            let (row, branch) = (&view.nodes[row], &view.nodes[branch]);
-            list == panel && row.tag == branch.tag && row.class == branch.class
-        });
+        let is_message = own == panel
+            || view.branch(panel, own).is_some_and(|row| {
+                let (row, branch) = (&view.nodes[row], &view.nodes[branch]);
+                list == panel && row.tag == branch.tag && row.class == branch.class
+            });
         if is_message { row_of(view, composer, panel) } else { Some(branch) }
     });
     Bounds { panel, list, composer: footer }
@@ -254,7 +255,8 @@ fn row_of(view: &View, composer: usize, panel: usize) -> Option<usize> {
             rect.y + rect.height <= line.y && view.contains(node, item.node)
         })
     };
-    let is_row = |&node: &usize| node != panel && view.nodes[node].rect.height < line.height + 70.0 && !holds_text_above(node);
+    let is_row =
+        |&node: &usize| node != panel && view.nodes[node].rect.height < line.height + 70.0 && !holds_text_above(node);
     view.lineage(composer).take_while(is_row).last()
 }
 

@@ -48,9 +48,11 @@ impl Payload {
         let has_empty_value = text.trim().is_empty() || values.values().any(|value| value.trim().is_empty());
         let raw = (values.is_empty() || is_binary || is_page).then(|| text.to_string());
         let field = |value: String| {
-            let render = |source: &str| html_escape::decode_html_entities(&UNSHOWN.replace_all(source, "")).into_owned();
+            let render =
+                |source: &str| html_escape::decode_html_entities(&UNSHOWN.replace_all(source, "")).into_owned();
             // Servers that draw the page themselves may escape the reply's markup once more.
-            let shown = if value.contains("&lt;/") && !value.contains("</") { render(&render(&value)) } else { render(&value) };
+            let shown =
+                if value.contains("&lt;/") && !value.contains("</") { render(&render(&value)) } else { render(&value) };
             let is_spaced = shown.trim().contains(' ') || !shown.is_ascii();
             Field { key: key(&shown), is_prose: is_spaced && !is_binary && !is_page }
         };

@@ -23,6 +23,7 @@ const TAIL: usize = 12;
 pub const CARRIER: &str = "the request that carried the message";
 pub const HINT: &str = "the wait for response_done_hint";
 pub const INDICATOR: &str = "the typing indicator";
+const UNSHOWN: &str = "words received but not yet shown";
 const COMPOSER: &str = "the busy look of the input";
 
 #[derive(Clone, Copy, PartialEq)]
@@ -153,7 +154,8 @@ impl Witness<'_> {
         {
             return None;
         }
-        let may_be_ornament = (place != Place::AfterReply || self.has_unlocked) && !is_typing && ends_sentence(self.last_text());
+        let may_be_ornament =
+            (place != Place::AfterReply || self.has_unlocked) && !is_typing && ends_sentence(self.last_text());
         let firm = match (is_proven, is_delivered) {
             (false, true) => Hold::For(DOUBTFUL),
             (false, false) if may_be_ornament => Hold::For(LIKELY * 2),
@@ -270,8 +272,10 @@ impl Witness<'_> {
 
     /// Where the page and the wire disagree, one of them has more to come.
     fn text_signs(&self) -> Option<Sign> {
-        let last = self.sorted.content.last()?;
         let sign = |key: &str, name, hold| Some(Sign { key: key.into(), name, hold, proof: Proof::Nothing });
+        let Some(last) = self.sorted.content.last() else {
+            return sign("all unshown", UNSHOWN, Hold::For(0)).filter(|_| self.wire.has_prose());
+        };
         let shown: String = self
             .fresh
             .iter()
@@ -300,8 +304,7 @@ impl Witness<'_> {
                         && self.view.texts().any(|(_, item)| key(&item.text).ends_with(tail))
                 };
                 let hold = Hold::For(if self.experience.proven.contains("unshown") { LIKELY } else { DOUBTFUL });
-                sign("unshown", "words received but not yet shown", hold)
-                    .filter(|_| field.is_prose && !shown.contains(tail) && !is_old())
+                sign("unshown", UNSHOWN, hold).filter(|_| field.is_prose && !shown.contains(tail) && !is_old())
             }
             None if last.is_short() && last.text.ends_with(['…', '.']) && !ends_sentence(&last.text) => {
                 sign("trailing dots", "what may be a placeholder", Hold::For(LIKELY))

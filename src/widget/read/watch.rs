@@ -343,7 +343,7 @@ impl Watch {
         experience.longest_lull = self.clock.longest_lull;
         remember(&mut experience.proven, self.clock.released().map(|sign| sign.key.clone()));
         // The lock and the hint are judged afresh each turn; a placeholder's doubt belongs to its text.
-        let is_lasting = |key: &&String| !["locked", "hint", "trailing dots"].contains(&key.as_str());
+        let is_lasting = |key: &&String| !["locked", "hint", "trailing dots", "all unshown"].contains(&key.as_str());
         let stayed: Vec<_> = self.clock.remaining().map(|sign| &sign.key).filter(is_lasting).cloned().collect();
         let (doubted, stayed): (Vec<_>, Vec<_>) = stayed.into_iter().partition(|key| experience.proven.contains(key));
         experience.proven.retain(|key| !doubted.contains(key));
