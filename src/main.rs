@@ -5,11 +5,13 @@ mod case;
 mod checks;
 mod cli;
 mod demo;
+mod history;
 mod job;
 mod judge;
 mod report;
 mod result;
 mod secret;
+mod tracker;
 mod widget;
 
 /// A regular expression that is compiled on first use.

@@ -56,6 +56,16 @@ pub fn is_html(text: &str) -> bool {
         && (blocks.iter().any(is_markup) || (blocks.is_empty() && text.to_lowercase().contains("chatbot-test")))
 }
 
+/// Code that was copied from a drawn page has no fence and no tag, so it is known by its keys.
+pub fn untagged_code(html: &str) -> Option<String> {
+    static CODE: LazyLock<Regex> = crate::pattern!(r"(?is)<pre\b[^>]*>(.*?)</pre>");
+    static KEYS: LazyLock<Regex> =
+        crate::pattern!(r"(?is)\burl\W{0,2}:.*\bwidget\W{0,2}:|\bwidget\W{0,2}:.*\burl\W{0,2}:");
+    let cases = CODE.captures_iter(html).map(|code| html_to_text(&code[1])).filter(|text| KEYS.is_match(text));
+    let blocks: String = cases.map(|text| format!("```chatbot-test\n{text}\n```\n")).collect();
+    (!blocks.is_empty() && find(html).is_empty()).then_some(blocks)
+}
+
 pub fn html_to_text(html: &str) -> String {
     let fenced = CODE_BLOCK.replace_all(html, "\n```chatbot-test\n$1\n```\n");
     let plain = MARKUP.replace_all(&fenced, |tag: &regex::Captures| {

@@ -136,17 +136,19 @@ impl Case {
     pub fn for_url(url: &url::Url) -> Self {
         Self { name: url.host_str().unwrap_or_default().into(), url: url.to_string(), ..Self::default() }
     }
+}
 
-    /// The name as a part of a path.
-    pub fn slug(&self) -> String {
-        let name = self.name.to_lowercase();
-        let parts: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect();
-        if !parts.is_empty() {
-            return parts.join("-");
-        }
-        // FNV-1a, written out because the value must never change with the compiler.
-        let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-        format!("chatbot-{hash:08x}")
+/// A chatbot's name as a part of a path.
+pub fn slug(name: &str) -> String {
+    const LONGEST: usize = 200;
+    let name = name.to_lowercase();
+    let parts: Vec<_> = name.split(|c: char| !c.is_ascii_alphanumeric()).filter(|part| !part.is_empty()).collect();
+    // FNV-1a, written out because the value must never change with the compiler.
+    let hash = name.bytes().fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+    match parts.join("-") {
+        slug if slug.is_empty() => format!("chatbot-{hash:08x}"),
+        slug if slug.len() > LONGEST => format!("{}-{hash:08x}", &slug[..LONGEST]),
+        slug => slug,
     }
 }
 
@@ -217,6 +219,8 @@ pub enum Format {
     Yaml,
     /// Markdown or HTML that holds `chatbot-test` blocks.
     Document,
+    /// The same from a work item, whose Markdown may hold entities and whose HTML may have lost the block's tag.
+    Field,
     Unknown,
 }
 
@@ -248,10 +252,15 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
     }
     let is_structured = matches!(format, Format::Json | Format::Yaml) && blocks::whole_file_fence(&text).is_none();
     if !is_structured && blocks::is_html(&text) {
-        text = blocks::html_to_text(&text);
+        let plain = blocks::html_to_text(&text);
+        text = blocks::untagged_code(&text)
+            .filter(|_| format == Format::Field && blocks::find(&plain).is_empty())
+            .unwrap_or(plain);
+    } else if format == Format::Field {
+        text = blocks::untagged_code(&text).unwrap_or_else(|| html_escape::decode_html_entities(&text).into_owned());
     }
     let mut spans = if is_structured { Vec::new() } else { blocks::find(&text) };
-    if spans.is_empty() && format == Format::Document {
+    if spans.is_empty() && matches!(format, Format::Document | Format::Field) {
         let problem = Problem::new(
             0,
             "there is no `chatbot-test` block",
@@ -259,7 +268,8 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
         );
         return vec![Reading::invalid(&text, problem, false)];
     }
-    if spans.is_empty() {
+    let is_tagged = !spans.is_empty();
+    if !is_tagged {
         spans.push(blocks::whole_file_fence(&text).unwrap_or(0..text.len()));
     }
     let mut readings = Vec::new();
@@ -276,6 +286,7 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
             Err(problem) => readings.push(Reading::invalid(&text, problem, true)),
         }
     }
+    readings.iter_mut().for_each(|reading| reading.is_attempt |= is_tagged);
     readings
 }
 

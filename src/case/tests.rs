@@ -157,7 +157,6 @@ fn input_beyond_the_limits_is_refused() {
 
 #[test]
 fn names_become_stable_folder_names() {
-    let slug = |name: &str| Case { name: name.into(), ..Case::default() }.slug();
     assert_eq!(slug("  Shop Assistant (EU)! "), "shop-assistant-eu");
     assert_eq!(slug("../etc"), "etc");
     assert_eq!(slug("案内"), slug("案内"));

@@ -85,6 +85,8 @@ pub fn untested(stop: &Stop) -> CategoryResult {
 
 fn because(cause: StopCause) -> &'static str {
     match cause {
+        StopCause::Tracker => "the ticket could not be read",
+        StopCause::InvalidCase => "there is no valid case",
         StopCause::Case => "the case cannot run as it is",
         StopCause::SignIn => "the sign-in failed",
         StopCause::BotWall => "a CAPTCHA or bot wall stands in the way",

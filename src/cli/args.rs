@@ -9,7 +9,7 @@ const EXIT_CODES: &str = "Exit codes:
   1    FAILED or PARTIAL
   2    wrong usage, or an invalid case file
   3    BLOCKED
-  4    the tester could not do its own job
+  4    the tester could not do its own job, or deliver the report
   130  interrupted; what was captured is still written";
 
 /// Tests a chatbot in a web page as a person would use it, with no selectors and no API key.
@@ -22,10 +22,10 @@ pub struct Args {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Test a chatbot, and write chatbot-test-report.md in the current folder
+    /// Test a chatbot, and report on its ticket or in chatbot-test-report.md
     #[command(after_help = EXIT_CODES)]
     Run {
-        /// A case file (JSON, YAML, or Markdown with a chatbot-test block), a folder of them, or a page's URL
+        /// The URL of a GitHub issue, an Azure DevOps work item or a page; a case file (JSON, YAML or Markdown); or a folder
         #[arg(required = true, value_name = "TARGET")]
         targets: Vec<OsString>,
         #[command(flatten)]
@@ -49,6 +49,12 @@ pub struct Options {
     /// Also write the Markdown report here
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    /// Also add the result to the history in this folder or git repository
+    #[arg(long, value_name = "DIR-OR-GIT-URL")]
+    pub results: Option<OsString>,
+    /// Run the test, but post no comment and add nothing to a history
+    #[arg(long)]
+    pub dry_run: bool,
     /// What decides whether a reply is right
     #[arg(long, value_name = "NAME")]
     pub judge: Option<Judge>,

@@ -1,8 +1,7 @@
 //! Reads the variables that configure a run.
 
 use crate::browser::{self, LaunchOptions};
-use crate::secret::{HostPolicy, Redactor};
-use secrecy::SecretString;
+use crate::secret::{HostPolicy, Redactor, Vault, spellings};
 use std::env;
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -14,18 +13,17 @@ const BROWSER_VARIABLES: &str = "PATH HOME USER LOGNAME TMPDIR TMP TEMP TZ LANG 
     SYSTEMROOT SYSTEMDRIVE WINDIR USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) COMSPEC PATHEXT";
 const BROWSER_PREFIXES: [&str; 3] = ["XDG_", "LC_", "FONTCONFIG_"];
 
-/// Shells cannot set `A-B`, and some secret stores cannot set `A_B`, so both are read.
 fn variable(name: &str) -> Option<OsString> {
-    let spellings = [name.to_owned(), name.replace('-', "_"), name.replace('_', "-")];
-    spellings.iter().filter(|name| !name.contains(['=', '\0'])).filter_map(env::var_os).find(|value| !value.is_empty())
+    spellings(name).iter().filter_map(env::var_os).find(|value| !value.is_empty())
 }
 
-fn text(name: &str) -> Option<String> {
+pub fn text(name: &str) -> Option<String> {
     variable(name).map(|value| value.to_string_lossy().into_owned())
 }
 
-pub fn secret(name: &str) -> Option<SecretString> {
-    text(name).map(SecretString::from)
+pub fn vault() -> Vault {
+    let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
+    Vault::new(variables, &text("CHATBOT_ALLOWED_SECRETS").unwrap_or_default())
 }
 
 pub fn hosts() -> HostPolicy {

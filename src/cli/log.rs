@@ -3,6 +3,8 @@
 use super::{console, environment};
 use crate::secret::Redactor;
 use std::io::Write;
+use tracing_subscriber::filter::Targets;
+use tracing_subscriber::prelude::*;
 
 /// Receives each entry whole, so a secret is never split between two writes.
 struct Redacting(Redactor);
@@ -22,6 +24,7 @@ pub fn start(redactor: &Redactor) {
     if let Some(level) = environment::log_level() {
         let redactor = redactor.clone();
         let log = tracing_subscriber::fmt().with_max_level(level).with_timer(tracing_subscriber::fmt::time::uptime());
-        log.with_target(false).with_writer(move || Redacting(redactor.clone())).init();
+        let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
+        log.with_target(false).with_writer(move || Redacting(redactor.clone())).finish().with(only_ours).init();
     }
 }

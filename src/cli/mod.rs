@@ -8,12 +8,17 @@ mod log;
 mod output;
 mod progress;
 mod run;
+mod services;
+mod signals;
 mod targets;
 
-use args::{Args, Command, Options};
+use crate::case::Format;
+use crate::demo::Shop;
+use args::{Args, Command};
 use clap::Parser;
 use exit::Exit;
 use std::process::ExitCode;
+use targets::Target;
 
 pub fn main() -> ExitCode {
     let args = Args::parse();
@@ -29,25 +34,35 @@ pub fn main() -> ExitCode {
 }
 
 async fn execute(command: Command) -> Exit {
+    let vault = environment::vault();
+    let hosts = match services::hosts() {
+        Ok(hosts) => hosts,
+        Err(problem) => {
+            console::error(&problem);
+            return Exit::Usage;
+        }
+    };
     match command {
-        Command::Run { targets, options } => match targets::load(&targets) {
-            Some(jobs) => run::run(jobs, &options).await,
-            None => Exit::Usage,
-        },
-        Command::Demo { broken, options } => demo(broken, &options).await,
+        Command::Run { targets, options } => {
+            let Some(targets) = targets::load(&targets, &hosts) else { return Exit::Usage };
+            run::run(targets, &services::histories(options.results.as_deref(), true, &hosts, &vault), vault, &options)
+                .await
+        }
+        Command::Demo { broken, options } => {
+            let Some(shop) = serve_shop(broken).await else { return Exit::TesterFailed };
+            let jobs = targets::from_text("demo", shop.case().as_bytes(), Format::Json, false);
+            // The demo's shop has no place in a team's results repository.
+            let histories = services::histories(options.results.as_deref(), false, &hosts, &vault);
+            run::run(vec![Target::Cases(jobs)], &histories, vault, &options).await
+        }
     }
 }
 
-async fn demo(broken: bool, options: &Options) -> Exit {
-    match crate::demo::Shop::start(broken).await {
-        Ok(shop) => {
-            console::note(&format!("Serving the demo shop at {}", shop.url));
-            run::run(targets::from_text("demo", shop.case().as_bytes(), crate::case::Format::Json, false), options)
-                .await
-        }
-        Err(error) => {
-            console::error(&format!("cannot serve the demo shop on 127.0.0.1: {error}"));
-            Exit::TesterFailed
-        }
+async fn serve_shop(broken: bool) -> Option<Shop> {
+    let shop = Shop::start(broken).await;
+    match &shop {
+        Ok(shop) => console::note(&format!("Serving the demo shop at {}", shop.url)),
+        Err(error) => console::error(&format!("cannot serve the demo shop on 127.0.0.1: {error}")),
     }
+    shop.ok()
 }

@@ -2,22 +2,27 @@
 
 use super::args::Options;
 use super::console;
-use crate::job::Screenshot;
-use crate::report::markdown;
-use crate::result::RunResult;
+use crate::job::Finished;
+use crate::report::{FILE, markdown};
 use std::path::{Path, PathBuf};
 
-pub const REPORT: &str = "chatbot-test-report.md";
+#[derive(Clone, Copy)]
+pub struct Wanted {
+    /// No comment holds the whole report.
+    pub needs_report: bool,
+    pub as_array: bool,
+}
 
 /// Whether everything was written.
-pub fn write(results: &[RunResult], screenshots: &[Screenshot], as_array: bool, options: &Options) -> bool {
+pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, options: &Options) -> bool {
+    let (results, usual) = (&finished.results[..], Path::new(FILE));
     let report = markdown::render(results);
     let mut files: Vec<(&str, PathBuf, Vec<u8>)> = Vec::new();
-    for path in
-        [Path::new(REPORT)].into_iter().chain(options.markdown.as_deref().filter(|path| *path != Path::new(REPORT)))
-    {
-        files.push(("Report", path.into(), report.clone().into()));
-        files.extend(screenshots.iter().map(|shot| ("", path.with_file_name(&shot.file), shot.png.clone())));
+    for path in [usual].into_iter().chain(options.markdown.as_deref().filter(|path| *path != usual)) {
+        if needs_report || Some(path) == options.markdown.as_deref() {
+            files.push(("Report", path.into(), report.clone().into()));
+        }
+        files.extend(finished.screenshots.iter().map(|shot| ("", path.with_file_name(&shot.file), shot.png.clone())));
     }
     let json = match results {
         [only] if !as_array => serde_json::to_string_pretty(only),
@@ -34,7 +39,7 @@ pub fn write(results: &[RunResult], screenshots: &[Screenshot], as_array: bool, 
                     "cannot write {}: {error}. Choose a folder that can be written to.",
                     path.display()
                 ));
-                if path == Path::new(REPORT) && options.markdown.is_none() {
+                if path == usual && options.markdown.is_none() {
                     console::print(&report);
                 }
                 is_complete = false;

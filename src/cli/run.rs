@@ -1,78 +1,102 @@
-//! Runs the jobs one after another, and delivers what they found.
+//! Carries out the targets one after another, and writes what they found.
 
 use super::args::Options;
 use super::exit::Exit;
 use super::progress::Display;
-use super::{console, environment, log, output};
-use crate::job::{self, Job, Setting};
-use crate::report::summary;
-use crate::secret::Redactor;
-use tokio_util::sync::CancellationToken;
+use super::targets::Target;
+use super::{console, environment, log, output, services, signals};
+use crate::history::Place;
+use crate::job::{self, Batch, Delivery, Finished, Setting};
+use crate::result::{EntryType, RunResult};
+use crate::secret::{Redactor, Vault};
+use std::collections::HashMap;
 
-pub async fn run(jobs: Vec<Job>, options: &Options) -> Exit {
-    if jobs.iter().all(|job| job.invalid.is_some()) {
+const SPARE_HISTORY: &str = "chatbot-test-results";
+
+pub async fn run(targets: Vec<Target>, histories: &[Place], mut vault: Vault, options: &Options) -> Exit {
+    if targets
+        .iter()
+        .all(|target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some())))
+    {
         return Exit::Usage;
     }
-    let cancel = cancel_on_signal();
-    let redactor = Redactor::new(jobs.iter().filter_map(|job| job.password.as_ref()));
+    let cancel = signals::cancel_on_signal();
+    let Some(batches) = cancel.run_until_cancelled(gather(targets, &mut vault, options.dry_run)).await else {
+        return Exit::Interrupted;
+    };
+    let redactor = redactor(&batches, histories, &vault);
     log::start(&redactor);
-    let (browser, hosts) = (environment::launch_options(options.headed, &redactor), environment::hosts());
-    let (mut results, mut screenshots, mut exit) = (Vec::new(), Vec::new(), Exit::Passed);
-    for job in &jobs {
-        let display = Display::start(&job.case.name, &redactor);
-        let setting = Setting {
-            browser: &browser,
-            hosts: &hosts,
-            redactor: &redactor,
-            cancel: &cancel,
-            progress: &|progress| display.show(progress),
-        };
-        let finished = job::run(job, &setting).await;
-        drop(display);
-        match finished {
-            Ok(finished) => {
-                exit = exit.min(if job.invalid.is_some() {
-                    Exit::Usage
-                } else {
-                    Exit::of(&finished.result, options.allow_partial)
-                });
-                console::print(&summary::render(&finished.result, environment::wants_colour()));
-                results.push(finished.result);
-                screenshots.extend(finished.screenshots);
-            }
-            Err(error) => {
-                console::error(&format!("the result could not be cleared of secrets, so it is withheld: {error}"));
-                exit = exit.min(Exit::TesterFailed);
-            }
+    let setting = Setting {
+        browser: &environment::launch_options(options.headed, &redactor),
+        hosts: &environment::hosts(),
+        vault: &vault,
+        redactor: &redactor,
+        histories,
+        spare_history: &Place::Folder(SPARE_HISTORY.into()),
+        dry_run: options.dry_run,
+        cancel: &cancel,
+        observer: &Display::new(&redactor),
+    };
+    let (mut all, mut needs_report, mut exit) = (Finished::default(), false, Exit::Passed);
+    for batch in &batches {
+        let finished = job::carry_out(batch, &setting).await;
+        exit = finished.results.iter().map(|result| exit_of(result, options)).fold(exit, Exit::min);
+        if finished.delivery == Delivery::Failed {
+            exit = exit.min(Exit::TesterFailed);
         }
+        needs_report |= finished.delivery != Delivery::Posted;
+        all.results.extend(finished.results);
+        all.screenshots.extend(finished.screenshots);
         if cancel.is_cancelled() {
             exit = Exit::Interrupted;
             break;
         }
     }
-    if output::write(&results, &screenshots, jobs.len() > 1, options) { exit } else { exit.min(Exit::TesterFailed) }
-}
-
-/// The handlers are in place when this returns, so no signal can end us before the browser is cleared away.
-#[cfg(unix)]
-fn cancel_on_signal() -> CancellationToken {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let cancel = CancellationToken::new();
-    for mut stream in [SignalKind::interrupt(), SignalKind::terminate(), SignalKind::hangup()]
-        .into_iter()
-        .filter_map(|kind| signal(kind).ok())
-    {
-        let cancel = cancel.clone();
-        tokio::spawn(async move { stream.recv().await.map(|()| cancel.cancel()) });
+    let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
+    if output::write(&all, output::Wanted { needs_report, as_array }, options) {
+        exit
+    } else {
+        exit.min(Exit::TesterFailed)
     }
-    cancel
 }
 
-#[cfg(not(unix))]
-fn cancel_on_signal() -> CancellationToken {
-    let cancel = CancellationToken::new();
-    let trigger = cancel.clone();
-    tokio::spawn(async move { tokio::signal::ctrl_c().await.map(|()| trigger.cancel()) });
-    cancel
+fn exit_of(result: &RunResult, options: &Options) -> Exit {
+    if result.entry_type == EntryType::File && !result.has_case() {
+        Exit::Usage
+    } else {
+        Exit::of(result, options.allow_partial)
+    }
+}
+
+/// Fetches the tickets, and gives each job's screenshots names of their own.
+async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool) -> Vec<Batch> {
+    let mut batches = Vec::new();
+    for target in targets {
+        match target {
+            // Each case is stored as soon as it has run.
+            Target::Cases(jobs) => batches.extend(jobs.into_iter().map(|job| Batch { jobs: vec![job], ticket: None })),
+            Target::Ticket(address) => {
+                services::borrow_token(&address, vault).await;
+                let redactor = Redactor::new(&vault.always_hidden());
+                batches.push(job::fetch(&address, vault, dry_run, &|text| console::note(&redactor.redact(text))).await);
+            }
+        }
+    }
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
+        let count = uses.entry(job.file_stem.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            job.file_stem += &format!("_{count}");
+        }
+    }
+    batches
+}
+
+fn redactor(batches: &[Batch], histories: &[Place], vault: &Vault) -> Redactor {
+    let passwords = batches.iter().flat_map(|batch| &batch.jobs).filter_map(|job| job.password(vault).ok().flatten());
+    let logins = histories.iter().filter_map(|place| match place {
+        Place::Git(remote) => remote.login.clone().map(|(_, token)| token),
+        Place::Folder(_) => None,
+    });
+    Redactor::new(&passwords.chain(logins).chain(vault.always_hidden()).collect::<Vec<_>>())
 }

@@ -1,54 +1,42 @@
-//! Turns the targets on the command line into jobs.
+//! Reads the targets on the command line.
 
-use super::{console, environment};
+use super::console;
 use crate::case::{self, Case, Format, LARGEST_FILE};
 use crate::job::{Entry, Job};
-use crate::result::{EntryType, Stop, StopCause};
-use regex::Regex;
-use std::collections::HashMap;
+use crate::result::EntryType;
+use crate::tracker::{self, Address, Hosts};
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::sync::LazyLock;
 
 const DEEPEST_FOLDER: usize = 16;
-/// Testing such a page as if it held the chatbot would give a verdict that means nothing.
-static TICKET: LazyLock<Regex> =
-    crate::pattern!(r"(?i)^https://((www\.)?github\.com/[^/]+/[^/]+/issues/\d+|.*/_workitems/edit/\d+)");
+
+pub enum Target {
+    Cases(Vec<Job>),
+    Ticket(Address),
+}
 
 /// `None` when a target is unusable, which has then been explained.
-pub fn load(targets: &[OsString]) -> Option<Vec<Job>> {
-    let mut jobs = Vec::new();
-    for target in targets {
-        let text = target.to_string_lossy();
-        let found =
-            if text.contains("://") { from_url(&text).map(|job| vec![job]) } else { from_path(Path::new(target)) };
-        jobs.extend(found.map_err(|problem| console::error(&problem)).ok()?);
-    }
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for job in &mut jobs {
-        let count = uses.entry(job.file_stem.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count > 1 {
-            job.file_stem += &format!("_{count}");
-        }
-    }
-    Some(jobs)
+pub fn load(targets: &[OsString], hosts: &Hosts) -> Option<Vec<Target>> {
+    let load = |target: &OsString| match target.to_string_lossy() {
+        text if text.contains("://") => from_url(&text, hosts),
+        _ => from_path(Path::new(target)).map(Target::Cases),
+    };
+    targets.iter().map(|target| load(target).map_err(|problem| console::error(&problem)).ok()).collect()
 }
 
-fn job(entry: Entry, case: Case) -> Job {
-    let password = case.credentials.as_ref().and_then(|credentials| environment::secret(&credentials.password_env));
-    let file_stem = format!("chatbot-test-{}", case.slug().chars().take(80).collect::<String>());
-    Job { entry, case, invalid: None, warnings: Vec::new(), password, file_stem }
-}
-
-fn from_url(text: &str) -> Result<Job, String> {
+fn from_url(text: &str, hosts: &Hosts) -> Result<Target, String> {
     let url = case::check_url(text).map_err(|(cause, fix)| format!("{cause}; {fix}"))?;
-    if TICKET.is_match(text) {
-        return Err(format!(
-            "{text} is a ticket, which this version does not read; save its text as a .md file and run that"
-        ));
+    if let Some(address) = hosts.recognise(&url)? {
+        return Ok(Target::Ticket(address));
     }
-    Ok(job(Entry { kind: EntryType::Url, id: url.to_string() }, Case::for_url(&url)))
+    let mut job = Job::new(Entry { kind: EntryType::Url, id: url.to_string() }, Case::for_url(&url));
+    if tracker::looks_like_issue(&url) {
+        job.warnings.push(
+            "This was tested as a page. If it is an issue on GitHub Enterprise Server, set `GITHUB_SERVER_URL`.".into(),
+        );
+    }
+    Ok(Target::Cases(vec![job]))
 }
 
 fn from_path(path: &Path) -> Result<Vec<Job>, String> {
@@ -86,7 +74,7 @@ fn list_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> std::io:
     entries.sort_by_key(std::fs::DirEntry::file_name);
     for entry in entries {
         let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        if name.starts_with('.') || name == "node_modules" || name == super::output::REPORT {
+        if name.starts_with('.') || name == "node_modules" || name == crate::report::FILE {
             continue;
         }
         if entry.file_type()?.is_dir() && depth < DEEPEST_FOLDER {
@@ -108,17 +96,8 @@ pub fn from_text(name: &str, bytes: &[u8], format: Format, may_be_other: bool) -
     let entry = Entry { kind: EntryType::File, id: name.into() };
     let to_job = |reading: case::Reading| {
         reading.warnings.iter().for_each(|warning| console::diagnostic("warning", name, warning));
-        let warnings = reading.warnings.iter().map(|warning| format!("{name}, {warning}.")).collect();
-        match reading.case {
-            Ok(case) => Job { warnings, ..job(entry.clone(), case) },
-            Err(errors) => {
-                errors.iter().for_each(|error| console::diagnostic("error", name, error));
-                let evidence = errors.iter().map(ToString::to_string).collect();
-                let invalid =
-                    Some(Stop { evidence, ..Stop::new(StopCause::Case, format!("The case in {name} is not valid.")) });
-                Job { warnings, invalid, ..job(entry.clone(), Case { name: name.into(), ..Case::default() }) }
-            }
-        }
+        reading.case.as_ref().err().into_iter().flatten().for_each(|error| console::diagnostic("error", name, error));
+        Job::from_reading(entry.clone(), name, name, reading)
     };
     readings.into_iter().map(to_job).collect()
 }

@@ -1,20 +1,21 @@
-//! Runs one case from start to result. Every way into the product takes this path.
+//! Fetch, run, judge, publish: the one path that every way into the product takes.
 
 mod page_chat;
+mod publish;
+mod run;
+mod ticket;
 
-use crate::browser::{Browser, LaunchOptions};
-use crate::case::Case;
-use crate::checks::{self, Progress, Transcript};
-use crate::judge;
-use crate::result::{self, EntryType, FORMAT_VERSION, Platform, RunResult, Stop, StopCause};
-use crate::secret::{HostPolicy, Redactor};
-use crate::widget::{Journal, Login, Session};
-use page_chat::PageChat;
-use secrecy::SecretString;
-use std::time::{Duration, Instant};
+pub use publish::{Delivery, carry_out};
+pub use ticket::fetch;
+
+use crate::browser::LaunchOptions;
+use crate::case::{Case, Diagnostic, Reading};
+use crate::checks::Progress;
+use crate::history::Place;
+use crate::result::{EntryType, RunResult, Stop, StopCause};
+use crate::secret::{HostPolicy, Redactor, Vault};
+use crate::tracker::Ticket;
 use tokio_util::sync::CancellationToken;
-
-const SCREENSHOT_LIMIT: Duration = Duration::from_secs(10);
 
 /// Where a case came from.
 #[derive(Clone)]
@@ -23,24 +24,45 @@ pub struct Entry {
     pub id: String,
 }
 
+/// One case to run.
 pub struct Job {
     pub entry: Entry,
     pub case: Case,
-    /// Why the case is not valid, if it is not.
+    /// Why there is no case to run, if there is none.
     pub invalid: Option<Stop>,
     pub warnings: Vec<String>,
-    /// The value of the variable that the case's `password_env` names.
-    pub password: Option<SecretString>,
     /// What the names of its screenshots start with.
     pub file_stem: String,
+}
+
+/// The cases of one target, which share a report.
+pub struct Batch {
+    pub jobs: Vec<Job>,
+    pub ticket: Option<Ticket>,
 }
 
 pub struct Setting<'a> {
     pub browser: &'a crate::browser::Result<LaunchOptions>,
     pub hosts: &'a HostPolicy,
+    pub vault: &'a Vault,
     pub redactor: &'a Redactor,
+    pub histories: &'a [Place],
+    /// Where a result goes that a history did not take.
+    pub spare_history: &'a Place,
+    /// Post and store nothing.
+    pub dry_run: bool,
     pub cancel: &'a CancellationToken,
-    pub progress: &'a dyn Fn(Progress),
+    pub observer: &'a dyn Observer,
+}
+
+/// Hears what a job is doing. Only results reach it redacted.
+pub trait Observer {
+    fn started(&self, name: &str);
+    fn progress(&self, progress: Progress);
+    fn finished(&self, result: &RunResult);
+    /// Something has been delivered, at this place.
+    fn delivered(&self, what: &str, place: &str);
+    fn note(&self, text: &str);
 }
 
 pub struct Screenshot {
@@ -48,85 +70,38 @@ pub struct Screenshot {
     pub png: Vec<u8>,
 }
 
+#[derive(Default)]
 pub struct Finished {
     /// With every secret redacted.
-    pub result: RunResult,
+    pub results: Vec<RunResult>,
     pub screenshots: Vec<Screenshot>,
+    pub delivery: Delivery,
 }
 
-#[derive(Default)]
-struct Record {
-    transcript: Transcript,
-    setup: Vec<String>,
-    warnings: Vec<String>,
-    screenshots: Vec<Screenshot>,
-}
-
-pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<Finished> {
-    let (run_id, started) = (jiff::Timestamp::now().strftime("%Y-%m-%dT%H-%M-%SZ").to_string(), Instant::now());
-    let mut record = Record { warnings: job.warnings.clone(), ..Record::default() };
-    record.transcript.stop = converse(job, setting, &mut record).await.err();
-    let Record { transcript, setup, mut warnings, screenshots } = record;
-    let categories = checks::assess(&job.case, &transcript);
-    warnings.extend(checks::final_hand_over(&transcript));
-    let (overall_verdict, fault) = result::overall(transcript.stop.as_ref(), categories.values());
-    let result = RunResult {
-        format_version: FORMAT_VERSION,
-        run_id,
-        chatbot_name: job.case.name.clone(),
-        chatbot_url: job.case.url.clone(),
-        entry_type: job.entry.kind,
-        entry_id: job.entry.id.clone(),
-        platform: if job.entry.kind == EntryType::Url { Platform::DirectUrl } else { Platform::File },
-        overall_verdict,
-        fault,
-        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
-        judge: judge::NAME.into(),
-        setup,
-        warnings,
-        responsiveness_probe: checks::assess_probe(&transcript),
-        categories,
-        stopped: transcript.stop,
-    };
-    Ok(Finished { result: result.redacted(setting.redactor)?, screenshots })
-}
-
-async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Result<(), Stop> {
-    tracing::debug!(case = ?job.case);
-    let login = check_prerequisites(job, setting)?;
-    let interrupted = || Stop::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.");
-    let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
-    let browser = setting.cancel.run_until_cancelled(launching).await.ok_or_else(interrupted)??;
-    let session = Session::new(&browser, &job.case, login, setting.hosts.clone());
-    let mut chat = PageChat::new(session, setting.redactor, &job.file_stem);
-    let conversation = checks::converse(&job.case, &mut chat, &mut record.transcript, setting.progress);
-    let mut outcome = setting.cancel.run_until_cancelled(conversation).await.unwrap_or_else(|| Err(interrupted()));
-    if let Err(stop) = &mut outcome {
-        let picture = tokio::time::timeout(SCREENSHOT_LIMIT, chat.capture());
-        stop.screenshot = setting.cancel.run_until_cancelled(picture).await.and_then(Result::ok).flatten();
+impl Job {
+    pub fn new(entry: Entry, case: Case) -> Self {
+        let file_stem = format!("chatbot-test-{}", crate::case::slug(&case.name).chars().take(80).collect::<String>());
+        Self { entry, case, invalid: None, warnings: Vec::new(), file_stem }
     }
-    let Journal { setup, warnings } = chat.session.finish();
-    record.warnings.extend(warnings);
-    (record.setup, record.screenshots) = (setup, chat.screenshots);
-    browser.close().await;
-    outcome
-}
 
-fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, Stop> {
-    if let Some(invalid) = &job.invalid {
-        return Err(invalid.clone());
+    fn stopped(entry: Entry, name: &str, stop: Stop) -> Self {
+        Self { invalid: Some(stop), ..Self::new(entry, Case { name: name.into(), ..Case::default() }) }
     }
-    if let Some(refusal) = setting.hosts.refusal(&job.case.url) {
-        return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
+
+    /// `name` is the file's or ticket's, and `place` the text in it that was read.
+    pub fn from_reading(entry: Entry, name: &str, place: &str, reading: Reading) -> Self {
+        let warnings = reading.warnings.iter().map(|warning| format!("In {place}, {warning}.")).collect();
+        let job = match reading.case {
+            Ok(case) => Self::new(entry, case),
+            Err(errors) => {
+                let stop = Stop::new(StopCause::InvalidCase, format!("The case in {place} is not valid."));
+                Self::stopped(
+                    entry,
+                    name,
+                    Stop { evidence: errors.iter().map(Diagnostic::to_string).collect(), ..stop },
+                )
+            }
+        };
+        Self { warnings, ..job }
     }
-    let Some(credentials) = &job.case.credentials else { return Ok(None) };
-    let Some(password) = job.password.clone() else {
-        let name = &credentials.password_env;
-        let detail = format!(
-            "`password_env` names the variable `{name}`, which has no value. Set it, as `{}` in a shell.",
-            name.replace('-', "_")
-        );
-        return Err(Stop::new(StopCause::Case, detail));
-    };
-    Ok(Some(Login { username: credentials.username.clone(), password }))
 }

@@ -1,5 +1,8 @@
 //! Keeps text from a page or a case from acting as markup, a mention, a link or an escape code.
 
+use regex::Regex;
+use std::sync::LazyLock;
+
 /// Control characters become visible, and those that reorder text go.
 pub fn for_terminal(text: &str) -> String {
     let visible = |character: char| match character {
@@ -30,10 +33,9 @@ pub fn code(text: &str) -> String {
 
 /// Mentions and addresses are recognised after escapes are undone, so only an unseen joiner stops them.
 fn defused(text: &str) -> String {
+    static ACTIVE: LazyLock<Regex> = crate::pattern!(r"(?i)(@|#)|(:)(//)|(www)(\.)|(\bgh-|!)(\d)");
     let line = for_terminal(text).replace(['\n', '\t'], " ");
-    [("@", "@\u{2060}"), ("#", "#\u{2060}"), ("://", ":\u{2060}//"), ("www.", "www\u{2060}.")]
-        .iter()
-        .fold(line, |line, (active, inert)| line.replace(active, inert))
+    ACTIVE.replace_all(&line, "${1}${2}${4}${6}\u{2060}${3}${5}${7}").into_owned()
 }
 
 /// One line of Markdown, also fit for a table's cell. Names of settings in backticks stay code.
@@ -53,10 +55,11 @@ pub fn inline(text: &str) -> String {
             escaped += "\\`";
         }
         for character in part.chars() {
-            if "\\*_[]<>|&~$".contains(character) {
-                escaped.push('\\');
+            match character {
+                '<' => escaped += "&lt;",
+                _ if "\\*_[]>|&~$".contains(character) => escaped.extend(['\\', character]),
+                _ => escaped.push(character),
             }
-            escaped.push(character);
         }
     }
     escaped
@@ -87,8 +90,11 @@ mod tests {
 
     #[test]
     fn mentions_addresses_and_escape_codes_are_inert() {
-        let escaped = inline("@ana #12 https://a.example \u{1b}[31m");
-        assert!(["@ana", "#12", "https://", "\u{1b}"].iter().all(|active| !escaped.contains(active)), "{escaped}");
+        let escaped = inline("@ana #12 gh-3 !4 WWW.a.example https://a.example \u{1b}[31m");
+        assert!(
+            ["@ana", "#12", "gh-3", "!4", "WWW.", "https://", "\u{1b}"].iter().all(|active| !escaped.contains(active)),
+            "{escaped}"
+        );
     }
 
     proptest! {

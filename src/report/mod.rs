@@ -1,12 +1,20 @@
 //! Turns results into text. One file for each format; none of them writes anything.
 
+pub mod comment;
+pub mod csv;
+mod entry;
 mod escape;
+mod fit;
 pub mod markdown;
 pub mod summary;
+pub mod trend;
 
 pub use escape::for_terminal;
 
-use crate::result::{Fault, Outcome, RunResult};
+use crate::result::{Fault, Outcome, RunResult, Verdict};
+
+/// Where the Markdown report is written when no comment holds all of it.
+pub const FILE: &str = "chatbot-test-report.md";
 
 /// A message as a title: on one line, and recognisable when it is blank.
 pub fn title(message: &str) -> String {
@@ -18,6 +26,20 @@ pub fn title(message: &str) -> String {
         1..=LONGEST => line,
         _ => line.chars().take(LONGEST).chain(['…']).collect(),
     }
+}
+
+fn icon(verdict: Verdict) -> &'static str {
+    match verdict {
+        Verdict::Passed => "✅",
+        Verdict::Partial => "⚠️",
+        Verdict::Failed => "❌",
+        Verdict::Blocked => "⛔",
+        Verdict::NotRun => "➖",
+    }
+}
+
+fn badge(verdict: Verdict) -> String {
+    format!("{} {}", icon(verdict), verdict.label())
 }
 
 fn whose_fault(fault: Fault) -> &'static str {

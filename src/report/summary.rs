@@ -17,7 +17,7 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
     };
     let line = |text: &str| for_terminal(text).replace('\n', " ");
     let mut lines = vec![format!("{}  {}", line(&result.chatbot_name), line(&result.chatbot_url))];
-    for (category, found) in &result.categories {
+    for (category, found) in result.categories.iter().filter(|_| result.has_case()) {
         lines.push(format!(
             "  {}  {:<23}  {}",
             paint(found.verdict, found.verdict.label()),

@@ -39,12 +39,17 @@ pub struct RunResult {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum EntryType {
+    Issue,
+    /// A work item.
+    Wi,
     Url,
     File,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Platform {
+    GitHub,
+    AzureDevOps,
     #[serde(rename = "DirectURL")]
     DirectUrl,
     File,
@@ -63,7 +68,11 @@ pub struct Stop {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum StopCause {
-    /// The case cannot be run as it is written.
+    /// The ticket could not be fetched.
+    Tracker,
+    /// There is no block, or it is not valid.
+    InvalidCase,
+    /// The case is valid, but cannot run here.
     Case,
     SignIn,
     BotWall,
@@ -156,6 +165,22 @@ pub fn seconds(milliseconds: u64) -> String {
     }
 }
 
+impl EntryType {
+    pub fn platform(self) -> Platform {
+        match self {
+            Self::Issue => Platform::GitHub,
+            Self::Wi => Platform::AzureDevOps,
+            Self::Url => Platform::DirectUrl,
+            Self::File => Platform::File,
+        }
+    }
+
+    /// Whether people other than the one who runs the test may have written the case.
+    pub fn is_ticket(self) -> bool {
+        matches!(self, Self::Issue | Self::Wi)
+    }
+}
+
 impl Stop {
     pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {
         Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None }
@@ -165,14 +190,16 @@ impl Stop {
 impl StopCause {
     pub fn fault(self) -> Fault {
         match self {
-            Self::Case | Self::SignIn | Self::BotWall => Fault::Case,
+            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall => Fault::Case,
             Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
-            Self::Unreadable | Self::Browser | Self::Interrupted => Fault::Tester,
+            Self::Tracker | Self::Unreadable | Self::Browser | Self::Interrupted => Fault::Tester,
         }
     }
 
     pub fn title(self) -> &'static str {
         match self {
+            Self::Tracker => "Ticket Could Not Be Read",
+            Self::InvalidCase => "No Valid Case",
             Self::Case => "Case Cannot Run",
             Self::SignIn => "Sign-in Failed",
             Self::BotWall => "Bot Wall",
@@ -195,6 +222,15 @@ impl CategoryResult {
 }
 
 impl RunResult {
+    /// False when no case could be read, so that this is the result of no chatbot.
+    pub fn has_case(&self) -> bool {
+        !self.stopped.as_ref().is_some_and(|stop| matches!(stop.cause, StopCause::Tracker | StopCause::InvalidCase))
+    }
+
+    pub fn was_interrupted(&self) -> bool {
+        self.stopped.as_ref().is_some_and(|stop| stop.cause == StopCause::Interrupted)
+    }
+
     /// The same result with no secret in any text that came from the case, the page or the bot.
     pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
         const OWN_WORDS: [&str; 9] =

@@ -1,0 +1,111 @@
+//! Adds a run to the files of a history: its JSON, its CSV row, and its chatbot's section of the README.
+
+use super::{Stored, readme};
+use crate::case::slug;
+use crate::report::csv;
+use crate::report::trend::{self, PastRun};
+use crate::result::RunResult;
+use std::fs::{self, File, TryLockError};
+use std::io::{BufRead, BufReader, Error, ErrorKind, Read, Result, Write};
+use std::path::Path;
+use std::time::Duration;
+use tokio::time::Instant;
+
+const WINDOW: usize = 10;
+const LOCK_LIMIT: Duration = Duration::from_secs(30);
+const LARGEST_README: u64 = 10_000_000;
+
+/// For a folder that other runs may be writing to.
+pub async fn add_exclusively(root: &Path, result: &RunResult) -> Result<Stored> {
+    fs::create_dir_all(root)?;
+    // Only Unix can lock the folder itself.
+    let lock = if cfg!(unix) { File::open(root)? } else { File::create(root.join(".chatbot-tester.lock"))? };
+    let deadline = Instant::now() + LOCK_LIMIT;
+    // A file system with no locks is written to all the same.
+    while let Err(TryLockError::WouldBlock) = lock.try_lock() {
+        if Instant::now() > deadline {
+            return Err(Error::other("another run has held the folder for 30 s"));
+        }
+        tokio::time::sleep(Duration::from_millis(20)).await;
+    }
+    add(root, result)
+}
+
+pub fn add(root: &Path, result: &RunResult) -> Result<Stored> {
+    let name = slug(&result.chatbot_name);
+    let folder = root.join("results").join(&name);
+    fs::create_dir_all(&folder)?;
+    let is_free = |id: &String| ["json", "csv"].iter().all(|kind| !folder.join(format!("{id}.{kind}")).exists());
+    // `_run` sorts after `.json`, by bytes and by letters alike.
+    let suffixed = (2..10_000).map(|count| format!("{}_run{count:04}", result.run_id));
+    let run_id = std::iter::once(result.run_id.clone()).chain(suffixed).find(is_free);
+    let run_id = run_id.ok_or_else(|| Error::other("every name for this run is taken"))?;
+    let result = RunResult { run_id: run_id.clone(), ..result.clone() };
+    replace(&folder.join(format!("{run_id}.json")), (serde_json::to_string_pretty(&result)? + "\n").as_bytes())?;
+    replace(&folder.join(format!("{run_id}.csv")), &csv::render(&result)?)?;
+    let mut warnings = Vec::new();
+    if let Err(error) = update_readme(root, &folder, &result.chatbot_name, &mut warnings) {
+        warnings.push(format!("The README of the results was left as it is: {error}."));
+    }
+    Ok(Stored { path: format!("results/{name}/{run_id}.json"), run_id, warnings })
+}
+
+fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<()> {
+    let (last_tested, runs) = latest_runs(folder, warnings)?;
+    let is_readme = |entry: &fs::DirEntry| entry.file_name().eq_ignore_ascii_case("README.md");
+    let found = fs::read_dir(root)?.flatten().filter(is_readme).map(|entry| entry.path()).min();
+    let mut old = Vec::new();
+    if let Some(path) = &found {
+        File::open(path)?.take(LARGEST_README + 1).read_to_end(&mut old)?;
+    }
+    if old.len() as u64 > LARGEST_README || old.contains(&0) {
+        return Err(Error::new(ErrorKind::InvalidData, "it is in UTF-16, or larger than 10 MB; save it as UTF-8"));
+    }
+    let new = readme::with_section(&old, name, &trend::section(&last_tested, &runs));
+    replace(&found.map_or_else(|| Ok(root.join("README.md")), fs::canonicalize)?, &new)
+}
+
+/// The date of the newest run, and the runs that count.
+fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec<PastRun>)> {
+    let names = fs::read_dir(folder)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
+    let mut ids: Vec<_> = names.filter_map(|name| name.strip_suffix(".json").map(str::to_owned)).collect();
+    let time = |id: &str| id.chars().filter(char::is_ascii_digit).take(14).collect::<String>();
+    ids.retain(|id| id.starts_with(|c: char| c.is_ascii_digit()) && time(id).len() >= 8);
+    ids.sort_by_cached_key(|id| std::cmp::Reverse((time(id), id.clone())));
+    let (mut last_tested, mut runs) = (None, Vec::new());
+    for id in &ids {
+        match read_run(&folder.join(format!("{id}.json"))) {
+            Ok(run) => runs.push(run),
+            Err(error) => {
+                warnings.push(format!("The stored run {id}.json does not count, because it cannot be read: {error}."));
+                continue;
+            }
+        }
+        last_tested = last_tested.or(Some(time(id)));
+        if runs.len() == WINDOW {
+            break;
+        }
+    }
+    warnings.truncate(WINDOW);
+    let date = last_tested.map(|time| format!("{}-{}-{}", &time[..4], &time[4..6], &time[6..8]));
+    Ok((date.unwrap_or_default(), runs))
+}
+
+fn read_run(path: &Path) -> Result<PastRun> {
+    let mut reader = BufReader::new(File::open(path)?);
+    if reader.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
+        reader.consume(3);
+    }
+    Ok(serde_json::from_reader(reader)?)
+}
+
+/// A full disk or a kill leaves the old file, never half of the new one.
+fn replace(path: &Path, content: &[u8]) -> Result<()> {
+    let create = |path: &Path| File::create_new(path);
+    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
+    file.write_all(content)?;
+    if let Ok(old) = fs::metadata(path) {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(path).map(drop).map_err(|error| error.error)
+}

@@ -1,0 +1,43 @@
+//! The history of results, in a folder or a git repository.
+
+mod folder;
+mod git;
+mod readme;
+mod remote;
+
+pub use git::Remote;
+
+use crate::result::RunResult;
+use std::path::PathBuf;
+
+pub enum Place {
+    Folder(PathBuf),
+    Git(Remote),
+}
+
+pub struct Stored {
+    /// The run's own, or that with a suffix if it was taken.
+    pub run_id: String,
+    /// The JSON file, from the root of the place.
+    pub path: String,
+    pub warnings: Vec<String>,
+}
+
+impl Place {
+    /// The error is the cause, with what to do about it.
+    pub async fn add(&self, result: &RunResult) -> Result<Stored, String> {
+        match self {
+            Self::Folder(root) => folder::add_exclusively(root, result).await.map_err(|error| error.to_string()),
+            Self::Git(remote) => remote::add(remote, result).await,
+        }
+    }
+}
+
+impl std::fmt::Display for Place {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Folder(root) => root.display().fmt(formatter),
+            Self::Git(remote) => remote.url.fmt(formatter),
+        }
+    }
+}

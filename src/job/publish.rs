@@ -1,0 +1,162 @@
+//! Runs a target's cases, and takes what they found to its ticket and to the histories.
+
+use super::{Batch, Finished, Job, Setting, run};
+use crate::report::comment::{self, Layout};
+use crate::result::RunResult;
+use crate::tracker::{self, Comment, Mark, Ticket};
+use std::time::Duration;
+
+/// After an interrupt, each remaining step is given this long.
+const GRACE: Duration = Duration::from_secs(5);
+
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Delivery {
+    /// The report is for a file: there is no ticket, or this is a dry run.
+    #[default]
+    Local,
+    Posted,
+    /// It was cut to fit, so only a file can hold all of it.
+    PostedInPart,
+    Failed,
+}
+
+/// The comment that says a test is in progress.
+struct Notice {
+    mark: Mark,
+    /// None when posting it seemed to fail.
+    comment: Option<Comment>,
+}
+
+pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
+    let ticket = batch.ticket.as_ref().filter(|_| !setting.dry_run);
+    let notice = match ticket {
+        Some(ticket) => announce(ticket, &batch.jobs, setting).await,
+        None => None,
+    };
+    let mut finished = Finished::default();
+    let mut is_withheld = false;
+    for job in &batch.jobs {
+        setting.observer.started(&job.case.name);
+        match run::run(job, setting).await {
+            Ok((result, screenshots)) => {
+                setting.observer.finished(&result);
+                finished.results.push(result);
+                finished.screenshots.extend(screenshots);
+            }
+            Err(error) => {
+                setting
+                    .observer
+                    .note(&format!("error: the result could not be cleared of secrets, so it is withheld: {error}"));
+                is_withheld = true;
+            }
+        }
+        if setting.cancel.is_cancelled() {
+            break;
+        }
+    }
+    if let Some(ticket) = ticket {
+        finished.delivery = report(ticket, notice, &finished.results, setting).await;
+    }
+    if is_withheld {
+        finished.delivery = Delivery::Failed;
+    }
+    // A run that was cut short says nothing about the chatbot, and would lower its pass rates.
+    for result in finished.results.iter_mut().filter(|result| result.has_case() && !result.was_interrupted()) {
+        store(result, setting).await;
+    }
+    finished
+}
+
+async fn with_grace<T>(setting: &Setting<'_>, step: impl Future<Output = tracker::Result<T>>) -> tracker::Result<T> {
+    let overdue = async {
+        setting.cancel.cancelled().await;
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        outcome = step => outcome,
+        () = overdue => Err("The run was interrupted before the service answered.".into()),
+    }
+}
+
+async fn announce(ticket: &Ticket, jobs: &[Job], setting: &Setting<'_>) -> Option<Notice> {
+    let cases: Vec<_> = jobs.iter().filter(|job| job.invalid.is_none()).map(|job| &job.case).collect();
+    if cases.is_empty() {
+        return None;
+    }
+    let (mark, notify) = (Mark::unique(), |text: &str| setting.observer.note(text));
+    let write = |layout: Layout| comment::in_progress(&cases, setting.redactor, layout.dialect);
+    let posted = with_grace(setting, ticket.post(&mark, write, &notify)).await;
+    let comment = posted.map_err(|why| notify(&format!("warning: the progress comment was not posted. {why}"))).ok();
+    Some(Notice { mark, comment })
+}
+
+async fn report(ticket: &Ticket, notice: Option<Notice>, results: &[RunResult], setting: &Setting<'_>) -> Delivery {
+    let notify = |text: &str| setting.observer.note(text);
+    let mut is_whole = true;
+    let write = |layout| {
+        let report = comment::report(results, layout);
+        is_whole = report.is_whole;
+        report.text
+    };
+    let posted = with_grace(setting, ticket.post(&Mark::unique(), write, &notify)).await;
+    let posted = posted.map_err(|why| setting.redactor.redact(&why));
+    match &posted {
+        Ok(Comment { url: Some(url), .. }) => setting.observer.delivered("Comment", url.as_str()),
+        Ok(_) => setting.observer.delivered("Comment", "posted on the ticket"),
+        Err(why) => notify(&format!("error: the report was not posted. {why}")),
+    }
+    if let Some(notice) = notice {
+        let pointer = posted.as_ref().map(|comment| comment.url.as_ref()).map_err(String::as_str);
+        let text = comment::ending(results, pointer, ticket.layout().dialect);
+        if let Err(why) = with_grace(setting, end_notice(ticket, notice, &text, &notify)).await {
+            notify(&format!("warning: the progress comment could not be brought up to date. {why}"));
+        }
+    }
+    match posted {
+        Ok(_) if is_whole => Delivery::Posted,
+        Ok(_) => Delivery::PostedInPart,
+        Err(_) => Delivery::Failed,
+    }
+}
+
+async fn end_notice(ticket: &Ticket, notice: Notice, text: &str, notify: tracker::Notify<'_>) -> tracker::Result<()> {
+    let comment = match notice.comment {
+        None => ticket.find(&notice.mark, notify).await?,
+        posted => posted,
+    };
+    match comment {
+        Some(comment) => ticket.rewrite(&comment, text, notify).await,
+        None => Ok(()),
+    }
+}
+
+/// A failure here is a warning: the verdict stands, and the result is kept locally.
+async fn store(result: &mut RunResult, setting: &Setting<'_>) {
+    let (mut warnings, mut is_kept) = (Vec::new(), false);
+    for place in setting.histories {
+        if setting.dry_run {
+            setting.observer.note(&format!("Dry run: nothing is added to {place}."));
+            continue;
+        }
+        match with_grace(setting, place.add(result)).await {
+            Ok(stored) => {
+                setting.observer.delivered("History", &format!("{} in {place}", stored.path));
+                result.run_id = stored.run_id;
+                warnings.extend(stored.warnings);
+            }
+            Err(why) => {
+                warnings.push(format!("The result was not added to {place}: {}.", why.trim_end_matches('.')));
+                if !std::mem::replace(&mut is_kept, true) {
+                    warnings.push(match setting.spare_history.add(result).await {
+                        Ok(kept) => format!("The result is kept as {}/{}.", setting.spare_history, kept.path),
+                        Err(why) => format!("The result could not be kept in {} either: {why}.", setting.spare_history),
+                    });
+                }
+            }
+        }
+    }
+    for warning in warnings {
+        setting.observer.note(&format!("warning: {warning}"));
+        result.warnings.push(setting.redactor.redact(&warning));
+    }
+}

@@ -1,0 +1,98 @@
+//! What is posted on a ticket: the notice that a test runs, its ending, and the report.
+
+use super::entry::Venue;
+use super::escape::{code, inline};
+use super::{FILE, badge, fit, title};
+use crate::case::{Case, Category};
+use crate::result::RunResult;
+use crate::secret::Redactor;
+use pulldown_cmark::{Options, Parser};
+
+const MOST_LISTED: usize = 20;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Dialect {
+    GitHub,
+    /// Markdown with no HTML.
+    Azure,
+    /// For servers of Azure DevOps that take no Markdown.
+    Html,
+}
+
+#[derive(Clone, Copy)]
+pub struct Layout {
+    pub dialect: Dialect,
+    /// In UTF-16 units, of which no text has fewer than it has characters.
+    pub longest: usize,
+}
+
+pub struct Report {
+    pub text: String,
+    pub is_whole: bool,
+}
+
+impl Dialect {
+    fn draw(self, markdown: &str) -> String {
+        match self {
+            Self::GitHub => markdown.to_owned(),
+            // Azure strips what looks like a tag even from code, and takes the text behind it along.
+            Self::Azure => markdown.replace('<', "<\u{2060}"),
+            Self::Html => {
+                let mut html = String::new();
+                pulldown_cmark::html::push_html(&mut html, Parser::new_ext(markdown, Options::ENABLE_TABLES));
+                html
+            }
+        }
+    }
+}
+
+pub fn report(results: &[RunResult], layout: Layout) -> Report {
+    let venue = Venue { can_fold: layout.dialect == Dialect::GitHub, has_pictures: false };
+    let mut room = layout.longest;
+    loop {
+        let (markdown, is_whole) = fit::within(results, venue, room);
+        let text = layout.dialect.draw(&markdown);
+        if fit::length(&text) <= layout.longest || room == 0 {
+            return Report { text, is_whole };
+        }
+        room = room.min(fit::length(&markdown)) * 4 / 5;
+    }
+}
+
+pub fn in_progress(cases: &[&Case], redactor: &Redactor, dialect: Dialect) -> String {
+    let plan = |case: &&Case| {
+        let is_planned = |category: &Category| match category {
+            _ if case.skip.contains(category) => false,
+            Category::FunctionalAccuracy => !case.knowledge.is_empty(),
+            Category::ConversationFlow => !case.flow.is_empty(),
+            _ => true,
+        };
+        let planned: Vec<_> = Category::ALL.into_iter().filter(is_planned).map(Category::title).collect();
+        let url: String = redactor.redact(&case.url).chars().take(500).collect();
+        format!(
+            "**{}**\n\n- URL: {}\n- Planned: {}",
+            inline(&title(&redactor.redact(&case.name))),
+            code(&url),
+            planned.join(", ")
+        )
+    };
+    let mut blocks = vec!["⏳ **Chatbot test in progress.** The report will follow as a comment.".to_owned()];
+    blocks.extend(cases.iter().take(MOST_LISTED).map(plan));
+    blocks.extend((cases.len() > MOST_LISTED).then(|| format!("And {} more.", cases.len() - MOST_LISTED)));
+    dialect.draw(&(blocks.join("\n\n") + "\n"))
+}
+
+/// What the notice becomes. `posted` holds the report's address if it has one, or else why it is not there.
+pub fn ending(results: &[RunResult], posted: Result<Option<&url::Url>, &str>, dialect: Dialect) -> String {
+    let was_interrupted = results.iter().any(RunResult::was_interrupted);
+    let verdicts: Vec<_> = results.iter().take(MOST_LISTED).map(|result| badge(result.overall_verdict)).collect();
+    let pointer = match posted {
+        Ok(Some(url)) => format!("See [the report]({}).", url.as_str().replace('(', "%28").replace(')', "%29")),
+        Ok(None) => "The report is in a comment of its own on this ticket.".into(),
+        Err(why) => {
+            format!("The report could not be posted, and was saved as `{FILE}` where the test ran. {}", inline(why))
+        }
+    };
+    let state = if was_interrupted { "was interrupted" } else { "finished" };
+    dialect.draw(&format!("**Chatbot test {state}:** {}. {pointer}\n", verdicts.join(", ")))
+}

@@ -1,0 +1,47 @@
+//! A run as one row of a spreadsheet.
+
+use super::for_terminal;
+use crate::case::Category;
+use crate::result::{RunResult, Verdict};
+
+pub fn render(result: &RunResult) -> csv::Result<Vec<u8>> {
+    let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
+    let facts = [
+        ("timestamp", result.run_id.clone()),
+        ("chatbot_name", result.chatbot_name.clone()),
+        ("chatbot_url", result.chatbot_url.clone()),
+        ("entry_type", word(serde_json::json!(result.entry_type))),
+        ("entry_id", result.entry_id.clone()),
+        ("platform", word(serde_json::json!(result.platform))),
+        ("overall_verdict", result.overall_verdict.label().into()),
+    ];
+    let verdict = |category| result.categories.get(&category).map_or(Verdict::NotRun, |found| found.verdict);
+    let verdicts = Category::ALL.map(|category| (category.key(), verdict(category).label().into()));
+    let (names, values): (Vec<_>, Vec<_>) = facts.into_iter().chain(verdicts).unzip();
+    let mut table = csv::Writer::from_writer(Vec::new());
+    table.write_record(names)?;
+    table.write_record(values.iter().map(|value| cell(value)))?;
+    table.into_inner().map_err(|error| error.into_error().into())
+}
+
+/// Where `;` separates cells, a formula can also start behind one.
+fn cell(text: &str) -> String {
+    let line = for_terminal(text).replace(['\n', '\t'], " ");
+    let starts_formula =
+        |part: &str| part.trim_start_matches([' ', '"']).starts_with(['=', '+', '-', '@', '＝', '＋', '－', '＠']);
+    line.split(';')
+        .map(|part| if starts_formula(part) { format!("'{part}") } else { part.into() })
+        .collect::<Vec<_>>()
+        .join(";")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_cell_starts_a_formula() {
+        let cells = ["=1+1", " @SUM(A1)", "\t-2", "a;+b", "a-b=c"].map(cell);
+        assert_eq!(cells, ["'=1+1", "' @SUM(A1)", "' -2", "a;'+b", "a-b=c"]);
+    }
+}

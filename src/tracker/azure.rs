@@ -1,0 +1,187 @@
+//! The work item API of Azure DevOps, in the cloud and on premises.
+
+use super::address::WorkItemAddress;
+use super::http::{Answer, Client};
+use super::retry::{Failure, Notify, Pause, retrying};
+use super::{Comment, Result};
+use crate::report::comment::Dialect;
+use crate::secret::Vault;
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use reqwest::Method;
+use secrecy::ExposeSecret;
+use serde_json::{Value, json};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::Duration;
+use tokio::sync::Mutex;
+use tokio::time::Instant;
+use url::Url;
+
+/// The versions for work items and for their comments, newest first. Only the first takes Markdown.
+const VERSIONS: [(&str, &str); 4] =
+    [("7.1", "7.1-preview.4"), ("7.0", "7.0-preview.3"), ("6.0", "6.0-preview.3"), ("5.1", "5.1-preview.3")];
+const FIELDS: [(&str, &str); 3] = [
+    ("System.Description", "Description"),
+    ("Microsoft.VSTS.TCM.ReproSteps", "Repro Steps"),
+    ("Microsoft.VSTS.Common.AcceptanceCriteria", "Acceptance Criteria"),
+];
+const MOST_PAGES: usize = 30;
+const LONGEST_THROTTLE: Duration = Duration::from_secs(60);
+
+type Attempt<T> = std::result::Result<T, Failure>;
+
+pub struct WorkItem {
+    client: Client,
+    address: WorkItemAddress,
+    /// The place in `VERSIONS` of the newest that the server has not refused.
+    version: AtomicUsize,
+    /// A throttled request succeeds, and asks for a pause before the next.
+    next_call: Mutex<Instant>,
+}
+
+impl WorkItem {
+    /// The work item and its text fields.
+    pub async fn fetch(
+        address: &WorkItemAddress,
+        vault: &Vault,
+        notify: Notify<'_>,
+    ) -> Result<(Self, Vec<(&'static str, String)>)> {
+        let token = vault.token("AZURE-DEVOPS-TOKEN").ok_or(
+            "There is no Azure DevOps token. Set `AZURE_DEVOPS_TOKEN` to a personal access token with the scope `Work Items read and write`.",
+        )?;
+        let basic = format!("Basic {}", STANDARD.encode(format!(":{}", token.expose_secret())));
+        let headers =
+            [("authorization", &*basic), ("accept", "application/json"), ("x-tfs-fedauthredirect", "Suppress")];
+        let client = Client::new("Azure DevOps", &headers)?;
+        let mut item = Self { client, address: address.clone(), version: 0.into(), next_call: Instant::now().into() };
+        let answer =
+            retrying(notify, || item.call(Method::GET, item.url(&["workitems", &address.id], item.versions().0), None))
+                .await?;
+        let fields = &answer["fields"];
+        if !fields.is_object() {
+            return Err(
+                "Azure DevOps did not answer with a work item. Check the address and `AZURE_DEVOPS_URL`.".into()
+            );
+        }
+        // Comments need the project, which some addresses lack, and which changes when an item is moved.
+        let is_guid =
+            |project: &String| project.len() == 36 && project.chars().all(|c| c == '-' || c.is_ascii_hexdigit());
+        if let Some(project) =
+            fields["System.TeamProject"].as_str().filter(|_| !address.project.as_ref().is_some_and(is_guid))
+        {
+            item.address.project = Some(project.to_owned());
+        }
+        let texts = FIELDS.iter().filter_map(|(field, name)| Some((*name, fields[field].as_str()?.to_owned())));
+        Ok((item, texts.collect()))
+    }
+
+    pub fn dialect(&self) -> Dialect {
+        if self.version.load(Relaxed) == 0 { Dialect::Azure } else { Dialect::Html }
+    }
+
+    pub async fn create(&self, text: &str) -> Attempt<Comment> {
+        let answer = self.call(Method::POST, self.writing(self.comments(None)), Some(json!({ "text": text }))).await?;
+        comment(&answer).ok_or_else(|| Failure::Unsure("The answer of Azure DevOps named no comment.".into()))
+    }
+
+    pub async fn update(&self, id: u64, text: &str) -> Attempt<()> {
+        self.call(Method::PATCH, self.writing(self.comments(Some(id))), Some(json!({ "text": text }))).await.map(drop)
+    }
+
+    pub async fn find(&self, mark: &str) -> Attempt<Option<Comment>> {
+        let mut continuation = None;
+        for _ in 0..MOST_PAGES {
+            let mut url = self.comments(None);
+            let next = continuation.take().map(|token: String| ("continuationToken", token));
+            url.query_pairs_mut().extend_pairs([("$top", "200"), ("order", "desc")]).extend_pairs(next);
+            let answer = self.call(Method::GET, url, None).await?;
+            let Some(comments) = answer["comments"].as_array() else { break };
+            let ours = comments.iter().find(|comment| comment["text"].as_str().is_some_and(|text| text.contains(mark)));
+            match answer["continuationToken"].as_str().filter(|token| !token.is_empty()) {
+                Some(token) if ours.is_none() => continuation = Some(token.to_owned()),
+                _ => return Ok(ours.and_then(comment)),
+            }
+        }
+        Err(Failure::Refused("The work item's comments could not all be read.".into()))
+    }
+
+    fn versions(&self) -> (&'static str, &'static str) {
+        VERSIONS[self.version.load(Relaxed)]
+    }
+
+    fn url(&self, path: &[&str], version: &str) -> Url {
+        let mut url = self.address.collection.clone();
+        if let Ok(mut segments) = url.path_segments_mut() {
+            segments.pop_if_empty().extend(&self.address.project).extend(["_apis", "wit"]).extend(path);
+        }
+        url.query_pairs_mut().append_pair("api-version", version);
+        url
+    }
+
+    fn comments(&self, id: Option<u64>) -> Url {
+        let id = id.map(|id| id.to_string());
+        let path: Vec<_> = ["workItems", &self.address.id, "comments"].into_iter().chain(id.as_deref()).collect();
+        self.url(&path, self.versions().1)
+    }
+
+    fn writing(&self, mut url: Url) -> Url {
+        url.query_pairs_mut().extend_pairs((self.dialect() == Dialect::Azure).then_some(("format", "markdown")));
+        url
+    }
+
+    async fn call(&self, method: Method, url: Url, body: Option<Value>) -> Attempt<Value> {
+        let mut next_call = self.next_call.lock().await;
+        tokio::time::sleep_until(*next_call).await;
+        let answer = self.client.send(&method, &url, None, body.as_ref()).await?;
+        let is_too_new = answer.status == 400 && answer.says().to_lowercase().contains("version");
+        if is_too_new && self.version.load(Relaxed) + 1 < VERSIONS.len() {
+            self.version.fetch_add(1, Relaxed);
+            return Err(Failure::Adapted);
+        }
+        if !matches!(answer.status, 200 | 201) || answer.json.is_null() {
+            return Err(failure(&answer, &method, is_too_new));
+        }
+        *next_call = Instant::now() + answer.retry_after().unwrap_or_default().min(LONGEST_THROTTLE);
+        Ok(answer.json)
+    }
+}
+
+/// The schema says `id`, and the official examples `commentId`.
+fn comment(json: &Value) -> Option<Comment> {
+    Some(Comment { id: json["id"].as_u64().or(json["commentId"].as_u64())?, url: None })
+}
+
+fn failure(answer: &Answer, method: &Method, is_too_new: bool) -> Failure {
+    let says = answer.says();
+    let scope = if method == Method::GET {
+        "`Work Items read` (`vso.work`)"
+    } else {
+        "`Work Items read and write` (`vso.work_write`)"
+    };
+    let is_too_long = ["too long", "exceed", "too large"].iter().any(|words| says.contains(words));
+    let new_token =
+        format!("The token is wrong, has expired or lacks the scope {scope}: set `AZURE_DEVOPS_TOKEN` to a new one.");
+    Failure::Refused(match answer.status {
+        200..400 => format!("Azure DevOps answered with its sign-in page ({says}). {new_token}"),
+        401 => format!("Azure DevOps refused the token ({says}). {new_token}"),
+        403 => format!(
+            "Azure DevOps refused access ({says}). The token needs the scope {scope}, and its owner the same right in the item's area."
+        ),
+        404 => format!(
+            "Azure DevOps found no such work item ({says}). Check the address, and that the token's owner can see it."
+        ),
+        400 if is_too_new => {
+            format!("This server is too old ({says}). Comments need Azure DevOps Server 2019 Update 1 or later.")
+        }
+        400 | 413 if is_too_long || answer.status == 413 => {
+            return Failure::TooLong(format!("Azure DevOps found the comment too long ({says})."));
+        }
+        429 => {
+            let pause = answer.retry_after().or(answer.rate_limit_reset());
+            let pause = pause.map_or(Pause::DoublingFrom(Duration::from_secs(5)), Pause::Exactly);
+            return Failure::Later(format!("Azure DevOps is throttling this user ({says})."), pause);
+        }
+        408 | 500.. => return Failure::Unsure(format!("Azure DevOps failed ({says}).")),
+        _ => format!("Azure DevOps refused the request ({says})."),
+    })
+}

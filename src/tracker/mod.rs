@@ -1,0 +1,126 @@
+//! GitHub issues and Azure DevOps work items: reading one, and commenting on it.
+
+mod address;
+mod azure;
+mod github;
+mod http;
+mod retry;
+
+pub use address::{Address, Hosts, looks_like_issue};
+pub use retry::Notify;
+
+use crate::report::comment::{Dialect, Layout};
+use crate::secret::Vault;
+use retry::{Failure, Retries, retrying};
+
+/// GitHub refuses more than 65,536 characters. Azure DevOps states no limit, and is given the same.
+const LONGEST_COMMENT: usize = 65_000;
+const SHORTEST_LIMIT: usize = 8000;
+
+/// A sentence that says what went wrong and what to do about it.
+pub type Result<T> = std::result::Result<T, String>;
+
+pub struct Ticket {
+    /// Each text that may hold a block, with the name that people know it by.
+    pub texts: Vec<(&'static str, String)>,
+    service: Service,
+}
+
+enum Service {
+    GitHub(github::Issue),
+    Azure(azure::WorkItem),
+}
+
+pub struct Comment {
+    id: u64,
+    pub url: Option<url::Url>,
+}
+
+/// Written into a comment, so that it can be found again when the answer to posting it was lost.
+pub struct Mark(String);
+
+impl Mark {
+    pub fn unique() -> Self {
+        Self(format!("{:016x}", fastrand::u64(..)))
+    }
+}
+
+impl Ticket {
+    /// Without `will_comment`, a public issue needs no token.
+    pub async fn fetch(address: &Address, vault: &Vault, will_comment: bool, notify: Notify<'_>) -> Result<Self> {
+        let (service, texts) = match address {
+            Address::Issue(address) => {
+                let (issue, body) = github::Issue::fetch(address, vault, will_comment, notify).await?;
+                (Service::GitHub(issue), vec![("the issue", body)])
+            }
+            Address::WorkItem(address) => {
+                let (item, fields) = azure::WorkItem::fetch(address, vault, notify).await?;
+                (Service::Azure(item), fields)
+            }
+        };
+        Ok(Self { texts, service })
+    }
+
+    pub fn layout(&self) -> Layout {
+        let dialect = match &self.service {
+            Service::GitHub(_) => Dialect::GitHub,
+            Service::Azure(item) => item.dialect(),
+        };
+        Layout { dialect, longest: LONGEST_COMMENT }
+    }
+
+    /// Posts what `write` gives, at most once. It is called again when the service asks for another layout.
+    pub async fn post(
+        &self,
+        mark: &Mark,
+        mut write: impl FnMut(Layout) -> String,
+        notify: Notify<'_>,
+    ) -> Result<Comment> {
+        let (mut retries, mut longest) = (Retries::new(notify), LONGEST_COMMENT);
+        loop {
+            let text = self.marked(write(Layout { longest, ..self.layout() }), mark);
+            let created = match &self.service {
+                Service::GitHub(issue) => issue.create(&text).await,
+                Service::Azure(item) => item.create(&text).await,
+            };
+            match created {
+                Ok(comment) => return Ok(comment),
+                Err(Failure::TooLong(_)) if longest / 2 >= SHORTEST_LIMIT => longest /= 2,
+                Err(failure @ Failure::Unsure(_)) => {
+                    // The pause comes first, because a request that timed out may still be at work.
+                    let waited = retries.wait(failure).await;
+                    let unknown =
+                        |why| format!("The comment may or may not have been posted, so it was not sent again. {why}");
+                    if let Some(comment) = self.find(mark, notify).await.map_err(unknown)? {
+                        return Ok(comment);
+                    }
+                    waited?;
+                }
+                Err(failure) => retries.wait(failure).await?,
+            }
+        }
+    }
+
+    pub async fn find(&self, mark: &Mark, notify: Notify<'_>) -> Result<Option<Comment>> {
+        match &self.service {
+            Service::GitHub(issue) => retrying(notify, || issue.find(&mark.0)).await,
+            Service::Azure(item) => retrying(notify, || item.find(&mark.0)).await,
+        }
+    }
+
+    pub async fn rewrite(&self, comment: &Comment, text: &str, notify: Notify<'_>) -> Result<()> {
+        match &self.service {
+            Service::GitHub(issue) => retrying(notify, || issue.update(comment.id, text)).await,
+            Service::Azure(item) => retrying(notify, || item.update(comment.id, text)).await,
+        }
+    }
+
+    /// Azure DevOps may strip an HTML comment, so there the mark is in plain sight.
+    fn marked(&self, text: String, Mark(mark): &Mark) -> String {
+        match self.layout().dialect {
+            Dialect::GitHub => format!("{text}\n<!-- chatbot-tester {mark} -->\n"),
+            Dialect::Azure => format!("{text}\n*chatbot-tester {mark}*\n"),
+            Dialect::Html => format!("{text}<p><i>chatbot-tester {mark}</i></p>"),
+        }
+    }
+}
