@@ -1,0 +1,42 @@
+# Tests the chatbot that a work item describes, and comments on that item.
+# Put the owner of your copy of chatbot-tester in place of OWNER, and define the secret variable CHATBOT_TEST_PASSWORD.
+parameters:
+  - name: workItem
+    displayName: The work item's id
+    type: number
+
+trigger: none
+pr: none
+
+pool:
+  vmImage: ubuntu-latest
+
+steps:
+  - checkout: none
+
+  - bash: cargo install --locked --git https://github.com/OWNER/chatbot-tester
+    displayName: Install chatbot-tester
+
+  - bash: |
+      # A variable that is not defined arrives as its own name.
+      [[ $CHATBOT_TEST_PASSWORD != '$''(CHATBOT_TEST_PASSWORD)' ]] || unset CHATBOT_TEST_PASSWORD
+      folder=$BUILD_ARTIFACTSTAGINGDIRECTORY
+      chatbot-tester run "${AZURE_DEVOPS_URL%/}/$SYSTEM_TEAMPROJECTID/_workitems/edit/$WORK_ITEM" \
+        --markdown "$folder/report.md" --json "$folder/result.json"
+      code=$?
+      echo "##vso[task.uploadsummary]$folder/report.md"
+      exit "$code"
+    displayName: Test the chatbot
+    env:
+      WORK_ITEM: ${{ parameters.workItem }}
+      AZURE_DEVOPS_URL: $(System.CollectionUri)
+      AZURE_DEVOPS_TOKEN: $(System.AccessToken)
+      CHATBOT_TEST_PASSWORD: $(CHATBOT_TEST_PASSWORD)
+      # The work item chooses the page, so say where a password may be typed.
+      CHATBOT_ALLOWED_HOSTS: shop.example.com, login.example.com
+      CHATBOT_BROWSER: google-chrome
+
+  - task: PublishBuildArtifacts@1
+    condition: always()
+    inputs:
+      artifactName: chatbot-test
