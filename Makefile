@@ -11,21 +11,23 @@ TEST_THREADS ?= 4
 demo: browser
 	cargo run --locked -- demo
 
-test: browser node
+test: browser node node_modules
+	scripts/install.sh git git
 	cargo test --locked -- --test-threads $(TEST_THREADS)
 	scripts/test-other-chromium.sh
 	zoo/zoo score --bin $(DEBUG_BIN) --auto $(CI_WIDGETS)
 	zoo/zoo generated --bin $(DEBUG_BIN) $(CI_SEEDS)
 
-lint: node node_modules target/ruff/bin/ruff
+lint: node node_modules target/ruff/bin/ruff target/actionlint/bin/actionlint
 	scripts/install.sh shellcheck shellcheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
-	npx prettier --check 'src/**/*.js' 'tests/**/*.js' zoo/generator zoo/lib
+	npx prettier --check 'src/**/*.js' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/demo
-	shellcheck .ci/run scripts/*.sh zoo/zoo
+	shellcheck .ci/run scripts/*.sh action/*.sh zoo/zoo
+	scripts/lint-workflows.sh
 	target/ruff/bin/ruff check --no-cache zoo
 
 zoo: browser node
@@ -55,3 +57,6 @@ node_modules: package-lock.json
 target/ruff/bin/ruff:
 	python3 -m venv target/ruff
 	target/ruff/bin/pip install --quiet --disable-pip-version-check 'ruff~=0.14'
+
+target/actionlint/bin/actionlint:
+	scripts/install-actionlint.sh

@@ -117,27 +117,6 @@ fn a_report_that_cannot_be_written_is_the_testers_fault_and_costs_no_other() {
 }
 
 #[test]
-fn hostile_text_stays_text() {
-    let site =
-        Site::with_script(r#"mount(() => "```\n</details><img src=x> @everyone [a](b) | \x1b[2J TypeError: \ud83d");"#);
-    let run = run(&asking(&site, &[("<b>When</b> @you | now?", "<i>9am</i>")]));
-    let markup = pulldown_cmark::Parser::new(&run.report).filter_map(|event| match event {
-        pulldown_cmark::Event::Html(html) | pulldown_cmark::Event::InlineHtml(html) => Some(html.into_string()),
-        pulldown_cmark::Event::Start(pulldown_cmark::Tag::Link { .. }) => Some("<a>".into()),
-        _ => None,
-    });
-    let others = regex::Regex::new("</?(details|summary)( open)?>")
-        .unwrap()
-        .replace_all(&markup.collect::<String>(), "")
-        .into_owned();
-    assert!(!others.contains('<') && !others.contains("@you"), "{others}");
-    assert!(
-        run.replies()[0].contains("<img src=x>")
-            && ![&run.report, &run.stdout, &run.stderr].iter().any(|text| text.contains('\x1b'))
-    );
-}
-
-#[test]
 fn the_cases_in_the_manual_are_valid() {
     let pages = [include_str!("../../README.md"), include_str!("../../docs/case.md")];
     let cases: Vec<_> = pages

@@ -1,26 +1,14 @@
 //! Starting the browser, surviving it, and leaving nothing of it.
 
 use crate::support::*;
-use std::time::{Duration, Instant};
-
-/// A chat that answers all but "Slow?", on which it types for ever.
-const STALLING: &str = r#"mount((text, chat) => (text === "Slow?" ? chat.typing(1e9) : "We open at 9am."));"#;
-const QUESTIONS: [(&str, &str); 3] = [("First?", "9am"), ("Slow?", "9am"), ("Last?", "9am")];
 
 /// Starts a run, and calls `act` while the second question is waiting for its reply.
 fn mid_turn(tester: Tester, act: impl FnOnce(u32, Vec<(u32, String)>)) -> Run {
     let site = Site::with_script(STALLING);
     let started = tester.file("case.json", asking(&site, &QUESTIONS)).start(&["run", "case.json"]);
-    let deadline = Instant::now() + Duration::from_secs(90);
-    while !site.heard().contains(&"Slow?".to_owned()) && Instant::now() < deadline {
-        std::thread::sleep(Duration::from_millis(50));
-    }
+    wait_until(|| site.heard().contains(&"Slow?".to_owned()));
     act(started.child.id(), started.browser_processes());
     started.finish()
-}
-
-fn signal(name: &str, process: u32) {
-    std::process::Command::new("sh").args(["-c", &format!("kill -{name} {process}")]).status().unwrap();
 }
 
 #[test]

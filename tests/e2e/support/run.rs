@@ -28,9 +28,22 @@ pub struct Run {
 
 impl Tester {
     pub fn new() -> Self {
+        Self::through(env!("CARGO_BIN_EXE_chatbot-tester"))
+    }
+
+    /// Another program, which starts the binary itself.
+    pub fn through(program: &str) -> Self {
         let (folder, scratch) = (TempDir::new().unwrap(), TempDir::new().unwrap());
-        let mut command = Command::new(env!("CARGO_BIN_EXE_chatbot-tester"));
-        command.current_dir(&folder).env("TMPDIR", scratch.path()).env_remove("CHATBOT_ALLOWED_HOSTS");
+        let mut command = Command::new(program);
+        command.current_dir(&folder).env("TMPDIR", scratch.path());
+        // A developer's own tokens and services must stay out of reach.
+        let is_setting =
+            |name: &String| ["CHATBOT", "GITHUB", "GH_", "AZURE"].iter().any(|start| name.starts_with(start));
+        for name in std::env::vars().map(|(name, _)| name).filter(is_setting) {
+            if !["CHATBOT_BROWSER", "CHATBOT_LOG"].contains(&name.as_str()) {
+                command.env_remove(name);
+            }
+        }
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self { command, folder, scratch }
     }
@@ -38,6 +51,22 @@ impl Tester {
     pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
         self.command.env(name, value);
         self
+    }
+
+    pub fn envs<'a>(self, variables: impl IntoIterator<Item = (&'a str, String)>) -> Self {
+        variables.into_iter().fold(self, |tester, (name, value)| tester.env(name, value))
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.folder.path().into()
+    }
+
+    /// Puts a shell script first on the `PATH`.
+    pub fn program(self, name: &str, script: &str) -> Self {
+        let tester = self.file(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
+        let folder = tester.path().join("bin");
+        assert!(Command::new("chmod").arg("+x").arg(folder.join(name)).status().unwrap().success());
+        tester.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()))
     }
 
     pub fn file(self, name: &str, content: impl ToString) -> Self {
@@ -150,6 +179,20 @@ impl Run {
 
     pub fn file(&self, name: &str) -> Vec<u8> {
         std::fs::read(self.folder.path().join(name)).unwrap()
+    }
+
+    pub fn text(&self, name: &str) -> String {
+        String::from_utf8(self.file(name)).unwrap()
+    }
+
+    /// The names of the files in a folder of the run's, in order.
+    pub fn list(&self, folder: &str) -> Vec<String> {
+        let mut names: Vec<_> = files_in(&self.folder.path().join(folder))
+            .iter()
+            .map(|path| path.file_name().unwrap().to_str().unwrap().to_owned())
+            .collect();
+        names.sort();
+        names
     }
 
     #[track_caller]

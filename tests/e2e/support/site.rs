@@ -1,3 +1,4 @@
+use super::Server;
 use axum::Router;
 use axum::extract::RawQuery;
 use axum::http::StatusCode;
@@ -19,12 +20,19 @@ pub fn page(body: &str, script: &str) -> String {
 pub struct Site {
     pub url: String,
     heard: Arc<Mutex<Vec<String>>>,
-    _runtime: tokio::runtime::Runtime,
+    _server: Server,
 }
 
 impl Site {
     pub fn with_script(script: &str) -> Self {
         Self::with_pages(&[("/", page("", script))])
+    }
+
+    /// The script runs once a form has been sent, with any credentials.
+    pub fn behind_sign_in(script: &str) -> Self {
+        let form = "<form><input type=email><input type=password><button>Sign in</button></form>";
+        let gate = "await new Promise((open) => (document.forms[0].onsubmit = ({ target }) => open(target.remove())));";
+        Self::with_pages(&[("/", page(form, &format!("{gate}\n{script}")))])
     }
 
     pub fn with_pages(pages: &[(&str, String)]) -> Self {
@@ -44,11 +52,8 @@ impl Site {
                 any(async move |RawQuery(query)| submissions.lock().unwrap().push(format!("decoy {query:?}"))),
             )
             .route("/echo", post(echo));
-        let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build().unwrap();
-        let listener = runtime.block_on(tokio::net::TcpListener::bind("127.0.0.1:0")).unwrap();
-        let port = listener.local_addr().unwrap().port();
-        runtime.spawn(axum::serve(listener, routes).into_future());
-        Self { url: format!("http://127.0.0.1:{port}/"), heard, _runtime: runtime }
+        let server = Server::start(routes);
+        Self { url: format!("{}/", server.origin), heard, _server: server }
     }
 
     /// Each message that reached the bot, and each submission of a decoy form.
