@@ -125,7 +125,8 @@ class Reader {
       link:
         element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? element.href : outer.link,
     };
-    const isBubble = element.localName !== "button" && this.request.bubbles.includes(element.getAttribute("class") ?? "");
+    const isBubble =
+      element.localName !== "button" && this.request.bubbles.includes(element.getAttribute("class") ?? "");
     const box = boxOf(element);
     this.nodes.push({
       id,
