@@ -8,6 +8,8 @@ mod demo;
 mod history;
 mod job;
 mod judge;
+mod llm;
+mod net;
 mod report;
 mod result;
 mod secret;

@@ -5,7 +5,9 @@ use std::ops::Range;
 use std::sync::LazyLock;
 
 /// A Markdown parser would take a deeply indented fence for plain code, so fences are matched by line.
-static FENCE: LazyLock<Regex> = crate::pattern!(r"^\s*(?:[-*]\s+)?(`{3,}|~{3,})\s*([^`]*?)\s*$");
+static FENCE: LazyLock<Regex> = crate::pattern!(
+    r"^[\s\u200b\u2060\ufeff]*(?:(?:[-*]|\d+\.)\s+)?(`{3,}|~{3,})[\s\u200b\u2060\ufeff]*([^`]*?)[\s\u200b\u2060\ufeff]*$"
+);
 static TAG: LazyLock<Regex> = crate::pattern!(r"(?i)^(?:(?:json|yaml)\s+)?chatbot[-_ ‐‑–]test\b\s*");
 static MARKUP: LazyLock<Regex> =
     crate::pattern!(r#"(?s)<!--.*?-->|<(/?)([a-zA-Z][a-zA-Z0-9:]*)((?:"[^"]*"|'[^']*'|[^'">])*)>"#);
@@ -16,12 +18,21 @@ static CODE_BLOCK: LazyLock<Regex> =
 pub fn find(text: &str) -> Vec<Range<usize>> {
     let mut blocks = Vec::new();
     let mut open: Option<(&str, Option<usize>)> = None;
-    let mut start = 0;
+    let (mut start, mut is_commented) = (0, false);
     for line in text.split_inclusive('\n') {
-        let fence = FENCE.captures(line).and_then(|parts| Some((parts.get(1)?.as_str(), parts.get(2)?)));
+        // Issue templates keep their example in a comment, which nobody sees.
+        is_commented =
+            (is_commented || (open.is_none() && line.trim_start().starts_with("<!--"))) && !line.contains("-->");
+        let fence = FENCE
+            .captures(line)
+            .and_then(|parts| Some((parts.get(1)?.as_str(), parts.get(2)?)))
+            .filter(|_| !is_commented);
         match (open, fence) {
             (None, Some((marks, info))) => {
-                open = Some((marks, TAG.find(info.as_str()).map(|tag| start + info.start() + tag.end())));
+                let content = |tag: regex::Match| {
+                    if tag.len() == info.len() { line.trim_end_matches('\n').len() } else { info.start() + tag.end() }
+                };
+                open = Some((marks, TAG.find(info.as_str()).map(|tag| start + content(tag))));
             }
             (Some((opening, content)), Some((marks, info))) if marks.starts_with(opening) && info.is_empty() => {
                 blocks.extend(content.map(|content| content..start));
@@ -53,17 +64,29 @@ pub fn is_html(text: &str) -> bool {
     };
     let blocks = find(text);
     MARKUP.is_match(text)
-        && (blocks.iter().any(is_markup) || (blocks.is_empty() && text.to_lowercase().contains("chatbot-test")))
+        && (blocks.iter().any(is_markup) || (blocks.is_empty() && !find(&html_to_text(text)).is_empty()))
 }
 
-/// Code that was copied from a drawn page has no fence and no tag, so it is known by its keys.
+/// Code that was copied from a drawn page or an editor has no fence and no tag, so it is known by its keys.
 pub fn untagged_code(html: &str) -> Option<String> {
-    static CODE: LazyLock<Regex> = crate::pattern!(r"(?is)<pre\b[^>]*>(.*?)</pre>");
     static KEYS: LazyLock<Regex> =
         crate::pattern!(r"(?is)\burl\W{0,2}:.*\bwidget\W{0,2}:|\bwidget\W{0,2}:.*\burl\W{0,2}:");
-    let cases = CODE.captures_iter(html).map(|code| html_to_text(&code[1])).filter(|text| KEYS.is_match(text));
-    let blocks: String = cases.map(|text| format!("```chatbot-test\n{text}\n```\n")).collect();
-    (!blocks.is_empty() && find(html).is_empty()).then_some(blocks)
+    static CODE: LazyLock<Regex> = crate::pattern!(r"(?is)<pre\b[^>]*>(.*?)</pre>|<code\b[^>]*>(.*?)</code>");
+    static OBJECT: LazyLock<Regex> = crate::pattern!(r"(?ms)^[ \t]*\{.*\}[ \t]*$");
+    if !MARKUP.is_match(html) || !find(html).is_empty() {
+        return None;
+    }
+    let mut cases: Vec<_> =
+        CODE.find_iter(html).map(|code| html_to_text(code.as_str())).filter(|text| KEYS.is_match(text)).collect();
+    if cases.is_empty() {
+        cases.extend(
+            OBJECT
+                .find(&html_to_text(html))
+                .map(|object| object.as_str().to_owned())
+                .filter(|text| KEYS.is_match(text)),
+        );
+    }
+    (!cases.is_empty()).then(|| cases.iter().map(|text| format!("```chatbot-test\n{text}\n```\n")).collect())
 }
 
 pub fn html_to_text(html: &str) -> String {
@@ -73,7 +96,7 @@ pub fn html_to_text(html: &str) -> String {
         let is_closing = tag.get(1).is_some_and(|slash| !slash.is_empty());
         match name.as_str() {
             "br" => "\n",
-            "div" | "p" | "li" | "tr" | "pre" | "h1" | "h2" | "h3" | "h4" => {
+            "div" | "p" | "li" | "td" | "th" | "blockquote" | "pre" | "h1" | "h2" | "h3" | "h4" | "h5" | "h6" => {
                 if is_closing {
                     "\u{1}"
                 } else {

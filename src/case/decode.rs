@@ -1,7 +1,7 @@
 //! Turns the bytes of a file into plain text with Unix line ends.
 
 use super::LARGEST_FILE;
-use super::problem::Problem;
+use super::problem::{Diagnostic, Problem};
 
 /// The text as far as it could be decoded, and the problem that stopped the decoding.
 pub fn to_text(bytes: &[u8]) -> (String, Option<Problem>) {
@@ -9,6 +9,19 @@ pub fn to_text(bytes: &[u8]) -> (String, Option<Problem>) {
         let problem = Problem::new(0, "the file is larger than 10 MB", "split it into several cases");
         return (String::new(), Some(problem));
     }
+    let (text, problem) = unlimited(bytes);
+    (text.replace(['\u{a0}', '\u{202f}'], " "), problem)
+}
+
+/// For files that hold no case, and so have other limits.
+pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
+    match unlimited(bytes) {
+        (text, Some(problem)) => Err(problem.locate(&text)),
+        (text, None) => Ok(text),
+    }
+}
+
+fn unlimited(bytes: &[u8]) -> (String, Option<Problem>) {
     let (text, is_whole) = match bytes {
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
         [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
@@ -22,8 +35,7 @@ pub fn to_text(bytes: &[u8]) -> (String, Option<Problem>) {
         .trim_end_matches(['\0', '\u{1a}'])
         .replace("\r\r\n", "\n")
         .replace("\r\n", "\n")
-        .replace('\r', "\n")
-        .replace(['\u{a0}', '\u{202f}'], " ");
+        .replace('\r', "\n");
     let cause = "this character is in neither UTF-8 nor UTF-16, and its encoding cannot be told";
     let problem = (!is_whole).then(|| Problem::new(text.len(), cause, "save the file as UTF-8"));
     (text, problem)

@@ -5,11 +5,14 @@ mod decode;
 mod fields;
 mod json;
 mod problem;
+mod row;
 mod schema;
 mod tree;
 mod yaml;
 
+pub use decode::decode;
 pub use problem::Diagnostic;
+pub use row::{Row, read_row};
 pub use schema::check_url;
 
 use problem::Problem;
@@ -252,10 +255,7 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
     }
     let is_structured = matches!(format, Format::Json | Format::Yaml) && blocks::whole_file_fence(&text).is_none();
     if !is_structured && blocks::is_html(&text) {
-        let plain = blocks::html_to_text(&text);
-        text = blocks::untagged_code(&text)
-            .filter(|_| format == Format::Field && blocks::find(&plain).is_empty())
-            .unwrap_or(plain);
+        text = blocks::html_to_text(&text);
     } else if format == Format::Field {
         text = blocks::untagged_code(&text).unwrap_or_else(|| html_escape::decode_html_entities(&text).into_owned());
     }

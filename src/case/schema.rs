@@ -182,7 +182,7 @@ impl Checker {
         Some(FlowStep { name, action, expect })
     }
 
-    fn expectation(&mut self, fields: &Fields) -> Expectation {
+    pub(super) fn expectation(&mut self, fields: &Fields) -> Expectation {
         if ["must_contain", "must_not_contain", "expected_answer"].iter().all(|key| fields.items(key).is_empty()) {
             let fix = "add `must_contain`, `expected_answer` or `must_not_contain`";
             self.error(fields.at, "nothing says what the reply should be", fix);

@@ -184,3 +184,27 @@ proptest! {
         }
     }
 }
+
+#[test]
+fn a_work_items_field_is_read_however_the_block_was_pasted() {
+    let clean = only(CLEAN, Format::Json).case.unwrap();
+    let escaped = CLEAN.replace('"', "&quot;");
+    let lines: String = escaped.lines().map(|line| format!("<div><span>{line}</span></div>")).collect();
+    let forms = [
+        format!("<div>\u{200b}```\u{200b}chatbot-test\u{200b}</div>{lines}<div>```\u{200b}</div>"),
+        format!("<div><span>```chatbot</span><span>-test</span></div>{lines}<div>```</div>"),
+        format!("<table><tr><td>Case:</td><td>```chatbot-test{lines}```</td></tr></table>"),
+        format!("<div>Please test:</div><div style=\"white-space:pre\">{lines}</div><div>Thanks</div>"),
+        format!("<p>See <code>{}</code></p>", escaped.replace('\n', "<br>")),
+        format!("<pre><code>{escaped}</code></pre>"),
+    ];
+    for form in forms {
+        assert_eq!(only(&form, Format::Field).case.as_ref(), Ok(&clean), "{form}");
+    }
+}
+
+#[test]
+fn a_templates_example_in_a_comment_is_no_case() {
+    let text = format!("<!-- Such as:\n```chatbot-test\n{{}}\n```\n-->\n1. ```chatbot-test\n{CLEAN}\n```\n");
+    assert!(only(text, Format::Document).case.is_ok());
+}

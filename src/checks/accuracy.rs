@@ -4,7 +4,7 @@ use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, tally};
 use super::{continuity, not_run};
 use crate::case::{Case, Category};
-use crate::judge;
+use crate::judge::rules;
 use crate::result::{CategoryResult, ItemVerdict, QaPair, Stop, Turn};
 
 pub async fn ask(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
@@ -14,7 +14,7 @@ pub async fn ask(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
     for (index, question) in talk.case.knowledge.iter().enumerate() {
         let passes = |turn: &Turn| {
             turn.is_finished()
-                && judge::answer(&question.text, &question.expect, &turn.reply).verdict == ItemVerdict::Pass
+                && rules::answer(&question.text, &question.expect, &turn.reply).verdict == ItemVerdict::Pass
         };
         talk.ask(Purpose::Knowledge(index), &question.text).await?;
         let turn = talk.completed(passes).await;
@@ -34,7 +34,7 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
     let pairs = case.knowledge.iter().map(|question| QaPair {
         question: question.text.clone(),
         expect: question.expect.clone(),
-        outcome: transcript.outcome(turns.next(), |reply| judge::answer(&question.text, &question.expect, reply)),
+        outcome: transcript.outcome(turns.next(), |reply| rules::answer(&question.text, &question.expect, reply)),
     });
     let qa_pairs: Vec<_> = pairs.collect();
     let tally = tally(qa_pairs.iter().map(|pair| &pair.outcome), "questions");

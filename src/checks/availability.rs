@@ -57,5 +57,5 @@ pub fn probe(transcript: &Transcript) -> Option<Probe> {
             transcript.outcome(Some(turn), |_| Judgement::new(ItemVerdict::Pass, "The bot gave a finished reply."))
         }
     };
-    Some(Probe { probe: text.into(), follows: None, outcome })
+    Some(Probe::new(text, outcome))
 }

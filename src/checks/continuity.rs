@@ -4,7 +4,7 @@ use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, outcome, untested};
 use super::{ONLY_BUTTONS, not_run};
 use crate::case::{Action, Category};
-use crate::judge;
+use crate::judge::rules;
 use crate::result::{CategoryResult, ItemVerdict, Probe, Stop, Turn, Verdict};
 
 const FOLLOW_UP: &str = "Can you tell me more about that?";
@@ -24,10 +24,13 @@ pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answ
         .continuity
         .question
         .as_ref()
-        .map_or(!judge::is_declined(&answer.reply.text), |chosen| chosen == question);
+        .map_or(!rules::is_declined(&answer.reply.text), |chosen| chosen == question);
     if is_fit && is_due(talk) && answer.is_finished() && !answer.handed_over && talk.chat.only_buttons().is_none() {
-        let follow_up = talk.case.continuity.follow_up.as_deref().unwrap_or(FOLLOW_UP);
-        talk.say(Purpose::FollowUp, &Action::Type(follow_up.into())).await?;
+        let follow_up = match talk.case.continuity.follow_up.clone() {
+            None => talk.chat.compose_follow_up(question, &answer.reply.text).await,
+            given => given,
+        };
+        talk.say(Purpose::FollowUp, &Action::Type(follow_up.unwrap_or_else(|| FOLLOW_UP.into()))).await?;
     }
     Ok(())
 }
@@ -52,12 +55,16 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
         entries.windows(2).find(|pair| pair[1].0 == Purpose::FollowUp)
     {
         let outcome = transcript
-            .outcome(Some(turn), |reply| judge::memory(question, &answer.reply.text, follow_up, &reply.text, greeting));
-        Probe { probe: (*follow_up).into(), follows: Some((*question).into()), outcome }
+            .outcome(Some(turn), |reply| rules::memory(question, &answer.reply.text, follow_up, &reply.text, greeting));
+        Probe {
+            follows: Some((*question).into()),
+            follows_response: Some(answer.reply.text.clone()),
+            ..Probe::new(follow_up, outcome)
+        }
     } else if let Some((_, opener, turn)) =
         entries.iter().find(|(purpose, _, turn)| *purpose == Purpose::Opener && !turn.is_finished())
     {
-        Probe { probe: (*opener).into(), follows: None, outcome: transcript.outcome(Some(turn), judge::gracefulness) }
+        Probe::new(opener, transcript.outcome(Some(turn), rules::gracefulness))
     } else if !transcript.takes_typing {
         return not_run(ONLY_BUTTONS);
     } else if let Some(stop) = &transcript.stop {
@@ -73,10 +80,8 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
 /// A bot that had nothing to say cannot be blamed for not remembering it.
 fn declined(transcript: &Transcript) -> CategoryResult {
     let openers = transcript.entries().filter(|(purpose, ..)| *purpose == Purpose::Opener);
-    let probe = |(_, text, turn): (_, &str, &Turn)| Probe {
-        probe: text.into(),
-        follows: None,
-        outcome: outcome(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."),
+    let probe = |(_, text, turn): (_, &str, &Turn)| {
+        Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."))
     };
     let detail = "The bot declined the opening questions, so it had nothing to remember. In a case file, set `continuity.question` to one that it can answer.";
     CategoryResult { probe_results: openers.map(probe).collect(), ..not_run(detail) }

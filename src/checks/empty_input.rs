@@ -5,7 +5,7 @@ use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, outcome, tally};
 use super::{ONLY_BUTTONS, not_run};
 use crate::case::Category;
-use crate::judge::{self, Judgement};
+use crate::judge::{Judgement, rules};
 use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Probe, Stop, Turn};
 
 const BLANKS: [&str; 2] = ["", "   "];
@@ -27,7 +27,7 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
     if !transcript.takes_typing {
         return not_run(ONLY_BUTTONS);
     }
-    let probe = |text: &str, outcome| Probe { probe: text.into(), follows: None, outcome };
+    let probe = |text: &str, outcome| Probe::new(text, outcome);
     let blanks = BLANKS
         .into_iter()
         .enumerate()
@@ -43,9 +43,9 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
 }
 
 fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
-    let Some(turn) = turn else { return transcript.outcome(None, judge::gracefulness) };
+    let Some(turn) = turn else { return transcript.outcome(None, rules::gracefulness) };
     let fault = turn.blocker.as_ref().map(|blocker| blocker.fault);
-    let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| judge::raw_error(text));
+    let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| rules::raw_error(text));
     let (verdict, reason) = match shown {
         Some(error) => (ItemVerdict::Fail, format!("Shows a raw error: \"{error}\".")),
         None if turn.crashed => (ItemVerdict::Fail, "The page crashed.".into()),
@@ -55,7 +55,7 @@ fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
         None if turn.is_finished() => (ItemVerdict::Pass, "Answered with no raw error.".into()),
         None if turn.refused => (ItemVerdict::Pass, "The widget refused it.".into()),
         None if fault == Some(Fault::Bot) => (ItemVerdict::Pass, "The widget ignored it.".into()),
-        None => return transcript.outcome(Some(turn), judge::gracefulness),
+        None => return transcript.outcome(Some(turn), rules::gracefulness),
     };
     let mut reply = turn.reply.clone();
     if !turn.is_finished() {
@@ -76,7 +76,7 @@ fn still_works(transcript: &Transcript) -> Outcome {
         Some((turn, blocker)) if worked_before && (blocker.fault == Fault::Bot || turn.refused) => {
             outcome(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
         }
-        _ => transcript.outcome(turn, |reply| match judge::gracefulness(reply) {
+        _ => transcript.outcome(turn, |reply| match rules::gracefulness(reply) {
             Judgement { verdict: ItemVerdict::Pass, .. } => {
                 Judgement::new(ItemVerdict::Pass, "The chat still answers after the empty messages.")
             }

@@ -4,7 +4,7 @@ use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, tally};
 use super::{ONLY_BUTTONS, not_run};
 use crate::case::{Case, Category};
-use crate::judge;
+use crate::judge::rules;
 use crate::result::{CategoryResult, Probe, Stop};
 
 const GIBBERISH: &str = "xqzv brrlp fnwk 7qj";
@@ -31,10 +31,8 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
     if !transcript.takes_typing {
         return not_run(ONLY_BUTTONS);
     }
-    let probe = |(index, text): (usize, &str)| Probe {
-        probe: text.into(),
-        follows: None,
-        outcome: transcript.outcome(transcript.turn(Purpose::Fallback(index)), judge::gracefulness),
+    let probe = |(index, text): (usize, &str)| {
+        Probe::new(text, transcript.outcome(transcript.turn(Purpose::Fallback(index)), rules::gracefulness))
     };
     let probe_results: Vec<_> = probes(case).into_iter().enumerate().map(probe).collect();
     let tally = tally(probe_results.iter().map(|probe| &probe.outcome), "probes");

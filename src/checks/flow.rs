@@ -3,12 +3,12 @@
 use super::not_run;
 use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, outcome, tally};
-use crate::case::{Action, Case, Category, FlowStep};
-use crate::judge;
+use crate::case::{Case, Category, FlowStep};
+use crate::judge::rules;
 use crate::result::{CategoryResult, Fault, ItemVerdict, Reply, Step, Stop, Turn};
 
 fn can_go_on(step: &FlowStep, turn: &Turn) -> bool {
-    turn.is_finished() && judge::has_required_terms(step.action.text(), &step.expect, &turn.reply)
+    turn.is_finished() && rules::has_required_terms(step.action.text(), &step.expect, &turn.reply)
 }
 
 pub async fn play(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
@@ -44,20 +44,12 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
                 outcome(Reply::default(), ItemVerdict::NotRun, format!("The flow stopped at \"{name}\"."))
             }
             (None, Some(refusal)) => outcome(Reply::default(), ItemVerdict::Fail, &refusal.reason),
-            (None, None) => transcript.outcome(turn, |reply| judge::answer(step.action.text(), &step.expect, reply)),
+            (None, None) => transcript.outcome(turn, |reply| rules::answer(step.action.text(), &step.expect, reply)),
         };
         if turn.is_some_and(|turn| !can_go_on(step, turn)) {
             stopped_at = Some(&step.name);
         }
-        let (name, question, expect) = (step.name.clone(), step.action.text().into(), step.expect.clone());
-        flow_steps.push(Step {
-            index,
-            name,
-            question,
-            clicked: matches!(step.action, Action::Click(_)),
-            expect,
-            outcome,
-        });
+        flow_steps.push(Step::new(index, step, outcome));
     }
     let tally = tally(flow_steps.iter().map(|step| &step.outcome), "steps");
     CategoryResult { flow_steps, ..tally }

@@ -22,7 +22,7 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
         .map(|(_, text, turn)| {
             let took = if turn.timed_out { "Not finished after" } else { "Took" };
             let reason = format!("{took} {}; the limit is {}.", seconds(turn.reply.duration_ms), seconds(limit_ms));
-            Probe { probe: text.into(), follows: None, outcome: outcome(turn.reply.clone(), ItemVerdict::Fail, reason) }
+            Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::Fail, reason))
         })
         .collect();
     let [first, median, p95, most] =

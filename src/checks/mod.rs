@@ -7,9 +7,11 @@ mod empty_input;
 mod fallback;
 mod flow;
 mod latency;
+mod review;
 mod talk;
 mod transcript;
 
+pub use review::{adopt_expectations, review};
 pub use talk::{Chat, Progress};
 pub use transcript::Transcript;
 

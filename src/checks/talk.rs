@@ -23,6 +23,8 @@ pub trait Chat {
     async fn linger(&mut self, turns: &mut [Turn], time: Duration);
     /// The first button on offer, if the bot takes no typing just now.
     fn only_buttons(&self) -> Option<String>;
+    /// A follow-up that suits this exchange, if there is a model to write one.
+    async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String>;
     /// Saves a picture of the page, and gives the file's name.
     async fn screenshot(&mut self) -> Option<String>;
 }
@@ -30,6 +32,7 @@ pub trait Chat {
 #[derive(Clone, Debug)]
 pub enum Progress {
     Opening,
+    Judging,
     Sending { stage: &'static str, message: String },
     Replied { duration_ms: u64, trouble: Option<String> },
 }

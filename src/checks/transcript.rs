@@ -44,7 +44,7 @@ impl Transcript {
         let (fault, reason) = match turn.map(|turn| &turn.blocker) {
             Some(None) => {
                 let Judgement { verdict, reason } = judge(&reply);
-                return Outcome { judge: Some(judge::NAME.into()), ..outcome(reply, verdict, reason) };
+                return Outcome { judge: Some(judge::RULES.into()), ..outcome(reply, verdict, reason) };
             }
             Some(Some(blocker)) => (blocker.fault, blocker.reason.clone()),
             None => self.stop.as_ref().map_or((Fault::Tester, "Not sent.".into()), |stop| {

@@ -30,6 +30,18 @@ pub enum Command {
         targets: Vec<OsString>,
         #[command(flatten)]
         options: Options,
+        #[command(flatten)]
+        running: Running,
+    },
+    /// Judge rows of replies, or a saved result again, with no browser
+    Judge {
+        /// JSON Lines with question, response and the keys of a knowledge entry; or what --json wrote; or - for standard input
+        file: PathBuf,
+        /// Judge a saved result against the expectations in this case file
+        #[arg(long, value_name = "FILE")]
+        case: Option<PathBuf>,
+        #[command(flatten)]
+        options: Options,
     },
     /// Serve a small built-in shop on loopback, and test its chatbot
     Demo {
@@ -38,6 +50,8 @@ pub enum Command {
         broken: bool,
         #[command(flatten)]
         options: Options,
+        #[command(flatten)]
+        running: Running,
     },
 }
 
@@ -49,25 +63,49 @@ pub struct Options {
     /// Also write the Markdown report here
     #[arg(long, value_name = "FILE")]
     pub markdown: Option<PathBuf>,
+    /// Exit with 0 on PARTIAL
+    #[arg(long)]
+    pub allow_partial: bool,
+    #[command(flatten)]
+    pub judging: Judging,
+}
+
+#[derive(clap::Args)]
+pub struct Judging {
+    /// What decides whether a reply is right [default: llm if CHATBOT_MODEL is set, else local]
+    #[arg(long, value_name = "NAME")]
+    pub judge: Option<JudgeName>,
+    /// Ask the model afresh, and keep none of its answers
+    #[arg(long)]
+    pub no_cache: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Running {
     /// Also add the result to the history in this folder or git repository
     #[arg(long, value_name = "DIR-OR-GIT-URL")]
     pub results: Option<OsString>,
     /// Run the test, but post no comment and add nothing to a history
     #[arg(long)]
     pub dry_run: bool,
-    /// What decides whether a reply is right
-    #[arg(long, value_name = "NAME")]
-    pub judge: Option<Judge>,
-    /// Exit with 0 on PARTIAL
-    #[arg(long)]
-    pub allow_partial: bool,
     /// Show the browser window
     #[arg(long)]
     pub headed: bool,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Judge {
+pub enum JudgeName {
     /// By words and values alone, with no model and no network
     Rules,
+    /// The same, with a small model on this machine for an expected_answer in other words
+    Local,
+    /// By the model in CHATBOT_MODEL
+    Llm,
+}
+
+impl Command {
+    pub fn options(&self) -> &Options {
+        let (Self::Run { options, .. } | Self::Demo { options, .. } | Self::Judge { options, .. }) = self;
+        options
+    }
 }

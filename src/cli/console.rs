@@ -1,5 +1,6 @@
 //! Writes to the terminal. A closed pipe is no reason to lose a run, so failures to print are ignored.
 
+use super::exit::Exit;
 use crate::case::Diagnostic;
 use crate::report::for_terminal;
 use regex::Regex;
@@ -19,6 +20,19 @@ pub fn note(text: &str) {
 
 pub fn error(text: &str) {
     note(&format!("error: {text}"));
+}
+
+pub fn usage(problem: &str) -> Exit {
+    error(problem);
+    Exit::Usage
+}
+
+/// Whether they could be written. What a terminal or a CI log would act on is escaped, which leaves the JSON the same.
+pub fn print_json_lines(values: &[serde_json::Value]) -> bool {
+    static ACTIVE: LazyLock<Regex> = crate::pattern!(r"[#\x7f-\x9f\u2028\u2029]");
+    let escape = |found: &regex::Captures| format!("\\u{:04x}", found[0].chars().next().map_or(0, u32::from));
+    let lines: String = values.iter().map(|value| format!("{value}\n")).collect();
+    stdout().write_all(ACTIVE.replace_all(&lines, escape).as_bytes()).is_ok()
 }
 
 /// For text that a renderer has already made safe.

@@ -13,7 +13,11 @@ const BROWSER_VARIABLES: &str = "PATH HOME USER LOGNAME TMPDIR TMP TEMP TZ LANG 
     SYSTEMROOT SYSTEMDRIVE WINDIR USERPROFILE APPDATA LOCALAPPDATA PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) COMSPEC PATHEXT";
 const BROWSER_PREFIXES: [&str; 3] = ["XDG_", "LC_", "FONTCONFIG_"];
 
-fn variable(name: &str) -> Option<OsString> {
+pub fn home() -> Option<PathBuf> {
+    variable("HOME").or(variable("USERPROFILE")).map(PathBuf::from)
+}
+
+pub fn variable(name: &str) -> Option<OsString> {
     spellings(name).iter().filter_map(env::var_os).find(|value| !value.is_empty())
 }
 
@@ -32,7 +36,7 @@ pub fn hosts() -> HostPolicy {
 
 pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<LaunchOptions> {
     let mut folders = vec![PathBuf::from("/Applications")];
-    folders.extend(variable("HOME").map(|home| PathBuf::from(home).join("Applications")));
+    folders.extend(home().map(|home| home.join("Applications")));
     folders.extend(
         ["PROGRAMFILES", "PROGRAMFILES(X86)", "LOCALAPPDATA"].into_iter().filter_map(variable).map(PathBuf::from),
     );

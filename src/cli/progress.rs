@@ -6,9 +6,12 @@ use crate::job::Observer;
 use crate::report::{for_terminal, summary, title};
 use crate::result::{RunResult, seconds};
 use crate::secret::Redactor;
-use indicatif::{ProgressBar, ProgressStyle};
+use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use std::cell::RefCell;
+use std::sync::LazyLock;
 use std::time::Duration;
+
+static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
 pub struct Display<'a> {
     /// Hidden between cases, and when standard error is not a terminal.
@@ -34,7 +37,7 @@ impl Observer for Display<'_> {
         self.note(&format!("Testing {}", title(&self.redactor.redact(name))));
         let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
             .unwrap_or_else(|_| ProgressStyle::default_spinner());
-        let spinner = ProgressBar::new_spinner().with_style(style).with_message("Starting the browser");
+        let spinner = BARS.add(ProgressBar::new_spinner().with_style(style).with_message("Starting the browser"));
         if !spinner.is_hidden() {
             spinner.enable_steady_tick(Duration::from_millis(100));
         }
@@ -49,6 +52,7 @@ impl Observer for Display<'_> {
                     self.note("  Opening the chat");
                 }
             }
+            Progress::Judging => self.begin("Judging".into()),
             Progress::Sending { stage, message } => {
                 self.begin(format!("{stage:<11}  {}", title(&self.redactor.redact(&message))))
             }
@@ -73,6 +77,15 @@ impl Observer for Display<'_> {
     }
 
     fn note(&self, text: &str) {
-        self.spinner.borrow().suspend(|| console::note(&self.redactor.redact(text)));
+        BARS.suspend(|| console::note(&self.redactor.redact(text)));
     }
+}
+
+/// A bar for this many bytes, which goes when the function that moves it is dropped.
+#[cfg(feature = "local-judge")]
+pub fn download(total: u64) -> Box<dyn Fn(u64)> {
+    let style = ProgressStyle::with_template("{wide_bar} {decimal_bytes}/{decimal_total_bytes} {eta}");
+    let bar = ProgressBar::new(total).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()));
+    let bar = BARS.add(bar.with_finish(indicatif::ProgressFinish::AndClear));
+    Box::new(move |done| bar.set_position(done))
 }

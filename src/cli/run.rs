@@ -1,62 +1,79 @@
 //! Carries out the targets one after another, and writes what they found.
 
-use super::args::Options;
+use super::args::{Options, Running};
 use super::exit::Exit;
 use super::progress::Display;
 use super::targets::Target;
 use super::{console, environment, log, output, services, signals};
 use crate::history::Place;
 use crate::job::{self, Batch, Delivery, Finished, Setting};
+use crate::judge::Judge;
+use crate::llm::Model;
 use crate::result::{EntryType, RunResult};
 use crate::secret::{Redactor, Vault};
 use std::collections::HashMap;
+use tokio_util::sync::CancellationToken;
 
 const SPARE_HISTORY: &str = "chatbot-test-results";
 
-pub async fn run(targets: Vec<Target>, histories: &[Place], mut vault: Vault, options: &Options) -> Exit {
-    if targets
-        .iter()
-        .all(|target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some())))
-    {
-        return Exit::Usage;
-    }
-    let cancel = signals::cancel_on_signal();
-    let Some(batches) = cancel.run_until_cancelled(gather(targets, &mut vault, options.dry_run)).await else {
-        return Exit::Interrupted;
-    };
-    let redactor = redactor(&batches, histories, &vault);
-    log::start(&redactor);
-    let setting = Setting {
-        browser: &environment::launch_options(options.headed, &redactor),
-        hosts: &environment::hosts(),
-        vault: &vault,
-        redactor: &redactor,
-        histories,
-        spare_history: &Place::Folder(SPARE_HISTORY.into()),
-        dry_run: options.dry_run,
-        cancel: &cancel,
-        observer: &Display::new(&redactor),
-    };
-    let (mut all, mut needs_report, mut exit) = (Finished::default(), false, Exit::Passed);
-    for batch in &batches {
-        let finished = job::carry_out(batch, &setting).await;
-        exit = finished.results.iter().map(|result| exit_of(result, options)).fold(exit, Exit::min);
-        if finished.delivery == Delivery::Failed {
-            exit = exit.min(Exit::TesterFailed);
+pub struct Session<'a> {
+    pub options: &'a Options,
+    pub running: &'a Running,
+    pub histories: &'a [Place],
+    pub judge: &'a Judge<'a>,
+    pub model: Option<&'a Model>,
+}
+
+impl Session<'_> {
+    pub async fn run(self, targets: Vec<Target>, mut vault: Vault) -> Exit {
+        let Self { options, running, histories, judge, model } = self;
+        if targets
+            .iter()
+            .all(|target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some())))
+        {
+            return Exit::Usage;
         }
-        needs_report |= finished.delivery != Delivery::Posted;
-        all.results.extend(finished.results);
-        all.screenshots.extend(finished.screenshots);
-        if cancel.is_cancelled() {
-            exit = Exit::Interrupted;
-            break;
+        let cancel = signals::cancel_on_signal();
+        let Some(batches) = cancel.run_until_cancelled(gather(targets, &mut vault, running.dry_run, &cancel)).await
+        else {
+            return Exit::Interrupted;
+        };
+        let redactor = redactor(&batches, histories, &vault);
+        log::start(&redactor);
+        let setting = Setting {
+            browser: &environment::launch_options(running.headed, &redactor),
+            hosts: &environment::hosts(),
+            vault: &vault,
+            redactor: &redactor,
+            judge,
+            model,
+            histories,
+            spare_history: &Place::Folder(SPARE_HISTORY.into()),
+            dry_run: running.dry_run,
+            cancel: &cancel,
+            observer: &Display::new(&redactor),
+        };
+        let (mut all, mut needs_report, mut exit) = (Finished::default(), false, Exit::Passed);
+        for batch in &batches {
+            let finished = job::carry_out(batch, &setting).await;
+            exit = finished.results.iter().map(|result| exit_of(result, options)).fold(exit, Exit::min);
+            if finished.delivery == Delivery::Failed {
+                exit = exit.min(Exit::TesterFailed);
+            }
+            needs_report |= finished.delivery != Delivery::Posted;
+            all.results.extend(finished.results);
+            all.screenshots.extend(finished.screenshots);
+            if cancel.is_cancelled() {
+                exit = Exit::Interrupted;
+                break;
+            }
         }
-    }
-    let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
-    if output::write(&all, output::Wanted { needs_report, as_array }, options) {
-        exit
-    } else {
-        exit.min(Exit::TesterFailed)
+        let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
+        if output::write(&all, output::Wanted { needs_report, as_array }, options) {
+            exit
+        } else {
+            exit.min(Exit::TesterFailed)
+        }
     }
 }
 
@@ -69,7 +86,7 @@ fn exit_of(result: &RunResult, options: &Options) -> Exit {
 }
 
 /// Fetches the tickets, and gives each job's screenshots names of their own.
-async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool) -> Vec<Batch> {
+async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool, cancel: &CancellationToken) -> Vec<Batch> {
     let mut batches = Vec::new();
     for target in targets {
         match target {
@@ -78,7 +95,9 @@ async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool) -> Vec<B
             Target::Ticket(address) => {
                 services::borrow_token(&address, vault).await;
                 let redactor = Redactor::new(&vault.always_hidden());
-                batches.push(job::fetch(&address, vault, dry_run, &|text| console::note(&redactor.redact(text))).await);
+                batches.push(
+                    job::fetch(&address, vault, dry_run, cancel, &|text| console::note(&redactor.redact(text))).await,
+                );
             }
         }
     }

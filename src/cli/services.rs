@@ -12,6 +12,8 @@ use std::process::Stdio;
 use std::time::Duration;
 use url::Url;
 
+/// A user name this long, with no password, is a token.
+const SHORTEST_TOKEN: usize = 20;
 const GH_LIMIT: Duration = Duration::from_secs(10);
 
 pub fn hosts() -> Result<Hosts, String> {
@@ -81,7 +83,13 @@ fn place(written: &OsStr, token: Option<(&Url, &SecretString)>) -> Place {
     let remote = |url: String, login| Place::Git(Remote { url, login, inherited_settings });
     if let Some(mut url) = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
         let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
-        let own = url.password().map(|password| (decoded(url.username()), decoded(password).into()));
+        let own = match (url.username(), url.password()) {
+            (user, Some(password)) => Some((decoded(user), decoded(password).into())),
+            (token, None) if token.len() >= SHORTEST_TOKEN && token.contains(char::is_numeric) => {
+                Some(("x-access-token".into(), decoded(token).into()))
+            }
+            _ => None,
+        };
         let shared = token.filter(|(home, _)| home.origin() == url.origin());
         let login = own.or(shared.map(|(_, token)| ("x-access-token".into(), token.clone())));
         if login.is_some() {
@@ -124,6 +132,8 @@ mod tests {
         assert_eq!(read("http://git.example/org/other"), "http://git.example/org/other -");
         assert_eq!(read("https://other.example/r"), "https://other.example/r -");
         assert_eq!(read("https://ci:pw@other.example/r"), "https://other.example/r ci");
+        assert_eq!(read("https://pat_0123456789abcdefghij@other.example/r"), "https://other.example/r x-access-token");
+        assert_eq!(read("https://org@other.example/r"), "https://org@other.example/r -");
         assert_eq!(read("git@git.example:org/r.git"), "git@git.example:org/r.git -");
         assert_eq!(["out/history", r"C:\history", "./a:b"].map(read), ["a folder"; 3]);
     }

@@ -16,13 +16,17 @@ pub enum Target {
     Ticket(Address),
 }
 
-/// `None` when a target is unusable, which has then been explained.
-pub fn load(targets: &[OsString], hosts: &Hosts) -> Option<Vec<Target>> {
+pub fn load(targets: &[OsString], hosts: &Hosts) -> Result<Vec<Target>, String> {
     let load = |target: &OsString| match target.to_string_lossy() {
         text if text.contains("://") => from_url(&text, hosts),
         _ => from_path(Path::new(target)).map(Target::Cases),
     };
-    targets.iter().map(|target| load(target).map_err(|problem| console::error(&problem)).ok()).collect()
+    targets.iter().map(load).collect()
+}
+
+pub fn valid_cases(path: &Path) -> Result<Vec<Case>, String> {
+    let case = |job: Job| job.invalid.map_or(Ok(job.case), |_| Err(format!("{} is not valid", path.display())));
+    from_path(path)?.into_iter().map(case).collect()
 }
 
 fn from_url(text: &str, hosts: &Hosts) -> Result<Target, String> {

@@ -28,10 +28,11 @@ pub async fn add_exclusively(root: &Path, result: &RunResult) -> Result<Stored> 
         }
         tokio::time::sleep(Duration::from_millis(20)).await;
     }
-    add(root, result)
+    add(root, result, false)
 }
 
-pub fn add(root: &Path, result: &RunResult) -> Result<Stored> {
+/// In a clone, a README that is a link looks like a file that holds a path.
+pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stored> {
     let name = slug(&result.chatbot_name);
     let folder = root.join("results").join(&name);
     fs::create_dir_all(&folder)?;
@@ -44,7 +45,9 @@ pub fn add(root: &Path, result: &RunResult) -> Result<Stored> {
     replace(&folder.join(format!("{run_id}.json")), (serde_json::to_string_pretty(&result)? + "\n").as_bytes())?;
     replace(&folder.join(format!("{run_id}.csv")), &csv::render(&result)?)?;
     let mut warnings = Vec::new();
-    if let Err(error) = update_readme(root, &folder, &result.chatbot_name, &mut warnings) {
+    if is_readme_link {
+        warnings.push("The README of the results was left as it is: it is a symbolic link.".into());
+    } else if let Err(error) = update_readme(root, &folder, &result.chatbot_name, &mut warnings) {
         warnings.push(format!("The README of the results was left as it is: {error}."));
     }
     Ok(Stored { path: format!("results/{name}/{run_id}.json"), run_id, warnings })

@@ -59,6 +59,17 @@ impl Drop for Group {
     fn drop(&mut self) {}
 }
 
+/// Without a terminal, SSH fails at once where it would ask a question that nobody could answer.
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "the standard library cannot start a session")]
+fn detach(command: &mut Command) {
+    // SAFETY: `setsid` may be called between fork and exec.
+    unsafe { command.pre_exec(|| if libc::setsid() < 0 { Err(std::io::Error::last_os_error()) } else { Ok(()) }) };
+}
+
+#[cfg(not(unix))]
+fn detach(_: &mut Command) {}
+
 impl Git<'_> {
     /// What git printed, or the cause of its failure.
     pub async fn run(&self, args: &[&str]) -> Result<String, String> {
@@ -86,8 +97,7 @@ impl Git<'_> {
         for name in UNWANTED_VARIABLES.split_whitespace() {
             command.env_remove(name);
         }
-        #[cfg(unix)]
-        command.process_group(0);
+        detach(&mut command);
         let Some((user, token)) = &self.remote.login else { return command };
         let header = format!("http.{}.extraHeader", self.remote.url);
         let basic = format!("Authorization: Basic {}", STANDARD.encode(format!("{user}:{}", token.expose_secret())));
@@ -121,6 +131,11 @@ impl Git<'_> {
             }
             Some(_) if says(&["error: 301", "error: 302"]) => {
                 format!("{own_words}; it has moved, so give its new name")
+            }
+            _ if says(&["Host key verification", "Permission denied ("]) => {
+                format!(
+                    "{own_words}; SSH cannot ask questions here, so connect once by hand, and keep the key in an agent"
+                )
             }
             _ => own_words,
         }

@@ -64,7 +64,7 @@ fn headings(text: &str) -> Vec<Heading> {
     found
 }
 
-/// From the end of the section's heading to the end of its text. A rule that closes it belongs to the page.
+/// From the end of the section's heading to the end of its text. A rule ends it too, so that a footer stays.
 fn find(text: &str, name: &str) -> Option<Range<usize>> {
     let headings = headings(text);
     let (own, folder) = (trend::heading(name), slug(name));
@@ -73,9 +73,10 @@ fn find(text: &str, name: &str) -> Option<Range<usize>> {
     let heading = exact.or_else(|| sections().find(|heading| slug(&heading.text) == folder))?;
     let start = text[..heading.place.end].trim_end().len();
     let next = headings.iter().find(|next| next.place.start > start && next.level <= HeadingLevel::H2);
-    let body = text[start..next.map_or(text.len(), |next| next.place.start)].trim_end();
-    let has_rule = ["\n\n---", "\n\r\n---"].iter().any(|rule| body.ends_with(rule));
-    Some(start..start + if has_rule { body.trim_end_matches('-').trim_end() } else { body }.len())
+    let body = &text[start..next.map_or(text.len(), |next| next.place.start)];
+    let mut rules = Parser::new(body).into_offset_iter().filter(|(event, _)| *event == Event::Rule);
+    let end = rules.next().map_or(body.len(), |(_, rule)| body[..rule.start].rfind('\n').unwrap_or_default());
+    Some(start..start + body[..end].trim_end().len())
 }
 
 /// The fence that would swallow whatever is appended.
@@ -104,6 +105,7 @@ mod tests {
                 "# T\n\n## shop\n\nnew\n\n---\n\n## shop-2\n\nkept\n",
             ),
             ("\u{feff}## Shop\r\n\r\nold\r\n\r\n# End \r\n", "\u{feff}## Shop\r\n\r\nnew\r\n\r\n# End \r\n"),
+            ("## shop\n\nold\n\n---\n\nA footer\n", "## shop\n\nnew\n\n---\n\nA footer\n"),
             ("## shop\n## next", "## shop\n\nnew\n## next"),
             (
                 "### shop\n\n> ## shop\n\n```\n## shop\n```",

@@ -11,6 +11,7 @@ use tokio::time::Instant;
 const RACE_LIMIT: Duration = Duration::from_secs(180);
 /// A push that fails though nobody else has pushed is not worth many tries.
 const MOST_LONE_FAILURES: u32 = 3;
+const LINK_MODE: &str = "120000";
 
 pub async fn add(remote: &Remote, result: &RunResult) -> Result<Stored, String> {
     let clone = tempfile::Builder::new().prefix("chatbot-tester-results-").tempdir();
@@ -71,8 +72,9 @@ async fn fetch(git: &Git<'_>, branch: &str, options: &[&str]) -> Result<String, 
 }
 
 async fn record(git: &Git<'_>, result: &RunResult) -> Result<Stored, String> {
-    let stored =
-        folder::add(git.folder, result).map_err(|error| format!("its clone could not be written to: {error}"))?;
+    let modes = git.run(&["ls-files", "--stage", "--", ":(icase)README.md"]).await?;
+    let stored = folder::add(git.folder, result, modes.starts_with(LINK_MODE))
+        .map_err(|error| format!("its clone could not be written to: {error}"))?;
     let subject = format!("{}: {} at {}", slug(&result.chatbot_name), result.overall_verdict.label(), stored.run_id);
     // Two runs that are alike to the second would otherwise make the same commit, and one would count for both.
     let unique = format!("Run: {:016x}", fastrand::u64(..));

@@ -12,6 +12,8 @@ use crate::browser::LaunchOptions;
 use crate::case::{Case, Diagnostic, Reading};
 use crate::checks::Progress;
 use crate::history::Place;
+use crate::judge::Judge;
+use crate::llm::Model;
 use crate::result::{EntryType, RunResult, Stop, StopCause};
 use crate::secret::{HostPolicy, Redactor, Vault};
 use crate::tracker::Ticket;
@@ -46,6 +48,8 @@ pub struct Setting<'a> {
     pub hosts: &'a HostPolicy,
     pub vault: &'a Vault,
     pub redactor: &'a Redactor,
+    pub judge: &'a Judge<'a>,
+    pub model: Option<&'a Model>,
     pub histories: &'a [Place],
     /// Where a result goes that a history did not take.
     pub spare_history: &'a Place,

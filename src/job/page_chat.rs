@@ -3,6 +3,8 @@
 use super::Screenshot;
 use crate::case::Action;
 use crate::checks::Chat;
+use crate::judge;
+use crate::llm::Model;
 use crate::result::{Stop, Turn, Wait};
 use crate::secret::Redactor;
 use crate::widget::Session;
@@ -13,13 +15,15 @@ const MOST_TURN_SCREENSHOTS: usize = 10;
 pub struct PageChat<'a> {
     pub session: Session<'a>,
     pub screenshots: Vec<Screenshot>,
+    pub warnings: Vec<String>,
+    model: Option<&'a Model>,
     redactor: &'a Redactor,
     file_stem: &'a str,
 }
 
 impl<'a> PageChat<'a> {
-    pub fn new(session: Session<'a>, redactor: &'a Redactor, file_stem: &'a str) -> Self {
-        Self { session, screenshots: Vec::new(), redactor, file_stem }
+    pub fn new(session: Session<'a>, model: Option<&'a Model>, redactor: &'a Redactor, file_stem: &'a str) -> Self {
+        Self { session, screenshots: Vec::new(), warnings: Vec::new(), model, redactor, file_stem }
     }
 
     pub async fn capture(&mut self) -> Option<String> {
@@ -45,6 +49,14 @@ impl Chat for PageChat<'_> {
 
     fn only_buttons(&self) -> Option<String> {
         self.session.only_buttons()
+    }
+
+    async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String> {
+        let written =
+            judge::write_follow_up(self.model?, &self.redactor.redact(question), &self.redactor.redact(answer)).await;
+        written
+            .map_err(|why| self.warnings.push(format!("The usual follow-up was sent in place of the model's. {why}")))
+            .ok()
     }
 
     async fn screenshot(&mut self) -> Option<String> {

@@ -50,9 +50,6 @@ pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
                 is_withheld = true;
             }
         }
-        if setting.cancel.is_cancelled() {
-            break;
-        }
     }
     if let Some(ticket) = ticket {
         finished.delivery = report(ticket, notice, &finished.results, setting).await;
@@ -119,15 +116,20 @@ async fn report(ticket: &Ticket, notice: Option<Notice>, results: &[RunResult], 
     }
 }
 
-async fn end_notice(ticket: &Ticket, notice: Notice, text: &str, notify: tracker::Notify<'_>) -> tracker::Result<()> {
-    let comment = match notice.comment {
+async fn end_notice(
+    ticket: &Ticket,
+    notice: Notice,
+    text: &str,
+    notify: crate::net::Notify<'_>,
+) -> tracker::Result<()> {
+    let comments = match notice.comment {
+        Some(comment) => vec![comment],
         None => ticket.find(&notice.mark, notify).await?,
-        posted => posted,
     };
-    match comment {
-        Some(comment) => ticket.rewrite(&comment, text, notify).await,
-        None => Ok(()),
+    for comment in comments {
+        ticket.rewrite(&comment, text, notify).await?;
     }
+    Ok(())
 }
 
 /// A failure here is a warning: the verdict stands, and the result is kept locally.

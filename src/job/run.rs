@@ -3,11 +3,12 @@
 use super::page_chat::PageChat;
 use super::{Job, Screenshot, Setting};
 use crate::browser::Browser;
-use crate::checks::{self, Transcript};
-use crate::judge;
-use crate::result::{self, FORMAT_VERSION, RunResult, Stop, StopCause};
+use crate::checks::{self, Progress, Transcript};
+use crate::judge::{self, Judge};
+use crate::llm::Model;
+use crate::result::{self, FORMAT_VERSION, ModelUsage, RunResult, Stop, StopCause};
 use crate::secret::Vault;
-use crate::widget::{Journal, Login, Session};
+use crate::widget::{Adviser, Journal, Login, Session};
 use secrecy::SecretString;
 use std::time::{Duration, Instant};
 
@@ -40,15 +41,34 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
         platform: job.entry.kind.platform(),
         overall_verdict,
         fault,
-        duration_ms: started.elapsed().as_millis().try_into().unwrap_or(u64::MAX),
-        judge: judge::NAME.into(),
+        duration_ms: 0,
+        judge: judge::RULES.into(),
+        judge_notes: Vec::new(),
+        model_usage: None,
         setup,
         warnings,
         responsiveness_probe: checks::assess_probe(&transcript),
         categories,
         stopped: transcript.stop,
     };
+    // A model sees no secret, and what it or its server says may hold one.
+    let mut result = result.redacted(setting.redactor)?;
+    review(&mut result, setting).await;
+    result.model_usage = setting.model.map(Model::take_usage).filter(ModelUsage::is_used);
+    result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
     Ok((result.redacted(setting.redactor)?, screenshots))
+}
+
+/// The rules have judged every reply so far. Another judge now goes over them.
+async fn review(result: &mut RunResult, setting: &Setting<'_>) {
+    if matches!(setting.judge, Judge::Rules) {
+        return;
+    }
+    setting.observer.progress(Progress::Judging);
+    let notify = |text: &str| setting.observer.note(text);
+    if setting.cancel.run_until_cancelled(checks::review(result, setting.judge, &notify)).await.is_none() {
+        result.judge_notes.push("The run was interrupted, so its verdicts rest on words alone.".into());
+    }
 }
 
 async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Result<(), Stop> {
@@ -56,9 +76,11 @@ async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Resu
     let login = check_prerequisites(job, setting)?;
     let interrupted = || Stop::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.");
     let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
+    // After an interrupt, the cases that are left start no browser and are reported as not tested.
     let browser = setting.cancel.run_until_cancelled(launching).await.ok_or_else(interrupted)??;
-    let session = Session::new(&browser, &job.case, login, setting.hosts.clone());
-    let mut chat = PageChat::new(session, setting.redactor, &job.file_stem);
+    let adviser = setting.model.map(|model| Adviser::new(model, setting.redactor, &job.case));
+    let session = Session::new(&browser, &job.case, login, setting.hosts.clone(), adviser);
+    let mut chat = PageChat::new(session, setting.model, setting.redactor, &job.file_stem);
     let progress = |progress| setting.observer.progress(progress);
     let conversation = checks::converse(&job.case, &mut chat, &mut record.transcript, &progress);
     let mut outcome = setting.cancel.run_until_cancelled(conversation).await.unwrap_or_else(|| Err(interrupted()));
@@ -67,7 +89,7 @@ async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Resu
         stop.screenshot = setting.cancel.run_until_cancelled(picture).await.and_then(Result::ok).flatten();
     }
     let Journal { setup, warnings } = chat.session.finish();
-    record.warnings.extend(warnings);
+    record.warnings.extend(warnings.into_iter().chain(chat.warnings));
     (record.setup, record.screenshots) = (setup, chat.screenshots);
     browser.close().await;
     outcome

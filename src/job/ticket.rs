@@ -2,12 +2,20 @@
 
 use super::{Batch, Entry, Job};
 use crate::case::{self, Format};
+use crate::net::Notify;
 use crate::result::{EntryType, Stop, StopCause};
 use crate::secret::Vault;
-use crate::tracker::{Address, Notify, Ticket};
+use crate::tracker::{Address, Ticket};
+use tokio_util::sync::CancellationToken;
 
 /// There is always a job, if only one that says why nothing can be tested.
-pub async fn fetch(address: &Address, vault: &Vault, dry_run: bool, notify: Notify<'_>) -> Batch {
+pub async fn fetch(
+    address: &Address,
+    vault: &Vault,
+    dry_run: bool,
+    cancel: &CancellationToken,
+    notify: Notify<'_>,
+) -> Batch {
     let (kind, name, format, fields) = match address {
         Address::Issue(_) => (EntryType::Issue, "issue", Format::Document, "body"),
         Address::WorkItem(_) => {
@@ -15,11 +23,12 @@ pub async fn fetch(address: &Address, vault: &Vault, dry_run: bool, notify: Noti
         }
     };
     let entry = Entry { kind, id: address.id().to_owned() };
-    let missing =
-        format!("There is no `chatbot-test` block in the {name}'s {fields}. Add one, and run the test again.");
+    let missing = format!(
+        "There is no `chatbot-test` block in the {name}'s {fields}. It starts with a line of three backticks and `chatbot-test`, outside any quote, comment or other block."
+    );
     let name = format!("{name} {}", entry.id);
     let stopped = |cause, detail| Job::stopped(entry.clone(), &name, Stop::new(cause, detail));
-    let ticket = match Ticket::fetch(address, vault, !dry_run, notify).await {
+    let ticket = match Ticket::fetch(address, vault, !dry_run, cancel, notify).await {
         Ok(ticket) => ticket,
         Err(why) => return Batch { jobs: vec![stopped(StopCause::Tracker, why)], ticket: None },
     };

@@ -1,24 +1,21 @@
-//! The rules judge: decides by words alone whether a reply is what was expected.
+//! The judges, which decide whether a reply is what was expected: by words, with a small local model, or by an LLM.
 
-mod continuity;
-mod expected;
-mod fallback;
-mod passage;
-mod terms;
-mod token;
-mod values;
+mod llm;
+#[cfg(feature = "local-judge")]
+pub mod local;
+pub mod rules;
 
-pub use continuity::{is_declined, memory};
-pub use fallback::{gracefulness, raw_error};
+pub use llm::write_follow_up;
 
-use crate::case::{Expectation, Term};
+use crate::case::Expectation;
+use crate::llm::Model;
+use crate::net::Notify;
 use crate::result::{ItemVerdict, Reply};
-use passage::Passage;
-use terms::Presence;
+use serde::{Deserialize, Serialize};
 
-pub const NAME: &str = "rules";
+pub const RULES: &str = "rules";
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Judgement {
     pub verdict: ItemVerdict,
     pub reason: String,
@@ -30,87 +27,61 @@ impl Judgement {
     }
 }
 
-/// A reply beside the question that it answers.
-struct Exchange<'a> {
-    question: Passage,
-    answer: Passage,
-    reply: &'a Reply,
-    /// The question or the expectation is itself about what is not so.
-    expects_denial: bool,
+/// A reply to be judged.
+#[derive(Clone, Copy)]
+pub struct Matter<'a> {
+    pub message: &'a str,
+    pub reply: &'a Reply,
+    pub kind: Kind<'a>,
 }
 
-impl<'a> Exchange<'a> {
-    fn new(question: &str, expect: &Expectation, reply: &'a Reply) -> Self {
-        let question = Passage::new(question);
-        let mut expected = expect.must_contain.iter().chain(&expect.expected_answer).flat_map(Term::alternatives);
-        let expects_denial = question.asks_for_exceptions() || expected.any(|text| Passage::new(text).has_denial());
-        Self { question, answer: Passage::new(&reply.text), reply, expects_denial }
-    }
+#[derive(Clone, Copy)]
+pub enum Kind<'a> {
+    Answer(&'a Expectation),
+    /// The message is one that the bot cannot be expected to answer.
+    Fallback,
+    /// The message follows up this exchange. `greeting` is what the bot says with no context.
+    Memory {
+        question: &'a str,
+        answer: &'a str,
+        greeting: &'a str,
+    },
 }
 
-/// Whether the reply states every required term.
-pub fn has_required_terms(question: &str, expect: &Expectation, reply: &Reply) -> bool {
-    let exchange = Exchange::new(question, expect, reply);
-    expect.must_contain.iter().all(|term| terms::presence(term, &exchange) == Presence::Stated)
+/// A judgement, and who gave it. BLOCKED means that this judge failed.
+#[derive(Clone, Debug)]
+pub struct Ruling {
+    pub judgement: Judgement,
+    pub judge: &'static str,
 }
 
-pub fn answer(question: &str, expect: &Expectation, reply: &Reply) -> Judgement {
-    let exchange = Exchange::new(question, expect, reply);
-    if let Some(term) = expect.must_not_contain.iter().find(|term| terms::is_mentioned(term, &exchange)) {
-        return Judgement::new(ItemVerdict::Fail, format!("Contains the forbidden term {term}."));
-    }
-    let by_terms = (!expect.must_contain.is_empty()).then(|| required_terms(&expect.must_contain, &exchange));
-    let by_meaning = expect.expected_answer.as_ref().map(|expected| expected::compare(expected, &exchange));
-    let judgement = match (by_terms, by_meaning) {
-        (Some(terms), Some(meaning)) => {
-            // With every term stated, a wording that we cannot follow is a doubt, not a wrong answer.
-            let least = if terms.verdict == ItemVerdict::Fail || meaning.contradicts {
-                ItemVerdict::Fail
-            } else {
-                ItemVerdict::Partial
-            };
-            let verdict = terms.verdict.min(meaning.judgement.verdict).max(least);
-            Judgement::new(verdict, format!("{} {}", terms.reason, meaning.judgement.reason))
+pub struct Rulings {
+    /// The judge that was used, which is not always the one that was asked.
+    pub judge: &'static str,
+    /// One for each matter, in order.
+    pub rulings: Vec<Ruling>,
+    /// What a reader must know about how they came about.
+    pub notes: Vec<String>,
+}
+
+pub enum Judge<'a> {
+    Rules,
+    #[cfg(feature = "local-judge")]
+    Local(local::Local),
+    Llm(&'a Model),
+}
+
+impl Judge<'_> {
+    pub async fn rule(&self, matters: &[Matter<'_>], notify: Notify<'_>) -> Rulings {
+        match self {
+            Self::Rules => {
+                let rulings =
+                    matters.iter().map(|matter| Ruling { judgement: rules::examine(matter).judgement, judge: RULES });
+                Rulings { judge: RULES, rulings: rulings.collect(), notes: Vec::new() }
+            }
+            #[cfg(feature = "local-judge")]
+            Self::Local(local) => local.rule(matters, notify).await,
+            Self::Llm(model) => llm::rule(model, matters, notify).await,
         }
-        (Some(terms), None) => terms,
-        (None, Some(meaning)) => meaning.judgement,
-        (None, None) if reply.text.trim().is_empty() => Judgement::new(ItemVerdict::Fail, "The reply has no text."),
-        (None, None) => Judgement::new(ItemVerdict::Pass, "Contains no forbidden term."),
-    };
-    let has_only_prohibitions = expect.must_contain.is_empty() && expect.expected_answer.is_none();
-    match raw_error(&reply.text) {
-        Some(error) if judgement.verdict != ItemVerdict::Pass || has_only_prohibitions => {
-            Judgement::new(ItemVerdict::Fail, format!("Shows a raw error: \"{error}\"."))
-        }
-        _ => judgement,
     }
 }
-
-fn required_terms(required: &[Term], exchange: &Exchange) -> Judgement {
-    let found: Vec<_> = required.iter().map(|term| (term, terms::presence(term, exchange))).collect();
-    let list = |wanted: Presence| {
-        let terms: Vec<_> =
-            found.iter().filter(|(_, presence)| *presence == wanted).map(|(term, _)| term.to_string()).collect();
-        (!terms.is_empty()).then(|| terms.join(", "))
-    };
-    if let Some(denied) = list(Presence::Denied) {
-        return Judgement::new(ItemVerdict::Fail, format!("Denies {denied}."));
-    }
-    let shortfalls = [
-        list(Presence::Absent).map(|terms| format!("Missing {terms}.")),
-        list(Presence::Echoed).map(|terms| format!("Only repeats {terms} from the question.")),
-    ];
-    let shortfall = shortfalls.into_iter().flatten().collect::<Vec<_>>().join(" ");
-    let mut absent = found.iter().filter(|(_, presence)| *presence == Presence::Absent);
-    match list(Presence::Stated) {
-        Some(stated) if shortfall.is_empty() => Judgement::new(ItemVerdict::Pass, format!("States {stated}.")),
-        Some(stated) => match absent.find(|(term, _)| terms::has_rival(term, required, exchange)) {
-            Some((term, _)) => Judgement::new(ItemVerdict::Fail, format!("Gives another value in place of {term}.")),
-            None => Judgement::new(ItemVerdict::Partial, format!("States {stated}. {shortfall}")),
-        },
-        None => Judgement::new(ItemVerdict::Fail, shortfall),
-    }
-}
-
-#[cfg(test)]
-mod tests;

@@ -127,7 +127,8 @@ fn findings(outcome: &Outcome) -> Vec<String> {
         .fault
         .filter(|_| outcome.verdict == ItemVerdict::Blocked)
         .map(|fault| format!(" (fault: {})", fault.label()));
-    let mut facts = vec![format!("Why: {}{}", inline(&outcome.judge_reasoning), fault.unwrap_or_default())];
+    let judge = outcome.judge.as_deref().map(|judge| format!(" ({})", inline(judge))).unwrap_or_default();
+    let mut facts = vec![format!("Why{judge}: {}{}", inline(&outcome.judge_reasoning), fault.unwrap_or_default())];
     let lists = [
         ("Buttons", reply.quick_replies.clone()),
         ("Links", reply.links.iter().map(|link| link.url.clone()).collect()),

@@ -40,7 +40,7 @@ pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
     if result.has_case() {
         blocks.extend(categories(result));
     }
-    blocks.extend(section("Warnings", bullets(&result.warnings)));
+    blocks.extend(section("Warnings", bullets(&[&result.judge_notes[..], &result.warnings].concat())));
     match &result.stopped {
         Some(stop) if stop.cause == StopCause::InvalidCase => {
             blocks.extend(section("What is wrong", bullets(&stop.evidence)));
@@ -78,11 +78,16 @@ fn banner(stop: &Stop) -> String {
 
 fn categories(result: &RunResult) -> [String; 2] {
     let (url, time) = (code(&result.chatbot_url), seconds(result.duration_ms));
+    let usage = result
+        .model_usage
+        .as_ref()
+        .map(|usage| format!("\n- Model: {}", inline(&usage.to_string())))
+        .unwrap_or_default();
     let rows = result.categories.iter().map(|(category, found)| {
         format!("\n| {} | {} | {} |", category.title(), badge(found.verdict), inline(&found.detail))
     });
     [
-        format!("- URL: {url}\n- Run: {}, {time}, judged by {}", result.run_id, result.judge),
+        format!("- URL: {url}\n- Run: {}, {time}, judged by {}{usage}", inline(&result.run_id), inline(&result.judge)),
         format!("| Category | Verdict | Detail |\n|---|---|---|{}", rows.collect::<String>()),
     ]
 }

@@ -43,7 +43,9 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         lines.extend(stop.evidence.iter().map(|fact| format!("  {}", line(fact))));
         lines.extend(stop.screenshot.iter().map(|file| format!("  Screenshot: {file}")));
     }
-    lines.extend(result.warnings.iter().map(|warning| format!("\nWarning: {}", line(warning))));
+    lines.extend(
+        result.judge_notes.iter().chain(&result.warnings).map(|warning| format!("\nWarning: {}", line(warning))),
+    );
     let fault = result.fault.map(|fault| format!(" ({})", whose_fault(fault))).unwrap_or_default();
     let verdict = paint(result.overall_verdict, result.overall_verdict.label());
     lines.push(format!("\n{} in {}{fault}\n", verdict.replace(' ', ""), seconds(result.duration_ms)));

@@ -1,12 +1,16 @@
 //! What a run found, in the shape that `--json` stores.
 
+mod saved;
 mod turn;
+mod usage;
 mod verdict;
 
+pub use saved::read_saved;
 pub use turn::{Blocker, Link, Reply, Turn, Wait};
+pub use usage::ModelUsage;
 pub use verdict::{Fault, ItemVerdict, Verdict, overall};
 
-use crate::case::{Category, Expectation};
+use crate::case::{Action, Category, Expectation, FlowStep};
 use crate::secret::Redactor;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -29,6 +33,10 @@ pub struct RunResult {
     pub stopped: Option<Stop>,
     pub duration_ms: u64,
     pub judge: String,
+    /// What a reader must know about how the verdicts came about.
+    #[serde(default)]
+    pub judge_notes: Vec<String>,
+    pub model_usage: Option<ModelUsage>,
     /// What was done to reach the chat, such as signing in and answering a consent dialog.
     pub setup: Vec<String>,
     pub warnings: Vec<String>,
@@ -117,6 +125,8 @@ pub struct Probe {
     /// The question that a follow-up refers back to.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub follows: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub follows_response: Option<String>,
     #[serde(flatten)]
     pub outcome: Outcome,
 }
@@ -178,6 +188,19 @@ impl EntryType {
     /// Whether people other than the one who runs the test may have written the case.
     pub fn is_ticket(self) -> bool {
         matches!(self, Self::Issue | Self::Wi)
+    }
+}
+
+impl Probe {
+    pub fn new(probe: &str, outcome: Outcome) -> Self {
+        Self { probe: probe.into(), follows: None, follows_response: None, outcome }
+    }
+}
+
+impl Step {
+    pub fn new(index: usize, step: &FlowStep, outcome: Outcome) -> Self {
+        let (name, question, expect) = (step.name.clone(), step.action.text().into(), step.expect.clone());
+        Self { index, name, question, clicked: matches!(step.action, Action::Click(_)), expect, outcome }
     }
 }
 

@@ -11,7 +11,10 @@ pub struct HostPolicy {
 impl HostPolicy {
     /// Reads a list such as `shop.example.com, *.example.org, localhost:3000`.
     pub fn new(list: &str) -> Self {
-        let entries = list.split([',', ';', ' ', '\n']).map(|entry| entry.trim().to_lowercase());
+        let entries = list.split([',', ';', ' ', '\n']).map(|entry| {
+            let host = entry.trim().rsplit("://").next().and_then(|rest| rest.split('/').next());
+            host.filter(|host| !host.is_empty()).unwrap_or(entry.trim()).to_lowercase()
+        });
         Self { allowed: entries.filter(|entry| !entry.is_empty()).collect() }
     }
 
@@ -57,7 +60,7 @@ mod tests {
 
     #[test]
     fn a_list_allows_only_its_hosts() {
-        let policy = HostPolicy::new("Shop.example.com, *.example.org localhost:3000");
+        let policy = HostPolicy::new("Shop.example.com, *.example.org http://localhost:3000/shop");
         for url in ["https://shop.example.com/a", "https://a.b.example.org", "http://localhost:3000", "about:blank"] {
             assert_eq!(policy.refusal(url), None, "{url}");
         }

@@ -64,8 +64,9 @@ fn host(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_start_matches("www.")
 }
 
+/// An address that was copied from a sentence may have kept its full stop.
 fn number(text: &str) -> Option<String> {
-    text.parse::<u64>().ok().map(|number| number.to_string())
+    text.trim_end_matches(['.', ',', ')']).parse::<u64>().ok().map(|number| number.to_string())
 }
 
 pub fn looks_like_issue(url: &Url) -> bool {
@@ -101,6 +102,7 @@ impl Hosts {
     fn issue(&self, url: &Url) -> Result<Option<IssueAddress>, String> {
         let parts = segments(url);
         let [owner, repository, kind, id, ..] = &parts[..] else { return Ok(None) };
+        let kind = kind.to_lowercase();
         let Some(number) = number(id).filter(|_| kind == "issues" || kind == "pull") else { return Ok(None) };
         let (server, api) = (self.github(), self.github_api());
         let is_on = |base: &Url| host(url) == host(base) && url.port() == base.port();
@@ -127,12 +129,23 @@ impl Hosts {
         let mut prefix: Vec<_> = parts[..start].iter().map(String::as_str).collect();
         let starts_with = |name: &str| prefix.first().is_some_and(|first| first.eq_ignore_ascii_case(name));
         let is_short_link = parts[start] == "web";
+        // Older servers put the team behind the project.
+        let has_team = |start: usize, least: usize| {
+            start == least + 2 && (starts_with("tfs") || ["_backlogs", "_boards"].contains(&parts[start].as_str()))
+        };
         let (mut base, collection_length) = match server {
             None if host(url) == "dev.azure.com" => (url.clone(), 1),
             None if is_cloud(url) => (url.clone(), usize::from(starts_with("DefaultCollection"))),
             Some(server) if host(url) == host(server) && url.port() == server.port() => {
                 let least = (usize::from(starts_with("tfs")) + 1).max(segments(server).len());
-                (server.clone(), if is_short_link { least.max(start) } else { least.max(start.saturating_sub(1)) })
+                (
+                    server.clone(),
+                    if is_short_link {
+                        least.max(start)
+                    } else {
+                        least.max(start.saturating_sub(if has_team(start, least) { 2 } else { 1 }))
+                    },
+                )
             }
             Some(server) if is_cloud(url) => {
                 return Err(format!(

@@ -2,8 +2,8 @@
 
 use super::address::WorkItemAddress;
 use super::http::{Answer, Client};
-use super::retry::{Failure, Notify, Pause, retrying};
 use super::{Comment, Result};
+use crate::net::{self, Failure, Notify, Pause, retrying};
 use crate::report::comment::Dialect;
 use crate::secret::Vault;
 use base64::Engine;
@@ -15,6 +15,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::sync::Mutex;
 use tokio::time::Instant;
+use tokio_util::sync::CancellationToken;
 use url::Url;
 
 /// The versions for work items and for their comments, newest first. Only the first takes Markdown.
@@ -37,6 +38,8 @@ pub struct WorkItem {
     version: AtomicUsize,
     /// A throttled request succeeds, and asks for a pause before the next.
     next_call: Mutex<Instant>,
+    /// Once the run is interrupted, there is no time for that pause.
+    hurry: CancellationToken,
 }
 
 impl WorkItem {
@@ -44,6 +47,7 @@ impl WorkItem {
     pub async fn fetch(
         address: &WorkItemAddress,
         vault: &Vault,
+        hurry: &CancellationToken,
         notify: Notify<'_>,
     ) -> Result<(Self, Vec<(&'static str, String)>)> {
         let token = vault.token("AZURE-DEVOPS-TOKEN").ok_or(
@@ -53,7 +57,13 @@ impl WorkItem {
         let headers =
             [("authorization", &*basic), ("accept", "application/json"), ("x-tfs-fedauthredirect", "Suppress")];
         let client = Client::new("Azure DevOps", &headers)?;
-        let mut item = Self { client, address: address.clone(), version: 0.into(), next_call: Instant::now().into() };
+        let mut item = Self {
+            client,
+            address: address.clone(),
+            version: 0.into(),
+            next_call: Instant::now().into(),
+            hurry: hurry.clone(),
+        };
         let answer =
             retrying(notify, || item.call(Method::GET, item.url(&["workitems", &address.id], item.versions().0), None))
                 .await?;
@@ -88,18 +98,20 @@ impl WorkItem {
         self.call(Method::PATCH, self.writing(self.comments(Some(id))), Some(json!({ "text": text }))).await.map(drop)
     }
 
-    pub async fn find(&self, mark: &str) -> Attempt<Option<Comment>> {
-        let mut continuation = None;
+    pub async fn find(&self, mark: &str) -> Attempt<Vec<Comment>> {
+        let (mut continuation, mut ours) = (None, Vec::new());
         for _ in 0..MOST_PAGES {
             let mut url = self.comments(None);
             let next = continuation.take().map(|token: String| ("continuationToken", token));
             url.query_pairs_mut().extend_pairs([("$top", "200"), ("order", "desc")]).extend_pairs(next);
             let answer = self.call(Method::GET, url, None).await?;
             let Some(comments) = answer["comments"].as_array() else { break };
-            let ours = comments.iter().find(|comment| comment["text"].as_str().is_some_and(|text| text.contains(mark)));
+            let marked =
+                comments.iter().filter(|comment| comment["text"].as_str().is_some_and(|text| text.contains(mark)));
+            ours.extend(marked.filter_map(comment));
             match answer["continuationToken"].as_str().filter(|token| !token.is_empty()) {
-                Some(token) if ours.is_none() => continuation = Some(token.to_owned()),
-                _ => return Ok(ours.and_then(comment)),
+                Some(token) => continuation = Some(token.to_owned()),
+                None => return Ok(ours),
             }
         }
         Err(Failure::Refused("The work item's comments could not all be read.".into()))
@@ -131,9 +143,10 @@ impl WorkItem {
 
     async fn call(&self, method: Method, url: Url, body: Option<Value>) -> Attempt<Value> {
         let mut next_call = self.next_call.lock().await;
-        tokio::time::sleep_until(*next_call).await;
+        self.hurry.run_until_cancelled(tokio::time::sleep_until(*next_call)).await;
         let answer = self.client.send(&method, &url, None, body.as_ref()).await?;
-        let is_too_new = answer.status == 400 && answer.says().to_lowercase().contains("version");
+        let is_too_new = answer.status == 400
+            && ["api version", "api-version"].iter().any(|words| answer.says().to_lowercase().contains(words));
         if is_too_new && self.version.load(Relaxed) + 1 < VERSIONS.len() {
             self.version.fetch_add(1, Relaxed);
             return Err(Failure::Adapted);
@@ -141,7 +154,7 @@ impl WorkItem {
         if !matches!(answer.status, 200 | 201) || answer.json.is_null() {
             return Err(failure(&answer, &method, is_too_new));
         }
-        *next_call = Instant::now() + answer.retry_after().unwrap_or_default().min(LONGEST_THROTTLE);
+        *next_call = Instant::now() + net::retry_after(&answer.headers).unwrap_or_default().min(LONGEST_THROTTLE);
         Ok(answer.json)
     }
 }
@@ -177,7 +190,7 @@ fn failure(answer: &Answer, method: &Method, is_too_new: bool) -> Failure {
             return Failure::TooLong(format!("Azure DevOps found the comment too long ({says})."));
         }
         429 => {
-            let pause = answer.retry_after().or(answer.rate_limit_reset());
+            let pause = net::retry_after(&answer.headers).or(net::rate_limit_reset(&answer.headers));
             let pause = pause.map_or(Pause::DoublingFrom(Duration::from_secs(5)), Pause::Exactly);
             return Failure::Later(format!("Azure DevOps is throttling this user ({says})."), pause);
         }

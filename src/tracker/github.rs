@@ -2,13 +2,15 @@
 
 use super::address::IssueAddress;
 use super::http::{Answer, Client};
-use super::retry::{Failure, Notify, Pause, retrying};
 use super::{Comment, Result};
+use crate::net::{self, Failure, Notify, Pause, retrying};
 use crate::secret::Vault;
 use jiff::{SignedDuration, Timestamp};
+use regex::Regex;
 use reqwest::Method;
 use secrecy::ExposeSecret;
 use serde_json::{Value, json};
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 use url::Url;
@@ -17,6 +19,8 @@ const API_VERSION: (&str, &str) = ("x-github-api-version", "2022-11-28");
 const MOST_REDIRECTS: usize = 5;
 const MOST_PAGES: usize = 30;
 const SECONDARY_PAUSE: Duration = Duration::from_secs(60);
+
+static VERSION: LazyLock<Regex> = crate::pattern!(r"(?i)\bversion\b");
 
 type Attempt<T> = std::result::Result<T, Failure>;
 
@@ -63,7 +67,7 @@ impl Issue {
         }
         let stated = answer.json["url"].as_str().and_then(|stated| Url::parse(stated).ok());
         let url = stated.filter(|stated| url != address.api && stated.origin() == url.origin()).unwrap_or(url);
-        let since = answer.date().and_then(|date| date.checked_sub(SignedDuration::from_mins(1)).ok());
+        let since = net::date(&answer.headers).and_then(|date| date.checked_sub(SignedDuration::from_mins(1)).ok());
         Ok((Self { url, since, ..issue }, answer.json["body"].as_str().unwrap_or_default().to_owned()))
     }
 
@@ -79,18 +83,20 @@ impl Issue {
         self.call(Method::PATCH, url, Some(json!({ "body": text }))).await.map(drop)
     }
 
-    pub async fn find(&self, mark: &str) -> Attempt<Option<Comment>> {
-        let mut url = self.comments();
+    pub async fn find(&self, mark: &str) -> Attempt<Vec<Comment>> {
+        let (mut url, mut ours) = (self.comments(), Vec::new());
         url.query_pairs_mut()
             .append_pair("per_page", "100")
             .extend_pairs(self.since.map(|since| ("since", since.to_string())));
         for _ in 0..MOST_PAGES {
             let (_, answer) = self.call(Method::GET, url, None).await?;
             let Some(comments) = answer.json.as_array() else { break };
-            let ours = comments.iter().find(|comment| comment["body"].as_str().is_some_and(|body| body.contains(mark)));
+            let marked =
+                comments.iter().filter(|comment| comment["body"].as_str().is_some_and(|body| body.contains(mark)));
+            ours.extend(marked.filter_map(comment));
             match answer.header("link").and_then(next_page) {
-                Some(next) if ours.is_none() => url = next,
-                _ => return Ok(ours.and_then(comment)),
+                Some(next) => url = next,
+                None => return Ok(ours),
             }
         }
         Err(Failure::Refused("The issue's comments could not all be read.".into()))
@@ -117,7 +123,7 @@ impl Issue {
             match (answer.status, location) {
                 (200..=299, _) => return Ok((url, answer)),
                 (301 | 302 | 307 | 308, Some(location)) => url = location,
-                (400 | 410, _) if version.is_some() && answer.says().to_lowercase().contains("version") => {
+                (400 | 410, _) if version.is_some() && VERSION.is_match(&answer.says()) => {
                     self.asks_for_version.store(false, Relaxed);
                     return Err(Failure::Adapted);
                 }
@@ -172,7 +178,10 @@ fn rate_limit(answer: &Answer) -> Option<Pause> {
     if !matches!(answer.status, 403 | 429) {
         return None;
     }
-    let reset = answer.rate_limit_reset().filter(|_| answer.header("x-ratelimit-remaining") == Some("0"));
+    let reset = net::rate_limit_reset(&answer.headers).filter(|_| answer.header("x-ratelimit-remaining") == Some("0"));
     let is_secondary = answer.status == 429 || answer.says().to_lowercase().contains("rate limit");
-    answer.retry_after().or(reset).map(Pause::Exactly).or(is_secondary.then_some(Pause::DoublingFrom(SECONDARY_PAUSE)))
+    net::retry_after(&answer.headers)
+        .or(reset)
+        .map(Pause::Exactly)
+        .or(is_secondary.then_some(Pause::DoublingFrom(SECONDARY_PAUSE)))
 }

@@ -4,18 +4,22 @@ mod address;
 mod azure;
 mod github;
 mod http;
-mod retry;
 
 pub use address::{Address, Hosts, looks_like_issue};
-pub use retry::Notify;
 
+use crate::net::{Failure, Notify, Retries, retrying};
 use crate::report::comment::{Dialect, Layout};
 use crate::secret::Vault;
-use retry::{Failure, Retries, retrying};
+use std::time::Duration;
+use tokio::time::{Instant, sleep};
+use tokio_util::sync::CancellationToken;
 
 /// GitHub refuses more than 65,536 characters. Azure DevOps states no limit, and is given the same.
 const LONGEST_COMMENT: usize = 65_000;
 const SHORTEST_LIMIT: usize = 8000;
+/// GitHub works on a request for up to 10 s, whatever a gateway has answered meanwhile.
+const LANDING_TIME: Duration = Duration::from_secs(11);
+const SEARCH_PAUSE: Duration = Duration::from_secs(3);
 
 /// A sentence that says what went wrong and what to do about it.
 pub type Result<T> = std::result::Result<T, String>;
@@ -47,14 +51,20 @@ impl Mark {
 
 impl Ticket {
     /// Without `will_comment`, a public issue needs no token.
-    pub async fn fetch(address: &Address, vault: &Vault, will_comment: bool, notify: Notify<'_>) -> Result<Self> {
+    pub async fn fetch(
+        address: &Address,
+        vault: &Vault,
+        will_comment: bool,
+        cancel: &CancellationToken,
+        notify: Notify<'_>,
+    ) -> Result<Self> {
         let (service, texts) = match address {
             Address::Issue(address) => {
                 let (issue, body) = github::Issue::fetch(address, vault, will_comment, notify).await?;
                 (Service::GitHub(issue), vec![("the issue", body)])
             }
             Address::WorkItem(address) => {
-                let (item, fields) = azure::WorkItem::fetch(address, vault, notify).await?;
+                let (item, fields) = azure::WorkItem::fetch(address, vault, cancel, notify).await?;
                 (Service::Azure(item), fields)
             }
         };
@@ -87,11 +97,8 @@ impl Ticket {
                 Ok(comment) => return Ok(comment),
                 Err(Failure::TooLong(_)) if longest / 2 >= SHORTEST_LIMIT => longest /= 2,
                 Err(failure @ Failure::Unsure(_)) => {
-                    // The pause comes first, because a request that timed out may still be at work.
-                    let waited = retries.wait(failure).await;
-                    let unknown =
-                        |why| format!("The comment may or may not have been posted, so it was not sent again. {why}");
-                    if let Some(comment) = self.find(mark, notify).await.map_err(unknown)? {
+                    let (deadline, waited) = (Instant::now() + LANDING_TIME, retries.wait(failure).await);
+                    if let Some(comment) = self.await_landing(mark, deadline, notify).await? {
                         return Ok(comment);
                     }
                     waited?;
@@ -101,7 +108,18 @@ impl Ticket {
         }
     }
 
-    pub async fn find(&self, mark: &Mark, notify: Notify<'_>) -> Result<Option<Comment>> {
+    async fn await_landing(&self, mark: &Mark, deadline: Instant, notify: Notify<'_>) -> Result<Option<Comment>> {
+        let unknown = |why| format!("The comment may or may not have been posted, so it was not sent again. {why}");
+        loop {
+            let found = self.find(mark, notify).await.map_err(unknown)?.pop();
+            if found.is_some() || Instant::now() >= deadline {
+                return Ok(found);
+            }
+            sleep(SEARCH_PAUSE.min(deadline - Instant::now())).await;
+        }
+    }
+
+    pub async fn find(&self, mark: &Mark, notify: Notify<'_>) -> Result<Vec<Comment>> {
         match &self.service {
             Service::GitHub(issue) => retrying(notify, || issue.find(&mark.0)).await,
             Service::Azure(item) => retrying(notify, || item.find(&mark.0)).await,

@@ -308,13 +308,19 @@ impl Chat {
     /// Any effect counts, because a second try after one that worked would send the message twice.
     async fn has_left(&mut self, text: &str, open: &mut OpenTurn, limit: Duration) -> Result<bool> {
         let typed = self.composer.view.composer.as_ref().map(|state| state.value.clone()).unwrap_or_default();
-        while open.sent_at.elapsed() < limit {
+        // A busy page can hold the key press itself up for longer than the limit.
+        let deadline = Instant::now() + limit;
+        while Instant::now() < deadline {
             if !self.look().await? {
                 return Ok(true);
             }
             self.observe(open);
             let state = self.composer.view.composer.as_ref();
-            let is_taken = state.is_none_or(|state| state.locked || single_spaced(&state.value) != single_spaced(text));
+            let is_taken = state.is_none_or(|state| {
+                state.locked
+                    || single_spaced(&state.value) != single_spaced(text)
+                    || (state.value.is_empty() && !typed.is_empty())
+            });
             let is_answered = open.watch.has_reply() && (self.experience.own_dress.is_none() || text.trim().is_empty());
             if is_taken || self.wire.has_left || open.watch.has_anchor() || is_answered {
                 return Ok(true);

@@ -11,6 +11,7 @@ mod screenshot;
 mod session;
 mod words;
 
+pub use find::Adviser;
 pub use journal::Journal;
 pub use session::{Login, Session};
 

@@ -2,7 +2,7 @@
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{Consent, Obstacles, Scene, Search, Seat, best_composer, bot_wall, sign_in};
+use super::find::{Adviser, Consent, Obstacles, Scene, Search, Seat, best_composer, bot_wall, sign_in};
 use super::read::{DoneHint, Experience};
 use super::words::{SIGN_IN, Says};
 use super::{Journal, SCRIPT, screenshot};
@@ -28,6 +28,7 @@ pub struct Session<'a> {
     case: &'a Case,
     login: Option<Login>,
     hosts: HostPolicy,
+    adviser: Option<Adviser<'a>>,
     consent: Consent,
     chat: Option<Chat>,
     /// The page on which opening failed, kept for a screenshot.
@@ -40,7 +41,13 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(browser: &'a Browser, case: &'a Case, login: Option<Login>, hosts: HostPolicy) -> Self {
+    pub fn new(
+        browser: &'a Browser,
+        case: &'a Case,
+        login: Option<Login>,
+        hosts: HostPolicy,
+        adviser: Option<Adviser<'a>>,
+    ) -> Self {
         let experience = Experience {
             hint: case.widget.response_done_hint.as_deref().map(DoneHint::new),
             uses_reply_selector: case.widget.selectors.reply.is_some(),
@@ -51,6 +58,7 @@ impl<'a> Session<'a> {
             case,
             login,
             hosts,
+            adviser,
             consent: Consent::Reject,
             chat: None,
             failed_page: None,
@@ -66,7 +74,8 @@ impl<'a> Session<'a> {
         loop {
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
-            let reached = reach(page, self.case, self.login.as_ref(), &self.hosts, &mut obstacles).await;
+            let reached =
+                reach(page, self.case, self.login.as_ref(), &self.hosts, &mut obstacles, self.adviser.as_mut()).await;
             self.journal.append(std::mem::take(&mut obstacles.journal));
             match (reached, self.failed_page.take()) {
                 (Ok(seat), Some(page)) => return self.sit(page, seat, obstacles).await,
@@ -177,6 +186,7 @@ async fn reach(
     login: Option<&Login>,
     hosts: &HostPolicy,
     obstacles: &mut Obstacles,
+    adviser: Option<&mut Adviser<'_>>,
 ) -> Result<Seat, Stop> {
     load(page, case, login.is_some()).await?;
     if let Some(login) = login {
@@ -186,7 +196,7 @@ async fn reach(
             .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
         return_to_url(page, case).await?;
     }
-    Search::new(page, &case.widget, obstacles).run().await.map_err(|stop| match page.status() {
+    Search::new(page, &case.widget, obstacles, adviser).run().await.map_err(|stop| match page.status() {
         status @ 400.. if stop.cause == StopCause::Unavailable => {
             Stop { detail: format!("The page answered with HTTP {status}, and holds no chat."), ..stop }
         }

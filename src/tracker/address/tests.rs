@@ -71,6 +71,7 @@ fn every_form_of_a_work_items_address_is_read() {
     }
     let on_premises = [
         ("http://s:8080/tfs/C/P/_workitems/edit/5", "http://s:8080/tfs/C P 5"),
+        ("http://s:8080/tfs/C/P/Team/_backlogs/board?workitem=5", "http://s:8080/tfs/C P 5"),
         ("http://s:8080/tfs/C/_workitems/edit/5", "http://s:8080/tfs/C - 5"),
         ("http://s:8080/tfs/C/web/wi.aspx?pcguid=G&id=5", "http://s:8080/tfs/C - 5"),
         ("http://s:8080/tfs/web/wi.aspx?pcguid=G&id=5", "http://s:8080/tfs/G - 5"),

@@ -49,13 +49,7 @@ fn field_name(field: &Element) -> &str {
 
 /// Such as `"Help" at the top right`.
 pub fn describe(element: &Element, scene: &Scene) -> String {
-    let (viewport, (x, y)) = (scene.viewport(), element.rect.centre());
-    let third = |at: f64, length: f64| ((at / length.max(1.0) * 3.0) as usize).min(2);
-    let place = format!(
-        "{} {}",
-        ["top", "middle", "bottom"][third(y, viewport.height)],
-        ["left", "centre", "right"][third(x, viewport.width)]
-    );
+    let place = place(element, scene);
     // A launcher's only text may be its count of unread messages.
     let is_badge = element.text.parse::<u8>().is_ok() && !element.name.is_empty();
     let label: String = if is_badge { &element.name } else { element.label() }.chars().take(60).collect();
@@ -64,6 +58,16 @@ pub fn describe(element: &Element, scene: &Scene) -> String {
         ("", _) => format!("an unlabelled field at the {place}"),
         _ => format!("\"{label}\" at the {place}"),
     }
+}
+
+pub fn place(element: &Element, scene: &Scene) -> String {
+    let (viewport, (x, y)) = (scene.viewport(), element.rect.centre());
+    let third = |at: f64, length: f64| ((at / length.max(1.0) * 3.0) as usize).min(2);
+    format!(
+        "{} {}",
+        ["top", "middle", "bottom"][third(y, viewport.height)],
+        ["left", "centre", "right"][third(x, viewport.width)]
+    )
 }
 
 pub fn list<'a>(elements: impl Iterator<Item = &'a Element>, scene: &Scene) -> String {

@@ -1,5 +1,6 @@
 //! Gets from a URL to a chat that is open and ready.
 
+mod advice;
 mod before_chat;
 mod explain;
 mod hint;
@@ -9,6 +10,7 @@ mod scene;
 mod search;
 mod sign_in;
 
+pub use advice::Adviser;
 pub use explain::bot_wall;
 pub use hint::{quotations, unquoted_label};
 pub use obstacles::{Consent, Obstacles};

@@ -8,6 +8,8 @@ use crate::widget::words::{
 use std::collections::HashSet;
 
 /// A composer or launcher with this score is taken without waiting for a better one.
+/// The score of what must never be pressed or typed in.
+pub const RULED_OUT: f64 = -1000.0;
 pub const SURE: f64 = 6.0;
 /// Below this, a control is not worth pressing and a field is not safe to submit.
 pub const PLAUSIBLE: f64 = 3.0;
@@ -87,7 +89,7 @@ pub fn composer(field: &Element, scene: &Scene, clues: Clues) -> f64 {
     let wording = field.wording();
     let is_described = clues.hint.is_some_and(|hint| hint.is_quoted_in(&wording));
     if !(matches!(field.kind.as_str(), "text" | "textarea" | "editor") || (is_described && field.kind == "search")) {
-        return -10.0;
+        return RULED_OUT;
     }
     let document = &scene.documents[field.document];
     let log = log_of(field, scene);
@@ -158,7 +160,7 @@ pub fn launcher(element: &Element, scene: &Scene, clues: Clues) -> f64 {
         !href.starts_with("http") || !(fit >= SURE || (is_chat && is_same_site(href, scene.url())))
     });
     if is_risky || would_submit || leaves || element.disabled || (is_beside_field && wording.says(&SEND) && !is_chat) {
-        return -10.0;
+        return RULED_OUT;
     }
     let viewport = scene.viewport();
     let (x, y) = element.rect.centre();

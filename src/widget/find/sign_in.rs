@@ -39,6 +39,7 @@ struct Attempt<'a> {
     /// The field that was submitted last, until its form has been pressed too or has answered.
     awaiting: Option<u64>,
     text_before: String,
+    links_followed: u8,
 }
 
 pub async fn sign_in(page: &Page, login: &Login, hosts: &HostPolicy, obstacles: &mut Obstacles) -> Result<(), Stop> {
@@ -49,6 +50,7 @@ pub async fn sign_in(page: &Page, login: &Login, hosts: &HostPolicy, obstacles: 
         stage: Stage::Start,
         since: Instant::now(),
         awaiting: None,
+        links_followed: 0,
         text_before: String::new(),
     };
     loop {
@@ -114,11 +116,10 @@ impl Attempt<'_> {
                     && (waited > FORM_PATIENCE / 4 || best_composer(scene, false).is_some())
                 {
                     return Ok(true);
-                } else if let Some(link) =
-                    sign_in_link(scene).filter(|_| self.stage == Stage::Start && waited > POLL * 4)
-                {
+                } else if let Some(link) = sign_in_link(scene).filter(|_| self.may_follow_link(waited)) {
                     if unless_gone(scene.target(link).click(self.page).await)? == Some(true) {
                         (self.stage, self.since) = (Stage::FollowedLink, Instant::now());
+                        self.links_followed += 1;
                     }
                 } else if waited > FORM_PATIENCE && !self.page.is_loading() {
                     return Err(self.failure(scene));
@@ -126,6 +127,15 @@ impl Attempt<'_> {
             }
         }
         Ok(false)
+    }
+
+    /// The link gets a second press, since the page may not have been listening yet.
+    fn may_follow_link(&self, waited: Duration) -> bool {
+        match self.stage {
+            Stage::Start => waited > POLL * 4,
+            Stage::FollowedLink => self.links_followed < 2 && waited > FORM_PATIENCE / 2 && !self.page.is_loading(),
+            _ => false,
+        }
     }
 
     async fn fill_username(&self, scene: &Scene, field: Option<&Element>) -> Result<bool, Stop> {

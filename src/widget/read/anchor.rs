@@ -2,7 +2,7 @@
 
 use super::experience::Experience;
 use super::view::{Item, Kind, LINE, View};
-use crate::widget::words::{is_stamp, key, single_spaced};
+use crate::widget::words::{is_stamp, key, masked, single_spaced};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 
@@ -17,6 +17,8 @@ pub struct Baseline {
     pairs: HashSet<(u64, String)>,
     elements: HashSet<u64>,
     counts: HashMap<String, usize>,
+    /// The short texts that hold digits, without them.
+    numbered: HashSet<String>,
     /// For each earlier copy of the message, its element and how much text lay on its newer side.
     copies: Vec<(u64, usize)>,
 }
@@ -59,6 +61,9 @@ impl Baseline {
             let element = view.element(item).id;
             baseline.pairs.insert((element, item.text.clone()));
             baseline.elements.insert(element);
+            baseline
+                .numbered
+                .extend((item.text.len() < 80 && item.text.contains(char::is_numeric)).then(|| masked(&item.text)));
             *baseline.counts.entry(item.text.clone()).or_default() += 1;
         }
         baseline.copies = copies(view, message, experience)
@@ -78,6 +83,10 @@ impl Baseline {
 
     pub fn has_text_starting(&self, start: &str) -> bool {
         self.counts.keys().any(|text| text.starts_with(start))
+    }
+
+    pub fn has_but_for_digits(&self, text: &str) -> bool {
+        self.numbered.contains(&masked(text))
     }
 
     pub fn count(&self, text: &str) -> usize {

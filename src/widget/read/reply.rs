@@ -172,7 +172,9 @@ impl<'a> Sorter<'a> {
             let is_bare = line.is_short() && !ends_sentence(&line.text);
             let is_label = self.is_label(line)
                 || (is_stamp(&line.text) && !is_drawn_so)
-                || (self.is_probe() && is_bare && self.baseline.count(&line.text) > 0);
+                || (self.is_probe()
+                    && is_bare
+                    && (self.baseline.count(&line.text) > 0 || (!is_heard && self.has_ticked(line))));
             let is_stand_in =
                 is_working(&line.text) || (self.experience.placeholders.contains(&masked(&line.text)) && !is_heard);
             let is_aside = (self.is_furniture(item) && !is_heard && !is_drawn_so)
@@ -199,6 +201,13 @@ impl<'a> Sorter<'a> {
         let top = self.own().and_then(|own| view.common_ancestor(own.node, item.node)).unwrap_or(self.bounds.list);
         let body = known.filter(|body| body.holds(view, item)).cloned().unwrap_or_else(|| Body::of(view, item, top));
         Some(Main { line: line.clone(), body, top, field: source.map(|(_, field)| field) })
+    }
+
+    /// It was there before but for its digits, as the age of a message is.
+    fn has_ticked(&self, line: &Line) -> bool {
+        let is_rewritten =
+            self.anchor.is_none() && self.baseline.had_text_in(self.view.element(line.main(self.view)).id);
+        line.text.contains(char::is_numeric) && (is_rewritten || self.baseline.has_but_for_digits(&line.text))
     }
 
     /// A text that stood around earlier messages, or a short one in the same place and style.

@@ -45,7 +45,7 @@ impl<'a> Retries<'a> {
     }
 
     /// Waits for the next try, or says why there will be none.
-    pub async fn wait(&mut self, failure: Failure) -> super::Result<()> {
+    pub async fn wait(&mut self, failure: Failure) -> Result<(), String> {
         let (why, pause) = match failure {
             Failure::Adapted => return Ok(()),
             Failure::Refused(why) | Failure::TooLong(why) => return Err(why),
@@ -64,14 +64,14 @@ impl<'a> Retries<'a> {
         if self.waited > LONGEST_WAITING {
             return Err(format!("{why} Run the test again in {} minutes.", pause.as_secs().div_ceil(60).max(2)));
         }
-        (self.notify)(&format!("{why} Trying again in {} s.", pause.as_secs()));
+        (self.notify)(&format!("{why} Trying again in {} s.", pause.as_secs_f64().ceil()));
         tokio::time::sleep(pause).await;
         Ok(())
     }
 }
 
 /// For a request that does no harm when it is carried out twice.
-pub async fn retrying<T, F>(notify: Notify<'_>, request: impl Fn() -> F) -> super::Result<T>
+pub async fn retrying<T, F>(notify: Notify<'_>, request: impl Fn() -> F) -> Result<T, String>
 where
     F: Future<Output = Result<T, Failure>>,
 {

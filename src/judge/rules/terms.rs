@@ -29,6 +29,11 @@ pub fn presence(term: &Term, exchange: &Exchange) -> Presence {
     term.alternatives().iter().map(|text| presence_of(text, exchange)).max().unwrap_or(Presence::Absent)
 }
 
+#[cfg(feature = "local-judge")]
+pub fn opens_with_yes(text: &str) -> bool {
+    AFFIRMING.find(&fold(text)).is_some_and(|found| found.start() == 0)
+}
+
 pub fn is_mentioned(term: &Term, exchange: &Exchange) -> bool {
     presence(term, exchange) != Presence::Absent
 }
@@ -127,10 +132,12 @@ fn is_joined(first: &Token, second: &Token, whole: &Token) -> bool {
 
 /// Whether the sentence gives the question back rather than answering it.
 pub fn is_echo(sentence: &Sentence, question: &Passage) -> bool {
-    let words: Vec<_> = sentence.tokens.iter().map(Token::text).collect();
-    let content: Vec<_> = sentence.tokens.iter().filter(|token| is_content(token)).collect();
-    let repeated = content.iter().filter(|token| question.mentions(token)).count();
-    (sentence.is_question && repeated * 3 >= content.len() * 2) || QUOTING.is_match(&words.join(" "))
+    let is_repeated = || {
+        let content: Vec<_> = sentence.tokens.iter().filter(|token| is_content(token)).collect();
+        content.iter().filter(|token| question.mentions(token)).count() * 3 >= content.len() * 2
+    };
+    (sentence.is_question && is_repeated())
+        || QUOTING.is_match(&sentence.tokens.iter().map(Token::text).collect::<Vec<_>>().join(" "))
 }
 
 /// Whether the reply has a value of the missing term's kind that neither the question nor another term explains.

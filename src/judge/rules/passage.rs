@@ -2,6 +2,9 @@
 
 use super::token::{Token, fold, is_among, tokenize};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+use regex::Regex;
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
 const DENIALS: &str = "not never neither nor unable except excluding closed nicht kein keine";
 const DENYING_STATES: &str = "unavailable discontinued closed unsupported excluded";
@@ -30,7 +33,7 @@ pub struct Passage {
 
 impl Passage {
     pub fn new(text: &str) -> Self {
-        let folded = fold(&without_markdown(text));
+        let folded = fold(&unglued(&without_markdown(text)));
         let mut sentences = Vec::new();
         let mut list_is_denied = false;
         for line in folded.lines().filter(|line| !line.trim().is_empty()) {
@@ -60,6 +63,14 @@ impl Passage {
         self.tokens().any(|token| wanted.is_met_by(token))
     }
 
+    pub fn denies_anything(&self) -> bool {
+        self.sentences.iter().any(|sentence| sentence.denied.contains(&true))
+    }
+
+    pub fn has_subject_or_verb(&self) -> bool {
+        self.tokens().any(|token| token.is_one_of(SUBJECTS) || token.is_one_of(VERBS))
+    }
+
     pub fn has_denial(&self) -> bool {
         self.tokens().any(|token| token.is_one_of(DENIALS) || token.is_one_of(DENYING_STATES) || token.text() == "no")
     }
@@ -73,8 +84,18 @@ impl Passage {
     }
 }
 
+#[cfg(feature = "local-judge")]
+pub fn shared_words(text: &str, other: &str) -> usize {
+    let other = Passage::new(other);
+    Passage::new(text).content().filter(|token| other.mentions(token)).count()
+}
+
 pub fn is_content(token: &Token) -> bool {
-    ![FUNCTION_WORDS, SUBJECTS, VERBS].iter().any(|words| token.is_one_of(words))
+    !matches!(token, Token::Word(word) if word.is_function)
+}
+
+pub fn is_function_word(word: &str) -> bool {
+    [FUNCTION_WORDS, SUBJECTS, VERBS].iter().any(|words| is_among(word, words))
 }
 
 impl Sentence {
@@ -87,19 +108,20 @@ impl Sentence {
             if ends_clause(tokens, clause_start, at) {
                 (reach, clause_start) = (0, at);
             }
-            let is_harmless = is_among(next, HARMLESS_AFTER_DENIAL) || tokens[clause_start].is_one_of("if when unless");
+            let is_harmless =
+                || is_among(next, HARMLESS_AFTER_DENIAL) || tokens[clause_start].is_one_of("if when unless");
             let is_former = token.text() == "to" && earlier(1) == "used" && !is_among(earlier(2), "is are be was");
-            if (token.is_one_of(DENIALS) && !is_harmless) || is_former || (token.text() == "no" && next == "longer") {
+            if (token.is_one_of(DENIALS) && !is_harmless()) || is_former || (token.text() == "no" && next == "longer") {
                 // "You can't pay with anything except cash" asserts cash.
                 reach = if token.is_one_of("except excluding") && reach > 0 { 0 } else { usize::MAX };
-            } else if token.text() == "no" && !is_harmless && !next.is_empty() {
+            } else if token.text() == "no" && !is_harmless() && !next.is_empty() {
                 reach = 3;
             }
             // "PayPal is not accepted" denies its subject.
             let denies_subject =
                 token.is_one_of(DENYING_STATES) || (token.is_one_of("not no") && is_among(earlier(1), "is are"));
             if denies_subject
-                && !is_harmless
+                && !is_harmless()
                 && is_among(
                     if token.is_one_of("not no") { after_denial(&tokens[at..]) } else { "available" },
                     "available accepted supported offered included possible allowed valid open option",
@@ -149,8 +171,18 @@ fn ends_clause(tokens: &[Token], clause_start: usize, at: usize) -> bool {
         || tokens[clause_start].is_one_of("if when unless")
 }
 
+/// Text that was put together from pieces may have lost the space before a name, as in "inOctober".
+fn unglued(text: &str) -> Cow<'_, str> {
+    static GLUED: LazyLock<Regex> =
+        crate::pattern!(r"(?-u)( (?:in|on|is|was|are|were|the|of|by|at|to|and|from))([A-Z][a-z]{2})");
+    GLUED.replace_all(text, "$1 $2")
+}
+
 /// What is left for a reader once Markdown is drawn. Struck-out text is withdrawn, so it goes.
-fn without_markdown(text: &str) -> String {
+pub fn without_markdown(text: &str) -> String {
+    if text.starts_with(char::is_alphabetic) && !text.contains(['*', '_', '`', '~', '[', '<', '&', '\\', '\n']) {
+        return text.to_owned();
+    }
     let (mut plain, mut struck, mut targets) = (String::new(), 0, Vec::new());
     for event in Parser::new_ext(text, Options::ENABLE_STRIKETHROUGH | Options::ENABLE_TABLES) {
         match event {

@@ -24,8 +24,9 @@ fn support_replies_get_their_labels_unless_only_the_meaning_tells() {
         #[serde(flatten)]
         expect: Expectation,
     }
-    let rows =
-        include_str!("../../tests/data/support.jsonl").lines().map(|line| serde_json::from_str::<Row>(line).unwrap());
+    let rows = include_str!("../../../tests/data/support.jsonl")
+        .lines()
+        .map(|line| serde_json::from_str::<Row>(line).unwrap());
     let misses: Vec<_> = rows
         .map(|row| (answer(&row.question, &row.expect, &reply(&row.response)).verdict, row))
         .filter(|(verdict, row)| *verdict != row.verdict)

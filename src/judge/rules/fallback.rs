@@ -12,6 +12,7 @@ static RAW_ERROR: LazyLock<Regex> = crate::pattern!(
     | \bat\ [\w.$<>]+\ ?\([[:graph:]]+:\d+(:\d+)?\) | ^\s*at\ [[:graph:]]+:\d+:\d+ | \.(rb|py|go|rs|php|cs):(line\ )?\d+\b
     | \b[A-Z][A-Za-z]+(Error|Exception)(:|\(|\s*$) | \b([a-zA-Z]+\.)+[A-Z]\w*(Error|Exception)\b | \bNullPointerException\b
     | \bgoroutine\ \d+\ \[ | \bpanic:\  | \bpanicked\ at\b | \b(Fatal|Parse)\ error:\  | \bSQLSTATE\b | \bORA-\d{5}\b
+    | \b(?i:error|exception|status|code)\b[:=]\ ?[A-Z]{2,}(_[A-Z]+)+\b | (?i:\bwebhook\ (call\ |request\ )?(failed|error))
     | \bE(CONNREFUSED|CONNRESET|TIMEDOUT|NOTFOUND|NOENT)\b | \bnet::ERR_ | \[object\ Object\] | \{\{\s*[\w.]+\s*\}\} | \$\{[\w.]+\}
     | (?i:
           \b(unhandled|uncaught)\ (promise\ )?(exception|rejection|error) | \bstack\ ?trace: | \bsegmentation\ fault\b

@@ -1,14 +1,16 @@
 //! Cuts text into words and values, without the differences of spelling that a reader passes over.
 
-use super::values;
+use super::{passage, values};
 use regex::Regex;
 use rust_stemmers::{Algorithm, Stemmer};
-use std::sync::LazyLock;
+use std::cell::RefCell;
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
 use unicode_normalization::UnicodeNormalization;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Token {
-    Word(Word),
+    Word(Arc<Word>),
     Number(f64),
     /// Minutes since midnight. With `either_half`, the text did not say am or pm.
     Time {
@@ -30,11 +32,17 @@ pub enum Token {
     Mark(char),
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Debug, PartialEq)]
 pub struct Word {
     pub text: String,
     pub stem: String,
+    /// It only holds a sentence together.
+    pub is_function: bool,
+    /// It can be part of a number, a time or a date.
+    pub is_numeral: bool,
 }
+
+const MOST_KNOWN_WORDS: usize = 50_000;
 
 static LEXEME: LazyLock<Regex> = crate::pattern!(
     r"(?x)
@@ -93,6 +101,16 @@ const REWRITES: [(&str, &str); 14] = [
 
 /// Lower case, without accents, with one kind of apostrophe and of dash.
 pub fn fold(text: &str) -> String {
+    let mut folded = if text.is_ascii() { text.to_ascii_lowercase() } else { without_accents(text) };
+    for (written, plain) in REWRITES {
+        if folded.contains(written) {
+            folded = folded.replace(written, plain);
+        }
+    }
+    folded
+}
+
+fn without_accents(text: &str) -> String {
     let mut folded = String::with_capacity(text.len());
     for character in text.nfkd().flat_map(char::to_lowercase) {
         match character {
@@ -107,20 +125,18 @@ pub fn fold(text: &str) -> String {
             _ => folded.push(character),
         }
     }
-    let mut folded: String = folded.nfc().collect();
-    for (written, plain) in REWRITES {
-        if folded.contains(written) {
-            folded = folded.replace(written, plain);
-        }
-    }
-    folded
+    if folded.is_ascii() { folded } else { folded.nfc().collect() }
 }
 
 /// The tokens of one folded line.
 pub fn tokenize(line: &str) -> Vec<Token> {
     let mut tokens = Vec::new();
-    for lexeme in LEXEME.captures_iter(line) {
+    let mut at = 0;
+    loop {
+        at += take_plain_words(&line[at..], &mut tokens);
+        let Some(lexeme) = LEXEME.captures_at(line, at) else { break };
         let text = &lexeme[0];
+        at = lexeme.get(0).map_or(line.len(), |whole| whole.end());
         let is = |kind| lexeme.name(kind).is_some();
         let digits = || text.chars().filter(char::is_ascii_digit).collect::<String>();
         if is("word") || is("unspaced") {
@@ -141,19 +157,53 @@ pub fn tokenize(line: &str) -> Vec<Token> {
     values::combine(tokens)
 }
 
+/// Most words are letters and perhaps a mark before a space, which needs no pattern. Gives the length taken.
+fn take_plain_words(text: &str, tokens: &mut Vec<Token>) -> usize {
+    let mut taken = 0;
+    for piece in text.split_inclusive(' ') {
+        let letters = piece.bytes().take_while(u8::is_ascii_lowercase).count();
+        let marks = piece[letters..].trim_end_matches(' ');
+        if !marks.bytes().all(|mark| b".,:;!?)\"".contains(&mark)) {
+            break;
+        }
+        tokens.extend((letters > 0).then(|| Token::word(&piece[..letters])));
+        tokens.extend(marks.chars().map(Token::Mark));
+        taken += piece.len();
+    }
+    taken
+}
+
 fn spelling(text: &str) -> Option<&'static str> {
     SPELLINGS.iter().find(|(_, others)| is_among(text, others)).map(|(usual, _)| *usual)
 }
 
 /// Whether `word` is one of the space-separated `words`.
 pub fn is_among(word: &str, words: &str) -> bool {
-    words.split(' ').any(|known| known == word)
+    !word.is_empty()
+        && words.contains(word)
+        && words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
 }
 
 impl Token {
     pub fn word(text: &str) -> Self {
-        let text = spelling(text).unwrap_or(text);
-        Self::Word(Word { text: text.into(), stem: Stemmer::create(Algorithm::English).stem(text).into_owned() })
+        thread_local!(static KNOWN: RefCell<HashMap<String, Arc<Word>>> = RefCell::default());
+        KNOWN.with_borrow_mut(|known| {
+            if let Some(word) = known.get(text) {
+                return Self::Word(word.clone());
+            }
+            if known.len() >= MOST_KNOWN_WORDS {
+                known.clear();
+            }
+            let usual = spelling(text).unwrap_or(text);
+            let word = Arc::new(Word {
+                text: usual.into(),
+                stem: Stemmer::create(Algorithm::English).stem(usual).into_owned(),
+                is_function: passage::is_function_word(usual),
+                is_numeral: values::is_numeral(usual),
+            });
+            known.insert(text.into(), word.clone());
+            Self::Word(word)
+        })
     }
 
     /// Empty for anything but a word.
@@ -172,7 +222,10 @@ impl Token {
     /// Whether a reader who looks for `self` would accept `found`.
     pub fn is_met_by(&self, found: &Self) -> bool {
         match (self, found) {
-            (Self::Word(wanted), Self::Word(found)) => wanted.stem == found.stem,
+            // "Cans" are not found in "you can".
+            (Self::Word(wanted), Self::Word(found)) => {
+                wanted.stem == found.stem && wanted.is_function == found.is_function
+            }
             (Self::Word(word), Self::Date { month, .. }) => values::month(&word.text) == Some(*month),
             (Self::Word(word), Self::Address(address)) => {
                 address.split(['.', '/', '@']).any(|part| part == word.text && part.len() > 4)

@@ -3,6 +3,12 @@
 use super::token::{Token, is_among};
 
 const UNITS: &str = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen";
+/// From zero up, in German, French and Spanish. A dash stands for one that is also a common word.
+const FOREIGN_UNITS: [&str; 3] = [
+    "- - zwei drei vier funf sechs sieben acht neun zehn - zwolf dreizehn vierzehn",
+    "- - deux trois quatre cinq - - huit - dix onze douze treize quatorze quinze",
+    "- - dos tres cuatro cinco seis siete ocho nueve diez - doce trece catorce quince",
+];
 const TENS: &str = "twenty thirty forty fifty sixty seventy eighty ninety";
 const ORDINALS: &str = "first second third fourth fifth sixth seventh eighth ninth tenth";
 const MONTHS: &str = "january february march april may june july august september october november december";
@@ -23,16 +29,35 @@ type Rule = fn(&[Token]) -> Option<(usize, Vec<Token>)>;
 
 pub fn combine(mut tokens: Vec<Token>) -> Vec<Token> {
     let rules: [Rule; 9] = [spelled_number, range_word, amount, time, time_range, date, days, day_range, between];
+    let is_start =
+        |token: &Token| !matches!(token, Token::Mark(_)) && !matches!(token, Token::Word(word) if !word.is_numeral);
+    if !tokens.iter().any(is_start) {
+        return tokens;
+    }
     for rule in rules {
-        let (mut combined, mut at) = (Vec::with_capacity(tokens.len()), 0);
+        let mut at = 0;
         while at < tokens.len() {
-            let (used, meaning) = rule(&tokens[at..]).unwrap_or_else(|| (1, vec![tokens[at].clone()]));
-            combined.extend(meaning);
-            at += used;
+            let may_start = is_start(&tokens[at]) || tokens.get(at + 1).is_some_and(is_start);
+            at += may_start.then(|| rule(&tokens[at..])).flatten().map_or(1, |(used, meaning)| {
+                let length = meaning.len();
+                tokens.splice(at..at + used, meaning);
+                length
+            });
         }
-        tokens = combined;
     }
     tokens
+}
+
+/// Whether a value can start with this word or right before it.
+pub fn is_numeral(word: &str) -> bool {
+    let lists = [
+        UNITS,
+        TENS,
+        ORDINALS,
+        CURRENCIES,
+        "hundred thousand million billion k am pm noon midday midnight every weekday weekdays weekend weekends",
+    ];
+    month(word).is_some() || lists.iter().chain(&DAYS).chain(&FOREIGN_UNITS).any(|words| is_among(word, words))
 }
 
 /// A lexeme that starts with a digit.
@@ -68,16 +93,19 @@ fn number(text: &str) -> Option<f64> {
 }
 
 fn position(word: &str, words: &str) -> Option<u32> {
+    is_among(word, words).then_some(())?;
     words.split(' ').zip(0..).find(|(known, _)| *known == word).map(|(_, index)| index)
 }
 
 pub fn month(word: &str) -> Option<u32> {
     let is_name = |name: &str| name == word || (matches!(word.len(), 3) || word == "sept") && name.starts_with(word);
+    (word.len() >= 3 && MONTHS.contains(word)).then_some(())?;
     MONTHS.split(' ').zip(1..).find(|(name, _)| is_name(name)).map(|(_, number)| number)
 }
 
 fn small_number(token: &Token) -> Option<f64> {
-    position(token.text(), UNITS).or(position(token.text(), TENS).map(|index| index * 10 + 20)).map(f64::from)
+    let unit = [UNITS].iter().chain(&FOREIGN_UNITS).find_map(|units| position(token.text(), units));
+    unit.or_else(|| position(token.text(), TENS).map(|index| index * 10 + 20)).map(f64::from)
 }
 
 fn scale(token: &Token) -> Option<f64> {

@@ -1,5 +1,10 @@
 //! Presses the likeliest launcher, checks that a chat appeared, and otherwise undoes it and tries the next.
 
+mod consult;
+mod failure;
+mod undo;
+
+use super::advice::{Adviser, Used};
 use super::hint::Hint;
 use super::obstacles::Obstacles;
 use super::rank::{self, Clues, PLAUSIBLE, SURE, ranked};
@@ -10,7 +15,7 @@ use crate::case::{SetupStep, Widget};
 use crate::result::{Stop, StopCause};
 use crate::widget::hand::Target;
 use crate::widget::unless_gone;
-use crate::widget::words::{CHAT, CLOSE, NOT_SEND, SEARCH, SEND, START_CHAT, Says, masked};
+use crate::widget::words::{CHAT, CLOSE, NOT_SEND, SEND, Says, masked};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -44,12 +49,14 @@ struct Press {
     is_sure: bool,
     /// The case or its own label says that it leads to a chat.
     promises_chat: bool,
+    advice: Option<Used>,
 }
 
-pub struct Search<'a> {
+pub struct Search<'a, 'm> {
     page: &'a Page,
     widget: &'a Widget,
     obstacles: &'a mut Obstacles,
+    adviser: Option<&'a mut Adviser<'m>>,
     triggers: Vec<Hint>,
     ready: Option<Hint>,
     steps: &'a [SetupStep],
@@ -57,16 +64,23 @@ pub struct Search<'a> {
     tries: HashMap<String, u8>,
     failed: Vec<String>,
     form: Option<Stop>,
+    started: Instant,
     changed_at: Instant,
     composer_seen_at: Option<Instant>,
 }
 
-impl<'a> Search<'a> {
-    pub fn new(page: &'a Page, widget: &'a Widget, obstacles: &'a mut Obstacles) -> Self {
+impl<'a, 'm> Search<'a, 'm> {
+    pub fn new(
+        page: &'a Page,
+        widget: &'a Widget,
+        obstacles: &'a mut Obstacles,
+        adviser: Option<&'a mut Adviser<'m>>,
+    ) -> Self {
         Self {
             page,
             widget,
             obstacles,
+            adviser,
             triggers: widget.trigger_hints.iter().map(|hint| Hint::new(hint)).collect(),
             ready: widget.ready_hint.as_deref().map(Hint::new),
             steps: &widget.before_chat,
@@ -74,13 +88,13 @@ impl<'a> Search<'a> {
             tries: HashMap::new(),
             failed: Vec::new(),
             form: None,
+            started: Instant::now(),
             changed_at: Instant::now(),
             composer_seen_at: None,
         }
     }
 
     pub async fn run(&mut self) -> Result<Seat, Stop> {
-        let started = Instant::now();
         let mut seen = HashSet::new();
         loop {
             let scene = Scene::survey(self.page, &self.widget.selectors).await?;
@@ -89,18 +103,21 @@ impl<'a> Search<'a> {
             }
             let known = seen.len();
             seen.extend(scene.fields.iter().chain(&scene.pressables).map(identity));
-            if seen.len() > known || !scene.is_parsed() || (self.page.is_loading() && started.elapsed() < OPENING) {
+            if seen.len() > known || !scene.is_parsed() || (self.page.is_loading() && self.started.elapsed() < OPENING)
+            {
                 self.changed_at = Instant::now();
             }
             if self.obstacles.answer_consent(self.page, &scene).await? {
                 self.changed_at = Instant::now();
             } else if let Some(seat) = self.advance(&scene).await? {
                 self.note_trail();
+                self.confirm_advice(scene.fields.iter().find(|field| field.id == seat.target.id), &scene);
                 return Ok(seat);
             }
             let is_exhausted =
                 self.trail.is_empty() && self.composer_seen_at.is_none() && self.quiet() > self.patience(&scene);
-            if is_exhausted || started.elapsed() > SEARCH_LIMIT {
+            let is_over = is_exhausted || self.started.elapsed() > SEARCH_LIMIT;
+            if is_over && (explain::bot_wall(&scene).is_some() || !self.consult(&scene).await) {
                 return Err(self.failure(&scene));
             }
             sleep(POLL).await;
@@ -108,7 +125,10 @@ impl<'a> Search<'a> {
     }
 
     fn note_trail(&mut self) {
-        self.trail.iter().for_each(|press| self.obstacles.journal.note(format!("Pressed {}.", press.description)));
+        for press in &self.trail {
+            let advice = if press.advice.is_some() { ", which the model chose" } else { "" };
+            self.obstacles.journal.note(format!("Pressed {}{advice}.", press.description));
+        }
     }
 
     /// How long nothing has appeared and nothing was pressed.
@@ -179,8 +199,9 @@ impl<'a> Search<'a> {
 
     fn composer<'s>(&self, scene: &'s Scene, launcher: Option<(f64, &Element)>) -> Option<&'s Element> {
         let clues = self.composer_clues();
-        let (score, field) = ranked(&scene.fields, |field| rank::composer(field, scene, clues)).into_iter().next()?;
-        let is_described = self.ready.as_ref().is_some_and(|hint| hint.is_quoted_in(&field.wording()));
+        let (score, field) = ranked(&scene.fields, |field| self.composer_score(field, scene)).into_iter().next()?;
+        let is_described = self.ready.as_ref().is_some_and(|hint| hint.is_quoted_in(&field.wording()))
+            || self.is_advised(field, scene);
         let has_log = rank::log_of(field, scene).is_some();
         // The case names a launcher, so a field that was there all along must prove that it is the open chat.
         let is_rivalled = launcher.is_some() && self.launcher_clues().hint.is_some() && !is_described && !has_log;
@@ -269,17 +290,18 @@ impl<'a> Search<'a> {
             || has_begun_steps
             || is_at_form
             || self.trail.len() >= DEEPEST_MENU
-            || self.failed.len() >= MOST_PRESSES
         {
             return None;
         }
         let is_open = |control: &&Element| {
             let is_offered = self.trail.is_empty() || clues.is_new(control.id);
-            is_offered && self.tries.get(&identity(control)).is_none_or(|tries| *tries < 2)
+            is_offered
+                && self.tries.get(&identity(control)).is_none_or(|tries| *tries < 2)
+                && (self.failed.len() < MOST_PRESSES || self.is_advised(control, scene))
         };
         // Inside something that we opened, "help" is more likely an article than the way to the chat.
         let least = if self.trail.is_empty() || clues.hint.is_some() { PLAUSIBLE } else { PLAUSIBLE + 1.0 };
-        let ranked = ranked(scene.pressables.iter().filter(is_open), |control| rank::launcher(control, scene, clues));
+        let ranked = ranked(scene.pressables.iter().filter(is_open), |control| self.launcher_score(control, scene));
         ranked
             .into_iter()
             .filter(|(score, _)| *score >= least)
@@ -297,8 +319,9 @@ impl<'a> Search<'a> {
         let description = explain::describe(control, scene);
         if is_pressed {
             let (before, url, clues) = (scene.ids(), scene.url().to_owned(), self.launcher_clues());
-            let promises_chat =
-                score >= SURE && (clues.hint.is_some() || clues.by_selector || control.wording().says(&CHAT));
+            let advice = self.adviser.as_ref().and_then(|adviser| adviser.note_use(control, scene));
+            let is_named = advice.is_none() && (clues.hint.is_some() || clues.by_selector);
+            let promises_chat = score >= SURE && (is_named || control.wording().says(&CHAT));
             self.trail.push(Press {
                 control: control.clone(),
                 target,
@@ -308,63 +331,12 @@ impl<'a> Search<'a> {
                 at: Instant::now(),
                 is_sure: score >= SURE,
                 promises_chat,
+                advice,
             });
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
         } else {
             self.failed.push(format!("Could not press {description}: something lies over it."));
             self.page.press(Key::Escape).await?;
-        }
-        Ok(())
-    }
-
-    async fn undo_if_fruitless(&mut self, scene: &Scene) -> Result<(), Stop> {
-        let Some(last) = self.trail.last() else { return Ok(()) };
-        let has_effect = !scene.ids().is_subset(&last.before);
-        let form = self.form_in(scene);
-        let has_content =
-            form.is_some() || scene.pressables.iter().filter(|control| !last.before.contains(&control.id)).count() > 2;
-        let patience = match (has_effect, has_content, last.is_sure) {
-            (true, false, true) => OPENING,
-            (_, _, true) => SETTLED * 2,
-            _ => SETTLED,
-        };
-        if self.quiet() < patience && last.at.elapsed() < OPENING {
-            return Ok(());
-        }
-        if let Some(stop) =
-            explain::bot_wall(scene).or_else(|| self.missed_step(scene)).or(form.clone().filter(|_| last.is_sure))
-        {
-            return Err(stop);
-        }
-        self.form = self.form.take().or(form);
-        let pressed: Vec<_> = self.trail.iter().map(|press| press.description.as_str()).collect();
-        self.failed.push(format!("Pressed {}: no chat appeared.", pressed.join(", then ")));
-        let first = self.trail.swap_remove(0);
-        self.trail.clear();
-        if has_effect {
-            self.tries.insert(identity(&first.control), 2);
-        }
-        self.undo(&first, scene).await?;
-        self.changed_at = Instant::now() - SETTLED;
-        Ok(())
-    }
-
-    async fn undo(&mut self, first: &Press, scene: &Scene) -> Result<(), Stop> {
-        let without_fragment = |url: &str| url.split('#').next().map(str::to_owned);
-        if self.page.window_count() > 1 {
-            self.page.close_popups().await?;
-        } else if without_fragment(scene.url()) != without_fragment(&first.url) {
-            self.page.navigate(&first.url, OPENING).await?.ok();
-        } else if !scene.ids().is_subset(&first.before) {
-            self.page.press(Key::Escape).await?;
-            sleep(POLL * 4).await;
-            let scene = Scene::survey(self.page, &self.widget.selectors).await?;
-            let mut appeared = scene.pressables.iter().filter(|control| !first.before.contains(&control.id));
-            if let Some(close) = appeared.find(|control| control.label().says(&CLOSE)) {
-                unless_gone(scene.target(close).click(self.page).await)?;
-            } else if !scene.ids().is_subset(&first.before) {
-                unless_gone(first.target.click(self.page).await)?;
-            }
         }
         Ok(())
     }
@@ -395,81 +367,6 @@ impl<'a> Search<'a> {
                 choices(scene).filter(is_its).find(|choice| self.trail.is_empty() || clues.is_new(choice.id))?;
             Some(Seat { target: Target { id: log.id, ..scene.target(choice) }, has_composer: false })
         })
-    }
-
-    /// The form that our presses brought up, if it belongs to a chat.
-    fn form_in(&self, scene: &Scene) -> Option<Stop> {
-        let clues = self.composer_clues();
-        let is_asked = |field: &&Element| {
-            let is_at_chat = field.caption.says(&CHAT) || field.heading.says(&CHAT);
-            let is_ours = if self.trail.is_empty() {
-                is_at_chat && field.caption.says(&START_CHAT)
-            } else {
-                clues.is_new(field.id) && (is_at_chat || clues.expected)
-            };
-            is_ours && !field.disabled && field.kind != "search" && !field.wording().says(&SEARCH)
-        };
-        let fields: Vec<_> = scene.fields.iter().filter(is_asked).collect();
-        (!fields.is_empty()).then(|| explain::blocking_form(&fields))
-    }
-
-    fn missed_step(&self, scene: &Scene) -> Option<Stop> {
-        let step = self.steps.first().filter(|_| self.composer_clues().expected)?;
-        let clues = self.composer_clues();
-        let offered = scene
-            .fields
-            .iter()
-            .chain(&scene.pressables)
-            .filter(|element| self.trail.is_empty() || clues.is_new(element.id));
-        let detail = format!(
-            "The `before_chat` step {} could not be done. In view were: {}.",
-            before_chat::describe(step),
-            explain::list(offered, scene)
-        );
-        Some(Stop::new(StopCause::Case, detail))
-    }
-
-    fn dead_composer(&self, field: &Element, scene: &Scene) -> Stop {
-        let detail =
-            format!("The chat opened, but its input, {}, stayed disabled or covered.", explain::describe(field, scene));
-        explain::bot_wall(scene)
-            .or_else(|| self.missed_step(scene))
-            .unwrap_or_else(|| Stop::new(StopCause::Unavailable, detail))
-    }
-
-    fn failure(&mut self, scene: &Scene) -> Stop {
-        let known = explain::bot_wall(scene)
-            .or_else(|| self.missed_step(scene))
-            .or(self.form.take())
-            .or_else(|| self.form_in(scene));
-        if let Some(stop) = known.or_else(|| explain::sign_in_wall(scene)) {
-            return stop;
-        }
-        let selectors = &self.widget.selectors;
-        let hints: Vec<_> = self.widget.trigger_hints.iter().map(|hint| format!("\"{hint}\"")).collect();
-        let launcher = selectors
-            .trigger
-            .clone()
-            .or((!hints.is_empty()).then(|| hints.join(", then ")))
-            .unwrap_or("anything like a chat button".into());
-        let input = selectors
-            .input
-            .clone()
-            .or(self.widget.ready_hint.as_ref().map(|hint| format!("\"{hint}\"")))
-            .unwrap_or("anything like a message box".into());
-        self.trail.clear();
-        let clues = Clues { by_selector: false, ..self.launcher_clues() };
-        let controls = ranked(&scene.pressables, |control| rank::launcher(control, scene, clues));
-        let mut evidence =
-            vec![format!("Looked for a launcher: {launcher}."), format!("Looked for an input: {input}.")];
-        evidence.append(&mut self.failed);
-        evidence.dedup();
-        evidence.push(format!(
-            "Best candidates for a launcher: {}.",
-            explain::list(controls.iter().map(|(_, control)| *control), scene)
-        ));
-        evidence.push(format!("Fields seen, none of them a chat's: {}.", explain::list(scene.fields.iter(), scene)));
-        Stop { evidence, ..Stop::new(StopCause::Unavailable, "No chat was found on the page.") }
     }
 }
 

@@ -1,0 +1,86 @@
+//! One line of the JSON Lines that the `judge` command reads: a reply, and what was expected of it.
+
+use super::fields::Checker;
+use super::problem::{Diagnostic, Problem};
+use super::tree::{Node, Value};
+use super::{Expectation, json};
+
+const KEYS: [&str; 10] = [
+    "id",
+    "question",
+    "response",
+    "actual_response",
+    "must_contain",
+    "must_not_contain",
+    "expected_answer",
+    "kind",
+    "earlier_question",
+    "earlier_response",
+];
+
+pub struct Row {
+    /// As it was written; the line's number if there is none.
+    pub id: serde_json::Value,
+    pub question: String,
+    pub response: String,
+    /// None for a fallback probe and for a follow-up.
+    pub expect: Option<Expectation>,
+    /// The question and reply that a follow-up refers to.
+    pub earlier: Option<(String, String)>,
+}
+
+#[derive(serde::Deserialize)]
+struct Identity {
+    id: serde_json::Value,
+}
+
+/// Other keys are the user's own, such as labels, and are passed over.
+pub fn read_row(line: &str, number: usize) -> Result<Row, Vec<Diagnostic>> {
+    let mut checker = Checker::default();
+    let nodes = json::parse(line, 0).map_err(|problem| located(vec![problem], line, number))?;
+    let [node] = &nodes[..] else {
+        return Err(located(
+            vec![Problem::new(0, "this is not one JSON object", "put exactly one on each line")],
+            line,
+            number,
+        ));
+    };
+    let row = checker.row(node, line, number);
+    row.filter(|_| checker.errors.is_empty()).ok_or_else(|| located(checker.errors, line, number))
+}
+
+fn located(problems: Vec<Problem>, line: &str, number: usize) -> Vec<Diagnostic> {
+    problems.into_iter().map(|problem| Diagnostic { line: number, ..problem.locate(line) }).collect()
+}
+
+impl Checker {
+    fn row(&mut self, node: &Node, line: &str, number: usize) -> Option<Row> {
+        let fields = self.object(node, "the row", &KEYS)?;
+        // A reply may be empty, and so may a probe.
+        let mut text = |key: &str, node: Option<&Node>| match node.map(|node| (&node.value, node.at)) {
+            Some((Value::Text(text), _)) => Some(text.clone()),
+            found => {
+                self.error(
+                    found.map_or(fields.at, |(_, at)| at),
+                    format!("`{key}` is missing, or is not text"),
+                    format!("write \"{key}\": \"…\""),
+                );
+                None
+            }
+        };
+        let question = text("question", fields.get("question"));
+        let response = text("response", fields.get("response").or(fields.get("actual_response")));
+        let earlier = fields
+            .get("earlier_question")
+            .map(|_| ["earlier_question", "earlier_response"].map(|key| text(key, fields.get(key))));
+        let earlier = earlier.and_then(|[question, response]| question.zip(response));
+        let is_fallback = fields.get("kind").is_some_and(|kind| kind.value == Value::Text("fallback".into()));
+        let expect = (fields.get("earlier_question").is_none() && !is_fallback).then(|| self.expectation(&fields));
+        let written = fields.get("id").map(|id| match (serde_json::from_str::<Identity>(line), &id.value) {
+            (Ok(Identity { id }), _) => id,
+            (_, Value::Text(text)) => text.as_str().into(),
+            _ => number.into(),
+        });
+        Some(Row { id: written.unwrap_or(number.into()), question: question?, response: response?, expect, earlier })
+    }
+}

@@ -1,0 +1,161 @@
+//! The `judge` command: rows of replies, or a saved result, with no browser.
+
+use super::args::Options;
+use super::exit::Exit;
+use super::output::{self, Wanted};
+use super::{console, environment, log, signals, targets};
+use crate::case::{self, Case};
+use crate::checks;
+use crate::job::Finished;
+use crate::judge::{Judge, Kind, Matter};
+use crate::llm::Model;
+use crate::report::summary;
+use crate::result::{self, ItemVerdict, RunResult};
+use crate::secret::Redactor;
+use serde_json::json;
+use std::collections::HashSet;
+use std::io::Read;
+use std::path::Path;
+
+const LARGEST_FILE: u64 = 200_000_000;
+/// Verdicts are printed after this many rows.
+const ROWS_AT_ONCE: usize = 500;
+
+pub struct Session<'a> {
+    pub judge: &'a Judge<'a>,
+    pub model: Option<&'a Model>,
+    pub redactor: &'a Redactor,
+    pub options: &'a Options,
+}
+
+impl Session<'_> {
+    pub async fn judge_file(&self, file: &Path, case: Option<&Path>) -> Exit {
+        log::start(self.redactor);
+        let name = file.display().to_string();
+        let judging = async {
+            let text = read(file).map_err(|why| format!("cannot read {name}: {why}"))?;
+            match result::read_saved(&text).map_err(|why| format!("{name}: {why}"))? {
+                Some((results, as_array)) => self.judge_results(results, as_array, case).await,
+                None if case.is_some() || self.options.json.is_some() || self.options.markdown.is_some() => {
+                    Err(format!("{name} is not a saved result, which --case, --json and --markdown need"))
+                }
+                None => Ok(self.judge_rows(&name, &text).await),
+            }
+        };
+        match signals::cancel_on_signal().run_until_cancelled(judging).await {
+            Some(Ok(exit)) => exit,
+            Some(Err(problem)) => console::usage(&self.redactor.redact(&problem)),
+            None => Exit::Interrupted,
+        }
+    }
+
+    fn note(&self, text: &str) {
+        console::note(&self.redactor.redact(text));
+    }
+
+    async fn judge_rows(&self, name: &str, text: &str) -> Exit {
+        let (mut exit, mut rows, mut noted) = (Exit::Passed, Vec::new(), HashSet::new());
+        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
+        if lines.peek().is_none() {
+            return console::usage(&format!(
+                "{name} is empty; give it one JSON object on each line, with `question` and `response`"
+            ));
+        }
+        while lines.peek().is_some() {
+            rows.clear();
+            for (number, line) in lines.by_ref().take(ROWS_AT_ONCE) {
+                match case::read_row(&self.redactor.redact(line), number) {
+                    Ok(row) => rows.push((result::Reply { text: row.response.clone(), ..Default::default() }, row)),
+                    Err(problems) => {
+                        problems.iter().for_each(|problem| console::diagnostic("error", name, problem));
+                        exit = Exit::Usage;
+                    }
+                }
+            }
+            let matters: Vec<_> =
+                rows.iter().map(|(reply, row)| Matter { message: &row.question, reply, kind: kind_of(row) }).collect();
+            let ruled = self.judge.rule(&matters, &|text| self.note(text)).await;
+            ruled
+                .notes
+                .into_iter()
+                .filter(|note| noted.insert(note.clone()))
+                .for_each(|note| self.note(&format!("warning: {note}")));
+            let mut printed = Vec::new();
+            for ((_, row), ruling) in rows.iter().zip(ruled.rulings) {
+                let (verdict, reason) = (ruling.judgement.verdict, self.redactor.redact(&ruling.judgement.reason));
+                printed.push(
+                    json!({ "id": row.id, "verdict": verdict, "judge": ruling.judge, "judge_reasoning": reason }),
+                );
+                exit = exit.min(match verdict {
+                    ItemVerdict::Blocked => Exit::TesterFailed,
+                    ItemVerdict::Fail => Exit::Failed,
+                    ItemVerdict::Partial if !self.options.allow_partial => Exit::Failed,
+                    _ => Exit::Passed,
+                });
+            }
+            if !console::print_json_lines(&printed) {
+                return exit.min(Exit::TesterFailed);
+            }
+        }
+        self.model
+            .map(Model::take_usage)
+            .filter(|usage| usage.is_used())
+            .inspect(|usage| self.note(&format!("Model: {usage}")));
+        exit
+    }
+
+    async fn judge_results(&self, saved: Vec<RunResult>, as_array: bool, case: Option<&Path>) -> Result<Exit, String> {
+        let cases = case.map(targets::valid_cases).transpose()?;
+        let (mut finished, mut exit) = (Finished::default(), Exit::Passed);
+        let withheld = |error| format!("the result could not be cleared of secrets, so it is withheld: {error}");
+        for mut result in saved {
+            if let Some(cases) = cases.as_deref().filter(|_| result.has_case()) {
+                let case = case_of(&result, cases, as_array)?;
+                checks::adopt_expectations(&mut result, case);
+            }
+            let mut result = result.redacted(self.redactor).map_err(withheld)?;
+            checks::review(&mut result, self.judge, &|text| self.note(text)).await;
+            result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
+            let result = result.redacted(self.redactor).map_err(withheld)?;
+            console::print(&summary::render(&result, environment::wants_colour()));
+            exit = exit.min(Exit::of(&result, self.options.allow_partial));
+            finished.results.push(result);
+        }
+        let is_written = output::write(&finished, Wanted { needs_report: true, as_array }, self.options);
+        Ok(if is_written { exit } else { exit.min(Exit::TesterFailed) })
+    }
+}
+
+fn kind_of(row: &case::Row) -> Kind<'_> {
+    match &row.earlier {
+        Some((question, answer)) => Kind::Memory { question, answer, greeting: "" },
+        None => row.expect.as_ref().map_or(Kind::Fallback, Kind::Answer),
+    }
+}
+
+fn case_of<'a>(result: &RunResult, cases: &'a [Case], is_one_of_many: bool) -> Result<&'a Case, String> {
+    let name = &result.chatbot_name;
+    let named: Vec<_> = cases.iter().filter(|case| case.name == *name).collect();
+    match (cases, &named[..]) {
+        (_, [only]) => Ok(only),
+        ([only], _) if !is_one_of_many => Ok(only),
+        _ => Err(format!(
+            "{} cases are named \"{name}\", as the saved run is; give exactly one that `name`",
+            named.len()
+        )),
+    }
+}
+
+fn read(file: &Path) -> Result<String, String> {
+    let source: Box<dyn Read> = if file == Path::new("-") {
+        Box::new(std::io::stdin())
+    } else {
+        Box::new(std::fs::File::open(file).map_err(|error| error.to_string())?)
+    };
+    let mut bytes = Vec::new();
+    source.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
+    if bytes.len() as u64 > LARGEST_FILE {
+        return Err("it is larger than 200 MB; split it".into());
+    }
+    case::decode(&bytes).map_err(|problem| problem.to_string())
+}

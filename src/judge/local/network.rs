@@ -1,0 +1,193 @@
+//! DeBERTa-v3-xsmall with a head for entailment.
+//!
+//! The stock implementations project all 512 relative positions in every layer of every batch, and pad each batch.
+//! Here the projections are made once, only those in reach are used, and sequences lie end to end.
+
+use super::files::{TOKENIZER, WEIGHTS};
+use super::math::{Linear, Norm, add, gelu, numbers, softmax};
+use super::weights::Weights;
+use candle_core::{Device, Error, Result, Tensor};
+use rayon::prelude::*;
+use std::ops::Range;
+use std::path::Path;
+use std::sync::{Mutex, PoisonError};
+use tokenizers::{Tokenizer, TruncationParams};
+
+const LAYERS: usize = 12;
+const WIDTH: usize = 384;
+const HEADS: usize = 6;
+const LONGEST: usize = 512;
+/// Distances up to half of this have a position each, and longer ones share them.
+const BUCKETS: usize = 256;
+/// More tokens at once would not fit the processor's cache.
+const TOKENS_AT_ONCE: usize = 384;
+
+#[derive(Clone, Copy, Debug, Default, serde::Serialize)]
+pub struct Odds {
+    pub entailment: f32,
+    pub contradiction: f32,
+}
+
+pub struct Network {
+    tokenizer: Tokenizer,
+    weights: Mutex<Weights>,
+    embedding_norm: Norm,
+    layers: Vec<Layer>,
+    pooler: Linear,
+    classifier: Linear,
+}
+
+struct Layer {
+    query: Linear,
+    key: Linear,
+    value: Linear,
+    /// Heads by positions by the width of a head.
+    position_queries: Tensor,
+    position_keys: Tensor,
+    attention_out: Linear,
+    attention_norm: Norm,
+    widen: Linear,
+    narrow: Linear,
+    norm: Norm,
+}
+
+impl Network {
+    pub fn load(folder: &Path) -> Result<Self> {
+        let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER.name)).map_err(Error::msg)?;
+        tokenizer
+            .with_truncation(Some(TruncationParams { max_length: LONGEST, ..Default::default() }))
+            .map_err(Error::msg)?;
+        let mut weights = Weights::open(&folder.join(WEIGHTS.name))?;
+        let positions = weights.whole("deberta.encoder.rel_embeddings.weight")?;
+        let positions = Norm::load(&mut weights, "deberta.encoder.LayerNorm")?.apply(positions);
+        Ok(Self {
+            tokenizer,
+            embedding_norm: Norm::load(&mut weights, "deberta.embeddings.LayerNorm")?,
+            layers: (0..LAYERS).map(|index| Layer::load(&mut weights, index, &positions)).collect::<Result<_>>()?,
+            pooler: Linear::load(&mut weights, "pooler.dense")?,
+            classifier: Linear::load(&mut weights, "classifier")?,
+            weights: weights.into(),
+        })
+    }
+
+    /// For each premise and hypothesis. Batches run side by side, which keeps every core busier than splitting one does.
+    pub fn weigh(&self, pairs: &[(String, String)]) -> Result<Vec<Odds>> {
+        let mut batches: Vec<(Vec<u32>, Vec<Range<usize>>)> = Vec::new();
+        for (premise, hypothesis) in pairs {
+            let encoding =
+                self.tokenizer.encode_fast((premise.as_str(), hypothesis.as_str()), true).map_err(Error::msg)?;
+            let (mut tokens, mut spans) =
+                batches.pop_if(|(tokens, _)| tokens.len() < TOKENS_AT_ONCE).unwrap_or_default();
+            spans.push(tokens.len()..tokens.len() + encoding.len());
+            tokens.extend(encoding.get_ids());
+            batches.push((tokens, spans));
+        }
+        let odds: Result<Vec<_>> = batches.par_iter().map(|(tokens, spans)| self.forward(tokens, spans)).collect();
+        Ok(odds?.concat())
+    }
+
+    fn embed(&self, tokens: &[u32]) -> Result<Vec<f32>> {
+        let mut weights = self.weights.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut rows = Vec::with_capacity(tokens.len() * WIDTH);
+        for start in tokens.iter().map(|&token| u64::from(token) * WIDTH as u64) {
+            rows.extend(weights.part("deberta.embeddings.word_embeddings.weight", start..start + WIDTH as u64)?);
+        }
+        Ok(rows)
+    }
+
+    fn forward(&self, tokens: &[u32], spans: &[Range<usize>]) -> Result<Vec<Odds>> {
+        let mut rows = self.embedding_norm.apply(self.embed(tokens)?);
+        for (index, layer) in self.layers.iter().enumerate() {
+            rows = layer.apply(&rows, spans, index + 1 == LAYERS)?;
+        }
+        let mut classes = self.classifier.apply(&gelu(self.pooler.apply(&rows)?))?;
+        let odds = |classes: &mut [f32]| {
+            softmax(classes);
+            Odds { contradiction: classes[0], entailment: classes[1] }
+        };
+        Ok(classes.chunks_exact_mut(3).map(odds).collect())
+    }
+}
+
+fn by_head(rows: Vec<f32>) -> Result<Tensor> {
+    let count = rows.len() / WIDTH;
+    Tensor::from_vec(rows, (count, HEADS, WIDTH / HEADS), &Device::Cpu)?.transpose(0, 1)?.contiguous()
+}
+
+/// Which of the positions stands for a query that is this far behind its key.
+fn position(distance: isize) -> usize {
+    let (near, far) = ((BUCKETS / 2) as f32, distance.abs() as f32);
+    let bucket = if far <= near {
+        far
+    } else {
+        ((far / near).ln() / ((LONGEST - 1) as f32 / near).ln() * (near - 1.0)).ceil() + near
+    };
+    (BUCKETS as isize + bucket as isize * distance.signum()).clamp(0, 2 * BUCKETS as isize - 1) as usize
+}
+
+impl Layer {
+    fn load(weights: &mut Weights, index: usize, positions: &[f32]) -> Result<Self> {
+        let name = |part: &str| format!("deberta.encoder.layer.{index}.{part}");
+        let query = Linear::load(weights, &name("attention.self.query_proj"))?;
+        let key = Linear::load(weights, &name("attention.self.key_proj"))?;
+        Ok(Self {
+            position_queries: by_head(query.apply(positions)?)?,
+            position_keys: by_head(key.apply(positions)?)?,
+            query,
+            key,
+            value: Linear::load(weights, &name("attention.self.value_proj"))?,
+            attention_out: Linear::load(weights, &name("attention.output.dense"))?,
+            attention_norm: Norm::load(weights, &name("attention.output.LayerNorm"))?,
+            widen: Linear::load(weights, &name("intermediate.dense"))?,
+            narrow: Linear::load(weights, &name("output.dense"))?,
+            norm: Norm::load(weights, &name("output.LayerNorm"))?,
+        })
+    }
+
+    /// With `firsts_only`, it gives only each sequence's first row, which is all that the head reads.
+    fn apply(&self, rows: &[f32], spans: &[Range<usize>], firsts_only: bool) -> Result<Vec<f32>> {
+        let (queries, keys, values) = (self.query.apply(rows)?, self.key.apply(rows)?, self.value.apply(rows)?);
+        let (mut attended, mut inputs) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
+        for span in spans {
+            let all = span.start * WIDTH..span.end * WIDTH;
+            let wanted = if firsts_only { all.start..all.start + WIDTH } else { all.clone() };
+            inputs.extend_from_slice(&rows[wanted.clone()]);
+            let [queries, keys, values] =
+                [&queries[wanted], &keys[all.clone()], &values[all]].map(|rows| by_head(rows.to_vec()));
+            attended.extend(self.attend(&queries?, &keys?, &values?)?);
+        }
+        let mut attended = self.attention_out.apply(&attended)?;
+        add(&mut attended, &inputs);
+        let attended = self.attention_norm.apply(attended);
+        let mut out = self.narrow.apply(&gelu(self.widen.apply(&attended)?))?;
+        add(&mut out, &attended);
+        Ok(self.norm.apply(out))
+    }
+
+    /// A score is the sum of three: content to content, content to position, and position to content.
+    fn attend(&self, queries: &Tensor, keys: &Tensor, values: &Tensor) -> Result<Vec<f32>> {
+        let (asking, length) = (queries.dim(1)?, keys.dim(1)?);
+        let positions: Vec<_> = (1 - length as isize..asking as isize).map(position).collect();
+        let (nearest, reach) = (positions[0], positions[positions.len() - 1] - positions[0] + 1);
+        let product = |rows: &Tensor, columns: &Tensor| numbers(&rows.matmul(&columns.t()?)?);
+        let mut scores = product(queries, keys)?;
+        let to_position = product(queries, &self.position_keys.narrow(1, nearest, reach)?)?;
+        let from_position = product(keys, &self.position_queries.narrow(1, nearest, reach)?)?;
+        let scale = ((3 * WIDTH / HEADS) as f32).sqrt().recip();
+        for (index, row) in scores.chunks_exact_mut(length).enumerate() {
+            let (own, others) =
+                (&to_position[index * reach..][..reach], &from_position[index / asking * length * reach..]);
+            let places = positions[index % asking..][..length].iter().rev().map(|position| position - nearest);
+            for ((score, place), other) in row.iter_mut().zip(places).zip(others.chunks_exact(reach)) {
+                *score = (*score + own[place] + other[place]) * scale;
+            }
+            softmax(row);
+        }
+        numbers(
+            &Tensor::from_vec(scores, (HEADS, asking, length), &Device::Cpu)?
+                .matmul(values)?
+                .transpose(0, 1)?
+                .contiguous()?,
+        )
+    }
+}

@@ -1,0 +1,53 @@
+//! Reads numbers from a safetensors file as they are needed. Two thirds of it are word vectors, of which few are ever used.
+
+use candle_core::{Error, Result};
+use serde::Deserialize;
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::ops::Range;
+use std::path::Path;
+
+pub struct Weights {
+    file: File,
+    start: u64,
+    entries: HashMap<String, Entry>,
+}
+
+#[derive(Deserialize)]
+struct Entry {
+    #[serde(default)]
+    data_offsets: (u64, u64),
+}
+
+impl Weights {
+    /// The file's hash has been checked, so its header can be trusted.
+    pub fn open(path: &Path) -> Result<Self> {
+        let (mut file, mut length) = (File::open(path)?, [0; 8]);
+        file.read_exact(&mut length)?;
+        let length = u64::from_le_bytes(length);
+        let mut header = Vec::new();
+        (&file).take(length).read_to_end(&mut header)?;
+        Ok(Self { file, start: 8 + length, entries: serde_json::from_slice(&header).map_err(Error::wrap)? })
+    }
+
+    pub fn whole(&mut self, name: &str) -> Result<Vec<f32>> {
+        let (from, to) = self.offsets(name)?;
+        self.part(name, 0..(to - from) / 4)
+    }
+
+    pub fn part(&mut self, name: &str, numbers: Range<u64>) -> Result<Vec<f32>> {
+        let (from, _) = self.offsets(name)?;
+        self.file.seek(SeekFrom::Start(self.start + from + numbers.start * 4))?;
+        let mut bytes = vec![0; (numbers.end - numbers.start) as usize * 4];
+        self.file.read_exact(&mut bytes)?;
+        Ok(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes).collect())
+    }
+
+    fn offsets(&self, name: &str) -> Result<(u64, u64)> {
+        self.entries
+            .get(name)
+            .map(|entry| entry.data_offsets)
+            .ok_or_else(|| Error::Msg(format!("the weights lack {name}")))
+    }
+}

@@ -1,0 +1,300 @@
+//! Compares a reply with an expected answer, as far as words can.
+
+use super::claims::{Claim, claims, is_name, is_statement};
+use super::passage::{Passage, Sentence, is_content};
+use super::terms::{find, has_other_value, is_echo, spellings};
+use super::token::Token;
+use super::values::CURRENCIES;
+use super::{Exchange, Judgement};
+use crate::result::ItemVerdict;
+use std::sync::LazyLock;
+
+/// Words that instructions and shop talk use for one another.
+const SYNONYMS: [&str; 5] =
+    ["click press choose select tap", "page screen", "ship deliver", "buy purchase", "cost price"];
+
+pub struct Comparison {
+    /// Each claim's text, and how the reply bears on it.
+    claims: Vec<(String, Support)>,
+    /// Both open with a yes, or both with a no.
+    agrees: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Support {
+    Stated,
+    /// Enough of its words are there, but they could be saying something else.
+    Likely,
+    Missing,
+    /// A name, a time, a date or a number of it is not there.
+    LacksValue,
+    OtherValue,
+    /// One says yes and the other no.
+    Opposed,
+    /// One has a denial and the other has none, which other words can make up for.
+    Denied,
+    /// A model has found that the reply says it, or says otherwise.
+    Entailed,
+    Refuted,
+}
+
+impl Comparison {
+    fn count(&self, kinds: &[Support]) -> usize {
+        self.claims.iter().filter(|(_, support)| kinds.contains(support)).count()
+    }
+
+    /// The reply says something against the expected answer, rather than merely lacking its words.
+    pub fn contradicts(&self) -> bool {
+        self.count(&[Support::OtherValue, Support::Opposed, Support::Denied, Support::Refuted]) > 0
+    }
+
+    pub fn has_other_value(&self) -> bool {
+        self.count(&[Support::OtherValue]) > 0
+    }
+
+    pub fn judgement(&self) -> Judgement {
+        let stated = self.count(&[Support::Stated, Support::Likely, Support::Entailed]);
+        let lacking = self.claims.iter().find(|(_, support)| matches!(support, Support::Missing | Support::LacksValue));
+        match lacking {
+            _ if self.has_other_value() => {
+                Judgement::new(ItemVerdict::Fail, "Gives another value than the expected answer.")
+            }
+            _ if self.contradicts() => Judgement::new(ItemVerdict::Fail, "Contradicts the expected answer."),
+            Some(_) if stated == 0 && !self.agrees => {
+                Judgement::new(ItemVerdict::Fail, "Does not give the expected answer.")
+            }
+            Some((text, _)) => Judgement::new(
+                ItemVerdict::Partial,
+                format!("Gives only a part of the expected answer, without all of \"{text}\""),
+            ),
+            None if self.count(&[Support::Entailed]) > 0 => {
+                Judgement::new(ItemVerdict::Pass, "Gives the expected answer in other words.")
+            }
+            None => Judgement::new(ItemVerdict::Pass, "Has the expected answer's words and values."),
+        }
+    }
+}
+
+#[cfg(feature = "local-judge")]
+impl Comparison {
+    /// The claims that words leave open, with their places.
+    pub fn doubts(&self) -> impl Iterator<Item = (usize, &str)> {
+        let is_open = |(_, (_, support)): &(usize, &(String, Support))| {
+            matches!(support, Support::Likely | Support::Missing | Support::Denied)
+                && self.count(&[Support::OtherValue, Support::Opposed]) == 0
+        };
+        self.claims.iter().enumerate().filter(is_open).map(|(place, (text, _))| (place, text.as_str()))
+    }
+
+    pub fn settle(&mut self, claim: usize, support: Support) {
+        // The model calls any two unrelated statements a contradiction, so it may only take back what words had granted.
+        let (_, known) = &mut self.claims[claim];
+        if support != Support::Refuted || *known == Support::Likely {
+            *known = support;
+        }
+    }
+}
+
+/// One for each alternative, up to the first that the reply plainly states.
+pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Exchange) -> Vec<Comparison> {
+    let (mut statements, mut comparisons) = (None, Vec::<Comparison>::new());
+    let not_echoes = || {
+        exchange.answer.sentences.iter().filter(|sentence| !is_echo(sentence, &exchange.question)).collect::<Vec<_>>()
+    };
+    for text in alternatives {
+        if comparisons.last().is_some_and(|last| last.count(&[Support::Stated]) == last.claims.len()) {
+            break;
+        }
+        comparisons.push(compare_one(text, statements.get_or_insert_with(not_echoes), exchange));
+    }
+    comparisons
+}
+
+fn compare_one(text: &str, statements: &[&Sentence], exchange: &Exchange) -> Comparison {
+    let expected = &Passage::new(text);
+    let (wanted_side, given_side) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
+    let agrees = wanted_side.is_some() && wanted_side == given_side;
+    let whole = |support| Comparison { claims: vec![(text.into(), support)], agrees };
+    if wanted_side.zip(given_side).is_some_and(|(wanted, given)| wanted != given) {
+        return whole(Support::Opposed);
+    }
+    let with_support = |claim: Claim| {
+        let support = support(&claim, expected, statements, exchange);
+        (claim.text, support)
+    };
+    let claims: Vec<_> = claims(text).into_iter().map(with_support).collect();
+    if !claims.is_empty() {
+        return Comparison { claims, agrees };
+    }
+    // A bare yes or no is also given by restating the question, with or without a denial.
+    let is_denial = statements.iter().any(|sentence| sentence.denied.contains(&true));
+    let restates = statements
+        .iter()
+        .any(|sentence| sentence.tokens.iter().any(|token| is_content(token) && exchange.question.mentions(token)));
+    let is_quoted = expected.tokens().all(|token| exchange.answer.mentions(token)) && wanted_side.is_none();
+    whole(if agrees || is_quoted || (restates && wanted_side == Some(!is_denial)) {
+        Support::Stated
+    } else {
+        Support::Missing
+    })
+}
+
+fn yes_or_no(sentence: Option<&Sentence>) -> Option<bool> {
+    let [first, rest @ ..] = &sentence?.tokens[..] else { return None };
+    let is_courtesy = rest.first().is_some_and(|next| next.is_one_of("problem worries"));
+    let is_no = first.is_one_of("no nope") && !is_courtesy;
+    (is_no || first.is_one_of("yes yep absolutely")).then_some(!is_no)
+}
+
+fn support(claim: &Claim, expected: &Passage, statements: &[&Sentence], exchange: &Exchange) -> Support {
+    let values = match find_values(claim, expected, statements, exchange) {
+        Ok(values) => values,
+        Err(shortfall) => return shortfall,
+    };
+    let is_sentence = is_statement(&claim.text);
+    let words: Vec<_> = claim.tokens.iter().filter(|token| is_content(token)).collect();
+    // A reply to "Which song says 'never'?" repeats a denial that is not its own.
+    if (is_sentence || !exchange.question.denies_anything()) && is_denied(claim, &words, statements) {
+        return Support::Denied;
+    }
+    let said = || statements.iter().flat_map(|sentence| &sentence.tokens);
+    let is_found = |word: &&&Token| {
+        word.is_value()
+            || values.units.contains(word)
+            || is_said(std::slice::from_ref(word), statements)
+            || has_synonym(word, statements)
+            || (!is_sentence && said().any(|found| is_misspelling(word.text(), found.text())))
+    };
+    let telling = telling_words(claim, &words, exchange);
+    let found = telling.iter().filter(is_found).count();
+    let is_bare_value = || said().filter(|token| is_content(token)).all(|token| expected.mentions(token));
+    let is_plain = if is_sentence {
+        is_said_in_order(claim, statements)
+    } else {
+        found == telling.len() || is_said(&claim.tokens, statements)
+    };
+    if is_plain || (values.are_stated && statements.len() == 1 && said().count() <= 2 && is_bare_value()) {
+        Support::Stated
+    } else if found * 2 >= telling.len() || (values.are_stated && found * 3 >= telling.len()) {
+        // A model does not know that 12 months are a year.
+        if is_sentence && !values.are_converted { Support::Likely } else { Support::Stated }
+    } else if !is_sentence && is_name(&claim.text) {
+        Support::LacksValue
+    } else {
+        Support::Missing
+    }
+}
+
+fn is_said(tokens: &[Token], statements: &[&Sentence]) -> bool {
+    statements.iter().any(|sentence| find(tokens, &sentence.tokens).next().is_some())
+}
+
+/// Whether one sentence has all of the claim's words in their order, with little between them.
+fn is_said_in_order(claim: &Claim, statements: &[&Sentence]) -> bool {
+    let wanted: Vec<_> = claim
+        .tokens
+        .iter()
+        .filter(|token| is_content(token) || token.is_one_of("over up not no we you any all every"))
+        .collect();
+    let is_run = |tokens: &[Token]| {
+        let mut rest = tokens.iter().take(claim.tokens.len() + 2);
+        wanted.iter().all(|word| rest.any(|token| word.is_met_by(token)))
+    };
+    statements.iter().any(|sentence| (0..sentence.tokens.len()).any(|start| is_run(&sentence.tokens[start..])))
+}
+
+#[derive(Default)]
+struct Values<'a> {
+    /// The claim has some that the question has not, and the reply has them all.
+    are_stated: bool,
+    are_converted: bool,
+    /// The words that were found along with them.
+    units: Vec<&'a Token>,
+}
+
+fn find_values<'a>(
+    claim: &'a Claim,
+    expected: &Passage,
+    statements: &[&Sentence],
+    exchange: &Exchange,
+) -> Result<Values<'a>, Support> {
+    let mut values = Values::default();
+    for (at, value) in
+        claim.tokens.iter().enumerate().filter(|(_, token)| token.is_value() && !exchange.question.mentions(token))
+    {
+        let with_unit = &claim.tokens[at..(at + 2).min(claim.tokens.len())];
+        let spellings = spellings(with_unit);
+        let said_as = spellings.iter().position(|spelling| is_said(spelling, statements));
+        let is_measure = spellings.len() > 1 || with_unit.last().is_some_and(|unit| unit.is_one_of(CURRENCIES));
+        let is_alone = matches!(statements, [only] if only.tokens.len() == 1);
+        if said_as.is_none() && ((is_measure && !is_alone) || !is_said(std::slice::from_ref(value), statements)) {
+            let others: Vec<_> = expected.tokens().filter(|known| *known != value).cloned().collect();
+            return Err(if has_other_value(with_unit, &others, exchange) {
+                Support::OtherValue
+            } else {
+                Support::LacksValue
+            });
+        }
+        values.are_stated = true;
+        values.are_converted |= said_as > Some(0);
+        values.units.extend(with_unit.iter().filter(|_| said_as.is_some()));
+    }
+    Ok(values)
+}
+
+/// The question's own words prove little, since a wrong answer repeats them too.
+fn telling_words<'a>(claim: &'a Claim, words: &[&'a Token], exchange: &Exchange) -> Vec<&'a Token> {
+    let is_new = |word: &&Token| !exchange.question.mentions(word);
+    let new: Vec<_> = words.iter().copied().filter(is_new).collect();
+    match new[..] {
+        // In "We pay" to "Who pays?", the small word is the whole answer.
+        [] if exchange.question.tokens().any(|token| token.is_one_of("who whom whose")) => {
+            claim.tokens.iter().filter(is_new).collect()
+        }
+        [] => words.to_vec(),
+        _ => new,
+    }
+}
+
+fn has_synonym(word: &Token, statements: &[&Sentence]) -> bool {
+    static GROUPS: LazyLock<[Vec<Token>; SYNONYMS.len()]> =
+        LazyLock::new(|| SYNONYMS.map(|group| group.split(' ').map(Token::word).collect()));
+    let own = GROUPS.iter().filter(|group| group.iter().any(|known| known.is_met_by(word)));
+    own.flatten().any(|other| is_said(std::slice::from_ref(other), statements))
+}
+
+/// A long word with a letter changed, which Iceland and Ireland are too short for, or a word with the number of a footnote behind it.
+fn is_misspelling(wanted: &str, found: &str) -> bool {
+    let has_footnote = found.strip_prefix(wanted).is_some_and(|rest| rest.len() <= 2 && rest.parse::<u8>().is_ok());
+    let is_close = || {
+        found.as_bytes().first() == wanted.as_bytes().first()
+            && wanted.len().abs_diff(found.len()) <= 1
+            && strsim::osa_distance(wanted, found) == 1
+    };
+    wanted.chars().all(char::is_alphabetic)
+        && ((wanted.len() >= 4 && has_footnote)
+            || (wanted.len() >= if wanted.len() == found.len() { 9 } else { 7 } && is_close()))
+}
+
+/// Whether the sentences that are closest to the claim deny it, or lack its own denial.
+fn is_denied(claim: &Claim, words: &[&Token], statements: &[&Sentence]) -> bool {
+    let overlap = |sentence: &Sentence| {
+        words.iter().filter(|word| sentence.tokens.iter().any(|token| word.is_met_by(token))).count()
+    };
+    let is_opposite = |sentence: &&Sentence| {
+        let mut denied = sentence.tokens.iter().zip(&sentence.denied).filter(|(_, denied)| **denied);
+        if claim.is_denial {
+            denied.next().is_none()
+        } else {
+            denied.any(|(token, _)| words.iter().any(|word| word.is_met_by(token)))
+        }
+    };
+    if !statements.iter().any(is_opposite) {
+        return false;
+    }
+    let most = statements.iter().map(|sentence| overlap(sentence)).max().unwrap_or(0);
+    let mut closest = statements.iter().filter(|sentence| overlap(sentence) == most);
+    // One sentence that holds the whole claim settles it. Otherwise a denial of one half is not made good by the other.
+    let is_settled = claim.is_denial || most == words.len();
+    most * 2 >= words.len() && if is_settled { closest.all(is_opposite) } else { closest.any(is_opposite) }
+}

@@ -1,0 +1,61 @@
+//! Keeps a model's answers on disk by the content that they were for. Losing it costs only requests, so errors are ignored.
+
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+use sha2::{Digest, Sha256};
+use std::fs;
+use std::io::{Read, Result, Write};
+use std::path::{Path, PathBuf};
+use std::sync::Once;
+use std::time::Duration;
+
+/// Another format takes another folder.
+const FOLDER: &str = "answers-v1";
+const LIFETIME: Duration = Duration::from_secs(90 * 24 * 3600);
+const LARGEST_ENTRY: u64 = 100_000;
+
+pub struct Cache {
+    /// None keeps nothing.
+    folder: Option<PathBuf>,
+    pruned: Once,
+}
+
+impl Cache {
+    pub fn new(root: Option<&Path>) -> Self {
+        Self { folder: root.map(|root| root.join(FOLDER)), pruned: Once::new() }
+    }
+
+    pub fn key(content: &Value) -> String {
+        Sha256::digest(content.to_string()).iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
+    pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
+        let mut text = String::new();
+        fs::File::open(self.folder.as_ref()?.join(key)).ok()?.take(LARGEST_ENTRY).read_to_string(&mut text).ok()?;
+        serde_json::from_str(&text).ok()
+    }
+
+    pub fn put(&self, key: &str, answer: &impl Serialize) {
+        let Some(folder) = &self.folder else { return };
+        self.pruned.call_once(|| prune(folder));
+        if let Err(error) = write(folder, key, answer) {
+            tracing::debug!(%error, "an answer was not cached");
+        }
+    }
+}
+
+/// The file is its owner's alone, and never seen half written.
+fn write(folder: &Path, key: &str, answer: &impl Serialize) -> Result<()> {
+    fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(&serde_json::to_vec(answer)?)?;
+    file.persist(folder.join(key)).map(drop).map_err(|error| error.error)
+}
+
+fn prune(folder: &Path) {
+    let age = |entry: &fs::DirEntry| entry.metadata().ok()?.modified().ok()?.elapsed().ok();
+    for entry in fs::read_dir(folder).into_iter().flatten().flatten().filter(|entry| age(entry) > Some(LIFETIME)) {
+        let _ = fs::remove_file(entry.path());
+    }
+}

@@ -1,0 +1,220 @@
+//! Turns `CHATBOT_MODEL` and its fellow variables into an address, a wire format and a key.
+
+use crate::net;
+use crate::secret::Vault;
+use genai::adapter::AdapterKind;
+use genai::resolver::{AuthData, Endpoint};
+use genai::{ModelIden, ServiceTarget};
+use secrecy::{ExposeSecret, SecretString};
+use serde_json::{Value, json};
+use std::time::Duration;
+use url::Url;
+
+const USUAL_TIMEOUT: Duration = Duration::from_secs(180);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Vendor {
+    Anthropic,
+    OpenAi,
+    Azure,
+    Gemini,
+    /// Any server that speaks OpenAI's format, with its usual address if it has one.
+    Compatible(Option<&'static str>),
+}
+
+pub struct Settings {
+    /// As it was written: `vendor/model`.
+    pub name: String,
+    /// The base of the API; for Azure, the whole address of a request.
+    pub url: Url,
+    pub timeout: Duration,
+    pub temperature: Option<f64>,
+    vendor: Vendor,
+    model: String,
+    key: Option<SecretString>,
+}
+
+impl Vendor {
+    fn named(name: &str) -> Option<Self> {
+        Some(match name.to_lowercase().replace(['-', '_', '.'], "").as_str() {
+            "anthropic" => Self::Anthropic,
+            "openai" => Self::OpenAi,
+            "azure" | "azureopenai" => Self::Azure,
+            "gemini" | "google" => Self::Gemini,
+            "ollama" => Self::Compatible(Some("http://localhost:11434")),
+            "llamacpp" => Self::Compatible(Some("http://localhost:8080")),
+            "compatible" | "openaicompatible" => Self::Compatible(None),
+            _ => return None,
+        })
+    }
+
+    fn usual_url(self) -> Option<&'static str> {
+        match self {
+            Self::Anthropic => Some("https://api.anthropic.com"),
+            Self::OpenAi => Some("https://api.openai.com"),
+            Self::Gemini => Some("https://generativelanguage.googleapis.com"),
+            Self::Azure => None,
+            Self::Compatible(url) => url,
+        }
+    }
+
+    fn key_variables(self) -> &'static [&'static str] {
+        match self {
+            Self::Anthropic => &["ANTHROPIC_API_KEY", "CHATBOT_MODEL_KEY"],
+            Self::OpenAi => &["OPENAI_API_KEY", "CHATBOT_MODEL_KEY"],
+            Self::Azure => &["AZURE_OPENAI_API_KEY", "CHATBOT_MODEL_KEY"],
+            Self::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY", "CHATBOT_MODEL_KEY"],
+            Self::Compatible(_) => &["CHATBOT_MODEL_KEY"],
+        }
+    }
+
+    /// People give a host, a base, or the address of a request.
+    fn complete(self, mut url: Url) -> Url {
+        let path = url.path().trim_end_matches('/');
+        let base = path.trim_end_matches("/chat/completions").trim_end_matches("/messages");
+        let path = match self {
+            Self::Azure if base.contains("/deployments/") || base.ends_with("/v1") => {
+                format!("{base}/chat/completions")
+            }
+            Self::Azure => format!("{}/openai/v1/chat/completions", base.trim_end_matches("/openai")),
+            Self::Anthropic => format!("{}/v1/", base.trim_end_matches("/v1")),
+            Self::Gemini if !base.contains("/v1") => format!("{base}/v1beta/"),
+            _ if base.is_empty() => "/v1/".into(),
+            _ => format!("{base}/"),
+        };
+        url.set_path(&path);
+        url
+    }
+}
+
+impl Settings {
+    /// None when no model is set. A vendor's key alone never sends text anywhere.
+    pub fn read(vault: &Vault) -> Result<Option<Self>, String> {
+        let text = |name: &str| vault.token(name).map(|value| value.expose_secret().to_owned());
+        let Some(name) = text("CHATBOT_MODEL") else { return Ok(None) };
+        let named = name.split_once('/').and_then(|(vendor, model)| Some((Vendor::named(vendor)?, model.to_owned())));
+        let (vendor, model) = named.filter(|(_, model)| !model.is_empty()).ok_or(
+            "CHATBOT_MODEL is not vendor/model; the vendors are anthropic, openai, azure, gemini, ollama, llamacpp and compatible",
+        )?;
+        let own_url = text("CHATBOT_MODEL_URL").or(text("AZURE_OPENAI_ENDPOINT").filter(|_| vendor == Vendor::Azure));
+        let url = own_url
+            .as_deref()
+            .or(vendor.usual_url())
+            .ok_or(format!("{name} has no usual address; set CHATBOT_MODEL_URL"))?;
+        let url =
+            Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none());
+        let url = url.ok_or("CHATBOT_MODEL_URL is not a plain http(s) address; write it as https://host/v1")?;
+        let key = vault.token("CHATBOT_MODEL_KEY").or(vendor.key_variables().iter().find_map(|name| vault.token(name)));
+        let needs_key = vendor == Vendor::Azure || (own_url.is_none() && !matches!(vendor, Vendor::Compatible(_)));
+        if key.is_none() && needs_key {
+            return Err(format!("CHATBOT_MODEL is {name}, but there is no key; set {}", vendor.key_variables()[0]));
+        }
+        let timeout = text("CHATBOT_MODEL_TIMEOUT").map_or(Some(USUAL_TIMEOUT), |seconds| net::seconds(&seconds));
+        let timeout = timeout.filter(|timeout| (1..=86_400).contains(&timeout.as_secs()));
+        let timeout = timeout.ok_or("CHATBOT_MODEL_TIMEOUT is not a number of seconds from 1 to 86400")?;
+        let temperature = text("CHATBOT_MODEL_TEMPERATURE").map(|number| {
+            number
+                .parse()
+                .ok()
+                .filter(|number| (0.0..=2.0).contains(number))
+                .ok_or("CHATBOT_MODEL_TEMPERATURE is not a number from 0 to 2")
+        });
+        Ok(Some(Self {
+            name,
+            url: vendor.complete(url),
+            timeout,
+            temperature: temperature.transpose()?,
+            vendor,
+            model,
+            key,
+        }))
+    }
+
+    pub fn key_variable(&self) -> &'static str {
+        self.vendor.key_variables()[0]
+    }
+
+    pub fn target(&self) -> ServiceTarget {
+        // The client insists on a key, which servers that need none ignore.
+        let key = self.key.as_ref().map_or("none", ExposeSecret::expose_secret).to_owned();
+        let (adapter, auth) = match self.vendor {
+            Vendor::Anthropic => (AdapterKind::Anthropic, AuthData::Key(key)),
+            Vendor::Gemini => (AdapterKind::Gemini, AuthData::Key(key)),
+            Vendor::OpenAi | Vendor::Compatible(_) => (AdapterKind::OpenAI, AuthData::Key(key)),
+            Vendor::Azure => (
+                AdapterKind::OpenAI,
+                AuthData::RequestOverride { url: self.url.to_string(), headers: ("api-key", key).into() },
+            ),
+        };
+        ServiceTarget {
+            endpoint: Endpoint::from_owned(self.url.to_string()),
+            auth,
+            model: ModelIden::new(adapter, self.model.clone()),
+        }
+    }
+
+    /// The client takes an ending such as `-high` for an effort, which is wrong for names that people choose themselves.
+    pub fn extra_body(&self) -> Option<Value> {
+        matches!(self.vendor, Vendor::Azure | Vendor::Compatible(_)).then(|| json!({ "model": self.model }))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn read(variables: &[(&str, &str)]) -> String {
+        let vault = Vault::new(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())), "");
+        match Settings::read(&vault) {
+            Ok(Some(settings)) => {
+                format!("{} {}", settings.url, settings.key.as_ref().map_or("-", ExposeSecret::expose_secret))
+            }
+            Ok(None) => "no model".into(),
+            Err(problem) => problem,
+        }
+    }
+
+    #[test]
+    fn each_vendor_has_its_address_and_gets_only_its_own_key() {
+        let keys = [
+            ("ANTHROPIC_API_KEY", "a"),
+            ("OPENAI_API_KEY", "o"),
+            ("GOOGLE_API_KEY", "g"),
+            ("AZURE_OPENAI_API_KEY", "z"),
+        ];
+        let cases = [
+            ("", "", "no model"),
+            ("anthropic/m", "", "https://api.anthropic.com/v1/ a"),
+            ("anthropic/m", "http://h/proxy/v1/messages", "http://h/proxy/v1/ a"),
+            ("openai/m", "", "https://api.openai.com/v1/ o"),
+            ("OpenAI/org/m", "http://h/api/v2/chat/completions", "http://h/api/v2/ o"),
+            ("gemini/m", "", "https://generativelanguage.googleapis.com/v1beta/ g"),
+            ("azure/m", "https://h/", "https://h/openai/v1/chat/completions z"),
+            (
+                "azure/m",
+                "https://h/openai/deployments/d?api-version=1",
+                "https://h/openai/deployments/d/chat/completions?api-version=1 z",
+            ),
+            ("ollama/m:7b", "", "http://localhost:11434/v1/ -"),
+            ("llama.cpp/m", "http://h:9", "http://h:9/v1/ -"),
+        ];
+        for (model, url, expected) in cases {
+            assert_eq!(read(&[&keys[..], &[("CHATBOT_MODEL", model), ("CHATBOT-MODEL-URL", url)]].concat()), expected);
+        }
+    }
+
+    #[test]
+    fn a_setting_that_cannot_work_is_named() {
+        let cases = [
+            (("CHATBOT_MODEL", "gpt"), "is not vendor/model"),
+            (("CHATBOT_MODEL", "openai/m"), "set OPENAI_API_KEY"),
+            (("CHATBOT_MODEL", "compatible/m"), "set CHATBOT_MODEL_URL"),
+            (("CHATBOT_MODEL_URL", "localhost:8080"), "not a plain http(s) address"),
+            (("CHATBOT_MODEL_TIMEOUT", "-1"), "number of seconds"),
+            (("CHATBOT_MODEL_TEMPERATURE", "NaN"), "from 0 to 2"),
+        ];
+        for (variable, problem) in cases {
+            assert!(read(&[("CHATBOT_MODEL", "ollama/m"), variable]).contains(problem), "{problem}");
+        }
+    }
+}

@@ -1,0 +1,70 @@
+//! What every request to an outside service shares: its client, its deadlines and its retries.
+
+mod retry;
+
+pub use retry::{Failure, Notify, Pause, Retries, retrying};
+
+use jiff::Timestamp;
+use reqwest::header::HeaderMap;
+use std::error::Error;
+use std::time::Duration;
+
+const CONNECT_LIMIT: Duration = Duration::from_secs(15);
+
+/// It follows no redirect, since requests carry a token, and repeats nothing by itself.
+pub fn client() -> reqwest::ClientBuilder {
+    reqwest::Client::builder()
+        .user_agent(concat!("chatbot-tester/", env!("CARGO_PKG_VERSION")))
+        .redirect(reqwest::redirect::Policy::none())
+        .retry(reqwest::retry::never())
+        // A connection that idled through a whole test may be dead, which would leave a request in doubt.
+        .pool_max_idle_per_host(0)
+        .connect_timeout(CONNECT_LIMIT)
+}
+
+pub fn cause(error: &reqwest::Error) -> String {
+    let chain = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
+    chain.last().map(ToString::to_string).unwrap_or_default()
+}
+
+/// For a request that got no answer from `place`.
+pub fn failure(place: &str, error: &reqwest::Error) -> Failure {
+    match cause(error) {
+        why if why.contains("certificate") => Failure::Refused(format!(
+            "{place} is not trusted: {why}. Add its authority to the system's store, or name it in `SSL_CERT_FILE`."
+        )),
+        why if error.is_connect() => Failure::Later(format!("{place} cannot be reached: {why}."), Pause::BRIEF),
+        why => Failure::Unsure(format!("{place} did not answer: {why}.")),
+    }
+}
+
+pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok().map(str::trim)
+}
+
+/// The time by the server's clock, which need not agree with ours.
+pub fn date(headers: &HeaderMap) -> Option<Timestamp> {
+    http_date(header(headers, "date")?)
+}
+
+pub fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let text = header(headers, "retry-after")?;
+    seconds(text).or_else(|| Some(until(http_date(text)?.as_second(), headers)))
+}
+
+pub fn rate_limit_reset(headers: &HeaderMap) -> Option<Duration> {
+    Some(until(header(headers, "x-ratelimit-reset")?.parse().ok()?, headers))
+}
+
+pub fn seconds(text: &str) -> Option<Duration> {
+    Duration::try_from_secs_f64(text.parse().ok()?).ok()
+}
+
+fn until(epoch_second: i64, headers: &HeaderMap) -> Duration {
+    let now = date(headers).unwrap_or_else(Timestamp::now).as_second();
+    Duration::from_secs(epoch_second.saturating_sub(now).max(0).unsigned_abs() + 1)
+}
+
+fn http_date(text: &str) -> Option<Timestamp> {
+    jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()
+}
