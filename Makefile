@@ -4,31 +4,34 @@ RELEASE_BIN := target/release/chatbot-tester
 CI_WIDGETS := chatscope deep-chat plain-form
 CI_SEEDS := 1-8
 # Browser tests mostly wait, so more run at once than there are cores.
-TEST_THREADS ?= 4
+TEST_THREADS ?= 6
+ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo test lint zoo zoo-generated browser node
+.PHONY: demo test lint zoo zoo-generated bench-judges test-llama browser node model
 
 demo: browser
 	cargo run --locked -- demo
 
-test: browser node node_modules
+test: browser node node_modules model
 	scripts/install.sh git git
 	cargo test --locked -- --test-threads $(TEST_THREADS)
 	scripts/test-other-chromium.sh
 	zoo/zoo score --bin $(DEBUG_BIN) --auto $(CI_WIDGETS)
 	zoo/zoo generated --bin $(DEBUG_BIN) $(CI_SEEDS)
 
-lint: node node_modules target/ruff/bin/ruff target/actionlint/bin/actionlint
+lint: node node_modules target/linters/bin/ruff target/actionlint/bin/actionlint
 	scripts/install.sh shellcheck shellcheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
+	cargo clippy --locked --no-default-features -- -D warnings
 	npx prettier --check 'src/**/*.js' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/demo
 	shellcheck .ci/run scripts/*.sh action/*.sh zoo/zoo
 	scripts/lint-workflows.sh
-	target/ruff/bin/ruff check --no-cache zoo
+	target/linters/bin/ruff check --no-cache zoo benchmarks scripts
+	target/linters/bin/mypy --strict --ignore-missing-imports --cache-dir target/mypy benchmarks scripts
 
 zoo: browser node
 	cargo build --locked --release
@@ -42,6 +45,23 @@ zoo-generated: browser node
 	cargo build --locked --release
 	zoo/zoo generated --bin $(RELEASE_BIN) 1-200
 
+bench-judges: target/torch/bin/python
+	cargo build --locked --release
+	scripts/fetch-model.sh $(RELEASE_BIN)
+	for judge in rules local; do for rows in $(ROWS); do \
+		echo "$$judge on $$rows"; HF_HUB_CACHE=target/hub benchmarks/agreement.py $(RELEASE_BIN) $$judge $$rows || exit; \
+	done; done
+	HF_HUB_CACHE=target/hub target/torch/bin/python benchmarks/judge_speed.py $(RELEASE_BIN) $(ROWS)
+
+test-llama: browser
+	cargo build --locked
+	scripts/test-llama.sh $(DEBUG_BIN)
+
+# `cargo test` makes the same binary, so this costs no second build.
+model:
+	cargo test --locked --no-run
+	scripts/fetch-model.sh $(DEBUG_BIN)
+
 browser:
 	@scripts/install-browser.sh
 
@@ -54,9 +74,13 @@ node_modules: package-lock.json
 	npm ci --no-audit --no-fund
 	touch $@
 
-target/ruff/bin/ruff:
-	python3 -m venv target/ruff
-	target/ruff/bin/pip install --quiet --disable-pip-version-check 'ruff~=0.14'
+target/linters/bin/ruff:
+	python3 -m venv target/linters
+	target/linters/bin/pip install --quiet --disable-pip-version-check 'ruff~=0.14' 'mypy~=1.18'
+
+target/torch/bin/python:
+	python3 -m venv target/torch
+	target/torch/bin/pip install --quiet --disable-pip-version-check torch transformers
 
 target/actionlint/bin/actionlint:
 	scripts/install-actionlint.sh

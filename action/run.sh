@@ -48,7 +48,9 @@ done
 # Each run's verdict with its fault, which is on the next line. No text in a JSON string can start a line.
 outcomes=$(grep -sA1 '^ *"overall_verdict": ' "$result" | sed -nE 's/^ *"[a-z_]+": "?([A-Za-z]+).*/\1/p' | paste - - || true)
 verdict='' fault=''
-for candidate in FAILED PARTIAL BLOCKED PASSED; do
+worst_first=(FAILED PARTIAL BLOCKED PASSED)
+[[ ${INPUT_ALLOW_PARTIAL:-} != true ]] || worst_first=(FAILED BLOCKED PARTIAL PASSED)
+for candidate in "${worst_first[@]}"; do
   read -r verdict fault < <(grep "^$candidate" <<<"$outcomes") && break
 done
 

@@ -21,11 +21,10 @@ steps:
       # A variable that is not defined arrives as its own name.
       [[ $CHATBOT_TEST_PASSWORD != '$''(CHATBOT_TEST_PASSWORD)' ]] || unset CHATBOT_TEST_PASSWORD
       folder=$BUILD_ARTIFACTSTAGINGDIRECTORY
-      chatbot-tester run "${AZURE_DEVOPS_URL%/}/$SYSTEM_TEAMPROJECTID/_workitems/edit/$WORK_ITEM" \
+      echo "Not tested." >"$folder/report.md"
+      # With exec, cancelling the run reaches the test, which then ends its progress comment.
+      exec chatbot-tester run "${AZURE_DEVOPS_URL%/}/$SYSTEM_TEAMPROJECTID/_workitems/edit/$WORK_ITEM" \
         --markdown "$folder/report.md" --json "$folder/result.json"
-      code=$?
-      echo "##vso[task.uploadsummary]$folder/report.md"
-      exit "$code"
     displayName: Test the chatbot
     env:
       WORK_ITEM: ${{ parameters.workItem }}
@@ -35,6 +34,10 @@ steps:
       # The work item chooses the page, so say where a password may be typed.
       CHATBOT_ALLOWED_HOSTS: shop.example.com, login.example.com
       CHATBOT_BROWSER: google-chrome
+
+  - bash: echo "##vso[task.uploadsummary]$BUILD_ARTIFACTSTAGINGDIRECTORY/report.md"
+    displayName: Show the report
+    condition: always()
 
   - task: PublishBuildArtifacts@1
     condition: always()

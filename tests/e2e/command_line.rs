@@ -45,7 +45,7 @@ fn the_broken_demo_fails_where_it_is_broken() {
         .filter(|(_, found)| found["verdict"] == "FAILED")
         .map(|(key, _)| key)
         .collect();
-    assert_eq!(failed, ["conversation_continuity", "fallback_handling", "functional_accuracy"]);
+    assert_eq!(failed, ["functional_accuracy", "fallback_handling", "conversation_continuity"]);
     assert_eq!(run.assert_reports("forbidden term \"voucher\"").ending(), "FAILED bot 1");
 }
 

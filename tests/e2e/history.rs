@@ -203,3 +203,16 @@ fn runs_that_share_a_folder_and_a_second_get_ids_that_sort_in_order() {
     let readme = std::fs::read_to_string(folder.path().join("README.md")).unwrap();
     assert_eq!((readme.matches("## 店の案内\n").count(), readme.matches("| 0% | 0/8 |").count()), (1, 7));
 }
+
+#[test]
+#[cfg(unix)]
+fn a_readme_that_is_a_link_is_left_alone() {
+    let (server, work) = (GitServer::empty(), tempfile::TempDir::new().unwrap());
+    git(work.path(), &["init", "--quiet"]);
+    std::os::unix::fs::symlink("docs/index.md", work.path().join("README.md")).unwrap();
+    git(work.path(), &["add", "--all"]);
+    git(work.path(), &["commit", "--quiet", "--message", "Link"]);
+    git(work.path(), &["push", "--quiet", server.folder().to_str().unwrap(), "HEAD:refs/heads/trunk"]);
+    storing(&server).run_case(&lacking_password()).assert_reports("symbolic link");
+    assert_eq!((server.read("trunk", "README.md"), server.files("trunk").len()), ("docs/index.md".into(), 3));
+}

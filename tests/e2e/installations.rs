@@ -95,7 +95,7 @@ fn the_pipeline_comments_on_its_work_item_and_takes_no_macro_for_a_password() {
         start("examples/azure-pipelines.yml", values, &[("SYSTEM_TEAMPROJECTID", PROJECT_ID)]).finish()
     };
     let passed = run(&with(values.clone(), json!({ "CHATBOT_TEST_PASSWORD": "planted-1" })));
-    assert_eq!((passed.exit, passed.stdout.contains("##vso[task.uploadsummary]")), (Some(0), true));
+    assert_eq!(passed.exit, Some(0));
     assert_holds(&tracker.report(), &["PASSED"]);
     assert_holds(&run(&values).text("report.md"), &["which has no value"]);
 }

@@ -8,7 +8,12 @@ mod ending;
 mod finding;
 mod history;
 mod installations;
+mod judge_command;
 mod lifetime;
+mod llm_judge;
+#[cfg(feature = "local-judge")]
+mod local_judge;
+mod model_in_a_run;
 mod reading;
 mod sending;
 mod sign_in;

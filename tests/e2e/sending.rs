@@ -98,3 +98,31 @@ fn a_chat_with_no_input_at_all_is_probed_by_its_first_button() {
     assert_eq!(run.assert_passed().steps("actual_response"), ["Step 1 after Later."]);
     assert_eq!(site.heard(), ["Yes", "Later"]);
 }
+
+#[test]
+fn a_greetings_ticking_age_is_no_sign_that_a_message_has_left() {
+    let site = Site::with_script(
+        r#"const chat = mount(() => "We open at 9am.");
+        chat.box.replaceWith((chat.box = chat.box.cloneNode()));
+        Object.assign(chat, { read: () => chat.box.value, clear: () => (chat.box.value = "") });
+        chat.say("Tervetuloa!");
+        let age = chat.add(element("<small>0 sekuntia sitten</small>"));
+        chat.box.oninput = () => setTimeout(() => age.replaceWith((age = element("<small>3 sekuntia sitten</small>"))), 700);"#,
+    );
+    assert_eq!(run(&asking(&site, &HOURS)).assert_passed().replies(), ["We open at 9am."]);
+    assert_eq!(site.heard(), ["Hello", HOURS[0].0]);
+}
+
+#[test]
+fn a_page_that_freezes_on_enter_still_has_its_reply_read() {
+    let site = Site::with_script(
+        r#"mount(() => {
+            for (const until = Date.now() + 2500; Date.now() < until; );
+            return "We open at 9am.";
+        });"#,
+    );
+    assert_eq!(
+        run(&with(asking(&site, &HOURS), json!({ "limits": { "reply_seconds": 15 } }))).assert_passed().replies(),
+        ["We open at 9am."]
+    );
+}

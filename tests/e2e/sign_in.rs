@@ -77,12 +77,13 @@ fn a_screenshot_is_the_same_whatever_password_the_page_echoes() {
 }
 
 #[test]
-fn a_sign_in_dialog_inside_the_page_is_opened_and_filled() {
+fn a_sign_in_dialog_is_opened_and_filled_though_its_button_wakes_late() {
     let site = Site::with_pages(&[(
         "/",
         page(
             r#"<form action="/decoy"><input type="email" placeholder="Your email"><button>Subscribe</button></form><button id="in">Log in</button>"#,
-            r#"document.querySelector('#in').onclick = () => {
+            r#"await sleep(1500);
+            document.querySelector('#in').onclick = () => {
                 const dialog = document.body.appendChild(element('<div><input placeholder="User"><input type="password"><button>Log in</button></div>'));
                 dialog.lastChild.onclick = () => { report(dialog.children[0].value + dialog.children[1].value); dialog.remove(); mount(() => "We open at 9am."); };
             };"#,

@@ -125,7 +125,8 @@ fn a_retry_never_posts_twice() {
     for service in BOTH {
         for (fault, posts) in [
             (Fault::new("POST", 502, "Bad gateway").carried_out().times(2), 2),
-            (Fault::new("POST", 500, "Server Error").after(1).times(2), 4),
+            (Fault::new("POST", 504, "Timeout").landing_after(Duration::from_secs(4)).times(1), 2),
+            (Fault::new("POST", 500, "Server Error").after(1).times(1), 3),
             (Fault::new("POST", 429, "Slow down").header("retry-after", 1).after(1).times(1), 3),
         ] {
             let tracker = failing(service, fault);
@@ -189,13 +190,18 @@ fn a_comment_that_is_refused_as_too_long_is_cut_further() {
 }
 
 #[test]
-fn an_interrupt_while_the_progress_comment_hangs_still_ends_it() {
-    for service in BOTH {
-        let tracker = failing(service, Fault::new("POST", 0, "").times(1).delayed(Duration::from_secs(600)));
+fn an_interrupt_while_the_service_hangs_or_throttles_still_ends_the_progress_comment_and_reports_every_case() {
+    let (hanging, throttling) = (
+        Fault::new("POST", 0, "").delayed(Duration::from_secs(600)),
+        Fault::new("POST", 0, "").header("retry-after", 50),
+    );
+    for (service, fault) in [(GITHUB, hanging.clone()), (AZURE, hanging), (AZURE, throttling)] {
+        let cases = json!([lacking_password(), { "url": "http://127.0.0.1:9/", "widget": "auto" }]);
+        let tracker = Tracker::with_case(service, &cases).failing(fault.times(1));
         let started = tracker.tester().start(&["run", &tracker.url()]);
         wait_until(|| !tracker.comments().is_empty());
         signal("INT", started.child.id());
         assert_eq!(started.finish().exit, Some(130));
-        assert_holds(&tracker.report(), &["BLOCKED"]);
+        assert_holds(&tracker.report(), &["2 chatbot tests"]);
     }
 }

@@ -1,6 +1,7 @@
 //! Real servers on loopback, and the real binary in a folder of its own.
 
 mod git;
+mod model;
 mod referee;
 mod run;
 mod server;
@@ -8,6 +9,7 @@ mod site;
 mod trackers;
 
 pub use git::{GitServer, RESULTS_TOKEN, git};
+pub use model::{Call, MODEL_KEY, Model, Say, WIRES, Wire, verdicts};
 pub use referee::{PROJECT, referee};
 pub use run::{Run, Started, Tester};
 pub use server::Server;

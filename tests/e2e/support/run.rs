@@ -9,6 +9,7 @@ pub struct Tester {
     pub command: Command,
     folder: TempDir,
     scratch: TempDir,
+    _cache: TempDir,
 }
 
 pub struct Started {
@@ -37,15 +38,18 @@ impl Tester {
         let mut command = Command::new(program);
         command.current_dir(&folder).env("TMPDIR", scratch.path());
         // A developer's own tokens and services must stay out of reach.
-        let is_setting =
-            |name: &String| ["CHATBOT", "GITHUB", "GH_", "AZURE"].iter().any(|start| name.starts_with(start));
+        let is_setting = |name: &String| {
+            ["CHATBOT", "GITHUB", "GH_", "AZURE", "HF_", "HUGGING"].iter().any(|start| name.starts_with(start))
+        };
         for name in std::env::vars().map(|(name, _)| name).filter(is_setting) {
             if !["CHATBOT_BROWSER", "CHATBOT_LOG"].contains(&name.as_str()) {
                 command.env_remove(name);
             }
         }
+        let cache = TempDir::new().unwrap();
+        command.env("CHATBOT_CACHE_DIR", cache.path()).env("HF_HOME", cache.path()).env("HF_HUB_OFFLINE", "1");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        Self { command, folder, scratch }
+        Self { command, folder, scratch, _cache: cache }
     }
 
     pub fn env(mut self, name: &str, value: impl AsRef<std::ffi::OsStr>) -> Self {
@@ -76,8 +80,17 @@ impl Tester {
         self
     }
 
-    pub fn start(mut self, args: &[&str]) -> Started {
-        Started { child: self.command.args(args).args(["--json", "result.json"]).spawn().unwrap(), tester: self }
+    pub fn start(self, args: &[&str]) -> Started {
+        self.start_bare(&[args, &["--json", "result.json"]].concat())
+    }
+
+    pub fn start_bare(mut self, args: &[&str]) -> Started {
+        Started { child: self.command.args(args).spawn().unwrap(), tester: self }
+    }
+
+    pub fn judge(self, rows: &[Value], flags: &[&str]) -> Run {
+        let lines: String = rows.iter().map(|row| format!("{row}\n")).collect();
+        self.file("rows.jsonl", lines).start_bare(&[&["judge", "rows.jsonl"], flags].concat()).finish()
     }
 
     pub fn run(self, args: &[&str]) -> Run {
@@ -171,6 +184,12 @@ impl Run {
             .iter()
             .map(|item| item[field].as_str().unwrap_or("-"))
             .collect()
+    }
+
+    /// One field of each line that `judge` printed, with spaces between.
+    pub fn rulings(&self, field: &str) -> String {
+        let values = self.stdout.lines().map(|line| serde_json::from_str::<Value>(line).unwrap()[field].take());
+        values.map(|value| value.as_str().map_or(value.to_string(), str::to_owned)).collect::<Vec<_>>().join(" ")
     }
 
     pub fn replies(&self) -> Vec<&str> {

@@ -42,6 +42,7 @@ pub struct State {
     pub exchanges: Vec<(Asked, Answer)>,
     pub longest_comment: usize,
     faults: Vec<Fault>,
+    landing: Option<(Instant, Asked)>,
 }
 
 #[derive(Clone)]
@@ -71,6 +72,8 @@ pub struct Fault {
     answer: Answer,
     is_carried_out: bool,
     delay: Duration,
+    /// It is carried out this long after it was answered.
+    landing: Option<Duration>,
 }
 
 impl Asked {
@@ -105,6 +108,10 @@ impl Fault {
 
     pub fn carried_out(self) -> Self {
         Self { is_carried_out: true, ..self }
+    }
+
+    pub fn landing_after(self, time: Duration) -> Self {
+        Self { landing: Some(time), ..self }
     }
 
     pub fn delayed(self, delay: Duration) -> Self {
@@ -247,11 +254,18 @@ async fn handle(service: Service, state: &Mutex<State>, request: Request) -> Res
 
 impl State {
     fn answer(&mut self, service: Service, asked: Asked) -> (Answer, Duration) {
-        let usual = |state: &mut Self| match service {
-            Service::Azure(newest) => azure::answer(state, &asked, newest),
-            _ => github::answer(state, &asked, if service == Service::GitHub { "" } else { "/api/v3" }),
+        let carry_out = |state: &mut Self, asked: &Asked| match service {
+            Service::Azure(newest) => azure::answer(state, asked, newest),
+            _ => github::answer(state, asked, if service == Service::GitHub { "" } else { "/api/v3" }),
         };
+        let usual = |state: &mut Self| carry_out(state, &asked);
+        if let Some((_, late)) = self.landing.take_if(|(at, _)| *at <= asked.at) {
+            carry_out(self, &late);
+        }
         let fault = self.take_fault(&asked.method);
+        if let Some(time) = fault.as_ref().and_then(|fault| fault.landing) {
+            self.landing = Some((asked.at + time, asked.clone()));
+        }
         let answer = match &fault {
             Some(fault) if fault.answer.status == 0 => Answer { headers: fault.answer.headers.clone(), ..usual(self) },
             Some(fault) => {

@@ -1,0 +1,81 @@
+//! `judge`, on rows and on saved results.
+
+use crate::support::*;
+use serde_json::json;
+
+#[test]
+fn each_row_gets_a_line_with_its_id_and_a_bad_one_costs_no_other() {
+    let lines = [
+        r#"{"id": 7, "question": "When?", "response": "At 09:00.", "must_contain": "9am", "label": "mine"}"#,
+        "",
+        r#"{"question": "When?", "response": "Soon" "must_contain": "9am"}"#,
+        r#"{"id": "b", "question": "When?", "response": "Soon"}"#,
+        r#"{"id": "c", "question": "zzqx", "response": "", "kind": "fallback"}"#,
+        r#"{"earlier_question": "Do you ship?", "earlier_response": "By courier.", "question": "And?", "response": "The courier needs a day."}"#,
+    ];
+    let run = Tester::new()
+        .file("rows.jsonl", format!("\u{feff}{}\r\n", lines.join("\r\n")))
+        .start_bare(&["judge", "rows.jsonl"])
+        .finish();
+    assert_eq!(
+        (run.exit, run.rulings("id"), run.rulings("verdict")),
+        (Some(2), "7 c 6".into(), "PASS FAIL PASS".into())
+    );
+    assert_holds(
+        &run.stderr,
+        &["a comma is missing", "rows.jsonl:3:41", "nothing says what the reply should be", "rows.jsonl:4:1"],
+    );
+}
+
+#[test]
+fn a_saved_run_is_judged_again_with_its_times_and_with_no_browser_or_bot() {
+    let site = Site::with_script(r#"mount(() => sleep(300).then(() => "We open at 9am."));"#);
+    let flow = |term: &str| json!([{ "question": "Start", "must_contain": term }, { "question": "Next", "must_contain": "9am" }]);
+    let case =
+        with(asking(&site, &[("When?", "10am"), ("Where?", "Leeds")]), json!({ "conversation_flow": flow("Monday") }));
+    let saved = run(&case);
+    drop(site);
+    let judge = |case: Option<serde_json::Value>| {
+        let tester = Tester::new().env("CHATBOT_BROWSER", "/nonexistent").file("saved.json", &saved.result);
+        match case {
+            Some(case) => tester.file("case.json", case).run(&["judge", "saved.json", "--case", "case.json"]),
+            None => tester.run(&["judge", "saved.json"]),
+        }
+    };
+    assert_eq!((judge(None).result, saved.ending()), (saved.result.clone(), "FAILED bot 1".into()));
+
+    let knowledge = |pairs: &[(&str, &str)]| {
+        pairs.iter().map(|(question, term)| json!({ "question": question, "must_contain": term })).collect::<Vec<_>>()
+    };
+    let edited = judge(Some(with(
+        case.clone(),
+        json!({ "knowledge": knowledge(&[("When?", "9am")]), "conversation_flow": [] }),
+    )));
+    assert_eq!(edited.assert_passed().pair(0)["duration_ms"], saved.pair(0)["duration_ms"]);
+    assert_eq!(edited.category("response_latency"), saved.category("response_latency"));
+
+    let extended = judge(Some(with(
+        case,
+        json!({ "knowledge": knowledge(&[("New?", "9am"), ("When?", "9am")]), "conversation_flow": flow("9am") }),
+    )));
+    assert_eq!(
+        (extended.pairs("verdict"), extended.steps("verdict")),
+        (vec!["BLOCKED", "PASS"], vec!["PASS", "BLOCKED"])
+    );
+    assert_eq!(extended.result["overall_verdict"], "BLOCKED");
+}
+
+#[test]
+fn a_file_that_cannot_be_judged_is_explained() {
+    let files = [
+        ("", "is empty"),
+        (r#"{ "format_version": 2, "categories": {} }"#, "install a newer"),
+        (r#"{ "run_id": "2025", "categories": {} }"#, "no `format_version`"),
+        ("{\n  \"format_version\": 1,\n  \"run_", "damaged: EOF while parsing a string at line 3"),
+    ];
+    for (content, explanation) in files {
+        let run = Tester::new().file("a.json", content).start_bare(&["judge", "a.json"]).finish();
+        assert_eq!(run.exit, Some(2));
+        assert_holds(&run.stderr, &[explanation]);
+    }
+}

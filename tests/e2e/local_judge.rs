@@ -1,0 +1,129 @@
+//! The local judge with its real model, which `make test` fetches, and a stand-in for the hub that serves it.
+
+use crate::support::*;
+use axum::http::{HeaderMap, Uri};
+use axum::response::{IntoResponse, Redirect};
+use serde_json::{Value, json};
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex};
+
+const SNAPSHOT: &str =
+    "models--cross-encoder--nli-deberta-v3-xsmall/snapshots/a150876415327c80daeff35ca6f68f5ed8cf5c24";
+
+fn model_folder() -> PathBuf {
+    let folder = PathBuf::from(format!("{PROJECT}/target/hub/{SNAPSHOT}"));
+    assert!(folder.join("model.safetensors").exists(), "the model is missing: run `make model`");
+    folder
+}
+
+fn with_model() -> Tester {
+    Tester::new().env("CHATBOT_LOCAL_MODEL", model_folder())
+}
+
+fn row(response: &str) -> Value {
+    json!({ "question": "Can I cancel?", "expected_answer": "You can cancel at any time.", "response": response })
+}
+
+const PARAPHRASE: &str = "You're free to end your subscription whenever you like.";
+
+/// It sends each file from another host, as the real one does, and notes each request with its token.
+fn hub(is_honest: bool) -> (Server, Arc<Mutex<Vec<String>>>) {
+    let seen = Arc::new(Mutex::new(Vec::new()));
+    let noted = seen.clone();
+    let handle = async move |uri: Uri, headers: HeaderMap| {
+        let name = uri.path().rsplit('/').next().unwrap();
+        noted
+            .lock()
+            .unwrap()
+            .push(format!("{name} {}", headers.get("authorization").map_or("-", |token| token.to_str().unwrap())));
+        match uri
+            .path()
+            .strip_prefix("/cross-encoder/nli-deberta-v3-xsmall/resolve/a150876415327c80daeff35ca6f68f5ed8cf5c24")
+        {
+            Some(file) => Redirect::temporary(&format!(
+                "http://{}{file}",
+                headers["host"].to_str().unwrap().replace("127.0.0.1", "localhost")
+            ))
+            .into_response(),
+            None if is_honest => std::fs::read(model_folder().join(name)).unwrap().into_response(),
+            None => "Something else".into_response(),
+        }
+    };
+    (Server::start(axum::Router::new().fallback(handle)), seen)
+}
+
+fn online(hub: &Server, home: &tempfile::TempDir) -> Tester {
+    Tester::new()
+        .env("HF_HUB_OFFLINE", "0")
+        .env("HF_ENDPOINT", &hub.origin)
+        .env("HF_HOME", home.path())
+        .env("HF_TOKEN", "hf_planted")
+}
+
+#[test]
+fn the_support_rows_all_get_their_labels() {
+    let rows: Vec<Value> =
+        include_str!("../data/support.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let labels: Vec<_> = rows.iter().map(|row| row["verdict"].as_str().unwrap()).collect();
+    assert_eq!(with_model().judge(&rows, &["--judge", "local"]).rulings("verdict"), labels.join(" "));
+}
+
+#[test]
+fn the_model_takes_back_a_pass_that_rests_on_shared_words_and_reads_to_the_end_of_a_long_reply() {
+    let filler = "Our shops are lovely places, with coffee and friendly staff. ".repeat(300);
+    let rows =
+        [row("You can cancel only at the time of renewal."), row(&format!("{filler}{PARAPHRASE}")), row(&filler)];
+    assert_eq!(with_model().judge(&rows, &["--judge", "rules"]).rulings("verdict"), "PASS FAIL FAIL");
+    assert_eq!(with_model().judge(&rows, &[]).rulings("verdict"), "FAIL PASS FAIL");
+}
+
+#[test]
+fn the_model_is_fetched_only_when_words_cannot_settle_it_and_only_once() {
+    let ((hub, seen), home) = (hub(true), tempfile::TempDir::new().unwrap());
+    let foreign = json!({ "question": "Kann ich kündigen?", "expected_answer": "Sie können jederzeit kündigen.", "response": "Das Abo ist nicht befristet." });
+    let settled = [
+        row("Yes, you can cancel at any time!"),
+        json!({ "question": "When?", "must_contain": "9am", "response": "Mornings." }),
+        foreign,
+    ];
+    let run = online(&hub, &home).judge(&settled, &[]);
+    assert_eq!((run.rulings("judge"), seen.lock().unwrap().len()), ("rules rules rules".into(), 0));
+    assert_holds(&run.stdout, &["rests on words alone"]);
+    assert_holds(&run.stderr, &["only English"]);
+    for _ in 0..2 {
+        let run = online(&hub, &home).judge(&[row(PARAPHRASE)], &[]);
+        assert_eq!([run.rulings("verdict"), run.rulings("judge")], ["PASS", "local"]);
+    }
+    let requests = [
+        "tokenizer.json Bearer hf_planted",
+        "tokenizer.json -",
+        "model.safetensors Bearer hf_planted",
+        "model.safetensors -",
+    ];
+    assert_eq!(*seen.lock().unwrap(), requests);
+    assert!(home.path().join("hub").join(SNAPSHOT).join("model.safetensors").exists());
+}
+
+#[test]
+fn a_file_with_another_hash_is_neither_used_nor_kept() {
+    let ((hub, _), home) = (hub(false), tempfile::TempDir::new().unwrap());
+    let run = online(&hub, &home).judge(&[row(PARAPHRASE)], &["--judge", "local"]);
+    assert_eq!((run.exit, run.rulings("verdict")), (Some(4), "BLOCKED".into()));
+    assert_holds(&run.stderr, &["does not have the pinned hash"]);
+    assert_eq!(std::fs::read_dir(home.path().join("hub").join(SNAPSHOT)).unwrap().count(), 0);
+}
+
+#[test]
+fn a_run_uses_the_model_by_default_and_says_so_when_it_has_to_do_without() {
+    let site = Site::with_script(&format!("mount(() => {PARAPHRASE:?});"));
+    let case = with(
+        asking(&site, &[]),
+        json!({ "knowledge": [{ "question": "Can I cancel?", "expected_answer": "You can cancel at any time." }] }),
+    );
+    assert_eq!(with_model().run_case(&case).assert_passed().pairs("judge"), ["local"]);
+    let without = run(&case);
+    assert_eq!(
+        without.assert_reports("the verdicts rest on words alone").assert_reports("HF_HUB_OFFLINE").result["judge"],
+        "rules"
+    );
+}

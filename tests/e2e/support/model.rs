@@ -1,0 +1,198 @@
+//! A stand-in for a language model, in each vendor's wire format.
+
+use super::{Server, Tester};
+use axum::extract::Request;
+use axum::http::{HeaderMap, HeaderName, StatusCode};
+use axum::response::{IntoResponse, Response};
+use serde_json::{Value, json};
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
+
+pub const MODEL_KEY: &str = "model-k3y-planted-6604";
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wire {
+    Anthropic,
+    OpenAi,
+    Azure,
+    Gemini,
+    Ollama,
+}
+
+pub const WIRES: [Wire; 5] = [Wire::Anthropic, Wire::OpenAi, Wire::Azure, Wire::Gemini, Wire::Ollama];
+
+#[derive(Clone)]
+pub struct Call {
+    /// How many came before it.
+    pub number: usize,
+    pub body: Value,
+    pub instructions: String,
+    /// The JSON of the user's message.
+    pub data: Value,
+    pub schema: Value,
+    pub has_picture: bool,
+    pub at: Instant,
+}
+
+pub enum Say {
+    Text(String),
+    CutOff(String),
+    Refusal,
+    Error(u16, &'static str),
+    /// With the delay in seconds, given in the vendor's own way.
+    RateLimit(f64),
+    Nothing,
+}
+
+pub struct Model {
+    wire: Wire,
+    calls: Arc<Mutex<Vec<Call>>>,
+    server: Server,
+}
+
+impl Call {
+    /// None unless it asks for verdicts.
+    pub fn items(&self) -> &[Value] {
+        self.data["items"].as_array().map_or(&[], Vec::as_slice)
+    }
+
+    /// The answer that gives each item this verdict.
+    pub fn all(&self, verdict: &str) -> String {
+        verdicts(self.items().iter().map(|item| (item, verdict)))
+    }
+}
+
+pub fn verdicts<'a>(given: impl IntoIterator<Item = (&'a Value, &'a str)>) -> String {
+    let entry = |(item, verdict): (&Value, &str)| json!({ "id": item["id"], "reason": format!("It says {}", item["reply"]), "verdict": verdict });
+    json!({ "verdicts": given.into_iter().map(entry).collect::<Vec<_>>() }).to_string()
+}
+
+impl Model {
+    pub fn new(wire: Wire, script: impl Fn(&Call) -> Say + Clone + Send + Sync + 'static) -> Self {
+        let calls = Arc::new(Mutex::new(Vec::new()));
+        let shared = calls.clone();
+        let handle = async move |request: Request| {
+            let (parts, body) = request.into_parts();
+            let body = serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap();
+            let say = wire.refusal(parts.uri.path(), &parts.headers, &body).unwrap_or_else(|| {
+                let mut calls = shared.lock().unwrap();
+                let call = wire.read(calls.len(), body);
+                calls.push(call.clone());
+                script(&call)
+            });
+            if matches!(say, Say::Nothing) {
+                tokio::time::sleep(Duration::from_secs(600)).await;
+            }
+            wire.respond(say)
+        };
+        Self { wire, calls, server: Server::start(axum::Router::new().fallback(handle)) }
+    }
+
+    pub fn tester(&self) -> Tester {
+        let (vendor, key) = match self.wire {
+            Wire::Anthropic => ("anthropic", "ANTHROPIC_API_KEY"),
+            Wire::OpenAi => ("openai", "OPENAI_API_KEY"),
+            Wire::Azure => ("azure", "AZURE_OPENAI_API_KEY"),
+            Wire::Gemini => ("gemini", "GEMINI_API_KEY"),
+            Wire::Ollama => ("ollama", "OPENAI_API_KEY"),
+        };
+        Tester::new()
+            .env("CHATBOT_MODEL", format!("{vendor}/m1"))
+            .env("CHATBOT_MODEL_URL", &self.server.origin)
+            .env(key, MODEL_KEY)
+    }
+
+    pub fn calls(&self) -> Vec<Call> {
+        self.calls.lock().unwrap().clone()
+    }
+
+    /// How many items each request for verdicts held.
+    pub fn batches(&self) -> Vec<usize> {
+        self.calls().iter().map(|call| call.items().len()).filter(|size| *size > 0).collect()
+    }
+}
+
+impl Wire {
+    fn refusal(self, path: &str, headers: &HeaderMap, body: &Value) -> Option<Say> {
+        let bearer = format!("Bearer {MODEL_KEY}");
+        let (own_path, header, key) = match self {
+            Self::Anthropic => ("/v1/messages", "x-api-key", MODEL_KEY),
+            Self::OpenAi => ("/v1/chat/completions", "authorization", &*bearer),
+            Self::Azure => ("/openai/v1/chat/completions", "api-key", MODEL_KEY),
+            Self::Gemini => ("/v1beta/models/m1:generateContent", "x-goog-api-key", MODEL_KEY),
+            // It must not be sent another vendor's key.
+            Self::Ollama => ("/v1/chat/completions", "authorization", "Bearer none"),
+        };
+        if path != own_path || (self != Self::Gemini && body["model"] != "m1") {
+            return Some(Say::Error(404, "No such model"));
+        }
+        if self == Self::Anthropic && !(body["max_tokens"].is_u64() && headers.contains_key("anthropic-version")) {
+            return Some(Say::Error(400, "max_tokens and anthropic-version are required"));
+        }
+        headers.get(header).is_none_or(|given| given != key).then_some(Say::Error(401, "Invalid key"))
+    }
+
+    fn read(self, number: usize, body: Value) -> Call {
+        let (instructions, user, schema) = match self {
+            Self::Anthropic => {
+                (&body["system"], &body["messages"][0]["content"], &body["output_config"]["format"]["schema"])
+            }
+            Self::Gemini => (
+                &body["systemInstruction"]["parts"],
+                &body["contents"][0]["parts"],
+                &body["generationConfig"]["responseJsonSchema"],
+            ),
+            _ => (
+                &body["messages"][0]["content"],
+                &body["messages"][1]["content"],
+                &body["response_format"]["json_schema"]["schema"],
+            ),
+        };
+        let text = |content: &Value| content.as_str().or(content[0]["text"].as_str()).unwrap().to_owned();
+        let (instructions, data, has_picture) = (
+            text(instructions),
+            serde_json::from_str(&text(user)).unwrap(),
+            user[1].to_string().contains("iVBORw0KGgo"),
+        );
+        Call { number, instructions, data, schema: schema.clone(), has_picture, body, at: Instant::now() }
+    }
+
+    fn respond(self, say: Say) -> Response {
+        let (text, stop) = match say {
+            Say::Text(text) => (text, 0),
+            Say::CutOff(text) => (text, 1),
+            Say::Refusal | Say::Nothing => (String::new(), 2),
+            Say::Error(status, message) => {
+                return (StatusCode::from_u16(status).unwrap(), axum::Json(json!({ "error": { "message": message } })))
+                    .into_response();
+            }
+            Say::RateLimit(seconds) => {
+                let (name, value) = match self {
+                    Self::Gemini => ("x-nothing", 0.0),
+                    Self::OpenAi | Self::Azure => ("retry-after-ms", seconds * 1000.0),
+                    _ => ("retry-after", seconds),
+                };
+                let details = (self == Self::Gemini).then(|| json!([{ "retryDelay": format!("{seconds}s") }]));
+                let body = axum::Json(json!({ "error": { "message": "Slow down", "details": details } }));
+                return (StatusCode::TOO_MANY_REQUESTS, [(HeaderName::from_static(name), value.to_string())], body)
+                    .into_response();
+            }
+        };
+        let pick = |reasons: [&'static str; 3]| reasons[stop];
+        axum::Json(match self {
+            Self::Anthropic => json!({
+                "model": "m1", "stop_reason": pick(["end_turn", "max_tokens", "refusal"]), "usage": { "input_tokens": 100, "output_tokens": 20 },
+                "content": [{ "type": "thinking", "thinking": "Hm.", "signature": "s" }, { "type": "text", "text": text }],
+            }),
+            Self::Gemini => json!({
+                "candidates": [{ "content": { "role": "model", "parts": [{ "text": text }] }, "finishReason": pick(["STOP", "MAX_TOKENS", "SAFETY"]) }],
+                "usageMetadata": { "promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120 },
+            }),
+            _ => json!({
+                "model": "m1", "usage": { "prompt_tokens": 100, "completion_tokens": 20 },
+                "choices": [{ "message": { "role": "assistant", "content": text }, "finish_reason": pick(["stop", "length", "content_filter"]) }],
+            }),
+        })
+        .into_response()
+    }
+}
