@@ -303,7 +303,9 @@ impl Watch {
         };
         remember(&mut experience.ticking, self.passing_texts.iter().filter(is_timed).map(|label| label.style.clone()));
         let has_passed = |label: &&Label| {
-            let has_stayed = remaining.iter().any(|line| key(line).contains(&key(&label.text)));
+            // Our own name can slip to the reply's side for a moment while the list is redrawn.
+            let has_stayed = remaining.iter().any(|line| key(line).contains(&key(&label.text)))
+                || view.texts().any(|(_, item)| item.text.len() < 200 && masked(&item.text) == label.text);
             !has_stayed
                 && !is_stamp(&label.text)
                 && !experience.labels.contains(label)
