@@ -55,7 +55,13 @@ impl Session<'_> {
 
     async fn judge_rows(&self, name: &str, text: &str) -> Exit {
         let (mut exit, mut rows, mut noted) = (Exit::Passed, Vec::new(), HashSet::new());
-        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).peekable();
+        if text.trim_start().starts_with('[') {
+            return console::usage(&format!(
+                "{name} is one JSON array; put each row on a line of its own, as `jq -c '.[]'` does"
+            ));
+        }
+        let is_row = |line: &str| !line.is_empty() && !["```", "//", "#"].iter().any(|start| line.starts_with(start));
+        let mut lines = (1..).zip(text.lines()).filter(|(_, line)| is_row(line.trim())).peekable();
         if lines.peek().is_none() {
             return console::usage(&format!(
                 "{name} is empty; give it one JSON object on each line, with `question` and `response`"

@@ -7,7 +7,7 @@ use serde_json::json;
 fn each_row_gets_a_line_with_its_id_and_a_bad_one_costs_no_other() {
     let lines = [
         r#"{"id": 7, "question": "When?", "response": "At 09:00.", "must_contain": "9am", "label": "mine"}"#,
-        "",
+        "// A note",
         r#"{"question": "When?", "response": "Soon" "must_contain": "9am"}"#,
         r#"{"id": "b", "question": "When?", "response": "Soon"}"#,
         r#"{"id": "c", "question": "zzqx", "response": "", "kind": "fallback"}"#,
@@ -69,6 +69,7 @@ fn a_saved_run_is_judged_again_with_its_times_and_with_no_browser_or_bot() {
 fn a_file_that_cannot_be_judged_is_explained() {
     let files = [
         ("", "is empty"),
+        (r#"[{ "question": "When?" }]"#, "is one JSON array"),
         (r#"{ "format_version": 2, "categories": {} }"#, "install a newer"),
         (r#"{ "run_id": "2025", "categories": {} }"#, "no `format_version`"),
         ("{\n  \"format_version\": 1,\n  \"run_", "damaged: EOF while parsing a string at line 3"),
