@@ -7,12 +7,12 @@ CI_SEEDS := 1-8
 TEST_THREADS ?= 6
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo test lint zoo zoo-generated bench-judges test-llama browser node model
+.PHONY: demo test lint zoo zoo-generated bench-judges test-llama bench-harness browser node model python-apps
 
 demo: browser
 	cargo run --locked -- demo
 
-test: browser node node_modules model
+test: browser node node_modules model python-apps
 	scripts/install.sh git git
 	cargo test --locked -- --test-threads $(TEST_THREADS)
 	scripts/test-other-chromium.sh
@@ -24,10 +24,14 @@ lint: node node_modules target/linters/bin/ruff target/actionlint/bin/actionlint
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
-	npx prettier --check 'src/**/*.js' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
+	npx prettier --check 'src/**/*.{js,css}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/demo
+	npx tsc -p src/harness/script
+	npx tsc -p src/harness/tools
+	npx tsc -p src/harness/panel/page
+	npx tsc -p examples/tea-shop
 	shellcheck .ci/run scripts/*.sh action/*.sh zoo/zoo
 	scripts/lint-workflows.sh
 	target/linters/bin/ruff check --no-cache zoo benchmarks scripts
@@ -53,6 +57,10 @@ bench-judges: target/torch/bin/python
 	done; done
 	HF_HUB_CACHE=target/hub target/torch/bin/python benchmarks/judge_speed.py $(RELEASE_BIN) $(ROWS)
 
+bench-harness: browser
+	cargo build --locked --release
+	benchmarks/console_flood.py $(RELEASE_BIN)
+
 test-llama: browser
 	cargo build --locked
 	scripts/test-llama.sh $(DEBUG_BIN)
@@ -61,6 +69,8 @@ test-llama: browser
 model:
 	cargo test --locked --no-run
 	scripts/fetch-model.sh $(DEBUG_BIN)
+
+python-apps: target/python-apps/bin/flask
 
 browser:
 	@scripts/install-browser.sh
@@ -77,6 +87,10 @@ node_modules: package-lock.json
 target/linters/bin/ruff:
 	python3 -m venv target/linters
 	target/linters/bin/pip install --quiet --disable-pip-version-check 'ruff~=0.14' 'mypy~=1.18'
+
+target/python-apps/bin/flask:
+	python3 -m venv target/python-apps
+	target/python-apps/bin/pip install --quiet --disable-pip-version-check 'django~=5.2' 'flask~=3.1'
 
 target/torch/bin/python:
 	python3 -m venv target/torch

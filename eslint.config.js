@@ -10,10 +10,11 @@ export default [
     files: ["**/*.js", "**/*.jsx", "zoo/widgets/*/reference.mjs"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
+  { files: ["tests/referees/panel.mjs"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.jsx"], plugins: { react }, rules: { "react/jsx-uses-vars": "error" } },
   {
     // These files are joined into one scope, so only the type checker can tell which names exist.
-    files: ["src/widget/page/*.js"],
+    files: ["src/widget/page/*.js", "src/harness/{script,tools}/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },

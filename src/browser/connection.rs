@@ -13,7 +13,8 @@ use tokio::sync::{mpsc, oneshot};
 const COMMAND_LIMIT: Duration = Duration::from_secs(20);
 const QUEUED_COMMANDS: usize = 8192;
 /// How Chromium words the loss of a document, after which a call can be made again.
-const GONE: [&str; 6] = [
+const GONE: [&str; 7] = [
+    "Could not find object with given id",
     "navigated or closed",
     "Cannot find context",
     "context was destroyed",
@@ -83,6 +84,10 @@ impl Connection {
 
     pub fn is_closed(&self) -> bool {
         lock(&self.state).closed
+    }
+
+    pub fn has_crashed(&self, session: &str) -> bool {
+        lock(&self.state).crashed.contains(session)
     }
 
     /// An empty `session` addresses the browser itself.

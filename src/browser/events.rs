@@ -20,6 +20,7 @@ const KEPT_DIALOGS: usize = 20;
 pub struct Window {
     pub session: String,
     pub target: String,
+    pub url: String,
 }
 
 /// Where our script runs in one frame.
@@ -63,6 +64,9 @@ impl Listener for Watcher {
         if !lock(&self.state).sessions.contains(event.session) {
             return;
         }
+        if let Some(activity) = &self.options.activity {
+            activity.record(event, &self.connection);
+        }
         match event.method {
             "Target.attachedToTarget" => self.prepare(params),
             "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
@@ -97,6 +101,9 @@ impl Watcher {
         lock(&self.state).sessions.insert(session.to_owned());
         post("Runtime.enable", json!({}));
         post("Network.enable", json!({ "maxPostDataSize": 1 << 20 }));
+        if self.options.activity.is_some() {
+            post("Log.enable", json!({}));
+        }
         if matches!(kind, "page" | "iframe") {
             post("Page.enable", json!({}));
             let script = json!({ "source": self.options.script, "worldName": WORLD, "runImmediately": true });
@@ -116,7 +123,11 @@ impl Watcher {
             let (width, height) = self.options.viewport;
             let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
             post("Emulation.setDeviceMetricsOverride", metrics);
-            lock(&self.state).windows.push(Window { session: session.into(), target: target.into() });
+            lock(&self.state).windows.push(Window {
+                session: session.into(),
+                target: target.into(),
+                url: String::new(),
+            });
         }
         post("Target.setAutoAttach", auto_attach());
         post("Runtime.runIfWaitingForDebugger", json!({}));
@@ -217,6 +228,12 @@ impl PageState {
         self.windows.iter().any(|window| window.target == frame)
     }
 
+    fn locate(&mut self, frame: &str, url: &str) {
+        if let Some(window) = self.windows.iter_mut().find(|window| window.target == frame) {
+            window.url = url.into();
+        }
+    }
+
     fn forget(&mut self, session: &str) {
         self.sessions.remove(session);
         self.windows.retain(|window| window.session != session);
@@ -244,6 +261,8 @@ impl PageState {
                 self.worlds.remove(&frame);
                 self.loading.remove(&frame);
             }
+            "Page.frameNavigated" => self.locate(text(params, "/frame/id"), text(params, "/frame/url")),
+            "Page.navigatedWithinDocument" => self.locate(&frame, text(params, "/url")),
             "Page.frameStartedLoading" => drop(self.loading.insert(frame)),
             "Page.frameStoppedLoading" => drop(self.loading.remove(&frame)),
             _ => {}

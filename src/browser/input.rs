@@ -12,11 +12,64 @@ pub enum Key {
     End,
     SelectAll,
     Character(char),
+    /// A key with its code, and the modifiers that are held.
+    Named(&'static str, u32, u8),
+    Shortcut(char, u8),
 }
 
+const ALT: u8 = 1;
 const CONTROL: u8 = 2;
 const META: u8 = 4;
 const SHIFT: u8 = 8;
+
+const NAMED: [(&str, u32); 14] = [
+    ("Backspace", 8),
+    ("Tab", 9),
+    ("Enter", 13),
+    ("Escape", 27),
+    ("PageUp", 33),
+    ("PageDown", 34),
+    ("End", 35),
+    ("Home", 36),
+    ("ArrowLeft", 37),
+    ("ArrowUp", 38),
+    ("ArrowRight", 39),
+    ("ArrowDown", 40),
+    ("Insert", 45),
+    ("Delete", 46),
+];
+
+impl std::str::FromStr for Key {
+    type Err = String;
+
+    /// Reads `Enter`, `a`, `Shift+Tab` and the like.
+    fn from_str(written: &str) -> std::result::Result<Self, String> {
+        let (mut name, mut held) = (written, 0);
+        while let Some((modifier, rest)) = name.split_once('+').filter(|(_, rest)| !rest.is_empty()) {
+            held |= match modifier.to_lowercase().as_str() {
+                "alt" | "option" => ALT,
+                "control" | "ctrl" => CONTROL,
+                "meta" | "cmd" => META,
+                "shift" => SHIFT,
+                _ => return Err(format!("`{modifier}` is not one of Alt, Control, Meta and Shift")),
+            };
+            name = rest;
+        }
+        let character = if name.eq_ignore_ascii_case("space") { Some(' ') } else { name.parse::<char>().ok() };
+        match (NAMED.iter().find(|(known, _)| known.eq_ignore_ascii_case(name)), character, held) {
+            (Some(("Enter", _)), _, 0) => Ok(Self::Enter),
+            (Some(("Enter", _)), _, SHIFT) => Ok(Self::ShiftEnter),
+            (Some(&(name, code)), ..) => Ok(Self::Named(name, code, held)),
+            (_, Some('a' | 'A'), CONTROL | META) => Ok(Self::SelectAll),
+            (_, Some(character), 0) => Ok(Self::Character(character)),
+            (_, Some(character), SHIFT) => Ok(Self::Character(character.to_ascii_uppercase())),
+            (_, Some(character), _) => Ok(Self::Shortcut(character, held)),
+            _ => {
+                Err(format!("`{name}` is neither one character nor Space, {}", NAMED.map(|(name, _)| name).join(", ")))
+            }
+        }
+    }
+}
 
 impl Key {
     fn event(self) -> Value {
@@ -32,6 +85,11 @@ impl Key {
             Self::Escape => named("Escape", 27),
             Self::Backspace => named("Backspace", 8),
             Self::End => named("End", 35),
+            Self::Named(name, code, held) => with(named(name, code), "modifiers", held.into()),
+            Self::Shortcut(character, held) => {
+                let capital = character.to_ascii_uppercase();
+                json!({ "key": character, "code": format!("Key{capital}"), "windowsVirtualKeyCode": capital as u32, "modifiers": held })
+            }
             Self::SelectAll => json!({
                 "key": "a",
                 "code": "KeyA",

@@ -1,20 +1,25 @@
 //! Drives Chromium over the DevTools protocol. Knows nothing of chats.
 
+mod activity;
 mod connection;
+mod console;
 mod error;
 mod events;
 mod frame;
 mod input;
 mod locate;
+mod object;
 mod page;
 mod process;
 mod traffic;
 mod transport;
 
+pub use activity::{Activity, Exchange};
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use input::Key;
 pub use locate::locate;
+pub use object::{Object, RESPONSIVE};
 pub use page::{BasicAuth, Page, PageOptions};
 pub use process::{Browser, LaunchOptions};
 pub use traffic::{Channel, Traffic};

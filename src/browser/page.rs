@@ -2,7 +2,7 @@
 
 use super::connection::{Connection, Listener};
 use super::events::{Watcher, Window, auto_attach};
-use super::{Error, Frame, Result, Traffic, lock, text};
+use super::{Activity, Error, Frame, Result, Traffic, lock, text};
 use crate::secret::HostPolicy;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -30,11 +30,18 @@ pub struct PageOptions {
     pub user_agent: Option<String>,
     pub hosts: HostPolicy,
     pub basic_auth: Option<BasicAuth>,
+    /// Where the console and the requests are recorded, if they are.
+    pub activity: Option<Arc<Activity>>,
 }
 
+/// The context lasts as long as any clone.
+#[derive(Clone)]
 pub struct Page {
     pub(super) watcher: Arc<Watcher>,
+    _context: Arc<Context>,
 }
+
+struct Context(Arc<Watcher>);
 
 impl Page {
     pub(super) async fn open(connection: Connection, mut options: PageOptions) -> Result<Self> {
@@ -49,7 +56,7 @@ impl Page {
         let target = json!({ "url": "about:blank", "browserContextId": context });
         let watcher = Arc::new(Watcher { connection: connection.clone(), context, options, state: Mutex::default() });
         connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
-        let page = Self { watcher };
+        let page = Self { _context: Arc::new(Context(watcher.clone())), watcher };
         // Attaching from the browser's own session also catches pop-ups before they run.
         let mut pages = auto_attach();
         pages["filter"] = json!([{ "type": "page" }]);
@@ -92,6 +99,12 @@ impl Page {
         state.windows.last().is_some_and(|window| state.loading.contains(&window.target))
     }
 
+    /// The address of the foremost window, as the browser reports it.
+    pub fn url(&self) -> Result<String> {
+        let window = self.window()?;
+        if self.watcher.connection.has_crashed(&window.session) { Err(Error::Crashed) } else { Ok(window.url) }
+    }
+
     pub fn window_count(&self) -> usize {
         lock(&self.watcher.state).windows.len()
     }
@@ -128,11 +141,24 @@ impl Page {
         std::mem::take(&mut lock(&self.watcher.state).dialogs)
     }
 
-    /// The viewport as a PNG.
-    pub async fn screenshot(&self) -> Result<Vec<u8>> {
+    /// A PNG of the viewport, or of this part of the document: x, y, width and height.
+    pub async fn screenshot(&self, part: Option<[f64; 4]>) -> Result<Vec<u8>> {
         // A page that has opened a pop-up draws nothing until it is in front again.
         self.call("Page.bringToFront", json!({})).await?;
-        let shot = self.call("Page.captureScreenshot", json!({ "format": "png" })).await?;
+        let mut wanted = json!({ "format": "png" });
+        if let Some([x, y, width, height]) = part {
+            wanted["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+        }
+        self.capture(wanted).await
+    }
+
+    /// A cheap JPEG of the viewport, which takes no window's focus.
+    pub async fn glimpse(&self) -> Result<Vec<u8>> {
+        self.capture(json!({ "format": "jpeg", "quality": 70, "optimizeForSpeed": true })).await
+    }
+
+    async fn capture(&self, wanted: Value) -> Result<Vec<u8>> {
+        let shot = self.call("Page.captureScreenshot", wanted).await?;
         Ok(STANDARD.decode(text(&shot, "/data")).unwrap_or_default())
     }
 
@@ -140,15 +166,15 @@ impl Page {
         self.watcher.connection.call(&self.window()?.session, method, params).await
     }
 
-    fn window(&self) -> Result<Window> {
+    pub(super) fn window(&self) -> Result<Window> {
         let window = lock(&self.watcher.state).windows.last().cloned();
         window.filter(|_| !self.watcher.connection.is_closed()).ok_or(Error::Closed)
     }
 }
 
-impl Drop for Page {
+impl Drop for Context {
     fn drop(&mut self) {
-        let context = json!({ "browserContextId": self.watcher.context });
-        self.watcher.connection.post("", "Target.disposeBrowserContext", context);
+        let context = json!({ "browserContextId": self.0.context });
+        self.0.connection.post("", "Target.disposeBrowserContext", context);
     }
 }

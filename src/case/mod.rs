@@ -11,11 +11,10 @@ mod tree;
 mod yaml;
 
 pub use decode::decode;
-pub use problem::Diagnostic;
+pub use problem::{Diagnostic, Problem};
 pub use row::{Row, read_row};
 pub use schema::check_url;
 
-use problem::Problem;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 

@@ -1,5 +1,6 @@
 //! The commands and their flags.
 
+use crate::harness::Mode;
 use clap::{Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -11,6 +12,14 @@ const EXIT_CODES: &str = "Exit codes:
   3    BLOCKED
   4    the tester could not do its own job, or deliver the report
   130  interrupted; what was captured is still written";
+
+const DEV_EXIT_CODES: &str = "Exit codes:
+  0    every expect held
+  1    an expect did not hold, or a replayed step that worked now fails
+  2    wrong usage, or invalid settings
+  3    the app did not start, or does not report development mode
+  4    the model or the browser failed
+  130  interrupted; the conversation is still saved";
 
 /// Tests a chatbot in a web page as a person would use it, with no selectors and no API key.
 #[derive(Parser)]
@@ -48,11 +57,75 @@ pub enum Command {
         /// Give the shop's bot some faults, to show a failing report
         #[arg(long)]
         broken: bool,
+        /// Only serve the shop, until Ctrl-C, to try the other commands on
+        #[arg(long)]
+        serve: bool,
         #[command(flatten)]
         options: Options,
         #[command(flatten)]
         running: Running,
     },
+    /// Test a web app in development mode by chatting with a model that drives it and reads its logs and source
+    #[command(after_help = DEV_EXIT_CODES)]
+    Dev(Dev),
+    /// Serve the tools of `dev`, and test_chatbot, to a coding agent over the Model Context Protocol
+    Mcp(Mcp),
+}
+
+#[derive(clap::Args)]
+#[command(group = clap::ArgGroup::new("once").args(["prompt", "replay"]))]
+pub struct Dev {
+    /// The app's address, such as http://localhost:5173
+    pub url: String,
+    /// Do one run with this prompt, and serve no panel
+    #[arg(long, value_name = "TEXT")]
+    pub prompt: Option<String>,
+    /// Run the scripts of a saved conversation again, with no model
+    #[arg(long, value_name = "FILE", conflicts_with = "mode")]
+    pub replay: Option<PathBuf>,
+    /// Save the conversation, for --replay
+    #[arg(long, value_name = "FILE", requires = "once")]
+    pub save: Option<PathBuf>,
+    /// Print the conversation as JSON in place of the report, or write it to a file
+    #[arg(long, value_name = "FILE", requires = "once")]
+    pub json: Option<Option<PathBuf>>,
+    /// Where scripts run [default: the setting defaultTestMode]
+    #[arg(long)]
+    pub mode: Option<Mode>,
+    /// The panel's port on 127.0.0.1 [default: any free one]
+    #[arg(long, default_value_t = 0, hide_default_value = true, conflicts_with = "once")]
+    pub port: u16,
+    #[command(flatten)]
+    pub app: AppOptions,
+}
+
+#[derive(clap::Args)]
+pub struct Mcp {
+    /// An app to open at the start; the agent can also open one itself
+    pub url: Option<String>,
+    #[command(flatten)]
+    pub judging: Judging,
+    #[command(flatten)]
+    pub app: AppOptions,
+}
+
+#[derive(clap::Args)]
+pub struct AppOptions {
+    /// The folder of the app's source, in which its server is started
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub workspace: PathBuf,
+    /// The settings [default: chatbot-tester.toml or include.json in the workspace]
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Grant a sensitive namespace until this program ends
+    #[arg(long, value_name = "NAMESPACE", value_delimiter = ',')]
+    pub grant: Vec<String>,
+    /// Show the browser window
+    #[arg(long)]
+    pub headed: bool,
+    /// Start the server with this command, read its output, and end it afterwards
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
 }
 
 #[derive(clap::Args)]
@@ -101,11 +174,4 @@ pub enum JudgeName {
     Local,
     /// By the model in CHATBOT_MODEL
     Llm,
-}
-
-impl Command {
-    pub fn options(&self) -> &Options {
-        let (Self::Run { options, .. } | Self::Demo { options, .. } | Self::Judge { options, .. }) = self;
-        options
-    }
 }

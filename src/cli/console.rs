@@ -41,10 +41,14 @@ pub fn print(text: &str) {
 }
 
 pub fn diagnostic(severity: &str, file: &str, found: &Diagnostic) {
+    note(&format!("{severity}: {}\n", worded(file, found)));
+}
+
+pub fn worded(file: &str, found: &Diagnostic) -> String {
     let Diagnostic { line, column, cause, fix, excerpt } = found;
     let excerpt = excerpt
         .as_ref()
         .map(|(text, before)| format!("\n   | {text}\n   | {}^", " ".repeat(*before)))
         .unwrap_or_default();
-    note(&format!("{severity}: {cause}\n  --> {file}:{line}:{column}{excerpt}\n   = fix: {fix}\n"));
+    format!("{cause}\n  --> {file}:{line}:{column}{excerpt}\n   = fix: {fix}")
 }

@@ -25,9 +25,18 @@ pub fn text(name: &str) -> Option<String> {
     variable(name).map(|value| value.to_string_lossy().into_owned())
 }
 
+pub fn variables() -> impl Iterator<Item = (String, String)> {
+    env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()))
+}
+
+/// Where a user's choices are remembered. It is outside any workspace, so a cloned project cannot bring its own.
+pub fn state_folder() -> Option<PathBuf> {
+    let usual = variable("XDG_STATE_HOME").or(variable("LOCALAPPDATA")).map(PathBuf::from);
+    Some(usual.or(home().map(|home| home.join(".local/state")))?.join("chatbot-tester"))
+}
+
 pub fn vault() -> Vault {
-    let variables = env::vars_os().map(|(name, value)| (name.to_string_lossy().into(), value.to_string_lossy().into()));
-    Vault::new(variables, &text("CHATBOT_ALLOWED_SECRETS").unwrap_or_default())
+    Vault::new(variables(), &text("CHATBOT_ALLOWED_SECRETS").unwrap_or_default())
 }
 
 pub fn hosts() -> HostPolicy {

@@ -1,23 +1,28 @@
 //! The command line. Nothing outside this module prints, reads the environment or decides an exit code.
 
+mod app;
 mod args;
 mod console;
+mod dev;
 mod environment;
 mod exit;
 mod judge;
 mod judges;
 mod log;
+mod mcp;
 mod output;
 mod progress;
 mod run;
 mod services;
 mod signals;
 mod targets;
+mod transcript;
 
 use crate::case::Format;
 use crate::demo::Shop;
-use crate::secret::Redactor;
-use args::{Args, Command};
+use crate::history::Place;
+use crate::secret::{Redactor, Vault};
+use args::{Args, Command, Options, Running};
 use clap::Parser;
 use exit::Exit;
 use std::process::ExitCode;
@@ -28,7 +33,7 @@ pub fn main() -> ExitCode {
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
     let exit = match runtime {
         Ok(runtime) => {
-            let exit = runtime.block_on(execute(&args.command)).unwrap_or_else(|problem| console::usage(&problem));
+            let exit = runtime.block_on(execute(args.command)).unwrap_or_else(|problem| console::usage(&problem));
             // A lookup or a computation that an interrupt left behind is not waited for.
             runtime.shutdown_background();
             exit
@@ -42,29 +47,49 @@ pub fn main() -> ExitCode {
 }
 
 /// The error is a setting that cannot be used.
-async fn execute(command: &Command) -> Result<Exit, String> {
-    let (vault, options) = (environment::vault(), command.options());
+async fn execute(command: Command) -> Result<Exit, String> {
+    let vault = environment::vault();
+    match command {
+        Command::Run { targets, options, running } => {
+            let hosts = services::hosts()?;
+            let histories = services::histories(running.results.as_deref(), true, &hosts, &vault);
+            test(|| targets::load(&targets, &hosts), &options, &running, &histories, vault).await
+        }
+        Command::Demo { broken, serve: true, .. } => {
+            let quit = signals::cancel_on_signal();
+            let Some(shop) = serve_shop(broken).await else { return Ok(Exit::TesterFailed) };
+            console::print(&shop.url);
+            quit.cancelled().await;
+            Ok(Exit::Interrupted)
+        }
+        Command::Demo { broken, options, running, .. } => {
+            // The demo's shop has no place in a team's results repository.
+            let histories = services::histories(running.results.as_deref(), false, &services::hosts()?, &vault);
+            let Some(shop) = serve_shop(broken).await else { return Ok(Exit::TesterFailed) };
+            let jobs = targets::from_text("demo", shop.case().as_bytes(), Format::Json, false);
+            test(|| Ok(vec![Target::Cases(jobs)]), &options, &running, &histories, vault).await
+        }
+        Command::Judge { file, case, options } => {
+            let model = judges::model(&options.judging, &vault)?;
+            let (judge, model) = (&judges::choose(&options.judging, model.as_ref(), &vault)?, model.as_ref());
+            let redactor = &Redactor::new(&vault.always_hidden());
+            Ok(judge::Session { judge, model, redactor, options: &options }.judge_file(&file, case.as_deref()).await)
+        }
+        Command::Dev(args) => dev::dev(&args, vault).await,
+        Command::Mcp(args) => mcp::serve(args, &vault).await,
+    }
+}
+
+async fn test(
+    load: impl FnOnce() -> Result<Vec<Target>, String>,
+    options: &Options,
+    &Running { headed, dry_run, .. }: &Running,
+    histories: &[Place],
+    vault: Vault,
+) -> Result<Exit, String> {
     let model = judges::model(&options.judging, &vault)?;
     let (judge, model) = (&judges::choose(&options.judging, model.as_ref(), &vault)?, model.as_ref());
-    match command {
-        Command::Run { targets, running, .. } => {
-            let hosts = services::hosts()?;
-            let targets = targets::load(targets, &hosts)?;
-            let histories = &services::histories(running.results.as_deref(), true, &hosts, &vault);
-            Ok(run::Session { options, running, histories, judge, model }.run(targets, vault).await)
-        }
-        Command::Demo { broken, running, .. } => {
-            // The demo's shop has no place in a team's results repository.
-            let histories = &services::histories(running.results.as_deref(), false, &services::hosts()?, &vault);
-            let Some(shop) = serve_shop(*broken).await else { return Ok(Exit::TesterFailed) };
-            let jobs = targets::from_text("demo", shop.case().as_bytes(), Format::Json, false);
-            Ok(run::Session { options, running, histories, judge, model }.run(vec![Target::Cases(jobs)], vault).await)
-        }
-        Command::Judge { file, case, .. } => {
-            let redactor = &Redactor::new(&vault.always_hidden());
-            Ok(judge::Session { judge, model, redactor, options }.judge_file(file, case.as_deref()).await)
-        }
-    }
+    Ok(run::Session { headed, dry_run, histories, judge, model }.run(load()?, vault, options).await)
 }
 
 async fn serve_shop(broken: bool) -> Option<Shop> {

@@ -49,7 +49,7 @@ pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, opt
     is_complete
 }
 
-fn save(path: &Path, content: &[u8]) -> std::io::Result<()> {
+pub fn save(path: &Path, content: &[u8]) -> std::io::Result<()> {
     if let Some(folder) = path.parent() {
         std::fs::create_dir_all(folder)?;
     }

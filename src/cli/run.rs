@@ -1,12 +1,12 @@
 //! Carries out the targets one after another, and writes what they found.
 
-use super::args::{Options, Running};
+use super::args::Options;
 use super::exit::Exit;
 use super::progress::Display;
 use super::targets::Target;
 use super::{console, environment, log, output, services, signals};
 use crate::history::Place;
-use crate::job::{self, Batch, Delivery, Finished, Setting};
+use crate::job::{self, Batch, Delivery, Finished, Observer, Setting};
 use crate::judge::Judge;
 use crate::llm::Model;
 use crate::result::{EntryType, RunResult};
@@ -17,16 +17,15 @@ use tokio_util::sync::CancellationToken;
 const SPARE_HISTORY: &str = "chatbot-test-results";
 
 pub struct Session<'a> {
-    pub options: &'a Options,
-    pub running: &'a Running,
+    pub headed: bool,
+    pub dry_run: bool,
     pub histories: &'a [Place],
     pub judge: &'a Judge<'a>,
     pub model: Option<&'a Model>,
 }
 
 impl Session<'_> {
-    pub async fn run(self, targets: Vec<Target>, mut vault: Vault) -> Exit {
-        let Self { options, running, histories, judge, model } = self;
+    pub async fn run(self, targets: Vec<Target>, mut vault: Vault, options: &Options) -> Exit {
         if targets
             .iter()
             .all(|target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some())))
@@ -34,46 +33,68 @@ impl Session<'_> {
             return Exit::Usage;
         }
         let cancel = signals::cancel_on_signal();
-        let Some(batches) = cancel.run_until_cancelled(gather(targets, &mut vault, running.dry_run, &cancel)).await
-        else {
+        let Some((batches, redactor)) = self.gather(targets, &mut vault, &cancel).await else {
             return Exit::Interrupted;
         };
-        let redactor = redactor(&batches, histories, &vault);
         log::start(&redactor);
+        let all = self.carry_out(&batches, &vault, &redactor, &Display::new(&redactor), &cancel).await;
+        let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
+        let wanted = output::Wanted { needs_report: all.delivery != Delivery::Posted, as_array };
+        let is_delivered = output::write(&all, wanted, options) && all.delivery != Delivery::Failed;
+        let own = match is_delivered {
+            _ if cancel.is_cancelled() => Exit::Interrupted,
+            true => Exit::Passed,
+            false => Exit::TesterFailed,
+        };
+        all.results.iter().map(|result| exit_of(result, options)).fold(own, Exit::min)
+    }
+
+    /// Also gives what hides their secrets. None after an interrupt.
+    pub async fn gather(
+        &self,
+        targets: Vec<Target>,
+        vault: &mut Vault,
+        cancel: &CancellationToken,
+    ) -> Option<(Vec<Batch>, Redactor)> {
+        let batches = cancel.run_until_cancelled(gather(targets, vault, self.dry_run, cancel)).await?;
+        let redactor = redactor(&batches, self.histories, vault);
+        Some((batches, redactor))
+    }
+
+    /// The delivery is the least complete of them all.
+    pub async fn carry_out(
+        &self,
+        batches: &[Batch],
+        vault: &Vault,
+        redactor: &Redactor,
+        observer: &dyn Observer,
+        cancel: &CancellationToken,
+    ) -> Finished {
+        let &Self { headed, dry_run, histories, judge, model } = self;
         let setting = Setting {
-            browser: &environment::launch_options(running.headed, &redactor),
+            browser: &environment::launch_options(headed, redactor),
             hosts: &environment::hosts(),
-            vault: &vault,
-            redactor: &redactor,
+            spare_history: &Place::Folder(SPARE_HISTORY.into()),
+            vault,
+            redactor,
             judge,
             model,
             histories,
-            spare_history: &Place::Folder(SPARE_HISTORY.into()),
-            dry_run: running.dry_run,
-            cancel: &cancel,
-            observer: &Display::new(&redactor),
+            dry_run,
+            cancel,
+            observer,
         };
-        let (mut all, mut needs_report, mut exit) = (Finished::default(), false, Exit::Passed);
-        for batch in &batches {
+        let mut all = Finished { delivery: Delivery::Posted, ..Finished::default() };
+        for batch in batches {
             let finished = job::carry_out(batch, &setting).await;
-            exit = finished.results.iter().map(|result| exit_of(result, options)).fold(exit, Exit::min);
-            if finished.delivery == Delivery::Failed {
-                exit = exit.min(Exit::TesterFailed);
-            }
-            needs_report |= finished.delivery != Delivery::Posted;
+            all.delivery = all.delivery.max(finished.delivery);
             all.results.extend(finished.results);
             all.screenshots.extend(finished.screenshots);
             if cancel.is_cancelled() {
-                exit = Exit::Interrupted;
                 break;
             }
         }
-        let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
-        if output::write(&all, output::Wanted { needs_report, as_array }, options) {
-            exit
-        } else {
-            exit.min(Exit::TesterFailed)
-        }
+        all
     }
 }
 

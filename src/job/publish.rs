@@ -9,12 +9,13 @@ use std::time::Duration;
 /// After an interrupt, each remaining step is given this long.
 const GRACE: Duration = Duration::from_secs(5);
 
-#[derive(Clone, Copy, Default, PartialEq)]
+/// Ordered from the most complete to the least.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Delivery {
+    Posted,
     /// The report is for a file: there is no ticket, or this is a dry run.
     #[default]
     Local,
-    Posted,
     /// It was cut to fit, so only a file can hold all of it.
     PostedInPart,
     Failed,

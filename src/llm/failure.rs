@@ -24,6 +24,16 @@ fn refusal(error: &genai::Error) -> Option<(u16, &str, &HeaderMap)> {
         genai::Error::WebModelCall {
             webc_error: webc::Error::ResponseFailedStatus { status, body, headers }, ..
         } => Some((status.as_u16(), body, headers)),
+        genai::Error::HttpError { status, body, headers, .. } => Some((status.as_u16(), body, headers)),
+        genai::Error::WebStream { error, .. } => refusal(error.downcast_ref()?),
+        _ => None,
+    }
+}
+
+fn transport_error(error: &genai::Error) -> Option<&reqwest::Error> {
+    match error {
+        genai::Error::WebModelCall { webc_error: webc::Error::Reqwest(error), .. } => Some(error),
+        genai::Error::WebStream { error, .. } => error.downcast_ref(),
         _ => None,
     }
 }
@@ -34,15 +44,18 @@ pub fn is_about_schema(error: &genai::Error) -> bool {
 
 pub fn sort(error: &genai::Error, settings: &Settings) -> Failure {
     let place = format!("The model at {}", settings.url.origin().ascii_serialization());
-    match (refusal(error), error) {
-        (Some((status, body, headers)), _) => sort_status(status, body, headers, &place, settings),
-        (_, genai::Error::WebModelCall { webc_error: webc::Error::Reqwest(error), .. })
-            if error.is_timeout() && !error.is_connect() =>
-        {
+    if let Some((status, body, headers)) = refusal(error) {
+        return sort_status(status, body, headers, &place, settings);
+    }
+    match (transport_error(error), error) {
+        (Some(error), _) if error.is_timeout() && !error.is_connect() => {
             let seconds = settings.timeout.as_secs();
             Failure::Unsure(format!("{place} did not answer within {seconds} s, the limit of `CHATBOT_MODEL_TIMEOUT`."))
         }
-        (_, genai::Error::WebModelCall { webc_error: webc::Error::Reqwest(error), .. }) => net::failure(&place, error),
+        (Some(error), _) => net::failure(&place, error),
+        (_, genai::Error::ChatResponse { body, .. }) => {
+            Failure::Unsure(format!("{place} broke off its answer: {}.", shortened(&body.to_string())))
+        }
         (_, genai::Error::WebModelCall { .. }) => {
             Failure::Refused(format!("{place} did not answer in JSON. Check `CHATBOT_MODEL_URL`."))
         }

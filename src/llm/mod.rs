@@ -3,17 +3,19 @@
 mod cache;
 mod failure;
 mod json;
+mod stream;
 mod vendor;
 
 pub use cache::Cache;
 pub use json::objects_in;
-pub use vendor::Settings;
+pub use stream::{Image, Message};
+pub use vendor::{PROVIDERS, Settings};
 
 use crate::net::{self, Failure, Notify, Retries};
 use crate::result::ModelUsage;
 use base64::Engine;
 use genai::chat::{
-    ChatMessage, ChatOptions, ChatRequest, ChatResponse, ContentPart, JsonSpec, MessageContent, StopReason,
+    ChatMessage, ChatOptions, ChatRequest, ChatResponse, ContentPart, JsonSpec, MessageContent, StopReason, Usage,
 };
 use serde_json::Value;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -67,6 +69,11 @@ impl Model {
         Ok(Self { cache, settings, client, takes_schema: true.into(), usage })
     }
 
+    /// As `vendor/model`.
+    pub fn name(&self) -> &str {
+        &self.settings.name
+    }
+
     /// Stands for this model's answer to this question.
     pub fn key(&self, instructions: &str, data: &Value) -> String {
         let Settings { name, url, temperature, .. } = &self.settings;
@@ -116,29 +123,40 @@ impl Model {
             None => text.into(),
         };
         let request = ChatRequest::new(vec![ChatMessage::user(content)]).with_system(prompt.instructions);
-        let options = ChatOptions {
-            temperature: self.settings.temperature,
-            response_format: has_schema.then(|| JsonSpec::new(prompt.purpose, prompt.schema.clone()).into()),
-            normalize_reasoning_content: Some(true),
-            extra_body: self.settings.extra_body(),
-            ..ChatOptions::default()
-        };
+        let response_format = has_schema.then(|| JsonSpec::new(prompt.purpose, prompt.schema.clone()).into());
+        let options = ChatOptions { response_format, ..self.options() };
         self.client.exec_chat(self.settings.target(), request, Some(&options)).await
     }
 
-    fn read(&self, response: ChatResponse) -> Answer {
+    fn options(&self) -> ChatOptions {
+        ChatOptions {
+            temperature: self.settings.temperature,
+            normalize_reasoning_content: Some(true),
+            extra_body: self.settings.extra_body(),
+            ..ChatOptions::default()
+        }
+    }
+
+    fn count(&self, spent: &Usage) {
         let count = |tokens: Option<i32>| tokens.and_then(|tokens| u64::try_from(tokens).ok()).unwrap_or_default();
         let mut usage = self.usage();
-        usage.input_tokens += count(response.usage.prompt_tokens);
-        usage.output_tokens += count(response.usage.completion_tokens);
-        let shortfall = match response.stop_reason {
-            Some(StopReason::MaxTokens(_)) => Some("it reached its token limit"),
-            Some(StopReason::ContentFilter(_)) => Some("it refused"),
-            _ => None,
-        };
-        let text = response.content.texts().concat();
+        usage.input_tokens += count(spent.prompt_tokens);
+        usage.output_tokens += count(spent.completion_tokens);
+    }
+
+    fn read(&self, response: ChatResponse) -> Answer {
+        self.count(&response.usage);
+        let (text, shortfall) = (response.content.texts().concat(), shortfall(response.stop_reason.as_ref()));
         tracing::debug!(?shortfall, "the model said: {text}");
         Answer { text, shortfall }
+    }
+}
+
+fn shortfall(reason: Option<&StopReason>) -> Option<&'static str> {
+    match reason? {
+        StopReason::MaxTokens(_) => Some("it reached its token limit"),
+        StopReason::ContentFilter(_) => Some("it refused"),
+        _ => None,
     }
 }
 

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use std::time::Duration;
 use url::Url;
 
+pub const PROVIDERS: [&str; 7] = ["anthropic", "openai", "azure", "gemini", "ollama", "llamacpp", "compatible"];
 const USUAL_TIMEOUT: Duration = Duration::from_secs(180);
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -90,12 +91,24 @@ impl Vendor {
 impl Settings {
     /// None when no model is set. A vendor's key alone never sends text anywhere.
     pub fn read(vault: &Vault) -> Result<Option<Self>, String> {
-        let text = |name: &str| vault.token(name).map(|value| value.expose_secret().to_owned());
-        let Some(name) = text("CHATBOT_MODEL") else { return Ok(None) };
-        let named = name.split_once('/').and_then(|(vendor, model)| Some((Vendor::named(vendor)?, model.to_owned())));
-        let (vendor, model) = named.filter(|(_, model)| !model.is_empty()).ok_or(
-            "CHATBOT_MODEL is not vendor/model; the vendors are anthropic, openai, azure, gemini, ollama, llamacpp and compatible",
-        )?;
+        vault.token("CHATBOT_MODEL").map(|name| Self::named(name.expose_secret(), vault)).transpose()
+    }
+
+    /// `CHATBOT_MODEL_URL` and `CHATBOT_MODEL_KEY` serve only the vendor that they were set for.
+    pub fn named(name: &str, vault: &Vault) -> Result<Self, String> {
+        let split = |name: &str| {
+            let (vendor, model) = name.split_once('/').filter(|(_, model)| !model.is_empty())?;
+            Some((Vendor::named(vendor)?, model.to_owned()))
+        };
+        let (vendor, model) = split(name).ok_or_else(|| {
+            format!("{name:?} is not vendor/model, as CHATBOT_MODEL must be; the vendors are {}", PROVIDERS.join(", "))
+        })?;
+        let usual = vault.token("CHATBOT_MODEL").and_then(|usual| split(usual.expose_secret()));
+        let is_usual = usual.map_or(Vendor::Compatible(None), |(vendor, _)| vendor) == vendor;
+        let token = |name: &str| {
+            vault.token(name).filter(|_| is_usual || !matches!(name, "CHATBOT_MODEL_URL" | "CHATBOT_MODEL_KEY"))
+        };
+        let text = |name: &str| token(name).map(|value| value.expose_secret().to_owned());
         let own_url = text("CHATBOT_MODEL_URL").or(text("AZURE_OPENAI_ENDPOINT").filter(|_| vendor == Vendor::Azure));
         let url = own_url
             .as_deref()
@@ -104,10 +117,10 @@ impl Settings {
         let url =
             Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none());
         let url = url.ok_or("CHATBOT_MODEL_URL is not a plain http(s) address; write it as https://host/v1")?;
-        let key = vault.token("CHATBOT_MODEL_KEY").or(vendor.key_variables().iter().find_map(|name| vault.token(name)));
+        let key = token("CHATBOT_MODEL_KEY").or(vendor.key_variables().iter().find_map(|name| token(name)));
         let needs_key = vendor == Vendor::Azure || (own_url.is_none() && !matches!(vendor, Vendor::Compatible(_)));
         if key.is_none() && needs_key {
-            return Err(format!("CHATBOT_MODEL is {name}, but there is no key; set {}", vendor.key_variables()[0]));
+            return Err(format!("the model is {name}, but there is no key; set {}", vendor.key_variables()[0]));
         }
         let timeout = text("CHATBOT_MODEL_TIMEOUT").map_or(Some(USUAL_TIMEOUT), |seconds| net::seconds(&seconds));
         let timeout = timeout.filter(|timeout| (1..=86_400).contains(&timeout.as_secs()));
@@ -119,15 +132,15 @@ impl Settings {
                 .filter(|number| (0.0..=2.0).contains(number))
                 .ok_or("CHATBOT_MODEL_TEMPERATURE is not a number from 0 to 2")
         });
-        Ok(Some(Self {
-            name,
+        Ok(Self {
+            name: name.into(),
             url: vendor.complete(url),
             timeout,
             temperature: temperature.transpose()?,
             vendor,
             model,
             key,
-        }))
+        })
     }
 
     pub fn key_variable(&self) -> &'static str {
@@ -201,6 +214,17 @@ mod tests {
         for (model, url, expected) in cases {
             assert_eq!(read(&[&keys[..], &[("CHATBOT_MODEL", model), ("CHATBOT-MODEL-URL", url)]].concat()), expected);
         }
+    }
+
+    #[test]
+    fn the_address_and_key_of_one_vendor_go_to_no_other() {
+        let variables =
+            [("CHATBOT_MODEL", "compatible/m"), ("CHATBOT_MODEL_URL", "http://h"), ("CHATBOT_MODEL_KEY", "k")];
+        let vault = Vault::new(variables.map(|(name, value)| (name.into(), value.into())), "");
+        assert!(Settings::named("compatible/other", &vault).unwrap().key.is_some());
+        let other = Settings::named("ollama/m", &vault).unwrap();
+        assert!(other.key.is_none() && other.url.host_str() == Some("localhost"));
+        assert!(Settings::named("openai/m", &vault).is_err());
     }
 
     #[test]

@@ -2,6 +2,7 @@
 
 mod chat;
 mod composer;
+pub mod controls;
 mod find;
 mod geometry;
 mod hand;
@@ -9,22 +10,27 @@ mod journal;
 mod read;
 mod screenshot;
 mod session;
+mod visit;
 mod words;
 
 pub use find::Adviser;
 pub use journal::Journal;
-pub use session::{Login, Session};
+pub use screenshot::capture;
+pub use session::{Login, Session, USUAL_VIEWPORT};
+pub use visit::Visit;
 
 use crate::browser;
 use crate::result::{Stop, StopCause};
 
-const SCRIPT: &str = concat!(
+/// What a page must be opened with.
+pub const SCRIPT: &str = concat!(
     "(() => { 'use strict'; if (globalThis.agent?.survey) return;\n",
     include_str!("page/dom.js"),
     include_str!("page/looks.js"),
     include_str!("page/survey.js"),
     include_str!("page/view.js"),
     include_str!("page/act.js"),
+    include_str!("page/inspect.js"),
     include_str!("page/agent.js"),
     "})();"
 );

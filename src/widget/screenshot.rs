@@ -5,7 +5,7 @@ use crate::browser::{Page, Result};
 use crate::secret::Redactor;
 use serde_json::{Value, json};
 
-pub async fn capture(page: &Page, redactor: &Redactor) -> Result<Vec<u8>> {
+pub async fn capture(page: &Page, redactor: &Redactor, part: Option<[f64; 4]>) -> Result<Vec<u8>> {
     let frames = page.frames()?;
     for frame in &frames {
         unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?;
@@ -13,7 +13,7 @@ pub async fn capture(page: &Page, redactor: &Redactor) -> Result<Vec<u8>> {
         let revealing: Vec<_> = texts.iter().filter(|(_, text)| redactor.reveals(text)).map(|(id, _)| id).collect();
         unless_gone(frame.call::<Value>("veil", json!(revealing)).await)?;
     }
-    let picture = page.screenshot().await;
+    let picture = page.screenshot(part).await;
     for frame in &frames {
         unless_gone(frame.call::<Value>("veil", json!([])).await)?;
     }

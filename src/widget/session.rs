@@ -14,7 +14,7 @@ use secrecy::SecretString;
 use serde_json::json;
 use std::time::Duration;
 
-const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
+pub const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
 const LOAD_LIMIT: Duration = Duration::from_secs(45);
 
 #[derive(Clone)]
@@ -124,6 +124,7 @@ impl<'a> Session<'a> {
             user_agent: self.case.user_agent.clone(),
             hosts: self.hosts.clone(),
             basic_auth,
+            activity: None,
         }
     }
 
@@ -170,7 +171,7 @@ impl<'a> Session<'a> {
 
     pub async fn screenshot(&self, redactor: &Redactor) -> Option<Vec<u8>> {
         let page = self.chat.as_ref().map(|chat| &chat.page).or(self.failed_page.as_ref())?;
-        screenshot::capture(page, redactor).await.ok()
+        screenshot::capture(page, redactor, None).await.ok()
     }
 
     pub fn finish(mut self) -> Journal {

@@ -4,6 +4,14 @@
 
 mod categories;
 mod command_line;
+mod dev_helpers;
+mod dev_logs;
+mod dev_panel;
+mod dev_sandbox;
+mod dev_servers;
+mod dev_steps;
+mod dev_walls;
+mod dev_xopat;
 mod ending;
 mod finding;
 mod history;
@@ -13,6 +21,7 @@ mod lifetime;
 mod llm_judge;
 #[cfg(feature = "local-judge")]
 mod local_judge;
+mod mcp;
 mod model_in_a_run;
 mod reading;
 mod sending;

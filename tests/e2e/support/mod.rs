@@ -1,15 +1,18 @@
 //! Real servers on loopback, and the real binary in a folder of its own.
 
+mod app;
 mod git;
 mod model;
 mod referee;
 mod run;
 mod server;
 mod site;
+mod streams;
 mod trackers;
 
+pub use app::{App, TeaShop, free_port, host, sandboxed};
 pub use git::{GitServer, RESULTS_TOKEN, git};
-pub use model::{Call, MODEL_KEY, Model, Say, WIRES, Wire, verdicts};
+pub use model::{Call, MODEL_KEY, Model, REPORT, Say, WIRES, Wire, verdicts};
 pub use referee::{PROJECT, referee};
 pub use run::{Run, Started, Tester};
 pub use server::Server;

@@ -1,6 +1,6 @@
 //! A stand-in for a language model, in each vendor's wire format.
 
-use super::{Server, Tester};
+use super::{Server, Tester, streams};
 use axum::extract::Request;
 use axum::http::{HeaderMap, HeaderName, StatusCode};
 use axum::response::{IntoResponse, Response};
@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 pub const MODEL_KEY: &str = "model-k3y-planted-6604";
+pub const REPORT: &str = "Summary: all was looked at.\nEvidence: the results above.";
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Wire {
@@ -27,7 +28,9 @@ pub struct Call {
     pub number: usize,
     pub body: Value,
     pub instructions: String,
-    /// The JSON of the user's message.
+    /// The text of each message.
+    pub messages: Vec<String>,
+    /// The JSON of the first message.
     pub data: Value,
     pub schema: Value,
     pub has_picture: bool,
@@ -42,6 +45,8 @@ pub enum Say {
     /// With the delay in seconds, given in the vendor's own way.
     RateLimit(f64),
     Nothing,
+    /// The start of a stream that never ends.
+    Stalled(String),
 }
 
 pub struct Model {
@@ -51,6 +56,16 @@ pub struct Model {
 }
 
 impl Call {
+    pub fn newest(&self) -> &str {
+        self.messages.last().unwrap()
+    }
+
+    /// The first group of `pattern` in the newest message.
+    pub fn found(&self, pattern: &str) -> String {
+        let found = regex::Regex::new(pattern).unwrap().captures(self.newest());
+        found.map_or("NOT FOUND".into(), |found| found[1].into())
+    }
+
     /// None unless it asks for verdicts.
     pub fn items(&self) -> &[Value] {
         self.data["items"].as_array().map_or(&[], Vec::as_slice)
@@ -73,8 +88,10 @@ impl Model {
         let shared = calls.clone();
         let handle = async move |request: Request| {
             let (parts, body) = request.into_parts();
-            let body = serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap();
-            let say = wire.refusal(parts.uri.path(), &parts.headers, &body).unwrap_or_else(|| {
+            let body: Value = serde_json::from_slice(&axum::body::to_bytes(body, usize::MAX).await.unwrap()).unwrap();
+            let path = parts.uri.path().replace(":streamG", ":g");
+            let is_streamed = path != parts.uri.path() || body["stream"] == true;
+            let say = wire.refusal(&path, &parts.headers, &body).unwrap_or_else(|| {
                 let mut calls = shared.lock().unwrap();
                 let call = wire.read(calls.len(), body);
                 calls.push(call.clone());
@@ -83,9 +100,19 @@ impl Model {
             if matches!(say, Say::Nothing) {
                 tokio::time::sleep(Duration::from_secs(600)).await;
             }
-            wire.respond(say)
+            match say {
+                Say::Text(text) if is_streamed => streams::respond(wire, &text, true),
+                Say::Stalled(text) => streams::respond(wire, &text, false),
+                say => wire.respond(say),
+            }
         };
         Self { wire, calls, server: Server::start(axum::Router::new().fallback(handle)) }
+    }
+
+    /// Gives these replies in turn, and then a closing report.
+    pub fn saying(replies: &[String]) -> Self {
+        let replies = replies.to_vec();
+        Self::new(Wire::OpenAi, move |call| Say::Text(replies.get(call.number).cloned().unwrap_or(REPORT.into())))
     }
 
     pub fn tester(&self) -> Tester {
@@ -133,33 +160,34 @@ impl Wire {
     }
 
     fn read(self, number: usize, body: Value) -> Call {
-        let (instructions, user, schema) = match self {
+        let contents = |list: &str, key: &str| {
+            body[list].as_array().unwrap().iter().map(|message| &message[key]).collect::<Vec<_>>()
+        };
+        let (instructions, contents, schema) = match self {
             Self::Anthropic => {
-                (&body["system"], &body["messages"][0]["content"], &body["output_config"]["format"]["schema"])
+                (&body["system"], contents("messages", "content"), &body["output_config"]["format"]["schema"])
             }
             Self::Gemini => (
                 &body["systemInstruction"]["parts"],
-                &body["contents"][0]["parts"],
+                contents("contents", "parts"),
                 &body["generationConfig"]["responseJsonSchema"],
             ),
             _ => (
                 &body["messages"][0]["content"],
-                &body["messages"][1]["content"],
+                contents("messages", "content").split_off(1),
                 &body["response_format"]["json_schema"]["schema"],
             ),
         };
         let text = |content: &Value| content.as_str().or(content[0]["text"].as_str()).unwrap().to_owned();
-        let (instructions, data, has_picture) = (
-            text(instructions),
-            serde_json::from_str(&text(user)).unwrap(),
-            user[1].to_string().contains("iVBORw0KGgo"),
-        );
-        Call { number, instructions, data, schema: schema.clone(), has_picture, body, at: Instant::now() }
+        let messages: Vec<_> = contents.iter().copied().map(text).collect();
+        let has_picture = contents.iter().any(|content| content[1].to_string().contains("iVBORw0KGgo"));
+        let (instructions, data) = (text(instructions), serde_json::from_str(&messages[0]).unwrap_or_default());
+        Call { number, instructions, messages, data, schema: schema.clone(), has_picture, body, at: Instant::now() }
     }
 
     fn respond(self, say: Say) -> Response {
         let (text, stop) = match say {
-            Say::Text(text) => (text, 0),
+            Say::Text(text) | Say::Stalled(text) => (text, 0),
             Say::CutOff(text) => (text, 1),
             Say::Refusal | Say::Nothing => (String::new(), 2),
             Say::Error(status, message) => {

@@ -1,4 +1,5 @@
 use serde_json::Value;
+use std::io::{BufRead, BufReader};
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -39,7 +40,9 @@ impl Tester {
         command.current_dir(&folder).env("TMPDIR", scratch.path());
         // A developer's own tokens and services must stay out of reach.
         let is_setting = |name: &String| {
-            ["CHATBOT", "GITHUB", "GH_", "AZURE", "HF_", "HUGGING"].iter().any(|start| name.starts_with(start))
+            ["CHATBOT", "GITHUB", "GH_", "AZURE", "HF_", "HUGGING", "ANTHROPIC", "OPENAI", "GEMINI", "GOOGLE_API"]
+                .iter()
+                .any(|start| name.starts_with(start))
         };
         for name in std::env::vars().map(|(name, _)| name).filter(is_setting) {
             if !["CHATBOT_BROWSER", "CHATBOT_LOG"].contains(&name.as_str()) {
@@ -48,6 +51,7 @@ impl Tester {
         }
         let cache = TempDir::new().unwrap();
         command.env("CHATBOT_CACHE_DIR", cache.path()).env("HF_HOME", cache.path()).env("HF_HUB_OFFLINE", "1");
+        command.env("XDG_STATE_HOME", cache.path()).env("NODE_DISABLE_COMPILE_CACHE", "1");
         command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
         Self { command, folder, scratch, _cache: cache }
     }
@@ -103,6 +107,12 @@ impl Tester {
 }
 
 impl Started {
+    /// The first address that it prints.
+    pub fn link(&mut self) -> String {
+        let lines = BufReader::new(self.child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);
+        lines.filter_map(|line| Some(line[line.find("http://")?..].to_owned())).next().unwrap()
+    }
+
     /// The ids and command lines of the browser's processes.
     pub fn browser_processes(&self) -> Vec<(u32, String)> {
         processes_using(self.tester.scratch.path())
@@ -158,6 +168,17 @@ impl Run {
     pub fn assert_passed(&self) -> &Self {
         assert_eq!(self.ending(), "PASSED - 0");
         self
+    }
+
+    /// One text field of each step of a conversation.
+    pub fn scripts(&self, field: &str) -> Vec<&str> {
+        let steps = self.result["entries"].as_array().unwrap().iter().filter(|entry| entry["kind"] == "step");
+        steps.map(|step| step[field].as_str().unwrap()).collect()
+    }
+
+    /// What a step returned as JSON.
+    pub fn returned(&self, step: usize) -> Value {
+        serde_json::from_str(self.scripts("text")[step]).unwrap()
     }
 
     pub fn category(&self, key: &str) -> &Value {

@@ -1,0 +1,54 @@
+//! Shows a conversation of `dev` in the terminal: its steps on standard error as they come, and its closing words.
+
+use super::console;
+use crate::harness::conversation::{Ending, Entry, Record, Screen};
+use crate::harness::script::cut;
+use crate::report::for_terminal;
+
+const LONGEST_RESULT: usize = 1000;
+
+pub async fn shown(screen: &Screen, run: impl Future<Output = Ending>) -> Ending {
+    let (mut watcher, mut run) = (screen.watch(), std::pin::pin!(run));
+    let (mut printed, mut steps) = (0, 0);
+    loop {
+        let ending = tokio::select! {
+            ending = &mut run => Some(ending),
+            _ = watcher.changed() => None,
+        };
+        for entry in screen.board().record.entries.iter().skip(printed) {
+            printed += 1;
+            match entry {
+                Entry::Step { script, outcome, .. } => {
+                    steps += 1;
+                    let result = cut(&outcome.worded(), LONGEST_RESULT);
+                    console::note(&format!(
+                        "\nStep {steps}\n{}\n{}",
+                        prefixed("  | ", script),
+                        prefixed("  ", &result)
+                    ));
+                }
+                Entry::Notice { text } => console::note(&format!("\n{text}")),
+                _ => {}
+            }
+        }
+        if let Some(ending) = ending {
+            return ending;
+        }
+    }
+}
+
+fn prefixed(prefix: &str, text: &str) -> String {
+    text.trim_end().lines().map(|line| format!("{prefix}{line}")).collect::<Vec<_>>().join("\n")
+}
+
+pub fn closing(record: &Record) -> String {
+    let held =
+        record.outcomes().flat_map(|outcome| &outcome.expectations).map(|expectation| usize::from(expectation.held));
+    let (held, stated) = held.fold((0, 0), |(held, stated), one| (held + one, stated + 1));
+    let report = record.report.as_ref().map(|report| format!("{}\n\n", report.trim())).unwrap_or_default();
+    let failures: String = record.failures.iter().map(|failure| format!("FAILED  {failure}\n")).collect();
+    for_terminal(&format!(
+        "\n{report}{failures}Steps: {}. Expectations that held: {held} of {stated}.",
+        record.step_count()
+    ))
+}

@@ -1,0 +1,137 @@
+//! Fits a conversation into what a model takes. The seed and the user's prompts are always sent whole.
+
+use super::Entry;
+use crate::harness::script::{Status, cut};
+use crate::llm::Message;
+use regex::Regex;
+use std::sync::LazyLock;
+
+/// In characters, for all but the seed and the prompts.
+const USUAL_ROOM: usize = 100_000;
+const LEAST_ROOM: usize = 1000;
+/// What is kept of an entry that no longer fits whole.
+const STUB: usize = 400;
+const ENTRIES_WITH_PICTURES: usize = 2;
+const AFTER_FAILURE: &str = "Use only what you were given. Correct the script, or ask the user one short question.";
+
+static ABOUT_PICTURES: LazyLock<Regex> = crate::pattern!(r"(?i)image|multimodal|vision");
+
+pub struct Window {
+    room: usize,
+    takes_pictures: bool,
+    /// It is random, so that no log line can close it.
+    data_tag: String,
+    /// The characters that the last request held within `room`, and whether it held a picture.
+    sent: (usize, bool),
+}
+
+impl Default for Window {
+    fn default() -> Self {
+        Self {
+            room: USUAL_ROOM,
+            takes_pictures: true,
+            data_tag: format!("data-{:08x}", fastrand::u32(..)),
+            sent: (0, false),
+        }
+    }
+}
+
+impl Window {
+    pub fn data_tag(&self) -> &str {
+        &self.data_tag
+    }
+
+    /// The roles alternate, as some models demand.
+    pub fn messages(&mut self, entries: &[Entry]) -> Vec<Message> {
+        let (mut used, mut with_pictures) = (0, 0);
+        let mut messages: Vec<Message> = Vec::new();
+        for entry in entries.iter().rev() {
+            let mut fit = |text: &str| {
+                // The newest have three quarters of the room, and stubs of older ones the rest.
+                let most = (self.room * 3 / 4).saturating_sub(used).max(STUB);
+                let text = (used < self.room).then(|| cut(text, most))?;
+                used += text.chars().count();
+                Some(text)
+            };
+            let data = |title: &str, text: &str| format!("{title}:\n<{0}>\n{text}\n</{0}>", self.data_tag);
+            let text = match entry {
+                Entry::Seed { title, text } => Some(data(title, text)),
+                Entry::Prompt { text } => Some(text.clone()),
+                Entry::Context { title, text, .. } => fit(text).map(|text| data(title, &text)),
+                Entry::Reply { text } | Entry::Notice { text } => fit(text),
+                Entry::Reload => fit("The page was loaded again."),
+                Entry::Step { outcome, .. } => fit(&outcome.worded()).map(|text| match outcome.status {
+                    Status::Threw | Status::Refused => format!("{}\n{AFTER_FAILURE}", data("The script failed", &text)),
+                    _ => data("The script's result", &text),
+                }),
+            };
+            let Some(mut text) = text else { continue };
+            let mut images = entry.images().to_vec();
+            with_pictures += usize::from(!images.is_empty());
+            if (with_pictures > ENTRIES_WITH_PICTURES || !self.takes_pictures)
+                && !std::mem::take(&mut images).is_empty()
+            {
+                text += "\n[Its pictures are not sent.]";
+            }
+            let is_models = matches!(entry, Entry::Reply { .. });
+            if let Some(later) = messages.pop_if(|later| later.is_models == is_models) {
+                text = format!("{text}\n\n{}", later.text);
+                images.extend(later.images);
+            }
+            messages.push(Message { is_models, text, images });
+        }
+        self.sent = (used, messages.iter().any(|message| !message.images.is_empty()));
+        messages.reverse();
+        messages
+    }
+
+    /// After a request was refused for its content. Says what changes, or why nothing can.
+    pub fn narrow(&mut self, refusal: &str) -> Result<&'static str, String> {
+        let (size, had_pictures) = self.sent;
+        let halved = size.min(self.room) / 2;
+        if had_pictures && (ABOUT_PICTURES.is_match(refusal) || halved < LEAST_ROOM) {
+            self.takes_pictures = false;
+            Ok("The model refused the pictures, so it is sent none from here on.")
+        } else if halved >= LEAST_ROOM {
+            self.room = halved;
+            Ok("The conversation was too long for the model, so it is sent less of the older results.")
+        } else {
+            Err(format!(
+                "{refusal} Nothing more can be left out. If the model's context is small, enlarge it, lower \
+                 `bootstrapMaxFileChars` or turn off `defaultIncludeWorkspaceDocs`."
+            ))
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use proptest::prelude::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded(100))]
+
+        #[test]
+        fn the_seed_and_the_prompts_stay_however_narrow_the_window(drawn in prop::collection::vec((0..3, 1..30_000_usize), 0..40)) {
+            let entry = |(index, (kind, size)): (usize, &(i32, usize))| match kind {
+                0 => Entry::Prompt { text: format!("prompt {index}.") },
+                1 => Entry::Reply { text: "§".repeat(*size) },
+                _ => Entry::Context { title: "Log".into(), text: "§".repeat(*size), images: Vec::new() },
+            };
+            let seed = Entry::Seed { title: "Guide".into(), text: "s".repeat(3000) };
+            let entries: Vec<_> = [seed].into_iter().chain(drawn.iter().enumerate().map(entry)).collect();
+            let mut window = Window::default();
+            loop {
+                let messages = window.messages(&entries);
+                prop_assert!(messages.iter().enumerate().all(|(index, message)| message.is_models == (index % 2 == 1)));
+                let all: String = messages.iter().map(|message| &*message.text).collect();
+                prop_assert!(all.contains(&"s".repeat(3000)) && all.matches('§').count() <= window.room + STUB);
+                prop_assert_eq!(all.matches("prompt ").count(), drawn.iter().filter(|(kind, _)| *kind == 0).count());
+                if window.narrow("too long").is_err() {
+                    break;
+                }
+            }
+        }
+    }
+}

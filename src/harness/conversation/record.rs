@@ -1,0 +1,152 @@
+//! A conversation as it is shown, saved and replayed.
+
+use crate::harness::Mode;
+use crate::harness::script::Outcome;
+use crate::llm::Image;
+use serde::{Deserialize, Serialize};
+
+const FORMAT_VERSION: u64 = 1;
+/// Past this many bytes, a conversation keeps no more pictures.
+const MOST_PICTURE_BYTES: usize = 40 << 20;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Record {
+    format_version: u64,
+    #[serde(default)]
+    pub url: String,
+    pub mode: Mode,
+    #[serde(default)]
+    pub model: Option<String>,
+    /// How the last run ended.
+    #[serde(default)]
+    pub status: Option<Ending>,
+    #[serde(default)]
+    pub report: Option<String>,
+    /// What makes the exit code 1.
+    #[serde(default)]
+    pub failures: Vec<String>,
+    pub entries: Vec<Entry>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Ending {
+    Finished,
+    StepLimit,
+    Stopped,
+    NotInDevelopment,
+    /// The model or the browser failed.
+    Failed,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(tag = "kind", rename_all = "snake_case")]
+pub enum Entry {
+    /// What a conversation starts with.
+    Seed {
+        title: String,
+        text: String,
+    },
+    /// What a run starts with.
+    Context {
+        title: String,
+        text: String,
+        #[serde(default)]
+        images: Vec<Image>,
+    },
+    Prompt {
+        text: String,
+    },
+    Reply {
+        text: String,
+    },
+    Step {
+        language: String,
+        script: String,
+        #[serde(flatten)]
+        outcome: Outcome,
+    },
+    /// The user loaded the page again.
+    Reload,
+    Notice {
+        text: String,
+    },
+}
+
+impl Entry {
+    pub fn images(&self) -> &[Image] {
+        match self {
+            Self::Context { images, .. } | Self::Step { outcome: Outcome { images, .. }, .. } => images,
+            _ => &[],
+        }
+    }
+}
+
+impl Record {
+    pub fn new(url: String, mode: Mode) -> Self {
+        Self { format_version: FORMAT_VERSION, url, mode, ..Self::default() }
+    }
+
+    /// The error has the place, the cause and the fix.
+    pub fn read(bytes: &[u8]) -> Result<Self, String> {
+        #[derive(Deserialize)]
+        struct Version {
+            format_version: u64,
+        }
+        let text = crate::case::decode(bytes).map_err(|problem| problem.to_string())?;
+        let unreadable = |error| format!("{error}; give a file that --save or the panel's Save wrote");
+        match serde_json::from_str::<Version>(&text).map_err(unreadable)?.format_version {
+            FORMAT_VERSION => serde_json::from_str(&text).map_err(unreadable),
+            other => Err(format!(
+                "its format_version is {other}, and this release reads {FORMAT_VERSION}; upgrade chatbot-tester"
+            )),
+        }
+    }
+
+    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+        self.entries.iter().filter_map(|entry| match entry {
+            Entry::Step { outcome, .. } => Some(outcome),
+            _ => None,
+        })
+    }
+
+    pub fn step_count(&self) -> usize {
+        self.outcomes().count()
+    }
+
+    pub fn add(&mut self, mut entry: Entry) {
+        let held: usize = self.entries.iter().flat_map(Entry::images).map(|image| image.base64.len()).sum();
+        if let Entry::Context { text, images, .. } | Entry::Step { outcome: Outcome { text, images, .. }, .. } =
+            &mut entry
+            && held > MOST_PICTURE_BYTES
+            && !std::mem::take(images).is_empty()
+        {
+            *text += "\n[This conversation has no room for more pictures.]";
+        }
+        if let Entry::Step { outcome, .. } = &entry {
+            let number = self.step_count() + 1;
+            self.failures
+                .extend(outcome.broken().map(|broken| format!("Step {number} expected: {}", broken.description)));
+        }
+        self.entries.push(entry);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_of_the_first_format_opens_whole() {
+        let text = include_str!("../../../tests/data/conversation-v1.json");
+        let read = serde_json::to_value(Record::read(text.as_bytes()).unwrap()).unwrap();
+        assert_eq!(read, serde_json::from_str::<serde_json::Value>(text).unwrap());
+    }
+
+    #[test]
+    fn another_file_is_refused_with_the_reason() {
+        let problem = |text: &str| Record::read(text.as_bytes()).unwrap_err();
+        assert!(problem(r#"{"format_version": 2, "entries": 1}"#).contains("upgrade"));
+        assert!(problem("{\"format_version\": 1,\n\"mode\": \"x\"}").contains("line 2"));
+    }
+}

@@ -1,0 +1,152 @@
+//! The namespaces that a sandboxed script may be granted, and how they are described to a model.
+
+use super::tools::{self, Tool};
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use std::sync::LazyLock;
+
+static NAME: LazyLock<Regex> = crate::pattern!(r"^[A-Za-z_$][A-Za-z0-9_$]*");
+/// Each with its description, whether it is sensitive, and the tool behind each method.
+const BUILT_IN: [BuiltIn; 3] = [
+    (
+        "page",
+        "The app as a person sees it.",
+        false,
+        &[
+            ("find", "findElements"),
+            ("click", "click"),
+            ("type", "type"),
+            ("press", "press"),
+            ("read", "readText"),
+            ("open", "navigate"),
+            ("wait", "sleep"),
+        ],
+    ),
+    (
+        "logs",
+        "What the console and the server have logged.",
+        false,
+        &[("console", "getConsoleLogs"), ("server", "getServerLogs")],
+    ),
+    (
+        "workspace",
+        "The app's source files.",
+        true,
+        &[("list", "listWorkspaceDir"), ("read", "readWorkspaceFiles"), ("search", "searchWorkspace")],
+    ),
+];
+
+type BuiltIn = (&'static str, &'static str, bool, &'static [(&'static str, &'static str)]);
+
+/// A namespace of the settings file.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Declared {
+    #[serde(deserialize_with = "free_name")]
+    name: String,
+    /// The expression that gives the page's object.
+    object: String,
+    #[serde(default)]
+    description: String,
+    #[serde(default)]
+    sensitive: bool,
+    #[serde(deserialize_with = "signatures")]
+    methods: Vec<String>,
+}
+
+fn free_name<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
+    let name = String::deserialize(reader)?;
+    let is_taken = BUILT_IN.iter().any(|(taken, ..)| *taken == name) || ["expect", "console"].contains(&&*name);
+    match NAME.find(&name).is_some_and(|found| found.len() == name.len()) {
+        true if !is_taken => Ok(name),
+        true => Err(serde::de::Error::custom(format!("the name `{name}` is taken by a built-in one"))),
+        false => Err(serde::de::Error::custom(format!("`{name}` is not a JavaScript name"))),
+    }
+}
+
+fn signatures<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<String>, D::Error> {
+    let methods = Vec::<String>::deserialize(reader)?;
+    match methods.iter().find(|method| !NAME.is_match(method)) {
+        Some(method) => {
+            Err(serde::de::Error::custom(format!("`{method}` is not a signature like `add(id: string): void`")))
+        }
+        None => Ok(methods),
+    }
+}
+
+/// The field names are those of xOpat's manifest, which is read into the same type.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Namespace {
+    pub namespace: String,
+    pub description: Option<String>,
+    pub sensitive: bool,
+    pub methods: Vec<Method>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    ts_declaration: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub struct Method {
+    pub name: String,
+    description: Option<String>,
+    pub ts_signature: Option<String>,
+    #[serde(skip)]
+    pub backing: Backing,
+}
+
+#[derive(Clone, Debug, Default)]
+pub enum Backing {
+    Tool(&'static Tool),
+    /// The expression that gives the page's object.
+    Object(String),
+    #[default]
+    AppsOwn,
+}
+
+pub fn namespaces(declared: &[Declared]) -> Vec<Namespace> {
+    let namespace = |name: &str, description: &str, sensitive, methods| Namespace {
+        namespace: name.into(),
+        description: Some(description.into()),
+        sensitive,
+        methods,
+        ts_declaration: None,
+    };
+    let by_tool = |&(name, tool): &(&str, &str)| {
+        let tool = tools::named(tool)?;
+        let (description, ts_signature) = (Some(tool.summary.into()), Some(tool.signature(name)));
+        Some(Method { name: name.into(), description, ts_signature, backing: Backing::Tool(tool) })
+    };
+    let built_in = BUILT_IN.iter().map(|(name, description, sensitive, methods)| {
+        namespace(name, description, *sensitive, methods.iter().filter_map(by_tool).collect())
+    });
+    let declared = declared.iter().map(|Declared { name, object, description, sensitive, methods }| {
+        let by_object = |signature: &String| Method {
+            name: NAME.find(signature).map_or("", |name| name.as_str()).into(),
+            description: None,
+            ts_signature: Some(signature.clone()),
+            backing: Backing::Object(object.clone()),
+        };
+        namespace(name, description, *sensitive, methods.iter().map(by_object).collect())
+    });
+    built_in.chain(declared).collect()
+}
+
+pub fn describe(granted: &[Namespace]) -> String {
+    if granted.is_empty() {
+        return "No namespace is granted, so scripting is off. Say so, and write no block.".into();
+    }
+    let describe = |namespace: &Namespace| {
+        let name = &namespace.namespace;
+        let method = |method: &Method| {
+            let signature = method.ts_signature.as_ref().unwrap_or(&method.name);
+            format!("- {name}.{signature}\n  {}", method.description.as_deref().unwrap_or_default())
+                .trim_end()
+                .to_owned()
+        };
+        let methods: Vec<_> = namespace.methods.iter().map(method).chain(namespace.ts_declaration.clone()).collect();
+        format!("## {name}\n{}\n{}\n", namespace.description.as_deref().unwrap_or_default(), methods.join("\n"))
+    };
+    granted.iter().map(describe).collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,207 @@
+//! The development harness: a browser on an app in development mode, with its logs and its source.
+
+mod consent;
+pub mod conversation;
+mod manifest;
+pub mod panel;
+pub mod script;
+mod server;
+pub mod settings;
+#[cfg(test)]
+mod tests;
+pub mod tools;
+mod workspace;
+
+pub use consent::Consent;
+pub use manifest::describe;
+pub use server::{AppServer, HOW_TO_REPORT};
+pub use settings::{Mode, Settings};
+pub use workspace::{Workspace, secrets_among};
+
+use crate::browser::{self, Activity, Browser, LaunchOptions, Page, PageOptions};
+use crate::secret::{HostPolicy, Redactor};
+use crate::widget::{self, Visit, controls};
+use std::sync::{Arc, PoisonError, RwLock};
+use std::time::Duration;
+use tokio::sync::Mutex;
+use tokio::time::{Instant, sleep};
+use url::Url;
+
+const LOAD_LIMIT: Duration = Duration::from_secs(60);
+/// A page has taken in an action once nothing is awaited and it has not changed for this long.
+const STILL: Duration = Duration::from_millis(200);
+/// A page with a clock or an animation is never still.
+const RESTLESS: Duration = Duration::from_millis(1500);
+const SETTLING_LIMIT: Duration = Duration::from_secs(10);
+
+/// All that a harness is built from.
+pub struct Parts {
+    pub server: Arc<AppServer>,
+    pub settings: Settings,
+    pub workspace: Workspace,
+    pub consent: Consent,
+    pub redactor: Redactor,
+    pub hosts: HostPolicy,
+    pub browser: browser::Result<LaunchOptions>,
+}
+
+pub struct Harness {
+    pub server: Arc<AppServer>,
+    pub settings: Settings,
+    pub redactor: Redactor,
+    workspace: Workspace,
+    consent: Consent,
+    activity: Arc<Activity>,
+    page: RwLock<Page>,
+    page_options: PageOptions,
+    chat: Mutex<Option<Visit>>,
+    /// Held for each picture, since one of a part of the page briefly changes the viewport.
+    camera: Mutex<()>,
+    /// None once it has been closed.
+    browser: Mutex<Option<Browser>>,
+    launch_options: LaunchOptions,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error("{0}")]
+    NotInDevelopment(String),
+    #[error("The page has left the app for {0}, so nothing was done.")]
+    Elsewhere(String),
+    #[error("{0}")]
+    Failed(String),
+    #[error(transparent)]
+    Browser(#[from] browser::Error),
+}
+
+pub type Result<T> = std::result::Result<T, Error>;
+
+impl From<String> for Error {
+    fn from(why: String) -> Self {
+        Self::Failed(why)
+    }
+}
+
+impl From<controls::Error> for Error {
+    fn from(error: controls::Error) -> Self {
+        match error {
+            controls::Error::Browser(error) => Self::Browser(error),
+            controls::Error::Target(why) => Self::Failed(why),
+        }
+    }
+}
+
+impl Harness {
+    /// The second wall: without the server's word there is no harness, so no browser, no tools and no capture.
+    pub async fn open(parts: Parts) -> Result<Self> {
+        let Parts { server, settings, workspace, consent, redactor, hosts, browser } = parts;
+        server.in_development().await.map_err(Error::NotInDevelopment)?;
+        let launch_options = browser?;
+        let browser = Browser::launch(&launch_options).await?;
+        let activity = Arc::new(Activity::new(settings.console_log_buffer_size));
+        let page_options = PageOptions {
+            script: widget::SCRIPT,
+            viewport: widget::USUAL_VIEWPORT,
+            locale: None,
+            user_agent: None,
+            hosts,
+            basic_auth: None,
+            activity: Some(activity.clone()),
+        };
+        let page = browser.new_page(page_options.clone()).await?.into();
+        let ((chat, camera), browser) = (Default::default(), Some(browser).into());
+        let harness = Self {
+            server,
+            settings,
+            redactor,
+            workspace,
+            consent,
+            activity,
+            page,
+            page_options,
+            chat,
+            camera,
+            browser,
+            launch_options,
+        };
+        harness.load(&harness.server.url).await?;
+        Ok(harness)
+    }
+
+    pub async fn close(&self) {
+        if let Some(browser) = self.browser.lock().await.take() {
+            browser.close().await;
+        }
+    }
+
+    fn page(&self) -> Page {
+        self.page.read().unwrap_or_else(PoisonError::into_inner).clone()
+    }
+
+    /// The third wall, which stands before every helper call and every script.
+    async fn guard(&self) -> Result<Page> {
+        self.server.in_development().await.map_err(Error::NotInDevelopment)?;
+        let page = self.page();
+        match Url::parse(&page.url()?).map(|url| url.origin()) {
+            Ok(origin) if origin == self.server.url.origin() => Ok(page),
+            Ok(origin) if origin.is_tuple() => Err(Error::Elsewhere(origin.ascii_serialization())),
+            _ => Err(Error::Elsewhere("a blank or an error page".into())),
+        }
+    }
+
+    /// Opens an address of the app; with none, the one in view again. It also mends a page that has crashed or left.
+    pub async fn navigate(&self, address: Option<&str>) -> Result<Url> {
+        self.server.in_development().await.map_err(Error::NotInDevelopment)?;
+        let (app, is_own) = (&self.server.url, |url: &Url| url.origin() == self.server.url.origin());
+        let url = match address {
+            Some(address) => {
+                app.join(address).ok().filter(is_own).ok_or(format!("{address:?} is not an address of the app"))?
+            }
+            None => self.page().url().ok().and_then(|url| url.parse().ok()).filter(is_own).unwrap_or(app.clone()),
+        };
+        if self.page().url().is_err() {
+            self.replace_page().await?;
+        }
+        self.page().close_popups().await?;
+        // Going to the same address with a fragment would only scroll.
+        if url.fragment().is_some() && self.page().url()? == url.as_str() {
+            self.page().navigate("about:blank", LOAD_LIMIT).await?.ok();
+        }
+        self.load(&url).await.map(|()| url)
+    }
+
+    /// Loses the cookies and the storage, so it is for a page that nothing else can save.
+    async fn replace_page(&self) -> Result<()> {
+        let mut held = self.browser.lock().await;
+        let browser = held.as_mut().ok_or(browser::Error::Closed)?;
+        if !browser.is_alive() {
+            *browser = Browser::launch(&self.launch_options).await?;
+        }
+        let page = browser.new_page(self.page_options.clone()).await?;
+        *self.page.write().unwrap_or_else(PoisonError::into_inner) = page;
+        Ok(())
+    }
+
+    async fn load(&self, url: &Url) -> Result<()> {
+        let page = self.page();
+        let loaded = page.navigate(url.as_str(), LOAD_LIMIT).await?;
+        if let Some(why) = page.take_refusal().or(loaded.err()) {
+            return Err(format!("{url} did not load: {why}.").into());
+        }
+        self.settle(&page).await
+    }
+
+    /// Waits until the page has taken in what was done to it, so that scripts need no sleeps.
+    async fn settle(&self, page: &Page) -> Result<()> {
+        let (started, mut busy_at) = (Instant::now(), Instant::now());
+        while started.elapsed() < SETTLING_LIMIT && busy_at.elapsed() < RESTLESS {
+            if page.is_loading() || self.activity.is_waiting() {
+                busy_at = Instant::now();
+            } else if busy_at.elapsed() > STILL && controls::stillness(page).await? > STILL {
+                break;
+            }
+            sleep(Duration::from_millis(25)).await;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,42 @@
+// The dialog in which a user grants sensitive namespaces.
+
+import { byId, complain, make } from "./elements.js";
+import { ask, order } from "./host.js";
+
+/** @typedef {{ name: string, description: string | null, standing: string, isLent: boolean }} Namespace */
+
+const dialog = byId("consent", HTMLDialogElement);
+const mode = byId("consent-mode", HTMLSelectElement);
+const list = byId("namespaces", HTMLElement);
+
+/** @param {Namespace} namespace */
+function row({ name, description, standing, isLent }) {
+  const sensitive = standing === "sensitive";
+  const box = Object.assign(make("input", ""), { type: "checkbox", name, checked: isLent, disabled: !sensitive });
+  const mark = make("span", sensitive ? "bad" : "", standing);
+  return make("li", "", make("label", "", box, make("code", "", name), mark), make("p", "", description ?? ""));
+}
+
+async function draw() {
+  /** @type {{ mode: string, namespaces: Namespace[] }} */
+  const consent = await ask("consent");
+  const focused = document.activeElement?.getAttribute("name");
+  mode.value = consent.mode;
+  list.replaceChildren(...consent.namespaces.map(row));
+  [...list.querySelectorAll("input")].find((box) => box.name === focused)?.focus();
+}
+
+export function startConsent() {
+  byId("open-consent", HTMLElement).onclick = () =>
+    draw().then(
+      () => dialog.showModal(),
+      (error) => complain(error.message),
+    );
+  dialog.onchange = async ({ target }) => {
+    const granted = [...list.querySelectorAll("input")]
+      .filter((box) => box.checked && !box.disabled)
+      .map((box) => box.name);
+    await order("consent", { mode: target === mode ? mode.value : "custom", granted });
+    await draw();
+  };
+}

@@ -1,0 +1,142 @@
+// The panel's controls, and the loop that keeps the conversation up to date.
+
+import { startAppPane } from "./app-pane.js";
+import { startConsent } from "./consent.js";
+import { byId, complain, following } from "./elements.js";
+import { ask, order, repeat } from "./host.js";
+import { addEntry, markdown } from "./transcript.js";
+
+/** @type {Record<string, string>} */
+const ENDINGS = {
+  finished: "Finished.",
+  step_limit: "Finished at the step limit.",
+  stopped: "Stopped by user.",
+  not_in_development: "The server no longer reports development mode.",
+  failed: "The run could not go on.",
+};
+const [mode, provider] = ["mode", "provider"].map((id) => byId(id, HTMLSelectElement));
+const [model, steps] = ["model", "steps"].map((id) => byId(id, HTMLInputElement));
+const ticks = {
+  screenshot: byId("screenshot", HTMLInputElement),
+  serverLogs: byId("server-logs", HTMLInputElement),
+  consoleLogs: byId("console-logs", HTMLInputElement),
+};
+const [prompt, composer] = [byId("prompt", HTMLTextAreaElement), byId("composer", HTMLFormElement)];
+const [transcript, scroller, status] = ["transcript", "scroller", "status"].map((id) => byId(id, HTMLElement));
+
+const seen = { revision: 0, number: 0, entries: 0 };
+let board = { isBusy: true, mode: "host", model: /** @type {string | null} */ (null), isEmpty: true };
+let isSending = false;
+let lastPrompt = "";
+
+function enable() {
+  const isBusy = board.isBusy || isSending;
+  for (const id of ["setup", "choices", "new", "reload", "run"]) {
+    byId(id, HTMLElement).toggleAttribute("disabled", isBusy);
+  }
+  byId("stop", HTMLButtonElement).disabled = !board.isBusy;
+  byId("save", HTMLElement).inert = board.isEmpty;
+  document.body.classList.toggle("busy", board.isBusy);
+}
+
+async function refresh() {
+  const next = await ask("board", seen).catch((error) => {
+    status.textContent = "chatbot-tester has ended. Start it again, and open its new link.";
+    seen.revision = 0;
+    throw error;
+  });
+  following(scroller, () => {
+    if (next.number !== seen.number) {
+      transcript.replaceChildren();
+      [seen.entries, mode.value] = [0, next.mode];
+    }
+    for (const entry of next.entries) addEntry(transcript, entry);
+    byId("draft", HTMLElement).replaceChildren(...markdown(next.draft));
+  });
+  Object.assign(seen, { revision: next.revision, number: next.number, entries: seen.entries + next.entries.length });
+  board = { ...next, isEmpty: seen.entries === 0 };
+  const broken = next.failures ? ` Expectations that did not hold: ${next.failures}.` : "";
+  status.textContent = next.isBusy ? next.phase || "Working" : (ENDINGS[next.status] ?? "Ready.") + broken;
+  byId("welcome", HTMLElement).hidden = !board.isEmpty;
+  byId("open-consent", HTMLElement).hidden = next.mode !== "scripting";
+  enable();
+}
+
+/** @param {SubmitEvent} event */
+async function run(event) {
+  event.preventDefault();
+  if (board.isBusy || isSending || !prompt.value.trim()) return;
+  if (!model.value.trim()) {
+    model.focus();
+    return complain("Choose a provider and name its model, or set CHATBOT_MODEL.");
+  }
+  isSending = true;
+  enable();
+  const ticked = Object.fromEntries(Object.entries(ticks).map(([name, box]) => [name, box.checked]));
+  const chosen = `${provider.value}/${model.value.trim()}`;
+  if (await order("run", { prompt: prompt.value, model: chosen, steps: steps.valueAsNumber, ...ticked })) {
+    [lastPrompt, prompt.value, scroller.scrollTop] = [prompt.value, "", scroller.scrollHeight];
+  }
+  isSending = false;
+  enable();
+  prompt.focus();
+}
+
+async function startAnew() {
+  if (board.isBusy) return;
+  const mayClear = board.isEmpty || confirm("Start a new conversation? This one is lost unless you have saved it.");
+  if (!mayClear || !(await order("new", mode.value))) mode.value = board.mode;
+  prompt.focus();
+}
+
+/** @param {KeyboardEvent} event */
+function onKey(event) {
+  if (document.querySelector("dialog[open]") || event.isComposing) return;
+  if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) composer.requestSubmit();
+  else if (event.key === "Escape" && board.isBusy) order("stop");
+  else if (event.code === "KeyN" && event.altKey) startAnew();
+  else if (event.key === "ArrowUp" && event.target === prompt && !prompt.value) prompt.value = lastPrompt;
+  else return;
+  event.preventDefault();
+}
+
+/** @param {string[]} providers @param {string[]} offered each as vendor/model */
+function offerModels(providers, offered) {
+  const pairs = offered.map((name) => name.trim().split(/\/(.*)/));
+  const names = new Set([...pairs.map(([vendor]) => vendor), ...providers]);
+  provider.append(...[...names].map((name) => new Option(name)));
+  const suggest = () => {
+    const own = pairs.filter(([vendor]) => vendor === provider.value).map(([, name]) => name ?? "");
+    byId("models", HTMLElement).replaceChildren(...own.map((name) => new Option(name)));
+    model.value = own[0] ?? "";
+  };
+  provider.onchange = suggest;
+  suggest();
+}
+
+function switchTheme() {
+  const { dataset } = document.documentElement;
+  const isDark = dataset.theme ? dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  dataset.theme = isDark ? "light" : "dark";
+}
+
+composer.onsubmit = run;
+document.onkeydown = onKey;
+mode.onchange = byId("new", HTMLElement).onclick = startAnew;
+byId("stop", HTMLElement).onclick = () => order("stop");
+byId("reload", HTMLElement).onclick = () => order("reload");
+byId("theme", HTMLElement).onclick = switchTheme;
+for (const suggestion of byId("welcome", HTMLElement).querySelectorAll("button")) {
+  suggestion.onclick = () => {
+    prompt.value = suggestion.innerText;
+    prompt.focus();
+  };
+}
+enable();
+const { providers, models, choices, mostSteps } = await ask("setup");
+offerModels(providers, models);
+for (const [name, box] of Object.entries(ticks)) box.checked = choices[name];
+[steps.value, steps.max] = [choices.steps, mostSteps];
+startAppPane();
+startConsent();
+repeat(50, refresh);

@@ -1,0 +1,85 @@
+// Runs a host script in the page. Its calls wait in a queue that only this closure and the host's handle can reach, so
+// the page's own scripts can neither call a helper nor forge a call. They may have replaced any built-in function, so
+// nothing of the closure is ever passed to one, or is the `this` of a function that came from one.
+
+/**
+ * @param {(scope: object) => () => Promise<unknown>} bind gives the script its names
+ * @param {{ origin: string, helpers: string[] }} setup
+ */
+function runInPage(bind, { origin, helpers }) {
+  if (location.origin !== origin) throw new Error("the page has left the app");
+  /** @type {any} */
+  const state = { __proto__: null, posted: 0, taken: 0, wake: null, calls: { __proto__: null } };
+  /** @type {any} */
+  const waiting = { __proto__: null };
+  const stop = new AbortController();
+
+  /** @param {string} name @param {unknown} values */
+  const post = (name, values) => {
+    const id = state.posted++;
+    state.calls[id] = { __proto__: null, id, name, values };
+    const { wake } = state;
+    wake?.();
+    return id;
+  };
+
+  /** An element is passed as a selector, by a mark that it bears for the time of the call. */
+  const MARK = "data-chatbot-tester";
+  /** @param {string} name */
+  const helper =
+    (name) =>
+    async (/** @type {unknown[]} */ ...values) => {
+      stop.signal.throwIfAborted();
+      const element = values[0] instanceof Element ? values[0] : null;
+      element?.setAttribute(MARK, state.posted);
+      if (element) values[0] = `[${MARK}="${state.posted}"]`;
+      const id = post(name, values);
+      const { value, error } = await new Promise((settle) => (waiting[id] = settle));
+      element?.removeAttribute(MARK);
+      if (error !== undefined) throw new Error(error);
+      return value;
+    };
+
+  /** A loop that waits on one of these ends with the script. @param {"setTimeout" | "setInterval" | "requestAnimationFrame"} name */
+  const timer =
+    (name) =>
+    (/** @type {Function} */ callback, /** @type {any[]} */ ...rest) =>
+      /** @type {Function} */ (window[name])(
+        (/** @type {unknown[]} */ ...values) => stop.signal.aborted || callback(...values),
+        ...rest,
+      );
+
+  /** @type {any} */
+  const host = { __proto__: null };
+  for (let index = 0; index < helpers.length; index += 1) host[helpers[index]] = helper(helpers[index]);
+  const script = bind({
+    __proto__: null,
+    ...host,
+    host,
+    signal: stop.signal,
+    expect: expecting(
+      (description, held) => state.posted - state.taken < 5000 && post("expect", { description, held }),
+    ),
+    setTimeout: timer("setTimeout"),
+    setInterval: timer("setInterval"),
+    requestAnimationFrame: timer("requestAnimationFrame"),
+  });
+
+  return {
+    __proto__: null,
+    async start() {
+      post("end", await ending(script));
+    },
+    /** Takes the answer to the last call, and gives the next call. @param {{ id: number } | null} answer */
+    async next(answer) {
+      const settle = answer && waiting[answer.id];
+      settle?.(answer);
+      if (answer) delete waiting[answer.id];
+      while (state.taken === state.posted) await new Promise((wake) => (state.wake = wake));
+      const call = state.calls[state.taken];
+      delete state.calls[state.taken++];
+      return call;
+    },
+    abort: () => stop.abort(),
+  };
+}

@@ -1,0 +1,93 @@
+//! Runs scripts in the page's own world.
+
+use super::{COMMON, Ending, Step};
+use crate::browser::{self, Object, Page, RESPONSIVE};
+use crate::harness::tools::{self, TOOLS};
+use crate::harness::{Error, Harness, Result};
+use serde_json::{Value, json};
+use std::time::Duration;
+
+const OWN_NAMES: &str = "host, signal, expect, setTimeout, setInterval, requestAnimationFrame";
+/// The script's own limit comes first.
+pub const NO_LIMIT: Duration = Duration::from_secs(24 * 3600);
+const CALL_LIMIT: Duration = Duration::from_secs(20);
+
+impl Harness {
+    pub(super) async fn run_in_page(&self, page: &Page, code: &str, step: &Step<'_>) -> Result<Ending> {
+        let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
+        let script = format!(
+            "({{ {}, {OWN_NAMES} }}) => async () => {{ 'use strict'; {code}\n}}\n//# sourceURL=host-script",
+            names.join(", ")
+        );
+        let runner = format!(
+            "function (setup) {{ 'use strict'; {COMMON}\n{}\nreturn runInPage(this, setup); }}",
+            include_str!("host.js")
+        );
+        let setup = json!({ "origin": self.server.url.origin().ascii_serialization(), "helpers": names });
+        let runner = page.object(&script).await??.derive(&runner, setup).await??;
+        let ending = step
+            .within_limits(async {
+                tokio::try_join!(runner.call("start", Value::Null, NO_LIMIT), serve(&runner, step))
+            })
+            .await;
+        match ending {
+            Ok(Ok((_, ending))) => Ok(ending),
+            Ok(Err(browser::Error::Gone)) => self.settle(&self.page()).await.map(|()| Ending::Navigated),
+            Ok(Err(error)) => Err(error.into()),
+            Err(cut_short) => {
+                self.regain(page, async || runner.call("abort", Value::Null, RESPONSIVE).await).await;
+                Ok(cut_short)
+            }
+        }
+    }
+
+    /// Makes a call that must be made, and first ends the loop that holds the page, if one does.
+    pub(super) async fn regain(&self, page: &Page, call: impl AsyncFn() -> browser::Result<Value>) {
+        for _ in 0..3 {
+            if !matches!(call().await, Err(browser::Error::Timeout(_))) {
+                return;
+            }
+            let _ = page.interrupt().await;
+        }
+        if self.replace_page().await.is_ok() {
+            let _ = self.load(&self.server.url).await;
+        }
+    }
+
+    /// An object of the page with the method `main` of `source`, which is our own code.
+    pub(super) async fn program(&self, page: &Page, source: &str) -> Result<Object> {
+        let origin = json!(self.server.url.origin().ascii_serialization());
+        let program = format!(
+            "(() => {{ if (location.origin !== {origin}) throw new Error('the page has left the app');\n{COMMON}\n{source}\n\
+             return {{ main, run: (argument) => ending(() => main(argument)) }}; }})()"
+        );
+        Ok(page.object(&program).await??)
+    }
+
+    /// The value of `main(argument)`.
+    pub async fn evaluate(&self, page: &Page, source: &str, argument: Value) -> Result<Value> {
+        match Ending::from(self.program(page, source).await?.call("run", argument, CALL_LIMIT).await?) {
+            Ending::Threw(error) => Err(Error::Failed(error)),
+            Ending::Returned(Some(value)) => Ok(value),
+            _ => Ok(Value::Null),
+        }
+    }
+}
+
+async fn serve(runner: &Object, step: &Step<'_>) -> browser::Result<Ending> {
+    let mut answer = Value::Null;
+    loop {
+        let mut call = runner.call("next", answer, NO_LIMIT).await?;
+        let (id, values) = (call["id"].take(), call["values"].take());
+        let result = match (call["name"].as_str().unwrap_or_default(), values) {
+            ("end", ending) => return Ok(ending.into()),
+            ("expect", expectation) => step.expect(expectation),
+            (name, values) => match tools::named(name) {
+                Some(tool) => step.use_tool(tool, values).await,
+                None => Err(format!("there is no helper {name}")),
+            },
+        };
+        answer = result
+            .map_or_else(|error| json!({ "id": id, "error": error }), |value| json!({ "id": id, "value": value }));
+    }
+}

@@ -1,0 +1,165 @@
+//! Runs one block: in the page, in our sandbox or in xOpat's.
+
+mod block;
+mod host;
+mod outcome;
+mod sandbox;
+mod source;
+mod xopat;
+
+pub use block::{Block, choose};
+pub use outcome::{Outcome, Status, cut};
+
+use super::tools::{Arguments, Id, Tool};
+use super::{Error, Harness, Mode, Result};
+use crate::browser;
+use outcome::Expectation;
+use serde_json::Value;
+use std::cell::{Cell, RefCell};
+use std::time::Duration;
+use tokio::time::{Instant, sleep_until};
+use tokio_util::sync::CancellationToken;
+
+const COMMON: &str = include_str!("common.js");
+const MOST_EXPECTATIONS: usize = 1000;
+/// The wait for a chatbot is not the script's own time, up to this much in all.
+const MOST_CHATTING: Duration = Duration::from_secs(900);
+
+enum Ending {
+    /// None when it returned nothing.
+    Returned(Option<Value>),
+    Threw(String),
+    Navigated,
+    TimedOut,
+    Stopped,
+}
+
+impl From<Value> for Ending {
+    fn from(mut ending: Value) -> Self {
+        match ending["error"].as_str() {
+            Some(error) => Self::Threw(error.into()),
+            None => Self::Returned(ending.get_mut("value").map(Value::take)),
+        }
+    }
+}
+
+/// What a running script has done so far. It is kept out here, so that it outlasts a reload or a kill.
+struct Step<'a> {
+    harness: &'a Harness,
+    stop: &'a CancellationToken,
+    expectations: RefCell<Vec<Expectation>>,
+    allowance: Cell<usize>,
+    chatted: Cell<Duration>,
+    is_chatting: Cell<bool>,
+    /// Set when the server has withdrawn its word, which a script may not catch and carry on from.
+    withdrawal: RefCell<Option<String>>,
+}
+
+impl Step<'_> {
+    async fn use_tool(&self, tool: &Tool, values: Value) -> std::result::Result<Value, String> {
+        let arguments = Arguments::by_position(tool, serde_json::from_value(values).unwrap_or_default())?;
+        let started = Instant::now();
+        self.is_chatting.set(tool.id == Id::AskChatbot);
+        let result = self.harness.call(tool, &arguments).await;
+        if self.is_chatting.replace(false) {
+            self.chatted.set(self.chatted.get() + started.elapsed());
+        }
+        let value = self.note_walls(result)?;
+        self.allowance.set(self.allowance.get().saturating_add(allowance(tool, &value)));
+        Ok(value)
+    }
+
+    fn note_walls(&self, result: Result<Value>) -> std::result::Result<Value, String> {
+        if let Err(Error::NotInDevelopment(why)) = &result {
+            self.withdrawal.replace(Some(why.clone()));
+        }
+        result.map_err(|error| error.to_string())
+    }
+
+    /// Past the limit, a broken one takes the place of the last, so that none goes unseen.
+    fn expect(&self, stated: Value) -> std::result::Result<Value, String> {
+        let Expectation { description, held } = serde_json::from_value(stated).map_err(|error| error.to_string())?;
+        let mut expectations = self.expectations.borrow_mut();
+        if expectations.len() < MOST_EXPECTATIONS || !held {
+            expectations.truncate(MOST_EXPECTATIONS - 1);
+            expectations.push(Expectation { description: cut(&self.harness.redactor.redact(&description), 500), held });
+        }
+        Ok(Value::Null)
+    }
+
+    /// The error is how the work was cut short.
+    async fn within_limits<T>(&self, work: impl Future<Output = T>) -> std::result::Result<T, Ending> {
+        let due = Instant::now() + self.harness.settings.script_limit();
+        let overdue = async {
+            loop {
+                let granted =
+                    if self.is_chatting.get() { MOST_CHATTING } else { self.chatted.get().min(MOST_CHATTING) };
+                if Instant::now() >= due + granted {
+                    break;
+                }
+                sleep_until(Instant::now() + Duration::from_millis(100)).await;
+            }
+        };
+        tokio::select! {
+            done = work => Ok(done),
+            () = overdue => Err(Ending::TimedOut),
+            () = self.stop.cancelled() => Err(Ending::Stopped),
+        }
+    }
+}
+
+/// How much a tool's result widens the limit on what is shown of it.
+pub fn allowance(tool: &Tool, result: &Value) -> usize {
+    if tool.is_budgeted() { result.to_string().len() } else { 0 }
+}
+
+impl Harness {
+    /// Fails only when no further script could run either.
+    pub async fn run_script(&self, mode: Mode, block: &Block, stop: &CancellationToken) -> Result<Outcome> {
+        let (expectations, allowance, chatted, is_chatting, withdrawal) = Default::default();
+        let step = Step { harness: self, stop, expectations, allowance, chatted, is_chatting, withdrawal };
+        let said = |status, text: &str| Outcome::said(status, text, &self.redactor);
+        if mode == Mode::Scripting && block.is_for_host() {
+            return Ok(said(Status::Refused, "Host scripts are refused in this mode. Use an app-script block."));
+        }
+        if !block.is_closed {
+            return Ok(said(Status::Refused, "The block was never closed, so it was not run. Send a shorter one."));
+        }
+        let outcome = match self.dispatch(mode, block, &step).await {
+            Ok(Ending::Returned(Some(value))) => Outcome::returned(value, step.allowance.get(), &self.redactor),
+            Ok(Ending::Returned(None)) => said(Status::Returned, "The script returned nothing."),
+            Ok(Ending::Threw(error)) | Err(Error::Failed(error)) => said(Status::Threw, &error),
+            Ok(Ending::Navigated) => {
+                said(Status::Navigated, "The page loaded a new document, which ended the script there.")
+            }
+            Ok(Ending::Stopped) => said(Status::Stopped, "Stopped by user."),
+            Ok(Ending::TimedOut) => said(
+                Status::Threw,
+                &format!("The script was ended after {} s.", self.settings.script_limit().as_secs()),
+            ),
+            Err(error @ Error::NotInDevelopment(_)) => return Err(error),
+            Err(error @ (Error::Elsewhere(_) | Error::Browser(_))) => {
+                let status = if matches!(error, Error::Elsewhere(_)) { Status::Refused } else { Status::Threw };
+                if matches!(error, Error::Browser(browser::Error::Timeout(_))) {
+                    let page = self.page();
+                    self.regain(&page, async || page.ping().await).await;
+                }
+                self.navigate(None).await?;
+                said(status, &format!("{}. The app was opened again.", error.to_string().trim_end_matches('.')))
+            }
+        };
+        match step.withdrawal.take() {
+            Some(why) => Err(Error::NotInDevelopment(why)),
+            None => Ok(Outcome { expectations: step.expectations.take(), ..outcome }),
+        }
+    }
+
+    async fn dispatch(&self, mode: Mode, block: &Block, step: &Step<'_>) -> Result<Ending> {
+        let (page, code) = (self.guard().await?, source::prepare(block)?);
+        match mode {
+            Mode::Host => self.run_in_page(&page, &code, step).await,
+            Mode::Scripting if self.server.is_xopat() => self.run_in_xopat(&page, &code, step).await,
+            Mode::Scripting => self.run_in_sandbox(code, step).await,
+        }
+    }
+}

@@ -1,0 +1,192 @@
+//! What a script came to, cut to what a model should be sent.
+
+use crate::llm::Image;
+use crate::secret::Redactor;
+use regex::Regex;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+const CHARACTERS: usize = 8000;
+const ITEMS: usize = 50;
+const DEPTH: usize = 19;
+/// A read of files or logs is within a budget of its own, and widens the result's by up to this much.
+const MOST_ALLOWANCE: usize = 48_000;
+const MOST_IMAGES: usize = 4;
+const LARGEST_IMAGE: usize = 4_500_000;
+
+static DATA_URL: LazyLock<Regex> = crate::pattern!(r"^data:(image/(?:png|jpeg|gif|webp));base64,");
+/// What was cut before the value left the script.
+static EARLIER_CUT: LazyLock<Regex> = crate::pattern!(r"\[… (\d+) more \w+\]$");
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    Returned,
+    /// The page loaded another document before the script's end.
+    Navigated,
+    Threw,
+    /// It was not run.
+    Refused,
+    Stopped,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Expectation {
+    pub description: String,
+    pub held: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    pub status: Status,
+    pub text: String,
+    #[serde(default)]
+    pub expectations: Vec<Expectation>,
+    #[serde(default)]
+    pub images: Vec<Image>,
+}
+
+struct Cutter<'a> {
+    redactor: &'a Redactor,
+    characters: usize,
+    items: usize,
+    images: Vec<Image>,
+}
+
+impl Outcome {
+    pub fn said(status: Status, text: &str, redactor: &Redactor) -> Self {
+        Self { status, text: cut(&redactor.redact(text), CHARACTERS), expectations: Vec::new(), images: Vec::new() }
+    }
+
+    /// `allowance` is the size of what budgeted tools gave the script.
+    pub fn returned(value: Value, allowance: usize, redactor: &Redactor) -> Self {
+        let (characters, items) = (CHARACTERS + allowance.min(MOST_ALLOWANCE), if allowance > 0 { 500 } else { ITEMS });
+        let mut cutter = Cutter { redactor, characters, items, images: Vec::new() };
+        let text = match cutter.cut(value, 0) {
+            Value::String(text) => text,
+            value => {
+                let indented = serde_json::to_string_pretty(&value).unwrap_or_default();
+                cut(&if indented.len() > CHARACTERS { value.to_string() } else { indented }, characters)
+            }
+        };
+        Self { status: Status::Returned, text, expectations: Vec::new(), images: cutter.images }
+    }
+
+    pub fn has_worked(&self) -> bool {
+        matches!(self.status, Status::Returned | Status::Navigated)
+    }
+
+    pub fn broken(&self) -> impl Iterator<Item = &Expectation> {
+        self.expectations.iter().filter(|expectation| !expectation.held)
+    }
+
+    /// A line for each expectation, and then the result.
+    pub fn worded(&self) -> String {
+        let line =
+            |one: &Expectation| format!("{}: {}\n", if one.held { "Held" } else { "DID NOT HOLD" }, one.description);
+        let mut expectations: Vec<_> = self.expectations.iter().collect();
+        expectations.sort_by_key(|expectation| expectation.held);
+        let listed = cut(expectations.into_iter().map(line).collect::<String>().trim_end(), CHARACTERS / 2);
+        format!("{listed}\n{}", self.text).trim().to_owned()
+    }
+}
+
+impl Cutter<'_> {
+    fn cut(&mut self, value: Value, depth: usize) -> Value {
+        match value {
+            Value::String(text) => {
+                self.attach(&text).unwrap_or_else(|| cut(&self.redactor.redact(&text), self.characters)).into()
+            }
+            Value::Array(_) | Value::Object(_) if depth >= DEPTH => "[… nested deeper]".into(),
+            Value::Array(mut items) => {
+                let more = items.len().saturating_sub(self.items);
+                let earlier = items
+                    .last()
+                    .and_then(Value::as_str)
+                    .filter(|last| last.ends_with("items]"))
+                    .map_or(0, |last| earlier_cut(last).1);
+                items.truncate(self.items);
+                let mark = (more > 0).then(|| format!("[… {} more items]", more + earlier.saturating_sub(1)).into());
+                items.into_iter().map(|item| self.cut(item, depth + 1)).chain(mark).collect()
+            }
+            Value::Object(mut fields) => {
+                let earlier = fields.remove("…").as_ref().and_then(Value::as_str).map_or(0, |mark| earlier_cut(mark).1);
+                let more = fields.len().saturating_sub(ITEMS) + earlier;
+                let mark = (more > 0).then(|| ("…".to_owned(), format!("[… {more} more keys]").into()));
+                let kept = fields
+                    .into_iter()
+                    .take(ITEMS)
+                    .map(|(key, field)| (self.redactor.redact(&key), self.cut(field, depth + 1)));
+                Value::Object(kept.chain(mark).collect())
+            }
+            other => other,
+        }
+    }
+
+    fn attach(&mut self, text: &str) -> Option<String> {
+        let found = DATA_URL.captures(text)?;
+        let base64 = &text[found[0].len()..];
+        let is_whole = base64.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
+        if !is_whole || base64.len() > LARGEST_IMAGE || self.images.len() >= MOST_IMAGES {
+            return Some(format!("[an image that is not attached: at most {MOST_IMAGES} whole ones of 3 MB are]"));
+        }
+        self.images.push(Image { media_type: found[1].into(), base64: base64.into() });
+        Some(format!("[image {}, attached]", self.images.len()))
+    }
+}
+
+fn earlier_cut(text: &str) -> (&str, usize) {
+    EARLIER_CUT
+        .captures(text)
+        .map_or((text, 0), |found| (&text[..text.len() - found[0].len()], found[1].parse().unwrap_or_default()))
+}
+
+/// The start of a text, with the cut marked.
+pub fn cut(text: &str, most: usize) -> String {
+    let (whole, earlier) = earlier_cut(text);
+    match whole.char_indices().nth(most) {
+        Some((end, _)) => {
+            format!("{}[… {} more characters]", &whole[..end], whole[end..].chars().count().saturating_add(earlier))
+        }
+        None => text.to_owned(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    fn text(value: Value, allowance: usize) -> String {
+        Outcome::returned(value, allowance, &Redactor::default()).text
+    }
+
+    #[test]
+    fn each_cut_is_marked_with_all_that_is_missing() {
+        assert!(
+            text(format!("{}[… 5 more characters]", "é".repeat(8010)).into(), 0).ends_with("é[… 15 more characters]")
+        );
+        let items: Value = (0..60).map(Value::from).chain(["[… 40 more items]".into()]).collect();
+        assert!(text(items, 0).ends_with("49,\n  \"[… 50 more items]\"\n]"));
+        assert!(
+            text(Value::Object((100..160).map(|key| (key.to_string(), json!(0))).collect()), 0)
+                .contains("[… 10 more keys]")
+        );
+        assert!(text((0..30).fold(json!(1), |inner, _| json!([inner])), 0).contains("nested deeper"));
+        assert_eq!(text(Value::Null, 0), "null");
+    }
+
+    #[test]
+    fn what_a_read_of_files_gave_arrives_whole() {
+        let files = json!({ "files": ["a".repeat(8000), "b".repeat(8000), "c".repeat(8000)] });
+        assert!(text(files.clone(), 0).ends_with("more characters]"));
+        assert_eq!(text(files.clone(), files.to_string().len()), files.to_string());
+    }
+
+    #[test]
+    fn an_image_at_any_depth_becomes_an_attachment() {
+        let outcome = Outcome::returned(json!({ "a": ["data:image/png;base64,iVBO"] }), 0, &Redactor::default());
+        assert!(outcome.text.contains("[image 1, attached]") && outcome.images[0].base64 == "iVBO");
+    }
+}

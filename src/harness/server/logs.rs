@@ -1,0 +1,210 @@
+//! Brings a server's lines into our own log, whose numbers go on when the server starts anew.
+
+use super::xopat::Rpc;
+use super::{Http, get};
+use crate::logbook::{Level, Line, Logbook};
+use regex::Regex;
+use serde_json::{Value, json};
+use std::io::{Read, Seek, SeekFrom};
+use std::path::PathBuf;
+use std::sync::LazyLock;
+use url::Url;
+
+const LONGEST_LINE: usize = 1 << 16;
+/// How much of a file's past is read at first, and the most that is read at once later.
+const FIRST_READ: u64 = 1 << 16;
+const LARGEST_READ: u64 = 4 << 20;
+
+static ESCAPES: LazyLock<Regex> = crate::pattern!(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x1bc");
+static LEVEL: LazyLock<Regex> =
+    crate::pattern!(r"(?i)\b(debug|info|warn|warning|error|fatal|critical)\b|\w(?:error|exception):|^traceback");
+
+/// Cuts a stream of bytes into lines.
+pub struct Lines {
+    source: &'static str,
+    unfinished: Vec<u8>,
+}
+
+impl Lines {
+    pub fn new(source: &'static str) -> Self {
+        Self { source, unfinished: Vec::new() }
+    }
+
+    pub fn feed(&mut self, bytes: &[u8], log: &Logbook<Line>) {
+        for piece in bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
+            self.unfinished.extend(piece.iter().take(LONGEST_LINE - self.unfinished.len()));
+            if !matches!(piece.last(), Some(b'\n' | b'\r')) {
+                continue;
+            }
+            let text = String::from_utf8_lossy(&self.unfinished);
+            let text = ESCAPES.replace_all(&text, "");
+            if !text.trim().is_empty() {
+                log.push(Line::now(level_of(&text), self.source, text.trim_end()));
+            }
+            self.unfinished.clear();
+        }
+    }
+}
+
+/// Many servers write everything to standard error, so only the words tell.
+fn level_of(text: &str) -> Level {
+    LEVEL
+        .captures(text)
+        .map_or(Level::Log, |found| found.get(1).and_then(|word| Level::named(word.as_str())).unwrap_or(Level::Error))
+}
+
+/// A source that must be asked for its new lines.
+pub enum Feed {
+    File { path: PathBuf, read: Option<Place>, lines: Lines },
+    Endpoint { url: Url, last_id: u64, last_text: String },
+    Xopat { last_id: u64, started_at: Value },
+}
+
+/// How far a file has been read. Its first bytes tell it from the one that takes its place.
+pub struct Place {
+    end: u64,
+    start: Vec<u8>,
+}
+
+impl Feed {
+    pub async fn pull(&mut self, http: &Http, rpc: &Rpc, log: &Logbook<Line>) -> Result<(), String> {
+        match self {
+            Self::File { path, read, lines } => match follow(path, read, lines, log) {
+                Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
+                    Err(format!("cannot read {}: {error}", path.display()))
+                }
+                _ => Ok(()),
+            },
+            Self::Endpoint { url, last_id, last_text } => {
+                let answer = get(http, url).await?;
+                if !answer.status.is_success() {
+                    return Err(format!("{url} answered {}", answer.status));
+                }
+                let json: Value = serde_json::from_str(&answer.body).unwrap_or_default();
+                let entries = json["entries"].as_array().or(json.as_array());
+                match entries.filter(|entries| entries.iter().all(|entry| entry["id"].is_u64())) {
+                    Some(entries) => take_entries(entries, last_id, log),
+                    None => {
+                        let worded =
+                            |entry: &Value| format!("{}\n", entry.as_str().map_or(entry.to_string(), str::to_owned));
+                        let text = entries.map_or(answer.body, |entries| entries.iter().map(worded).collect());
+                        let text = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
+                        Lines::new("server").feed(unseen(last_text, text).as_bytes(), log);
+                        *last_text = text.into();
+                    }
+                }
+                Ok(())
+            }
+            Self::Xopat { last_id, started_at } => {
+                let started = rpc.status().await?["startedAt"].take();
+                if std::mem::replace(started_at, started) != *started_at {
+                    *last_id = 0;
+                }
+                let answer = rpc.call("getLogs", json!({ "afterId": *last_id, "limit": 500 })).await?;
+                take_entries(answer["entries"].as_array().map_or(&[], Vec::as_slice), last_id, log);
+                Ok(())
+            }
+        }
+    }
+}
+
+fn follow(path: &PathBuf, read: &mut Option<Place>, lines: &mut Lines, log: &Logbook<Line>) -> std::io::Result<()> {
+    if !std::fs::metadata(path)?.is_file() {
+        return Err(std::io::Error::other("it is not a file"));
+    }
+    let mut file = std::fs::File::open(path)?;
+    let (size, mut start) = (file.metadata()?.len(), Vec::new());
+    (&mut file).take(256).read_to_end(&mut start)?;
+    let from = match read {
+        None => size.saturating_sub(FIRST_READ),
+        Some(place) if size < place.end || !start.starts_with(&place.start) => 0,
+        Some(place) => place.end,
+    };
+    let skipped = (size - from).saturating_sub(LARGEST_READ);
+    if skipped > 0 {
+        log.push(Line::now(Level::Warn, "harness", &format!("{skipped} bytes of the log file were passed over.")));
+    }
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(from + skipped))?;
+    file.take(LARGEST_READ).read_to_end(&mut bytes)?;
+    lines.feed(&bytes, log);
+    *read = Some(Place { end: from + skipped + bytes.len() as u64, start });
+    Ok(())
+}
+
+/// What follows the longest run of lines with which the old text ends and the new one begins.
+fn unseen<'a>(old: &str, new: &'a str) -> &'a str {
+    let mut starts = std::iter::once(0).chain(old.match_indices('\n').map(|(end, _)| end + 1));
+    starts.find_map(|start| new.strip_prefix(&old[start..])).unwrap_or(new)
+}
+
+fn take_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
+    let mut entries: Vec<_> = entries.iter().filter_map(|entry| Some((entry["id"].as_u64()?, entry))).collect();
+    entries.sort_by_key(|(id, _)| *id);
+    if entries.last().is_some_and(|(newest, _)| newest < last_id) {
+        *last_id = 0;
+    }
+    for (id, entry) in entries {
+        let Some(missed) = id.checked_sub(last_id.saturating_add(1)) else { continue };
+        if missed > 0 && *last_id > 0 {
+            log.push(Line::now(
+                Level::Warn,
+                "harness",
+                &format!("{missed} lines were gone before they could be fetched."),
+            ));
+        }
+        let field = |name: &str| entry[name].as_str();
+        let context = entry.get("context").filter(|context| !context.is_null()).map(|context| format!(" {context}"));
+        let text = format!("{}{}", field("message").unwrap_or_default(), context.unwrap_or_default());
+        let level = field("level").and_then(Level::named).unwrap_or(Level::Log);
+        let line = Line::now(level, field("source").unwrap_or("server"), &text);
+        log.push(Line { at: field("timestamp").and_then(|at| at.parse().ok()).unwrap_or(line.at), ..line });
+        *last_id = id;
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::logbook::Portion;
+
+    fn texts(log: &Logbook<Line>) -> String {
+        let lines = log.after(0, &Portion::of(99), |line| Some(format!("{:?} {}", line.level, line.text))).entries;
+        lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("|")
+    }
+
+    #[test]
+    fn lines_are_joined_across_reads_and_lose_their_colours() {
+        let (log, mut lines) = (Logbook::new(99), Lines::new("stdout"));
+        for chunk in "\x1b[32mré\x1b[0mady\r\n\nKeyError: 'a'\nINFO no error\n".as_bytes().chunks(7) {
+            lines.feed(chunk, &log);
+        }
+        assert_eq!(texts(&log), "Log réady|Error KeyError: 'a'|Info INFO no error");
+    }
+
+    #[test]
+    fn a_file_is_followed_when_it_grows_and_when_it_is_replaced() {
+        let (log, file) = (Logbook::new(99), tempfile::NamedTempFile::new().unwrap());
+        let (mut read, mut lines) = (None, Lines::new("file"));
+        for content in ["a\n", "a\nb", "a\nb\n", "c\n", "d\ne\n"] {
+            std::fs::write(&file, content).unwrap();
+            follow(&file.path().into(), &mut read, &mut lines, &log).unwrap();
+        }
+        assert_eq!(texts(&log), "Log a|Log b|Log c|Log d|Log e");
+    }
+
+    #[test]
+    fn numbered_entries_come_once_with_gaps_told_and_restarts_followed() {
+        let (log, mut last_id) = (Logbook::new(99), 0);
+        for ids in [&[1, 2][..], &[2, 1], &[6], &[1]] {
+            let entries: Vec<_> = ids.iter().map(|id| json!({ "id": id, "message": id.to_string() })).collect();
+            take_entries(&entries, &mut last_id, &log);
+        }
+        assert_eq!(texts(&log), "Log 1|Log 2|Warn 3 lines were gone before they could be fetched.|Log 6|Log 1");
+    }
+
+    #[test]
+    fn a_window_that_slides_gives_only_its_new_lines() {
+        assert_eq!([unseen("a\nb\n", "b\nc\n"), unseen("a\n", "a\na\n"), unseen("a\n", "z\n")], ["c\n", "a\n", "z\n"]);
+    }
+}

@@ -1,0 +1,152 @@
+//! The ways in which a server can say that it is in development mode. Nothing that runs in a page is one of them.
+
+use super::{AppServer, Page, get, visit, xopat};
+use crate::logbook::Portion;
+use regex::Regex;
+use serde_json::Value;
+use std::sync::LazyLock;
+use url::{Host, Url};
+
+pub const HOW_TO_REPORT: &str = "A server can report development mode in these ways:
+  - Vite, Next.js, webpack-dev-server and xOpat do so by themselves; use their development command, not a preview or a build.
+  - Django, Flask and Rails do so as they start; let this program start them: chatbot-tester dev URL -- COMMAND
+  - For another server that it starts on loopback, set `devOutputPattern` to a line that only development mode prints.
+  - Any server can answer {\"devMode\": true} at an address of its own; name it as `statusUrl`.
+Settings go under [dev] in chatbot-tester.toml.";
+
+static STARTUP: LazyLock<Regex> = crate::pattern!(
+    r"Starting (\w+ )?development server at|WARNING: This is a development server|Rails .* application starting in development"
+);
+static CLIENT_SCRIPT: LazyLock<Regex> = crate::pattern!(r#"["'](/[^"'\s]*@vite/client)["']"#);
+
+#[derive(Clone, Debug)]
+pub enum Proof {
+    Xopat,
+    StatusUrl(Url),
+    Endpoint(&'static Framework, Url),
+    /// The line that the started command printed.
+    Output(String),
+}
+
+#[derive(Debug)]
+pub struct Framework {
+    name: &'static str,
+    path: &'static str,
+    /// Many servers answer every address with their front page, so the content must be the framework's own.
+    is_its_answer: fn(&Page) -> bool,
+}
+
+static FRAMEWORKS: [Framework; 3] = [
+    Framework {
+        name: "Vite",
+        path: "/@vite/client",
+        is_its_answer: |page| page.media_type.contains("javascript") && page.body.contains("createHotContext"),
+    },
+    Framework {
+        name: "Next.js",
+        path: "/_next/static/development/_devPagesManifest.json",
+        is_its_answer: |page| serde_json::from_str::<Value>(&page.body).is_ok_and(|json| json["pages"].is_array()),
+    },
+    Framework {
+        name: "webpack-dev-server",
+        path: "/webpack-dev-server",
+        is_its_answer: |page| page.body.contains("<h1>Assets Report:</h1>"),
+    },
+];
+
+impl std::fmt::Display for Proof {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Xopat => write!(formatter, "xOpat's getStatus"),
+            Self::StatusUrl(url) => write!(formatter, "the status at {}", url.path()),
+            Self::Endpoint(framework, _) => write!(formatter, "{}'s development endpoint", framework.name),
+            Self::Output(line) => write!(formatter, "the server's line {line:?}"),
+        }
+    }
+}
+
+impl AppServer {
+    /// A server that can be asked outright is taken at its word, whatever else it serves.
+    pub(super) async fn seek_proof(&self) -> Result<Proof, String> {
+        let front = visit(&self.http, &self.url).await.unwrap_or_default();
+        let outright = self.status_url.clone().map(Proof::StatusUrl).or(xopat::serves(&front).then_some(Proof::Xopat));
+        if let Some(proof) = outright {
+            return self.confirm(&proof).await.map(|()| proof);
+        }
+        let named = CLIENT_SCRIPT.captures(&front.body).map(|found| (&FRAMEWORKS[0], found[1].to_owned()));
+        let base = self.url.path().split('/').nth(1).filter(|base| !base.is_empty()).map(|base| format!("/{base}"));
+        let usual = [Some(String::new()), base]
+            .into_iter()
+            .flatten()
+            .flat_map(|base| FRAMEWORKS.iter().map(move |framework| (framework, format!("{base}{}", framework.path))));
+        let endpoints = named.into_iter().chain(usual).filter_map(|(framework, path)| {
+            let url = self.url.join(&path).ok().filter(|url| url.origin() == self.url.origin())?;
+            Some(Proof::Endpoint(framework, url))
+        });
+        for proof in self.startup_line().map(Proof::Output).into_iter().chain(endpoints).collect::<Vec<_>>() {
+            if self.confirm(&proof).await.is_ok() {
+                return Ok(proof);
+            }
+        }
+        Err("it gave no sign of it".into())
+    }
+
+    fn startup_line(&self) -> Option<String> {
+        let says_so =
+            |text: &str| STARTUP.is_match(text) || self.pattern.as_ref().is_some_and(|own| own.is_match(text));
+        let printed = self.log.after(0, &Portion::of(1), |line| {
+            (matches!(&*line.source, "stdout" | "stderr") && says_so(&line.text)).then(|| line.text.trim().to_owned())
+        });
+        printed.entries.into_iter().next().map(|(_, line)| line).filter(|_| is_loopback(&self.url))
+    }
+
+    /// The error says what the server answered instead.
+    pub(super) async fn confirm(&self, proof: &Proof) -> Result<(), String> {
+        let holds = match proof {
+            Proof::Xopat => self.rpc.status().await?["devMode"] == true,
+            Proof::StatusUrl(url) => self.status_at(url).await?["devMode"] == true,
+            Proof::Endpoint(framework, url) => {
+                get(&self.http, url).await.map(|page| page.status.is_success() && (framework.is_its_answer)(&page))?
+            }
+            Proof::Output(_) => match self.process.as_ref().map(|process| process.ending()) {
+                Some(None) => true,
+                _ => return Err("the command that was started has ended".into()),
+            },
+        };
+        holds.then_some(()).ok_or_else(|| format!("{proof} does not say so"))
+    }
+
+    pub(super) async fn status_at(&self, url: &Url) -> Result<Value, String> {
+        let page = get(&self.http, url).await?;
+        let json = serde_json::from_str(&page.body).ok().filter(|_| page.status.is_success());
+        json.ok_or_else(|| format!("{url} answered {} with no JSON status", page.status))
+    }
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_loopback_is_loopback() {
+        let is = |host: &str| is_loopback(&format!("http://{host}:1/").parse().unwrap());
+        assert!(["localhost", "app.localhost", "127.0.0.2", "[::1]"].into_iter().all(is));
+        assert!(!["localhost.example", "0.0.0.0", "192.0.2.1", "127.0.0.1.example"].into_iter().any(is));
+    }
+
+    #[test]
+    fn the_known_servers_lines_are_told_from_those_of_production() {
+        assert!(STARTUP.is_match("=> Rails 8.0.1 application starting in development "));
+        assert!(STARTUP.is_match("Starting WSGI development server at http://127.0.0.1:8000/"));
+        assert!(!STARTUP.is_match("=> Rails 8.0.1 application starting in production"));
+    }
+}

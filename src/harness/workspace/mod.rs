@@ -1,0 +1,251 @@
+//! The app's source, read-only. It is opened by capability, so neither `..` nor a link leads out of it.
+
+mod policy;
+mod secrets;
+#[cfg(test)]
+mod tests;
+
+pub use secrets::secrets_among;
+
+use crate::secret::Redactor;
+use cap_std::fs::Dir;
+use policy::Policy;
+use regex::Regex;
+use serde::Serialize;
+use std::io::Read;
+use std::path::{Component, Path, PathBuf};
+use std::sync::LazyLock;
+use std::time::{Duration, Instant};
+
+/// A file is redacted whole before it is cut, so that no offset splits a secret.
+const LARGEST_FILE: u64 = 4 << 20;
+const LEAST_PER_FILE: usize = 800;
+const SEARCH_LIMIT: Duration = Duration::from_secs(5);
+
+static PRIVATE_KEY: LazyLock<Regex> =
+    crate::pattern!(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)*[A-Za-z0-9+/:-]{10}");
+
+pub struct Workspace {
+    pub path: PathBuf,
+    folder: Dir,
+    roots: Vec<PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Entry {
+    pub path: String,
+    kind: &'static str,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    size_bytes: Option<u64>,
+}
+
+#[derive(Debug, Default, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Files {
+    pub files: Vec<File>,
+    pub omitted_paths: Vec<String>,
+    pub errors: Vec<Unread>,
+    pub total_chars: usize,
+    max_total_chars: usize,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct File {
+    pub path: String,
+    pub kind: &'static str,
+    pub content: String,
+    truncated: bool,
+    size_chars: usize,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub next_offset: Option<usize>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct Unread {
+    pub path: String,
+    pub error: String,
+}
+
+/// In characters.
+#[derive(Clone, Copy)]
+pub struct Budget {
+    pub offset: usize,
+    pub per_file: usize,
+    pub total: usize,
+}
+
+impl Workspace {
+    pub fn open(path: &Path, roots: &[String]) -> Result<Self, String> {
+        let failure = |error| format!("cannot open the workspace {}: {error}", path.display());
+        let folder = Dir::open_ambient_dir(path, cap_std::ambient_authority()).map_err(failure)?;
+        let mut workspace = Self { path: path.canonicalize().map_err(failure)?, folder, roots: Vec::new() };
+        for root in roots {
+            let inside =
+                workspace.inside(root).filter(|root| root.as_os_str().is_empty() || workspace.folder.exists(root));
+            workspace.roots.push(inside.ok_or(format!("the root {root:?} is not in the workspace; correct `roots`"))?);
+        }
+        Ok(workspace)
+    }
+
+    /// The path from the top, with `..` worked out. Stack traces give both `/src/a.js` and whole paths.
+    fn inside(&self, written: &str) -> Option<PathBuf> {
+        let written = PathBuf::from(written.replace('\\', "/"));
+        let mut path = PathBuf::new();
+        for part in written.strip_prefix(&self.path).unwrap_or(&written).components() {
+            match part {
+                Component::Normal(name) => path.push(name),
+                Component::ParentDir => path.pop().then_some(())?,
+                Component::Prefix(_) => return None,
+                Component::RootDir | Component::CurDir => {}
+            }
+        }
+        Some(path)
+    }
+
+    fn policy(&self) -> Policy<'_> {
+        Policy::new(&self.folder, &self.path, &self.roots)
+    }
+
+    /// The real path behind one that may be seen. Both must be allowed.
+    fn resolve(&self, path: &Path, is_folder: bool, policy: &mut Policy) -> Result<PathBuf, String> {
+        let mut allow =
+            |path: &Path| policy.refusal(path, is_folder).map_or(Ok(()), |why| Err(format!("not readable: {why}")));
+        allow(path)?;
+        let real = self.folder.canonicalize(Path::new(".").join(path)).map_err(|error| match error.kind() {
+            std::io::ErrorKind::NotFound => "not found".into(),
+            std::io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => OUTSIDE.into(),
+            _ => error.to_string(),
+        })?;
+        allow(real.strip_prefix(".").unwrap_or(&real))?;
+        Ok(real)
+    }
+
+    /// One level, folders first.
+    pub fn list(&self, written: &str) -> Result<Vec<Entry>, String> {
+        let path = self.inside(written).ok_or(OUTSIDE)?;
+        self.entries(&path, &mut self.policy())
+    }
+
+    fn entries(&self, path: &Path, policy: &mut Policy) -> Result<Vec<Entry>, String> {
+        let real = self.resolve(path, true, policy)?;
+        let mut entries = Vec::new();
+        for entry in self.folder.read_dir(&real).map_err(|error| error.to_string())?.flatten() {
+            let Ok(facts) = entry.metadata() else { continue };
+            let path = real.strip_prefix(".").unwrap_or(&real).join(entry.file_name());
+            if (facts.is_dir() || facts.is_file()) && policy.refusal(&path, facts.is_dir()).is_none() {
+                let (kind, size_bytes) = if facts.is_dir() { ("dir", None) } else { ("file", Some(facts.len())) };
+                entries.push(Entry { path: shown(&path), kind, size_bytes });
+            }
+        }
+        entries.sort_by(|one, other| (one.kind, &one.path).cmp(&(other.kind, &other.path)));
+        Ok(entries)
+    }
+
+    fn text(&self, path: &Path, policy: &mut Policy, redactor: &Redactor) -> Result<String, String> {
+        let real = self.resolve(path, false, policy)?;
+        let mut bytes = Vec::new();
+        let read = self.folder.metadata(&real).and_then(|facts| match facts.len() {
+            // Opening a pipe would wait for ever.
+            _ if !facts.is_file() => Err(std::io::Error::other("not a file")),
+            size if size > LARGEST_FILE => Err(std::io::Error::other("larger than 4 MB")),
+            _ => self.folder.open(&real)?.take(LARGEST_FILE).read_to_end(&mut bytes),
+        });
+        read.map_err(|error| error.to_string())?;
+        let text = crate::case::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        match text {
+            _ if text.contains('\0') => Err("not text".into()),
+            _ if PRIVATE_KEY.is_match(&text) => Err("not readable: it holds a private key".into()),
+            _ => Ok(redactor.redact(&text)),
+        }
+    }
+
+    pub fn read(&self, paths: &[String], budget: Budget, redactor: &Redactor) -> Files {
+        let (mut read, mut policy) = (Files { max_total_chars: budget.total, ..Files::default() }, self.policy());
+        let mut seen = std::collections::HashSet::new();
+        for written in paths {
+            let inside = self.inside(written);
+            let path = inside.as_deref().map_or_else(|| written.clone(), shown);
+            let room = budget.per_file.min(budget.total - read.total_chars);
+            if !seen.insert(path.clone()) {
+                continue;
+            }
+            if room < LEAST_PER_FILE {
+                read.omitted_paths.push(path);
+                continue;
+            }
+            match inside.ok_or(OUTSIDE.into()).and_then(|inside| self.text(&inside, &mut policy, redactor)) {
+                Ok(text) => {
+                    let content: String = text.chars().skip(budget.offset).take(room).collect();
+                    let (size_chars, length) = (text.chars().count(), content.chars().count());
+                    let next_offset = Some(budget.offset.saturating_add(length)).filter(|end| *end < size_chars);
+                    read.total_chars += length;
+                    read.files.push(File {
+                        kind: kind_of(&path),
+                        path,
+                        content,
+                        truncated: next_offset.is_some(),
+                        size_chars,
+                        next_offset,
+                    });
+                }
+                Err(error) => read.errors.push(Unread { path, error }),
+            }
+        }
+        read
+    }
+
+    pub fn has(&self, path: &str) -> bool {
+        self.resolve(Path::new(path), false, &mut self.policy()).is_ok()
+    }
+
+    /// Lines as `path:number: text`, and whether the search was cut short.
+    pub fn search(
+        &self,
+        words: &str,
+        under: &str,
+        most: usize,
+        redactor: &Redactor,
+    ) -> Result<(Vec<String>, bool), String> {
+        let (started, mut policy, words) = (Instant::now(), self.policy(), words.to_lowercase());
+        let mut waiting = self.entries(&self.inside(under).ok_or(OUTSIDE)?, &mut policy)?;
+        let mut found = Vec::new();
+        while let Some(Entry { path, kind, .. }) = waiting.pop() {
+            if kind == "dir" {
+                waiting.extend(self.entries(Path::new(&path), &mut policy).unwrap_or_default());
+                continue;
+            }
+            let text = self.text(Path::new(&path), &mut policy, redactor).unwrap_or_default();
+            let lines = (1..).zip(text.lines()).filter(|(_, line)| line.to_lowercase().contains(&words));
+            let worded = |(number, line): (u32, &str)| {
+                format!("{path}:{number}: {}", line.trim().chars().take(200).collect::<String>())
+            };
+            found.extend(lines.take(most + 1).map(worded));
+            if found.len() > most || started.elapsed() > SEARCH_LIMIT {
+                found.truncate(most);
+                return Ok((found, true));
+            }
+        }
+        Ok((found, false))
+    }
+}
+
+const OUTSIDE: &str = "not readable: it leads out of the workspace";
+
+fn shown(path: &Path) -> String {
+    path.to_string_lossy().replace('\\', "/")
+}
+
+fn kind_of(path: &str) -> &'static str {
+    let name = path.rsplit('/').next().unwrap_or(path).to_lowercase();
+    match name.rsplit('.').next().unwrap_or_default() {
+        _ if ["agents.md", "claude.md", "contributing.md", "llm_coding_guidelines.md"].contains(&&*name) => {
+            "guidelines"
+        }
+        "md" | "rst" => "readme",
+        "json" | "toml" | "yaml" | "yml" | "ini" | "xml" => "config",
+        ending if ["txt", "log", "csv", &name].contains(&ending) => "text",
+        _ => "source",
+    }
+}

@@ -1,0 +1,48 @@
+//! The app's own secrets, which its logs and pages may repeat. They are read only to be hidden.
+
+use super::Workspace;
+use regex::Regex;
+use secrecy::SecretString;
+use std::io::Read;
+use std::sync::LazyLock;
+
+const MOST_SECRETS: usize = 200;
+
+static SECRET_NAME: LazyLock<Regex> =
+    crate::pattern!(r"(?i)(SECRET|TOKEN|PASS(WORD|WD|PHRASE)?|KEY|CREDENTIALS?|PAT)(_BASE)?$");
+static URL_PASSWORD: LazyLock<Regex> = crate::pattern!(r"^\w[\w+]*://[^:/@]*:([^@]+)@");
+static ASSIGNMENT: LazyLock<Regex> =
+    crate::pattern!(r#"(?m)^\s*(?:export\s+)?([\w.-]+)\s*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))"#);
+
+/// The values that are secrets by their name or form. Hiding a word such as `postgres` would only mangle the logs.
+pub fn secrets_among(variables: impl IntoIterator<Item = (String, String)>) -> Vec<SecretString> {
+    let secret = |(name, value): (String, String)| {
+        let value = match URL_PASSWORD.captures(&value) {
+            Some(found) => found[1].to_owned(),
+            None => SECRET_NAME.is_match(&name).then_some(value)?,
+        };
+        let is_telling = value.len() >= 16 || (value.len() >= 8 && !value.chars().all(char::is_alphabetic));
+        (is_telling && value.len() <= 500 && !value.starts_with(['/', '~'])).then(|| value.into())
+    };
+    variables.into_iter().filter_map(secret).take(MOST_SECRETS).collect()
+}
+
+impl Workspace {
+    /// From the `.env` files at its top.
+    pub fn secrets(&self) -> Vec<SecretString> {
+        let mut variables = Vec::new();
+        for entry in self.folder.entries().into_iter().flatten().flatten() {
+            let (name, mut bytes) = (entry.file_name().to_string_lossy().into_owned(), Vec::new());
+            let is_sample = ["example", "sample", "template"].iter().any(|ending| name.ends_with(ending));
+            if name.starts_with(".env") && !is_sample && self.folder.is_file(&name) {
+                let _ = self.folder.open(&name).and_then(|file| file.take(1 << 20).read_to_end(&mut bytes));
+            }
+            let text = crate::case::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+            variables.extend(ASSIGNMENT.captures_iter(&text).map(|found| {
+                let (_, [name, value]) = found.extract();
+                (name.to_owned(), value.to_owned())
+            }));
+        }
+        secrets_among(variables)
+    }
+}

@@ -1,0 +1,85 @@
+//! The tools that work on an app in development mode.
+
+use super::catalogue::Task;
+use super::{Host, State};
+use crate::harness::script::{Block, Outcome, allowance};
+use crate::harness::tools::Arguments;
+use crate::harness::{self, Harness};
+use rmcp::model::{CallToolResult, ContentBlock};
+use std::rc::Rc;
+use tokio_util::sync::CancellationToken;
+
+const CANCELLED: &str = "The call was cancelled.";
+
+impl<H: Host> State<H> {
+    /// The app that is open stays so when the new one is refused.
+    pub(super) async fn open_app(
+        &self,
+        arguments: &Arguments,
+        cancel: &CancellationToken,
+    ) -> Result<CallToolResult, String> {
+        let url = crate::case::check_url(arguments.text("url").unwrap_or_default())
+            .map_err(|(cause, fix)| format!("{cause}; {fix}"))?;
+        let _turn = self.app_turn.lock().await;
+        let app = cancel.run_until_cancelled(self.host.open(url)).await.ok_or(CANCELLED)??;
+        let text =
+            app.redactor.redact(&format!("{} is open. List the tools again to see those for it.", app.server.url));
+        if let Some(earlier) = self.app.replace(Some(Rc::new(app))) {
+            earlier.close().await;
+        }
+        Ok(CallToolResult::success(vec![ContentBlock::text(text)]))
+    }
+
+    pub(super) async fn use_app(
+        &self,
+        task: Task,
+        arguments: &Arguments,
+        cancel: &CancellationToken,
+    ) -> Result<CallToolResult, String> {
+        let _turn = cancel.run_until_cancelled(self.app_turn.lock()).await.ok_or(CANCELLED)?;
+        let app = self
+            .app
+            .borrow()
+            .clone()
+            .ok_or("No app is open. Call open_app with the address of a development server.")?;
+        let outcome = carry_out(&app, task, arguments, cancel).await.map_err(|error| {
+            let way_back = if matches!(error, harness::Error::Elsewhere(_) | harness::Error::Browser(_)) {
+                " `navigate` opens the app again."
+            } else {
+                ""
+            };
+            app.redactor.redact(&format!("{}.{way_back}", error.to_string().trim_end_matches('.')))
+        })?;
+        let pictures = outcome.images.iter().map(|image| ContentBlock::image(&image.base64, &image.media_type));
+        let content = [ContentBlock::text(outcome.worded())].into_iter().chain(pictures).collect();
+        Ok(if outcome.has_worked() { CallToolResult::success(content) } else { CallToolResult::error(content) })
+    }
+}
+
+async fn carry_out(
+    app: &Harness,
+    task: Task,
+    arguments: &Arguments,
+    cancel: &CancellationToken,
+) -> harness::Result<Outcome> {
+    match task {
+        Task::Script(mode) => {
+            app.run_script(mode, &Block::new("js", arguments.text("script").unwrap_or_default()), cancel).await
+        }
+        Task::Manifest => {
+            let text = harness::describe(&app.manifest().await?);
+            let size = text.len();
+            Ok(Outcome::returned(text.into(), size, &app.redactor))
+        }
+        Task::Helper(tool) => {
+            let mut value =
+                cancel.run_until_cancelled(app.call(tool, arguments)).await.ok_or(CANCELLED.to_owned())??;
+            // The console's lines would otherwise be there twice.
+            if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("lines")) {
+                fields.remove("text");
+            }
+            let size = allowance(tool, &value);
+            Ok(Outcome::returned(value, size, &app.redactor))
+        }
+    }
+}

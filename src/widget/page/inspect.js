@@ -1,0 +1,111 @@
+// Finds and describes elements by the selector or the words that a script gives.
+
+const CLICKABLE = "button, a[href], [role=button], input, select, textarea";
+
+/** @param {Element} element */
+const isDrawn = (element) =>
+  element.checkVisibility({ visibilityProperty: true }) && element.getBoundingClientRect().width > 0;
+
+/** @param {Element} element */
+function nodeFacts(element) {
+  const isSecret = element instanceof HTMLInputElement && element.type === "password";
+  const isToggle = element instanceof HTMLInputElement && /^(checkbox|radio)$/.test(element.type);
+  const value = element instanceof HTMLSelectElement ? element.value : contentOf(element);
+  const isShown = isDrawn(element);
+  return {
+    tag: element.localName,
+    id: element.getAttribute("id"),
+    classes: [...element.classList].slice(0, 12),
+    role: element.role,
+    title: element.getAttribute("title"),
+    ariaLabel: element.ariaLabel,
+    text: isShown ? visibleText(element, 160) : tidy(element.textContent, 160),
+    rect: boxOf(element),
+    visible: isShown,
+    ...(isField(element) && { label: nameOf(element) || placeholderOf(element) }),
+    ...(isField(element) && !isSecret && { value: value.slice(0, 160) }),
+    ...(isToggle && { checked: element.checked }),
+    ...(element.matches(":disabled, [aria-disabled=true]") && { disabled: true }),
+  };
+}
+
+/** Each way in which `target` may be meant, the likeliest first. @param {string} target @param {boolean} typed */
+function readings(target, typed) {
+  const wanted = tidy(target, 500).toLowerCase();
+  const drawn = [...allElements()].filter(isDrawn);
+  const controls = drawn.filter((element) => (typed ? isField(element) : element.matches(`${CLICKABLE}, ${CONTROLS}`)));
+  /** @param {Element} element */
+  const names = (element) => {
+    const caption = element instanceof HTMLInputElement && !isField(element) ? element.value : "";
+    return [visibleText(element, 500), nameOf(element), placeholderOf(element), caption].map((name) =>
+      name.toLowerCase(),
+    );
+  };
+  /** The innermost elements whose own text fits. @param {(text: string) => boolean} fits */
+  const texts = (fits) => {
+    const holders = new Set(drawn.filter((element) => fits(tidy(element.textContent, 600).toLowerCase())));
+    return typed ? [] : [...holders].filter((element) => ![...element.children].some((child) => holders.has(child)));
+  };
+  return [
+    () => controls.filter((element) => names(element).includes(wanted)),
+    () => (isValidSelector(target) ? drawn.filter((element) => element.matches(target)) : []),
+    () => texts((text) => text === wanted),
+    () => controls.filter((element) => names(element).some((name) => name.includes(wanted))),
+    () => texts((text) => text.includes(wanted)),
+  ];
+}
+
+/**
+ * `rank` says how good the reading was, so that the host can compare frames. With `strict`, the target is a selector,
+ * and hidden elements count too.
+ * @param {{ target: string, strict: boolean, typed: boolean, most: number }} request
+ */
+function locate({ target, strict, typed, most }) {
+  const ways = strict
+    ? [() => [...allElements()].filter((element) => element.matches(target))]
+    : readings(target, typed);
+  for (const [rank, way] of ways.entries()) {
+    const found = way();
+    const nodes = found.slice(0, most).map((element) => [idOf(element), nodeFacts(element)]);
+    if (found.length) return { rank, count: found.length, nodes };
+  }
+  return null;
+}
+
+/** @param {number} most */
+function overview(most) {
+  const clickables = [...allElements()].filter((element) => element.matches(CLICKABLE));
+  const shownFirst = [...clickables.filter(isDrawn), ...clickables.filter((element) => !isDrawn(element))];
+  return {
+    title: tidy(document.title, 200),
+    activeElement: document.activeElement && nodeFacts(document.activeElement),
+    clickableCount: clickables.length,
+    clickables: shownFirst.slice(0, most).map(nodeFacts),
+  };
+}
+
+/** What an element shows or holds; with no id, the whole document. @param {{ id: number | null, most: number }} request */
+function readText({ id, most }) {
+  const element = id === null ? document.body : byId(id);
+  if (!element) return "";
+  if (element instanceof HTMLInputElement && element.type === "password") return "";
+  if (element instanceof HTMLSelectElement) return element.selectedOptions[0]?.text ?? "";
+  return isField(element) ? contentOf(element).slice(0, most) : visibleText(element, most);
+}
+
+/** Brings the chosen element, or else the largest canvas, into view and gives its place in the document. @param {string | null} selector */
+function pictureOf(selector) {
+  /** @param {Element} element */
+  const area = (element) => boxOf(element).width * boxOf(element).height;
+  const candidates = [...allElements()].filter((element) => element.matches(selector ?? "canvas") && isDrawn(element));
+  const [largest] = candidates.sort((one, other) => area(other) - area(one));
+  if (!largest) return null;
+  largest.scrollIntoView({ block: "nearest", inline: "nearest", behavior: "instant" });
+  const { x, y, width, height } = boxOf(largest);
+  const [left, top] = [Math.max(x, 0), Math.max(y, 0)];
+  const size = [Math.min(x + width, innerWidth) - left, Math.min(y + height, innerHeight) - top];
+  return size.every((side) => side > 0) ? [left + scrollX, top + scrollY, ...size] : null;
+}
+
+/** For how many milliseconds the document has not changed. */
+const stillness = () => (document.readyState === "complete" ? performance.now() - changes.at : 0);

@@ -1,0 +1,38 @@
+//! A conversation in a page that someone else has opened and goes on using.
+
+use super::chat::Chat;
+use super::composer::Composer;
+use super::find::{Consent, Obstacles, Search};
+use super::read::Experience;
+use crate::browser::Page;
+use crate::case::{Action, Case};
+use crate::result::{Stop, Turn, Wait};
+
+pub struct Visit {
+    chat: Chat,
+    /// The first turn teaches which signs of work the widget gives.
+    wait: Wait,
+}
+
+impl Visit {
+    /// Finds the chat with no hints.
+    pub async fn begin(page: Page) -> Result<Self, Stop> {
+        let (case, mut obstacles) = (Case::default(), Obstacles::new(Consent::Reject));
+        let seat = Search::new(&page, &case.widget, &mut obstacles, None).run().await?;
+        let composer = Composer::new(seat, case.widget.selectors.clone());
+        let mut chat = Chat::new(page, composer, obstacles, Experience::default(), &case);
+        chat.await_greeting().await?;
+        Ok(Self { chat, wait: Wait::Probe })
+    }
+
+    /// False once the page has closed the chat or loaded another document.
+    pub async fn is_open(&self) -> bool {
+        self.chat.composer.target.state().await.is_ok_and(|state| state.shown)
+    }
+
+    pub async fn ask(&mut self, text: &str) -> Result<Turn, Stop> {
+        let mut turns = Vec::new();
+        self.chat.say(&Action::Type(text.into()), std::mem::replace(&mut self.wait, Wait::Reply), &mut turns).await?;
+        Ok(turns.pop().unwrap_or_default())
+    }
+}

@@ -1,0 +1,92 @@
+//! `mcp`, with the official TypeScript SDK as its client, in `tests/referees/mcp.mjs`.
+
+use crate::support::*;
+use serde_json::{Value, json};
+use std::sync::atomic::Ordering::SeqCst;
+
+/// Makes each call in turn, where null lists the tools, and gives the answers.
+fn session(tester: impl Fn(Tester) -> Tester, flags: &[&str], calls: Value) -> Value {
+    let (client, calls) = (format!("{PROJECT}/tests/referees/mcp.mjs"), calls.to_string());
+    let run = tester(Tester::through("node"))
+        .start_bare(&[&[&client, &calls, env!("CARGO_BIN_EXE_chatbot-tester"), "mcp"], flags].concat())
+        .finish();
+    assert_eq!(run.exit, Some(0));
+    serde_json::from_str(&run.stdout).unwrap()
+}
+
+fn text(answer: &Value) -> &str {
+    answer["content"][0]["text"].as_str().unwrap()
+}
+
+fn tool_names(answer: &Value) -> Vec<&str> {
+    answer["tools"].as_array().unwrap().iter().map(|tool| tool["name"].as_str().unwrap()).collect()
+}
+
+#[test]
+fn a_client_lists_the_tools_and_tests_the_demo_chatbot_with_progress() {
+    let mut shop = Tester::new().start_bare(&["demo", "--serve"]);
+    let case = json!({
+        "widget": "auto",
+        "knowledge": [{ "question": "When are you open?", "must_contain": ["9am"] }],
+        "skip": ["fallback_handling", "conversation_continuity", "empty_input_handling"],
+    });
+    let answers = session(|tester| tester, &[], json!([null, ["test_chatbot", { "url": shop.link(), "case": case }]]));
+    signal("INT", shop.child.id());
+    shop.finish();
+    assert_eq!(tool_names(&answers[0]), ["test_chatbot", "open_app"]);
+    assert_eq!(answers[1]["structuredContent"]["results"][0]["overall_verdict"], "PASSED");
+    assert_holds(text(&answers[1]), &["PASSED", "When are you open?"]);
+    assert_holds(&answers[1]["progress"].to_string(), &["Opening the chat", "Sending"]);
+}
+
+#[test]
+fn a_client_drives_an_app_and_reads_its_console() {
+    let app = App::new("<button onclick='console.error(`pressed`)'>Pay</button>", "console.log('loaded');");
+    let calls = json!([
+        null,
+        ["click", { "target": "Pay" }],
+        ["get_console_logs", { "afterIndex": 1 }],
+        ["capture_page_screenshot_data_url", {}],
+        ["run_host_script", { "script": "expect(true, 'it runs'); return document.title;" }],
+        ["run_app_script", { "script": "return document.title;" }],
+        ["get_scripting_manifest", {}],
+    ]);
+    let answers = session(|tester| app.configure(tester), &[&app.site.url], calls);
+    assert_eq!(tool_names(&answers[0]).len(), 25);
+    assert!(text(&answers[2]).contains("pressed") && !text(&answers[2]).contains("loaded"));
+    assert_eq!(
+        (&answers[3]["content"][1]["mimeType"], text(&answers[4])),
+        (&json!("image/png"), "Held: it runs\nShop")
+    );
+    assert!(answers[5]["isError"] == true && text(&answers[5]).contains("document is not defined"));
+    assert_holds(text(&answers[6]), &["page.click("]);
+}
+
+#[test]
+fn the_second_wall_registers_no_tool_for_a_server_that_is_not_in_development() {
+    let (live, local) = (App::new("", "report('opened');"), App::new("", ""));
+    live.in_development.store(false, SeqCst);
+    let calls = json!([null, ["get_console_logs", {}], ["open_app", { "url": live.site.url }], ["open_app", { "url": local.site.url }], null]);
+    let answers = session(|tester| live.configure(tester), &[&live.site.url], calls);
+    assert_eq!((tool_names(&answers[0]), live.site.heard()), (vec!["test_chatbot", "open_app"], vec![]));
+    assert_holds(text(&answers[1]), &["No app is open"]);
+    assert_holds(text(&answers[2]), &["does not report development mode"]);
+    assert_eq!((&answers[3]["listChanged"], tool_names(&answers[4]).len()), (&json!(true), 25));
+}
+
+#[test]
+fn a_wrong_call_is_an_error_that_says_why() {
+    let with_token = with(lacking_password(), json!({ "credentials": { "password_env": "GITHUB_TOKEN" } }));
+    let cases = [
+        (json!({}), "Give a `url`"),
+        (json!({ "address": "x" }), "no argument `address`"),
+        (json!({ "file": "missing.json" }), "cannot read missing.json"),
+        (json!({ "case": { "widget": "auto" } }), "url"),
+        (json!({ "case": with_token }), "own tokens"),
+    ];
+    let answers =
+        session(|tester| tester, &[], cases.iter().map(|(arguments, _)| json!(["test_chatbot", arguments])).collect());
+    for (index, (_, problem)) in cases.iter().enumerate() {
+        assert!(answers[index]["isError"] == true && text(&answers[index]).contains(problem), "{}", answers[index]);
+    }
+}
