@@ -7,10 +7,15 @@ CI_SEEDS := 1-8
 TEST_THREADS ?= 6
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo test lint zoo zoo-generated bench-judges test-llama bench-harness browser node model python-apps
+.PHONY: demo tools test lint zoo zoo-generated bench-judges test-llama bench-harness bench-workers browser node model python-apps
 
 demo: browser
 	cargo run --locked -- demo
+
+# All that `lint` and `test` fetch.
+tools: browser node node_modules python-apps target/linters/bin/ruff target/actionlint/bin/actionlint
+	scripts/install.sh shellcheck shellcheck
+	zoo/zoo setup $(CI_WIDGETS)
 
 test: browser node node_modules model python-apps
 	scripts/install.sh git git
@@ -24,7 +29,7 @@ lint: node node_modules target/linters/bin/ruff target/actionlint/bin/actionlint
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
-	npx prettier --check 'src/**/*.{js,css}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
+	npx prettier --check 'src/**/*.{js,css,json}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/demo
@@ -56,6 +61,10 @@ bench-judges: target/torch/bin/python
 		echo "$$judge on $$rows"; HF_HUB_CACHE=target/hub benchmarks/agreement.py $(RELEASE_BIN) $$judge $$rows || exit; \
 	done; done
 	HF_HUB_CACHE=target/hub target/torch/bin/python benchmarks/judge_speed.py $(RELEASE_BIN) $(ROWS)
+
+bench-workers: browser node
+	cargo build --locked --release
+	benchmarks/workers.py $(RELEASE_BIN)
 
 bench-harness: browser
 	cargo build --locked --release

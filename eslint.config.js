@@ -10,7 +10,7 @@ export default [
     files: ["**/*.js", "**/*.jsx", "zoo/widgets/*/reference.mjs"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },
   },
-  { files: ["tests/referees/panel.mjs"], languageOptions: { globals: globals.browser } },
+  { files: ["tests/referees/{panel,html-report}.mjs"], languageOptions: { globals: globals.browser } },
   { files: ["**/*.jsx"], plugins: { react }, rules: { "react/jsx-uses-vars": "error" } },
   {
     // These files are joined into one scope, so only the type checker can tell which names exist.

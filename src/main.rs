@@ -7,6 +7,7 @@ mod cli;
 mod demo;
 mod harness;
 mod history;
+mod import;
 mod job;
 mod judge;
 mod llm;

@@ -32,7 +32,7 @@ pub fn line_of(event: &Event) -> Option<Line> {
             Line::now(level("/entry/level"), text(params, "/entry/source"), said.trim())
         }
         "Page.javascriptDialogOpening" => {
-            let said = format!("{}() was dismissed: {}", text(params, "/type"), text(params, "/message"));
+            let said = format!("{}(): {}", text(params, "/type"), text(params, "/message"));
             Line::now(Level::Info, "dialog", &said)
         }
         "Inspector.targetCrashed" => Line::now(Level::Error, "browser", "The page crashed."),

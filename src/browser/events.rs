@@ -3,17 +3,17 @@
 use super::connection::{Connection, Event, Listener};
 use super::page::PageOptions;
 use super::traffic::{Traffic, TrafficLog};
-use super::{lock, text};
+use super::{console, lock, text};
+use crate::logbook::Level;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use secrecy::ExposeSecret;
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
-use url::Url;
 
 const WORLD: &str = "chatbot-tester";
 const KEPT_DIALOGS: usize = 20;
+const KEPT_ERRORS: usize = 10;
 
 /// A tab or a pop-up window. Its `target` is also the id of its main frame.
 #[derive(Clone)]
@@ -40,12 +40,18 @@ pub struct PageState {
     pub loading: HashSet<String>,
     pub traffic: TrafficLog,
     pub dialogs: Vec<String>,
+    pub accepts_dialogs: bool,
+    pub console_errors: Vec<String>,
+    /// Every document is answered with an empty one, and no server is asked.
+    pub serves_blanks: bool,
     /// The HTTP status of the newest main document.
     pub status: u16,
     /// Why the host policy last stopped a page from opening.
     pub refusal: Option<String>,
     /// The request that we last gave HTTP credentials for.
     pub challenged: Option<String>,
+    /// The same for the proxy's.
+    pub challenged_by_proxy: Option<String>,
 }
 
 pub struct Watcher {
@@ -72,7 +78,8 @@ impl Listener for Watcher {
             "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
             "Inspector.targetCrashed" => lock(&self.state).worlds.retain(|_, world| world.session != event.session),
             "Page.javascriptDialogOpening" => self.answer_dialog(event),
-            "Fetch.requestPaused" => self.guard_document(event),
+            "Fetch.requestPaused" => self.guard_request(event),
+            "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => self.note_error(event),
             "Fetch.authRequired" => self.answer_challenge(event),
             method if method.starts_with("Network.") => self.record_traffic(event),
             _ => lock(&self.state).follow_frames(event),
@@ -101,15 +108,15 @@ impl Watcher {
         lock(&self.state).sessions.insert(session.to_owned());
         post("Runtime.enable", json!({}));
         post("Network.enable", json!({ "maxPostDataSize": 1 << 20 }));
-        if self.options.activity.is_some() {
-            post("Log.enable", json!({}));
-        }
+        post("Log.enable", json!({}));
         if matches!(kind, "page" | "iframe") {
             post("Page.enable", json!({}));
             let script = json!({ "source": self.options.script, "worldName": WORLD, "runImmediately": true });
             post("Page.addScriptToEvaluateOnNewDocument", script);
             post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-            post("Fetch.enable", json!({ "patterns": [{ "resourceType": "Document" }], "handleAuthRequests": true }));
+            let paused =
+                if self.options.access.headers.is_empty() { json!({ "resourceType": "Document" }) } else { json!({}) };
+            post("Fetch.enable", json!({ "patterns": [paused], "handleAuthRequests": true }));
             if let Some(locale) = &self.options.locale {
                 post("Emulation.setLocaleOverride", json!({ "locale": locale }));
             }
@@ -135,7 +142,8 @@ impl Watcher {
 
     fn answer_dialog(&self, event: &Event) {
         // Saying no to a question is the choice that changes nothing on a live site.
-        let accept = matches!(text(&event.params, "/type"), "alert" | "beforeunload");
+        let accept =
+            lock(&self.state).accepts_dialogs || matches!(text(&event.params, "/type"), "alert" | "beforeunload");
         self.connection.post(event.session, "Page.handleJavaScriptDialog", json!({ "accept": accept }));
         let dialogs = &mut lock(&self.state).dialogs;
         if dialogs.len() < KEPT_DIALOGS {
@@ -143,40 +151,16 @@ impl Watcher {
         }
     }
 
-    fn guard_document(&self, event: &Event) {
-        let request = &event.params["requestId"];
-        let url = text(&event.params, "/request/url");
-        let is_window = lock(&self.state).is_window(text(&event.params, "/frameId"));
-        // A hosted widget's frame may be anywhere; passwords are checked against the list when typed.
-        let policy = if is_window { &self.options.hosts } else { &Default::default() };
-        let Some(refusal) = policy.refusal(url) else {
-            return self.connection.post(event.session, "Fetch.continueRequest", json!({ "requestId": request }));
-        };
-        if is_window {
-            lock(&self.state).refusal = Some(refusal);
+    fn note_error(&self, event: &Event) {
+        let errors = &mut lock(&self.state).console_errors;
+        let is_wanted = errors.len() < KEPT_ERRORS && !matches!(text(&event.params, "/type"), "log" | "debug" | "info");
+        if let Some(line) =
+            is_wanted.then(|| console::line_of(event)).flatten().filter(|line| line.level == Level::Error)
+            && !errors.contains(&line.text)
+            && !line.text.ends_with("/favicon.ico")
+        {
+            errors.push(line.text);
         }
-        let blocked = json!({ "requestId": request, "errorReason": "BlockedByClient" });
-        self.connection.post(event.session, "Fetch.failRequest", blocked);
-    }
-
-    /// Gives HTTP credentials to their own origin only, and once: a second challenge means that they are wrong.
-    fn answer_challenge(&self, event: &Event) {
-        let request = text(&event.params, "/requestId");
-        let origin = Url::parse(text(&event.params, "/request/url")).ok().map(|url| url.origin());
-        let from_server = text(&event.params, "/authChallenge/source") != "Proxy";
-        let login =
-            self.options.basic_auth.as_ref().filter(|login| from_server && Some(&login.origin) == origin.as_ref());
-        let is_first = |_: &_| lock(&self.state).challenged.replace(request.into()).as_deref() != Some(request);
-        let answer = match login.filter(is_first) {
-            Some(login) => json!({
-                "response": "ProvideCredentials",
-                "username": login.username,
-                "password": login.password.expose_secret(),
-            }),
-            None => json!({ "response": "CancelAuth" }),
-        };
-        let answer = json!({ "requestId": request, "authChallengeResponse": answer });
-        self.connection.post(event.session, "Fetch.continueWithAuth", answer);
     }
 
     fn record_traffic(self: Arc<Self>, event: &Event) {
@@ -224,7 +208,7 @@ impl Watcher {
 }
 
 impl PageState {
-    fn is_window(&self, frame: &str) -> bool {
+    pub fn is_window(&self, frame: &str) -> bool {
         self.windows.iter().any(|window| window.target == frame)
     }
 

@@ -1,19 +1,23 @@
 //! Drives Chromium over the DevTools protocol. Knows nothing of chats.
 
+mod access;
 mod activity;
 mod connection;
 mod console;
 mod error;
 mod events;
 mod frame;
+mod gate;
 mod input;
 mod locate;
 mod object;
 mod page;
 mod process;
+mod state;
 mod traffic;
 mod transport;
 
+pub use access::{Access, Proxy};
 pub use activity::{Activity, Exchange};
 pub use error::{Error, Result};
 pub use frame::Frame;
@@ -22,6 +26,7 @@ pub use locate::locate;
 pub use object::{Object, RESPONSIVE};
 pub use page::{BasicAuth, Page, PageOptions};
 pub use process::{Browser, LaunchOptions};
+pub use state::SavedState;
 pub use traffic::{Channel, Traffic};
 
 use std::sync::{Mutex, MutexGuard, PoisonError};

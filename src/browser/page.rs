@@ -2,7 +2,7 @@
 
 use super::connection::{Connection, Listener};
 use super::events::{Watcher, Window, auto_attach};
-use super::{Activity, Error, Frame, Result, Traffic, lock, text};
+use super::{Access, Activity, Error, Frame, Result, Traffic, lock, text};
 use crate::secret::HostPolicy;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -21,10 +21,11 @@ pub struct BasicAuth {
     pub password: SecretString,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct PageOptions {
     /// Runs in an isolated world of every frame, before the page's scripts. It defines `globalThis.agent`.
     pub script: &'static str,
+    /// Zeros leave it to the window.
     pub viewport: (u32, u32),
     pub locale: Option<String>,
     pub user_agent: Option<String>,
@@ -32,6 +33,9 @@ pub struct PageOptions {
     pub basic_auth: Option<BasicAuth>,
     /// Where the console and the requests are recorded, if they are.
     pub activity: Option<Arc<Activity>>,
+    pub access: Arc<Access>,
+    /// The origin that gets the extra headers.
+    pub home: Option<url::Origin>,
 }
 
 /// The context lasts as long as any clone.
@@ -50,7 +54,11 @@ impl Page {
             let version = connection.call("", "Browser.getVersion", json!({})).await?;
             options.user_agent = Some(text(&version, "/userAgent").into());
         }
-        let created = connection.call("", "Target.createBrowserContext", json!({ "disposeOnDetach": true })).await?;
+        let mut wanted = json!({ "disposeOnDetach": true });
+        if let Some(proxy) = &options.access.proxy {
+            (wanted["proxyServer"], wanted["proxyBypassList"]) = (json!(proxy.server), json!("<-loopback>"));
+        }
+        let created = connection.call("", "Target.createBrowserContext", wanted).await?;
         let context = text(&created, "/browserContextId").to_owned();
         connection.post("", "Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": context }));
         let target = json!({ "url": "about:blank", "browserContextId": context });
@@ -67,6 +75,9 @@ impl Page {
             sleep(Duration::from_millis(5)).await;
         }
         page.call("Page.getFrameTree", json!({})).await?;
+        if let Some(state) = &page.watcher.options.access.state {
+            page.restore(state).await?;
+        }
         Ok(page)
     }
 
@@ -141,6 +152,15 @@ impl Page {
         std::mem::take(&mut lock(&self.watcher.state).dialogs)
     }
 
+    pub fn accept_dialogs(&self, accepts: bool) {
+        lock(&self.watcher.state).accepts_dialogs = accepts;
+    }
+
+    /// The errors that the console has shown since the last call.
+    pub fn take_console_errors(&self) -> Vec<String> {
+        std::mem::take(&mut lock(&self.watcher.state).console_errors)
+    }
+
     /// A PNG of the viewport, or of this part of the document: x, y, width and height.
     pub async fn screenshot(&self, part: Option<[f64; 4]>) -> Result<Vec<u8>> {
         // A page that has opened a pop-up draws nothing until it is in front again.
@@ -154,7 +174,7 @@ impl Page {
 
     /// A cheap JPEG of the viewport, which takes no window's focus.
     pub async fn glimpse(&self) -> Result<Vec<u8>> {
-        self.capture(json!({ "format": "jpeg", "quality": 70, "optimizeForSpeed": true })).await
+        self.capture(json!({ "format": "jpeg", "quality": 55, "optimizeForSpeed": true })).await
     }
 
     async fn capture(&self, wanted: Value) -> Result<Vec<u8>> {

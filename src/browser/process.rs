@@ -42,6 +42,8 @@ pub struct LaunchOptions {
     pub environment: Vec<(OsString, OsString)>,
     /// Talk over a loopback port, as Windows must, rather than a pipe.
     pub use_port: bool,
+    /// Further certificate authorities to trust, each in base64.
+    pub authorities: Vec<String>,
 }
 
 pub struct Browser {
@@ -64,6 +66,7 @@ impl Browser {
             ))
         };
         let folder = tempfile::Builder::new().prefix("chatbot-tester-").tempdir().map_err(|error| failure(&error))?;
+        trust(&options.authorities, folder.path()).map_err(|error| failure(&error))?;
         let mut command = command(options, folder.path());
         let pipe = if options.use_port { None } else { attach_pipe(&mut command).map_err(|error| failure(&error))? };
         command.arg(if pipe.is_some() { "--remote-debugging-pipe" } else { "--remote-debugging-port=0" });
@@ -101,6 +104,18 @@ impl Browser {
         self.process.kill();
         let _ = timeout(Duration::from_secs(5), self.process.child.wait()).await;
     }
+}
+
+/// This is the preference behind the policy `CACertificates`, so names, dates and chains are still checked.
+fn trust(authorities: &[String], profile: &Path) -> std::io::Result<()> {
+    if authorities.is_empty() {
+        return Ok(());
+    }
+    std::fs::create_dir(profile.join("Default"))?;
+    std::fs::write(
+        profile.join("Default/Preferences"),
+        json!({ "certificates": { "ca_certificates": authorities } }).to_string(),
+    )
 }
 
 fn command(options: &LaunchOptions, folder: &Path) -> Command {

@@ -7,17 +7,23 @@ mod json;
 mod problem;
 mod row;
 mod schema;
+mod selection;
+pub mod sheet;
 mod tree;
+mod written;
 mod yaml;
 
 pub use decode::decode;
 pub use problem::{Diagnostic, Problem};
 pub use row::{Row, read_row};
 pub use schema::check_url;
+pub use selection::Pick;
+pub use tree::Node;
 
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
+pub const JSON_SCHEMA: &str = include_str!("case.schema.json");
 pub const LARGEST_FILE: usize = 10_000_000;
 pub const MOST_QUESTIONS: usize = 10_000;
 pub const DEEPEST_NESTING: usize = 64;
@@ -29,6 +35,8 @@ pub struct Case {
     pub widget: Widget,
     pub credentials: Option<Credentials>,
     pub knowledge: Vec<Question>,
+    /// The file that `knowledge` names, until its questions have been read.
+    pub knowledge_file: Option<String>,
     pub flow: Vec<FlowStep>,
     pub skip: Vec<Category>,
     pub fallback_probes: Vec<String>,
@@ -70,9 +78,11 @@ pub struct Credentials {
     pub password_env: String,
 }
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
 pub struct Question {
+    #[serde(rename = "question")]
     pub text: String,
+    #[serde(flatten)]
     pub expect: Expectation,
 }
 
@@ -162,6 +172,11 @@ impl Action {
 }
 
 impl Term {
+    /// None for no texts.
+    pub fn any_of(mut texts: Vec<String>) -> Option<Self> {
+        if texts.len() > 1 { Some(Self::AnyOf(texts)) } else { texts.pop().map(Self::One) }
+    }
+
     pub fn alternatives(&self) -> &[String] {
         match self {
             Self::One(text) => std::slice::from_ref(text),
@@ -287,6 +302,16 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
     }
     readings.iter_mut().for_each(|reading| reading.is_attempt |= is_tagged);
     readings
+}
+
+/// The documents of a JSON, JSON Lines or YAML text.
+pub fn parse(text: &str, is_by_line: bool) -> Result<Vec<Node>, Problem> {
+    let (mut nodes, mut offset) = (Vec::new(), 0);
+    for part in text.split_inclusive(|character| is_by_line && character == '\n') {
+        nodes.extend(if json::starts_like(part) { json::parse(part, offset) } else { yaml::parse(part, offset) }?);
+        offset += part.len();
+    }
+    Ok(nodes)
 }
 
 impl Reading {

@@ -61,7 +61,9 @@ impl Checker {
         let url = written_url
             .as_deref()
             .and_then(|text| check_url(text).map_err(|(cause, fix)| self.error(url_at, cause, fix)).ok());
-        let (knowledge, flow) = (fields.items("knowledge"), fields.items("conversation_flow"));
+        let knowledge_file = fields.get("knowledge").and_then(Node::text).map(|file| file.trim().to_owned());
+        let knowledge = if knowledge_file.is_some() { &[] } else { fields.items("knowledge") };
+        let flow = fields.items("conversation_flow");
         if let Some(first_extra) = knowledge.iter().chain(flow).nth(MOST_QUESTIONS) {
             self.error(first_extra.at, "the case has more than 10,000 questions", "split it into several cases");
             return Case::default();
@@ -72,6 +74,7 @@ impl Checker {
             widget: self.widget(fields).unwrap_or_default(),
             credentials: fields.get("credentials").and_then(|node| self.credentials(node)),
             knowledge: knowledge.iter().filter_map(|node| self.question(node)).collect(),
+            knowledge_file,
             flow: flow.iter().enumerate().filter_map(|(index, node)| self.flow_step(index, node)).collect(),
             skip: fields.items("skip").iter().filter_map(|node| self.category(node)).collect(),
             fallback_probes: self.texts(fields.items("fallback_probes"), "fallback_probes"),

@@ -42,6 +42,24 @@ impl Node {
         }
     }
 
+    pub fn entries(&self) -> impl Iterator<Item = (&str, &Self)> {
+        let entries = if let Value::Map(entries) = &self.value { &entries[..] } else { &[] };
+        entries.iter().map(|entry| (&*entry.key, &entry.node))
+    }
+
+    pub fn get(&self, key: &str) -> Option<&Self> {
+        self.entries().find(|(known, _)| *known == key).map(|(_, node)| node)
+    }
+
+    pub fn text(&self) -> Option<&str> {
+        if let Value::Text(text) = &self.value { Some(text) } else { None }
+    }
+
+    /// Its text, or those of its items.
+    pub fn texts(&self) -> Vec<&str> {
+        self.items().iter().filter_map(Self::text).collect()
+    }
+
     pub fn kind(&self) -> &'static str {
         match self.value {
             Value::Null => "empty",

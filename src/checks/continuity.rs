@@ -2,7 +2,7 @@
 
 use super::talk::{Chat, Talk};
 use super::transcript::{Purpose, Transcript, outcome, untested};
-use super::{ONLY_BUTTONS, not_run};
+use super::{ONLY_BUTTONS, accuracy, not_run};
 use crate::case::{Action, Category};
 use crate::judge::rules;
 use crate::result::{CategoryResult, ItemVerdict, Probe, Stop, Turn, Verdict};
@@ -11,8 +11,9 @@ const FOLLOW_UP: &str = "Can you tell me more about that?";
 /// Tried in turn until the bot answers one.
 const OPENERS: [&str; 2] = ["What can you help me with?", "What products or services do you offer?"];
 
-fn is_due<C: Chat>(talk: &Talk<C>) -> bool {
+pub fn is_due<C: Chat>(talk: &Talk<C>) -> bool {
     talk.wants(Category::ConversationContinuity)
+        && !talk.is_helper
         && talk.transcript.takes_typing
         && talk.transcript.turn(Purpose::FollowUp).is_none()
 }
@@ -36,7 +37,13 @@ pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answ
 }
 
 pub async fn ask_after_opener(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
-    for opener in talk.case.continuity.question.as_deref().map_or(OPENERS.to_vec(), |chosen| vec![chosen]) {
+    // A run that resumes may have no question left to follow up, so it asks one again.
+    let (case, plan) = (talk.case, talk.plan);
+    let restored = plan.restored.iter().map(|(asking, turn)| (&case.knowledge[asking % case.knowledge.len()], turn));
+    let answered =
+        restored.filter(|(question, turn)| accuracy::passes(question, turn) && !rules::is_declined(&turn.reply.text));
+    let openers = answered.take(1).map(|(question, _)| question.text.as_str()).chain(OPENERS).collect();
+    for opener in case.continuity.question.as_deref().map_or(openers, |chosen| vec![chosen]) {
         if is_due(talk) {
             let answer = talk.ask(Purpose::Opener, opener).await?;
             follow_up_once(talk, opener, &answer).await?;

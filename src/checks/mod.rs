@@ -7,44 +7,82 @@ mod empty_input;
 mod fallback;
 mod flow;
 mod latency;
+mod plan;
 mod review;
 mod talk;
 mod transcript;
 
+pub use plan::{Manner, Plan};
 pub use review::{adopt_expectations, review};
-pub use talk::{Chat, Progress};
+pub use talk::{Chat, Occasion, Progress};
 pub use transcript::Transcript;
 
 use crate::case::{Case, Category};
-use crate::result::{CategoryResult, Probe, Stop, Verdict};
+use crate::result::{CategoryResult, Probe, Stop, StopCause, Verdict};
 use std::collections::BTreeMap;
 use talk::Talk;
 
-/// Holds the whole conversation. What was said stays in `transcript` if this is stopped or dropped half-way.
-pub async fn converse(
-    case: &Case,
-    chat: &mut impl Chat,
-    transcript: &mut Transcript,
-    progress: &dyn Fn(Progress),
-) -> Result<(), Stop> {
-    let mut talk = Talk::new(case, chat, transcript, progress);
-    availability::open_and_probe(&mut talk).await?;
-    accuracy::ask(&mut talk).await?;
-    continuity::ask_after_opener(&mut talk).await?;
-    fallback::ask(&mut talk).await?;
-    empty_input::submit(&mut talk).await?;
-    flow::play(&mut talk).await?;
-    talk.finish().await;
-    Ok(())
+/// A chat with what was said in it, which stays there if the conversation is stopped or dropped half-way.
+pub struct Lane<C> {
+    pub chat: C,
+    pub transcript: Transcript,
 }
 
-pub fn assess(case: &Case, transcript: &Transcript) -> BTreeMap<Category, CategoryResult> {
+/// Holds the whole conversation in `main`. The helpers only take questions, and one that cannot go on says why in its `stop`.
+pub async fn converse<C: Chat>(
+    case: &Case,
+    main: &mut Lane<C>,
+    helpers: &mut [Lane<C>],
+    plan: &Plan<'_>,
+    progress: &dyn Fn(Progress),
+) -> Result<(), Stop> {
+    let mut talk = Talk::new(case, &mut main.chat, &mut main.transcript, plan, progress);
+    // A wrong password is tried once, and not by every helper.
+    availability::open_and_probe(&mut talk).await?;
+    let has_help = !helpers.is_empty();
+    let lead = async {
+        accuracy::ask(&mut talk, if has_help { continuity::is_due } else { |_| true }).await?;
+        continuity::ask_after_opener(&mut talk).await?;
+        fallback::ask(&mut talk).await?;
+        empty_input::submit(&mut talk).await?;
+        flow::play(&mut talk).await?;
+        accuracy::ask(&mut talk, |_| true).await
+    };
+    let lead = async { lead.await.inspect_err(|stop| plan.stop_all(stop)) };
+    let helping = futures_util::future::join_all(helpers.iter_mut().map(|lane| help(case, lane, plan, progress)));
+    tokio::join!(lead, helping).0?;
+    // A helper may have given a question back.
+    accuracy::ask(&mut talk, |_| true).await?;
+    talk.finish().await;
+    plan.stop.take().map_or(Ok(()), Err)
+}
+
+async fn help<C: Chat>(case: &Case, lane: &mut Lane<C>, plan: &Plan<'_>, progress: &dyn Fn(Progress)) {
+    let mut talk = Talk::new(case, &mut lane.chat, &mut lane.transcript, plan, progress);
+    talk.is_helper = true;
+    let work = async {
+        availability::open_and_probe(&mut talk).await?;
+        accuracy::ask(&mut talk, |_| true).await?;
+        talk.finish().await;
+        talk.check_hand_over()
+    };
+    match work.await {
+        Err(stop) if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall) => plan.stop_all(&stop),
+        ending => lane.transcript.stop = ending.err().filter(|_| plan.stop.borrow().is_none()),
+    }
+    // A probe that failed here was one conversation too many, and says nothing of the bot's speed.
+    if !lane.transcript.is_responsive {
+        lane.transcript.turns.clear();
+    }
+}
+
+pub fn assess(case: &Case, transcript: &Transcript, repeat: usize) -> BTreeMap<Category, CategoryResult> {
     let assess = |category| match (category, transcript.stop.as_ref().filter(|_| !transcript.is_responsive)) {
         (Category::UiAvailability, Some(stop)) => availability::assess_failure(stop),
-        _ if case.skip.contains(&category) => not_run("The case skips it."),
+        _ if case.skip.contains(&category) => not_run("Left out by `skip` or `--only`."),
         (_, Some(stop)) => transcript::untested(stop),
         (Category::UiAvailability, _) => availability::assess(transcript),
-        (Category::FunctionalAccuracy, _) => accuracy::assess(case, transcript),
+        (Category::FunctionalAccuracy, _) => accuracy::assess(case, transcript, repeat),
         (Category::FallbackHandling, _) => fallback::assess(case, transcript),
         (Category::ResponseLatency, _) => latency::assess(case, transcript),
         (Category::ConversationContinuity, _) => continuity::assess(transcript),

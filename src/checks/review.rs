@@ -1,5 +1,6 @@
 //! Puts a run's replies before a judge, and works the verdicts of the categories and the run out anew.
 
+use super::accuracy;
 use super::transcript::tally;
 use crate::case::{Case, Category};
 use crate::judge::{Judge, Kind, Matter, Rulings};
@@ -13,30 +14,45 @@ const JUDGED: [Category; 4] = [
     Category::ConversationFlow,
 ];
 
-/// If this is dropped half-way, the result is as it was.
+/// Each round of `--repeat` is put before the judge by itself and afresh. If this is dropped half-way, the result is as it was.
 pub async fn review(result: &mut RunResult, judge: &Judge<'_>, notify: Notify<'_>) {
-    let Rulings { judge, rulings, notes } = judge.rule(&matters(result), notify).await;
-    let categories = result.categories.iter_mut().filter(|(category, _)| JUDGED.contains(category));
-    let judged = categories.flat_map(|(_, found)| outcomes(found)).filter(|outcome| outcome.judge.is_some());
-    for (outcome, ruling) in judged.zip(rulings) {
-        outcome.fault = match ruling.judgement.verdict {
-            ItemVerdict::Pass | ItemVerdict::NotRun => None,
-            ItemVerdict::Blocked => Some(Fault::Judge),
-            ItemVerdict::Partial | ItemVerdict::Fail => Some(Fault::Bot),
-        };
-        (outcome.verdict, outcome.judge_reasoning) = (ruling.judgement.verdict, ruling.judgement.reason);
-        outcome.judge = Some(ruling.judge.into());
+    let rounds = result.items().map(|item| item.attempts().len()).max().unwrap_or_default().max(1);
+    if rounds > 1 {
+        judge.forget();
     }
-    (result.judge, result.judge_notes) = (judge.into(), notes);
+    let mut ruled = Vec::new();
+    for round in 0..rounds {
+        ruled.push(judge.rule(&matters(result, round), notify).await);
+    }
+    result.judge_notes.clear();
+    for (round, Rulings { judge, rulings, notes }) in ruled.into_iter().enumerate() {
+        let categories = result.categories.iter_mut().filter(|(category, _)| JUDGED.contains(category));
+        let judged = categories.flat_map(|(_, found)| outcomes(found, round)).filter(|outcome| outcome.judge.is_some());
+        for (outcome, ruling) in judged.zip(rulings) {
+            outcome.fault = match ruling.judgement.verdict {
+                ItemVerdict::Pass | ItemVerdict::NotRun => None,
+                ItemVerdict::Blocked => Some(Fault::Judge),
+                ItemVerdict::Partial | ItemVerdict::Fail => Some(Fault::Bot),
+            };
+            (outcome.verdict, outcome.judge_reasoning) = (ruling.judgement.verdict, ruling.judgement.reason);
+            outcome.judge = Some(ruling.judge.into());
+        }
+        result.judge = judge.into();
+        result.judge_notes.extend(notes);
+    }
+    result.judge_notes.dedup();
     result.categories.iter_mut().for_each(|(category, found)| recount(*category, found));
     (result.overall_verdict, result.fault) = result::overall(result.stopped.as_ref(), result.categories.values());
 }
 
 /// In the order of `outcomes`.
-fn matters(result: &RunResult) -> Vec<Matter<'_>> {
+fn matters(result: &RunResult, round: usize) -> Vec<Matter<'_>> {
     let greeting = result.responsiveness_probe.as_ref().map_or("", |probe| &probe.outcome.reply.text);
     let items = result.categories.iter().filter(|(category, _)| JUDGED.contains(category)).flat_map(|(_, found)| {
-        let pairs = found.qa_pairs.iter().map(|pair| (&pair.question, &pair.outcome, Kind::Answer(&pair.expect)));
+        let pairs = found
+            .qa_pairs
+            .iter()
+            .filter_map(|pair| Some((&pair.question, pair.attempts().get(round)?, Kind::Answer(&pair.expect))));
         let steps = found.flow_steps.iter().map(|step| (&step.question, &step.outcome, Kind::Answer(&step.expect)));
         let probes = found.probe_results.iter().map(|probe| {
             let answer = probe.follows_response.as_deref().unwrap_or_default();
@@ -44,16 +60,16 @@ fn matters(result: &RunResult) -> Vec<Matter<'_>> {
                 probe.follows.as_deref().map_or(Kind::Fallback, |question| Kind::Memory { question, answer, greeting });
             (&probe.probe, &probe.outcome, kind)
         });
-        pairs.chain(steps).chain(probes)
+        pairs.chain(steps.chain(probes).filter(|_| round == 0))
     });
     let judged = items.filter(|(_, outcome, _)| outcome.judge.is_some());
     judged.map(|(message, outcome, kind)| Matter { message, reply: &outcome.reply, kind }).collect()
 }
 
-fn outcomes(found: &mut CategoryResult) -> impl Iterator<Item = &mut Outcome> {
-    let pairs = found.qa_pairs.iter_mut().map(|pair| &mut pair.outcome);
+fn outcomes(found: &mut CategoryResult, round: usize) -> impl Iterator<Item = &mut Outcome> {
+    let pairs = found.qa_pairs.iter_mut().filter_map(move |pair| pair.attempts_mut().get_mut(round));
     let steps = found.flow_steps.iter_mut().map(|step| &mut step.outcome);
-    pairs.chain(steps).chain(found.probe_results.iter_mut().map(|probe| &mut probe.outcome))
+    pairs.chain(steps.chain(found.probe_results.iter_mut().map(|probe| &mut probe.outcome)).filter(move |_| round == 0))
 }
 
 fn recount(category: Category, found: &mut CategoryResult) {
@@ -68,10 +84,12 @@ fn recount(category: Category, found: &mut CategoryResult) {
             );
         }
     }
-    let outcomes: Vec<&Outcome> = outcomes(found).map(|outcome| &*outcome).collect();
+    found.qa_pairs.iter_mut().for_each(QaPair::sum_up);
+    let of_questions = accuracy::count(&found.qa_pairs);
+    let outcomes: Vec<&Outcome> = outcomes(found, 0).map(|outcome| &*outcome).collect();
     let counted = match (category, &outcomes[..]) {
         (_, []) => return,
-        (Category::FunctionalAccuracy, _) => tally(outcomes.iter().copied(), "questions"),
+        (Category::FunctionalAccuracy, _) => of_questions,
         (Category::FallbackHandling, _) => tally(outcomes.iter().copied(), "probes"),
         (Category::ConversationFlow, _) => tally(outcomes.iter().copied(), "steps"),
         (Category::ConversationContinuity, [only]) if only.judge.is_some() => {
@@ -99,10 +117,9 @@ pub fn adopt_expectations(result: &mut RunResult, case: &Case) {
     if let Some(found) = editable(result, Category::FunctionalAccuracy, case, case.knowledge.is_empty()) {
         let mut old = std::mem::take(&mut found.qa_pairs);
         for question in &case.knowledge {
-            let outcome =
-                old.iter().position(|pair| pair.question == question.text).map(|place| old.remove(place).outcome);
-            let (question, expect) = (question.text.clone(), question.expect.clone());
-            found.qa_pairs.push(QaPair { question, expect, outcome: outcome.unwrap_or_else(never_asked) });
+            let saved = old.iter().position(|pair| pair.question == question.text).map(|place| old.remove(place));
+            let pair = saved.unwrap_or_else(|| QaPair::new(question, never_asked(), Vec::new()));
+            found.qa_pairs.push(QaPair { expect: question.expect.clone(), ..pair });
         }
     }
     if let Some(found) = editable(result, Category::ConversationFlow, case, case.flow.is_empty()) {

@@ -1,9 +1,10 @@
 //! Sends messages on the categories' behalf, records them, and notices when to stop.
 
 use super::availability::GREETING;
+use super::plan::Plan;
 use super::transcript::{Purpose, Transcript};
 use crate::case::{Action, Case, Category};
-use crate::result::{Fault, Stop, StopCause, Turn, Wait};
+use crate::result::{Stop, StopCause, Turn, Wait};
 use std::time::Duration;
 
 /// A reply that is about to be marked down gets this long to be completed by a late bubble.
@@ -25,23 +26,47 @@ pub trait Chat {
     fn only_buttons(&self) -> Option<String>;
     /// A follow-up that suits this exchange, if there is a model to write one.
     async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String>;
-    /// Saves a picture of the page, and gives the file's name.
-    async fn screenshot(&mut self) -> Option<String>;
+    /// Saves a picture of the page if one is wanted on this occasion, and gives the file's name.
+    async fn screenshot(&mut self, occasion: Occasion) -> Option<String>;
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occasion {
+    Routine,
+    /// The reply is not what was expected.
+    Shortfall,
+    /// No reply was read, or a request failed.
+    Trouble,
 }
 
 #[derive(Clone, Debug)]
 pub enum Progress {
     Opening,
     Judging,
-    Sending { stage: &'static str, message: String },
-    Replied { duration_ms: u64, trouble: Option<String> },
+    /// `waiting` counts the questions that no conversation has taken yet.
+    Sending {
+        stage: &'static str,
+        message: String,
+        waiting: usize,
+    },
+    Replied {
+        stage: &'static str,
+        message: String,
+        duration_ms: u64,
+        trouble: Option<String>,
+    },
 }
 
 pub struct Talk<'a, C> {
     pub case: &'a Case,
     pub chat: &'a mut C,
     pub transcript: &'a mut Transcript,
+    pub plan: &'a Plan<'a>,
+    /// It only helps with the questions.
+    pub is_helper: bool,
     progress: &'a dyn Fn(Progress),
+    /// The round of the questions that this conversation has been asked.
+    round: Option<usize>,
     idle_chances: usize,
     silences: usize,
 }
@@ -51,9 +76,10 @@ impl<'a, C: Chat> Talk<'a, C> {
         case: &'a Case,
         chat: &'a mut C,
         transcript: &'a mut Transcript,
+        plan: &'a Plan<'a>,
         progress: &'a dyn Fn(Progress),
     ) -> Self {
-        Self { case, chat, transcript, progress, idle_chances: 0, silences: 0 }
+        Self { case, chat, transcript, plan, is_helper: false, progress, round: None, idle_chances: 0, silences: 0 }
     }
 
     pub fn wants(&self, category: Category) -> bool {
@@ -64,7 +90,19 @@ impl<'a, C: Chat> Talk<'a, C> {
         self.finish().await;
         self.check_hand_over()?;
         (self.progress)(Progress::Opening);
+        self.round = None;
         self.chat.open().await
+    }
+
+    /// A bot that sees a question twice in one conversation may answer "as I said", so each round has its own.
+    pub async fn ask_in_round(&mut self, round: usize, purpose: Purpose, text: &str) -> Result<Turn, Stop> {
+        let follows_flow = matches!(self.transcript.messages.last(), Some((Purpose::Flow(_), _)));
+        if self.plan.manner.fresh || follows_flow || self.round.is_some_and(|own| own != round) {
+            self.open().await?;
+        }
+        let turn = self.ask(purpose, text).await;
+        self.round = Some(round);
+        turn
     }
 
     /// Types a message that stands by itself, in a new conversation if this one has come to offer only buttons.
@@ -94,47 +132,82 @@ impl<'a, C: Chat> Talk<'a, C> {
             Purpose::AfterBlank => ("Empty input", Wait::Probe),
             Purpose::Flow(_) => ("Flow", Wait::Reply),
         };
-        (self.progress)(Progress::Sending { stage, message: action.text().into() });
+        self.plan.await_turn().await?;
+        (self.progress)(Progress::Sending { stage, message: action.text().into(), waiting: self.plan.waiting() });
+        let (place, earlier) = (self.transcript.turns.len(), self.last());
+        self.transcript.messages.truncate(place);
         self.transcript.messages.push((purpose, action.text().into()));
-        self.chat.say(action, wait, &mut self.transcript.turns).await?;
-        let mut turn = self.last();
+        let said = self.chat.say(action, wait, &mut self.transcript.turns).await;
+        self.keep_if_changed(place.wrapping_sub(1), &earlier);
+        said?;
+        let turn = self.last();
         if wait != Wait::Briefly {
             self.silences = if turn.timed_out { self.silences + 1 } else { 0 };
-            if turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Tester) && wait != Wait::Probe {
-                turn.reply.screenshot = self.chat.screenshot().await;
-                self.transcript.turns.pop();
-                self.transcript.turns.push(turn.clone());
-            }
         }
+        let is_trouble = wait == Wait::Reply && (!turn.is_finished() || !turn.reply.failed_requests.is_empty());
+        self.picture(if is_trouble { Occasion::Trouble } else { Occasion::Routine }).await;
+        self.keep_if_changed(place, &Turn::default());
         let trouble = turn
             .blocker
             .as_ref()
             .map(|blocker| if wait == Wait::Briefly { "not answered".into() } else { blocker.reason.clone() });
-        (self.progress)(Progress::Replied { duration_ms: turn.reply.duration_ms, trouble });
+        (self.progress)(Progress::Replied {
+            stage,
+            message: action.text().into(),
+            duration_ms: turn.reply.duration_ms,
+            trouble,
+        });
         Ok(turn)
+    }
+
+    async fn picture(&mut self, occasion: Occasion) {
+        if let Some(turn) = self.transcript.turns.last_mut().filter(|turn| turn.reply.screenshot.is_none()) {
+            turn.reply.screenshot = self.chat.screenshot(occasion).await;
+        }
+    }
+
+    /// What got no reply is asked again by a run that resumes.
+    fn keep_if_changed(&self, place: usize, before: &Turn) {
+        if let Some(((Purpose::Knowledge(asking), _), turn)) =
+            self.transcript.messages.get(place).zip(self.transcript.turns.get(place))
+            && turn.is_finished()
+            && !turn.is_error_notice
+            && turn != before
+        {
+            (self.plan.keep)(*asking, turn);
+        }
+    }
+
+    async fn linger(&mut self, time: Duration) {
+        let before = self.last();
+        self.chat.linger(&mut self.transcript.turns, time).await;
+        self.keep_if_changed(self.transcript.turns.len().wrapping_sub(1), &before);
     }
 
     /// The last turn, after a wait for a late bubble if it is not yet `good`.
     pub async fn completed(&mut self, is_good: impl Fn(&Turn) -> bool) -> Turn {
         let turn = self.last();
-        if !turn.is_finished() || turn.handed_over || is_good(&turn) || self.idle_chances >= MOST_IDLE_CHANCES {
+        if !turn.is_finished() || turn.handed_over || is_good(&turn) {
             return turn;
         }
-        self.chat.linger(&mut self.transcript.turns, SECOND_CHANCE).await;
-        self.idle_chances = if self.last() == turn { self.idle_chances + 1 } else { 0 };
+        if self.idle_chances < MOST_IDLE_CHANCES {
+            self.linger(SECOND_CHANCE).await;
+            self.idle_chances = if self.last() == turn { self.idle_chances + 1 } else { 0 };
+        }
+        self.picture(Occasion::Shortfall).await;
         self.last()
     }
 
     /// Takes a last look at the conversation that is about to be left.
     pub async fn finish(&mut self) {
-        self.chat.linger(&mut self.transcript.turns, Duration::ZERO).await;
+        self.linger(Duration::ZERO).await;
     }
 
     pub fn has_handed_over(&self) -> bool {
         self.transcript.turns.iter().rev().take(2).any(|turn| turn.handed_over)
     }
 
-    fn check_hand_over(&self) -> Result<(), Stop> {
+    pub fn check_hand_over(&self) -> Result<(), Stop> {
         match self.transcript.entries().rev().take(2).find(|(.., turn)| turn.handed_over) {
             Some((_, message, _)) => {
                 let detail =

@@ -1,13 +1,16 @@
 //! Everything that was said in a run, and why it was said.
 
+use super::Plan;
+use crate::case::Case;
 use crate::judge::{self, Judgement};
 use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Reply, Stop, StopCause, Turn, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Probe,
     /// A second probe, after several questions in a row went unanswered.
     Recheck,
+    /// With the number of its asking in the plan.
     Knowledge(usize),
     Opener,
     FollowUp,
@@ -30,6 +33,23 @@ pub struct Transcript {
 }
 
 impl Transcript {
+    /// Adds what another conversation of the run, or an earlier run, was told.
+    pub fn absorb(&mut self, other: Self) {
+        self.messages.truncate(self.turns.len());
+        self.messages.extend(other.messages.into_iter().take(other.turns.len()));
+        self.turns.extend(other.turns);
+    }
+
+    pub fn restored(case: &Case, plan: Plan) -> Self {
+        let message =
+            |&asking: &usize| (Purpose::Knowledge(asking), case.knowledge[asking % case.knowledge.len()].text.clone());
+        Self {
+            messages: plan.restored.keys().map(message).collect(),
+            turns: plan.restored.into_values().collect(),
+            ..Self::default()
+        }
+    }
+
     pub(super) fn entries(&self) -> impl DoubleEndedIterator<Item = (Purpose, &str, &Turn)> {
         self.messages.iter().zip(&self.turns).map(|((purpose, text), turn)| (*purpose, text.as_str(), turn))
     }

@@ -2,14 +2,13 @@
 
 use super::args::AppOptions;
 use super::exit::Exit;
-use super::{console, environment};
+use super::{console, environment, files};
 use crate::harness::{
     self, AppServer, Consent, HOW_TO_REPORT, Harness, Parts, Settings, Workspace, secrets_among, settings,
 };
 use crate::llm::Cache;
 use crate::secret::{Redactor, Vault};
 use std::ffi::OsString;
-use std::path::Path;
 use std::sync::Arc;
 use url::Url;
 
@@ -94,7 +93,7 @@ fn read_settings(options: &AppOptions) -> Result<Settings, String> {
     let Some(path) = options.settings.clone().or_else(usual) else { return Ok(Settings::default()) };
     let name = path.strip_prefix(".").unwrap_or(&path).display().to_string();
     match Settings::read(
-        &read_file(&path, LARGEST_SETTINGS)?,
+        &files::read(&path, LARGEST_SETTINGS)?,
         path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("json")),
     ) {
         Ok((settings, warnings)) => {
@@ -102,18 +101,5 @@ fn read_settings(options: &AppOptions) -> Result<Settings, String> {
             Ok(settings)
         }
         Err(error) => Err(console::worded(&name, &error)),
-    }
-}
-
-pub fn read_file(path: &Path, most_bytes: u64) -> Result<Vec<u8>, String> {
-    use std::io::Read;
-
-    let mut bytes = Vec::new();
-    match std::fs::File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes)) {
-        Ok(size) if size as u64 > most_bytes => {
-            Err(format!("{} is larger than {} MB", path.display(), most_bytes >> 20))
-        }
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(format!("cannot read {}: {error}", path.display())),
     }
 }

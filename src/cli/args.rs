@@ -5,6 +5,8 @@ use clap::{Parser, Subcommand, ValueEnum};
 use std::ffi::OsString;
 use std::path::PathBuf;
 
+const REACH: &str = "Reaching the site";
+
 const EXIT_CODES: &str = "Exit codes:
   0    PASSED
   1    FAILED or PARTIAL
@@ -42,6 +44,46 @@ pub enum Command {
         #[command(flatten)]
         running: Running,
     },
+    /// Find the chat on a page, show what was found, and write a case for it
+    Init(Init),
+    /// Validate cases and spreadsheets of questions, with no browser
+    Check {
+        /// A case file, a folder of them, or a CSV, TSV or xlsx file
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// Print each as it was understood, on a line of JSON
+        #[arg(long)]
+        json: bool,
+    },
+    /// Convert tests of Botium, promptfoo or Copilot Studio into a case file
+    Import {
+        /// Their files, or folders of them
+        #[arg(required = true, value_name = "FILE")]
+        files: Vec<PathBuf>,
+        /// The page that holds the chat [default: the one in botium.json]
+        #[arg(long)]
+        url: Option<String>,
+        #[command(flatten)]
+        destination: Destination,
+    },
+    /// Open a window to sign in by hand, and save the sign-in for --state
+    Login {
+        /// The page that holds the chat
+        url: String,
+        /// The file to write, which only you can read
+        #[arg(long, value_name = "FILE")]
+        save: PathBuf,
+        #[command(flatten)]
+        reach: Reach,
+    },
+    /// Write a saved result in any format again
+    Report {
+        /// What --json wrote
+        #[arg(value_name = "RESULT")]
+        file: PathBuf,
+        #[command(flatten)]
+        formats: Formats,
+    },
     /// Judge rows of replies, or a saved result again, with no browser
     Judge {
         /// JSON Lines with question, response and the keys of a knowledge entry; or what --json wrote; or - for standard input
@@ -70,6 +112,12 @@ pub enum Command {
     Dev(Dev),
     /// Serve the tools of `dev`, and test_chatbot, to a coding agent over the Model Context Protocol
     Mcp(Mcp),
+    /// Check the browser, git, the tokens and the model
+    Doctor,
+    /// Print the JSON Schema of a case, for editors
+    Schema,
+    /// Print the completions for a shell
+    Completions { shell: clap_complete::Shell },
 }
 
 #[derive(clap::Args)]
@@ -129,18 +177,80 @@ pub struct AppOptions {
 }
 
 #[derive(clap::Args)]
-pub struct Options {
-    /// Also write the result as JSON; several cases give an array
+pub struct Init {
+    /// The page that holds the chat
+    pub url: String,
+    /// Take the case's questions from this CSV, TSV or xlsx file
     #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    /// Also write the Markdown report here
-    #[arg(long, value_name = "FILE")]
-    pub markdown: Option<PathBuf>,
-    /// Exit with 0 on PARTIAL
+    pub questions: Option<PathBuf>,
+    #[command(flatten)]
+    pub destination: Destination,
+    /// Show the browser window
     #[arg(long)]
-    pub allow_partial: bool,
+    pub headed: bool,
+    /// Start signed in, from a file of `login` or of Playwright
+    #[arg(long, value_name = "FILE", help_heading = REACH)]
+    pub state: Option<PathBuf>,
+    #[command(flatten)]
+    pub reach: Reach,
+}
+
+#[derive(clap::Args)]
+pub struct Destination {
+    /// The case file to write [default: chatbot-test.json]
+    #[arg(long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Replace that file if it exists
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct Options {
     #[command(flatten)]
     pub judging: Judging,
+    #[command(flatten)]
+    pub formats: Formats,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Reports")]
+pub struct Formats {
+    /// Write the report as one HTML file, with a screenshot of each turn
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Write the result as JSON; several cases give an array
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write the result as JUnit XML
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Write the Markdown report here too
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// List what has changed since this result [default for a run: the last one in its history]
+    #[arg(long, value_name = "RESULT")]
+    pub baseline: Option<PathBuf>,
+    /// Count PARTIAL as a pass in the exit code and in JUnit
+    #[arg(long)]
+    pub allow_partial: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = REACH)]
+pub struct Reach {
+    /// Send this header to the page's own origin; CHATBOT_HEADERS keeps it off the command line
+    #[arg(long, value_name = "NAME: VALUE")]
+    pub header: Vec<String>,
+    /// Send the headers to this host too, such as *.staging.example.com
+    #[arg(long, value_name = "HOST")]
+    pub header_host: Vec<String>,
+    /// The browser's proxy, such as http://proxy.example.com:3128 [default: CHATBOT_PROXY]
+    #[arg(long, value_name = "URL")]
+    pub proxy: Option<String>,
+    /// Have the browser trust the certificate authority in this file
+    #[arg(long, value_name = "FILE")]
+    pub ca: Vec<PathBuf>,
 }
 
 #[derive(clap::Args)]
@@ -154,7 +264,29 @@ pub struct Judging {
 }
 
 #[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
 pub struct Running {
+    /// Ask the questions of this CSV, TSV or xlsx file, in place of the case's
+    #[arg(long, value_name = "FILE")]
+    pub questions: Option<PathBuf>,
+    /// Run only these categories, the questions with these numbers (3,10-20), or those that hold this text
+    #[arg(long, value_name = "WHAT")]
+    pub only: Vec<String>,
+    /// Ask each question this often, and mark the unstable ones
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub repeat: u8,
+    /// Spread the questions over this many isolated conversations at once
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub workers: u8,
+    /// Start a new conversation for each question
+    #[arg(long)]
+    pub fresh: bool,
+    /// Send at most this many messages a minute, over all workers
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub rate: Option<u32>,
+    /// Go on where an unfinished run in this folder ended
+    #[arg(long)]
+    pub resume: bool,
     /// Also add the result to the history in this folder or git repository
     #[arg(long, value_name = "DIR-OR-GIT-URL")]
     pub results: Option<OsString>,
@@ -164,6 +296,11 @@ pub struct Running {
     /// Show the browser window
     #[arg(long)]
     pub headed: bool,
+    /// Start signed in, from a file of `login` or of Playwright
+    #[arg(long, value_name = "FILE", help_heading = REACH)]
+    pub state: Option<PathBuf>,
+    #[command(flatten)]
+    pub reach: Reach,
 }
 
 #[derive(Clone, Copy, ValueEnum)]

@@ -35,6 +35,11 @@ pub fn print_json_lines(values: &[serde_json::Value]) -> bool {
     stdout().write_all(ACTIVE.replace_all(&lines, escape).as_bytes()).is_ok()
 }
 
+/// For a document that is ours from end to end.
+pub fn print_own(document: &[u8]) -> Exit {
+    if stdout().write_all(document).is_ok() { Exit::Passed } else { Exit::TesterFailed }
+}
+
 /// For text that a renderer has already made safe.
 pub fn print(text: &str) {
     let _ = writeln!(stdout(), "{}", without_commands(text));

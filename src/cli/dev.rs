@@ -1,9 +1,9 @@
 //! `dev`: the panel, one run, or a replay.
 
-use super::app::{self, Project, Refusal};
+use super::app::{Project, Refusal};
 use super::args::Dev;
 use super::exit::Exit;
-use super::{console, environment, log, output, signals, transcript};
+use super::{authoring, console, environment, files, log, signals, transcript};
 use crate::harness::conversation::{Choices, Conversation, Ending, Record, Screen};
 use crate::harness::panel::{Models, Panel};
 use crate::harness::{Harness, Mode};
@@ -22,7 +22,7 @@ enum Task<'a> {
 }
 
 pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
-    let url = crate::case::check_url(&args.url).map_err(|(cause, fix)| format!("{cause}; {fix}"))?;
+    let url = authoring::url(&args.url)?;
     let project = Project::read(&args.app, &vault)?;
     log::start(&project.redactor);
     let offered: Vec<_> =
@@ -64,7 +64,7 @@ pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
 
 fn saved(file: &Path) -> Result<Record, String> {
     let name = file.display();
-    let record = Record::read(&app::read_file(file, LARGEST_CONVERSATION)?)
+    let record = Record::read(&files::read(file, LARGEST_CONVERSATION)?)
         .map_err(|why| format!("{name} cannot be replayed: {why}"))?;
     if record.replayed().next().is_none() {
         return Err(format!("{name} holds no script that ran, so its replay could never fail"));
@@ -120,13 +120,10 @@ fn write(record: &Record, args: &Dev) -> bool {
     }
     for path in args.json.iter().flatten().chain(&args.save) {
         let text = serde_json::to_string_pretty(record).unwrap_or_default() + "\n";
-        match output::save(path, text.as_bytes()) {
+        match files::save(path, text.as_bytes()) {
             Ok(()) => console::note(&format!("Saved: {}", path.display())),
-            Err(error) => {
-                console::error(&format!(
-                    "cannot write {}: {error}. Choose a folder that can be written to.",
-                    path.display()
-                ));
+            Err(why) => {
+                console::error(&why);
                 is_complete = false;
             }
         }

@@ -62,6 +62,7 @@ pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<Laun
         headed,
         environment: env::vars_os().filter(is_passed).collect(),
         use_port: cfg!(windows) || text("CHATBOT_BROWSER_TRANSPORT").as_deref() == Some("port"),
+        authorities: Vec::new(),
     })
 }
 

@@ -1,12 +1,12 @@
 //! The `judge` command: rows of replies, or a saved result, with no browser.
 
-use super::args::Options;
+use super::args::Formats;
 use super::exit::Exit;
 use super::output::{self, Wanted};
-use super::{console, environment, log, signals, targets};
+use super::{console, environment, files, log, signals, targets};
 use crate::case::{self, Case};
 use crate::checks;
-use crate::job::Finished;
+use crate::job::{self, Finished};
 use crate::judge::{Judge, Kind, Matter};
 use crate::llm::Model;
 use crate::report::summary;
@@ -25,7 +25,7 @@ pub struct Session<'a> {
     pub judge: &'a Judge<'a>,
     pub model: Option<&'a Model>,
     pub redactor: &'a Redactor,
-    pub options: &'a Options,
+    pub formats: &'a Formats,
 }
 
 impl Session<'_> {
@@ -35,9 +35,9 @@ impl Session<'_> {
         let judging = async {
             let text = read(file).map_err(|why| format!("cannot read {name}: {why}"))?;
             match result::read_saved(&text).map_err(|why| format!("{name}: {why}"))? {
-                Some((results, as_array)) => self.judge_results(results, as_array, case).await,
-                None if case.is_some() || self.options.json.is_some() || self.options.markdown.is_some() => {
-                    Err(format!("{name} is not a saved result, which --case, --json and --markdown need"))
+                Some((results, as_array)) => self.judge_results(file, results, as_array, case).await,
+                None if case.is_some() || self.formats.names_a_file() || self.formats.baseline.is_some() => {
+                    Err(format!("{name} is not a saved result, which --case and the flags for reports need"))
                 }
                 None => Ok(self.judge_rows(&name, &text).await),
             }
@@ -95,7 +95,7 @@ impl Session<'_> {
                 exit = exit.min(match verdict {
                     ItemVerdict::Blocked => Exit::TesterFailed,
                     ItemVerdict::Fail => Exit::Failed,
-                    ItemVerdict::Partial if !self.options.allow_partial => Exit::Failed,
+                    ItemVerdict::Partial if !self.formats.allow_partial => Exit::Failed,
                     _ => Exit::Passed,
                 });
             }
@@ -110,8 +110,15 @@ impl Session<'_> {
         exit
     }
 
-    async fn judge_results(&self, saved: Vec<RunResult>, as_array: bool, case: Option<&Path>) -> Result<Exit, String> {
+    async fn judge_results(
+        &self,
+        file: &Path,
+        saved: Vec<RunResult>,
+        as_array: bool,
+        case: Option<&Path>,
+    ) -> Result<Exit, String> {
         let cases = case.map(targets::valid_cases).transpose()?;
+        let baseline = self.formats.read_baseline()?;
         let (mut finished, mut exit) = (Finished::default(), Exit::Passed);
         let withheld = |error| format!("the result could not be cleared of secrets, so it is withheld: {error}");
         for mut result in saved {
@@ -122,12 +129,16 @@ impl Session<'_> {
             let mut result = result.redacted(self.redactor).map_err(withheld)?;
             checks::review(&mut result, self.judge, &|text| self.note(text)).await;
             result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
+            // The old comparison rested on the old verdicts.
+            result.comparison = None;
+            baseline.iter().for_each(|baseline| job::compare(&mut result, baseline));
             let result = result.redacted(self.redactor).map_err(withheld)?;
+            finished.screenshots.extend(files::read_screenshots(&result, file));
             console::print(&summary::render(&result, environment::wants_colour()));
-            exit = exit.min(Exit::of(&result, self.options.allow_partial));
+            exit = exit.min(Exit::of(&result, self.formats.allow_partial));
             finished.results.push(result);
         }
-        let is_written = output::write(&finished, Wanted { needs_report: true, as_array }, self.options);
+        let is_written = output::write(&finished, Wanted { needs_report: true, as_array }, self.formats);
         Ok(if is_written { exit } else { exit.min(Exit::TesterFailed) })
     }
 }

@@ -4,8 +4,7 @@ use super::app::{Project, Refusal};
 use super::args::Mcp;
 use super::exit::Exit;
 use super::targets::{self, Target};
-use super::{console, environment, judges, log, run, services, signals};
-use crate::case::Format;
+use super::{authoring, console, environment, judges, log, run, services, signals};
 use crate::checks::Progress;
 use crate::harness::{AppServer, Harness};
 use crate::job::{Finished, Job, Observer};
@@ -24,12 +23,7 @@ struct Environment {
 
 pub async fn serve(args: Mcp, vault: &Vault) -> Result<Exit, String> {
     judges::choose(&args.judging, judges::model(&args.judging, vault)?.as_ref(), vault)?;
-    let url = args
-        .url
-        .as_deref()
-        .map(crate::case::check_url)
-        .transpose()
-        .map_err(|(cause, fix)| format!("{cause}; {fix}"))?;
+    let url = args.url.as_deref().map(authoring::url).transpose()?;
     let (quit, mut server) = (signals::cancel_on_signal(), None);
     match &url {
         Some(url) => {
@@ -86,7 +80,7 @@ impl Host for Environment {
         let targets = match subject {
             Subject::Target(target) => targets::load(&[target.into()], &hosts)?,
             Subject::Case(case) => {
-                vec![Target::Cases(targets::from_text("case", case.to_string().as_bytes(), Format::Json, false))]
+                vec![Target::Cases(targets::from_text("case", &case.to_string()))]
             }
         };
         for target in &targets {
@@ -97,8 +91,11 @@ impl Host for Environment {
         let model = judges::model(judging, &vault)?;
         let (judge, histories) =
             (&judges::choose(judging, model.as_ref(), &vault)?, &services::histories(None, true, &hosts, &vault));
-        let session = run::Session { headed: self.args.app.headed, dry_run, histories, judge, model: model.as_ref() };
-        let (batches, redactor) = session.gather(targets, &mut vault, cancel).await.ok_or("The call was cancelled.")?;
+        let mut conduct = run::Conduct { dry_run, ..run::Conduct::default() };
+        conduct.way.headed = self.args.app.headed;
+        let session = run::Session { conduct, histories, judge, model: model.as_ref() };
+        let (batches, redactor) =
+            session.gather(targets, &mut vault, cancel).await?.ok_or("The call was cancelled.")?;
         Ok(session.carry_out(&batches, &vault, &redactor, &Redacting(observer, &redactor), cancel).await)
     }
 }

@@ -1,14 +1,19 @@
 //! The command line. Nothing outside this module prints, reads the environment or decides an exit code.
 
+mod access;
 mod app;
 mod args;
+mod authoring;
 mod console;
 mod dev;
+mod doctor;
 mod environment;
 mod exit;
+mod files;
 mod judge;
 mod judges;
 mod log;
+mod login;
 mod mcp;
 mod output;
 mod progress;
@@ -18,12 +23,11 @@ mod signals;
 mod targets;
 mod transcript;
 
-use crate::case::Format;
 use crate::demo::Shop;
 use crate::history::Place;
 use crate::secret::{Redactor, Vault};
 use args::{Args, Command, Options, Running};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use exit::Exit;
 use std::process::ExitCode;
 use targets::Target;
@@ -66,15 +70,25 @@ async fn execute(command: Command) -> Result<Exit, String> {
             // The demo's shop has no place in a team's results repository.
             let histories = services::histories(running.results.as_deref(), false, &services::hosts()?, &vault);
             let Some(shop) = serve_shop(broken).await else { return Ok(Exit::TesterFailed) };
-            let jobs = targets::from_text("demo", shop.case().as_bytes(), Format::Json, false);
+            let jobs = targets::from_text("demo", &shop.case());
             test(|| Ok(vec![Target::Cases(jobs)]), &options, &running, &histories, vault).await
         }
         Command::Judge { file, case, options } => {
             let model = judges::model(&options.judging, &vault)?;
             let (judge, model) = (&judges::choose(&options.judging, model.as_ref(), &vault)?, model.as_ref());
             let redactor = &Redactor::new(&vault.always_hidden());
-            Ok(judge::Session { judge, model, redactor, options: &options }.judge_file(&file, case.as_deref()).await)
+            Ok(judge::Session { judge, model, redactor, formats: &options.formats }
+                .judge_file(&file, case.as_deref())
+                .await)
         }
+        Command::Init(args) => authoring::init(&args, vault).await,
+        Command::Check { files, json } => authoring::check(&files, json),
+        Command::Import { files, url, destination } => authoring::import(&files, url.as_deref(), &destination),
+        Command::Login { url, save, reach } => login::login(&url, &save, &reach, &vault).await,
+        Command::Report { file, formats } => output::render_again(&file, &formats),
+        Command::Doctor => Ok(doctor::doctor(&vault).await),
+        Command::Schema => Ok(console::print_own(crate::case::JSON_SCHEMA.as_bytes())),
+        Command::Completions { shell } => Ok(console::print_own(completions(shell).as_bytes())),
         Command::Dev(args) => dev::dev(&args, vault).await,
         Command::Mcp(args) => mcp::serve(args, &vault).await,
     }
@@ -83,13 +97,14 @@ async fn execute(command: Command) -> Result<Exit, String> {
 async fn test(
     load: impl FnOnce() -> Result<Vec<Target>, String>,
     options: &Options,
-    &Running { headed, dry_run, .. }: &Running,
+    running: &Running,
     histories: &[Place],
     vault: Vault,
 ) -> Result<Exit, String> {
     let model = judges::model(&options.judging, &vault)?;
     let (judge, model) = (&judges::choose(&options.judging, model.as_ref(), &vault)?, model.as_ref());
-    Ok(run::Session { headed, dry_run, histories, judge, model }.run(load()?, vault, options).await)
+    let conduct = run::Conduct::read(running, &options.formats)?;
+    run::Session { conduct, histories, judge, model }.run(load()?, vault, &options.formats).await
 }
 
 async fn serve_shop(broken: bool) -> Option<Shop> {
@@ -99,4 +114,12 @@ async fn serve_shop(broken: bool) -> Option<Shop> {
         Err(error) => console::error(&format!("cannot serve the demo shop on 127.0.0.1: {error}")),
     }
     shop.ok()
+}
+
+fn completions(shell: clap_complete::Shell) -> String {
+    // For bash, the generator spells a name that has a hyphen in two ways, and so completes no command's flags.
+    let (name, mut script) = (env!("CARGO_PKG_NAME"), Vec::new());
+    let stand_in = if shell == clap_complete::Shell::Bash { name.replace('-', "") } else { name.into() };
+    clap_complete::generate(shell, &mut Args::command(), &stand_in, &mut script);
+    String::from_utf8_lossy(&script).replace(&format!("default {stand_in}"), &format!("default {name}"))
 }

@@ -17,18 +17,25 @@ pub struct Display<'a> {
     /// Hidden between cases, and when standard error is not a terminal.
     spinner: RefCell<ProgressBar>,
     redactor: &'a Redactor,
-    current: RefCell<String>,
+    has_summary: bool,
 }
 
 impl<'a> Display<'a> {
     pub fn new(redactor: &'a Redactor) -> Self {
-        Self { spinner: ProgressBar::hidden().into(), redactor, current: RefCell::default() }
+        Self { spinner: ProgressBar::hidden().into(), redactor, has_summary: true }
+    }
+
+    pub fn without_summary(self) -> Self {
+        Self { has_summary: false, ..self }
+    }
+
+    fn sending(&self, stage: &str, message: &str) -> String {
+        format!("{stage:<11}  {}", title(&self.redactor.redact(message)))
     }
 
     fn begin(&self, activity: String) {
         self.spinner.borrow().reset_elapsed();
         self.spinner.borrow().set_message(for_terminal(&activity));
-        self.current.replace(activity);
     }
 }
 
@@ -53,13 +60,14 @@ impl Observer for Display<'_> {
                 }
             }
             Progress::Judging => self.begin("Judging".into()),
-            Progress::Sending { stage, message } => {
-                self.begin(format!("{stage:<11}  {}", title(&self.redactor.redact(&message))))
+            Progress::Sending { stage, message, waiting } => {
+                let rest = if waiting > 0 { format!("[{waiting} to go] ") } else { String::new() };
+                self.begin(rest + &self.sending(stage, &message));
             }
-            Progress::Replied { duration_ms, trouble } => {
+            Progress::Replied { stage, message, duration_ms, trouble } => {
                 self.note(&format!(
                     "  {}  [{}]",
-                    self.current.borrow(),
+                    self.sending(stage, &message),
                     trouble.unwrap_or_else(|| seconds(duration_ms))
                 ));
             }
@@ -69,7 +77,9 @@ impl Observer for Display<'_> {
     fn finished(&self, result: &RunResult) {
         self.spinner.replace(ProgressBar::hidden()).finish_and_clear();
         console::note("");
-        console::print(&summary::render(result, environment::wants_colour()));
+        if self.has_summary {
+            console::print(&summary::render(result, environment::wants_colour()));
+        }
     }
 
     fn delivered(&self, what: &str, place: &str) {

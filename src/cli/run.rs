@@ -1,52 +1,128 @@
 //! Carries out the targets one after another, and writes what they found.
 
-use super::args::Options;
+use super::access::Way;
+use super::args::{Formats, Running};
 use super::exit::Exit;
 use super::progress::Display;
-use super::targets::Target;
+use super::targets::{self, Target};
 use super::{console, environment, log, output, services, signals};
+use crate::case::{Pick, Question};
+use crate::checks::Manner;
 use crate::history::Place;
-use crate::job::{self, Batch, Delivery, Finished, Observer, Setting};
+use crate::job::{self, Batch, Delivery, Finished, Ledger, Observer, Setting};
 use crate::judge::Judge;
 use crate::llm::Model;
 use crate::result::{EntryType, RunResult};
 use crate::secret::{Redactor, Vault};
 use std::collections::HashMap;
+use std::path::Path;
+use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 const SPARE_HISTORY: &str = "chatbot-test-results";
+const PROGRESS: &str = "chatbot-test-progress.jsonl";
+
+/// What the flags ask of every case.
+#[derive(Default)]
+pub struct Conduct {
+    pub way: Way,
+    pub dry_run: bool,
+    pub manner: Manner,
+    /// With the warnings on their file.
+    pub questions: Option<(Vec<Question>, Vec<String>)>,
+    pub only: Vec<Pick>,
+    pub pictures_all: bool,
+    pub baseline: Option<Vec<RunResult>>,
+    pub ledger: Ledger,
+}
+
+impl Conduct {
+    pub fn read(running: &Running, formats: &Formats) -> Result<Self, String> {
+        match (running.resume, Path::new(PROGRESS).exists()) {
+            (true, false) => {
+                console::note("There is no unfinished run in this folder, so this one starts at the beginning.")
+            }
+            (false, true) => console::note(&format!("This run starts anew; --resume would go on from {PROGRESS}.")),
+            _ => {}
+        }
+        let spacing = running.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate);
+        Ok(Self {
+            way: Way::read(&running.reach, running.state.as_deref(), running.headed)?,
+            dry_run: running.dry_run,
+            manner: Manner {
+                workers: running.workers.into(),
+                repeat: running.repeat.into(),
+                fresh: running.fresh,
+                spacing,
+            },
+            questions: running.questions.as_deref().map(targets::read_sheet).transpose()?,
+            only: running.only.iter().flat_map(|written| Pick::read(written)).collect(),
+            pictures_all: formats.html.is_some(),
+            baseline: formats.read_baseline()?,
+            ledger: Ledger::new(PROGRESS.into(), running.resume)?,
+        })
+    }
+
+    /// A case in which nothing is picked is dropped.
+    fn shape(&self, batches: &mut Vec<Batch>) -> Result<(), String> {
+        for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
+            if let Some((questions, warnings)) = &self.questions {
+                job.case.knowledge.clone_from(questions);
+                job.warnings.extend_from_slice(warnings);
+            }
+        }
+        let jobs = || batches.iter().flat_map(|batch| &batch.jobs);
+        if let Some(pick) =
+            self.only.iter().find(|pick| jobs().all(|job| job.invalid.is_none() && !pick.finds_any_in(&job.case)))
+        {
+            return Err(format!(
+                "--only {pick} picks nothing; give a category that the case tests, a question's number, or some of its words"
+            ));
+        }
+        for jobs in batches.iter_mut().map(|batch| &mut batch.jobs).filter(|_| !self.only.is_empty()) {
+            jobs.retain(|job| job.invalid.is_some() || self.only.iter().any(|pick| pick.finds_any_in(&job.case)));
+            jobs.iter_mut().for_each(|job| job.case.keep_only(&self.only));
+        }
+        batches.retain(|batch| !batch.jobs.is_empty());
+        Ok(())
+    }
+}
 
 pub struct Session<'a> {
-    pub headed: bool,
-    pub dry_run: bool,
+    pub conduct: Conduct,
     pub histories: &'a [Place],
     pub judge: &'a Judge<'a>,
     pub model: Option<&'a Model>,
 }
 
 impl Session<'_> {
-    pub async fn run(self, targets: Vec<Target>, mut vault: Vault, options: &Options) -> Exit {
+    pub async fn run(self, targets: Vec<Target>, mut vault: Vault, formats: &Formats) -> Result<Exit, String> {
         if targets
             .iter()
             .all(|target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some())))
         {
-            return Exit::Usage;
+            return Ok(Exit::Usage);
         }
         let cancel = signals::cancel_on_signal();
-        let Some((batches, redactor)) = self.gather(targets, &mut vault, &cancel).await else {
-            return Exit::Interrupted;
+        let Some((batches, redactor)) = self.gather(targets, &mut vault, &cancel).await? else {
+            return Ok(Exit::Interrupted);
         };
         log::start(&redactor);
         let all = self.carry_out(&batches, &vault, &redactor, &Display::new(&redactor), &cancel).await;
         let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
         let wanted = output::Wanted { needs_report: all.delivery != Delivery::Posted, as_array };
-        let is_delivered = output::write(&all, wanted, options) && all.delivery != Delivery::Failed;
+        let is_delivered = output::write(&all, wanted, formats) && all.delivery != Delivery::Failed;
         let own = match is_delivered {
             _ if cancel.is_cancelled() => Exit::Interrupted,
             true => Exit::Passed,
             false => Exit::TesterFailed,
         };
-        all.results.iter().map(|result| exit_of(result, options)).fold(own, Exit::min)
+        if own == Exit::Passed && all.results.iter().all(|result| result.stopped.is_none() || !result.has_case()) {
+            self.conduct.ledger.remove();
+        } else if self.conduct.ledger.is_in_use() {
+            console::note("The same command with --resume goes on from here.");
+        }
+        Ok(all.results.iter().map(|result| exit_of(result, formats)).fold(own, Exit::min))
     }
 
     /// Also gives what hides their secrets. None after an interrupt.
@@ -55,10 +131,30 @@ impl Session<'_> {
         targets: Vec<Target>,
         vault: &mut Vault,
         cancel: &CancellationToken,
-    ) -> Option<(Vec<Batch>, Redactor)> {
-        let batches = cancel.run_until_cancelled(gather(targets, vault, self.dry_run, cancel)).await?;
-        let redactor = redactor(&batches, self.histories, vault);
-        Some((batches, redactor))
+    ) -> Result<Option<(Vec<Batch>, Redactor)>, String> {
+        let Some(mut batches) = cancel.run_until_cancelled(gather(targets, vault, self.conduct.dry_run, cancel)).await
+        else {
+            return Ok(None);
+        };
+        self.conduct.shape(&mut batches)?;
+        let redactor = self.redactor(&batches, vault);
+        Ok(Some((batches, redactor)))
+    }
+
+    fn redactor(&self, batches: &[Batch], vault: &Vault) -> Redactor {
+        let passwords =
+            batches.iter().flat_map(|batch| &batch.jobs).filter_map(|job| job.password(vault).ok().flatten());
+        let logins = self.histories.iter().filter_map(|place| match place {
+            Place::Git(remote) => remote.login.clone().map(|(_, token)| token),
+            Place::Folder(_) => None,
+        });
+        Redactor::new(
+            &passwords
+                .chain(logins)
+                .chain(vault.always_hidden())
+                .chain(self.conduct.way.access.secrets())
+                .collect::<Vec<_>>(),
+        )
     }
 
     /// The delivery is the least complete of them all.
@@ -70,9 +166,15 @@ impl Session<'_> {
         observer: &dyn Observer,
         cancel: &CancellationToken,
     ) -> Finished {
-        let &Self { headed, dry_run, histories, judge, model } = self;
+        let &Self { ref conduct, histories, judge, model } = self;
         let setting = Setting {
-            browser: &environment::launch_options(headed, redactor),
+            browser: &conduct.way.launch_options(redactor),
+            access: &conduct.way.access,
+            manner: conduct.manner,
+            pictures_all: conduct.pictures_all,
+            baseline: conduct.baseline.as_deref(),
+            ledger: &conduct.ledger,
+            is_partial: !conduct.only.is_empty(),
             hosts: &environment::hosts(),
             spare_history: &Place::Folder(SPARE_HISTORY.into()),
             vault,
@@ -80,7 +182,7 @@ impl Session<'_> {
             judge,
             model,
             histories,
-            dry_run,
+            dry_run: conduct.dry_run,
             cancel,
             observer,
         };
@@ -98,11 +200,11 @@ impl Session<'_> {
     }
 }
 
-fn exit_of(result: &RunResult, options: &Options) -> Exit {
+fn exit_of(result: &RunResult, formats: &Formats) -> Exit {
     if result.entry_type == EntryType::File && !result.has_case() {
         Exit::Usage
     } else {
-        Exit::of(result, options.allow_partial)
+        Exit::of(result, formats.allow_partial)
     }
 }
 
@@ -130,13 +232,4 @@ async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool, cancel: 
         }
     }
     batches
-}
-
-fn redactor(batches: &[Batch], histories: &[Place], vault: &Vault) -> Redactor {
-    let passwords = batches.iter().flat_map(|batch| &batch.jobs).filter_map(|job| job.password(vault).ok().flatten());
-    let logins = histories.iter().filter_map(|place| match place {
-        Place::Git(remote) => remote.login.clone().map(|(_, token)| token),
-        Place::Folder(_) => None,
-    });
-    Redactor::new(&passwords.chain(logins).chain(vault.always_hidden()).collect::<Vec<_>>())
 }

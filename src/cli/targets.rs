@@ -1,9 +1,9 @@
 //! Reads the targets on the command line.
 
-use super::console;
-use crate::case::{self, Case, Format, LARGEST_FILE};
+use super::{authoring, console, files};
+use crate::case::{self, Case, Format, LARGEST_FILE, Question, sheet};
 use crate::job::{Entry, Job};
-use crate::result::EntryType;
+use crate::result::{EntryType, Stop, StopCause};
 use crate::tracker::{self, Address, Hosts};
 use std::ffi::OsString;
 use std::io::Read;
@@ -30,7 +30,7 @@ pub fn valid_cases(path: &Path) -> Result<Vec<Case>, String> {
 }
 
 fn from_url(text: &str, hosts: &Hosts) -> Result<Target, String> {
-    let url = case::check_url(text).map_err(|(cause, fix)| format!("{cause}; {fix}"))?;
+    let url = authoring::url(text)?;
     if let Some(address) = hosts.recognise(&url)? {
         return Ok(Target::Ticket(address));
     }
@@ -43,15 +43,48 @@ fn from_url(text: &str, hosts: &Hosts) -> Result<Target, String> {
     Ok(Target::Cases(vec![job]))
 }
 
-fn from_path(path: &Path) -> Result<Vec<Job>, String> {
-    let is_folder = path.is_dir();
-    let mut files = Vec::new();
-    if is_folder {
-        list_files(path, 0, &mut files)
-            .map_err(|error| format!("cannot read the folder {}: {error}", path.display()))?;
+pub fn is_sheet(path: &Path) -> bool {
+    path.extension().is_some_and(|ending| {
+        ["csv", "tsv", "xlsx", "xlsm", "xls", "ods"].iter().any(|known| ending.eq_ignore_ascii_case(known))
+    })
+}
+
+pub fn read_questions(path: &Path) -> Result<Vec<Question>, String> {
+    read_sheet(path).map(|(questions, _)| questions)
+}
+
+/// Prints what is wrong or doubtful, and also gives the warnings.
+pub fn read_sheet(path: &Path) -> Result<(Vec<Question>, Vec<String>), String> {
+    let (name, sheet) = (path.display().to_string(), sheet::read(&files::read(path, LARGEST_FILE as u64)?));
+    sheet.warnings.iter().for_each(|warning| console::diagnostic("warning", &name, warning));
+    sheet.errors.iter().for_each(|error| console::diagnostic("error", &name, error));
+    let warnings = sheet.warnings.iter().map(|warning| format!("In {name}, {warning}.")).collect();
+    if sheet.errors.is_empty() {
+        Ok((sheet.questions, warnings))
     } else {
-        files.push(path.to_owned());
+        Err(format!("the questions in {name} cannot be used"))
     }
+}
+
+/// A file itself, or the files of a folder.
+pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, String> {
+    if !path.is_dir() {
+        return Ok(vec![path.to_owned()]);
+    }
+    let mut files = Vec::new();
+    list_files(path, 0, &mut files).map_err(|error| format!("cannot read the folder {}: {error}", path.display()))?;
+    Ok(files)
+}
+
+pub fn from_path(path: &Path) -> Result<Vec<Job>, String> {
+    let is_folder = path.is_dir();
+    if is_sheet(path) && !is_folder {
+        return Err(format!(
+            "a spreadsheet names no page; write: chatbot-tester run URL --questions {}",
+            path.display()
+        ));
+    }
+    let files = files_at(path)?.into_iter().filter(|file| !is_folder || format_of(file) != Format::Unknown);
     let mut jobs = Vec::new();
     for file in files {
         let name = file.display().to_string();
@@ -61,7 +94,7 @@ fn from_path(path: &Path) -> Result<Vec<Job>, String> {
         read.map_err(|error| {
             format!("cannot read {name}: {error}; give a case file, a folder, or a URL that starts with https://")
         })?;
-        jobs.extend(from_text(&name, &bytes, format_of(&file), is_folder));
+        jobs.extend(read_jobs(&name, &bytes, format_of(&file), is_folder, Some(&file)));
     }
     if jobs.is_empty() {
         return Err(format!("{} holds no case; a case is a .json, .yaml or .md file", path.display()));
@@ -83,25 +116,48 @@ fn list_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> std::io:
         }
         if entry.file_type()?.is_dir() && depth < DEEPEST_FOLDER {
             list_files(&path, depth + 1, files)?;
-        } else if path.is_file() && format_of(&path) != Format::Unknown {
+        } else if path.is_file() {
             files.push(path);
         }
     }
     Ok(())
 }
 
+/// For a case that is in no file, and so may name none.
+pub fn from_text(name: &str, json: &str) -> Vec<Job> {
+    read_jobs(name, json.as_bytes(), Format::Json, false, None)
+}
+
 /// With `may_be_other`, a file that is plainly no case is passed over rather than refused.
-pub fn from_text(name: &str, bytes: &[u8], format: Format, may_be_other: bool) -> Vec<Job> {
+fn read_jobs(name: &str, bytes: &[u8], format: Format, may_be_other: bool, file: Option<&Path>) -> Vec<Job> {
     let readings = case::read(bytes, format);
     if may_be_other && readings.iter().all(|reading| !reading.is_attempt) {
         console::note(&format!("Passing over {name}: it holds no case."));
         return Vec::new();
     }
     let entry = Entry { kind: EntryType::File, id: name.into() };
-    let to_job = |reading: case::Reading| {
+    let to_job = |mut reading: case::Reading| {
         reading.warnings.iter().for_each(|warning| console::diagnostic("warning", name, warning));
         reading.case.as_ref().err().into_iter().flatten().for_each(|error| console::diagnostic("error", name, error));
-        Job::from_reading(entry.clone(), name, name, reading)
+        let named = file.and_then(|file| {
+            Some(file.with_file_name(reading.case.as_mut().ok()?.knowledge_file.take()?.replace('\\', "/")))
+        });
+        let mut job = Job::from_reading(entry.clone(), name, name, reading);
+        match named.as_deref().map(read_sheet) {
+            Some(Ok((questions, warnings))) => {
+                job.case.knowledge = questions;
+                job.warnings.extend(warnings);
+            }
+            Some(Err(why)) => {
+                console::error(&format!("{name}: `knowledge` names a file, but {why}"));
+                job.invalid = Some(Stop {
+                    evidence: vec![why],
+                    ..Stop::new(StopCause::InvalidCase, format!("The case in {name} is not valid."))
+                });
+            }
+            None => {}
+        }
+        job
     };
     readings.into_iter().map(to_job).collect()
 }

@@ -102,11 +102,9 @@ impl Harness {
         let page_options = PageOptions {
             script: widget::SCRIPT,
             viewport: widget::USUAL_VIEWPORT,
-            locale: None,
-            user_agent: None,
             hosts,
-            basic_auth: None,
             activity: Some(activity.clone()),
+            ..PageOptions::default()
         };
         let page = browser.new_page(page_options.clone()).await?.into();
         let ((chat, camera), browser) = (Default::default(), Some(browser).into());
@@ -159,6 +157,8 @@ impl Harness {
             }
             None => self.page().url().ok().and_then(|url| url.parse().ok()).filter(is_own).unwrap_or(app.clone()),
         };
+        let page = self.page();
+        self.regain(&page, async || page.ping().await).await;
         if self.page().url().is_err() {
             self.replace_page().await?;
         }

@@ -156,7 +156,7 @@ fn from_toml(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
         Problem::new(
             error.span().map_or(0, |span| span.start),
             error.message(),
-            "correct it; docs/dev.md lists the keys",
+            "correct it; docs/dev-settings.md lists the keys",
         )
     };
     let settings = toml::from_str::<File<Settings>>(text).map_err(problem)?.dev;
@@ -194,7 +194,11 @@ fn from_json(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
         let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let message = error.to_string();
         let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        Problem::new(before + error.column().saturating_sub(1), cause, "correct it; docs/dev.md lists the keys")
+        Problem::new(
+            before + error.column().saturating_sub(1),
+            cause,
+            "correct it; docs/dev-settings.md lists the keys",
+        )
     })?;
     Ok((settings, Vec::new()))
 }

@@ -68,13 +68,29 @@ fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<Stri
     replace(&found.map_or_else(|| Ok(root.join("README.md")), fs::canonicalize)?, &new)
 }
 
-/// The date of the newest run, and the runs that count.
-fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec<PastRun>)> {
+fn time(id: &str) -> String {
+    id.chars().filter(char::is_ascii_digit).take(14).collect()
+}
+
+fn newest_first(folder: &Path) -> Result<Vec<String>> {
     let names = fs::read_dir(folder)?.flatten().filter_map(|entry| entry.file_name().into_string().ok());
     let mut ids: Vec<_> = names.filter_map(|name| name.strip_suffix(".json").map(str::to_owned)).collect();
-    let time = |id: &str| id.chars().filter(char::is_ascii_digit).take(14).collect::<String>();
     ids.retain(|id| id.starts_with(|c: char| c.is_ascii_digit()) && time(id).len() >= 8);
     ids.sort_by_cached_key(|id| std::cmp::Reverse((time(id), id.clone())));
+    Ok(ids)
+}
+
+pub fn latest(root: &Path, name: &str) -> Option<RunResult> {
+    let folder = root.join("results").join(slug(name));
+    let ids = newest_first(&folder).ok()?;
+    let mut runs =
+        ids.iter().take(WINDOW).filter_map(|id| read_run::<RunResult>(&folder.join(format!("{id}.json"))).ok());
+    runs.find(|run| run.responsiveness_probe.as_ref().is_some_and(|probe| probe.outcome.fault.is_none()))
+}
+
+/// The date of the newest run, and the runs that count.
+fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec<PastRun>)> {
+    let ids = newest_first(folder)?;
     let (mut last_tested, mut runs) = (None, Vec::new());
     for id in &ids {
         match read_run(&folder.join(format!("{id}.json"))) {
@@ -94,7 +110,7 @@ fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec
     Ok((date.unwrap_or_default(), runs))
 }
 
-fn read_run(path: &Path) -> Result<PastRun> {
+fn read_run<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     let mut reader = BufReader::new(File::open(path)?);
     if reader.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
         reader.consume(3);

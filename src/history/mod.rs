@@ -24,6 +24,14 @@ pub struct Stored {
 }
 
 impl Place {
+    /// The newest run of this chatbot in which it answered.
+    pub async fn latest(&self, name: &str) -> Result<Option<RunResult>, String> {
+        match self {
+            Self::Folder(root) => Ok(folder::latest(root, name)),
+            Self::Git(remote) => remote::latest(remote, name).await,
+        }
+    }
+
     /// The error is the cause, with what to do about it.
     pub async fn add(&self, result: &RunResult) -> Result<Stored, String> {
         match self {

@@ -13,11 +13,23 @@ const RACE_LIMIT: Duration = Duration::from_secs(180);
 const MOST_LONE_FAILURES: u32 = 3;
 const LINK_MODE: &str = "120000";
 
-pub async fn add(remote: &Remote, result: &RunResult) -> Result<Stored, String> {
+async fn cloned(remote: &Remote) -> Result<tempfile::TempDir, String> {
     let clone = tempfile::Builder::new().prefix("chatbot-tester-results-").tempdir();
     let clone = clone.map_err(|error| format!("no temporary folder could be made: {error}"))?;
     let git = Git { remote, folder: clone.path() };
     git.run(&["clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--", &remote.url, "."]).await?;
+    Ok(clone)
+}
+
+pub async fn latest(remote: &Remote, name: &str) -> Result<Option<RunResult>, String> {
+    let clone = cloned(remote).await?;
+    starting_point(&Git { remote, folder: clone.path() }).await?;
+    Ok(folder::latest(clone.path(), name))
+}
+
+pub async fn add(remote: &Remote, result: &RunResult) -> Result<Stored, String> {
+    let clone = cloned(remote).await?;
+    let git = Git { remote, folder: clone.path() };
     let (branch, mut base) = starting_point(&git).await?;
     let (deadline, mut races, mut lone_failures) = (Instant::now() + RACE_LIMIT, 0, 0);
     let mut commit = record(&git, result).await?;

@@ -1,22 +1,28 @@
 //! Fetch, run, judge, publish: the one path that every way into the product takes.
 
+mod album;
+mod baseline;
+mod ledger;
 mod page_chat;
 mod publish;
 mod run;
 mod ticket;
 
+pub use baseline::compare;
+pub use ledger::Ledger;
 pub use publish::{Delivery, carry_out};
 pub use ticket::fetch;
 
-use crate::browser::LaunchOptions;
+use crate::browser::{Access, LaunchOptions};
 use crate::case::{Case, Diagnostic, Reading};
-use crate::checks::Progress;
+use crate::checks::{Manner, Progress};
 use crate::history::Place;
 use crate::judge::Judge;
 use crate::llm::Model;
-use crate::result::{EntryType, RunResult, Stop, StopCause};
+use crate::result::{EntryType, RunResult, Screenshot, Stop, StopCause};
 use crate::secret::{HostPolicy, Redactor, Vault};
 use crate::tracker::Ticket;
+use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 /// Where a case came from.
@@ -46,6 +52,12 @@ pub struct Batch {
 pub struct Setting<'a> {
     pub browser: &'a crate::browser::Result<LaunchOptions>,
     pub hosts: &'a HostPolicy,
+    pub access: &'a Arc<Access>,
+    pub manner: Manner,
+    /// Take a screenshot of every turn, and not only of trouble.
+    pub pictures_all: bool,
+    pub baseline: Option<&'a [RunResult]>,
+    pub ledger: &'a Ledger,
     pub vault: &'a Vault,
     pub redactor: &'a Redactor,
     pub judge: &'a Judge<'a>,
@@ -55,6 +67,8 @@ pub struct Setting<'a> {
     pub spare_history: &'a Place,
     /// Post and store nothing.
     pub dry_run: bool,
+    /// Only a part of each case is run, which has no place in a history.
+    pub is_partial: bool,
     pub cancel: &'a CancellationToken,
     pub observer: &'a dyn Observer,
 }
@@ -67,11 +81,6 @@ pub trait Observer {
     /// Something has been delivered, at this place.
     fn delivered(&self, what: &str, place: &str);
     fn note(&self, text: &str);
-}
-
-pub struct Screenshot {
-    pub file: String,
-    pub png: Vec<u8>,
 }
 
 #[derive(Default)]
@@ -96,6 +105,13 @@ impl Job {
     pub fn from_reading(entry: Entry, name: &str, place: &str, reading: Reading) -> Self {
         let warnings = reading.warnings.iter().map(|warning| format!("In {place}, {warning}.")).collect();
         let job = match reading.case {
+            Ok(case) if case.knowledge_file.is_some() => {
+                let stop = Stop::new(StopCause::InvalidCase, format!("The case in {place} is not valid."));
+                let evidence = vec![
+                    "`knowledge` names a file, which only a local case file may; list the questions instead".into(),
+                ];
+                Self::stopped(entry, name, Stop { evidence, ..stop })
+            }
             Ok(case) => Self::new(entry, case),
             Err(errors) => {
                 let stop = Stop::new(StopCause::InvalidCase, format!("The case in {place} is not valid."));

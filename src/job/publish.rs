@@ -29,6 +29,13 @@ struct Notice {
 }
 
 pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
+    // A ticket is reported on anew, from the replies that were kept.
+    let lone_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
+    if let Some((result, screenshots)) = lone_job.and_then(|job| setting.ledger.take_result(job, setting.manner.repeat))
+    {
+        setting.observer.finished(&result);
+        return Finished { results: vec![result], screenshots, delivery: Delivery::Local };
+    }
     let ticket = batch.ticket.as_ref().filter(|_| !setting.dry_run);
     let notice = match ticket {
         Some(ticket) => announce(ticket, &batch.jobs, setting).await,
@@ -61,6 +68,10 @@ pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
     // A run that was cut short says nothing about the chatbot, and would lower its pass rates.
     for result in finished.results.iter_mut().filter(|result| result.has_case() && !result.was_interrupted()) {
         store(result, setting).await;
+    }
+    if let Some((job, result)) = lone_job.zip(finished.results.first()).filter(|(_, result)| result.stopped.is_none()) {
+        let kept = setting.ledger.keep_result(job, setting.manner.repeat, result, &finished.screenshots);
+        kept.unwrap_or_else(|why| setting.observer.note(&why));
     }
     finished
 }
@@ -137,8 +148,9 @@ async fn end_notice(
 async fn store(result: &mut RunResult, setting: &Setting<'_>) {
     let (mut warnings, mut is_kept) = (Vec::new(), false);
     for place in setting.histories {
-        if setting.dry_run {
-            setting.observer.note(&format!("Dry run: nothing is added to {place}."));
+        if setting.dry_run || setting.is_partial {
+            let why = if setting.dry_run { "Dry run" } else { "Only a part was run" };
+            setting.observer.note(&format!("{why}: nothing is added to {place}."));
             continue;
         }
         match with_grace(setting, place.add(result)).await {

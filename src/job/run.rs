@@ -1,34 +1,36 @@
 //! Runs one case from start to result.
 
+use super::album::{self, Album};
 use super::page_chat::PageChat;
-use super::{Job, Screenshot, Setting};
+use super::{Job, Ledger, Setting, baseline};
 use crate::browser::Browser;
-use crate::checks::{self, Progress, Transcript};
+use crate::case::Category;
+use crate::checks::{self, Lane, Plan, Progress, Transcript};
 use crate::judge::{self, Judge};
 use crate::llm::Model;
-use crate::result::{self, FORMAT_VERSION, ModelUsage, RunResult, Stop, StopCause};
+use crate::result::{self, FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Stop, StopCause, Turn};
 use crate::secret::Vault;
-use crate::widget::{Adviser, Journal, Login, Session};
+use crate::widget::{Adviser, Journal, Login, Pass, Session};
 use secrecy::SecretString;
-use std::time::{Duration, Instant};
-
-const SCREENSHOT_LIMIT: Duration = Duration::from_secs(10);
+use std::collections::BTreeMap;
+use std::time::Instant;
 
 #[derive(Default)]
 struct Record {
     transcript: Transcript,
-    setup: Vec<String>,
-    warnings: Vec<String>,
-    screenshots: Vec<Screenshot>,
+    journal: Journal,
 }
 
 /// The result has every secret redacted.
 pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunResult, Vec<Screenshot>)> {
     let (run_id, started) = (jiff::Timestamp::now().strftime("%Y-%m-%dT%H-%M-%SZ").to_string(), Instant::now());
-    let mut record = Record { warnings: job.warnings.clone(), ..Record::default() };
-    record.transcript.stop = converse(job, setting, &mut record).await.err();
-    let Record { transcript, setup, mut warnings, screenshots } = record;
-    let categories = checks::assess(&job.case, &transcript);
+    let (file_stem, has_every_turn, redactor) = (&job.file_stem, setting.pictures_all, setting.redactor);
+    let album = Album { file_stem, run_id: &run_id.clone(), has_every_turn, redactor, screenshots: Default::default() };
+    let mut record = Record::default();
+    record.transcript.stop = converse(job, setting, &album, &mut record).await.err();
+    let Record { transcript, journal: Journal { setup, warnings } } = record;
+    let mut warnings: Vec<_> = job.warnings.iter().cloned().chain(warnings).chain(album.warning()).collect();
+    let categories = checks::assess(&job.case, &transcript, setting.manner.repeat);
     warnings.extend(checks::final_hand_over(&transcript));
     let (overall_verdict, fault) = result::overall(transcript.stop.as_ref(), categories.values());
     let result = RunResult {
@@ -41,6 +43,7 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
         platform: job.entry.kind.platform(),
         overall_verdict,
         fault,
+        comparison: None,
         duration_ms: 0,
         judge: judge::RULES.into(),
         judge_notes: Vec::new(),
@@ -56,7 +59,8 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
     review(&mut result, setting).await;
     result.model_usage = setting.model.map(Model::take_usage).filter(ModelUsage::is_used);
     result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
-    Ok((result.redacted(setting.redactor)?, screenshots))
+    baseline::add(&mut result, setting).await;
+    Ok((result.redacted(setting.redactor)?, album.screenshots.into_inner()))
 }
 
 /// The rules have judged every reply so far. Another judge now goes over them.
@@ -71,28 +75,68 @@ async fn review(result: &mut RunResult, setting: &Setting<'_>) {
     }
 }
 
-async fn converse(job: &Job, setting: &Setting<'_>, record: &mut Record) -> Result<(), Stop> {
+async fn converse(job: &Job, setting: &Setting<'_>, album: &Album<'_>, record: &mut Record) -> Result<(), Stop> {
     tracing::debug!(case = ?job.case);
     let login = check_prerequisites(job, setting)?;
     let interrupted = || Stop::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.");
     let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
     // After an interrupt, the cases that are left start no browser and are reported as not tested.
     let browser = setting.cancel.run_until_cancelled(launching).await.ok_or_else(interrupted)??;
-    let adviser = setting.model.map(|model| Adviser::new(model, setting.redactor, &job.case));
-    let session = Session::new(&browser, &job.case, login, setting.hosts.clone(), adviser);
-    let mut chat = PageChat::new(session, setting.model, setting.redactor, &job.file_stem);
+    let keys = Ledger::keys(job, setting.manner.repeat);
+    let keep = |asking: usize, turn: &Turn| {
+        let kept = setting.ledger.keep_reply(&keys[asking], &turn.reply, &album.screenshots.borrow(), setting.redactor);
+        kept.unwrap_or_else(|why| setting.observer.note(&why));
+    };
+    let questions = if job.case.skip.contains(&Category::FunctionalAccuracy) { 0 } else { job.case.knowledge.len() };
+    let restored = restore(&keys[..questions * setting.manner.repeat], setting, album, &mut record.journal);
+    let plan = Plan::new(questions, setting.manner, restored, &keep);
+    let pass = Pass { login, hosts: setting.hosts.clone(), access: setting.access.clone() };
+    let lane = || {
+        let adviser = setting.model.map(|model| Adviser::new(model, setting.redactor, &job.case));
+        let session = Session::new(&browser, &job.case, pass.clone(), adviser);
+        Lane {
+            chat: PageChat { session, album, model: setting.model, warnings: Vec::new() },
+            transcript: Transcript::default(),
+        }
+    };
+    let (mut main, mut helpers) =
+        (lane(), (1..setting.manner.workers.min(plan.waiting())).map(|_| lane()).collect::<Vec<_>>());
     let progress = |progress| setting.observer.progress(progress);
-    let conversation = checks::converse(&job.case, &mut chat, &mut record.transcript, &progress);
+    let conversation = checks::converse(&job.case, &mut main, &mut helpers, &plan, &progress);
     let mut outcome = setting.cancel.run_until_cancelled(conversation).await.unwrap_or_else(|| Err(interrupted()));
     if let Err(stop) = &mut outcome {
-        let picture = tokio::time::timeout(SCREENSHOT_LIMIT, chat.capture());
+        let picture = tokio::time::timeout(album::LIMIT, album.of_page(&main.chat.session));
         stop.screenshot = setting.cancel.run_until_cancelled(picture).await.and_then(Result::ok).flatten();
     }
-    let Journal { setup, warnings } = chat.session.finish();
-    record.warnings.extend(warnings.into_iter().chain(chat.warnings));
-    (record.setup, record.screenshots) = (setup, chat.screenshots);
+    record.transcript = std::mem::take(&mut main.transcript);
+    for Lane { chat, transcript } in [main].into_iter().chain(helpers) {
+        record.journal.append(chat.session.finish());
+        let dropped_out = transcript
+            .stop
+            .iter()
+            .map(|stop| format!("A worker dropped out, and the others took its questions. {}", stop.detail));
+        chat.warnings.into_iter().chain(dropped_out).for_each(|warning| record.journal.warn(warning));
+        record.transcript.absorb(transcript);
+    }
+    record.transcript.absorb(Transcript::restored(&job.case, plan));
     browser.close().await;
     outcome
+}
+
+/// The replies that an unfinished run had got, by their asking.
+fn restore(keys: &[String], setting: &Setting, album: &Album, journal: &mut Journal) -> BTreeMap<usize, Turn> {
+    let mut restored = BTreeMap::new();
+    for (asking, (turn, screenshots)) in
+        keys.iter().enumerate().filter_map(|(asking, key)| Some((asking, setting.ledger.take_reply(key)?)))
+    {
+        restored.insert(asking, turn);
+        album.screenshots.borrow_mut().extend(screenshots);
+    }
+    if !restored.is_empty() {
+        journal.note(format!("Resumed: {} replies are those of the unfinished run.", restored.len()));
+        setting.observer.note(&format!("  Going on after {} replies", restored.len()));
+    }
+    restored
 }
 
 fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, Stop> {
@@ -102,7 +146,17 @@ fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, St
     if let Some(refusal) = setting.hosts.refusal(&job.case.url) {
         return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
     }
-    let Some(credentials) = &job.case.credentials else { return Ok(None) };
+    // Whoever edits a ticket would otherwise choose where the headers go.
+    if job.entry.kind.is_ticket() && !setting.access.headers.is_empty() && setting.hosts.allows_all() {
+        return Err(Stop::new(
+            StopCause::Case,
+            "Extra headers go to a ticket's page only when `CHATBOT_ALLOWED_HOSTS` is set.",
+        ));
+    }
+    // A saved sign-in leaves no form to fill in.
+    let Some(credentials) = job.case.credentials.as_ref().filter(|_| setting.access.state.is_none()) else {
+        return Ok(None);
+    };
     let Some(password) = job.password(setting.vault)? else {
         let name = &credentials.password_env;
         let detail = format!(

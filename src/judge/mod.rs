@@ -72,6 +72,13 @@ pub enum Judge<'a> {
 }
 
 impl Judge<'_> {
+    /// From here on, no verdict comes from the cache.
+    pub fn forget(&self) {
+        if let Self::Llm(model) = self {
+            model.cache.bypass();
+        }
+    }
+
     pub async fn rule(&self, matters: &[Matter<'_>], notify: Notify<'_>) -> Rulings {
         match self {
             Self::Rules => {

@@ -8,6 +8,7 @@ use std::fs;
 use std::io::{Read, Result, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 
 /// Another format takes another folder.
@@ -19,11 +20,20 @@ pub struct Cache {
     /// None keeps nothing.
     folder: Option<PathBuf>,
     pruned: Once,
+    is_bypassed: AtomicBool,
 }
 
 impl Cache {
     pub fn new(root: Option<&Path>) -> Self {
-        Self { folder: root.map(|root| root.join(FOLDER)), pruned: Once::new() }
+        Self { folder: root.map(|root| root.join(FOLDER)), pruned: Once::new(), is_bypassed: false.into() }
+    }
+
+    pub fn bypass(&self) {
+        self.is_bypassed.store(true, Relaxed);
+    }
+
+    fn folder(&self) -> Option<&PathBuf> {
+        self.folder.as_ref().filter(|_| !self.is_bypassed.load(Relaxed))
     }
 
     pub fn key(content: &Value) -> String {
@@ -32,12 +42,12 @@ impl Cache {
 
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {
         let mut text = String::new();
-        fs::File::open(self.folder.as_ref()?.join(key)).ok()?.take(LARGEST_ENTRY).read_to_string(&mut text).ok()?;
+        fs::File::open(self.folder()?.join(key)).ok()?.take(LARGEST_ENTRY).read_to_string(&mut text).ok()?;
         serde_json::from_str(&text).ok()
     }
 
     pub fn put(&self, key: &str, answer: &impl Serialize) {
-        let Some(folder) = &self.folder else { return };
+        let Some(folder) = self.folder() else { return };
         self.pruned.call_once(|| prune(folder));
         if let Err(error) = write(folder, key, answer) {
             tracing::debug!(%error, "an answer was not cached");

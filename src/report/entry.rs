@@ -3,7 +3,7 @@
 use super::escape::{code, fenced, html, inline};
 use super::{icon, title};
 use crate::case::{Category, Expectation, Term};
-use crate::result::{CategoryResult, EntryType, ItemVerdict, Outcome, Probe, RunResult, seconds};
+use crate::result::{CategoryResult, ItemVerdict, Outcome, Probe, RunResult, seconds};
 
 pub struct Entry<'a> {
     /// None for the responsiveness probe.
@@ -43,7 +43,7 @@ impl Venue {
 
 /// Everything that the report shows of a run, in its order.
 pub fn list(result: &RunResult) -> Vec<Entry<'_>> {
-    let shows_passes = result.entry_type == EntryType::Url;
+    let shows_passes = result.is_lite();
     let categories = result.categories.iter().flat_map(|(category, found)| of_category(*category, found, shows_passes));
     categories.chain(result.responsiveness_probe.iter().map(|probe| of_probe(None, probe))).collect()
 }
@@ -51,7 +51,15 @@ pub fn list(result: &RunResult) -> Vec<Entry<'_>> {
 /// Lite mode has no pairs to show, so its passing probes are the evidence.
 fn of_category(category: Category, found: &CategoryResult, shows_passes: bool) -> impl Iterator<Item = Entry<'_>> {
     let pairs = found.qa_pairs.iter().map(move |pair| {
-        Entry::new(Some(category), pair.question.clone(), asked(&pair.question, &pair.expect), &pair.outcome)
+        let (mut heading, mut facts) = (pair.question.clone(), asked(&pair.question, &pair.expect));
+        if let Some(repeat) = &pair.repeat {
+            heading = format!("({repeat}) {heading}");
+            let attempt = |(number, one): (usize, &Outcome)| {
+                format!("Attempt {number}: {}. {}", one.verdict.label(), inline(&one.judge_reasoning))
+            };
+            facts.extend((1..).zip(&repeat.attempts).filter(|_| repeat.passes < repeat.attempts.len()).map(attempt));
+        }
+        Entry::new(Some(category), heading, facts, &pair.outcome)
     });
     let steps = found.flow_steps.iter().map(move |step| {
         let heading =
@@ -110,7 +118,11 @@ impl<'a> Entry<'a> {
         let facts: Vec<_> =
             self.facts.iter().cloned().chain(findings(self.outcome)).map(|fact| format!("- {fact}")).collect();
         let text = (!reply.text.is_empty()).then(|| fenced(&reply.text));
-        let picture = reply.screenshot.as_deref().map(|file| venue.picture(file));
+        let picture = reply
+            .screenshot
+            .as_deref()
+            .filter(|_| self.outcome.verdict != ItemVerdict::Pass)
+            .map(|file| venue.picture(file));
         let body = text.into_iter().chain([facts.join("\n")]).chain(picture).collect::<Vec<_>>().join("\n\n");
         let (verdict, heading) = (self.verdict(), title(&self.heading));
         if !venue.can_fold {
@@ -133,6 +145,10 @@ fn findings(outcome: &Outcome) -> Vec<String> {
         ("Buttons", reply.quick_replies.clone()),
         ("Links", reply.links.iter().map(|link| link.url.clone()).collect()),
         ("Failed requests", reply.failed_requests.clone()),
+        (
+            "Console errors",
+            if outcome.verdict == ItemVerdict::Pass { Vec::new() } else { reply.console_errors.clone() },
+        ),
     ];
     for (name, texts) in lists.into_iter().filter(|(_, texts)| !texts.is_empty()) {
         facts.push(format!("{name}: {}", texts.iter().map(|text| code(text)).collect::<Vec<_>>().join(", ")));

@@ -129,7 +129,18 @@ fn clip(value: &mut Value, key: &str, longest_reply: usize) {
             }
         }
         Value::Array(items) => {
-            if !["qa_pairs", "probe_results", "flow_steps"].contains(&key) {
+            if ![
+                "qa_pairs",
+                "probe_results",
+                "flow_steps",
+                "attempts",
+                "newly_failing",
+                "newly_fixed",
+                "unstable",
+                "slower",
+            ]
+            .contains(&key)
+            {
                 items.truncate(LONGEST_LIST);
             }
             items.iter_mut().for_each(|item| clip(item, "", longest_reply));

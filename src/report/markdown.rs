@@ -2,11 +2,12 @@
 
 use super::entry::{self, Entry, Shape, Venue};
 use super::escape::{code, fenced, inline};
-use super::{badge, whose_fault};
+use super::{badge, title, whose_fault};
 use crate::case::Category;
-use crate::result::{EntryType, RunResult, Stop, StopCause, seconds};
+use crate::result::{Comparison, RunResult, Stop, StopCause, seconds};
 
 pub const BETWEEN_RUNS: &str = "\n---\n\n";
+const MOST_CHANGES: usize = 10;
 const VALID_BLOCK: &str = r#"```chatbot-test
 {
   "url": "https://shop.example.com",
@@ -37,6 +38,7 @@ pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
     let mut blocks = vec![format!("# Chatbot test: {}", inline(&result.chatbot_name))];
     blocks.extend(result.stopped.as_ref().map(banner));
     blocks.push(format!("**Overall verdict: {}**{fault}", badge(result.overall_verdict)));
+    blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, venue)));
     if result.has_case() {
         blocks.extend(categories(result));
     }
@@ -57,10 +59,22 @@ pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
     }
     blocks
         .extend(section("Reaching the chat", bullets(&result.setup).into_iter().chain(details(entries, None, venue))));
-    if result.entry_type == EntryType::Url {
+    if result.is_lite() {
         blocks.push(lite_mode(&result.chatbot_url));
     }
     blocks.join("\n\n") + "\n"
+}
+
+fn changes(comparison: &Comparison, venue: Venue) -> Vec<String> {
+    // A file has room for all of them, and a comment has not.
+    let most = if venue.has_pictures { usize::MAX } else { MOST_CHANGES };
+    let lists = comparison.lists().into_iter().filter_map(|(list, changes)| {
+        let mut lines: Vec<_> =
+            changes.iter().take(most).map(|(question, what)| format!("{} ({what})", title(question))).collect();
+        lines.extend((changes.len() > most).then(|| format!("and {} more", changes.len() - most)));
+        Some(format!("**{list}**\n\n{}", bullets(&lines)?))
+    });
+    [inline(&comparison.to_string())].into_iter().chain(lists).collect()
 }
 
 fn section(heading: &str, blocks: impl IntoIterator<Item = String>) -> Option<String> {

@@ -5,13 +5,15 @@ pub mod csv;
 mod entry;
 mod escape;
 mod fit;
+pub mod html;
+pub mod junit;
 pub mod markdown;
 pub mod summary;
 pub mod trend;
 
 pub use escape::for_terminal;
 
-use crate::result::{Fault, Outcome, RunResult, Verdict};
+use crate::result::{Fault, Verdict};
 
 /// Where the Markdown report is written when no comment holds all of it.
 pub const FILE: &str = "chatbot-test-report.md";
@@ -49,13 +51,4 @@ fn whose_fault(fault: Fault) -> &'static str {
         Fault::Tester => "the tester could not do its job; this says nothing about the bot",
         Fault::Judge => "the judge could not do its job; this says nothing about the bot",
     }
-}
-
-/// Every message of a run with its outcome.
-fn items(result: &RunResult) -> impl Iterator<Item = (&str, &Outcome)> {
-    result.categories.values().flat_map(|category| {
-        let pairs = category.qa_pairs.iter().map(|pair| (pair.question.as_str(), &pair.outcome));
-        let probes = category.probe_results.iter().map(|probe| (probe.probe.as_str(), &probe.outcome));
-        pairs.chain(probes).chain(category.flow_steps.iter().map(|step| (step.question.as_str(), &step.outcome)))
-    })
 }

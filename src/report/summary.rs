@@ -1,7 +1,8 @@
 //! The few lines that a terminal shows when a run is over.
 
-use super::{for_terminal, items, title, whose_fault};
-use crate::result::{ItemVerdict, RunResult, Verdict, seconds};
+use super::{for_terminal, title, whose_fault};
+use crate::case::Category;
+use crate::result::{Item, ItemVerdict, RunResult, Verdict, seconds};
 
 const MOST_ITEMS: usize = 8;
 
@@ -15,8 +16,19 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         };
         if in_colour { format!("\u{1b}[{colour}m{label:<7}\u{1b}[0m") } else { format!("{label:<7}") }
     };
-    let line = |text: &str| for_terminal(text).replace('\n', " ");
     let mut lines = vec![format!("{}  {}", line(&result.chatbot_name), line(&result.chatbot_url))];
+    if let Some(comparison) = &result.comparison {
+        lines.push(format!("  {}", line(&comparison.to_string())));
+        for (list, changes) in comparison.lists() {
+            lines.extend(
+                changes
+                    .iter()
+                    .take(MOST_ITEMS)
+                    .map(|(question, what)| format!("    {list}: {} ({what})", line(&title(question)))),
+            );
+        }
+        lines.push(String::new());
+    }
     for (category, found) in result.categories.iter().filter(|_| result.has_case()) {
         lines.push(format!(
             "  {}  {:<23}  {}",
@@ -25,24 +37,26 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
             line(&found.detail)
         ));
     }
-    let is_notable = |(_, outcome): &(&str, &crate::result::Outcome)| match outcome.verdict {
+    let is_notable = |&Item { category, outcome, .. }: &Item| match outcome.verdict {
+        _ if category == Category::UiAvailability => false,
         ItemVerdict::Blocked => result.stopped.is_none() || !outcome.reply.closed_by.is_empty(),
         verdict => matches!(verdict, ItemVerdict::Fail | ItemVerdict::Partial),
     };
-    let notable: Vec<_> = items(result).filter(is_notable).collect();
+    let notable: Vec<_> = result.items().filter(is_notable).collect();
     lines.extend((!notable.is_empty()).then(String::new));
-    for (message, outcome) in notable.iter().take(MOST_ITEMS) {
+    for Item { message, outcome, repeat, .. } in notable.iter().take(MOST_ITEMS) {
         let verdict = paint(outcome.verdict.into(), outcome.verdict.label());
-        lines.push(format!("  {verdict}  {}\n           {}", line(&title(message)), line(&outcome.judge_reasoning)));
+        let repeat = repeat.map(|repeat| format!("  ({repeat})")).unwrap_or_default();
+        lines.push(format!(
+            "  {verdict}  {}{repeat}\n           {}",
+            line(&title(message)),
+            line(&outcome.judge_reasoning)
+        ));
     }
     if notable.len() > MOST_ITEMS {
         lines.push(format!("  and {} more, in the report", notable.len() - MOST_ITEMS));
     }
-    if let Some(stop) = &result.stopped {
-        lines.push(format!("\n{}: {}", stop.cause.title(), line(&stop.detail)));
-        lines.extend(stop.evidence.iter().map(|fact| format!("  {}", line(fact))));
-        lines.extend(stop.screenshot.iter().map(|file| format!("  Screenshot: {file}")));
-    }
+    lines.extend(stop(result));
     lines.extend(
         result.judge_notes.iter().chain(&result.warnings).map(|warning| format!("\nWarning: {}", line(warning))),
     );
@@ -50,4 +64,28 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
     let verdict = paint(result.overall_verdict, result.overall_verdict.label());
     lines.push(format!("\n{} in {}{fault}\n", verdict.replace(' ', ""), seconds(result.duration_ms)));
     lines.join("\n")
+}
+
+/// A line for each of several cases.
+pub fn overview(results: &[RunResult]) -> String {
+    let row =
+        |result: &RunResult| format!("\n  {:<7}  {}", result.overall_verdict.label(), title(&result.chatbot_name));
+    let passes = results.iter().filter(|result| result.overall_verdict == Verdict::Passed).count();
+    for_terminal(&format!(
+        "{passes} of {} cases passed{}\n",
+        results.len(),
+        results.iter().map(row).collect::<String>()
+    ))
+}
+
+fn line(text: &str) -> String {
+    for_terminal(text).replace('\n', " ")
+}
+
+/// What ended the run early, if anything did.
+pub fn stop(result: &RunResult) -> Vec<String> {
+    let Some(stop) = &result.stopped else { return Vec::new() };
+    let facts = stop.evidence.iter().map(|fact| format!("  {}", line(fact)));
+    let picture = stop.screenshot.iter().map(|file| format!("  Screenshot: {}", line(file)));
+    [format!("\n{}: {}", stop.cause.title(), line(&stop.detail))].into_iter().chain(facts).chain(picture).collect()
 }

@@ -1,11 +1,19 @@
 //! What a run found, in the shape that `--json` stores.
 
+mod comparison;
+mod item;
+mod pair;
 mod saved;
+mod screenshot;
 mod turn;
 mod usage;
 mod verdict;
 
+pub use comparison::Comparison;
+pub use item::Item;
+pub use pair::{QaPair, Repeat};
 pub use saved::read_saved;
+pub use screenshot::Screenshot;
 pub use turn::{Blocker, Link, Reply, Turn, Wait};
 pub use usage::ModelUsage;
 pub use verdict::{Fault, ItemVerdict, Verdict, overall};
@@ -31,6 +39,8 @@ pub struct RunResult {
     pub fault: Option<Fault>,
     /// What ended the run before it had tested everything.
     pub stopped: Option<Stop>,
+    /// What has changed since the baseline, if there is one.
+    pub comparison: Option<Comparison>,
     pub duration_ms: u64,
     pub judge: String,
     /// What a reader must know about how the verdicts came about.
@@ -108,15 +118,6 @@ pub struct CategoryResult {
     pub flow_steps: Vec<Step>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub latency: Option<Latency>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct QaPair {
-    pub question: String,
-    #[serde(flatten)]
-    pub expect: Expectation,
-    #[serde(flatten)]
-    pub outcome: Outcome,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -250,14 +251,31 @@ impl RunResult {
         !self.stopped.as_ref().is_some_and(|stop| matches!(stop.cause, StopCause::Tracker | StopCause::InvalidCase))
     }
 
+    /// Only a URL was given, with no questions.
+    pub fn is_lite(&self) -> bool {
+        self.entry_type == EntryType::Url && self.categories.values().all(|found| found.qa_pairs.is_empty())
+    }
+
     pub fn was_interrupted(&self) -> bool {
         self.stopped.as_ref().is_some_and(|stop| stop.cause == StopCause::Interrupted)
     }
 
     /// The same result with no secret in any text that came from the case, the page or the bot.
     pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
-        const OWN_WORDS: [&str; 9] =
-            ["run_id", "entry_type", "platform", "overall_verdict", "verdict", "fault", "cause", "judge", "screenshot"];
+        const OWN_WORDS: [&str; 12] = [
+            "run_id",
+            "entry_type",
+            "platform",
+            "overall_verdict",
+            "verdict",
+            "fault",
+            "cause",
+            "judge",
+            "screenshot",
+            "category",
+            "before",
+            "now",
+        ];
         let mut value = serde_json::to_value(self)?;
         redactor.redact_json(&mut value, &OWN_WORDS);
         serde_json::from_value(value)

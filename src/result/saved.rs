@@ -25,9 +25,7 @@ pub fn read_saved(text: &str) -> Result<Option<(Vec<RunResult>, bool)>, String> 
         Err(_) => return Ok(None),
     };
     match heads.iter().map(|head| head.format_version).find(|version| *version != Some(FORMAT_VERSION)) {
-        Some(None) => {
-            Err("this result has no `format_version`, so it lacks what judging needs; run the case again".into())
-        }
+        Some(None) => Err("this result has no `format_version`, so it lacks what is needed; run the case again".into()),
         Some(Some(version)) => Err(format!("this result has format_version {version}; install a newer chatbot-tester")),
         None if heads.is_empty() => Err("the list holds no result".into()),
         None if is_array => Ok(Some((serde_json::from_str(text).map_err(damaged)?, true))),

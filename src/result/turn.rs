@@ -16,6 +16,7 @@ pub struct Reply {
     /// Why the turn was taken to be over.
     pub closed_by: String,
     pub failed_requests: Vec<String>,
+    pub console_errors: Vec<String>,
     pub screenshot: Option<String>,
 }
 

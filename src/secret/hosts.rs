@@ -18,6 +18,10 @@ impl HostPolicy {
         Self { allowed: entries.filter(|entry| !entry.is_empty()).collect() }
     }
 
+    pub fn allows_all(&self) -> bool {
+        self.allowed.is_empty()
+    }
+
     /// Why `address` may not be opened, if it may not.
     pub fn refusal(&self, address: &str) -> Option<String> {
         let url = Url::parse(address).ok()?;

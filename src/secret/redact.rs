@@ -42,6 +42,10 @@ impl Redactor {
         self.forms.as_ref().map_or_else(|| text.to_owned(), |forms| forms.replace_all(text, MASK).into_owned())
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.forms.is_none()
+    }
+
     pub fn reveals(&self, text: &str) -> bool {
         self.forms.as_ref().is_some_and(|forms| forms.is_match(text))
     }

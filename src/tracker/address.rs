@@ -92,7 +92,7 @@ impl Hosts {
         self.github_server.clone().or(enterprise).unwrap_or_else(public)
     }
 
-    fn github_api(&self) -> Url {
+    pub fn github_api(&self) -> Url {
         let server = self.github();
         let is_hosted = host(&server) == GITHUB || host(&server).ends_with(".ghe.com");
         let hosted = Url::parse(&format!("https://api.{}", host(&server))).ok().filter(|_| is_hosted);

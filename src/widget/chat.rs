@@ -123,7 +123,8 @@ impl Chat {
                 && let Some(turn) = turns.last_mut()
             {
                 let closed_by = format!("{}; a late bubble was added", turn.reply.closed_by);
-                turn.reply = Reply { closed_by, first_text_ms: turn.reply.first_text_ms, ..now.clone() };
+                let Reply { text, duration_ms, links, quick_replies, .. } = now.clone();
+                turn.reply = Reply { text, duration_ms, links, quick_replies, closed_by, ..turn.reply.clone() };
                 turn.handed_over |= open.watch.is_hand_over();
                 self.experience.longest_lull = open.watch.clock.longest_lull;
                 break;

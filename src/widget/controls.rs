@@ -145,6 +145,10 @@ pub async fn fill(page: &Page, target: (&str, usize), text: &str) -> Result<Valu
             let is_chosen: bool = found.frame.call("chooseOption", json!({ "id": found.id, "label": text })).await?;
             return Ok(is_chosen.then_some(()).ok_or("has no such option"));
         }
+        let request = json!({ "id": found.id, "value": text });
+        if let Some(is_set) = found.frame.call::<Option<bool>>("setPicker", request).await? {
+            return Ok(is_set.then_some(()).ok_or("takes only the form 2026-03-05, 14:30 or 2026-03-05T14:30"));
+        }
         if node.get("label").is_none() || found.state().await?.locked || !found.focus(page).await? {
             return Ok(Err("cannot be typed in"));
         }

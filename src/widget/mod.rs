@@ -15,8 +15,8 @@ mod words;
 
 pub use find::Adviser;
 pub use journal::Journal;
-pub use screenshot::capture;
-pub use session::{Login, Session, USUAL_VIEWPORT};
+pub use screenshot::{Picture, capture};
+pub use session::{Login, Pass, Session, USUAL_VIEWPORT};
 pub use visit::Visit;
 
 use crate::browser;
@@ -31,6 +31,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("page/view.js"),
     include_str!("page/act.js"),
     include_str!("page/inspect.js"),
+    include_str!("page/storage.js"),
     include_str!("page/agent.js"),
     "})();"
 );

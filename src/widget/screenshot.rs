@@ -5,15 +5,25 @@ use crate::browser::{Page, Result};
 use crate::secret::Redactor;
 use serde_json::{Value, json};
 
-pub async fn capture(page: &Page, redactor: &Redactor, part: Option<[f64; 4]>) -> Result<Vec<u8>> {
-    let frames = page.frames()?;
+pub enum Picture {
+    /// A PNG of the viewport, or of this part of the document.
+    Exact(Option<[f64; 4]>),
+    /// A small JPEG of the viewport.
+    Quick,
+}
+
+pub async fn capture(page: &Page, redactor: &Redactor, wanted: Picture) -> Result<Vec<u8>> {
+    let frames = if redactor.is_empty() { Vec::new() } else { page.frames()? };
     for frame in &frames {
         unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?;
         let texts: Vec<(u64, String)> = unless_gone(frame.call("listTexts", Value::Null).await)?.unwrap_or_default();
         let revealing: Vec<_> = texts.iter().filter(|(_, text)| redactor.reveals(text)).map(|(id, _)| id).collect();
         unless_gone(frame.call::<Value>("veil", json!(revealing)).await)?;
     }
-    let picture = page.screenshot(part).await;
+    let picture = match wanted {
+        Picture::Exact(part) => page.screenshot(part).await,
+        Picture::Quick => page.glimpse().await,
+    };
     for frame in &frames {
         unless_gone(frame.call::<Value>("veil", json!([])).await)?;
     }

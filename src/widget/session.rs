@@ -2,20 +2,32 @@
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{Adviser, Consent, Obstacles, Scene, Search, Seat, best_composer, bot_wall, sign_in};
+use super::find::{Adviser, Consent, Obstacles, Scene, Search, Seat, best_composer, bot_wall, sign_in, sign_in_link};
 use super::read::{DoneHint, Experience};
 use super::words::{SIGN_IN, Says};
-use super::{Journal, SCRIPT, screenshot};
-use crate::browser::{self, BasicAuth, Browser, Page, PageOptions};
+use super::{Journal, Picture, SCRIPT, screenshot};
+use crate::browser::{self, Access, BasicAuth, Browser, Page, PageOptions};
 use crate::case::{Action, Case};
 use crate::result::{Fault, Stop, StopCause, Turn, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use secrecy::SecretString;
 use serde_json::json;
+use std::sync::Arc;
 use std::time::Duration;
 
 pub const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
 const LOAD_LIMIT: Duration = Duration::from_secs(45);
+
+const EXPIRED: &str =
+    "The saved sign-in has expired, or is not for this site. Save a new one with `chatbot-tester login`.";
+
+/// What lets the browser in, and where it may go.
+#[derive(Clone)]
+pub struct Pass {
+    pub login: Option<Login>,
+    pub hosts: HostPolicy,
+    pub access: Arc<Access>,
+}
 
 #[derive(Clone)]
 pub struct Login {
@@ -26,8 +38,7 @@ pub struct Login {
 pub struct Session<'a> {
     browser: &'a Browser,
     case: &'a Case,
-    login: Option<Login>,
-    hosts: HostPolicy,
+    pass: Pass,
     adviser: Option<Adviser<'a>>,
     consent: Consent,
     chat: Option<Chat>,
@@ -41,13 +52,7 @@ pub struct Session<'a> {
 }
 
 impl<'a> Session<'a> {
-    pub fn new(
-        browser: &'a Browser,
-        case: &'a Case,
-        login: Option<Login>,
-        hosts: HostPolicy,
-        adviser: Option<Adviser<'a>>,
-    ) -> Self {
+    pub fn new(browser: &'a Browser, case: &'a Case, pass: Pass, adviser: Option<Adviser<'a>>) -> Self {
         let experience = Experience {
             hint: case.widget.response_done_hint.as_deref().map(DoneHint::new),
             uses_reply_selector: case.widget.selectors.reply.is_some(),
@@ -56,8 +61,7 @@ impl<'a> Session<'a> {
         Self {
             browser,
             case,
-            login,
-            hosts,
+            pass,
             adviser,
             consent: Consent::Reject,
             chat: None,
@@ -74,8 +78,7 @@ impl<'a> Session<'a> {
         loop {
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
-            let reached =
-                reach(page, self.case, self.login.as_ref(), &self.hosts, &mut obstacles, self.adviser.as_mut()).await;
+            let reached = reach(page, self.case, &self.pass, &mut obstacles, self.adviser.as_mut()).await;
             self.journal.append(std::mem::take(&mut obstacles.journal));
             match (reached, self.failed_page.take()) {
                 (Ok(seat), Some(page)) => return self.sit(page, seat, obstacles).await,
@@ -112,7 +115,7 @@ impl<'a> Session<'a> {
 
     fn page_options(&self) -> PageOptions {
         let origin = url::Url::parse(&self.case.url).ok().map(|url| url.origin());
-        let basic_auth = self.login.clone().zip(origin).map(|(login, origin)| BasicAuth {
+        let basic_auth = self.pass.login.clone().zip(origin.clone()).map(|(login, origin)| BasicAuth {
             origin,
             username: login.username.unwrap_or_default(),
             password: login.password,
@@ -122,9 +125,11 @@ impl<'a> Session<'a> {
             viewport: self.case.viewport.unwrap_or(USUAL_VIEWPORT),
             locale: self.case.locale.clone(),
             user_agent: self.case.user_agent.clone(),
-            hosts: self.hosts.clone(),
+            hosts: self.pass.hosts.clone(),
             basic_auth,
             activity: None,
+            access: self.pass.access.clone(),
+            home: origin,
         }
     }
 
@@ -139,6 +144,7 @@ impl<'a> Session<'a> {
             self.open().await?;
         }
         let Some(chat) = &mut self.chat else { return Err(browser::Error::Closed.into()) };
+        chat.page.take_console_errors();
         if let Err(error) = chat.say(action, wait, turns).await {
             let reason = format!("The reply was lost: {error}.");
             turns.push(Turn {
@@ -148,6 +154,12 @@ impl<'a> Session<'a> {
         }
         let Some(turn) = turns.last_mut() else { return Ok(()) };
         turn.alerts = chat.page.take_dialogs();
+        turn.reply.console_errors = chat.page.take_console_errors();
+        let was_turned_away = turn.reply.failed_requests.iter().any(|failure| failure.contains("HTTP 401"));
+        if self.pass.access.state.is_some() && was_turned_away && (turn.is_error_notice || !turn.is_finished()) {
+            turn.blocker = Turn::blocked(Fault::Case, EXPIRED).blocker;
+            return Err(Stop::new(StopCause::SignIn, EXPIRED));
+        }
         let is_harmless = turn.refused
             && (wait == Wait::Briefly || turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Case));
         // What a blank message has done to the widget is what the next message must find out.
@@ -169,9 +181,9 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub async fn screenshot(&self, redactor: &Redactor) -> Option<Vec<u8>> {
+    pub async fn screenshot(&self, redactor: &Redactor, wanted: Picture) -> Option<Vec<u8>> {
         let page = self.chat.as_ref().map(|chat| &chat.page).or(self.failed_page.as_ref())?;
-        screenshot::capture(page, redactor, None).await.ok()
+        screenshot::capture(page, redactor, wanted).await.ok()
     }
 
     pub fn finish(mut self) -> Journal {
@@ -184,11 +196,18 @@ impl<'a> Session<'a> {
 async fn reach(
     page: &Page,
     case: &Case,
-    login: Option<&Login>,
-    hosts: &HostPolicy,
+    pass: &Pass,
     obstacles: &mut Obstacles,
     adviser: Option<&mut Adviser<'_>>,
 ) -> Result<Seat, Stop> {
+    let (Pass { login, hosts, access }, url) = (pass, url::Url::parse(&case.url).ok());
+    let expired = || Stop::new(StopCause::SignIn, EXPIRED);
+    if let Some((state, url)) = access.state.as_ref().zip(url.as_ref()) {
+        if state.has_expired_for(url) {
+            return Err(expired());
+        }
+        obstacles.journal.note("Used the saved sign-in.");
+    }
     load(page, case, login.is_some()).await?;
     if let Some(login) = login {
         sign_in(page, login, hosts, obstacles).await?;
@@ -197,12 +216,33 @@ async fn reach(
             .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
         return_to_url(page, case).await?;
     }
-    Search::new(page, &case.widget, obstacles, adviser).run().await.map_err(|stop| match page.status() {
-        status @ 400.. if stop.cause == StopCause::Unavailable => {
+    let stop = match Search::new(page, &case.widget, obstacles, adviser).run().await {
+        Ok(seat) => return Ok(seat),
+        Err(stop) => stop,
+    };
+    let is_away = page.url()?.parse().ok().map(|shown: url::Url| shown.origin()) != url.map(|url| url.origin());
+    let offers_sign_in =
+        async || Scene::survey(page, &case.widget.selectors).await.is_ok_and(|scene| sign_in_link(&scene).is_some());
+    Err(match (stop.cause, page.status()) {
+        (StopCause::SignIn, _) if access.state.is_some() => expired(),
+        (StopCause::Unavailable, status)
+            if access.state.is_some() && (is_away || matches!(status, 401 | 403) || offers_sign_in().await) =>
+        {
+            expired()
+        }
+        (StopCause::Unavailable, 407) => refused_by_proxy("HTTP 407"),
+        (StopCause::Unavailable, status @ 400..) => {
             Stop { detail: format!("The page answered with HTTP {status}, and holds no chat."), ..stop }
         }
         _ => stop,
     })
+}
+
+fn refused_by_proxy(error: &str) -> Stop {
+    Stop::new(
+        StopCause::Case,
+        format!("The proxy did not let the browser through ({error}). Check its address and password."),
+    )
 }
 
 async fn load(page: &Page, case: &Case, has_login: bool) -> Result<(), Stop> {
@@ -224,6 +264,13 @@ async fn load(page: &Page, case: &Case, has_login: bool) -> Result<(), Stop> {
     let wants_basic = loaded.as_ref().is_err_and(|error| error.contains("AUTH"))
         || (page.status() == 401 && (page.used_basic_auth() || loaded.is_err()));
     match loaded {
+        Err(error) if page.status() == 407 || error.contains("PROXY") || error.contains("TUNNEL") => {
+            Err(refused_by_proxy(&error))
+        }
+        Err(error) if error.contains("CERT_AUTHORITY_INVALID") => Err(Stop::new(
+            StopCause::Case,
+            "The site's certificate is from an authority that the browser does not know. Name that authority's file with `--ca`.",
+        )),
         _ if wants_basic && has_login => {
             Err(Stop::new(StopCause::SignIn, "The server refused the user name and password (HTTP 401)."))
         }

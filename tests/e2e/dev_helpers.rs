@@ -78,3 +78,14 @@ fn neither_a_link_nor_dots_lead_out_of_the_workspace_and_good_paths_are_still_re
     assert_eq!(run.returned(0), json!([["total;"], 6, [{ "path": "src/a.js", "kind": "file", "sizeBytes": 10 }], []]));
     assert_holds(run.scripts("text")[1], &["leads out of the workspace"]);
 }
+
+#[test]
+fn dates_dialogs_and_new_windows_are_worked_and_told() {
+    let body = "<input type=date aria-label=Due oninput='window.due = this.value'><button onclick='window.answer = confirm(`Sure?`)'>Delete</button><a href=/help target=_blank>Help</a>";
+    let script = "await type('Due', '2026-03-05'); const refused = [(await click('Delete')).dismissedDialogs, answer];\n\
+        await click('Delete', { acceptDialog: true }); return [due, refused, answer, (await click('Help')).openedWindow.includes('/help')];";
+    assert_eq!(
+        App::new(body, "").run(&[host(script)], &[]).returned(0),
+        json!(["2026-03-05", [["Sure?"], false], true, true])
+    );
+}

@@ -109,7 +109,7 @@ fn on_python(files: &[(&str, &str)], command: &[&str]) -> Run {
         (free_port(), Model::saying(&[host("return [document.body.innerText, await getServerLogs()];")]));
     let tester = files.iter().fold(model.tester(), |tester, (name, content)| tester.file(name, content));
     let (url, python) = (format!("http://127.0.0.1:{port}"), format!("{PROJECT}/target/python-apps/bin/python"));
-    tester.start_bare(&[&["dev", &url], &ONCE[..], &["--", &python], command, &[&port]].concat()).finish()
+    tester.run_bare(&[&["dev", &url], &ONCE[..], &["--", &python], command, &[&port]].concat())
 }
 
 #[test]
@@ -154,4 +154,22 @@ fn a_commands_output_does_not_vouch_for_a_server_that_was_already_there() {
         .finish();
     assert_eq!(run.exit, Some(2));
     assert_holds(&run.stderr, &["something already answers"]);
+}
+
+#[test]
+fn a_server_that_starts_anew_is_waited_for() {
+    let server = "import http.server as web, sys, time\n\
+        class App(web.BaseHTTPRequestHandler):\n def do_GET(self):\n  self.send_response(200); self.end_headers(); self.wfile.write(b'{\"devMode\": true}'); self.server.last = self.path\n\
+        while True:\n with web.HTTPServer(('127.0.0.1', int(sys.argv[1])), App) as server:\n  server.last = ''\n  while server.last != '/edit': server.handle_request()\n time.sleep(2)";
+    let (port, model) = (
+        free_port(),
+        Model::saying(&[host("await fetch('/edit'); await sleep(300); return (await getServerStatus()).devMode;")]),
+    );
+    let tester = model.tester().file("app.py", server).file("chatbot-tester.toml", "[dev]\nstatusUrl = '/status'");
+    let run = tester
+        .start_bare(
+            &[&["dev", &format!("http://127.0.0.1:{port}")], &ONCE[..], &["--", "python3", "app.py", &port]].concat(),
+        )
+        .finish();
+    assert_eq!((run.exit, run.scripts("text")), (Some(0), vec!["true"]));
 }

@@ -114,7 +114,7 @@ fn a_failing_model_is_the_testers_failure() {
 #[test]
 fn json_with_no_file_is_all_that_is_printed() {
     let (app, model) = (App::new("", ""), Model::saying(&[]));
-    let run = app.configure(model.tester()).start_bare(&["dev", &app.site.url, "--json", "--prompt", "Look."]).finish();
+    let run = app.configure(model.tester()).run_bare(&["dev", &app.site.url, "--json", "--prompt", "Look."]);
     assert_eq!(serde_json::from_str::<Value>(&run.stdout).unwrap()["report"], REPORT);
 }
 
@@ -145,8 +145,25 @@ fn wrong_usage_is_told_before_anything_starts() {
     let url = format!("http://127.0.0.1:{}", free_port());
     for (flags, problem) in cases {
         let tester = Tester::new().file("empty.json", empty).file("bad.toml", "[dev]\nroots = 1");
-        let run = tester.start_bare(&[&["dev", &url], flags].concat()).finish();
+        let run = tester.run_bare(&[&["dev", &url], flags].concat());
         assert_eq!(run.exit, Some(2), "{flags:?}");
         assert_holds(&run.stderr, &[problem]);
     }
+}
+
+#[test]
+fn a_replay_fails_when_a_loop_finds_nothing_to_check_and_follows_a_return_to_the_app() {
+    let elsewhere = Site::with_script("");
+    let app = |rows: &str| App::new(&format!("<a href={}>Away</a>{rows}", elsewhere.url), "");
+    let each_row =
+        "document.querySelectorAll('p').forEach(async (row) => expect(await readText(row) > 0, 'a row has a price'));";
+    let saved = app("<p>1<p>2")
+        .run(&["await click('Away'); await sleep(5000);", "1", each_row].map(host), &[])
+        .result
+        .to_string();
+    assert_holds(&app("<p>3").replay(&saved).stdout, &["Steps: 2. Expectations that held: 1 of 1."]);
+    assert_eq!(
+        app("").replay(&saved).result["failures"],
+        json!(["Step 2 ended before it could check: a row has a price"])
+    );
 }

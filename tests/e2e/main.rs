@@ -2,6 +2,9 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that cannot do its job should fail its test")]
 
+mod access;
+mod authoring;
+mod big_suites;
 mod categories;
 mod command_line;
 mod dev_helpers;
@@ -13,7 +16,9 @@ mod dev_steps;
 mod dev_walls;
 mod dev_xopat;
 mod ending;
+mod evidence;
 mod finding;
+mod flakiness;
 mod history;
 mod installations;
 mod judge_command;

@@ -90,3 +90,10 @@ fn a_wrong_call_is_an_error_that_says_why() {
         assert!(answers[index]["isError"] == true && text(&answers[index]).contains(problem), "{}", answers[index]);
     }
 }
+
+#[test]
+fn navigate_frees_a_page_that_a_loop_holds() {
+    let app = App::new("<h1>Alive</h1>", "");
+    let calls = json!([["run_host_script", { "script": "setTimeout(() => { for (;;); }, 300);" }], ["sleep", { "milliseconds": 1000 }], ["navigate", {}], ["read_text", {}]]);
+    assert_eq!(text(&session(|tester| app.configure(tester), &[&app.site.url], calls)[3]), "Alive");
+}

@@ -118,7 +118,10 @@ fn an_interrupt_posts_what_was_captured_and_ends_the_progress_comment() {
         wait_until(|| site.heard().contains(&"Slow?".to_owned()));
         signal("INT", started.child.id());
         let run = started.finish();
-        assert_eq!((run.ending(), run.list(".")), ("BLOCKED tester 130".into(), vec!["result.json".into()]));
+        assert_eq!(
+            (run.ending(), run.list(".")),
+            ("BLOCKED tester 130".into(), vec!["chatbot-test-progress.jsonl".into(), "result.json".into()])
+        );
         assert_holds(&tracker.report(), &["Interrupted", "PASS: First?"]);
         assert_holds(&tracker.comments()[0], &["was interrupted"]);
     }

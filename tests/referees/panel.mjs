@@ -2,15 +2,12 @@
 // Uses the panel in Chromium as a person would. The model behind it is the one in dev_panel.rs.
 
 import assert from "node:assert/strict";
-import { execSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { request } from "node:http";
-import { chromium } from "playwright-core";
+import { launch } from "./browser.mjs";
 
 const [scenario, link, appUrl] = process.argv.slice(2);
-const names = "chromium chromium-browser google-chrome-stable google-chrome microsoft-edge";
-const installed = () => execSync(`for name in ${names}; do command -v $name && break; done`).toString().trim();
-const browser = await chromium.launch({ executablePath: process.env.CHATBOT_BROWSER || installed() });
+const browser = await launch();
 const context = await browser.newContext();
 context.setDefaultTimeout(60_000);
 const page = await context.newPage();

@@ -111,6 +111,22 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    async fn return_to_app(&self) -> Result<()> {
+        match self.harness.guard().await {
+            Err(Error::Elsewhere(_) | Error::Browser(_)) => self.reload().await,
+            other => drop(other?),
+        }
+        Ok(())
+    }
+
+    /// What the user or the model wrote, as it may be kept and run.
+    fn cleared(&self, text: &str) -> String {
+        if self.harness.redactor.reveals(text) {
+            self.notice("The next message held a secret, which was replaced. To sign in, use --headed or a password that is no secret.");
+        }
+        self.harness.redactor.redact(text)
+    }
+
     async fn converse(
         &mut self,
         model: &Model,
@@ -134,7 +150,7 @@ impl<'a> Conversation<'a> {
             else {
                 return Ok(Ending::Stopped);
             };
-            let text = self.harness.redactor.redact(&text);
+            let text = self.cleared(&text);
             if text.trim().is_empty() {
                 return Err(format!(
                     "The model gave an empty answer{}.",
@@ -162,10 +178,7 @@ impl<'a> Conversation<'a> {
         if self.screen.board().record.entries.len() > MOST_ENTRIES {
             return Err("This conversation is full. Save it, and start a new one.".to_owned().into());
         }
-        match harness.guard().await {
-            Err(Error::Elsewhere(_) | Error::Browser(_)) => self.reload().await,
-            other => drop(other?),
-        }
+        self.return_to_app().await?;
         let instructions = match self.mode {
             Mode::Host => instructions::for_host(self.window.data_tag()),
             Mode::Scripting => instructions::for_sandbox(self.window.data_tag(), &harness.manifest().await?),
@@ -177,7 +190,7 @@ impl<'a> Conversation<'a> {
         let (news, cursors) = harness.news(self.cursors, choices).await;
         self.cursors = cursors;
         news.into_iter().for_each(|entry| self.add(entry));
-        self.add(Entry::Prompt { text: harness.redactor.redact(prompt) });
+        self.add(Entry::Prompt { text: self.cleared(prompt) });
         Ok(instructions)
     }
 

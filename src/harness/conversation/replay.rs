@@ -37,6 +37,8 @@ impl Conversation<'_> {
                         });
                     }
                 }
+                // It was refused because the page had left, and the app was opened again.
+                Entry::Step { .. } => self.return_to_app().await?,
                 _ => {}
             }
         }
@@ -47,8 +49,11 @@ impl Conversation<'_> {
 /// A script that ends before it reaches an `expect` has not shown that it holds.
 fn regression(before: &Outcome, now: &Outcome) -> Option<String> {
     let error = now.text.lines().next().unwrap_or_default();
-    let unreached = before.expectations.get(now.expectations.len()).filter(|_| now.status != Status::Returned);
-    match unreached {
+    // One that stood only on the path of a bug is rightly passed by once that is fixed.
+    let mut due = before.expectations.iter().filter(|saved| saved.held || now.status != Status::Returned);
+    let unreached = due.find(|saved| now.expectations.iter().all(|reached| reached.description != saved.description));
+    // Descriptions may hold values that change, so the count must have fallen too.
+    match unreached.filter(|_| now.expectations.len() < before.expectations.len()) {
         _ if before.has_worked() && !now.has_worked() => Some(format!("worked, and now fails: {error}")),
         Some(expectation) => Some(format!("ended before it could check: {}", expectation.description)),
         None => None,

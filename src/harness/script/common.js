@@ -10,6 +10,8 @@ function expecting(record) {
     if (typeof condition === "function" || typeof condition?.then === "function") {
       throw new TypeError("the condition of expect is a promise or a function, which would always hold; await it");
     }
+    if (Array.isArray(condition))
+      throw new TypeError("the condition of expect is a list, which would always hold; test its length");
     record(description.slice(0, 500), Boolean(condition));
     return Boolean(condition);
   };
@@ -44,6 +46,8 @@ function plain(whole) {
     };
     if (typeof value.then === "function") return "[a promise; await it]";
     if (value instanceof Error) return inner(() => worded(value));
+    if (typeof value.bodyUsed === "boolean")
+      return `[a response with status ${value.status}; await its text() or json()]`;
     if (typeof value.nodeType === "number") return inner(() => value.outerHTML?.slice(0, 500) ?? value.textContent);
     if (typeof value.toJSON === "function") return inner(() => value.toJSON());
     if (typeof value[Symbol.iterator] === "function") {

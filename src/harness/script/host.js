@@ -9,7 +9,7 @@
 function runInPage(bind, { origin, helpers }) {
   if (location.origin !== origin) throw new Error("the page has left the app");
   /** @type {any} */
-  const state = { __proto__: null, posted: 0, taken: 0, wake: null, calls: { __proto__: null } };
+  const state = { __proto__: null, posted: 0, taken: 0, unanswered: 0, wake: null, calls: { __proto__: null } };
   /** @type {any} */
   const waiting = { __proto__: null };
   const stop = new AbortController();
@@ -34,7 +34,9 @@ function runInPage(bind, { origin, helpers }) {
       element?.setAttribute(MARK, state.posted);
       if (element) values[0] = `[${MARK}="${state.posted}"]`;
       const id = post(name, values);
+      state.unanswered += 1;
       const { value, error } = await new Promise((settle) => (waiting[id] = settle));
+      state.unanswered -= 1;
       element?.removeAttribute(MARK);
       if (error !== undefined) throw new Error(error);
       return value;
@@ -68,7 +70,10 @@ function runInPage(bind, { origin, helpers }) {
   return {
     __proto__: null,
     async start() {
-      post("end", await ending(script));
+      const result = await ending(script);
+      // A call that was not awaited may still lead to an `expect`.
+      while (state.unanswered && !result.error) await new Promise((wake) => setTimeout(wake, 20));
+      post("end", result);
     },
     /** Takes the answer to the last call, and gives the next call. @param {{ id: number } | null} answer */
     async next(answer) {

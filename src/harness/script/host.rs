@@ -42,7 +42,7 @@ impl Harness {
     }
 
     /// Makes a call that must be made, and first ends the loop that holds the page, if one does.
-    pub(super) async fn regain(&self, page: &Page, call: impl AsyncFn() -> browser::Result<Value>) {
+    pub async fn regain(&self, page: &Page, call: impl AsyncFn() -> browser::Result<Value>) {
         for _ in 0..3 {
             if !matches!(call().await, Err(browser::Error::Timeout(_))) {
                 return;

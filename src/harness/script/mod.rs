@@ -129,9 +129,10 @@ impl Harness {
             Ok(Ending::Returned(Some(value))) => Outcome::returned(value, step.allowance.get(), &self.redactor),
             Ok(Ending::Returned(None)) => said(Status::Returned, "The script returned nothing."),
             Ok(Ending::Threw(error)) | Err(Error::Failed(error)) => said(Status::Threw, &error),
-            Ok(Ending::Navigated) => {
-                said(Status::Navigated, "The page loaded a new document, which ended the script there.")
-            }
+            Ok(Ending::Navigated) => said(
+                Status::Navigated,
+                "The page loaded a new document, which ended the script there. Any `expect` after that did not run; state it in the next step.",
+            ),
             Ok(Ending::Stopped) => said(Status::Stopped, "Stopped by user."),
             Ok(Ending::TimedOut) => said(
                 Status::Threw,

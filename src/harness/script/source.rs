@@ -57,7 +57,7 @@ fn rewrite(code: &str, kind: SourceType) -> Result<String, String> {
             line_of(at as usize)
         ));
     }
-    edits.return_lone_expression(&parsed.program);
+    edits.return_last_expression(&parsed.program);
     edits.insertions.sort_by_key(|(at, _)| *at);
     for (at, text) in edits.insertions.into_iter().rev() {
         edits.code.splice(at as usize..at as usize, text.bytes());
@@ -99,9 +99,10 @@ impl Edits {
             .for_each(|found| self.blank(start + found.start() as u32, start + found.end() as u32));
     }
 
-    fn return_lone_expression(&mut self, program: &Program) {
-        if let [Statement::ExpressionStatement(only)] = &program.body[..] {
-            self.insertions.insert(0, (only.span.start, "return "));
+    /// As in a console. A closing `main()` is thereby awaited too.
+    fn return_last_expression(&mut self, program: &Program) {
+        if let Some(Statement::ExpressionStatement(last)) = program.body.last() {
+            self.insertions.insert(0, (last.span.start, "return "));
         }
     }
 
@@ -276,8 +277,8 @@ mod tests {
     fn types_are_stripped_and_nothing_else() {
         let cases = [
             ("const a: Map<string, 'é'> = new Map<string, 1>(); let b!: 1;", "consta=newMap();letb;"),
-            ("interface A { a: 1 }\ntype B = A\ndeclare const c: 1;\nf()", ";;;f()"),
-            ("(q('a') as B)!.v = <C>x satisfies D; a?.b!.c; y!++", "(q('a')).v=x;a?.b.c;y++"),
+            ("interface A { a: 1 }\ntype B = A\ndeclare const c: 1;\nf()", ";;;returnf()"),
+            ("(q('a') as B)!.v = <C>x satisfies D; a?.b!.c; y!++", "(q('a')).v=x;a?.b.c;returny++"),
             (
                 "function f<T>(this: A, a?: T, b = c ? 1 : 2, d?): T { return a ? b : d }",
                 "functionf(a,b=c?1:2,d){returna?b:d}",
@@ -295,11 +296,11 @@ mod tests {
     }
 
     #[test]
-    fn helpers_that_xopat_answers_at_once_are_awaited_and_a_lone_expression_is_returned() {
+    fn helpers_that_xopat_answers_at_once_are_awaited_and_a_last_expression_is_returned() {
         assert_eq!(squeezed("js", "getConsoleLogs().lines"), "returnObject(awaitgetConsoleLogs()).lines");
         assert_eq!(
             squeezed("js", "a; host.inspectDom().then(() => inspectDom())"),
-            "a;host.inspectDom().then(()=>inspectDom())"
+            "a;returnhost.inspectDom().then(()=>inspectDom())"
         );
     }
 

@@ -25,6 +25,7 @@ const KEPT_LINES: usize = 10_000;
 /// A development server compiles a page when it is first asked for it.
 const REQUEST_LIMIT: Duration = Duration::from_secs(30);
 const LARGEST_ANSWER: usize = 8 << 20;
+const RESTART_LIMIT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(150);
 /// A server may listen a moment before it says what it is.
 const GRACE: Duration = Duration::from_secs(3);
@@ -138,10 +139,22 @@ impl AppServer {
     /// Asks the server anew each time. The error is a sentence.
     pub async fn in_development(&self) -> Result<&Proof, String> {
         let checked = match self.proof.get() {
-            Some(proof) => self.confirm(proof).await.map(|()| proof),
+            Some(proof) => self.confirm_after_restart(proof).await.map(|()| proof),
             None => self.seek_proof().await.map(|found| self.proof.get_or_init(|| found)),
         };
         checked.map_err(|why| format!("The server at {} does not report development mode: {why}.", self.url))
+    }
+
+    /// Many development servers start anew on each edit.
+    async fn confirm_after_restart(&self, proof: &Proof) -> Result<(), String> {
+        if self.confirm(proof).await.is_ok() {
+            return Ok(());
+        }
+        let deadline = Instant::now() + RESTART_LIMIT;
+        while Instant::now() < deadline && self.is_listening().await.is_err() {
+            sleep(POLL).await;
+        }
+        self.confirm(proof).await
     }
 
     pub fn is_xopat(&self) -> bool {

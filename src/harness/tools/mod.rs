@@ -29,6 +29,9 @@ impl Harness {
         let target = (text("target"), arguments.number("index", 0, 0..=999));
         let most_nodes = arguments.number("maxNodes", 30, 1..=100);
         let as_url = |image: Image| Value::from(format!("data:{};base64,{}", image.media_type, image.base64));
+        let (windows, accepts) = (page.window_count(), arguments.flag("acceptDialog") == Some(true));
+        page.take_dialogs();
+        page.accept_dialogs(accepts);
         let mut result = match tool.id {
             Id::ServerStatus => self.server.status(arguments.flag("includeRegistry").unwrap_or(true)).await?,
             Id::ServerLogs => self.server_logs(arguments).await?,
@@ -59,7 +62,15 @@ impl Harness {
         };
         if matches!(tool.id, Id::Click | Id::Type | Id::Press) {
             self.settle(page).await?;
+            if let dialogs @ [_, ..] = &page.take_dialogs()[..] {
+                result[if accepts { "acceptedDialogs" } else { "dismissedDialogs" }] = json!(dialogs);
+            }
+            if page.window_count() > windows {
+                result["openedWindow"] =
+                    format!("{}; helpers and later scripts work there until navigate() closes it", page.url()?).into();
+            }
         }
+        page.accept_dialogs(false);
         self.redactor.redact_json(&mut result, &[]);
         Ok(result)
     }
@@ -70,7 +81,7 @@ impl Harness {
 
     pub(super) async fn picture(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
         let _camera = self.camera.lock().await;
-        let png = widget::capture(page, &self.redactor, part).await?;
+        let png = widget::capture(page, &self.redactor, widget::Picture::Exact(part)).await?;
         Ok(Image { media_type: "image/png".into(), base64: base64::engine::general_purpose::STANDARD.encode(png) })
     }
 

@@ -162,10 +162,10 @@ pub static TOOLS: [Tool; 20] = [
     Tool {
         id: Id::Click,
         name: "click",
-        summary: "Clicks a target with the real mouse, once it is there, and waits for the page to settle. index picks among several.",
+        summary: "Clicks a target with the real mouse, once it is there, and waits for the page to settle. index picks among several. A confirm() is cancelled unless acceptDialog is set.",
         leading: &["target: string"],
-        options: &["index?: number"],
-        returns: "{element, matches}",
+        options: &["index?: number", "acceptDialog?: boolean"],
+        returns: "{element, matches, dismissedDialogs?, openedWindow?}",
     },
     Tool {
         id: Id::Type,

@@ -18,7 +18,7 @@ static ASSIGNMENT: LazyLock<Regex> =
 pub fn secrets_among(variables: impl IntoIterator<Item = (String, String)>) -> Vec<SecretString> {
     let secret = |(name, value): (String, String)| {
         let value = match URL_PASSWORD.captures(&value) {
-            Some(found) => found[1].to_owned(),
+            Some(found) => percent_encoding::percent_decode_str(&found[1]).decode_utf8_lossy().into_owned(),
             None => SECRET_NAME.is_match(&name).then_some(value)?,
         };
         let is_telling = value.len() >= 16 || (value.len() >= 8 && !value.chars().all(char::is_alphabetic));

@@ -5,12 +5,15 @@ mod continuity;
 mod expected;
 mod fallback;
 mod passage;
+mod sighting;
 mod terms;
 mod token;
 mod values;
 
 pub use continuity::{is_declined, memory, names_topic};
 pub use fallback::{gracefulness, raw_error};
+pub use sighting::{Sighting, sight};
+pub use terms::Presence;
 #[cfg(feature = "local-judge")]
 pub use {
     claims::{is_statement, split_sentences},
@@ -24,7 +27,6 @@ use crate::case::{Expectation, Term};
 use crate::result::{ItemVerdict, Reply};
 use expected::Comparison;
 use passage::Passage;
-use terms::Presence;
 
 /// What words show about a reply, and how much that leaves to another judge.
 #[cfg_attr(not(feature = "local-judge"), expect(dead_code, reason = "only the local judge reopens a finding"))]

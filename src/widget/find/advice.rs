@@ -90,7 +90,7 @@ impl<'a> Adviser<'a> {
         };
         let mut data = json!({ "hints": self.hints, "pressed": pressed, "candidates": (1..).zip(candidates).map(entry).collect::<Vec<_>>() });
         self.redactor.redact_json(&mut data, &["kind"]);
-        let png = screenshot::capture(page, self.redactor, None).await.ok();
+        let png = screenshot::capture(page, self.redactor, crate::widget::Picture::Exact(None)).await.ok();
         let choice = tokio::time::timeout(LIMIT, self.choice(&data, png.as_deref())).await;
         let choice = choice.unwrap_or_else(|_| Err("It did not answer within 90 s.".into()));
         let element = choice.as_ref().ok().and_then(|number| candidates.get(number.checked_sub(1)?));

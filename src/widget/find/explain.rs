@@ -29,7 +29,7 @@ pub fn sign_in_wall(scene: &Scene) -> Option<Stop> {
     let is_short = scene.fields.len() <= 3 && main.text.len() < LONGEST_WALL;
     let is_one_form = scene.fields.iter().all(|field| field.form == scene.fields[0].form);
     let asks = scene.fields.iter().any(|field| field.kind == "password" || field.heading.says(&SIGN_IN));
-    let detail = "The page asks for a sign-in. Run a case file that has `credentials`.";
+    let detail = "The page asks for a sign-in. Run a case file that has `credentials`, or save a sign-in with `chatbot-tester login` and give it as `--state`.";
     (is_short && is_one_form && asks).then(|| Stop::new(StopCause::SignIn, detail))
 }
 

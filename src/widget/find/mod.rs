@@ -17,4 +17,4 @@ pub use obstacles::{Consent, Obstacles};
 pub use rank::{best_composer, send_controls};
 pub use scene::{Element, Scene};
 pub use search::{Search, Seat};
-pub use sign_in::sign_in;
+pub use sign_in::{sign_in, sign_in_link};

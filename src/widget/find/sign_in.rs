@@ -237,7 +237,7 @@ fn is_username(field: &Element, scene: &Scene) -> bool {
     is_text(field) && is_asked && !is_other && is_first_step
 }
 
-fn sign_in_link(scene: &Scene) -> Option<&Element> {
+pub fn sign_in_link(scene: &Scene) -> Option<&Element> {
     let links = scene
         .pressables
         .iter()

@@ -72,6 +72,15 @@ function locate({ target, strict, typed, most }) {
   return null;
 }
 
+/** For inputs that take no typed text, such as a date. Null for any other. @param {{ id: number, value: string }} request */
+function setPicker({ id, value }) {
+  const input = byId(id);
+  if (!(input instanceof HTMLInputElement && /^(date|time|month|week|color|range)/.test(input.type))) return null;
+  input.value = value;
+  for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
+  return input.value !== "" || value === "";
+}
+
 /** @param {number} most */
 function overview(most) {
   const clickables = [...allElements()].filter((element) => element.matches(CLICKABLE));

@@ -102,7 +102,16 @@ impl Tester {
     }
 
     pub fn run_case(self, case: &Value) -> Run {
-        self.file("case.json", case).run(&["run", "case.json"])
+        self.run_case_with(case, &[])
+    }
+
+    pub fn run_case_with(self, case: &Value, flags: &[&str]) -> Run {
+        self.file("case.json", case).run(&[&["run", "case.json"], flags].concat())
+    }
+
+    /// A command that takes no `--json FILE`.
+    pub fn run_bare(self, args: &[&str]) -> Run {
+        self.start_bare(args).finish()
     }
 }
 
@@ -215,6 +224,10 @@ impl Run {
 
     pub fn replies(&self) -> Vec<&str> {
         self.pairs("actual_response")
+    }
+
+    pub fn path(&self, name: &str) -> String {
+        self.folder.path().join(name).to_str().unwrap().into()
     }
 
     pub fn file(&self, name: &str) -> Vec<u8> {

@@ -111,7 +111,11 @@ impl<'a, 'm> Search<'a, 'm> {
                 self.changed_at = Instant::now();
             } else if let Some(seat) = self.advance(&scene).await? {
                 self.note_trail();
-                self.confirm_advice(scene.fields.iter().find(|field| field.id == seat.target.id), &scene);
+                let input = scene.fields.iter().find(|field| field.id == seat.target.id);
+                input.inspect(|input| {
+                    self.obstacles.journal.note(format!("Found the input: {}.", explain::describe(input, &scene)))
+                });
+                self.confirm_advice(input, &scene);
                 return Ok(seat);
             }
             let is_exhausted =

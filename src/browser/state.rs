@@ -1,0 +1,191 @@
+//! A saved sign-in: Playwright's storage state, with session storage and a version added.
+
+use super::{Page, Result, lock};
+use regex::Regex;
+use secrecy::SecretString;
+use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
+use std::sync::LazyLock;
+use std::time::Duration;
+use url::Url;
+
+const FORMAT_VERSION: u32 = 1;
+const MOST_SECRETS: usize = 100;
+const LONGEST_SECRET: usize = 400;
+const BLANK_LIMIT: Duration = Duration::from_secs(20);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct SavedState {
+    #[serde(default = "first_version")]
+    format_version: u32,
+    cookies: Vec<Cookie>,
+    #[serde(default)]
+    origins: Vec<Storage>,
+}
+
+fn first_version() -> u32 {
+    1
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Cookie {
+    name: String,
+    value: String,
+    domain: String,
+    path: String,
+    /// In seconds; negative for one that lasts for the session.
+    #[serde(default)]
+    expires: f64,
+    #[serde(default)]
+    http_only: bool,
+    #[serde(default)]
+    secure: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    same_site: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    partition_key: Option<Value>,
+}
+
+#[derive(Clone, Default, Serialize, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Storage {
+    origin: String,
+    local_storage: Vec<Item>,
+    session_storage: Vec<Item>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+struct Item {
+    name: String,
+    value: String,
+}
+
+impl Default for SavedState {
+    fn default() -> Self {
+        Self { format_version: FORMAT_VERSION, cookies: Vec::new(), origins: Vec::new() }
+    }
+}
+
+impl Cookie {
+    fn has_expired(&self) -> bool {
+        self.expires > 0.0 && self.expires < jiff::Timestamp::now().as_second() as f64
+    }
+
+    /// In the protocol's form.
+    fn to_parameter(&self) -> Value {
+        let mut cookie = json!(self);
+        if let Some(fields) = cookie.as_object_mut() {
+            // Playwright writes `None` for cookies that named nothing, and a browser refuses that unless they are secure.
+            fields.retain(|key, value| {
+                (key != "expires" || self.expires > 0.0) && (key != "sameSite" || self.secure || *value != "None")
+            });
+        }
+        if let Some(Value::String(site)) = &self.partition_key {
+            cookie["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": true });
+        }
+        cookie
+    }
+}
+
+impl SavedState {
+    /// The error quotes none of the text.
+    pub fn read(text: &str) -> std::result::Result<Self, String> {
+        let state: Self = serde_json::from_str(text).map_err(|error| {
+            format!("it is no saved sign-in, as line {} shows; make one with `chatbot-tester login`", error.line())
+        })?;
+        match state.format_version {
+            FORMAT_VERSION if state.is_empty() => {
+                Err("it holds no cookie and no storage; sign in again with `chatbot-tester login`".into())
+            }
+            FORMAT_VERSION => Ok(state),
+            other => Err(format!("its format_version is {other}; install a newer chatbot-tester")),
+        }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.cookies.is_empty() && self.origins.is_empty()
+    }
+
+    /// Whether it had cookies for this page, and nothing is left of them or beside them.
+    pub fn has_expired_for(&self, url: &Url) -> bool {
+        let host = format!(".{}", url.host_str().unwrap_or_default());
+        let mut own = self
+            .cookies
+            .iter()
+            .filter(|cookie| host.ends_with(&format!(".{}", cookie.domain.trim_start_matches('.'))))
+            .peekable();
+        // A live cookie of a sign-in service may renew them.
+        own.peek().is_some() && self.cookies.iter().all(Cookie::has_expired) && self.origins.is_empty()
+    }
+
+    /// The parts of its values that look like tokens.
+    pub(super) fn secrets(&self) -> impl Iterator<Item = SecretString> {
+        static TOKEN: LazyLock<Regex> = crate::pattern!(r"[A-Za-z0-9_+%-]{16,}");
+        let items =
+            self.origins.iter().flat_map(|storage| storage.session_storage.iter().chain(&storage.local_storage));
+        let values = self.cookies.iter().map(|cookie| &cookie.value).chain(items.map(|item| &item.value));
+        let tokens = values.flat_map(|value| TOKEN.find_iter(value)).map(|token| token.as_str());
+        let is_random =
+            |token: &&str| token.bytes().filter(u8::is_ascii_digit).count() > 1 && token.contains(char::is_alphabetic);
+        tokens.filter(is_random).take(MOST_SECRETS).map(|token| token[..token.len().min(LONGEST_SECRET)].into())
+    }
+}
+
+impl std::fmt::Display for SavedState {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let count = |of: fn(&Storage) -> usize| self.origins.iter().map(of).sum::<usize>();
+        let (local, session) = (count(|one| one.local_storage.len()), count(|one| one.session_storage.len()));
+        write!(
+            formatter,
+            "cookies: {}, items of local storage: {local}, of session storage: {session}",
+            self.cookies.len()
+        )
+    }
+}
+
+impl Page {
+    /// Adds what the page holds now. The storage of origins that it has left stays as it was last seen.
+    pub async fn note_state(&self, state: &mut SavedState) -> Result<()> {
+        for frame in self.frames()?.into_iter().rev() {
+            let Ok(Some(storage)) = frame.call::<Option<Storage>>("readStorage", Value::Null).await else { continue };
+            state.origins.retain(|known| known.origin != storage.origin);
+            state
+                .origins
+                .extend(Some(storage).filter(|one| !(one.local_storage.is_empty() && one.session_storage.is_empty())));
+        }
+        let mut listed = self
+            .watcher
+            .connection
+            .call("", "Storage.getCookies", json!({ "browserContextId": self.watcher.context }))
+            .await?;
+        state.cookies = serde_json::from_value(listed["cookies"].take()).unwrap_or_default();
+        Ok(())
+    }
+
+    /// Storage is written from a blank page of each origin, so the site's own scripts find it in place.
+    pub(super) async fn restore(&self, state: &SavedState) -> Result<()> {
+        for cookie in state.cookies.iter().filter(|cookie| !cookie.has_expired()) {
+            let wanted = json!({ "browserContextId": self.watcher.context, "cookies": [cookie.to_parameter()] });
+            // One that the browser refuses must not cost the others.
+            self.watcher.connection.call("", "Storage.setCookies", wanted).await.ok();
+        }
+        lock(&self.watcher.state).serves_blanks = true;
+        for storage in state.origins.iter().filter(|storage| storage.origin.starts_with("http")) {
+            if self.navigate(&storage.origin, BLANK_LIMIT).await?.is_ok() {
+                self.write_storage(storage).await?;
+            }
+        }
+        lock(&self.watcher.state).serves_blanks = false;
+        Ok(())
+    }
+
+    async fn write_storage(&self, storage: &Storage) -> Result<()> {
+        let script = format!(
+            "for (const [area, items] of Object.entries({})) \
+             if (Array.isArray(items)) for (const {{ name, value }} of items) window[area].setItem(name, value);",
+            json!(storage)
+        );
+        self.call("Runtime.evaluate", json!({ "expression": script })).await.map(drop)
+    }
+}

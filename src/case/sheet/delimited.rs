@@ -1,0 +1,72 @@
+//! CSV and its kin.
+
+use super::{MOST_TITLE_ROWS, Row, Table, remark};
+use crate::case::{Diagnostic, decode};
+use std::cmp::Reverse;
+
+const SEPARATORS: [u8; 4] = *b"|\t;,";
+
+pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
+    let (text, warning) = match decode(bytes) {
+        Ok(text) => (text, None),
+        Err(error) => western(bytes, error).map(|(text, warning)| (text, Some(warning)))?,
+    };
+    let best = |separator: &u8| {
+        let mut merits = rows(&text, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), merit(&row)));
+        let has_columns = rows(&text, *separator).next().is_some_and(|row| row.cells.len() > 1);
+        (merits.find(|(_, merit)| *merit > 1), has_columns)
+    };
+    let separator = SEPARATORS.into_iter().max_by_key(best).unwrap_or(b',');
+    let rows: Vec<_> = rows(&text, separator).filter(|row| !row.cell(0).starts_with("sep=")).collect();
+    // A quote that is never closed takes the rows after it into its cell.
+    let swallows_rows = |row: &&Row| {
+        let is_row = |line: &str| {
+            line.split(char::from(separator)).next().is_some_and(|first| first.ends_with('?'))
+                && line.contains(char::from(separator))
+        };
+        row.cells.iter().any(|cell| cell.lines().skip(1).any(is_row))
+    };
+    if let Some(row) = rows.iter().find(swallows_rows).filter(|_| text.matches('"').count() % 2 == 1) {
+        return Err(remark(row.number, 1, "a quote is opened here and never closed", "close it, or write it twice"));
+    }
+    Ok((vec![Table { name: String::new(), rows }], warning.into_iter().collect()))
+}
+
+/// What Excel saves as plain "CSV" in western countries. Other scripts would come out as long runs of accented letters.
+fn western(bytes: &[u8], error: Diagnostic) -> Result<(String, Diagnostic), Diagnostic> {
+    let text = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
+    let has_utf8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+    let has_run = bytes.split(u8::is_ascii).any(|run| run.len() > 3);
+    if has_utf8
+        || has_run
+        || text.contains(|character: char| character.is_control() && !character.is_ascii_whitespace())
+    {
+        return Err(Diagnostic { fix: "save the file as \"CSV UTF-8\" or as .xlsx".into(), ..error });
+    }
+    let word: String = text
+        .split([' ', ',', ';', '\n', '\t'])
+        .find(|word| !word.is_ascii())
+        .unwrap_or_default()
+        .chars()
+        .take(40)
+        .collect();
+    let cause = format!("the file is not UTF-8, and was read as Windows-1252, which gives \"{word}\"");
+    Ok((text, remark(error.line, error.column, cause, "if that is wrong, save it as \"CSV UTF-8\"")))
+}
+
+fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {
+    let reader =
+        csv::ReaderBuilder::new().has_headers(false).flexible(true).delimiter(separator).from_reader(text.as_bytes());
+    reader.into_records().map_while(Result::ok).filter_map(move |record| {
+        // A record's place is where the one before it ended, which may be some blank lines up.
+        let place = record.position()?;
+        let blank_lines = text.as_bytes().iter().skip(place.byte() as usize).take_while(|byte| **byte == b'\n').count();
+        Row::new(place.line() as usize + blank_lines, record.iter().map(unquoted))
+    })
+}
+
+/// A space after the separator keeps the reader from seeing the quotes.
+fn unquoted(field: &str) -> String {
+    let inner = field.strip_prefix(" \"").and_then(|rest| rest.trim_end().strip_suffix('"'));
+    inner.map_or_else(|| field.to_owned(), |inner| inner.replace("\"\"", "\""))
+}

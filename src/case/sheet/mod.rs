@@ -1,0 +1,203 @@
+//! Reads questions from CSV, TSV and xlsx files, as people and spreadsheets save them.
+
+mod cell;
+mod columns;
+mod delimited;
+#[cfg(test)]
+mod tests;
+mod workbook;
+
+pub use columns::{heading, is_question_heading, terms};
+
+use super::{Diagnostic, Expectation, LARGEST_FILE, MOST_QUESTIONS, Question, Term};
+use columns::Role;
+
+const MOST_PROBLEMS: usize = 20;
+/// How far down a header is looked for.
+const MOST_TITLE_ROWS: usize = 50;
+
+pub struct Table {
+    /// The sheet's name; empty for a text file.
+    pub name: String,
+    /// Those with a filled cell.
+    pub rows: Vec<Row>,
+}
+
+pub struct Row {
+    /// From 1: the row of a sheet, or the line of a text file.
+    pub number: usize,
+    pub cells: Vec<String>,
+}
+
+#[derive(Debug, Default)]
+pub struct Sheet {
+    pub questions: Vec<Question>,
+    pub errors: Vec<Diagnostic>,
+    pub warnings: Vec<Diagnostic>,
+}
+
+fn remark(line: usize, column: usize, cause: impl Into<String>, fix: impl Into<String>) -> Diagnostic {
+    Diagnostic { line, column, cause: cause.into(), fix: fix.into(), excerpt: None }
+}
+
+/// The tables of a file, and warnings. A text's separator is the one that first gives a row a `merit` of 2 or more.
+pub fn tables(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
+    match bytes {
+        _ if bytes.len() > LARGEST_FILE => Err(remark(1, 1, "the file is larger than 10 MB", "split it")),
+        [b'P', b'K', 3, 4, ..] => workbook::read(bytes),
+        [0xD0, 0xCF, 0x11, 0xE0, ..] => Err(remark(
+            1,
+            1,
+            "this is an old .xls file, or a workbook with a password",
+            "save it as .xlsx with no password",
+        )),
+        _ => delimited::read(bytes, merit),
+    }
+}
+
+pub fn read(bytes: &[u8]) -> Sheet {
+    let (tables, warnings) = match tables(bytes, columns::merit) {
+        Ok(read) => read,
+        Err(error) => return Sheet { errors: vec![error], ..Sheet::default() },
+    };
+    let mut sheet = Sheet { warnings, ..Sheet::default() };
+    let header = |table: &Table| table.rows.iter().take(MOST_TITLE_ROWS).position(|row| columns::merit(row) > 1);
+    let (own, others): (Vec<_>, Vec<_>) = tables.iter().partition(|table| header(table).is_some());
+    for table in &own {
+        let (errors, warnings) = (sheet.errors.len(), sheet.warnings.len());
+        sheet.take(&table.rows[header(table).unwrap_or_default()..]);
+        for found in
+            sheet.errors[errors..].iter_mut().chain(&mut sheet.warnings[warnings..]).filter(|_| tables.len() > 1)
+        {
+            found.cause = format!("in the sheet \"{}\", {}", table.name, found.cause);
+        }
+    }
+    let fix = "head one column Question, and another Must contain, Must not contain or Expected answer";
+    for table in others.iter().filter(|table| !table.rows.is_empty() && !own.is_empty()) {
+        sheet.warnings.push(remark(
+            1,
+            1,
+            format!("the sheet \"{}\" has no header row, and is ignored", table.name),
+            fix,
+        ));
+    }
+    match sheet.questions.len() {
+        0 if own.is_empty() => sheet.errors.push(remark(1, 1, "no header row was found", fix)),
+        0 if sheet.errors.is_empty() => {
+            sheet.errors.push(remark(1, 1, "there is no question under the header", "add one in each row"))
+        }
+        count if count > MOST_QUESTIONS => {
+            sheet.errors.push(remark(1, 1, "there are more than 10,000 questions", "split the file"))
+        }
+        _ => {}
+    }
+    for list in [&mut sheet.errors, &mut sheet.warnings].into_iter().filter(|list| list.len() > MOST_PROBLEMS) {
+        let rest = list.split_off(MOST_PROBLEMS);
+        list.push(remark(
+            rest[0].line,
+            1,
+            format!("{} more remarks follow from here", rest.len()),
+            "mend those above, and check again",
+        ));
+    }
+    sheet
+}
+
+impl Sheet {
+    /// The first row is the header.
+    fn take(&mut self, rows: &[Row]) {
+        let Some((header, rows)) = rows.split_first() else { return };
+        let roles = columns::roles(header);
+        let mut unread: Vec<_> = rows.iter().flat_map(Row::filled).map(|(column, _)| column).collect();
+        unread.retain(|column| roles.get(*column).is_some_and(Option::is_none));
+        unread.sort_unstable();
+        unread.dedup();
+        if let Some(first) = unread.first() {
+            let names: Vec<_> =
+                unread.iter().take(MOST_PROBLEMS).map(|column| format!("\"{}\"", header.cells[*column])).collect();
+            let fix = "only Question, Must contain, Must not contain and Expected answer are read";
+            self.warnings.push(remark(
+                header.number,
+                first + 1,
+                format!("these columns are ignored: {}", names.join(", ")),
+                fix,
+            ));
+        }
+        for row in rows.iter().filter(|row| row.cells != header.cells) {
+            match row.filled().collect::<Vec<_>>()[..] {
+                [(column, only)] if !only.ends_with(['?', '？', '؟']) => {
+                    let cause = format!(
+                        "\"{}\" stands alone, so it is taken for a heading",
+                        only.chars().take(60).collect::<String>()
+                    );
+                    self.warnings.push(remark(
+                        row.number,
+                        column + 1,
+                        cause,
+                        "to ask it, say beside it what the reply should be",
+                    ));
+                }
+                _ => match question(row, &roles) {
+                    Ok(question) => self.questions.push(question),
+                    Err(error) => self.errors.push(error),
+                },
+            }
+        }
+    }
+}
+
+fn question(row: &Row, roles: &[Option<Role>]) -> Result<Question, Diagnostic> {
+    let (mut text, mut expect, mut answers) = (None, Expectation::default(), Vec::new());
+    for (column, written) in row.filled() {
+        let refuse = |(cause, fix): (String, &str)| remark(row.number, column + 1, cause, fix);
+        let Some(role) = roles.get(column) else {
+            return Err(refuse((
+                "this cell has no header".into(),
+                "give its column one, or put quotes around a text that holds the separator",
+            )));
+        };
+        let Some(role) = role else { continue };
+        let value = cell::restored(written).map_err(refuse)?;
+        match role {
+            Role::Question => text = Some(value),
+            _ if matches!(&*value, "-" | "–" | "—") || value.eq_ignore_ascii_case("n/a") => {}
+            Role::MustContain => expect.must_contain.extend(terms(&value)),
+            Role::MustNotContain => expect.must_not_contain.extend(terms(&value)),
+            Role::Expected => answers.push(value),
+        }
+    }
+    expect.expected_answer = Term::any_of(answers);
+    let place = roles.iter().position(|role| *role == Some(Role::Question)).unwrap_or_default() + 1;
+    match text {
+        None => Err(remark(
+            row.number,
+            place,
+            "this row has no question",
+            "write one, or delete the row; merged cells must be split",
+        )),
+        Some(_) if expect == Expectation::default() => Err(remark(
+            row.number,
+            place,
+            "nothing says what the reply should be",
+            "fill in a term or an expected answer, or delete the row",
+        )),
+        Some(text) => Ok(Question { text, expect }),
+    }
+}
+
+impl Row {
+    /// None when it is empty.
+    fn new(number: usize, cells: impl IntoIterator<Item = String>) -> Option<Self> {
+        let mut cells: Vec<_> = cells.into_iter().map(|text| cell::tidy(&text)).collect();
+        cells.truncate(cells.iter().rposition(|cell| !cell.is_empty())? + 1);
+        Some(Self { number, cells })
+    }
+
+    pub fn filled(&self) -> impl Iterator<Item = (usize, &str)> {
+        self.cells.iter().map(String::as_str).enumerate().filter(|(_, cell)| !cell.is_empty())
+    }
+
+    pub fn cell(&self, column: usize) -> &str {
+        self.cells.get(column).map_or("", String::as_str)
+    }
+}

@@ -1,0 +1,72 @@
+//! A case as JSON, with only what differs from the defaults.
+
+use super::{Action, Case, Limits, SetupStep};
+use serde_json::{Value, json};
+
+impl Case {
+    pub fn to_json(&self) -> Value {
+        let step = |step: &super::FlowStep| {
+            let key = if matches!(step.action, Action::Click(_)) { "click" } else { "question" };
+            let mut written = json!({ "name": step.name, key: step.action.text() });
+            written
+                .as_object_mut()
+                .into_iter()
+                .zip(json!(step.expect).as_object().cloned())
+                .for_each(|(own, expected)| own.extend(expected));
+            written
+        };
+        let seconds = |read: fn(&Limits) -> std::time::Duration| {
+            (read(&self.limits) != read(&Limits::default())).then(|| read(&self.limits).as_secs_f64())
+        };
+        let written = json!({
+            "name": self.name,
+            "url": self.url,
+            "widget": self.written_widget(),
+            "credentials": self.credentials.as_ref().map(|given| json!({ "username": given.username, "password_env": given.password_env })),
+            "knowledge": self.knowledge_file.as_ref().map_or(json!(self.knowledge), |file| json!(file)),
+            "conversation_flow": self.flow.iter().map(step).collect::<Value>(),
+            "skip": self.skip,
+            "fallback_probes": self.fallback_probes,
+            "continuity": { "question": self.continuity.question, "follow_up": self.continuity.follow_up },
+            "locale": self.locale,
+            "viewport": self.viewport.map(|(width, height)| format!("{width}x{height}")),
+            "user_agent": self.user_agent,
+            "limits": {
+                "probe_seconds": seconds(|limits| limits.probe),
+                "reply_seconds": seconds(|limits| limits.reply),
+                "latency_seconds": seconds(|limits| limits.latency),
+                "quiet_seconds": seconds(|limits| limits.quiet),
+            },
+        });
+        without_empties(written).unwrap_or_default()
+    }
+
+    fn written_widget(&self) -> Value {
+        let widget = &self.widget;
+        let step = |step: &SetupStep| match step {
+            SetupStep::Fill { field, value } => json!({ "fill": field, "with": value }),
+            SetupStep::Click(label) => json!({ "click": label }),
+        };
+        if *widget == super::Widget::default() {
+            return "auto".into();
+        }
+        json!({
+            "trigger_hint": if widget.trigger_hints.is_empty() { json!("auto") } else { json!(widget.trigger_hints) },
+            "ready_hint": widget.ready_hint.as_deref().unwrap_or("auto"),
+            "response_done_hint": widget.response_done_hint.as_deref().unwrap_or("auto"),
+            "before_chat": widget.before_chat.iter().map(step).collect::<Value>(),
+            "selectors": widget.selectors,
+        })
+    }
+}
+
+fn without_empties(value: Value) -> Option<Value> {
+    let value = match value {
+        Value::Array(items) => items.into_iter().filter_map(without_empties).collect(),
+        Value::Object(fields) => {
+            fields.into_iter().filter_map(|(key, field)| Some((key, without_empties(field)?))).collect()
+        }
+        other => other,
+    };
+    (![Value::Null, json!([]), json!({})].contains(&value)).then_some(value)
+}

@@ -1,0 +1,57 @@
+//! Reads and writes the files that flags name. Each error is a sentence for the user.
+
+use crate::result::{self, RunResult, Screenshot};
+use std::io::Read;
+use std::path::Path;
+
+const LARGEST_RESULT: u64 = 200 << 20;
+const LARGEST_PICTURE: u64 = 20 << 20;
+
+pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    match std::fs::File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes)) {
+        Ok(size) if size as u64 > most_bytes => {
+            Err(format!("{} is larger than {} MB", path.display(), most_bytes >> 20))
+        }
+        Ok(_) => Ok(bytes),
+        Err(error) => Err(format!("cannot read {}: {error}", path.display())),
+    }
+}
+
+pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, String> {
+    crate::case::decode(&read(path, most_bytes)?).map_err(|problem| format!("{}, {problem}", path.display()))
+}
+
+/// The runs, and whether they stood in an array.
+pub fn read_results(path: &Path) -> Result<(Vec<RunResult>, bool), String> {
+    let saved =
+        result::read_saved(&read_text(path, LARGEST_RESULT)?).map_err(|why| format!("{}: {why}", path.display()))?;
+    saved.ok_or(format!("{} is not a saved result; give a file that --json wrote", path.display()))
+}
+
+/// Those of a saved result that still lie beside its file.
+pub fn read_screenshots(result: &RunResult, file: &Path) -> Vec<Screenshot> {
+    let names: std::collections::BTreeSet<_> =
+        result.screenshots().filter(|name| Screenshot::is_own_name(name)).collect();
+    let found = |name: &str| {
+        Some(Screenshot { file: name.into(), content: read(&file.with_file_name(name), LARGEST_PICTURE).ok()? })
+    };
+    names.into_iter().filter_map(found).collect()
+}
+
+pub fn save(path: &Path, content: &[u8]) -> Result<(), String> {
+    let write = || {
+        path.parent().map(std::fs::create_dir_all).transpose()?;
+        std::fs::write(path, content)
+    };
+    write()
+        .map_err(|error| format!("cannot write {}: {error}. Choose a folder that can be written to.", path.display()))
+}
+
+pub fn refuse_to_replace(path: &Path, is_forced: bool) -> Result<(), String> {
+    if path.exists() && !is_forced {
+        Err(format!("{} exists; choose another --output, or add --force", path.display()))
+    } else {
+        Ok(())
+    }
+}

@@ -1,0 +1,172 @@
+//! Converts other tools' tests into cases, and lists by line whatever has no equivalent.
+
+mod botium;
+mod copilot;
+mod promptfoo;
+#[cfg(test)]
+mod tests;
+
+use crate::case::sheet::{self, Row, Table};
+use crate::case::{self, Action, Case, Category, Expectation, FlowStep, Node, Question, Selectors, Term};
+
+/// A step must expect something, and no working bot says this.
+const ANY_REPLY: &str = "Internal Server Error";
+
+/// What was left out or changed.
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Leftover {
+    pub file: String,
+    pub line: usize,
+    pub what: String,
+}
+
+#[derive(Clone)]
+pub struct Place<'a> {
+    file: &'a str,
+    line: usize,
+}
+
+#[derive(Default)]
+pub struct Import {
+    pub questions: Vec<Question>,
+    pub flows: Vec<(String, Vec<FlowStep>)>,
+    pub url: Option<String>,
+    selectors: Selectors,
+    pub leftovers: Vec<Leftover>,
+}
+
+/// A JSON or YAML text, whose nodes know their line.
+struct Document<'a> {
+    file: &'a str,
+    line_starts: Vec<usize>,
+}
+
+impl<'a> Document<'a> {
+    fn place(&self, node: &Node) -> Place<'a> {
+        Place { file: self.file, line: self.line_starts.partition_point(|start| *start <= node.at) }
+    }
+}
+
+/// Each file with its name. They are read together, since one may define what another uses.
+pub fn convert(files: &[(String, Vec<u8>)]) -> Import {
+    let (mut import, mut scripts) = (Import::default(), botium::Scripts::default());
+    for (file, bytes) in files {
+        if let Err(error) = import.read(file, bytes, &mut scripts) {
+            import.leave(
+                &Place { file, line: error.line },
+                format!("The file is left out: {}; {}", error.cause, error.fix),
+            );
+        }
+    }
+    scripts.convert(&mut import);
+    import.leftovers.sort();
+    import.leftovers.dedup();
+    import
+}
+
+impl Import {
+    fn read<'a>(
+        &mut self,
+        file: &'a str,
+        bytes: &[u8],
+        scripts: &mut botium::Scripts<'a>,
+    ) -> Result<(), case::Diagnostic> {
+        let (name, start) = (file.to_lowercase(), Place { file, line: 1 });
+        match name.rsplit('.').next().unwrap_or_default() {
+            "txt" => scripts.read_text(file, &case::decode(bytes)?, self),
+            "csv" | "tsv" | "xlsx" | "xls" => {
+                let merit = |row: &Row| {
+                    if row.cells.iter().any(|cell| is_known_heading(cell)) { row.cells.len() } else { 0 }
+                };
+                let (tables, warnings) = sheet::tables(bytes, merit)?;
+                warnings.into_iter().for_each(|warning| self.leave(&Place { file, line: warning.line }, warning.cause));
+                tables.iter().for_each(|table| self.read_table(file, table, scripts));
+            }
+            "json" | "jsonl" | "yaml" | "yml" => {
+                let text = case::decode(bytes)?;
+                let line_starts = std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
+                let document = Document { file, line_starts };
+                for node in case::parse(&text, name.ends_with(".jsonl")).map_err(|problem| problem.locate(&text))? {
+                    if !scripts.read_document(&document, &node, self)
+                        && !promptfoo::read_document(&document, &node, self)
+                    {
+                        self.leave(&document.place(&node), "This is neither a Botium nor a promptfoo test");
+                    }
+                }
+            }
+            _ => self
+                .leave(&start, "The file is left out: only .txt, .csv, .tsv, .xlsx, .json, .jsonl and .yaml are read"),
+        }
+        Ok(())
+    }
+
+    fn read_table<'a>(&mut self, file: &'a str, table: &Table, scripts: &mut botium::Scripts<'a>) {
+        let below = |is_header: fn(&Row) -> bool| {
+            table.rows.iter().position(is_header).and_then(|at| table.rows[at..].split_first())
+        };
+        if botium::is_its_table(file, table) {
+            scripts.read_table(file, table, self);
+        } else if let Some((header, rows)) = below(promptfoo::is_header) {
+            promptfoo::read_table(file, header, rows, self);
+        } else if let Some((header, rows)) = below(copilot::is_header) {
+            copilot::read_table(file, header, rows, self);
+        } else if let Some(first) = table.rows.first() {
+            let what = if table.name.is_empty() { "The file".into() } else { format!("The sheet \"{}\"", table.name) };
+            self.leave(
+                &Place { file, line: first.number },
+                format!("{what} is left out: it has no header of a known tool"),
+            );
+        }
+    }
+
+    fn leave(&mut self, place: &Place, what: impl Into<String>) {
+        self.leftovers.push(Leftover { file: place.file.into(), line: place.line, what: what.into() + "." });
+    }
+
+    fn add_question(&mut self, place: &Place, text: &str, expect: Expectation) {
+        match (text.trim(), expect == Expectation::default()) {
+            ("", _) => self.leave(place, "The test is left out: it has no question"),
+            (text, true) => self.leave(place, format!("\"{text}\" is left out: no check remains for its reply")),
+            (text, false) => self.questions.push(Question { text: text.into(), expect }),
+        }
+    }
+
+    /// One typed message is a question, and anything longer a flow.
+    fn add_conversation(&mut self, name: &str, turns: Vec<(Place, Action, Expectation)>) {
+        if let [(place, Action::Type(text), expect)] = &turns[..] {
+            return self.add_question(place, text, expect.clone());
+        }
+        let mut steps = Vec::new();
+        for (number, (place, action, mut expect)) in (1..).zip(turns) {
+            if expect == Expectation::default() {
+                self.leave(&place, format!("No check remains for this step, so any reply but \"{ANY_REPLY}\" passes"));
+                expect.must_not_contain.push(Term::One(ANY_REPLY.into()));
+            }
+            steps.push(FlowStep { name: format!("step {number}"), action, expect });
+        }
+        self.flows.extend((!steps.is_empty()).then(|| (name.to_owned(), steps)));
+    }
+
+    /// A case has one flow, so each further one gets a case that tests nothing else.
+    pub fn cases(&self, url: &url::Url) -> Vec<Case> {
+        let mut base = Case::for_url(url);
+        base.widget.selectors = self.selectors.clone();
+        let first = Case {
+            knowledge: self.questions.clone(),
+            flow: self.flows.first().map(|(_, steps)| steps.clone()).unwrap_or_default(),
+            ..base.clone()
+        };
+        let skip = vec![Category::FallbackHandling, Category::ConversationContinuity, Category::EmptyInputHandling];
+        let more = self.flows.iter().skip(1).map(|(name, steps)| Case {
+            name: format!("{}: {name}", base.name),
+            flow: steps.clone(),
+            skip: skip.clone(),
+            ..base.clone()
+        });
+        [first].into_iter().chain(more).collect()
+    }
+}
+
+fn is_known_heading(cell: &str) -> bool {
+    (cell.starts_with("__") && !cell.contains([',', ';', '\t', '|'])) || sheet::is_question_heading(cell)
+}

@@ -1,0 +1,63 @@
+//! The screenshots of a run, which all its conversations add to.
+
+use crate::checks::Occasion;
+use crate::result::Screenshot;
+use crate::secret::Redactor;
+use crate::widget::{Picture, Session};
+use std::cell::RefCell;
+use std::time::Duration;
+
+pub const LIMIT: Duration = Duration::from_secs(10);
+const FOLDER: &str = "chatbot-test-screenshots";
+const MOST_OF_TROUBLE: usize = 30;
+/// A report that holds this much can still be sent by mail.
+const ROUTINE_BYTES: usize = 15_000_000;
+const MOST_BYTES: usize = 40_000_000;
+
+pub struct Album<'a> {
+    pub file_stem: &'a str,
+    pub run_id: &'a str,
+    pub has_every_turn: bool,
+    pub redactor: &'a Redactor,
+    pub screenshots: RefCell<Vec<Screenshot>>,
+}
+
+impl Album<'_> {
+    /// A picture of a turn, if one is wanted and there is room.
+    pub async fn of_turn(&self, session: &Session<'_>, occasion: Occasion) -> Option<String> {
+        match self.has_every_turn {
+            true if self.size() < if occasion == Occasion::Routine { ROUTINE_BYTES } else { MOST_BYTES } => {
+                let content = session.screenshot(self.redactor, Picture::Quick).await?;
+                let name = self.file_stem.trim_start_matches("chatbot-test-");
+                Some(self.add(|number| format!("{FOLDER}/{name}-{}-{number}.jpg", self.run_id), content))
+            }
+            false if occasion == Occasion::Trouble && self.screenshots.borrow().len() < MOST_OF_TROUBLE => {
+                self.of_page(session).await
+            }
+            _ => None,
+        }
+    }
+
+    pub async fn of_page(&self, session: &Session<'_>) -> Option<String> {
+        let content = session.screenshot(self.redactor, Picture::Exact(None)).await?;
+        Some(self.add(|number| format!("{}-{number}.png", self.file_stem), content))
+    }
+
+    pub fn warning(&self) -> Option<String> {
+        (self.size() >= ROUTINE_BYTES)
+            .then(|| "To keep the report small, later turns have a screenshot only if they fell short.".into())
+    }
+
+    fn size(&self) -> usize {
+        self.screenshots.borrow().iter().map(|shot| shot.content.len()).sum()
+    }
+
+    fn add(&self, name: impl Fn(usize) -> String, content: Vec<u8>) -> String {
+        let mut screenshots = self.screenshots.borrow_mut();
+        // A run that resumes starts with the earlier one's pictures.
+        let is_free = |file: &String| screenshots.iter().all(|shot| shot.file != *file);
+        let file = (screenshots.len() + 1..).map(name).find(is_free).unwrap_or_default();
+        screenshots.push(Screenshot { file: file.clone(), content });
+        file
+    }
+}

@@ -1,0 +1,96 @@
+//! JUnit XML for CI: a suite for each case, and a test for each message and for each category that has none.
+
+use super::{title, whose_fault};
+use crate::result::{Fault, Item, RunResult, Verdict};
+use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
+use regex::Regex;
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use std::time::Duration;
+
+pub fn render(results: &[RunResult], allow_partial: bool) -> Result<String, String> {
+    let mut report = Report::new("chatbot-tester");
+    report.add_test_suites(results.iter().map(|result| suite(result, allow_partial)));
+    report.to_string().map_err(|error| error.to_string())
+}
+
+/// Without what XML cannot hold, and the lines that make some CI systems attach a file.
+fn safe(text: &str) -> String {
+    static UNFIT: LazyLock<Regex> = crate::pattern!(r"[\u{fffe}\u{ffff}]");
+    UNFIT.replace_all(&super::for_terminal(text), "\u{fffd}").replace("[[ATTACHMENT|", "[[ ATTACHMENT|")
+}
+
+fn status(verdict: Verdict, fault: Option<Fault>, reason: &str, allow_partial: bool) -> TestCaseStatus {
+    let mut status = match verdict {
+        Verdict::Partial if allow_partial => TestCaseStatus::success(),
+        Verdict::Passed => TestCaseStatus::success(),
+        Verdict::NotRun => TestCaseStatus::skipped(),
+        Verdict::Partial | Verdict::Failed => TestCaseStatus::non_success(NonSuccessKind::Failure),
+        Verdict::Blocked => TestCaseStatus::non_success(NonSuccessKind::Error),
+    };
+    let whose = fault.map(|fault| format!(" ({})", whose_fault(fault))).unwrap_or_default();
+    status.set_message(safe(reason)).set_type(verdict.label()).set_description(safe(&format!("{reason}{whose}")));
+    status
+}
+
+fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
+    let mut suite = TestSuite::new(safe(&result.chatbot_name));
+    suite.set_time(Duration::from_millis(result.duration_ms));
+    suite.add_property(("url", &*safe(&result.chatbot_url))).add_property(("verdict", result.overall_verdict.label()));
+    let changes = result.comparison.iter().flat_map(|comparison| comparison.lists());
+    let changes = changes.flat_map(|(list, changes)| {
+        changes.into_iter().map(move |(question, what)| format!("{list}: {} ({what})", title(question)))
+    });
+    let opening = result
+        .comparison
+        .iter()
+        .map(ToString::to_string)
+        .chain(changes)
+        .chain(result.stopped.iter().map(|stop| stop.detail.clone()));
+    suite.set_system_out(safe(
+        &opening.chain(result.judge_notes.clone()).chain(result.warnings.clone()).collect::<Vec<_>>().join("\n"),
+    ));
+    if let Some(comparison) = &result.comparison {
+        suite.add_property(("baseline", &*safe(&comparison.to_string())));
+    }
+    for (category, found) in &result.categories {
+        let items: Vec<_> = result.items().filter(|item| item.category == *category).collect();
+        let is_told_by_items = items.iter().any(|item| Verdict::from(item.outcome.verdict) == found.verdict);
+        let whole = (!is_told_by_items)
+            .then(|| TestCase::new(category.title(), status(found.verdict, found.fault, &found.detail, allow_partial)));
+        // CI systems merge tests of one name.
+        let mut counts = HashMap::new();
+        let tests = items.iter().map(|item| {
+            let count = *counts.entry(title(item.message)).and_modify(|count| *count += 1).or_insert(1);
+            test(
+                item,
+                if count > 1 { format!("{} ({count})", title(item.message)) } else { title(item.message) },
+                allow_partial,
+            )
+        });
+        for mut test in whole.into_iter().chain(tests) {
+            test.set_classname(safe(&format!("{}.{}", result.chatbot_name, category.key())));
+            suite.add_test_case(test);
+        }
+    }
+    suite
+}
+
+fn test(item: &Item, name: String, allow_partial: bool) -> TestCase {
+    let outcome = item.outcome;
+    let reason = item.repeat.map(|repeat| format!("{repeat}. ")).unwrap_or_default() + &outcome.judge_reasoning;
+    let mut test = TestCase::new(safe(&name), status(outcome.verdict.into(), outcome.fault, &reason, allow_partial));
+    let attempts = item.attempts().iter().map(|attempt| {
+        let troubles: String = attempt
+            .reply
+            .failed_requests
+            .iter()
+            .chain(&attempt.reply.console_errors)
+            .map(|line| format!("{line}\n"))
+            .collect();
+        format!("Reply: {}\n{}: {}\n{troubles}", attempt.reply.text, attempt.verdict.label(), attempt.judge_reasoning)
+    });
+    test.set_system_out(safe(&format!("Message: {}\n{}", item.message, attempts.collect::<String>())));
+    test.set_time(Duration::from_millis(outcome.reply.duration_ms));
+    test
+}

@@ -1,0 +1,127 @@
+//! What has changed since an earlier run.
+
+use super::{Fault, ItemVerdict, Outcome, RunResult, seconds};
+use crate::case::Category;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeMap;
+
+/// A reply is slower when it takes both half as long again and this much longer.
+const NOTICEABLE_MS: u64 = 1000;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Comparison {
+    pub baseline_run_id: String,
+    pub newly_failing: Vec<Change>,
+    pub newly_fixed: Vec<Change>,
+    /// Passed in some attempts only, in one run or in both, so the change may be chance.
+    pub unstable: Vec<Change>,
+    pub slower: Vec<Change>,
+    /// The messages of this run that one of the two has no verdict on the bot for.
+    pub not_compared: usize,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Change {
+    pub category: Category,
+    pub question: String,
+    pub before: ItemVerdict,
+    pub now: ItemVerdict,
+    pub before_ms: u64,
+    pub now_ms: u64,
+}
+
+struct Standing<'a> {
+    message: &'a str,
+    outcome: &'a Outcome,
+    is_unstable: bool,
+    median_ms: u64,
+}
+
+/// A message that is sent twice is told apart by its count.
+type Key<'a> = (Category, &'a str, usize);
+
+fn standings(result: &RunResult) -> Vec<(Key<'_>, Standing<'_>)> {
+    let mut counts = BTreeMap::new();
+    // The replies that were too slow stand in their own categories too.
+    let items = result.items().filter(|item| item.category != Category::ResponseLatency);
+    let standings = items.map(|item| {
+        // A model words the follow-up anew for each run.
+        let name = if item.category == Category::ConversationContinuity { "" } else { item.message };
+        let count = *counts.entry((item.category, name)).and_modify(|count| *count += 1).or_insert(0);
+        let mut times: Vec<_> = item.attempts().iter().map(|attempt| attempt.reply.duration_ms).collect();
+        times.sort_unstable();
+        let is_unstable = item.repeat.is_some_and(|repeat| repeat.unstable);
+        let median_ms = times.get(times.len() / 2).copied().unwrap_or_default();
+        (
+            (item.category, name, count),
+            Standing { message: item.message, outcome: item.outcome, is_unstable, median_ms },
+        )
+    });
+    standings.collect()
+}
+
+impl Standing<'_> {
+    /// False for a message that was not sent, and for our own failures.
+    fn tells_of_the_bot(&self) -> bool {
+        match self.outcome.verdict {
+            ItemVerdict::NotRun => false,
+            ItemVerdict::Blocked => self.outcome.fault == Some(Fault::Bot) && !self.outcome.reply.closed_by.is_empty(),
+            _ => true,
+        }
+    }
+}
+
+impl Comparison {
+    pub fn new(result: &RunResult, baseline: &RunResult) -> Self {
+        let earlier: BTreeMap<_, _> =
+            standings(baseline).into_iter().filter(|(_, standing)| standing.tells_of_the_bot()).collect();
+        let mut found = Self { baseline_run_id: baseline.run_id.clone(), ..Self::default() };
+        for (key, now) in standings(result) {
+            let Some(before) = earlier.get(&key).filter(|_| now.tells_of_the_bot()) else {
+                found.not_compared += 1;
+                continue;
+            };
+            let (was, is, before_ms, now_ms) =
+                (before.outcome.verdict, now.outcome.verdict, before.median_ms, now.median_ms);
+            let change =
+                Change { category: key.0, question: now.message.into(), before: was, now: is, before_ms, now_ms };
+            if ![was, is].contains(&ItemVerdict::Blocked)
+                && now_ms > before_ms.saturating_add(NOTICEABLE_MS.max(before_ms / 2))
+            {
+                found.slower.push(change.clone());
+            }
+            let fails_always = is != ItemVerdict::Pass && !now.is_unstable;
+            match was {
+                _ if now.is_unstable || (before.is_unstable && fails_always) => found.unstable.push(change),
+                ItemVerdict::Pass | ItemVerdict::Partial if is < was => found.newly_failing.push(change),
+                _ if is == ItemVerdict::Pass && was != is => found.newly_fixed.push(change),
+                _ => {}
+            }
+        }
+        found
+    }
+
+    /// Each list with its title, and each change with its question and what became of it.
+    pub fn lists(&self) -> [(&'static str, Vec<(&str, String)>); 4] {
+        fn worded(changes: &[Change], by_time: bool) -> Vec<(&str, String)> {
+            let what = |change: &Change| match by_time {
+                true => format!("{} → {}", seconds(change.before_ms), seconds(change.now_ms)),
+                false => format!("{} → {}", change.before.label(), change.now.label()),
+            };
+            changes.iter().map(|change| (&*change.question, what(change))).collect()
+        }
+        [
+            ("Newly failing", worded(&self.newly_failing, false)),
+            ("Unstable", worded(&self.unstable, false)),
+            ("Newly fixed", worded(&self.newly_fixed, false)),
+            ("Slower", worded(&self.slower, true)),
+        ]
+    }
+}
+
+impl std::fmt::Display for Comparison {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let counts = self.lists().map(|(title, changes)| format!("{} {}", changes.len(), title.to_lowercase()));
+        write!(formatter, "Since {}: {}, {} not compared.", self.baseline_run_id, counts.join(", "), self.not_compared)
+    }
+}

@@ -1,0 +1,22 @@
+//! A picture that a result refers to by its file's name.
+
+use regex::Regex;
+use std::sync::LazyLock;
+
+#[derive(Clone)]
+pub struct Screenshot {
+    pub file: String,
+    pub content: Vec<u8>,
+}
+
+impl Screenshot {
+    /// A stored result may have been edited to name any file.
+    pub fn is_own_name(file: &str) -> bool {
+        static NAME: LazyLock<Regex> = crate::pattern!(r"^chatbot-test-(screenshots/)?[A-Za-z0-9_-]+\.(png|jpg)$");
+        NAME.is_match(file)
+    }
+
+    pub fn media_type(&self) -> &'static str {
+        if self.file.ends_with(".png") { "image/png" } else { "image/jpeg" }
+    }
+}
