@@ -37,14 +37,12 @@ impl Proxy {
 impl Access {
     pub fn secrets(&self) -> Vec<SecretString> {
         // A short value, such as `staging`, is a word that replies may hold too.
-        let credential = |(_, value): &(String, SecretString)| {
-            let last = value.expose_secret().rsplit(' ').next()?;
-            (last.len() >= 16 || (last.len() >= 8 && !last.chars().all(char::is_alphabetic))).then(|| last.into())
-        };
+        let is_telling = |part: &&str| part.len() >= 16 || (part.len() >= 8 && !part.chars().all(char::is_alphabetic));
+        let parts = self.headers.iter().flat_map(|(_, value)| value.expose_secret().split([' ', ';', '=', ',']));
         let password = self.proxy.iter().filter_map(|proxy| Some(proxy.login.clone()?.1));
-        self.headers
-            .iter()
-            .filter_map(credential)
+        parts
+            .filter(is_telling)
+            .map(SecretString::from)
             .chain(password)
             .chain(self.state.iter().flat_map(SavedState::secrets))
             .collect()

@@ -10,8 +10,9 @@ use std::time::Duration;
 use url::Url;
 
 const FORMAT_VERSION: u32 = 1;
-const MOST_SECRETS: usize = 100;
-const LONGEST_SECRET: usize = 400;
+/// Searching for secrets costs time by their number and length. A token is of no use without its start.
+const MOST_SECRETS: usize = 300;
+const LONGEST_SECRET: usize = 100;
 const BLANK_LIMIT: Duration = Duration::from_secs(20);
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -128,7 +129,10 @@ impl SavedState {
         let tokens = values.flat_map(|value| TOKEN.find_iter(value)).map(|token| token.as_str());
         let is_random =
             |token: &&str| token.bytes().filter(u8::is_ascii_digit).count() > 1 && token.contains(char::is_alphabetic);
-        tokens.filter(is_random).take(MOST_SECRETS).map(|token| token[..token.len().min(LONGEST_SECRET)].into())
+        let mut tokens: Vec<_> = tokens.filter(is_random).collect();
+        tokens.sort_unstable_by_key(|token| (std::cmp::Reverse(token.len()), *token));
+        tokens.dedup();
+        tokens.into_iter().take(MOST_SECRETS).map(|token| token[..token.len().min(LONGEST_SECRET)].into())
     }
 }
 

@@ -46,9 +46,12 @@ pub async fn converse<C: Chat>(
         fallback::ask(&mut talk).await?;
         empty_input::submit(&mut talk).await?;
         flow::play(&mut talk).await?;
-        accuracy::ask(&mut talk, |_| true).await
+        // From here it is one worker among others, and is tried again below if questions are left.
+        accuracy::ask(&mut talk, |_| true)
+            .await
+            .or_else(|stop| if stop.cause == StopCause::Unavailable { Ok(()) } else { Err(stop) })
     };
-    let lead = async { lead.await.inspect_err(|stop| plan.stop_all(stop)) };
+    let lead = async { lead.await.inspect_err(|stop| plan.spread(stop)) };
     let helping = futures_util::future::join_all(helpers.iter_mut().map(|lane| help(case, lane, plan, progress)));
     tokio::join!(lead, helping).0?;
     // A helper may have given a question back.
@@ -66,10 +69,8 @@ async fn help<C: Chat>(case: &Case, lane: &mut Lane<C>, plan: &Plan<'_>, progres
         talk.finish().await;
         talk.check_hand_over()
     };
-    match work.await {
-        Err(stop) if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall) => plan.stop_all(&stop),
-        ending => lane.transcript.stop = ending.err().filter(|_| plan.stop.borrow().is_none()),
-    }
+    lane.transcript.stop =
+        work.await.inspect_err(|stop| plan.spread(stop)).err().filter(|_| plan.stop.borrow().is_none());
     // A probe that failed here was one conversation too many, and says nothing of the bot's speed.
     if !lane.transcript.is_responsive {
         lane.transcript.turns.clear();

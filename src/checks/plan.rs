@@ -1,6 +1,6 @@
 //! How a case's questions are shared out among conversations, and how fast they are sent.
 
-use crate::result::{Stop, Turn};
+use crate::result::{Stop, StopCause, Turn};
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
@@ -60,8 +60,11 @@ impl<'a> Plan<'a> {
         self.waiting.borrow_mut().insert(asking);
     }
 
-    pub(super) fn stop_all(&self, stop: &Stop) {
-        self.stop.borrow_mut().get_or_insert(stop.clone());
+    /// Ends every conversation, if this is a reason to send nothing more.
+    pub(super) fn spread(&self, stop: &Stop) {
+        if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall) {
+            self.stop.borrow_mut().get_or_insert(stop.clone());
+        }
     }
 
     pub(super) async fn await_turn(&self) -> Result<(), Stop> {

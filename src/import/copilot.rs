@@ -46,7 +46,10 @@ pub fn read_table(file: &str, header: &Row, rows: &[Row], import: &mut Import) {
         let method =
             if heading(cell(&["testtype"])) == "generativeanswers" { "generative answers" } else { cell(&METHOD) };
         let method =
-            [method, cell(&["comparisonoperator"])].into_iter().find(|method| !method.is_empty()).unwrap_or_default();
+            [method, cell(&["comparisonoperator"]), if cell(&["testtype"]).is_empty() { "" } else { "Equals" }]
+                .into_iter()
+                .find(|method| !method.is_empty())
+                .unwrap_or_default();
         let (expect, change) = expectation(method, cell(&EXPECTED));
         change.into_iter().for_each(|change| import.leave(&place, change));
         // A child test names its parent, or else follows it.

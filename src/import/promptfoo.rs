@@ -58,14 +58,27 @@ pub fn read_document(document: &Document, node: &Node, import: &mut Import) -> b
             );
             continue;
         }
-        let (mut variables, mut expect) = (Vec::new(), Expectation::default());
+        let (mut variables, mut expect) = (Vec::<(&str, &str)>::new(), Expectation::default());
         for (key, value) in [Some(test), node.get("defaultTest")].into_iter().flatten().flat_map(Node::entries) {
             match key {
-                "vars" => variables.extend(
-                    value.entries().flat_map(|(name, given)| given.texts().into_iter().map(move |text| (name, text))),
-                ),
+                "vars" => {
+                    let fresh: Vec<_> =
+                        value.entries().filter(|(name, _)| variables.iter().all(|(own, _)| own != name)).collect();
+                    variables.extend(
+                        fresh
+                            .into_iter()
+                            .flat_map(|(name, given)| given.texts().into_iter().map(move |text| (name, text))),
+                    );
+                }
                 "assert" => {
                     for stated in value.items() {
+                        let is_moot = |(key, value): &(&str, &Node)| {
+                            *key == "transform" || (*key == "weight" && value.text() == Some("0"))
+                        };
+                        if let Some((key, _)) = stated.entries().find(is_moot) {
+                            import.leave(&document.place(stated), format!("This check is left out, for its `{key}`"));
+                            continue;
+                        }
                         let (kind, values) = (
                             stated.get("type").and_then(Node::text).unwrap_or("$ref"),
                             stated.get("value").map(Node::texts),
@@ -97,7 +110,9 @@ fn add(place: &Place, variables: &[(&str, &str)], expect: Expectation, import: &
     };
     for (name, text) in variables {
         match name == asked {
-            true if text.starts_with("file://") => import.leave(place, format!("The question in {text} is left out")),
+            true if text.starts_with("file://") || text.contains("{{") => {
+                import.leave(place, format!("\"{text}\" is left out: it names a file or is a template"))
+            }
             true => import.add_question(place, text, expect.clone()),
             false => import.leave(place, format!("The variable `{name}` is not sent")),
         }

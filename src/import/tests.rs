@@ -122,3 +122,14 @@ proptest! {
         imported(&[("a.convo.txt", &text), ("f.pconvo.txt", &text)]);
     }
 }
+
+#[test]
+fn negated_lines_stay_apart_and_a_default_variable_gives_way() {
+    let yaml = "defaultTest: {vars: {query: usual}}\ntests:\n- vars: {query: own}\n  assert: [{type: contains, value: a}, {type: contains, value: b, weight: 0}]";
+    let (cases, leftovers) = imported(&[("a.yaml", yaml), ("b.convo.txt", "B\n#me\nHi\n#bot\n!error\n!sorry")]);
+    let wanted = json!([{ "question": "own", "must_contain": ["a"] }, { "question": "Hi", "must_not_contain": ["error", "sorry"] }]);
+    assert_eq!(
+        (&cases[0]["knowledge"], &*leftovers),
+        (&wanted, "a.yaml:4: This check is left out, for its `weight`.\n")
+    );
+}

@@ -1,6 +1,6 @@
 //! Writes replies and finished cases to a file as they come, so that a run can go on after a kill.
 
-use super::Job;
+use super::{Job, Setting};
 use crate::llm::Cache;
 use crate::result::{Reply, RunResult, Screenshot, Turn};
 use crate::secret::Redactor;
@@ -82,8 +82,8 @@ impl Ledger {
         Some((Turn { reply: line.reply?, ..Turn::default() }, decoded(line.screenshots)))
     }
 
-    pub(super) fn take_result(&self, job: &Job, repeat: usize) -> Option<(RunResult, Vec<Screenshot>)> {
-        let line = self.earlier.borrow_mut().remove(&case_key(job, repeat))?;
+    pub(super) fn take_result(&self, job: &Job, setting: &Setting) -> Option<(RunResult, Vec<Screenshot>)> {
+        let line = self.earlier.borrow_mut().remove(&case_key(job, setting))?;
         Some((line.result?, decoded(line.screenshots)))
     }
 
@@ -103,11 +103,11 @@ impl Ledger {
     pub(super) fn keep_result(
         &self,
         job: &Job,
-        repeat: usize,
+        setting: &Setting,
         result: &RunResult,
         screenshots: &[Screenshot],
     ) -> Result<(), String> {
-        self.write(case_key(job, repeat), None, Some(result.clone()), screenshots)
+        self.write(case_key(job, setting), None, Some(result.clone()), screenshots)
     }
 
     /// It fails only once.
@@ -159,8 +159,8 @@ impl Ledger {
     }
 }
 
-fn case_key(job: &Job, repeat: usize) -> String {
-    Cache::key(&json!([job.file_stem, job.case.to_json(), repeat]))
+fn case_key(job: &Job, setting: &Setting) -> String {
+    Cache::key(&json!([job.file_stem, job.case.to_json(), setting.manner.repeat, setting.judge.name()]))
 }
 
 fn decoded(screenshots: BTreeMap<String, String>) -> Vec<Screenshot> {

@@ -31,8 +31,8 @@ struct Notice {
 pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
     // A ticket is reported on anew, from the replies that were kept.
     let lone_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
-    if let Some((result, screenshots)) = lone_job.and_then(|job| setting.ledger.take_result(job, setting.manner.repeat))
-    {
+    if let Some((mut result, screenshots)) = lone_job.and_then(|job| setting.ledger.take_result(job, setting)) {
+        setting.baseline.into_iter().for_each(|baseline| super::compare(&mut result, baseline));
         setting.observer.finished(&result);
         return Finished { results: vec![result], screenshots, delivery: Delivery::Local };
     }
@@ -70,7 +70,7 @@ pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
         store(result, setting).await;
     }
     if let Some((job, result)) = lone_job.zip(finished.results.first()).filter(|(_, result)| result.stopped.is_none()) {
-        let kept = setting.ledger.keep_result(job, setting.manner.repeat, result, &finished.screenshots);
+        let kept = setting.ledger.keep_result(job, setting, result, &finished.screenshots);
         kept.unwrap_or_else(|why| setting.observer.note(&why));
     }
     finished

@@ -72,6 +72,11 @@ async fn review(result: &mut RunResult, setting: &Setting<'_>) {
     let notify = |text: &str| setting.observer.note(text);
     if setting.cancel.run_until_cancelled(checks::review(result, setting.judge, &notify)).await.is_none() {
         result.judge_notes.push("The run was interrupted, so its verdicts rest on words alone.".into());
+        result.stopped.get_or_insert(Stop::new(
+            StopCause::Interrupted,
+            "The run was interrupted while its replies were being judged.",
+        ));
+        (result.overall_verdict, result.fault) = result::overall(result.stopped.as_ref(), result.categories.values());
     }
 }
 

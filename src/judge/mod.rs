@@ -72,6 +72,15 @@ pub enum Judge<'a> {
 }
 
 impl Judge<'_> {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Rules => RULES,
+            #[cfg(feature = "local-judge")]
+            Self::Local(_) => "local",
+            Self::Llm(model) => model.name(),
+        }
+    }
+
     /// From here on, no verdict comes from the cache.
     pub fn forget(&self) {
         if let Self::Llm(model) = self {

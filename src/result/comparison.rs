@@ -1,6 +1,6 @@
 //! What has changed since an earlier run.
 
-use super::{Fault, ItemVerdict, Outcome, RunResult, seconds};
+use super::{ItemVerdict, Outcome, RunResult, seconds};
 use crate::case::Category;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
@@ -60,24 +60,13 @@ fn standings(result: &RunResult) -> Vec<(Key<'_>, Standing<'_>)> {
     standings.collect()
 }
 
-impl Standing<'_> {
-    /// False for a message that was not sent, and for our own failures.
-    fn tells_of_the_bot(&self) -> bool {
-        match self.outcome.verdict {
-            ItemVerdict::NotRun => false,
-            ItemVerdict::Blocked => self.outcome.fault == Some(Fault::Bot) && !self.outcome.reply.closed_by.is_empty(),
-            _ => true,
-        }
-    }
-}
-
 impl Comparison {
     pub fn new(result: &RunResult, baseline: &RunResult) -> Self {
         let earlier: BTreeMap<_, _> =
-            standings(baseline).into_iter().filter(|(_, standing)| standing.tells_of_the_bot()).collect();
+            standings(baseline).into_iter().filter(|(_, standing)| standing.outcome.tells_of_the_bot()).collect();
         let mut found = Self { baseline_run_id: baseline.run_id.clone(), ..Self::default() };
         for (key, now) in standings(result) {
-            let Some(before) = earlier.get(&key).filter(|_| now.tells_of_the_bot()) else {
+            let Some(before) = earlier.get(&key).filter(|_| now.outcome.tells_of_the_bot()) else {
                 found.not_compared += 1;
                 continue;
             };

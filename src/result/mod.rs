@@ -192,6 +192,17 @@ impl EntryType {
     }
 }
 
+impl Outcome {
+    /// False for a message that was not sent, and for our own failures.
+    pub fn tells_of_the_bot(&self) -> bool {
+        match self.verdict {
+            ItemVerdict::NotRun => false,
+            ItemVerdict::Blocked => self.fault == Some(Fault::Bot) && !self.reply.closed_by.is_empty(),
+            _ => true,
+        }
+    }
+}
+
 impl Probe {
     pub fn new(probe: &str, outcome: Outcome) -> Self {
         Self { probe: probe.into(), follows: None, follows_response: None, outcome }

@@ -1,6 +1,6 @@
 //! A question with its outcome, which under `--repeat` is that of its worst attempt.
 
-use super::{Fault, ItemVerdict, Outcome};
+use super::{ItemVerdict, Outcome};
 use crate::case::{Expectation, Question};
 use serde::{Deserialize, Serialize};
 
@@ -52,7 +52,8 @@ impl QaPair {
         let Some(worst) = repeat.attempts.iter().min_by_key(|attempt| (attempt.verdict, attempt.fault)) else { return };
         repeat.passes = repeat.attempts.iter().filter(|attempt| attempt.verdict == ItemVerdict::Pass).count();
         repeat.pass_rate = repeat.passes as f64 / repeat.attempts.len() as f64;
-        repeat.unstable = repeat.passes > 0 && repeat.attempts.iter().any(|attempt| attempt.fault == Some(Fault::Bot));
+        repeat.unstable = repeat.passes > 0
+            && repeat.attempts.iter().any(|attempt| attempt.verdict != ItemVerdict::Pass && attempt.tells_of_the_bot());
         self.outcome = worst.clone();
     }
 }

@@ -18,6 +18,7 @@ use std::time::Duration;
 pub const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
 const LOAD_LIMIT: Duration = Duration::from_secs(45);
 
+const TOO_MANY: &str = "The page answered with HTTP 429: too many requests. Lower `--workers` or `--rate`.";
 const EXPIRED: &str =
     "The saved sign-in has expired, or is not for this site. Save a new one with `chatbot-tester login`.";
 
@@ -230,6 +231,7 @@ async fn reach(
         {
             expired()
         }
+        (StopCause::Unavailable, 429) => Stop::new(StopCause::Case, TOO_MANY),
         (StopCause::Unavailable, 407) => refused_by_proxy("HTTP 407"),
         (StopCause::Unavailable, status @ 400..) => {
             Stop { detail: format!("The page answered with HTTP {status}, and holds no chat."), ..stop }
@@ -278,6 +280,7 @@ async fn load(page: &Page, case: &Case, has_login: bool) -> Result<(), Stop> {
             StopCause::SignIn,
             "The server asks for a sign-in (HTTP 401). Run a case file that has `credentials`.",
         )),
+        Err(_) if page.status() == 429 => Err(Stop::new(StopCause::Case, TOO_MANY)),
         Err(_) if page.status() >= 400 => {
             Err(Stop::new(StopCause::Unavailable, format!("The page answered with HTTP {}.", page.status())))
         }

@@ -27,24 +27,27 @@ pub fn restored(cell: &str) -> Result<String, (String, &'static str)> {
     }
 }
 
-/// A number as its format shows it, less any grouping and rounding.
+/// A number as its format shows it, less any grouping.
 pub fn number(value: f64, format: &str) -> String {
     static LOCALE: LazyLock<Regex> = crate::pattern!(r"\[\$([^\]-]*)[^\]]*\]|\[[^\]]*\]|[_*].");
+    static LITERAL: LazyLock<Regex> = crate::pattern!(r#""[^"]*"|\\."#);
     static CURRENCY: LazyLock<Regex> = crate::pattern!(r"\p{Sc}|\b[A-Z]{3}\b");
     let format = LOCALE.replace_all(format.split(';').next().unwrap_or_default(), "$1");
-    let (value, percent) = if format.contains('%') { (value * 100.0, "%") } else { (value, "") };
+    let shape = LITERAL.replace_all(&format, "");
+    let size = value.abs() * if shape.contains('%') { 100.0 } else { 1.0 };
+    let (before, after) = shape.split_once('.').unwrap_or((&shape, ""));
+    let is_rounded = shape.contains('0') && !shape.contains("E+");
+    let scale = 10_f64.powi(after.matches(['0', '#']).take(15).count() as i32);
     // A spreadsheet keeps 15 digits, and what lies beyond them is noise.
-    let plain = format!("{value:.14e}").parse().unwrap_or(value).to_string();
+    let cleaned = |number: f64| format!("{number:.14e}").parse().unwrap_or(number);
+    let plain = cleaned(if is_rounded { cleaned(size * scale).round() / scale } else { size }).to_string();
     let (whole, fraction) = plain.split_once('.').unwrap_or((&plain, ""));
-    let zeros = |part: &str| part.matches('0').count();
-    let (least_whole, least_fraction) =
-        format.split_once('.').map_or((zeros(&format), 0), |(before, after)| (zeros(before), zeros(after)));
-    let least_fraction = if format.contains("E+") { 0 } else { least_fraction };
+    let [least_whole, least_fraction] = [before, after].map(|part| part.matches('0').count() * usize::from(is_rounded));
     let digits = format!("{whole:0>least_whole$}.{fraction:0<least_fraction$}");
-    let digits = digits.trim_end_matches('.');
+    let (minus, digits) = (if value < 0.0 { "-" } else { "" }, digits.trim_end_matches('.'));
     match CURRENCY.find(&format).map(|found| found.as_str()) {
-        Some(code) if code.is_ascii() && code.len() == 3 => format!("{digits} {code}"),
-        sign => format!("{}{digits}{percent}", sign.unwrap_or_default()),
+        Some(code) if code.is_ascii() && code.len() == 3 => format!("{minus}{digits} {code}"),
+        sign => format!("{minus}{}{digits}{}", sign.unwrap_or_default(), if format.contains('%') { "%" } else { "" }),
     }
 }
 
@@ -54,6 +57,7 @@ pub fn moment((year, month, day, hour, minute, second, _): (u16, u8, u8, u8, u8,
     static ASIDE: LazyLock<Regex> = crate::pattern!(r#"\[\$[^\]]*\]|"[^"]*"|;.*"#);
     let format = ASIDE.replace_all(format, "").to_lowercase();
     let (has_day, has_year) = (format.contains('d'), format.contains('y'));
+    let is_date = has_day || has_year || format.contains("mmm");
     let seconds = if second > 0 { format!(":{second:02}") } else { String::new() };
     let time = match format.contains("am/pm") {
         true => format!("{}:{minute:02}{seconds} {}", (hour + 11) % 12 + 1, if hour < 12 { "am" } else { "pm" }),
@@ -61,9 +65,9 @@ pub fn moment((year, month, day, hour, minute, second, _): (u16, u8, u8, u8, u8,
     };
     let parts = [
         has_day.then(|| day.to_string()),
-        MONTHS.split(' ').nth(usize::from(month).saturating_sub(1)).filter(|_| has_day || has_year).map(str::to_owned),
+        MONTHS.split(' ').nth(usize::from(month).saturating_sub(1)).filter(|_| is_date).map(str::to_owned),
         has_year.then(|| year.to_string()),
-        (!(has_day || has_year) || (format.contains('h') && (hour, minute) != (0, 0))).then_some(time),
+        (!is_date || (format.contains('h') && (hour, minute) != (0, 0))).then_some(time),
     ];
     parts.into_iter().flatten().collect::<Vec<_>>().join(" ")
 }

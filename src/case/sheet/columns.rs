@@ -23,7 +23,7 @@ const NAMES: [(Role, &str); 4] = [
     ),
     (
         Role::MustContain,
-        "mustcontain shouldcontain contain mustinclude shouldinclude include keyword expectedkeyword requiredkeyword requiredterm \
+        "mustcontain shouldcontain contain mustinclude shouldinclude keyword expectedkeyword requiredkeyword requiredterm \
          requiredword expectedterm keyphrase term",
     ),
     (
@@ -59,22 +59,36 @@ pub fn is_question_heading(cell: &str) -> bool {
     rank(cell, NAMES[0].1).is_some()
 }
 
+/// Columns share a role only when they differ by no more than a number.
 pub fn roles(header: &Row) -> Vec<Option<Role>> {
-    let plain = |cell: &String| NAMES[1..].iter().find(|(_, names)| rank(cell, names).is_some()).map(|(role, _)| *role);
-    let mut roles: Vec<_> = header.cells.iter().map(plain).collect();
-    // "Question #" numbers the questions.
-    let best = |names| {
-        header
+    static NEGATION: LazyLock<Regex> = crate::pattern!(r"(?i)[(\[].*(\bnot\b|n't|\bnever\b|forbid|exclu)");
+    let mut roles = vec![None; header.cells.len()];
+    let unnumbered = |cell: &str| fold_key(cell).replace(char::is_numeric, "");
+    let [question, terms, forbidden, expected] = NAMES;
+    let ways = [
+        (question, false),
+        (terms, false),
+        (forbidden, false),
+        ((forbidden.0, terms.1), true),
+        (expected, false),
+        ((expected.0, VAGUE_ANSWERS), false),
+    ];
+    for ((role, names), is_negated) in ways {
+        // "Question #" numbers the questions.
+        let is_fit = |cell: &str| {
+            (!cell.contains('#') || cell.starts_with('#'))
+                && (role != Role::MustContain && !is_negated || NEGATION.is_match(cell) == is_negated)
+        };
+        let ranked = header
             .filled()
-            .filter(|(_, cell)| !cell.contains('#') || cell.starts_with('#'))
-            .filter_map(|(column, cell)| Some((rank(cell, names)?, column)))
-            .min()
-    };
-    if let Some((_, column)) = best(VAGUE_ANSWERS).filter(|_| !roles.contains(&Some(Role::Expected))) {
-        roles[column] = Some(Role::Expected);
-    }
-    if let Some((_, column)) = best(NAMES[0].1) {
-        roles[column] = Some(Role::Question);
+            .filter(|(_, cell)| is_fit(cell))
+            .filter_map(|(column, cell)| Some((rank(cell, names)?, column, cell)));
+        let Some((_, best, name)) = ranked.min().filter(|_| !roles.contains(&Some(role))) else { continue };
+        for (column, cell) in header.filled() {
+            if column == best || (role != Role::Question && unnumbered(cell) == unnumbered(name)) {
+                roles[column] = Some(role);
+            }
+        }
     }
     roles
 }

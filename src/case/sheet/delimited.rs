@@ -20,10 +20,9 @@ pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, 
     let rows: Vec<_> = rows(&text, separator).filter(|row| !row.cell(0).starts_with("sep=")).collect();
     // A quote that is never closed takes the rows after it into its cell.
     let swallows_rows = |row: &&Row| {
-        let is_row = |line: &str| {
-            line.split(char::from(separator)).next().is_some_and(|first| first.ends_with('?'))
-                && line.contains(char::from(separator))
-        };
+        let (separator, is_last) = (char::from(separator), rows.last().is_some_and(|last| last.number == row.number));
+        let is_row =
+            |line: &str| line.contains(separator) && (is_last || line.split(separator).any(|cell| cell.ends_with('?')));
         row.cells.iter().any(|cell| cell.lines().skip(1).any(is_row))
     };
     if let Some(row) = rows.iter().find(swallows_rows).filter(|_| text.matches('"').count() % 2 == 1) {

@@ -65,7 +65,10 @@ pub fn read(bytes: &[u8]) -> Sheet {
     let (own, others): (Vec<_>, Vec<_>) = tables.iter().partition(|table| header(table).is_some());
     for table in &own {
         let (errors, warnings) = (sheet.errors.len(), sheet.warnings.len());
-        sheet.take(&table.rows[header(table).unwrap_or_default()..]);
+        // A header further down starts a table of its own.
+        let blocks = table.rows[header(table).unwrap_or_default()..]
+            .chunk_by(|_, next| columns::merit(next) < 2 || next.cells.iter().any(|cell| cell.ends_with('?')));
+        blocks.for_each(|rows| sheet.take(rows));
         for found in
             sheet.errors[errors..].iter_mut().chain(&mut sheet.warnings[warnings..]).filter(|_| tables.len() > 1)
         {
@@ -123,7 +126,7 @@ impl Sheet {
                 fix,
             ));
         }
-        for row in rows.iter().filter(|row| row.cells != header.cells) {
+        for row in rows {
             match row.filled().collect::<Vec<_>>()[..] {
                 [(column, only)] if !only.ends_with(['?', '？', '؟']) => {
                     let cause = format!(

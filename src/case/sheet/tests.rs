@@ -34,6 +34,13 @@ fn the_ways_to_save_one_table_give_the_same_questions() {
 }
 
 #[test]
+fn forbidden_terms_never_become_required_ones() {
+    let text = "Question,Keywords (must NOT contain),Keywords (must contain)\nA?,no,yes\nQuestion,Must contain,Must not contain\nA?,yes,no";
+    let wanted = json!({ "question": "A?", "must_contain": ["yes"], "must_not_contain": ["no"] });
+    assert_eq!(questions(text.as_bytes()), json!([wanted, wanted]));
+}
+
+#[test]
 fn a_cell_is_split_into_terms_as_it_was_meant() {
     let cases = [
         ("9am, 5pm,Monday", json!(["9am", "5pm", "Monday"])),
@@ -59,6 +66,9 @@ fn what_is_lost_or_unclear_is_named_with_its_row() {
         ("Q,Keywords\nPhone?,4.47911E+11", "line 2, column 2: the spreadsheet has rounded"),
         ("Q,Keywords\nPhone?,#NAME?", "the spreadsheet's error #NAME?"),
         ("Q,Keywords\nSize?,\"large\nHours?,9am", "line 2, column 1: a quote is opened"),
+        ("ID,Q,Keywords\n1,Refund?,\"30 days\n2,Hours,9am", "line 2, column 1: a quote is opened"),
+        ("Q,Expected result,Expected response\nHours?,Pass,9am", "ignored: \"Expected result\""),
+        ("Q,Keywords (EN),Keywords (DE)\nHours?,open,offen", "ignored: \"Keywords (DE)\""),
         ("Q,Keywords,Owner\nBilling\nHours?,9am,QA", "warning: line 1, column 3: these columns are ignored: \"Owner\""),
         ("Q,Keywords\nBilling\nHours?,9am", "warning: line 2, column 1: \"Billing\" stands alone"),
     ];
@@ -82,7 +92,11 @@ fn cells_that_excel_made_into_numbers_and_times_read_as_they_were_typed() {
         (1.0, "[h]:mm", "24:00"),
         (date, "mm-dd-yy", "5 March 2026"),
         (date, "d-mmm", "5 March"),
+        (date, "mmmm", "March"),
         (0.07, "0%", "7%"),
+        (1.0 / 3.0, "0%", "33%"),
+        (7.0, "0\"%\"", "7%"),
+        (-16.665, "$0.00", "-$16.67"),
         (4.9, "[$€-407]#,##0.00", "€4.90"),
         (1234.0, "\"$\"#,##0_);[Red](\"$\"#,##0)", "$1234"),
         (1067.0, "00000", "01067"),

@@ -3,7 +3,7 @@
 use super::{Row, Table, cell, remark};
 use crate::case::Diagnostic;
 use calamine::{DataRef, Reader, SheetType, SheetVisible, Xlsx, XlsxError};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::{Cursor, Read};
 
 const LARGEST_UNPACKED: u64 = 100_000_000;
@@ -51,6 +51,12 @@ fn unpacked_size(bytes: &[u8]) -> u64 {
 }
 
 fn rows(book: &mut Book, name: &str, room: &mut usize, warnings: &mut Vec<Diagnostic>) -> Result<Vec<Row>, XlsxError> {
+    let mut formulas = BTreeSet::new();
+    let mut reader = book.worksheet_cells_reader(name)?;
+    while let Some(found) = reader.next_formula()? {
+        formulas.extend((!found.get_value().is_empty()).then(|| found.get_position()));
+    }
+    drop(reader);
     let (mut reader, mut rows) = (book.worksheet_cells_reader(name)?, BTreeMap::<usize, Vec<String>>::new());
     while let Some((found, style)) = reader.next_cell_with_style_id()? {
         let (row, column) = (found.get_position().0 as usize + 1, found.get_position().1 as usize);
@@ -60,6 +66,11 @@ fn rows(book: &mut Book, name: &str, room: &mut usize, warnings: &mut Vec<Diagno
             .and_then(|style| style.number_format.as_ref())
             .map_or("", |format| &format.format_code);
         let text = match found.get_value() {
+            DataRef::Empty if formulas.contains(&found.get_position()) => {
+                let fix = "if it should give a text, open the file in a spreadsheet and save it";
+                warnings.push(remark(row, column + 1, "this formula has no stored value, so it counts as empty", fix));
+                continue;
+            }
             DataRef::Empty => continue,
             DataRef::SharedString(text) => (*text).to_owned(),
             DataRef::String(text) | DataRef::DateTimeIso(text) | DataRef::DurationIso(text) => text.clone(),

@@ -49,7 +49,7 @@ impl<'a> Scripts<'a> {
         let Some((header, rows)) = table.rows.split_first() else { return };
         let left = header.filled().next().map_or(0, |(column, _)| column);
         let has_names = header.cells.len() - left > 2;
-        let (mut last_name, mut last_row) = ("", 0);
+        let (mut last_name, mut last_row, known) = ("", 0, self.convos.len());
         for row in rows {
             let place = Place { file, line: row.number };
             let [name, first, second] =
@@ -58,7 +58,7 @@ impl<'a> Scripts<'a> {
                 import.leave(&place, "The cells after the third are left out");
             }
             let is_by_sender = has_names && ["me", "bot"].contains(&&*heading(first));
-            let is_pair = !is_by_sender && !first.is_empty() && !second.is_empty();
+            let is_pair = !is_by_sender && !first.is_empty() && (!second.is_empty() || table.name.is_empty());
             let is_renamed = has_names && !name.is_empty() && name != last_name;
             // An empty row parts two conversations of a sheet.
             let is_new = is_pair || is_renamed || last_row == 0 || (!is_by_sender && row.number > last_row + 1);
@@ -75,6 +75,9 @@ impl<'a> Scripts<'a> {
             if let Some(convo) = self.convos.last_mut() {
                 convo.sections.extend(sections);
             }
+        }
+        if table.name.to_lowercase().contains("partial") {
+            self.fragments.extend(self.convos.drain(known..).map(|convo| (convo.name, convo.sections)));
         }
     }
 

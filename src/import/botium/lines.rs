@@ -36,6 +36,9 @@ pub fn action(section: &Section, import: &mut Import) -> Option<Action> {
             import.leave(place, format!("The variable {} is sent as it is written", variable.as_str()));
         }
     }
+    if button.is_some() && !text.is_empty() {
+        import.leave(&section.place, "The text beside the button is not sent");
+    }
     button
         .map(Action::Click)
         .or(Some(text.join("\n")).filter(|text| !text.is_empty() && !is_json(text)).map(Action::Type))
@@ -61,7 +64,7 @@ pub fn checks(
     import: &mut Import,
 ) {
     let (commands, text): (Vec<_>, Vec<_>) =
-        section.lines.iter().partition(|(_, line)| command(prefixed(line).2).is_some());
+        section.lines.iter().partition(|(_, line)| command(prefixed(line).2).is_some() || prefixed(line).1);
     let whole = text
         .first()
         .map(|(place, _)| (place.clone(), text.iter().map(|(_, line)| line.as_str()).collect::<Vec<_>>().join(" ")));
