@@ -1,7 +1,7 @@
 //! How a page gets to a site that is not public: a saved sign-in, extra headers and a proxy.
 
 use super::SavedState;
-use crate::secret::HostPolicy;
+use crate::secret::{HostPolicy, is_telling};
 use percent_encoding::percent_decode_str;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
@@ -36,12 +36,10 @@ impl Proxy {
 
 impl Access {
     pub fn secrets(&self) -> Vec<SecretString> {
-        // A short value, such as `staging`, is a word that replies may hold too.
-        let is_telling = |part: &&str| part.len() >= 16 || (part.len() >= 8 && !part.chars().all(char::is_alphabetic));
         let parts = self.headers.iter().flat_map(|(_, value)| value.expose_secret().split([' ', ';', '=', ',']));
         let password = self.proxy.iter().filter_map(|proxy| Some(proxy.login.clone()?.1));
         parts
-            .filter(is_telling)
+            .filter(|part| is_telling(part))
             .map(SecretString::from)
             .chain(password)
             .chain(self.state.iter().flat_map(SavedState::secrets))

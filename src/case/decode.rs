@@ -21,6 +21,11 @@ pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
     }
 }
 
+/// For files in which a character that cannot be read does no harm.
+pub fn decode_lossy(bytes: &[u8]) -> String {
+    decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into())
+}
+
 fn unlimited(bytes: &[u8]) -> (String, Option<Problem>) {
     let (text, is_whole) = match bytes {
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),

@@ -13,7 +13,7 @@ mod tree;
 mod written;
 mod yaml;
 
-pub use decode::decode;
+pub use decode::{decode, decode_lossy};
 pub use problem::{Diagnostic, Problem};
 pub use row::{Row, read_row};
 pub use schema::check_url;

@@ -47,7 +47,8 @@ pub fn assess(case: &Case, transcript: &Transcript, repeat: usize) -> CategoryRe
         QaPair::new(question, attempt(0), (1..repeat).map(attempt).collect())
     };
     let qa_pairs: Vec<_> = case.knowledge.iter().enumerate().map(pair).collect();
-    CategoryResult { qa_pairs: qa_pairs.clone(), ..count(&qa_pairs) }
+    let counted = count(&qa_pairs);
+    CategoryResult { qa_pairs, ..counted }
 }
 
 pub fn count(pairs: &[QaPair]) -> CategoryResult {

@@ -72,7 +72,7 @@ fn authorities(file: &Path) -> Result<Vec<String>, String> {
     if bytes.starts_with(&[0x30, 0x82]) {
         return Ok(vec![base64::engine::general_purpose::STANDARD.encode(bytes)]);
     }
-    let text = crate::case::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+    let text = crate::case::decode_lossy(&bytes);
     let found: Vec<String> = PEM.captures_iter(&text).map(|found| found[1].split_whitespace().collect()).collect();
     Some(found)
         .filter(|found| !found.is_empty())

@@ -3,7 +3,7 @@
 use super::{authoring, console, files};
 use crate::case::{self, Case, Format, LARGEST_FILE, Question, sheet};
 use crate::job::{Entry, Job};
-use crate::result::{EntryType, Stop, StopCause};
+use crate::result::{EntryType, Stop};
 use crate::tracker::{self, Address, Hosts};
 use std::ffi::OsString;
 use std::io::Read;
@@ -150,10 +150,7 @@ fn read_jobs(name: &str, bytes: &[u8], format: Format, may_be_other: bool, file:
             }
             Some(Err(why)) => {
                 console::error(&format!("{name}: `knowledge` names a file, but {why}"));
-                job.invalid = Some(Stop {
-                    evidence: vec![why],
-                    ..Stop::new(StopCause::InvalidCase, format!("The case in {name} is not valid."))
-                });
+                job.invalid = Some(Stop::invalid_case(name, vec![why]));
             }
             None => {}
         }

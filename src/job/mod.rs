@@ -19,7 +19,7 @@ use crate::checks::{Manner, Progress};
 use crate::history::Place;
 use crate::judge::Judge;
 use crate::llm::Model;
-use crate::result::{EntryType, RunResult, Screenshot, Stop, StopCause};
+use crate::result::{EntryType, RunResult, Screenshot, Stop};
 use crate::secret::{HostPolicy, Redactor, Vault};
 use crate::tracker::Ticket;
 use std::sync::Arc;
@@ -106,21 +106,17 @@ impl Job {
         let warnings = reading.warnings.iter().map(|warning| format!("In {place}, {warning}.")).collect();
         let job = match reading.case {
             Ok(case) if case.knowledge_file.is_some() => {
-                let stop = Stop::new(StopCause::InvalidCase, format!("The case in {place} is not valid."));
                 let evidence = vec![
                     "`knowledge` names a file, which only a local case file may; list the questions instead".into(),
                 ];
-                Self::stopped(entry, name, Stop { evidence, ..stop })
+                Self::stopped(entry, name, Stop::invalid_case(place, evidence))
             }
             Ok(case) => Self::new(entry, case),
-            Err(errors) => {
-                let stop = Stop::new(StopCause::InvalidCase, format!("The case in {place} is not valid."));
-                Self::stopped(
-                    entry,
-                    name,
-                    Stop { evidence: errors.iter().map(Diagnostic::to_string).collect(), ..stop },
-                )
-            }
+            Err(errors) => Self::stopped(
+                entry,
+                name,
+                Stop::invalid_case(place, errors.iter().map(Diagnostic::to_string).collect()),
+            ),
         };
         Self { warnings, ..job }
     }

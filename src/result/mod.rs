@@ -217,6 +217,10 @@ impl Step {
 }
 
 impl Stop {
+    pub fn invalid_case(place: &str, evidence: Vec<String>) -> Self {
+        Self { evidence, ..Self::new(StopCause::InvalidCase, format!("The case in {place} is not valid.")) }
+    }
+
     pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {
         Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None }
     }

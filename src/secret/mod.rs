@@ -5,5 +5,5 @@ mod redact;
 mod vault;
 
 pub use hosts::HostPolicy;
-pub use redact::Redactor;
+pub use redact::{Redactor, is_telling};
 pub use vault::{Vault, spellings};

@@ -64,6 +64,11 @@ impl Redactor {
     }
 }
 
+/// Whether a value is unlike a word. Hiding one such as `postgres` or `staging` would only mangle other text.
+pub fn is_telling(value: &str) -> bool {
+    value.len() >= 16 || (value.len() >= 8 && !value.chars().all(char::is_alphabetic))
+}
+
 /// Encoders disagree on which characters they escape, so each may appear either way.
 fn plain_or_escaped(character: char) -> String {
     let plain = character.to_string();

@@ -153,7 +153,7 @@ impl Workspace {
             _ => self.folder.open(&real)?.take(LARGEST_FILE).read_to_end(&mut bytes),
         });
         read.map_err(|error| error.to_string())?;
-        let text = crate::case::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+        let text = crate::case::decode_lossy(&bytes);
         match text {
             _ if text.contains('\0') => Err("not text".into()),
             _ if PRIVATE_KEY.is_match(&text) => Err("not readable: it holds a private key".into()),

@@ -77,7 +77,7 @@ fn rules_of(folder: &Path, bytes: &[u8]) -> Gitignore {
     let mut builder = GitignoreBuilder::new(folder);
     // A file system that ignores case would otherwise open `LOCAL.json` for an ignored `local.json`.
     let _ = builder.case_insensitive(!cfg!(target_os = "linux"));
-    for line in crate::case::decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into()).lines() {
+    for line in crate::case::decode_lossy(bytes).lines() {
         // Git passes over a line that it cannot read, too.
         let _ = builder.add_line(None, line);
     }

@@ -1,6 +1,7 @@
 //! The app's own secrets, which its logs and pages may repeat. They are read only to be hidden.
 
 use super::Workspace;
+use crate::secret::is_telling;
 use regex::Regex;
 use secrecy::SecretString;
 use std::io::Read;
@@ -14,15 +15,14 @@ static URL_PASSWORD: LazyLock<Regex> = crate::pattern!(r"^\w[\w+]*://[^:/@]*:([^
 static ASSIGNMENT: LazyLock<Regex> =
     crate::pattern!(r#"(?m)^\s*(?:export\s+)?([\w.-]+)\s*=[ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|(\S+))"#);
 
-/// The values that are secrets by their name or form. Hiding a word such as `postgres` would only mangle the logs.
+/// The values that are secrets by their name or form.
 pub fn secrets_among(variables: impl IntoIterator<Item = (String, String)>) -> Vec<SecretString> {
     let secret = |(name, value): (String, String)| {
         let value = match URL_PASSWORD.captures(&value) {
             Some(found) => percent_encoding::percent_decode_str(&found[1]).decode_utf8_lossy().into_owned(),
             None => SECRET_NAME.is_match(&name).then_some(value)?,
         };
-        let is_telling = value.len() >= 16 || (value.len() >= 8 && !value.chars().all(char::is_alphabetic));
-        (is_telling && value.len() <= 500 && !value.starts_with(['/', '~'])).then(|| value.into())
+        (is_telling(&value) && value.len() <= 500 && !value.starts_with(['/', '~'])).then(|| value.into())
     };
     variables.into_iter().filter_map(secret).take(MOST_SECRETS).collect()
 }
@@ -37,7 +37,7 @@ impl Workspace {
             if name.starts_with(".env") && !is_sample && self.folder.is_file(&name) {
                 let _ = self.folder.open(&name).and_then(|file| file.take(1 << 20).read_to_end(&mut bytes));
             }
-            let text = crate::case::decode(&bytes).unwrap_or_else(|_| String::from_utf8_lossy(&bytes).into());
+            let text = crate::case::decode_lossy(&bytes);
             variables.extend(ASSIGNMENT.captures_iter(&text).map(|found| {
                 let (_, [name, value]) = found.extract();
                 (name.to_owned(), value.to_owned())
