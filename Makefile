@@ -7,17 +7,17 @@ CI_SEEDS := 1-8
 TEST_THREADS ?= 6
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test lint zoo zoo-generated bench-judges test-llama bench-harness bench-workers browser node model python-apps
+.PHONY: demo tools test lint zoo zoo-generated bench-judges test-llama bench-harness bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
 
 # All that `lint` and `test` fetch.
-tools: browser node node_modules python-apps target/linters/bin/ruff target/actionlint/bin/actionlint
+tools: browser node node_modules python-apps services target/linters/bin/ruff target/actionlint/bin/actionlint
 	scripts/install.sh shellcheck shellcheck
 	zoo/zoo setup $(CI_WIDGETS)
 
-test: browser node node_modules model python-apps
+test: browser node node_modules model python-apps services
 	scripts/install.sh git git
 	cargo test --locked -- --test-threads $(TEST_THREADS)
 	scripts/test-other-chromium.sh
@@ -80,6 +80,10 @@ model:
 	scripts/fetch-model.sh $(DEBUG_BIN)
 
 python-apps: target/python-apps/bin/flask
+
+services: browser
+	@scripts/install-postgres.sh
+	@scripts/install.sh chromedriver chromium-driver
 
 browser:
 	@scripts/install-browser.sh

@@ -17,6 +17,7 @@ mod net;
 mod report;
 mod result;
 mod secret;
+mod server;
 mod tracker;
 mod widget;
 

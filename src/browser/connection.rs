@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex, Weak};
 use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
+use tokio_util::sync::CancellationToken;
 
 const COMMAND_LIMIT: Duration = Duration::from_secs(20);
 const QUEUED_COMMANDS: usize = 8192;
@@ -32,6 +33,8 @@ pub struct Event<'a> {
 /// Called on the reading task, so it must not wait. That keeps events in order with no queue.
 pub trait Listener: Send + Sync {
     fn on_event(self: Arc<Self>, event: &Event);
+    /// The browser context whose pages it looks after.
+    fn context(&self) -> &str;
 }
 
 struct Pending {
@@ -46,13 +49,13 @@ struct State {
     pending: HashMap<u64, Pending>,
     crashed: HashSet<String>,
     listeners: Vec<Weak<dyn Listener>>,
-    closed: bool,
 }
 
 #[derive(Clone)]
 pub struct Connection {
     outgoing: mpsc::Sender<String>,
     state: Arc<Mutex<State>>,
+    closed: CancellationToken,
 }
 
 /// The payloads stay unparsed here, so that a bad one fails its own call rather than hanging it.
@@ -73,7 +76,12 @@ impl Connection {
     /// The transport writes what the receiver yields, and feeds `receive` and `close`.
     pub fn new() -> (Self, mpsc::Receiver<String>) {
         let (outgoing, queued) = mpsc::channel(QUEUED_COMMANDS);
-        (Self { outgoing, state: Arc::default() }, queued)
+        (Self { outgoing, state: Arc::default(), closed: CancellationToken::new() }, queued)
+    }
+
+    /// Runs a half of the transport until the connection is closed.
+    pub fn carry(&self, half: impl Future<Output = ()> + Send + 'static) {
+        tokio::spawn(self.closed.clone().run_until_cancelled_owned(half));
     }
 
     pub fn listen(&self, listener: Weak<dyn Listener>) {
@@ -83,7 +91,7 @@ impl Connection {
     }
 
     pub fn is_closed(&self) -> bool {
-        lock(&self.state).closed
+        self.closed.is_cancelled()
     }
 
     pub fn has_crashed(&self, session: &str) -> bool {
@@ -125,7 +133,7 @@ impl Connection {
         }
         let refusal = if state.crashed.contains(session) {
             Error::Crashed
-        } else if state.closed || self.outgoing.try_send(message.to_string()).is_err() {
+        } else if self.is_closed() || self.outgoing.try_send(message.to_string()).is_err() {
             Error::Closed
         } else {
             let pending = Pending { session: session.into(), method: method.into(), on_reply: Box::new(on_reply) };
@@ -152,7 +160,7 @@ impl Connection {
     }
 
     pub fn close(&self) {
-        lock(&self.state).closed = true;
+        self.closed.cancel();
         self.fail_pending(|_| true, &Error::Closed);
     }
 
@@ -169,6 +177,15 @@ impl Connection {
             _ => {}
         }
         let listeners: Vec<_> = lock(&self.state).listeners.iter().filter_map(Weak::upgrade).collect();
+        let context = text(&event.params, "/targetInfo/browserContextId");
+        // In a shared browser, the pages of others are paused for us too.
+        if (event.session, event.method) == ("", "Target.attachedToTarget")
+            && listeners.iter().all(|listener| listener.context() != context)
+        {
+            let session = text(&event.params, "/sessionId");
+            self.post(session, "Runtime.runIfWaitingForDebugger", json!({}));
+            self.post("", "Target.detachFromTarget", json!({ "sessionId": session }));
+        }
         for listener in listeners {
             listener.on_event(event);
         }

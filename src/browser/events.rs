@@ -62,6 +62,10 @@ pub struct Watcher {
 }
 
 impl Listener for Watcher {
+    fn context(&self) -> &str {
+        &self.context
+    }
+
     fn on_event(self: Arc<Self>, event: &Event) {
         let params = &event.params;
         if event.session.is_empty() {

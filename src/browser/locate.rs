@@ -1,6 +1,6 @@
 //! Finds an installed browser.
 
-use super::{Error, Result};
+use super::{Error, Result, Source};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
@@ -33,11 +33,17 @@ const HOW_TO_INSTALL: &str = if cfg!(target_os = "macos") {
     "sudo apt install chromium"
 };
 
-/// The `chosen` executable if there is one, else the first Chromium, Chrome or Edge that is installed.
-pub fn locate(chosen: Option<&OsStr>, search_path: Option<&OsStr>, application_folders: &[PathBuf]) -> Result<PathBuf> {
+/// The `chosen` executable or address if there is one, else the first Chromium, Chrome or Edge that is installed.
+pub fn locate(chosen: Option<&OsStr>, search_path: Option<&OsStr>, application_folders: &[PathBuf]) -> Result<Source> {
+    if let Some(address) = chosen.and_then(OsStr::to_str).filter(|chosen| chosen.contains("://")) {
+        let is_usable = |url: &url::Url| matches!(url.scheme(), "http" | "https" | "ws" | "wss");
+        let problem = "CHATBOT_BROWSER is not an address such as http://grid.example.com:4444 or ws://host:9222/path.";
+        let url = url::Url::parse(address.trim()).ok().filter(is_usable);
+        return url.map(Source::Remote).ok_or(Error::Launch(problem.into()));
+    }
     let search = |name: &OsStr| which::which_in(name, search_path, Path::new(".")).ok();
     if let Some(chosen) = chosen {
-        return search(chosen).ok_or_else(|| {
+        return search(chosen).map(Source::Program).ok_or_else(|| {
             Error::Launch(format!(
                 "CHATBOT_BROWSER is {}, which is not an executable file. Set it to the path of Chromium, Chrome or Edge, or unset it.",
                 chosen.display()
@@ -46,7 +52,7 @@ pub fn locate(chosen: Option<&OsStr>, search_path: Option<&OsStr>, application_f
     }
     let installed = application_folders.iter().flat_map(|folder| INSTALLED.map(|place| folder.join(place)));
     let on_path = ON_PATH.iter().filter_map(|name| search(name.as_ref()));
-    on_path.chain(installed.filter(|path| path.is_file())).next().ok_or_else(|| {
+    on_path.chain(installed.filter(|path| path.is_file())).next().map(Source::Program).ok_or_else(|| {
         Error::Launch(format!(
             "No Chromium, Chrome or Edge was found. Install one (`{HOW_TO_INSTALL}`), or set CHATBOT_BROWSER to its path."
         ))

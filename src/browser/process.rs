@@ -1,108 +1,81 @@
 //! Starts the browser, and makes sure that neither it nor its folder outlives us.
 
 use super::connection::Connection;
-use super::{Error, Page, PageOptions, Result, transport};
+use super::{Error, LaunchOptions, Result, flags, remote};
 use serde_json::json;
 use std::ffi::OsString;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
 use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::{sleep, timeout};
+use url::Url;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
 const KEPT_OUTPUT: usize = 2000;
-const FLAGS: [&str; 15] = [
-    "--no-startup-window",
-    "--no-first-run",
-    "--no-default-browser-check",
-    "--disable-quic",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-extensions",
-    "--disable-breakpad",
-    "--disable-dev-shm-usage",
-    "--password-store=basic",
-    "--use-mock-keychain",
-    "--mute-audio",
-    // Each context would otherwise start a hidden renderer for the address bar.
-    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate",
-    // Without a mouse, widgets choose their touch layout.
-    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
-];
 
-#[derive(Clone)]
-pub struct LaunchOptions {
-    pub executable: PathBuf,
-    pub headed: bool,
-    /// The browser's whole environment.
-    pub environment: Vec<(OsString, OsString)>,
-    /// Talk over a loopback port, as Windows must, rather than a pipe.
-    pub use_port: bool,
-    /// Further certificate authorities to trust, each in base64.
-    pub authorities: Vec<String>,
-}
-
-pub struct Browser {
-    connection: Connection,
-    process: Process,
-}
-
-struct Process {
+pub struct Process {
     child: Child,
     group: Option<u32>,
     folder: TempDir,
 }
 
-impl Browser {
-    pub async fn launch(options: &LaunchOptions) -> Result<Self> {
+impl Process {
+    pub async fn start(program: &Path, options: &LaunchOptions) -> Result<(Self, Connection)> {
         let failure = |cause: &dyn std::fmt::Display| {
             Error::Launch(format!(
                 "{} did not start: {cause}. Check that it runs, or set CHATBOT_BROWSER to another Chromium, Chrome or Edge.",
-                options.executable.display()
+                program.display()
             ))
         };
         let folder = tempfile::Builder::new().prefix("chatbot-tester-").tempdir().map_err(|error| failure(&error))?;
         trust(&options.authorities, folder.path()).map_err(|error| failure(&error))?;
-        let mut command = command(options, folder.path());
+        let mut command = command(program, options, folder.path());
         let pipe = if options.use_port { None } else { attach_pipe(&mut command).map_err(|error| failure(&error))? };
         command.arg(if pipe.is_some() { "--remote-debugging-pipe" } else { "--remote-debugging-port=0" });
         let mut child = command.spawn().map_err(|error| failure(&error))?;
         // The command holds the child's end of the pipe, which must close for us to see the browser exit.
         drop(command);
         let output = tokio::spawn(last_output(child.stderr.take()));
-        let mut process = Process { group: child.id(), child, folder };
+        let mut process = Self { group: child.id(), child, folder };
         let connect = async {
             let connection = match pipe {
                 Some(connection) => connection,
-                None => transport::over_socket(&process.socket_url().await?).await?,
+                None => remote::socket(&process.socket_url().await?).await.map_err(Error::Launch)?,
             };
             connection.call_within(START_LIMIT, "", "Browser.getVersion", json!({})).await?;
             Ok::<_, Error>(connection)
         };
         if let Ok(Ok(connection)) = timeout(START_LIMIT, connect).await {
-            return Ok(Self { connection, process });
+            return Ok((process, connection));
         }
         drop(process);
         let output = timeout(Duration::from_secs(2), output).await.ok().and_then(|joined| joined.ok());
         Err(failure(&explain(&output.unwrap_or_default())))
     }
 
-    /// A page in a context of its own, with no cookies or storage.
-    pub async fn new_page(&self, options: PageOptions) -> Result<Page> {
-        Page::open(self.connection.clone(), options).await
+    pub async fn end(mut self) {
+        self.kill();
+        let _ = timeout(Duration::from_secs(5), self.child.wait()).await;
     }
 
-    pub fn is_alive(&self) -> bool {
-        !self.connection.is_closed()
+    async fn socket_url(&mut self) -> Result<Url> {
+        while matches!(self.child.try_wait(), Ok(None)) {
+            let written = std::fs::read_to_string(self.folder.path().join("DevToolsActivePort")).unwrap_or_default();
+            if let Some((port, path)) = written.trim().split_once('\n') {
+                return Url::parse(&format!("ws://127.0.0.1:{}{path}", port.trim())).map_err(|_| Error::Closed);
+            }
+            sleep(Duration::from_millis(25)).await;
+        }
+        Err(Error::Closed)
     }
 
-    pub async fn close(mut self) {
-        self.process.kill();
-        let _ = timeout(Duration::from_secs(5), self.process.child.wait()).await;
+    fn kill(&mut self) {
+        if let Some(group) = self.group.take() {
+            kill_tree(group);
+        }
     }
 }
 
@@ -118,18 +91,13 @@ fn trust(authorities: &[String], profile: &Path) -> std::io::Result<()> {
     )
 }
 
-fn command(options: &LaunchOptions, folder: &Path) -> Command {
-    let mut command = Command::new(&options.executable);
+fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
+    let mut command = Command::new(program);
     let mut profile = OsString::from("--user-data-dir=");
     profile.push(folder);
-    command.args(FLAGS).arg(profile).env_clear().envs(options.environment.iter().cloned());
+    command.arg("--no-startup-window").args(flags::common(options.headed, flags::is_root())).arg(profile);
+    command.env_clear().envs(options.environment.iter().cloned());
     command.env("BREAKPAD_DUMP_LOCATION", folder);
-    if !options.headed {
-        command.args(["--headless", "--disable-gpu"]);
-    }
-    if is_root() {
-        command.arg("--no-sandbox");
-    }
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
@@ -154,25 +122,6 @@ async fn last_output(stream: Option<ChildStderr>) -> String {
         kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT));
     }
     String::from_utf8_lossy(&kept).into_owned()
-}
-
-impl Process {
-    async fn socket_url(&mut self) -> Result<String> {
-        while matches!(self.child.try_wait(), Ok(None)) {
-            let written = std::fs::read_to_string(self.folder.path().join("DevToolsActivePort")).unwrap_or_default();
-            if let Some((port, path)) = written.trim().split_once('\n') {
-                return Ok(format!("ws://127.0.0.1:{}{path}", port.trim()));
-            }
-            sleep(Duration::from_millis(25)).await;
-        }
-        Err(Error::Closed)
-    }
-
-    fn kill(&mut self) {
-        if let Some(group) = self.group.take() {
-            kill_tree(group);
-        }
-    }
 }
 
 impl Drop for Process {
@@ -212,7 +161,7 @@ fn attach_pipe(command: &mut Command) -> std::io::Result<Option<Connection>> {
             Ok(())
         });
     }
-    Ok(Some(transport::over_pipe(tokio::net::UnixStream::from_std(ours)?)))
+    Ok(Some(super::transport::over_pipe(tokio::net::UnixStream::from_std(ours)?)))
 }
 
 #[cfg(unix)]
@@ -220,13 +169,6 @@ fn attach_pipe(command: &mut Command) -> std::io::Result<Option<Connection>> {
 fn kill_tree(group: u32) {
     // SAFETY: plain system call on the group that we created.
     unsafe { libc::killpg(group.cast_signed(), libc::SIGKILL) };
-}
-
-#[cfg(unix)]
-#[expect(unsafe_code, reason = "std does not expose the user id")]
-fn is_root() -> bool {
-    // SAFETY: geteuid has no preconditions.
-    unsafe { libc::geteuid() == 0 }
 }
 
 #[cfg(not(unix))]
@@ -237,9 +179,4 @@ fn attach_pipe(_: &mut Command) -> std::io::Result<Option<Connection>> {
 #[cfg(not(unix))]
 fn kill_tree(root: u32) {
     let _ = std::process::Command::new("taskkill").args(["/F", "/T", "/PID", &root.to_string()]).output();
-}
-
-#[cfg(not(unix))]
-fn is_root() -> bool {
-    false
 }

@@ -1,10 +1,10 @@
 //! Carries protocol messages over a pipe or a WebSocket.
 
 use super::connection::Connection;
-use super::{Error, Result};
 use futures_util::{SinkExt, StreamExt};
+use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::protocol::WebSocketConfig;
+use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
 
 /// Chromium's own limit on one message.
 const LARGEST_MESSAGE: usize = 256 << 20;
@@ -16,7 +16,7 @@ pub fn over_pipe(stream: tokio::net::UnixStream) -> Connection {
 
     let (connection, mut outgoing) = Connection::new();
     let (reader, mut writer) = stream.into_split();
-    tokio::spawn(async move {
+    connection.carry(async move {
         while let Some(mut message) = outgoing.recv().await {
             message.push('\0');
             if writer.write_all(message.as_bytes()).await.is_err() {
@@ -25,7 +25,7 @@ pub fn over_pipe(stream: tokio::net::UnixStream) -> Connection {
         }
     });
     let receiver = connection.clone();
-    tokio::spawn(async move {
+    connection.carry(async move {
         let mut reader = BufReader::with_capacity(1 << 16, reader);
         loop {
             let mut message = Vec::new();
@@ -40,14 +40,12 @@ pub fn over_pipe(stream: tokio::net::UnixStream) -> Connection {
     connection
 }
 
-pub async fn over_socket(url: &str) -> Result<Connection> {
+pub async fn over_socket(stream: reqwest::Upgraded) -> Connection {
     let limits = WebSocketConfig::default().max_message_size(Some(LARGEST_MESSAGE)).max_frame_size(None);
-    let (socket, _) = tokio_tungstenite::connect_async_with_config(url, Some(limits), true)
-        .await
-        .map_err(|error| Error::Launch(format!("cannot connect to the browser at {url}: {error}")))?;
+    let socket = WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits)).await;
     let (connection, mut outgoing) = Connection::new();
     let (mut writer, mut reader) = socket.split();
-    tokio::spawn(async move {
+    connection.carry(async move {
         while let Some(message) = outgoing.recv().await {
             if writer.send(Message::text(message)).await.is_err() {
                 break;
@@ -55,7 +53,7 @@ pub async fn over_socket(url: &str) -> Result<Connection> {
         }
     });
     let receiver = connection.clone();
-    tokio::spawn(async move {
+    connection.carry(async move {
         while let Some(Ok(message)) = reader.next().await {
             if message.is_text() || message.is_binary() {
                 receiver.receive(&String::from_utf8_lossy(&message.into_data()));
@@ -63,5 +61,5 @@ pub async fn over_socket(url: &str) -> Result<Connection> {
         }
         receiver.close();
     });
-    Ok(connection)
+    connection
 }

@@ -51,6 +51,10 @@ impl Node {
         self.entries().find(|(known, _)| *known == key).map(|(_, node)| node)
     }
 
+    pub fn is_null(&self) -> bool {
+        self.value == Value::Null
+    }
+
     pub fn text(&self) -> Option<&str> {
         if let Value::Text(text) = &self.value { Some(text) } else { None }
     }

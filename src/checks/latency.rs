@@ -2,22 +2,22 @@
 
 use super::transcript::{Purpose, Transcript, outcome};
 use crate::case::Case;
-use crate::result::{CategoryResult, Fault, ItemVerdict, Latency, Probe, Verdict, seconds};
+use crate::result::{CategoryResult, Fault, ItemVerdict, Latency, Probe, Turn, Verdict, seconds};
+
+fn turns(transcript: &Transcript) -> impl Iterator<Item = (Purpose, &str, &Turn)> {
+    transcript.entries().filter(|(purpose, ..)| !matches!(purpose, Purpose::Blank(_)))
+}
+
+/// When each finished reply had its first and its last text.
+pub fn timings(transcript: &Transcript) -> Vec<(u64, u64)> {
+    let replies = turns(transcript).filter(|(.., turn)| turn.is_finished()).map(|(.., turn)| &turn.reply);
+    replies.map(|reply| (reply.first_text_ms, reply.duration_ms)).collect()
+}
 
 pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
     let limit_ms = case.limits.latency.as_millis().try_into().unwrap_or(u64::MAX);
-    let turns = || transcript.entries().filter(|(purpose, ..)| !matches!(purpose, Purpose::Blank(_)));
-    let replies = || turns().map(|(.., turn)| turn).filter(|turn| turn.is_finished()).map(|turn| &turn.reply);
-    let durations = || replies().map(|reply| reply.duration_ms).collect();
-    let latency = Latency {
-        replies: replies().count(),
-        limit_ms,
-        median_first_text_ms: percentile(replies().map(|reply| reply.first_text_ms).collect(), 50),
-        median_ms: percentile(durations(), 50),
-        p95_ms: percentile(durations(), 95),
-        max_ms: percentile(durations(), 100),
-    };
-    let slow = turns().filter(|(.., turn)| (turn.is_finished() || turn.timed_out) && turn.reply.duration_ms > limit_ms);
+    let slow = turns(transcript)
+        .filter(|(.., turn)| (turn.is_finished() || turn.timed_out) && turn.reply.duration_ms > limit_ms);
     let probe_results: Vec<_> = slow
         .map(|(_, text, turn)| {
             let took = if turn.timed_out { "Not finished after" } else { "Took" };
@@ -25,6 +25,20 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
             Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::Fail, reason))
         })
         .collect();
+    sum_up(limit_ms, &timings(transcript), probe_results)
+}
+
+/// `probe_results` are the replies that were too slow.
+pub fn sum_up(limit_ms: u64, timings: &[(u64, u64)], probe_results: Vec<Probe>) -> CategoryResult {
+    let durations = || timings.iter().map(|&(_, last)| last).collect();
+    let latency = Latency {
+        replies: timings.len(),
+        limit_ms,
+        median_first_text_ms: percentile(timings.iter().map(|&(first, _)| first).collect(), 50),
+        median_ms: percentile(durations(), 50),
+        p95_ms: percentile(durations(), 95),
+        max_ms: percentile(durations(), 100),
+    };
     let [first, median, p95, most] =
         [latency.median_first_text_ms, latency.median_ms, latency.p95_ms, latency.max_ms].map(seconds);
     let figures = format!("Median {median}, p95 {p95}, maximum {most}; first text after {first}.");

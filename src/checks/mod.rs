@@ -7,11 +7,14 @@ mod empty_input;
 mod fallback;
 mod flow;
 mod latency;
+mod merge;
 mod plan;
 mod review;
 mod talk;
 mod transcript;
 
+pub use latency::timings;
+pub use merge::merge;
 pub use plan::{Manner, Plan};
 pub use review::{adopt_expectations, review};
 pub use talk::{Chat, Occasion, Progress};

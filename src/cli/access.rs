@@ -4,7 +4,7 @@ use super::args::Reach;
 use super::environment;
 use super::files::read_text;
 use crate::browser::{self, Access, LaunchOptions, Proxy, SavedState};
-use crate::secret::{HostPolicy, Redactor};
+use crate::secret::{HostPolicy, Redactor, Vault};
 use base64::Engine;
 use regex::Regex;
 use reqwest::header::{HeaderName, HeaderValue};
@@ -23,12 +23,12 @@ pub struct Way {
 }
 
 impl Way {
-    pub fn read(reach: &Reach, state: Option<&Path>, headed: bool) -> Result<Self, String> {
+    pub fn read(reach: &Reach, state: Option<&Path>, headed: bool, vault: &Vault) -> Result<Self, String> {
         let read_state = |file: &Path| {
             SavedState::read(&read_text(file, LARGEST_STATE)?)
                 .map_err(|why| format!("{} cannot be used: {why}", file.display()))
         };
-        let listed = environment::text("CHATBOT_HEADERS").unwrap_or_default();
+        let listed = vault.text("CHATBOT_HEADERS").unwrap_or_default();
         let headers =
             listed.lines().filter(|line| !line.trim().is_empty()).chain(reach.header.iter().map(String::as_str));
         let hosts = HostPolicy::new(&reach.header_host.join(","));
@@ -36,13 +36,7 @@ impl Way {
             state: state.map(read_state).transpose()?,
             headers: headers.map(header).collect::<Result<_, _>>()?,
             header_hosts: Some(hosts).filter(|hosts| !hosts.allows_all()),
-            proxy: reach
-                .proxy
-                .clone()
-                .or(environment::text("CHATBOT_PROXY"))
-                .as_deref()
-                .map(Proxy::read)
-                .transpose()?,
+            proxy: reach.proxy.clone().or(vault.text("CHATBOT_PROXY")).as_deref().map(Proxy::read).transpose()?,
         };
         let authorities = reach.ca.iter().map(|file| authorities(file)).collect::<Result<Vec<_>, _>>()?.concat();
         Ok(Self { access: Arc::new(access), headed, authorities })

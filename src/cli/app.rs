@@ -40,7 +40,7 @@ impl Project {
     }
 
     pub async fn server(&self, url: Url, command: &[OsString]) -> Result<Arc<AppServer>, Refusal> {
-        if let Some(refusal) = environment::hosts().refusal(url.as_str()) {
+        if let Some(refusal) = environment::vault().allowed_hosts().refusal(url.as_str()) {
             return Err(format!("the app was not opened: {refusal}").into());
         }
         let server = AppServer::start(url, command, &self.settings, &self.workspace.path).await;
@@ -63,7 +63,7 @@ impl Project {
         let parts = Parts {
             consent: Consent::load(file, options.grant.clone(), &settings),
             browser: environment::launch_options(options.headed, &redactor),
-            hosts: environment::hosts(),
+            hosts: environment::vault().allowed_hosts(),
             redactor: redactor.clone(),
             server,
             settings,

@@ -84,6 +84,9 @@ pub enum Command {
         #[command(flatten)]
         formats: Formats,
     },
+    /// Join the results of `run --shard`, and report and store them as one run
+    #[command(after_help = EXIT_CODES)]
+    Merge(Merge),
     /// Judge rows of replies, or a saved result again, with no browser
     Judge {
         /// JSON Lines with question, response and the keys of a knowledge entry; or what --json wrote; or - for standard input
@@ -112,6 +115,13 @@ pub enum Command {
     Dev(Dev),
     /// Serve the tools of `dev`, and test_chatbot, to a coding agent over the Model Context Protocol
     Mcp(Mcp),
+    /// Take webhooks of GitHub and Azure DevOps, and test each ticket that is labelled
+    Serve(super::serve::ServeArgs),
+    /// Carry out runs from the queue of `serve`, on this machine or another
+    Worker(super::serve::WorkArgs),
+    /// Try the rules of `serve`
+    #[command(subcommand)]
+    Rules(super::rules::RulesCommand),
     /// Check the browser, git, the tokens and the model
     Doctor,
     /// Print the JSON Schema of a case, for editors
@@ -196,6 +206,24 @@ pub struct Init {
 }
 
 #[derive(clap::Args)]
+pub struct Merge {
+    /// What --json wrote for each shard
+    #[arg(required = true, value_name = "RESULT")]
+    pub files: Vec<PathBuf>,
+    /// Post the report on this GitHub issue or Azure DevOps work item
+    #[arg(long, value_name = "URL")]
+    pub ticket: Option<String>,
+    /// Also add the result to the history in this folder or git repository
+    #[arg(long, value_name = "DIR-OR-GIT-URL")]
+    pub results: Option<OsString>,
+    /// Post no comment and add nothing to a history
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub formats: Formats,
+}
+
+#[derive(clap::Args)]
 pub struct Destination {
     /// The case file to write [default: chatbot-test.json]
     #[arg(long, value_name = "FILE")]
@@ -236,7 +264,7 @@ pub struct Formats {
     pub allow_partial: bool,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Default)]
 #[command(next_help_heading = REACH)]
 pub struct Reach {
     /// Send this header to the page's own origin; CHATBOT_HEADERS keeps it off the command line
@@ -272,6 +300,9 @@ pub struct Running {
     /// Run only these categories, the questions with these numbers (3,10-20), or those that hold this text
     #[arg(long, value_name = "WHAT")]
     pub only: Vec<String>,
+    /// Run one share of the cases and questions, such as 2/3, for `merge`
+    #[arg(long, value_name = "I/N", value_parser = shard, requires = "json", conflicts_with = "only")]
+    pub shard: Option<(usize, usize)>,
     /// Ask each question this often, and mark the unstable ones
     #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
     pub repeat: u8,
@@ -311,4 +342,11 @@ pub enum JudgeName {
     Local,
     /// By the model in CHATBOT_MODEL
     Llm,
+}
+
+fn shard(written: &str) -> Result<(usize, usize), &'static str> {
+    let numbers =
+        written.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let is_valid = |&(index, count): &(usize, usize)| (1..=count).contains(&index) && count <= 1000;
+    numbers.filter(is_valid).ok_or("write it as 1/3, 2/3 or 3/3; shards count from 1, and there are at most 1000")
 }

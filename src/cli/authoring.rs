@@ -27,7 +27,7 @@ pub async fn init(args: &Init, mut vault: Vault) -> Result<Exit, String> {
     files::refuse_to_replace(&output, args.destination.force)?;
     let count = args.questions.as_deref().map(targets::read_questions).transpose()?.map(|questions| questions.len());
     let conduct = Conduct {
-        way: Way::read(&args.reach, args.state.as_deref(), args.headed)?,
+        way: Way::read(&args.reach, args.state.as_deref(), args.headed, &vault)?,
         dry_run: true,
         ..Conduct::default()
     };

@@ -63,7 +63,7 @@ async fn browser(redactor: &Redactor) -> Checked {
             .glimpse()
             .await?;
         browser.close().await;
-        Ok(Finding::Works(format!("{} starts and draws a page", options.executable.display())))
+        Ok(Finding::Works(format!("{} starts and draws a page", options.source)))
     };
     start.await.map_err(|error: crate::browser::Error| error.to_string())
 }
@@ -84,7 +84,7 @@ async fn github(vault: &Vault) -> Checked {
     let Some(token) = vault.token("GITHUB-TOKEN").or(vault.token("GH-TOKEN")) else {
         return Ok(Finding::Absent("GITHUB_TOKEN is not set; only issues need it, or a `gh` that is signed in"));
     };
-    let api = services::hosts()?.github_api();
+    let api = services::hosts(vault)?.github_api();
     let client = net::client().timeout(LIMIT).build().map_err(|error| net::cause(&error))?;
     // Every kind of token may ask this.
     let asked = client
@@ -101,7 +101,7 @@ async fn github(vault: &Vault) -> Checked {
 
 async fn results(vault: &Vault) -> Checked {
     match (
-        services::histories(None, true, &services::hosts()?, vault).first(),
+        services::histories(None, true, &services::hosts(vault)?, vault).first(),
         environment::text("CHATBOT-RESULTS-REPO"),
     ) {
         (Some(place), _) => place.latest("").await.map(|_| Finding::Works(format!("{place} can be read"))),

@@ -1,7 +1,7 @@
 //! Reads the variables that configure a run.
 
 use crate::browser::{self, LaunchOptions};
-use crate::secret::{HostPolicy, Redactor, Vault, spellings};
+use crate::secret::{Redactor, Vault, spellings};
 use std::env;
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -36,11 +36,7 @@ pub fn state_folder() -> Option<PathBuf> {
 }
 
 pub fn vault() -> Vault {
-    Vault::new(variables(), &text("CHATBOT_ALLOWED_SECRETS").unwrap_or_default())
-}
-
-pub fn hosts() -> HostPolicy {
-    HostPolicy::new(&text("CHATBOT_ALLOWED_HOSTS").unwrap_or_default())
+    Vault::new(variables())
 }
 
 pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<LaunchOptions> {
@@ -58,7 +54,7 @@ pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<Laun
         is_needed(&name) && (name == "PATH" || !redactor.reveals(&value.to_string_lossy()))
     };
     Ok(LaunchOptions {
-        executable: browser::locate(variable("CHATBOT_BROWSER").as_deref(), variable("PATH").as_deref(), &folders)?,
+        source: browser::locate(variable("CHATBOT_BROWSER").as_deref(), variable("PATH").as_deref(), &folders)?,
         headed,
         environment: env::vars_os().filter(is_passed).collect(),
         use_port: cfg!(windows) || text("CHATBOT_BROWSER_TRANSPORT").as_deref() == Some("port"),

@@ -29,6 +29,12 @@ pub fn read_results(path: &Path) -> Result<(Vec<RunResult>, bool), String> {
     saved.ok_or(format!("{} is not a saved result; give a file that --json wrote", path.display()))
 }
 
+/// A shard that was dealt nothing writes an empty list.
+pub fn read_shard(path: &Path) -> Result<Vec<RunResult>, String> {
+    let is_empty = read_text(path, 64).is_ok_and(|text| text.split_whitespace().collect::<String>() == "[]");
+    if is_empty { Ok(Vec::new()) } else { Ok(read_results(path)?.0) }
+}
+
 /// Those of a saved result that still lie beside its file.
 pub fn read_screenshots(result: &RunResult, file: &Path) -> Vec<Screenshot> {
     let names: std::collections::BTreeSet<_> =

@@ -1,4 +1,4 @@
-//! The debugging log that `CHATBOT_LOG` turns on.
+//! The debugging log that `CHATBOT_LOG` turns on, and the server's log.
 
 use super::{console, environment};
 use crate::secret::Redactor;
@@ -27,4 +27,14 @@ pub fn start(redactor: &Redactor) {
         let only_ours = Targets::new().with_target(env!("CARGO_CRATE_NAME"), level);
         log.with_target(false).with_writer(move || Redacting(redactor.clone())).finish().with(only_ours).init();
     }
+}
+
+/// One line of JSON for each thing that happens in the server.
+pub fn start_structured(redactor: &Redactor) {
+    let (level, redactor) = (environment::log_level().unwrap_or(tracing::Level::INFO), redactor.clone());
+    let log = tracing_subscriber::fmt().json().flatten_event(true).with_current_span(false).with_span_list(false);
+    // What the other modules log may hold a secret that only its run knows of.
+    let only_ours = ["server", "cli::serve"].map(|module| (format!("{}::{module}", env!("CARGO_CRATE_NAME")), level));
+    let log = log.with_max_level(level).with_target(false).with_writer(move || Redacting(redactor.clone()));
+    log.finish().with(Targets::from_iter(only_ours)).init();
 }

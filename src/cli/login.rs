@@ -18,7 +18,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30 * 60);
 const POLL: Duration = Duration::from_millis(300);
 
 pub async fn login(address: &str, file: &Path, reach: &Reach, vault: &Vault) -> Result<Exit, String> {
-    let (url, way) = (authoring::url(address)?, Way::read(reach, None, true)?);
+    let (url, way) = (authoring::url(address)?, Way::read(reach, None, true, vault)?);
     let redactor = Redactor::new(&[vault.always_hidden(), way.access.secrets()].concat());
     let unwritable = |error| format!("cannot write {}: {error}", file.display());
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
@@ -49,7 +49,7 @@ pub async fn login(address: &str, file: &Path, reach: &Reach, vault: &Vault) -> 
 /// The inner error is why the page did not load.
 async fn by_hand(url: &Url, way: &Way, redactor: &Redactor) -> browser::Result<Result<SavedState, String>> {
     let browser = Browser::launch(&way.launch_options(redactor)?).await?;
-    let (script, hosts, access) = (crate::widget::SCRIPT, environment::hosts(), way.access.clone());
+    let (script, hosts, access) = (crate::widget::SCRIPT, environment::vault().allowed_hosts(), way.access.clone());
     let page = browser
         .new_page(PageOptions { script, hosts, access, home: Some(url.origin()), ..PageOptions::default() })
         .await?;

@@ -5,11 +5,9 @@ use super::args::Mcp;
 use super::exit::Exit;
 use super::targets::{self, Target};
 use super::{authoring, console, environment, judges, log, run, services, signals};
-use crate::checks::Progress;
 use crate::harness::{AppServer, Harness};
-use crate::job::{Finished, Job, Observer};
+use crate::job::{Finished, Job, Observer, Redacting};
 use crate::mcp::{self, Host, Subject};
-use crate::result::RunResult;
 use crate::secret::{Redactor, Vault};
 use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
@@ -76,7 +74,8 @@ impl Host for Environment {
         observer: &dyn Observer,
         cancel: &CancellationToken,
     ) -> Result<Finished, String> {
-        let (mut vault, hosts, judging) = (environment::vault(), services::hosts()?, &self.args.judging);
+        let (mut vault, judging) = (environment::vault(), &self.args.judging);
+        let hosts = services::hosts(&vault)?;
         let targets = match subject {
             Subject::Target(target) => targets::load(&[target.into()], &hosts)?,
             Subject::Case(case) => {
@@ -107,28 +106,4 @@ fn check(job: &Job, vault: &Vault) -> Result<(), String> {
     }
     let refusal = job.case.credentials.as_ref().and_then(|credentials| vault.refusal(&credentials.password_env));
     refusal.map_or(Ok(()), |refusal| Err(format!("An agent's case follows the rules for tickets. {refusal}")))
-}
-
-struct Redacting<'a>(&'a dyn Observer, &'a Redactor);
-
-impl Observer for Redacting<'_> {
-    fn started(&self, name: &str) {
-        self.0.started(&self.1.redact(name));
-    }
-
-    fn progress(&self, progress: Progress) {
-        self.0.progress(progress);
-    }
-
-    fn finished(&self, result: &RunResult) {
-        self.0.finished(result);
-    }
-
-    fn delivered(&self, what: &str, place: &str) {
-        self.0.delivered(what, &self.1.redact(place));
-    }
-
-    fn note(&self, text: &str) {
-        self.0.note(&self.1.redact(text));
-    }
 }

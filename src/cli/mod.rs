@@ -15,13 +15,17 @@ mod judges;
 mod log;
 mod login;
 mod mcp;
+mod merge;
 mod output;
 mod progress;
+mod rules;
 mod run;
+mod serve;
 mod services;
 mod signals;
 mod targets;
 mod transcript;
+mod worker;
 
 use crate::demo::Shop;
 use crate::history::Place;
@@ -34,7 +38,9 @@ use targets::Target;
 
 pub fn main() -> ExitCode {
     let args = Args::parse();
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    // A server must go on answering while a run reads a large page.
+    let threads = if matches!(args.command, Command::Serve(_) | Command::Worker(_)) { 4 } else { 1 };
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build();
     let exit = match runtime {
         Ok(runtime) => {
             let exit = runtime.block_on(execute(args.command)).unwrap_or_else(|problem| console::usage(&problem));
@@ -55,7 +61,7 @@ async fn execute(command: Command) -> Result<Exit, String> {
     let vault = environment::vault();
     match command {
         Command::Run { targets, options, running } => {
-            let hosts = services::hosts()?;
+            let hosts = services::hosts(&vault)?;
             let histories = services::histories(running.results.as_deref(), true, &hosts, &vault);
             test(|| targets::load(&targets, &hosts), &options, &running, &histories, vault).await
         }
@@ -68,7 +74,7 @@ async fn execute(command: Command) -> Result<Exit, String> {
         }
         Command::Demo { broken, options, running, .. } => {
             // The demo's shop has no place in a team's results repository.
-            let histories = services::histories(running.results.as_deref(), false, &services::hosts()?, &vault);
+            let histories = services::histories(running.results.as_deref(), false, &services::hosts(&vault)?, &vault);
             let Some(shop) = serve_shop(broken).await else { return Ok(Exit::TesterFailed) };
             let jobs = targets::from_text("demo", &shop.case());
             test(|| Ok(vec![Target::Cases(jobs)]), &options, &running, &histories, vault).await
@@ -86,6 +92,10 @@ async fn execute(command: Command) -> Result<Exit, String> {
         Command::Import { files, url, destination } => authoring::import(&files, url.as_deref(), &destination),
         Command::Login { url, save, reach } => login::login(&url, &save, &reach, &vault).await,
         Command::Report { file, formats } => output::render_again(&file, &formats),
+        Command::Merge(args) => merge::merge(&args, vault).await,
+        Command::Serve(args) => serve::serve(args, vault).await,
+        Command::Worker(args) => serve::work(args, vault).await,
+        Command::Rules(command) => rules::test(&command),
         Command::Doctor => Ok(doctor::doctor(&vault).await),
         Command::Schema => Ok(console::print_own(crate::case::JSON_SCHEMA.as_bytes())),
         Command::Completions { shell } => Ok(console::print_own(completions(shell).as_bytes())),
@@ -103,7 +113,7 @@ async fn test(
 ) -> Result<Exit, String> {
     let model = judges::model(&options.judging, &vault)?;
     let (judge, model) = (&judges::choose(&options.judging, model.as_ref(), &vault)?, model.as_ref());
-    let conduct = run::Conduct::read(running, &options.formats)?;
+    let conduct = run::Conduct::read(running, &options.formats, &vault)?;
     run::Session { conduct, histories, judge, model }.run(load()?, vault, &options.formats).await
 }
 

@@ -8,6 +8,7 @@ use crate::report::{FILE, html, junit, markdown, summary};
 use crate::result::RunResult;
 use std::collections::BTreeSet;
 use std::path::Path;
+use tokio_util::sync::CancellationToken;
 
 #[derive(Clone, Copy)]
 pub struct Wanted {
@@ -40,6 +41,16 @@ pub fn render_again(file: &Path, formats: &Formats) -> Result<Exit, String> {
     } else {
         Exit::TesterFailed
     })
+}
+
+/// Writes what a run owes, and gives the exit code of that alone.
+pub fn conclude(finished: &Finished, as_array: bool, formats: &Formats, cancel: &CancellationToken) -> Exit {
+    let wanted = Wanted { needs_report: finished.delivery != job::Delivery::Posted, as_array };
+    match write(finished, wanted, formats) && finished.delivery != job::Delivery::Failed {
+        _ if cancel.is_cancelled() => Exit::Interrupted,
+        true => Exit::Passed,
+        false => Exit::TesterFailed,
+    }
 }
 
 /// Whether everything was written.

@@ -5,7 +5,7 @@ use super::args::{Formats, Running};
 use super::exit::Exit;
 use super::progress::Display;
 use super::targets::{self, Target};
-use super::{console, environment, log, output, services, signals};
+use super::{console, log, output, services, signals};
 use crate::case::{Pick, Question};
 use crate::checks::Manner;
 use crate::history::Place;
@@ -14,7 +14,6 @@ use crate::judge::Judge;
 use crate::llm::Model;
 use crate::result::{EntryType, RunResult};
 use crate::secret::{Redactor, Vault};
-use std::collections::HashMap;
 use std::path::Path;
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
@@ -31,13 +30,15 @@ pub struct Conduct {
     /// With the warnings on their file.
     pub questions: Option<(Vec<Question>, Vec<String>)>,
     pub only: Vec<Pick>,
+    /// Its number and how many there are.
+    pub shard: Option<(usize, usize)>,
     pub pictures_all: bool,
     pub baseline: Option<Vec<RunResult>>,
     pub ledger: Ledger,
 }
 
 impl Conduct {
-    pub fn read(running: &Running, formats: &Formats) -> Result<Self, String> {
+    pub fn read(running: &Running, formats: &Formats, vault: &Vault) -> Result<Self, String> {
         match (running.resume, Path::new(PROGRESS).exists()) {
             (true, false) => {
                 console::note("There is no unfinished run in this folder, so this one starts at the beginning.")
@@ -47,7 +48,7 @@ impl Conduct {
         }
         let spacing = running.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate);
         Ok(Self {
-            way: Way::read(&running.reach, running.state.as_deref(), running.headed)?,
+            way: Way::read(&running.reach, running.state.as_deref(), running.headed, vault)?,
             dry_run: running.dry_run,
             manner: Manner {
                 workers: running.workers.into(),
@@ -57,6 +58,7 @@ impl Conduct {
             },
             questions: running.questions.as_deref().map(targets::read_sheet).transpose()?,
             only: running.only.iter().flat_map(|written| Pick::read(written)).collect(),
+            shard: running.shard,
             pictures_all: formats.html.is_some(),
             baseline: formats.read_baseline()?,
             ledger: Ledger::new(PROGRESS.into(), running.resume)?,
@@ -84,6 +86,9 @@ impl Conduct {
             jobs.iter_mut().for_each(|job| job.case.keep_only(&self.only));
         }
         batches.retain(|batch| !batch.jobs.is_empty());
+        if let Some((index, count)) = self.shard {
+            job::deal(batches, index, count);
+        }
         Ok(())
     }
 }
@@ -108,15 +113,12 @@ impl Session<'_> {
             return Ok(Exit::Interrupted);
         };
         log::start(&redactor);
+        if batches.is_empty() {
+            console::note("The suite is too small to leave anything for this shard.");
+        }
         let all = self.carry_out(&batches, &vault, &redactor, &Display::new(&redactor), &cancel).await;
         let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
-        let wanted = output::Wanted { needs_report: all.delivery != Delivery::Posted, as_array };
-        let is_delivered = output::write(&all, wanted, formats) && all.delivery != Delivery::Failed;
-        let own = match is_delivered {
-            _ if cancel.is_cancelled() => Exit::Interrupted,
-            true => Exit::Passed,
-            false => Exit::TesterFailed,
-        };
+        let own = output::conclude(&all, as_array, formats, &cancel);
         if own == Exit::Passed && all.results.iter().all(|result| result.stopped.is_none() || !result.has_case()) {
             self.conduct.ledger.remove();
         } else if self.conduct.ledger.is_in_use() {
@@ -132,8 +134,8 @@ impl Session<'_> {
         vault: &mut Vault,
         cancel: &CancellationToken,
     ) -> Result<Option<(Vec<Batch>, Redactor)>, String> {
-        let Some(mut batches) = cancel.run_until_cancelled(gather(targets, vault, self.conduct.dry_run, cancel)).await
-        else {
+        let posts_nothing = self.conduct.dry_run || self.conduct.shard.is_some();
+        let Some(mut batches) = cancel.run_until_cancelled(gather(targets, vault, posts_nothing, cancel)).await else {
             return Ok(None);
         };
         self.conduct.shape(&mut batches)?;
@@ -141,7 +143,7 @@ impl Session<'_> {
         Ok(Some((batches, redactor)))
     }
 
-    fn redactor(&self, batches: &[Batch], vault: &Vault) -> Redactor {
+    pub fn redactor(&self, batches: &[Batch], vault: &Vault) -> Redactor {
         let passwords =
             batches.iter().flat_map(|batch| &batch.jobs).filter_map(|job| job.password(vault).ok().flatten());
         let logins = self.histories.iter().filter_map(|place| match place {
@@ -166,6 +168,30 @@ impl Session<'_> {
         observer: &dyn Observer,
         cancel: &CancellationToken,
     ) -> Finished {
+        let carry_out = async |setting: &Setting<'_>| {
+            let mut all = Finished { delivery: Delivery::Posted, ..Finished::default() };
+            for batch in batches {
+                let finished = job::carry_out(batch, setting).await;
+                all.delivery = all.delivery.max(finished.delivery);
+                all.results.extend(finished.results);
+                all.screenshots.extend(finished.screenshots);
+                if cancel.is_cancelled() {
+                    break;
+                }
+            }
+            all
+        };
+        self.with_setting(vault, redactor, observer, cancel, carry_out).await
+    }
+
+    pub async fn with_setting<T>(
+        &self,
+        vault: &Vault,
+        redactor: &Redactor,
+        observer: &dyn Observer,
+        cancel: &CancellationToken,
+        work: impl AsyncFnOnce(&Setting<'_>) -> T,
+    ) -> T {
         let &Self { ref conduct, histories, judge, model } = self;
         let setting = Setting {
             browser: &conduct.way.launch_options(redactor),
@@ -175,7 +201,8 @@ impl Session<'_> {
             baseline: conduct.baseline.as_deref(),
             ledger: &conduct.ledger,
             is_partial: !conduct.only.is_empty(),
-            hosts: &environment::hosts(),
+            is_sharded: conduct.shard.is_some(),
+            hosts: &vault.allowed_hosts(),
             spare_history: &Place::Folder(SPARE_HISTORY.into()),
             vault,
             redactor,
@@ -186,21 +213,11 @@ impl Session<'_> {
             cancel,
             observer,
         };
-        let mut all = Finished { delivery: Delivery::Posted, ..Finished::default() };
-        for batch in batches {
-            let finished = job::carry_out(batch, &setting).await;
-            all.delivery = all.delivery.max(finished.delivery);
-            all.results.extend(finished.results);
-            all.screenshots.extend(finished.screenshots);
-            if cancel.is_cancelled() {
-                break;
-            }
-        }
-        all
+        work(&setting).await
     }
 }
 
-fn exit_of(result: &RunResult, formats: &Formats) -> Exit {
+pub fn exit_of(result: &RunResult, formats: &Formats) -> Exit {
     if result.entry_type == EntryType::File && !result.has_case() {
         Exit::Usage
     } else {
@@ -224,12 +241,6 @@ async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool, cancel: 
             }
         }
     }
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
-        let count = uses.entry(job.file_stem.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count > 1 {
-            job.file_stem += &format!("_{count}");
-        }
-    }
+    job::name_apart(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
     batches
 }

@@ -16,7 +16,7 @@ use url::Url;
 const SHORTEST_TOKEN: usize = 20;
 const GH_LIMIT: Duration = Duration::from_secs(10);
 
-pub fn hosts() -> Result<Hosts, String> {
+pub fn hosts(vault: &Vault) -> Result<Hosts, String> {
     let base = |name: &str| {
         let parse = |value: String| {
             Url::parse(value.trim())
@@ -24,7 +24,7 @@ pub fn hosts() -> Result<Hosts, String> {
                 .filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none())
         };
         let problem = || format!("{name} is not a plain http(s) address; write it as https://host/path");
-        text(name).map(|value| parse(value).ok_or_else(problem)).transpose()
+        vault.text(name).map(|value| parse(value).ok_or_else(problem)).transpose()
     };
     Ok(Hosts {
         github_server: base("GITHUB_SERVER_URL")?,
@@ -44,14 +44,14 @@ pub async fn borrow_token(address: &Address, vault: &mut Vault) {
     if let Ok(Ok(output)) = tokio::time::timeout(GH_LIMIT, gh.output()).await
         && output.status.success()
     {
-        vault.insert("GH-TOKEN", String::from_utf8_lossy(&output.stdout).trim().into());
+        vault.set("GH-TOKEN", Some(String::from_utf8_lossy(&output.stdout).trim().into()));
     }
 }
 
 /// The results repository of the variables, unless `uses_variables` is false, and the place that `--results` names.
 pub fn histories(flag: Option<&OsStr>, uses_variables: bool, hosts: &Hosts, vault: &Vault) -> Vec<Place> {
     let (server, token) = (hosts.github(), vault.token("CHATBOT-RESULTS-GITHUB-TOKEN"));
-    let repository = text("CHATBOT-RESULTS-REPO").map(|name| repository_url(name.trim(), &server));
+    let repository = vault.text("CHATBOT-RESULTS-REPO").map(|name| repository_url(name.trim(), &server));
     let home = repository.as_deref().and_then(|url| Url::parse(url).ok()).unwrap_or(server);
     let token = token.as_ref().map(|token| (&home, token));
     let mut places: Vec<_> = repository

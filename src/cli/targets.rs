@@ -34,7 +34,7 @@ fn from_url(text: &str, hosts: &Hosts) -> Result<Target, String> {
     if let Some(address) = hosts.recognise(&url)? {
         return Ok(Target::Ticket(address));
     }
-    let mut job = Job::new(Entry { kind: EntryType::Url, id: url.to_string() }, Case::for_url(&url));
+    let mut job = Job::for_url(&url);
     if tracker::looks_like_issue(&url) {
         job.warnings.push(
             "This was tested as a page. If it is an issue on GitHub Enterprise Server, set `GITHUB_SERVER_URL`.".into(),

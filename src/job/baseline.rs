@@ -13,8 +13,8 @@ pub fn compare(result: &mut RunResult, baseline: &[RunResult]) {
 }
 
 /// With no baseline given, the last run in a history is one.
-pub(super) async fn add(result: &mut RunResult, setting: &Setting<'_>) {
-    if !result.has_case() {
+pub async fn add(result: &mut RunResult, setting: &Setting<'_>) {
+    if !result.has_case() || result.shard.is_some() {
         return;
     }
     if let Some(baseline) = setting.baseline {

@@ -3,25 +3,30 @@
 mod album;
 mod baseline;
 mod ledger;
+mod observer;
 mod page_chat;
 mod publish;
 mod run;
+mod shard;
 mod ticket;
 
-pub use baseline::compare;
+pub use baseline::{add as add_comparison, compare};
 pub use ledger::Ledger;
-pub use publish::{Delivery, carry_out};
-pub use ticket::fetch;
+pub use observer::{Observer, Redacting};
+pub use publish::{Delivery, Notice, carry_out, report, store, test};
+pub use shard::deal;
+pub use ticket::{batch_of, fetch};
 
 use crate::browser::{Access, LaunchOptions};
 use crate::case::{Case, Diagnostic, Reading};
-use crate::checks::{Manner, Progress};
+use crate::checks::Manner;
 use crate::history::Place;
 use crate::judge::Judge;
 use crate::llm::Model;
-use crate::result::{EntryType, RunResult, Screenshot, Stop};
+use crate::result::{EntryType, RunResult, Screenshot, Shard, Stop};
 use crate::secret::{HostPolicy, Redactor, Vault};
 use crate::tracker::Ticket;
+use std::collections::HashMap;
 use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
@@ -41,6 +46,8 @@ pub struct Job {
     pub warnings: Vec<String>,
     /// What the names of its screenshots start with.
     pub file_stem: String,
+    /// Which part of a suite it is, under `--shard`.
+    pub shard: Option<Shard>,
 }
 
 /// The cases of one target, which share a report.
@@ -69,18 +76,10 @@ pub struct Setting<'a> {
     pub dry_run: bool,
     /// Only a part of each case is run, which has no place in a history.
     pub is_partial: bool,
+    /// The report waits for `merge`.
+    pub is_sharded: bool,
     pub cancel: &'a CancellationToken,
     pub observer: &'a dyn Observer,
-}
-
-/// Hears what a job is doing. Only results reach it redacted.
-pub trait Observer {
-    fn started(&self, name: &str);
-    fn progress(&self, progress: Progress);
-    fn finished(&self, result: &RunResult);
-    /// Something has been delivered, at this place.
-    fn delivered(&self, what: &str, place: &str);
-    fn note(&self, text: &str);
 }
 
 #[derive(Default)]
@@ -91,10 +90,32 @@ pub struct Finished {
     pub delivery: Delivery,
 }
 
+impl Setting<'_> {
+    fn posts(&self) -> bool {
+        !self.dry_run && !self.is_sharded
+    }
+}
+
+/// Gives the screenshots of each job names of their own.
+pub fn name_apart<'a>(jobs: impl IntoIterator<Item = &'a mut Job>) {
+    let mut uses: HashMap<String, usize> = HashMap::new();
+    for job in jobs {
+        let count = uses.entry(job.file_stem.clone()).and_modify(|count| *count += 1).or_insert(1);
+        if *count > 1 {
+            job.file_stem += &format!("_{count}");
+        }
+    }
+}
+
 impl Job {
     pub fn new(entry: Entry, case: Case) -> Self {
         let file_stem = format!("chatbot-test-{}", crate::case::slug(&case.name).chars().take(80).collect::<String>());
-        Self { entry, case, invalid: None, warnings: Vec::new(), file_stem }
+        Self { entry, case, invalid: None, warnings: Vec::new(), file_stem, shard: None }
+    }
+
+    /// The job for a page of which nothing is known.
+    pub fn for_url(url: &url::Url) -> Self {
+        Self::new(Entry { kind: EntryType::Url, id: url.to_string() }, Case::for_url(url))
     }
 
     fn stopped(entry: Entry, name: &str, stop: Stop) -> Self {

@@ -22,27 +22,47 @@ pub enum Delivery {
 }
 
 /// The comment that says a test is in progress.
-struct Notice {
-    mark: Mark,
-    /// None when posting it seemed to fail.
-    comment: Option<Comment>,
+pub enum Notice {
+    Unneeded,
+    Posted(Comment),
+    /// Posting it seemed to fail, or was an earlier try's work.
+    Uncertain,
 }
 
 pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
     // A ticket is reported on anew, from the replies that were kept.
     let lone_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
     if let Some((mut result, screenshots)) = lone_job.and_then(|job| setting.ledger.take_result(job, setting)) {
-        setting.baseline.into_iter().for_each(|baseline| super::compare(&mut result, baseline));
+        setting
+            .baseline
+            .filter(|_| result.shard.is_none())
+            .into_iter()
+            .for_each(|baseline| super::compare(&mut result, baseline));
         setting.observer.finished(&result);
         return Finished { results: vec![result], screenshots, delivery: Delivery::Local };
     }
-    let ticket = batch.ticket.as_ref().filter(|_| !setting.dry_run);
-    let notice = match ticket {
+    let (mut finished, notice) = test(batch, setting).await;
+    if let Some(ticket) = batch.ticket.as_ref().filter(|_| setting.posts()) {
+        let delivery = report(ticket, notice, &finished.results, setting).await;
+        if finished.delivery != Delivery::Failed {
+            finished.delivery = delivery;
+        }
+    }
+    store(&mut finished.results, false, setting).await;
+    if let Some((job, result)) = lone_job.zip(finished.results.first()).filter(|(_, result)| result.stopped.is_none()) {
+        let kept = setting.ledger.keep_result(job, setting, result, &finished.screenshots);
+        kept.unwrap_or_else(|why| setting.observer.note(&why));
+    }
+    finished
+}
+
+/// Announces the cases and runs them.
+pub async fn test(batch: &Batch, setting: &Setting<'_>) -> (Finished, Notice) {
+    let notice = match batch.ticket.as_ref().filter(|_| setting.posts()) {
         Some(ticket) => announce(ticket, &batch.jobs, setting).await,
-        None => None,
+        None => Notice::Unneeded,
     };
     let mut finished = Finished::default();
-    let mut is_withheld = false;
     for job in &batch.jobs {
         setting.observer.started(&job.case.name);
         match run::run(job, setting).await {
@@ -55,25 +75,11 @@ pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
                 setting
                     .observer
                     .note(&format!("error: the result could not be cleared of secrets, so it is withheld: {error}"));
-                is_withheld = true;
+                finished.delivery = Delivery::Failed;
             }
         }
     }
-    if let Some(ticket) = ticket {
-        finished.delivery = report(ticket, notice, &finished.results, setting).await;
-    }
-    if is_withheld {
-        finished.delivery = Delivery::Failed;
-    }
-    // A run that was cut short says nothing about the chatbot, and would lower its pass rates.
-    for result in finished.results.iter_mut().filter(|result| result.has_case() && !result.was_interrupted()) {
-        store(result, setting).await;
-    }
-    if let Some((job, result)) = lone_job.zip(finished.results.first()).filter(|(_, result)| result.stopped.is_none()) {
-        let kept = setting.ledger.keep_result(job, setting, result, &finished.screenshots);
-        kept.unwrap_or_else(|why| setting.observer.note(&why));
-    }
-    finished
+    (finished, notice)
 }
 
 async fn with_grace<T>(setting: &Setting<'_>, step: impl Future<Output = tracker::Result<T>>) -> tracker::Result<T> {
@@ -87,19 +93,19 @@ async fn with_grace<T>(setting: &Setting<'_>, step: impl Future<Output = tracker
     }
 }
 
-async fn announce(ticket: &Ticket, jobs: &[Job], setting: &Setting<'_>) -> Option<Notice> {
+async fn announce(ticket: &Ticket, jobs: &[Job], setting: &Setting<'_>) -> Notice {
     let cases: Vec<_> = jobs.iter().filter(|job| job.invalid.is_none()).map(|job| &job.case).collect();
     if cases.is_empty() {
-        return None;
+        return Notice::Unneeded;
     }
-    let (mark, notify) = (Mark::unique(), |text: &str| setting.observer.note(text));
+    let notify = |text: &str| setting.observer.note(text);
     let write = |layout: Layout| comment::in_progress(&cases, setting.redactor, layout.dialect);
-    let posted = with_grace(setting, ticket.post(&mark, write, &notify)).await;
-    let comment = posted.map_err(|why| notify(&format!("warning: the progress comment was not posted. {why}"))).ok();
-    Some(Notice { mark, comment })
+    let posted = with_grace(setting, ticket.post(Mark::Notice, write, &notify)).await;
+    let posted = posted.map_err(|why| notify(&format!("warning: the progress comment was not posted. {why}")));
+    posted.map_or(Notice::Uncertain, Notice::Posted)
 }
 
-async fn report(ticket: &Ticket, notice: Option<Notice>, results: &[RunResult], setting: &Setting<'_>) -> Delivery {
+pub async fn report(ticket: &Ticket, notice: Notice, results: &[RunResult], setting: &Setting<'_>) -> Delivery {
     let notify = |text: &str| setting.observer.note(text);
     let mut is_whole = true;
     let write = |layout| {
@@ -107,16 +113,16 @@ async fn report(ticket: &Ticket, notice: Option<Notice>, results: &[RunResult], 
         is_whole = report.is_whole;
         report.text
     };
-    let posted = with_grace(setting, ticket.post(&Mark::unique(), write, &notify)).await;
+    let posted = with_grace(setting, ticket.post(Mark::Report, write, &notify)).await;
     let posted = posted.map_err(|why| setting.redactor.redact(&why));
     match &posted {
         Ok(Comment { url: Some(url), .. }) => setting.observer.delivered("Comment", url.as_str()),
         Ok(_) => setting.observer.delivered("Comment", "posted on the ticket"),
         Err(why) => notify(&format!("error: the report was not posted. {why}")),
     }
-    if let Some(notice) = notice {
+    if !matches!(notice, Notice::Unneeded) {
         let pointer = posted.as_ref().map(|comment| comment.url.as_ref()).map_err(String::as_str);
-        let text = comment::ending(results, pointer, ticket.layout().dialect);
+        let text = comment::ending(results, pointer, ticket.layout());
         if let Err(why) = with_grace(setting, end_notice(ticket, notice, &text, &notify)).await {
             notify(&format!("warning: the progress comment could not be brought up to date. {why}"));
         }
@@ -134,23 +140,38 @@ async fn end_notice(
     text: &str,
     notify: crate::net::Notify<'_>,
 ) -> tracker::Result<()> {
-    let comments = match notice.comment {
-        Some(comment) => vec![comment],
-        None => ticket.find(&notice.mark, notify).await?,
+    let comments = match notice {
+        Notice::Posted(comment) => vec![comment],
+        _ => ticket.find(Mark::Notice, notify).await?,
     };
     for comment in comments {
-        ticket.rewrite(&comment, text, notify).await?;
+        ticket.rewrite_notice(&comment, text, notify).await?;
     }
     Ok(())
 }
 
+/// With `may_be_stored`, an earlier try may have got this far.
+pub async fn store(results: &mut [RunResult], may_be_stored: bool, setting: &Setting<'_>) {
+    // A run that was cut short says nothing about the chatbot, and would lower its pass rates.
+    for result in results.iter_mut().filter(|result| result.has_case() && !result.was_interrupted()) {
+        store_one(result, may_be_stored, setting).await;
+    }
+}
+
 /// A failure here is a warning: the verdict stands, and the result is kept locally.
-async fn store(result: &mut RunResult, setting: &Setting<'_>) {
+async fn store_one(result: &mut RunResult, may_be_stored: bool, setting: &Setting<'_>) {
     let (mut warnings, mut is_kept) = (Vec::new(), false);
     for place in setting.histories {
-        if setting.dry_run || setting.is_partial {
+        if setting.dry_run || setting.is_partial || setting.is_sharded {
             let why = if setting.dry_run { "Dry run" } else { "Only a part was run" };
             setting.observer.note(&format!("{why}: nothing is added to {place}."));
+            continue;
+        }
+        let is_same =
+            |last: RunResult| last.run_id.starts_with(&result.run_id) && last.duration_ms == result.duration_ms;
+        if may_be_stored
+            && with_grace(setting, place.latest(&result.chatbot_name)).await.is_ok_and(|last| last.is_some_and(is_same))
+        {
             continue;
         }
         match with_grace(setting, place.add(result)).await {

@@ -8,7 +8,7 @@ use crate::case::Category;
 use crate::checks::{self, Lane, Plan, Progress, Transcript};
 use crate::judge::{self, Judge};
 use crate::llm::Model;
-use crate::result::{self, FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Stop, StopCause, Turn};
+use crate::result::{self, FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Shard, Stop, StopCause, Turn};
 use crate::secret::Vault;
 use crate::widget::{Adviser, Journal, Login, Pass, Session};
 use secrecy::SecretString;
@@ -44,6 +44,7 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
         overall_verdict,
         fault,
         comparison: None,
+        shard: job.shard.clone().map(|shard| Shard { timings: checks::timings(&transcript), ..shard }),
         duration_ms: 0,
         judge: judge::RULES.into(),
         judge_notes: Vec::new(),

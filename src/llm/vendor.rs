@@ -177,7 +177,7 @@ mod tests {
     use super::*;
 
     fn read(variables: &[(&str, &str)]) -> String {
-        let vault = Vault::new(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())), "");
+        let vault = Vault::new(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())));
         match Settings::read(&vault) {
             Ok(Some(settings)) => {
                 format!("{} {}", settings.url, settings.key.as_ref().map_or("-", ExposeSecret::expose_secret))
@@ -220,7 +220,7 @@ mod tests {
     fn the_address_and_key_of_one_vendor_go_to_no_other() {
         let variables =
             [("CHATBOT_MODEL", "compatible/m"), ("CHATBOT_MODEL_URL", "http://h"), ("CHATBOT_MODEL_KEY", "k")];
-        let vault = Vault::new(variables.map(|(name, value)| (name.into(), value.into())), "");
+        let vault = Vault::new(variables.map(|(name, value)| (name.into(), value.into())));
         assert!(Settings::named("compatible/other", &vault).unwrap().key.is_some());
         let other = Settings::named("ollama/m", &vault).unwrap();
         assert!(other.key.is_none() && other.url.host_str() == Some("localhost"));

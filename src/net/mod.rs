@@ -22,6 +22,22 @@ pub fn client() -> reqwest::ClientBuilder {
         .connect_timeout(CONNECT_LIMIT)
 }
 
+/// None if it is longer than `most_bytes`.
+pub async fn body(response: &mut reqwest::Response, most_bytes: usize) -> reqwest::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    while let Some(chunk) = response.chunk().await? {
+        bytes.extend_from_slice(&chunk);
+        if bytes.len() > most_bytes {
+            return Ok(None);
+        }
+    }
+    Ok(Some(bytes))
+}
+
+pub fn is_loopback(url: &url::Url) -> bool {
+    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+}
+
 pub fn cause(error: &reqwest::Error) -> String {
     let chain = std::iter::successors(Some(error as &dyn Error), |&error| error.source());
     chain.last().map(ToString::to_string).unwrap_or_default()

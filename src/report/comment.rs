@@ -2,7 +2,7 @@
 
 use super::entry::Venue;
 use super::escape::{code, inline};
-use super::{FILE, badge, fit, title};
+use super::{badge, fit, title, whereabouts};
 use crate::case::{Case, Category};
 use crate::result::RunResult;
 use crate::secret::Redactor;
@@ -24,6 +24,8 @@ pub struct Layout {
     pub dialect: Dialect,
     /// In UTF-16 units, of which no text has fewer than it has characters.
     pub longest: usize,
+    /// The whole report is kept by the server, and not in a file.
+    pub is_served: bool,
 }
 
 pub struct Report {
@@ -47,7 +49,7 @@ impl Dialect {
 }
 
 pub fn report(results: &[RunResult], layout: Layout) -> Report {
-    let venue = Venue { can_fold: layout.dialect == Dialect::GitHub, has_pictures: false };
+    let venue = Venue { can_fold: layout.dialect == Dialect::GitHub, has_pictures: false, is_served: layout.is_served };
     let mut room = layout.longest;
     loop {
         let (markdown, is_whole) = fit::within(results, venue, room);
@@ -83,16 +85,16 @@ pub fn in_progress(cases: &[&Case], redactor: &Redactor, dialect: Dialect) -> St
 }
 
 /// What the notice becomes. `posted` holds the report's address if it has one, or else why it is not there.
-pub fn ending(results: &[RunResult], posted: Result<Option<&url::Url>, &str>, dialect: Dialect) -> String {
+pub fn ending(results: &[RunResult], posted: Result<Option<&url::Url>, &str>, layout: Layout) -> String {
     let was_interrupted = results.iter().any(RunResult::was_interrupted);
     let verdicts: Vec<_> = results.iter().take(MOST_LISTED).map(|result| badge(result.overall_verdict)).collect();
     let pointer = match posted {
         Ok(Some(url)) => format!("See [the report]({}).", url.as_str().replace('(', "%28").replace(')', "%29")),
         Ok(None) => "The report is in a comment of its own on this ticket.".into(),
         Err(why) => {
-            format!("The report could not be posted, and was saved as `{FILE}` where the test ran. {}", inline(why))
+            format!("The report could not be posted, and was saved {}. {}", whereabouts(layout.is_served), inline(why))
         }
     };
     let state = if was_interrupted { "was interrupted" } else { "finished" };
-    dialect.draw(&format!("**Chatbot test {state}:** {}. {pointer}\n", verdicts.join(", ")))
+    layout.dialect.draw(&format!("**Chatbot test {state}:** {}. {pointer}\n", verdicts.join(", ")))
 }

@@ -29,6 +29,7 @@ pub struct Venue {
     pub can_fold: bool,
     /// The screenshots lie beside it.
     pub has_pictures: bool,
+    pub is_served: bool,
 }
 
 impl Venue {

@@ -2,8 +2,8 @@
 
 use super::entry::{self, Entry, Shape, Venue};
 use super::markdown::{self, BETWEEN_RUNS};
-use super::{FILE, badge};
-use crate::result::{ItemVerdict, RunResult, Verdict};
+use super::{badge, whereabouts};
+use crate::result::{ItemVerdict, RunResult};
 use serde_json::Value;
 
 /// The lengths to which replies are cut, one after another, before anything is left out.
@@ -31,25 +31,22 @@ pub fn within(results: &[RunResult], venue: Venue, room: usize) -> (String, bool
     let mut results = results.to_vec();
     for longest in REPLY_LENGTHS {
         results = results.iter().map(|result| clipped(result, longest)).collect();
-        let text = whole(&results) + &note("Long texts are shortened.");
+        let text = whole(&results) + &note(venue, "Long texts are shortened.");
         if length(&text) <= room {
             return (text, false);
         }
     }
-    results.sort_by_key(|result| {
-        [Verdict::Failed, Verdict::Blocked, Verdict::Partial, Verdict::Passed]
-            .iter()
-            .position(|worst| *worst == result.overall_verdict)
-    });
+    results.sort_by_key(|result| result.overall_verdict.rank());
     let text = failures_only(&results, venue, room);
     let verdict = results.first().map(|worst| badge(worst.overall_verdict)).unwrap_or_default();
-    let least = || format!("**Overall verdict: {verdict}**\n{}", note("All details are left out."));
+    let least = || format!("**Overall verdict: {verdict}**\n{}", note(venue, "All details are left out."));
     (if length(&text) <= room { text } else { least() }, false)
 }
 
-fn note(what: &str) -> String {
+fn note(venue: Venue, what: &str) -> String {
     format!(
-        "\n> **This report is cut to fit a comment.** {what} The whole of it was saved as `{FILE}` where the test ran.\n"
+        "\n> **This report is cut to fit a comment.** {what} The whole of it was saved {}.\n",
+        whereabouts(venue.is_served)
     )
 }
 
@@ -77,7 +74,7 @@ fn failures_only(results: &[RunResult], venue: Venue, room: usize) -> String {
     let left_out = if left_out.is_empty() { String::new() } else { format!(" Left out are {}.", left_out.join("; ")) };
     let runs = runs.iter().map(|(result, entries)| markdown::run(result, entries, venue));
     overview.into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
-        + &note(&format!("Failures come first.{left_out}"))
+        + &note(venue, &format!("Failures come first.{left_out}"))
 }
 
 /// A few failures are shown whole, then as many as possible are named, then more are shown whole.
@@ -176,9 +173,11 @@ mod tests {
     #[test]
     fn five_hundred_failures_are_all_named_on_every_tracker() {
         for dialect in [Dialect::GitHub, Dialect::Azure, Dialect::Html] {
-            let text =
-                report(&[result(0, 500, "Missing \"Leeds\", and much else.")], Layout { dialect, longest: 65_000 })
-                    .text;
+            let text = report(
+                &[result(0, 500, "Missing \"Leeds\", and much else.")],
+                Layout { dialect, longest: 65_000, is_served: false },
+            )
+            .text;
             assert!((0..500).all(|index| text.contains(&format!("FAIL: Q{index}."))), "{dialect:?}");
         }
     }
@@ -194,7 +193,7 @@ mod tests {
         ) {
             let text = unit.repeat(repeats);
             let results = [vec![result(3, 0, &text); passing_cases], vec![result(passing, failing, &text)]].concat();
-            let text = report(&results, Layout { dialect, longest: 65_000 }).text;
+            let text = report(&results, Layout { dialect, longest: 65_000, is_served: false }).text;
             prop_assert!(length(&text) <= 65_000);
             let first_failure = format!("FAIL: Q{passing}.");
             prop_assert!(text.contains(&first_failure));

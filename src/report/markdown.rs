@@ -20,7 +20,7 @@ const VALID_BLOCK: &str = r#"```chatbot-test
 
 /// The whole report, for a file.
 pub fn render(results: &[RunResult]) -> String {
-    let venue = Venue { can_fold: true, has_pictures: true };
+    let venue = Venue { can_fold: true, has_pictures: true, is_served: false };
     let runs = results.iter().map(|result| run(result, &entry::list(result), venue));
     overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
 }

@@ -30,6 +30,10 @@ pub fn title(message: &str) -> String {
     }
 }
 
+fn whereabouts(is_served: bool) -> String {
+    if is_served { "on the server's page of runs".into() } else { format!("as `{FILE}` where the test ran") }
+}
+
 fn icon(verdict: Verdict) -> &'static str {
     match verdict {
         Verdict::Passed => "✅",

@@ -5,6 +5,7 @@ mod item;
 mod pair;
 mod saved;
 mod screenshot;
+mod shard;
 mod turn;
 mod usage;
 mod verdict;
@@ -14,6 +15,7 @@ pub use item::Item;
 pub use pair::{QaPair, Repeat};
 pub use saved::read_saved;
 pub use screenshot::Screenshot;
+pub use shard::Shard;
 pub use turn::{Blocker, Link, Reply, Turn, Wait};
 pub use usage::ModelUsage;
 pub use verdict::{Fault, ItemVerdict, Verdict, overall};
@@ -41,6 +43,9 @@ pub struct RunResult {
     pub stopped: Option<Stop>,
     /// What has changed since the baseline, if there is one.
     pub comparison: Option<Comparison>,
+    /// Set when this is only a part, for `merge`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub shard: Option<Shard>,
     pub duration_ms: u64,
     pub judge: String,
     /// What a reader must know about how the verdicts came about.
@@ -102,6 +107,8 @@ pub enum StopCause {
     HandedOver,
     Unreadable,
     Browser,
+    /// Every worker that took the run from the queue died.
+    Worker,
     Interrupted,
 }
 
@@ -231,7 +238,7 @@ impl StopCause {
         match self {
             Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall => Fault::Case,
             Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
-            Self::Tracker | Self::Unreadable | Self::Browser | Self::Interrupted => Fault::Tester,
+            Self::Tracker | Self::Unreadable | Self::Browser | Self::Worker | Self::Interrupted => Fault::Tester,
         }
     }
 
@@ -248,6 +255,7 @@ impl StopCause {
             Self::HandedOver => "Handed Over to a Person",
             Self::Unreadable => "Reply Could Not Be Read",
             Self::Browser => "Browser Failed",
+            Self::Worker => "Run Was Lost",
             Self::Interrupted => "Interrupted",
         }
     }
@@ -277,7 +285,8 @@ impl RunResult {
 
     /// The same result with no secret in any text that came from the case, the page or the bot.
     pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
-        const OWN_WORDS: [&str; 12] = [
+        const OWN_WORDS: [&str; 13] = [
+            "suite",
             "run_id",
             "entry_type",
             "platform",

@@ -14,6 +14,16 @@ pub struct ModelUsage {
 }
 
 impl ModelUsage {
+    pub fn plus(self, other: Self) -> Self {
+        Self {
+            model: self.model,
+            requests: self.requests.saturating_add(other.requests),
+            input_tokens: self.input_tokens.saturating_add(other.input_tokens),
+            output_tokens: self.output_tokens.saturating_add(other.output_tokens),
+            cached_verdicts: self.cached_verdicts.saturating_add(other.cached_verdicts),
+        }
+    }
+
     pub fn is_used(&self) -> bool {
         self.requests + self.cached_verdicts > 0
     }

@@ -45,6 +45,11 @@ impl Verdict {
         }
     }
 
+    /// The worst has the least.
+    pub fn rank(self) -> Option<usize> {
+        [Self::Failed, Self::Blocked, Self::Partial, Self::Passed, Self::NotRun].iter().position(|known| *known == self)
+    }
+
     /// The verdict and fault of the worst item.
     pub fn of_items<'a>(items: impl IntoIterator<Item = &'a Outcome>) -> (Self, Option<Fault>) {
         let worst = items.into_iter().map(|item| (item.verdict, item.fault)).min();

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 const TEST_PREFIX: &str = "CHATBOT-TEST-";
 /// What the tester itself signs in with, and what the CI systems that run it do.
-const OWN: [&str; 18] = [
+const OWN: [&str; 20] = [
     "GITHUB-TOKEN",
     "GH-TOKEN",
     "GH-ENTERPRISE-TOKEN",
@@ -17,6 +17,8 @@ const OWN: [&str; 18] = [
     "SYSTEM-ACCESSTOKEN",
     "CHATBOT-RESULTS-GITHUB-TOKEN",
     "CHATBOT-WEBHOOK-SECRET",
+    "CHATBOT-RUNS-TOKEN",
+    "CHATBOT-QUEUE",
     "ANTHROPIC-API-KEY",
     "OPENAI-API-KEY",
     "AZURE-OPENAI-API-KEY",
@@ -28,11 +30,9 @@ const OWN: [&str; 18] = [
 /// A shorter value is a stand-in such as `none`, and hiding it would mangle ordinary words.
 const SHORTEST_TOKEN: usize = 6;
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Vault {
     variables: HashMap<String, SecretString>,
-    /// The names in `CHATBOT_ALLOWED_SECRETS`.
-    allowed: Vec<String>,
 }
 
 /// Shells cannot set `A-B`, and some secret stores cannot set `A_B`, so both are read.
@@ -46,12 +46,14 @@ fn canonical(name: &str) -> String {
 }
 
 impl Vault {
-    pub fn new(variables: impl IntoIterator<Item = (String, String)>, allowed: &str) -> Self {
+    pub fn new(variables: impl IntoIterator<Item = (String, String)>) -> Self {
         let variables = variables.into_iter().filter(|(_, value)| !value.is_empty());
-        Self {
-            variables: variables.map(|(name, value)| (name, value.into())).collect(),
-            allowed: allowed.split([',', ';', ' ', '\n']).map(canonical).filter(|name| !name.is_empty()).collect(),
-        }
+        Self { variables: variables.map(|(name, value)| (name, value.into())).collect() }
+    }
+
+    /// A setting that is no secret.
+    pub fn text(&self, name: &str) -> Option<String> {
+        self.get(name).map(|value| value.expose_secret().to_owned())
     }
 
     pub fn get(&self, name: &str) -> Option<SecretString> {
@@ -63,8 +65,15 @@ impl Vault {
         self.get(name).as_ref().map(trimmed).filter(|token| !token.expose_secret().is_empty())
     }
 
-    pub fn insert(&mut self, name: &str, value: SecretString) {
-        self.variables.insert(name.to_owned(), value);
+    /// Replaces it in every spelling. None unsets it.
+    pub fn set(&mut self, name: &str, value: Option<SecretString>) {
+        spellings(name).iter().for_each(|name| drop(self.variables.remove(name)));
+        self.variables
+            .extend(value.filter(|value| !value.expose_secret().is_empty()).map(|value| (name.into(), value)));
+    }
+
+    pub fn allowed_hosts(&self) -> super::HostPolicy {
+        super::HostPolicy::new(&self.text("CHATBOT_ALLOWED_HOSTS").unwrap_or_default())
     }
 
     /// What is kept out of every output, whether or not a case names it.
@@ -97,7 +106,8 @@ impl Vault {
     }
 
     fn is_listed(&self, name: &str) -> bool {
-        self.allowed.iter().any(|listed| listed == name)
+        let listed = self.text("CHATBOT_ALLOWED_SECRETS").unwrap_or_default();
+        !name.is_empty() && listed.split([',', ';', ' ', '\n']).any(|listed| canonical(listed) == name)
     }
 
     fn values_where(&self, is_wanted: impl Fn(&str) -> bool) -> Vec<SecretString> {
@@ -122,8 +132,9 @@ mod tests {
             ("CHATBOT_TEST_USER", "someone-3"),
             ("SHOP_LOGIN", "password-4"),
             ("OPENAI_API_KEY", "none"),
+            ("CHATBOT_ALLOWED_SECRETS", allowed),
         ];
-        Vault::new(variables.map(|(name, value)| (name.into(), value.into())), allowed)
+        Vault::new(variables.map(|(name, value)| (name.into(), value.into())))
     }
 
     #[test]

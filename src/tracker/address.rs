@@ -73,6 +73,10 @@ pub fn looks_like_issue(url: &Url) -> bool {
     matches!(&segments(url)[..], [_, _, kind, id] if kind == "issues" && number(id).is_some())
 }
 
+pub fn work_item_number(url: &Url) -> Option<String> {
+    work_item_id(url, &segments(url)).map(|(_, id)| id)
+}
+
 impl Hosts {
     /// `None` for any other page. The error is for a ticket that cannot be used.
     pub fn recognise(&self, url: &Url) -> Result<Option<Address>, String> {
@@ -108,7 +112,8 @@ impl Hosts {
         let is_on = |base: &Url| host(url) == host(base) && url.port() == base.port();
         match (is_on(&server) || is_on(&api), host(url) == GITHUB) {
             (false, false) => return Ok(None),
-            (false, true) if self.github_server.is_some() || !is_loopback(&api) => {
+            // An API on this machine stands in for github.com, or leads there.
+            (false, true) if self.github_server.is_some() || !crate::net::is_loopback(&api) => {
                 return Err(format!(
                     "{url} is on github.com, but the token belongs to {server}; unset GITHUB_SERVER_URL and GITHUB_API_URL"
                 ));
@@ -172,11 +177,6 @@ impl Hosts {
         let project = rest.first().map(ToString::to_string);
         Ok(Some(WorkItemAddress { collection: with_path(&base, collection.iter().copied()), project, id }))
     }
-}
-
-/// An API on this machine stands in for github.com, or leads there.
-fn is_loopback(url: &Url) -> bool {
-    matches!(host(url), "localhost" | "127.0.0.1" | "[::1]")
 }
 
 fn parameter(url: &Url, name: &str) -> Option<String> {

@@ -57,13 +57,8 @@ impl Client {
         let place = format!("{} at {}", self.service, url.origin().ascii_serialization());
         let failure = |error| net::failure(&place, &error);
         let mut response = request.send().await.map_err(failure)?;
-        let mut bytes = Vec::new();
-        while let Some(chunk) = response.chunk().await.map_err(failure)? {
-            bytes.extend_from_slice(&chunk);
-            if bytes.len() > LARGEST_ANSWER {
-                return Err(Failure::Refused(format!("{place} answered with more than 32 MB.")));
-            }
-        }
+        let bytes = net::body(&mut response, LARGEST_ANSWER).await.map_err(failure)?;
+        let bytes = bytes.ok_or_else(|| Failure::Refused(format!("{place} answered with more than 32 MB.")))?;
         let json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
         Ok(Answer {
             status: response.status().as_u16(),

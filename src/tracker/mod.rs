@@ -5,11 +5,16 @@ mod azure;
 mod github;
 mod http;
 
-pub use address::{Address, Hosts, looks_like_issue};
+pub use address::{Address, Hosts, looks_like_issue, work_item_number};
+pub use github::lack_of_rights;
 
 use crate::net::{Failure, Notify, Retries, retrying};
 use crate::report::comment::{Dialect, Layout};
 use crate::secret::Vault;
+use jiff::{SignedDuration, Timestamp};
+use regex::Regex;
+use sha2::{Digest, Sha256};
+use std::sync::LazyLock;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 use tokio_util::sync::CancellationToken;
@@ -28,6 +33,11 @@ pub struct Ticket {
     /// Each text that may hold a block, with the name that people know it by.
     pub texts: Vec<(&'static str, String)>,
     service: Service,
+    /// What the marks are made from. It is never shown, so nobody can foresee them.
+    seed: String,
+    is_served: bool,
+    /// An earlier try of this run may have posted already.
+    is_retaken: bool,
 }
 
 enum Service {
@@ -41,12 +51,16 @@ pub struct Comment {
 }
 
 /// Written into a comment, so that it can be found again when the answer to posting it was lost.
-pub struct Mark(String);
+#[derive(Clone, Copy)]
+pub enum Mark {
+    Notice,
+    Report,
+}
 
-impl Mark {
-    pub fn unique() -> Self {
-        Self(format!("{:016x}", fastrand::u64(..)))
-    }
+/// Whether this is the text of a comment of ours.
+pub fn bears_mark(comment: &str) -> bool {
+    static MARK: LazyLock<Regex> = crate::pattern!(r"chatbot-tester [0-9a-f]{16}\b");
+    MARK.is_match(comment)
 }
 
 impl Ticket {
@@ -68,7 +82,16 @@ impl Ticket {
                 (Service::Azure(item), fields)
             }
         };
-        Ok(Self { texts, service })
+        Ok(Self { texts, service, seed: fastrand::u128(..).to_string(), is_served: false, is_retaken: false })
+    }
+
+    /// Makes every try of a queued run use the same comments.
+    pub fn belong_to(&mut self, run: &str, accepted: Timestamp, is_retaken: bool) {
+        (self.seed, self.is_served, self.is_retaken) = (run.into(), true, is_retaken);
+        if let Service::GitHub(issue) = &mut self.service {
+            // The two clocks need not agree.
+            issue.since = accepted.checked_sub(SignedDuration::from_hours(24)).ok();
+        }
     }
 
     pub fn layout(&self) -> Layout {
@@ -76,16 +99,21 @@ impl Ticket {
             Service::GitHub(_) => Dialect::GitHub,
             Service::Azure(item) => item.dialect(),
         };
-        Layout { dialect, longest: LONGEST_COMMENT }
+        Layout { dialect, longest: LONGEST_COMMENT, is_served: self.is_served }
     }
 
     /// Posts what `write` gives, at most once. It is called again when the service asks for another layout.
     pub async fn post(
         &self,
-        mark: &Mark,
+        mark: Mark,
         mut write: impl FnMut(Layout) -> String,
         notify: Notify<'_>,
     ) -> Result<Comment> {
+        if self.is_retaken
+            && let Some(comment) = self.find(mark, notify).await?.pop()
+        {
+            return Ok(comment);
+        }
         let (mut retries, mut longest) = (Retries::new(notify), LONGEST_COMMENT);
         loop {
             let text = self.marked(write(Layout { longest, ..self.layout() }), mark);
@@ -108,7 +136,7 @@ impl Ticket {
         }
     }
 
-    async fn await_landing(&self, mark: &Mark, deadline: Instant, notify: Notify<'_>) -> Result<Option<Comment>> {
+    async fn await_landing(&self, mark: Mark, deadline: Instant, notify: Notify<'_>) -> Result<Option<Comment>> {
         let unknown = |why| format!("The comment may or may not have been posted, so it was not sent again. {why}");
         loop {
             let found = self.find(mark, notify).await.map_err(unknown)?.pop();
@@ -119,22 +147,29 @@ impl Ticket {
         }
     }
 
-    pub async fn find(&self, mark: &Mark, notify: Notify<'_>) -> Result<Vec<Comment>> {
+    pub async fn find(&self, mark: Mark, notify: Notify<'_>) -> Result<Vec<Comment>> {
+        let mark = self.spelled(mark);
         match &self.service {
-            Service::GitHub(issue) => retrying(notify, || issue.find(&mark.0)).await,
-            Service::Azure(item) => retrying(notify, || item.find(&mark.0)).await,
+            Service::GitHub(issue) => retrying(notify, || issue.find(&mark)).await,
+            Service::Azure(item) => retrying(notify, || item.find(&mark)).await,
         }
     }
 
-    pub async fn rewrite(&self, comment: &Comment, text: &str, notify: Notify<'_>) -> Result<()> {
+    pub async fn rewrite_notice(&self, comment: &Comment, text: &str, notify: Notify<'_>) -> Result<()> {
+        let text = &self.marked(text.into(), Mark::Notice);
         match &self.service {
             Service::GitHub(issue) => retrying(notify, || issue.update(comment.id, text)).await,
             Service::Azure(item) => retrying(notify, || item.update(comment.id, text)).await,
         }
     }
 
+    fn spelled(&self, mark: Mark) -> String {
+        Sha256::digest(format!("{} {}", self.seed, mark as u8))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    }
+
     /// Azure DevOps may strip an HTML comment, so there the mark is in plain sight.
-    fn marked(&self, text: String, Mark(mark): &Mark) -> String {
+    fn marked(&self, text: String, mark: Mark) -> String {
+        let mark = self.spelled(mark);
         match self.layout().dialect {
             Dialect::GitHub => format!("{text}\n<!-- chatbot-tester {mark} -->\n"),
             Dialect::Azure => format!("{text}\n*chatbot-tester {mark}*\n"),

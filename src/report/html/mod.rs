@@ -27,12 +27,13 @@ impl Pictures<'_> {
 pub fn render(results: &[RunResult], screenshots: &[Screenshot]) -> Result<String, String> {
     let pictures = Pictures(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
     let runs: Vec<_> = (1..).zip(results).map(|(number, result)| run(number, result, &pictures)).collect();
-    let page = json!({ "runs": runs, "style": include_str!("report.css"), "version": env!("CARGO_PKG_VERSION") });
-    let rendered = minijinja::Environment::new().render_named_str(
-        "report.html",
-        include_str!("report.html"),
-        minijinja::value::Serde(page),
-    );
+    fill("report.html", include_str!("report.html"), json!({ "runs": runs }))
+}
+
+/// The template also gets `style` and `version`.
+pub fn fill(name: &str, template: &str, mut page: Value) -> Result<String, String> {
+    (page["style"], page["version"]) = (include_str!("report.css").into(), env!("CARGO_PKG_VERSION").into());
+    let rendered = minijinja::Environment::new().render_named_str(name, template, minijinja::value::Serde(page));
     rendered.map(|page| super::for_terminal(&page)).map_err(|error| error.to_string())
 }
 

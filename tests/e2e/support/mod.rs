@@ -1,8 +1,10 @@
 //! Real servers on loopback, and the real binary in a folder of its own.
 
 mod app;
+mod daemon;
 mod git;
 mod model;
+mod postgres;
 mod referee;
 mod run;
 mod server;
@@ -11,11 +13,13 @@ mod streams;
 mod trackers;
 
 pub use app::{App, TeaShop, free_port, host, sandboxed};
+pub use daemon::{Daemon, EXAMPLES, LABEL, RUNS_TOKEN, WEBHOOK_SECRET, basic, issue_event, labelled_on, signature};
 pub use git::{GitServer, RESULTS_TOKEN, git};
 pub use model::{Call, MODEL_KEY, Model, REPORT, Say, WIRES, Wire, verdicts};
+pub use postgres::Postgres;
 pub use referee::{PROJECT, referee};
-pub use run::{Run, Started, Tester};
-pub use server::Server;
+pub use run::{Run, Started, Tester, processes_using};
+pub use server::{Server, ask};
 pub use site::{Site, page};
 pub use trackers::{BOTH, Fault, PROJECT_ID, Service, TOKEN, Tracker, block};
 

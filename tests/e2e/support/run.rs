@@ -154,7 +154,7 @@ impl Started {
     }
 }
 
-fn processes_using(folder: &Path) -> Vec<(u32, String)> {
+pub fn processes_using(folder: &Path) -> Vec<(u32, String)> {
     let listing =
         String::from_utf8(Command::new("ps").args(["-A", "-ww", "-o", "pid=,args="]).output().unwrap().stdout).unwrap();
     let own = listing.lines().filter(|line| line.contains(folder.to_str().unwrap()));

@@ -16,3 +16,14 @@ impl Server {
         Self { origin, _runtime: runtime }
     }
 }
+
+/// The status and the text of the answer. It is a POST if there is a body.
+pub fn ask(url: &str, headers: &[(&str, &str)], body: Option<Vec<u8>>) -> (u16, String) {
+    let client = reqwest::Client::builder().no_proxy().tls_certs_only([]).build().unwrap();
+    let request = body.map_or_else(|| client.get(url), |body| client.post(url).body(body));
+    let request = headers.iter().fold(request, |request, (name, value)| request.header(*name, *value));
+    tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap().block_on(async {
+        let response = request.send().await.unwrap();
+        (response.status().as_u16(), response.text().await.unwrap())
+    })
+}

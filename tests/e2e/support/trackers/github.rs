@@ -29,6 +29,11 @@ pub fn answer(state: &mut State, asked: &Asked, base: &str) -> Answer {
             headers: vec![("location", issue_url.clone())],
             ..Answer::new(301, json!({ "message": "Moved Permanently", "url": issue_url }))
         },
+        // A user's name is their role.
+        (
+            "GET",
+            ["repos", "shop", "web", "collaborators", role @ ("none" | "read" | "triage" | "write"), "permission"],
+        ) => Answer::new(200, json!({ "permission": role.replace("triage", "read"), "role_name": role, "user": null })),
         ("GET", ["repos", "shop", "web", "issues", "42"]) => Answer::new(200, issue(&issue_url, &state.fields)),
         ("GET", ["repos", "shop", "web", "issues", "42", "comments"]) => page(state, asked, &issue_url),
         ("POST", ["repos", "shop", "web", "issues", "42", "comments"]) => {

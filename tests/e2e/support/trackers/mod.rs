@@ -155,8 +155,12 @@ impl Tracker {
     }
 
     pub fn failing(self, fault: Fault) -> Self {
-        self.state().faults.push(fault);
+        self.fail(fault);
         self
+    }
+
+    pub fn fail(&self, fault: Fault) {
+        self.state().faults.push(fault);
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -193,6 +197,10 @@ impl Tracker {
     /// The comments as they stand now.
     pub fn comments(&self) -> Vec<String> {
         self.state().comments.iter().map(|versions| versions.last().unwrap().clone()).collect()
+    }
+
+    pub fn reports(&self) -> Vec<String> {
+        self.comments().into_iter().filter(|comment| comment.contains("Overall verdict")).collect()
     }
 
     pub fn methods(&self) -> String {

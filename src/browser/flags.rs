@@ -1,0 +1,38 @@
+//! The flags of every browser that is started for us, here or by a driver.
+
+const ALWAYS: [&str; 14] = [
+    "--no-first-run",
+    "--no-default-browser-check",
+    "--disable-quic",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-extensions",
+    "--disable-breakpad",
+    "--disable-dev-shm-usage",
+    "--password-store=basic",
+    "--use-mock-keychain",
+    "--mute-audio",
+    // Each context would otherwise start a hidden renderer for the address bar.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate",
+    // Without a mouse, widgets choose their touch layout.
+    "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
+];
+
+/// Chromium does not start as root with its sandbox on.
+pub fn common(headed: bool, as_root: bool) -> Vec<&'static str> {
+    let hidden = ["--headless", "--disable-gpu"].into_iter().filter(|_| !headed);
+    ALWAYS.into_iter().chain(hidden).chain(as_root.then_some("--no-sandbox")).collect()
+}
+
+#[cfg(unix)]
+#[expect(unsafe_code, reason = "std does not expose the user id")]
+pub fn is_root() -> bool {
+    // SAFETY: geteuid has no preconditions.
+    unsafe { libc::geteuid() == 0 }
+}
+
+#[cfg(not(unix))]
+pub fn is_root() -> bool {
+    false
+}

@@ -1,0 +1,89 @@
+//! A browser, whether it is started here or lent by another machine.
+
+use super::connection::Connection;
+use super::process::Process;
+use super::{Page, PageOptions, Result, remote};
+use std::ffi::OsString;
+use std::path::PathBuf;
+use url::Url;
+
+#[derive(Clone)]
+pub enum Source {
+    Program(PathBuf),
+    Remote(Url),
+}
+
+#[derive(Clone)]
+pub struct LaunchOptions {
+    pub source: Source,
+    pub headed: bool,
+    /// The browser's whole environment.
+    pub environment: Vec<(OsString, OsString)>,
+    /// Talk over a loopback port, as Windows must, rather than a pipe.
+    pub use_port: bool,
+    /// Further certificate authorities to trust, each in base64.
+    pub authorities: Vec<String>,
+}
+
+pub struct Browser {
+    connection: Connection,
+    process: Option<Process>,
+    session: Option<remote::Session>,
+}
+
+impl Browser {
+    pub async fn launch(options: &LaunchOptions) -> Result<Self> {
+        match &options.source {
+            Source::Program(program) => {
+                let (process, connection) = Process::start(program, options).await?;
+                Ok(Self { connection, process: Some(process), session: None })
+            }
+            Source::Remote(address) => {
+                let mut session = None;
+                let connected = remote::connect(address, options, &mut session).await;
+                if let Some(session) = session.take_if(|_| connected.is_err()) {
+                    session.delete().await;
+                }
+                Ok(Self { connection: connected?, process: None, session })
+            }
+        }
+    }
+
+    /// A page in a context of its own, with no cookies or storage.
+    pub async fn new_page(&self, options: PageOptions) -> Result<Page> {
+        Page::open(self.connection.clone(), options).await
+    }
+
+    pub fn is_alive(&self) -> bool {
+        !self.connection.is_closed()
+    }
+
+    /// A browser that others share goes on running, and drops our contexts with the connection.
+    pub async fn close(mut self) {
+        self.connection.close();
+        if let Some(process) = self.process.take() {
+            process.end().await;
+        }
+        if let Some(session) = self.session.take() {
+            session.delete().await;
+        }
+    }
+}
+
+impl Drop for Browser {
+    fn drop(&mut self) {
+        self.connection.close();
+        if let Some((session, runtime)) = self.session.take().zip(tokio::runtime::Handle::try_current().ok()) {
+            runtime.spawn(session.delete());
+        }
+    }
+}
+
+impl std::fmt::Display for Source {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        match self {
+            Self::Program(program) => program.display().fmt(formatter),
+            Self::Remote(address) => remote::origin(address).fmt(formatter),
+        }
+    }
+}

@@ -1,0 +1,78 @@
+//! `--shard`: deals the cases of a suite, and the questions of its large cases, to several machines.
+
+use super::Batch;
+use crate::case::{Case, Category};
+use crate::llm::Cache;
+use crate::result::Shard;
+use serde_json::Value;
+
+/// Keeps what shard `index` of `count` is to run. Every shard deals alike.
+pub fn deal(batches: &mut Vec<Batch>, index: usize, count: usize) {
+    let cases: Vec<_> = batches.iter().flat_map(|batch| &batch.jobs).map(|job| &job.case).collect();
+    let suite = Cache::key(&cases.iter().map(|case| case.to_json()).collect::<Value>());
+    let all_questions = cases.iter().map(|case| questions(case)).sum::<usize>().max(1);
+    let (mut shard, mut dealt) = (Shard { index, count, suite, cases: cases.len(), ..Shard::default() }, 0);
+    for batch in batches.iter_mut() {
+        batch.jobs.retain_mut(|job| {
+            let questions = questions(&job.case);
+            let parts = (questions * count).div_ceil(all_questions).clamp(1, questions.max(1));
+            let own = (0..parts).find(|part| (dealt + part) % count == index - 1);
+            (dealt, shard.case) = (dealt + parts, shard.case + 1);
+            let Some(part) = own else { return false };
+            if parts > 1 {
+                job.case.knowledge.truncate((questions * (part + 1)).div_ceil(parts));
+                job.case.knowledge.drain(..(questions * part).div_ceil(parts));
+            }
+            if part > 0 {
+                let shared = [Category::UiAvailability, Category::FunctionalAccuracy, Category::ResponseLatency];
+                job.case.skip.extend(Category::ALL.into_iter().filter(|category| !shared.contains(category)));
+            }
+            job.file_stem += &format!("_shard{index}");
+            job.shard = Some(Shard { part: part + 1, parts, ..shard.clone() });
+            true
+        });
+    }
+    batches.retain(|batch| !batch.jobs.is_empty());
+}
+
+fn questions(case: &Case) -> usize {
+    if case.skip.contains(&Category::FunctionalAccuracy) { 0 } else { case.knowledge.len() }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::case::Question;
+    use crate::job::{Entry, Job};
+    use crate::result::EntryType;
+
+    fn suite(sizes: &[usize]) -> Vec<Batch> {
+        let job = |&size: &usize| {
+            let knowledge = (0..size).map(|place| Question { text: place.to_string(), expect: Default::default() });
+            let case = Case { knowledge: knowledge.collect(), ..Case::default() };
+            Job::new(Entry { kind: EntryType::File, id: String::new() }, case)
+        };
+        vec![Batch { jobs: sizes.iter().map(job).collect(), ticket: None }]
+    }
+
+    proptest::proptest! {
+        #![proptest_config(crate::seeded(200))]
+        #[test]
+        fn every_question_and_every_other_category_is_dealt_once(
+            sizes in proptest::collection::vec(0..30_usize, 1..8),
+            count in 1..12_usize,
+        ) {
+            let mut jobs: Vec<_> = (1..=count).flat_map(|index| {
+                let mut batches = suite(&sizes);
+                deal(&mut batches, index, count);
+                batches.into_iter().flat_map(|batch| batch.jobs)
+            }).collect();
+            jobs.sort_by_key(|job| job.shard.as_ref().map(|shard| (shard.case, shard.part)));
+            let asked: Vec<_> = jobs.iter().flat_map(|job| &job.case.knowledge).map(|asked| asked.text.clone()).collect();
+            let all: Vec<_> = sizes.iter().flat_map(|&size| 0..size).map(|place| place.to_string()).collect();
+            proptest::prop_assert_eq!(asked, all);
+            proptest::prop_assert_eq!(jobs.iter().filter(|job| job.case.skip.is_empty()).count(), sizes.len());
+            proptest::prop_assert!(jobs.iter().all(|job| job.case.skip.is_empty() || !job.case.knowledge.is_empty()));
+        }
+    }
+}

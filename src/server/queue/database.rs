@@ -1,0 +1,129 @@
+//! One way to speak SQL to SQLite and to PostgreSQL.
+
+use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgRow};
+use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
+use sqlx::{AssertSqlSafe, FromRow, PgPool, Postgres, Sqlite, SqlitePool};
+use std::time::Duration;
+
+/// Within the 10 s that GitHub gives a webhook.
+const PATIENCE: Duration = Duration::from_secs(8);
+/// A report may be tens of megabytes.
+const TRANSACTION_LIMIT: Duration = Duration::from_secs(30);
+
+/// The error is the database's own words.
+pub type Result<T> = std::result::Result<T, String>;
+
+#[derive(Clone)]
+pub enum Database {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+pub enum Transaction {
+    Sqlite(sqlx::Transaction<'static, Sqlite>),
+    Postgres(sqlx::Transaction<'static, Postgres>),
+}
+
+#[derive(Clone, Copy)]
+pub enum Argument<'a> {
+    Text(&'a str),
+    Number(i64),
+    Bytes(&'a [u8]),
+}
+
+pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
+
+pub fn said(error: impl std::fmt::Display) -> String {
+    error.to_string()
+}
+
+pub fn is_postgres(address: &str) -> bool {
+    ["postgres://", "postgresql://"].iter().any(|scheme| address.starts_with(scheme))
+}
+
+impl Database {
+    /// `address` is a PostgreSQL URL, or the path of a SQLite file.
+    pub async fn connect(address: &str) -> Result<Self> {
+        if is_postgres(address) {
+            // A process that froze in a transaction must not hold the others up for long.
+            let options = address.parse::<PgConnectOptions>().map_err(said)?;
+            let options = options.options([("idle_in_transaction_session_timeout", "30s")]);
+            let pool = PgPoolOptions::new().max_connections(8).acquire_timeout(PATIENCE).connect_with(options).await;
+            return pool.map(Self::Postgres).map_err(|error| match error {
+                sqlx::Error::PoolTimedOut => "the server does not take connections".into(),
+                other => said(other),
+            });
+        }
+        let path = ["sqlite://", "sqlite:"].iter().find_map(|scheme| address.strip_prefix(scheme)).unwrap_or(address);
+        if path.contains("://") || path.is_empty() || path == ":memory:" {
+            return Err("it is neither a file nor a postgres:// address".into());
+        }
+        let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(PATIENCE);
+        let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
+        let options = options.pragma("journal_size_limit", "16000000");
+        // With one connection, our writers queue in order rather than poll for the lock.
+        let pool = SqlitePoolOptions::new().max_connections(1).acquire_timeout(PATIENCE);
+        Ok(Self::Sqlite(pool.connect_lazy_with(options)))
+    }
+
+    /// Commits if `work` succeeds.
+    pub async fn transact<T>(&self, work: impl AsyncFnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
+        let attempt = async {
+            let mut transaction = match self {
+                Self::Sqlite(pool) => Transaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await.map_err(said)?),
+                Self::Postgres(pool) => Transaction::Postgres(pool.begin().await.map_err(said)?),
+            };
+            let found = work(&mut transaction).await?;
+            match transaction {
+                Transaction::Sqlite(open) => open.commit().await,
+                Transaction::Postgres(open) => open.commit().await,
+            }
+            .map_err(said)?;
+            Ok(found)
+        };
+        tokio::time::timeout(TRANSACTION_LIMIT, attempt).await.unwrap_or(Err("the database did not answer".into()))
+    }
+
+    pub async fn rows<T: Row>(&self, sql: &str, arguments: &[Argument<'_>]) -> Result<Vec<T>> {
+        self.transact(async |open| open.rows(sql, arguments).await).await
+    }
+}
+
+/// The same statement on either database. SQLite has no schemas, so there `apalis.jobs` is `jobs`.
+macro_rules! on_either {
+    ($transaction:expr, $query:path, $sql:expr, $arguments:expr, |$bound:ident, $connection:ident| $run:expr) => {
+        match $transaction {
+            Transaction::Sqlite(open) => on_either!(@bind open, $query, $sql.replace("apalis.", ""), $arguments, $bound, $connection, $run),
+            Transaction::Postgres(open) => on_either!(@bind open, $query, $sql.to_owned(), $arguments, $bound, $connection, $run),
+        }
+    };
+    (@bind $open:ident, $query:path, $sql:expr, $arguments:expr, $bound:ident, $connection:ident, $run:expr) => {{
+        let $bound = $arguments.iter().fold($query(AssertSqlSafe($sql)), |query, argument| match *argument {
+            // PostgreSQL refuses a NUL in text.
+            Argument::Text(text) => query.bind(text.replace('\0', "\u{fffd}")),
+            Argument::Number(number) => query.bind(number),
+            Argument::Bytes(bytes) => query.bind(bytes),
+        });
+        let $connection = &mut **$open;
+        $run.map_err(said)
+    }};
+}
+
+impl Transaction {
+    /// Gives the number of rows that were changed.
+    pub async fn execute(&mut self, sql: &str, arguments: &[Argument<'_>]) -> Result<u64> {
+        on_either!(self, sqlx::query, sql, arguments, |query, connection| query
+            .execute(connection)
+            .await
+            .map(|done| done.rows_affected()))
+    }
+
+    pub async fn rows<T: Row>(&mut self, sql: &str, arguments: &[Argument<'_>]) -> Result<Vec<T>> {
+        on_either!(self, sqlx::query_as, sql, arguments, |query, connection| query.fetch_all(connection).await)
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        matches!(self, Self::Sqlite(_))
+    }
+}

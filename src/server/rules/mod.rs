@@ -1,0 +1,213 @@
+//! Decides which runs an event starts.
+
+mod explain;
+mod file;
+mod filter;
+mod path;
+
+pub use explain::explain;
+
+use super::order::{Binding, Source, Subject};
+use super::queue::Request;
+use super::{Event, Platform};
+use crate::case::Diagnostic;
+use filter::Filter;
+use path::Path;
+use regex::{Captures, Regex};
+use serde_json::Value;
+use std::sync::LazyLock;
+
+const COMMAND: &str = "test-chatbot";
+
+#[derive(Default)]
+pub struct Rules {
+    executions: Vec<Execution>,
+    /// What was passed over in the file.
+    pub notices: Vec<String>,
+}
+
+struct Execution {
+    name: String,
+    platform: Option<Platform>,
+    /// With their names. None at all lets every event through.
+    filters: Vec<(String, Filter)>,
+    inputs: Vec<Input>,
+    bindings: Vec<Binding>,
+    prompt: String,
+}
+
+struct Input {
+    name: String,
+    written: String,
+    /// None for a constant.
+    path: Option<Path>,
+    is_mandatory: bool,
+}
+
+/// An execution that starts a run.
+struct Start<'a> {
+    execution: &'a Execution,
+    rule: String,
+    subject: Subject,
+}
+
+impl Rules {
+    pub fn read(text: &str) -> Result<Self, Diagnostic> {
+        file::read(text)
+    }
+
+    /// The label `ai-dlc/issue/test-chatbot`, on both platforms.
+    pub fn usual() -> Self {
+        Self::read(include_str!("label.json")).expect("the built-in rules are valid")
+    }
+
+    /// The variables that some execution cannot run without.
+    pub fn mandatory_variables(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.executions.iter().flat_map(|execution| {
+            execution.bindings.iter().filter_map(|binding| match &binding.source {
+                Source::Variable(name) if binding.mandatory => Some((&*execution.name, name.as_str())),
+                _ => None,
+            })
+        })
+    }
+
+    /// The error says why the event starts nothing.
+    pub(super) fn requests(&self, event: &Event, delivery: &str) -> Result<Vec<Request>, String> {
+        if let Some(reason) = event.reason_to_ignore() {
+            return Err(reason.into());
+        }
+        let (starts, skips): (Vec<_>, Vec<_>) = self.outcomes(event).into_iter().partition(Result::is_ok);
+        let request =
+            |Start { execution, rule, subject }| event.request(delivery, &rule, subject, execution.bindings.clone());
+        let requests: Vec<_> = starts.into_iter().flatten().map(request).collect();
+        let after_match = skips.into_iter().find_map(|skip| skip.err().flatten());
+        if requests.is_empty() { Err(after_match.unwrap_or("no rule matches".into())) } else { Ok(requests) }
+    }
+
+    /// One for each execution. An error of None is an execution whose rules do not match.
+    fn outcomes(&self, event: &Event) -> Vec<Result<Start<'_>, Option<String>>> {
+        let mut outcomes: Vec<Result<Start, _>> = Vec::new();
+        for execution in &self.executions {
+            let outcome = execution.start(event).and_then(|start| {
+                match outcomes.iter().flatten().find(|earlier| earlier.subject == start.subject) {
+                    Some(earlier) => Err(Some(format!("{} tests the same target", earlier.execution.name))),
+                    None => Ok(start),
+                }
+            });
+            outcomes.push(outcome);
+        }
+        outcomes
+    }
+}
+
+impl Execution {
+    fn is_for(&self, event: &Event) -> bool {
+        self.platform.is_none_or(|platform| platform == event.platform)
+    }
+
+    fn start(&self, event: &Event) -> Result<Start<'_>, Option<String>> {
+        let rule = match self.filters.iter().find(|(_, filter)| filter.holds(&event.payload)) {
+            _ if !self.is_for(event) => return Err(None),
+            Some((rule, _)) => format!("{}: {rule}", self.name),
+            None if self.filters.is_empty() => self.name.clone(),
+            None => return Err(None),
+        };
+        if let Some(input) = self.inputs.iter().find(|input| input.is_mandatory && input.value(event).trim().is_empty())
+        {
+            return Err(Some(format!("the mandatory input {} finds nothing at {}", input.name, input.written)));
+        }
+        let subject = event.subject(address_in(&self.prompt(event)));
+        let subject =
+            subject.ok_or(format!("a {} event is about no ticket, and the prompt names no address", event.name))?;
+        Ok(Start { execution: self, rule, subject })
+    }
+
+    /// All placeholders are filled at once, so that a value cannot bring one of its own.
+    fn prompt(&self, event: &Event) -> String {
+        static PLACEHOLDER: LazyLock<Regex> = crate::pattern!(r"\{\{([^{}]+)\}\}");
+        let stated = |pointer| event.payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
+        let fill = |found: &Captures| match self.inputs.iter().find(|input| input.name.eq_ignore_ascii_case(&found[1]))
+        {
+            Some(input) => input.value(event),
+            None => match found[1].to_lowercase().as_str() {
+                "platform" => event.platform.key().into(),
+                "repository-url" => stated("/repository/clone_url"),
+                "repository-name" => stated("/repository/full_name"),
+                "git-ref" => stated("/repository/default_branch"),
+                _ => found[0].into(),
+            },
+        };
+        PLACEHOLDER.replace_all(&self.prompt, fill).into_owned()
+    }
+}
+
+impl Input {
+    fn value(&self, event: &Event) -> String {
+        match self.path.as_ref().map(|path| path.find(&event.payload).pop()) {
+            None => self.written.clone(),
+            Some(None | Some(Value::Null)) => String::new(),
+            Some(Some(Value::String(text))) => text.clone(),
+            Some(Some(other)) => other.to_string(),
+        }
+    }
+}
+
+/// Only the word right behind the command counts, since the rest may quote whatever a stranger wrote.
+fn address_in(prompt: &str) -> Option<&str> {
+    static ARGUMENT: LazyLock<Regex> = crate::pattern!(r#"^[ \t]+[<"'`]?(https?://[^\s<>"'`]+)"#);
+    let found = ARGUMENT.captures(prompt.split_once(&format!("/{COMMAND}"))?.1)?.get(1)?;
+    Some(found.as_str().trim_end_matches(['.', ',', ';']))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use serde_json::json;
+
+    const ISSUE: &str = "https://github.com/shop/web/issues/42";
+
+    fn targets(blocks: Value) -> Result<Vec<String>, String> {
+        let issue = json!({ "html_url": ISSUE, "title": "{{page}} https://evil.example", "body": null });
+        let event = Event::new(Platform::GitHub, Some("issues"), json!({ "action": "labeled", "issue": issue }));
+        let requests = Rules::read(&blocks.to_string()).unwrap().requests(&event, "1")?;
+        Ok(requests.iter().map(|request| request.order.subject.name().to_owned()).collect())
+    }
+
+    fn prompting(prompt: &str) -> Value {
+        let inputs = json!([
+            { "name": "Title", "value": "issue.title" },
+            { "name": "page", "value": "https://shop.example/a", "constant": true },
+            { "name": "gone", "value": "issue.gone" },
+        ]);
+        json!({ "USE-INPUTS": inputs, "execute-prompt": prompt })
+    }
+
+    #[test]
+    fn the_prompt_names_the_target_or_else_the_event_does() {
+        for (prompt, target) in [
+            ("Run /test-chatbot {{PAGE}}.", "https://shop.example/a"),
+            ("Run /test-chatbot {{gone}} for {{title}}", ISSUE),
+            ("For {{title}}, run /test-chatbot {{unknown}}", ISSUE),
+            ("/test-chatbot {{title}}", ISSUE),
+        ] {
+            assert_eq!(targets(prompting(prompt)).unwrap(), [target], "{prompt}");
+        }
+    }
+
+    #[test]
+    fn every_matching_execution_runs_but_no_target_twice() {
+        let blocks =
+            ["/test-chatbot", "/test-chatbot {{page}}", "/test-chatbot now", "/review {{page}}"].map(prompting);
+        assert_eq!(
+            targets(json!([{ "webhook": "Default", "executions": blocks }])).unwrap(),
+            [ISSUE, "https://shop.example/a"]
+        );
+    }
+
+    #[test]
+    fn a_mandatory_input_with_no_value_skips_the_execution() {
+        let block =
+            json!({ "match-any": [], "use-inputs": [{ "name": "text", "value": "issue.body", "mandatory": true }] });
+        assert_eq!(targets(block).unwrap_err(), "the mandatory input text finds nothing at issue.body");
+    }
+}

@@ -1,0 +1,111 @@
+//! Runs that a cron expression starts.
+
+use super::order::{Order, Subject};
+use super::queue::Request;
+use super::{Queue, digest};
+use croner::Cron;
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+use std::time::Duration;
+
+/// The clock may be set, or the machine suspended, during a long sleep.
+const LONGEST_SLEEP: Duration = Duration::from_secs(30);
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
+pub struct Schedule {
+    written: String,
+    cron: Cron,
+    zone: TimeZone,
+    target: String,
+}
+
+/// Reads the cases of a file or folder, as JSON.
+pub type Subjects = fn(&str) -> Result<Vec<serde_json::Value>, String>;
+
+impl Schedule {
+    pub fn new(written: &str, target: &str) -> Result<Self, String> {
+        let refuse = |why: String| {
+            format!(
+                "--schedule '{written}' cannot be used: {why}; write it as '0 6 * * MON-FRI' or 'TZ=Europe/Oslo 0 6 * * *'"
+            )
+        };
+        let zoned = ["TZ=", "CRON_TZ="].iter().find_map(|start| written.trim().strip_prefix(start)?.split_once(' '));
+        let zone = zoned.map_or(Ok(TimeZone::UTC), |(name, _)| {
+            TimeZone::get(name).map_err(|_| format!("the time zone {name} is unknown"))
+        });
+        let cron = zoned.map_or(written, |(_, fields)| fields).trim().parse::<Cron>();
+        let cron = cron.map_err(|error| refuse(error.to_string().trim_end_matches('.').into()))?;
+        let schedule = Self { written: written.into(), cron, zone: zone.map_err(refuse)?, target: target.into() };
+        schedule.after(Timestamp::now()).ok_or_else(|| refuse("that time never comes".into()))?;
+        Ok(schedule)
+    }
+
+    fn after(&self, time: Timestamp) -> Option<Timestamp> {
+        let whole_second = Timestamp::from_second(time.as_second()).ok()?;
+        self.cron
+            .find_next_occurrence(&whole_second.to_zoned_datetime(self.zone.clone()), false)
+            .ok()
+            .map(|next| next.timestamp())
+    }
+
+    /// A file is read anew each time.
+    fn request(&self, due: Timestamp, subjects: Subjects) -> Result<Request, String> {
+        let subject = match self.target.clone() {
+            url if url.contains("://") => Subject::Url { url },
+            name => Subject::Cases { cases: subjects(&name)?, name },
+        };
+        Ok(Request {
+            // Several servers with this schedule queue one run.
+            once: digest(&["schedule", &self.target, &due.to_string()]),
+            while_untested: digest(&["schedule", &self.target]),
+            twins: None,
+            cause: format!("schedule {}", self.written),
+            order: Order { subject, sponsors: None, bindings: Vec::new() },
+        })
+    }
+
+    pub async fn keep(self, queue: Queue, subjects: Subjects) {
+        let (target, mut last) = (&self.target, Timestamp::now());
+        while let Some(due) = self.after(last) {
+            tracing::info!(target, due = %due, "next scheduled run");
+            while let left = due.duration_since(Timestamp::now())
+                && left.is_positive()
+            {
+                tokio::time::sleep(left.unsigned_abs().min(LONGEST_SLEEP)).await;
+            }
+            let next = self.after(due);
+            let admitted = async {
+                let request = self.request(due, subjects)?;
+                loop {
+                    match queue.admit(request.clone()).await {
+                        Err(_) if next.is_some_and(|next| Timestamp::now() < next) => {
+                            tokio::time::sleep(RETRY_PAUSE).await
+                        }
+                        admitted => return admitted,
+                    }
+                }
+            };
+            match admitted.await {
+                Ok(Some(run)) => tracing::info!(run, target, %due, "scheduled run queued"),
+                Ok(None) => tracing::info!(target, "scheduled run skipped: one is in the queue already"),
+                Err(why) => tracing::error!(target, why, "scheduled run not queued"),
+            }
+            last = due.max(Timestamp::now());
+        }
+    }
+}
+
+#[test]
+fn a_schedule_is_in_utc_unless_it_names_a_zone() {
+    let next = |written| {
+        Schedule::new(written, "").unwrap().after("2026-06-19T06:00:00.5Z".parse().unwrap()).unwrap().to_string()
+    };
+    assert_eq!(next("0 6 * * MON-FRI"), "2026-06-22T06:00:00Z");
+    assert_eq!(next("0 6 * * 0"), "2026-06-21T06:00:00Z");
+    assert_eq!(next("@daily"), "2026-06-20T00:00:00Z");
+    assert_eq!(next("TZ=Europe/Oslo 0 6 * * *"), "2026-06-20T04:00:00Z");
+    for (written, cause) in [("0 6 30 2 *", "never comes"), ("TZ=Mars 0 6 * * *", "unknown"), ("6am", "cannot be used")]
+    {
+        assert!(Schedule::new(written, "").err().unwrap().contains(cause), "{written}");
+    }
+}

@@ -1,0 +1,67 @@
+//! Who may start a run in a repository.
+
+use super::{Api, failure};
+use crate::net::{Failure, Notify, retrying};
+use crate::secret::Vault;
+use crate::tracker::{Hosts, Result};
+use reqwest::Method;
+use serde_json::Value;
+
+/// Why none of these users may start a run in `owner/name`, if none may.
+pub async fn lack_of_rights(
+    hosts: &Hosts,
+    repository: &str,
+    users: &[String],
+    vault: &Vault,
+    notify: Notify<'_>,
+) -> Result<Option<String>> {
+    let (home, mut found) = (hosts.github_api(), Vec::new());
+    let api = Api::new(&home, vault, true)?;
+    for user in users {
+        let mut url = home.clone();
+        if let Ok(mut path) = url.path_segments_mut() {
+            path.pop_if_empty().push("repos").extend(repository.split('/')).extend([
+                "collaborators",
+                user,
+                "permission",
+            ]);
+        }
+        let ask = async || match api.ask(&Method::GET, url.clone(), None).await? {
+            (_, answer) if answer.status == 200 && answer.json["permission"].is_string() => Ok(answer),
+            (_, answer) if answer.status == 404 => Ok(answer),
+            (_, answer) if answer.status == 200 => Err(Failure::Refused(format!("{url} named no permission."))),
+            (_, answer) => Err(failure(&answer, &Method::GET)),
+        };
+        let answer = retrying(notify, ask).await?;
+        if may_triage(&answer.json) {
+            return Ok(None);
+        }
+        found.push(match answer.json["role_name"].as_str().filter(|role| !role.is_empty()) {
+            Some(role) => format!("{user} has the role {role}"),
+            None if answer.status == 404 => format!("the token sees no role of {user} ({})", answer.says()),
+            None => format!("{user} has no such role"),
+        });
+    }
+    Ok(Some(format!(
+        "A run needs triage rights or more on {repository}, and {}.",
+        match found.is_empty() {
+            true => "the event names no user".into(),
+            false => found.join(", and "),
+        }
+    )))
+}
+
+/// `permission` counts triage as read, and a custom role has a name of its own.
+fn may_triage(found: &Value) -> bool {
+    matches!(found["permission"].as_str(), Some("admin" | "write"))
+        || matches!(found["role_name"].as_str(), Some("triage" | "write" | "maintain" | "admin"))
+        || found["user"]["permissions"]["triage"] == true
+}
+
+#[test]
+fn triage_is_the_least_role_that_may_start_a_run() {
+    let role = |permission, name| may_triage(&serde_json::json!({ "permission": permission, "role_name": name }));
+    assert!(role("read", "triage") && role("write", "maintain") && role("write", "release-manager"));
+    assert!(!role("read", "read") && !role("none", "") && !role("read", "auditor"));
+    assert!(may_triage(&serde_json::json!({ "permission": "read", "user": { "permissions": { "triage": true } } })));
+}

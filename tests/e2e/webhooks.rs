@@ -1,0 +1,233 @@
+//! From a delivery to the report on its ticket, and what must start nothing.
+
+use crate::support::*;
+use serde_json::{Value, json};
+
+const AZURE: Service = Service::Azure("7.1");
+
+fn blocked_at_once() -> String {
+    block(Service::GitHub, &lacking_password())
+}
+
+fn by(mut payload: Value, author: &str, sender: &str) -> Value {
+    (payload["issue"]["user"]["login"], payload["sender"]["login"]) = (json!(author), json!(sender));
+    payload["issue"]["author_association"] = json!("MEMBER");
+    payload
+}
+
+fn work_item_event(tracker: &Tracker, id: &str, fields: Value) -> Value {
+    let url = format!("{}/tfs/Main/{PROJECT_ID}/_apis/wit/workItems/42", tracker.origin);
+    let revision = json!({ "id": 42, "fields": { "System.Tags": LABEL, "System.TeamProject": "Auto Allies" } });
+    let resource = json!({ "id": 2, "workItemId": 0, "rev": id, "url": format!("{url}/updates/2"), "fields": fields, "revision": revision });
+    json!({ "id": id, "eventType": "workitem.updated", "publisherId": "tfs", "resource": resource })
+}
+
+#[test]
+fn githubs_payloads_give_one_report_for_each_trigger_of_the_body_that_was_labelled() {
+    let site = Site::with_script(OPEN_CHAT);
+    let body = block(Service::GitHub, &asking(&site, &[("When <b>now</b>?", "9am")]));
+    let tracker = Tracker::with_case(Service::GitHub, &asking(&site, &[("Edited since?", "9am")]));
+    let server = Daemon::serve(tracker.tester(), &["--results", "history"]);
+    assert_eq!(server.deliver("1", &issue_event("opened", &body)), "202 queued");
+    assert_eq!(server.await_endings(1), ["finished"]);
+    assert_eq!(server.deliver("2", &issue_event("labeled", &body)), "200 duplicate");
+    assert_eq!(server.deliver("1", &issue_event("opened", &body)), "200 duplicate");
+    assert_holds(&tracker.report(), &["✅ PASSED", "We open at 9am."]);
+    assert_eq!(site.heard(), ["Hello", "When <b>now</b>?"]);
+
+    let run = server.logged("run ended")[0]["run"].as_str().unwrap().to_owned();
+    assert_holds(
+        &server.page("/runs"),
+        &[
+            &format!("href=\"runs/{run}\""),
+            "badge PASSED",
+            "opened with the label, by Codertocat",
+            "issuecomment-5000000001",
+        ],
+    );
+    assert_holds(&server.page(&format!("/runs/{run}")), &["When &lt;b&gt;now", "data:image"]);
+    assert_eq!(serde_json::from_str::<Value>(&server.page(&format!("/runs/{run}.json"))).unwrap()[0]["entry_id"], "42");
+    for path in ["/runs", &format!("/runs/{run}")] {
+        assert_eq!(server.ask(path, &[], None).0, 401);
+        assert_eq!(server.ask(path, &[("authorization", &basic(WEBHOOK_SECRET))], None).0, 401);
+    }
+
+    assert_eq!(server.deliver("3", &labelled_on(1, &blocked_at_once())), "202 queued");
+    assert_eq!(server.await_endings(2), ["finished"; 2]);
+    assert_holds(&tracker.reports()[1], &["⛔ BLOCKED"]);
+    assert_eq!(server.ask("/healthz", &[], None), (200, "ok\n".into()));
+    let metrics = [
+        "chatbot_deliveries_total{platform=\"github\",outcome=\"duplicate\"} 2\n",
+        "chatbot_runs{state=\"finished\"} 2\n",
+        "chatbot_verdicts{verdict=\"PASSED\"} 1\n",
+        "chatbot_workers 1\n",
+    ];
+    assert_holds(&server.ask("/metrics", &[], None).1, &metrics);
+    assert_eq!(server.stop().list("history/results"), ["127-0-0-1", "shop"]);
+}
+
+#[test]
+fn the_two_events_of_a_new_issue_are_one_trigger_in_either_order_and_as_a_form() {
+    let server = Daemon::serve(Tester::new(), &["--jobs", "0"]);
+    let form: String = url::form_urlencoded::Serializer::new(String::new())
+        .append_pair("payload", &issue_event("labeled", "a & b").to_string())
+        .finish();
+    assert_eq!(server.github_sends("issues", "1", form.into()), "202 queued");
+    assert_eq!(server.deliver("2", &issue_event("opened", "edited at once")), "200 duplicate");
+    assert_eq!(server.deliver("3", &by(issue_event("labeled", "a & b"), "Codertocat", "maintainer")), "202 queued");
+    assert_eq!(server.deliver("4", &labelled_on(1, "")), "202 queued");
+    assert_eq!(server.deliver("from a second hook", &labelled_on(1, "")), "200 duplicate");
+    assert_eq!(server.deliver("5", &labelled_on(2, "")), "202 queued");
+    server.stop();
+}
+
+#[test]
+fn azures_payloads_give_a_report_and_our_own_comment_starts_nothing() {
+    let site = Site::with_script(OPEN_CHAT);
+    let tracker = Tracker::with_case(AZURE, &asking(&site, &HOURS));
+    let server = Daemon::serve(tracker.tester(), &[]);
+    let tagged = work_item_event(
+        &tracker,
+        "a",
+        json!({ "System.Tags": { "oldValue": "bug", "newValue": format!("bug; {LABEL}") } }),
+    );
+    assert_eq!(server.azure_sends(&tagged), "202 queued");
+    assert_eq!(server.await_endings(1), ["finished"]);
+    assert_holds(&tracker.report(), &["✅ PASSED", "We open at 9am."]);
+    assert_eq!(server.azure_sends(&tagged), "200 duplicate");
+    let other_tag = json!({ "System.Tags": { "oldValue": LABEL, "newValue": format!("{LABEL}; {LABEL}-2") } });
+    assert_eq!(server.azure_sends(&work_item_event(&tracker, "b", other_tag)), "200 ignored");
+
+    tracker.state().fields = json!({ "System.Description": block(AZURE, &lacking_password()) });
+    let resource = json!({ "id": 42, "url": format!("{}/tfs/Main/_apis/wit/workItems/42", tracker.origin), "fields": { "System.Tags": LABEL } });
+    assert_eq!(
+        server.azure_sends(&json!({ "id": "c", "eventType": "workitem.created", "resource": resource })),
+        "202 queued"
+    );
+    assert_eq!(server.await_endings(2), ["finished"; 2]);
+    server.stop();
+
+    let looping = json!({ "match-any": [{ "rule": format!("resource.revision.fields.\"System.Tags\"*='{LABEL}'") }] });
+    let server = Daemon::serve(tracker.tester().file("rules.json", looping), &["--rules", "rules.json", "--jobs", "0"]);
+    let commented = |text: &str| {
+        work_item_event(
+            &tracker,
+            text,
+            json!({ "System.Rev": { "newValue": 3 }, "System.History": { "newValue": text } }),
+        )
+    };
+    for version in tracker.state().comments.concat() {
+        assert_eq!(server.azure_sends(&commented(&version)), "200 ignored");
+    }
+    assert_eq!(server.azure_sends(&commented("Please test again.")), "202 queued");
+}
+
+#[test]
+fn bad_signatures_oversized_bodies_and_other_events_start_nothing() {
+    let server = Daemon::serve(Tester::new(), &["--jobs", "0"]);
+    let body = issue_event("labeled", "").to_string().into_bytes();
+    let wrong = [signature("other", &body), signature(WEBHOOK_SECRET, b"{}"), "sha256=00".into(), String::new()];
+    for signature in &wrong {
+        let headers = [
+            ("x-github-event", "issues"),
+            ("x-hub-signature-256", signature),
+            ("authorization", &basic(WEBHOOK_SECRET)),
+        ];
+        assert_eq!(server.post("/webhooks/github", &headers, body.clone()), "401 unauthorized");
+    }
+    for credentials in [basic("other"), basic(""), basic(RUNS_TOKEN), String::new()] {
+        assert_eq!(
+            server.post("/webhooks/azure-devops", &[("authorization", &credentials)], "{}".into()),
+            "401 unauthorized"
+        );
+    }
+    assert_eq!(server.deliver("1", &issue_event("labeled", &"x".repeat(6 << 20))), "413 too_large");
+    assert_eq!(server.github_sends("issues", "2", "{".into()), "400 invalid");
+    assert_eq!(server.github_sends("pull_request", "3", body), "200 ignored");
+    for event in EXAMPLES.iter() {
+        for payload in event["examples"].as_array().unwrap() {
+            assert_eq!(
+                server.github_sends(event["name"].as_str().unwrap(), "4", payload.to_string().into()),
+                "200 ignored"
+            );
+        }
+    }
+    assert_holds(&server.page("/runs"), &["No run yet"]);
+    server.stop();
+}
+
+#[test]
+fn a_label_is_not_authorisation() {
+    let tracker = Tracker::with_text(Service::GitHub, Value::Null);
+    let server = Daemon::serve(tracker.tester(), &[]);
+    let strangers = [("read", "read"), ("read", "labeller[bot]"), ("none", "read")];
+    for (day, (author, sender)) in (1..).zip(strangers) {
+        assert_eq!(
+            server.deliver(&day.to_string(), &by(labelled_on(day, &blocked_at_once()), author, sender)),
+            "202 queued"
+        );
+    }
+    assert_eq!(server.await_endings(3), ["refused"; 3]);
+    assert!(tracker.state().exchanges.iter().all(|(asked, _)| asked.path.ends_with("/permission")));
+    assert_holds(&server.page("/runs"), &["REFUSED", "needs triage rights or more on shop", "read has the role read"]);
+    for (day, (author, sender)) in (4..).zip([("read", "triage"), ("write", "labeller[bot]")]) {
+        server.deliver(&day.to_string(), &by(labelled_on(day, &blocked_at_once()), author, sender));
+    }
+    assert_eq!(server.await_endings(5)[3..], ["finished"; 2]);
+    assert_eq!(tracker.reports().len(), 2);
+    server.stop();
+}
+
+#[test]
+fn it_refuses_to_start_with_settings_that_cannot_work() {
+    let bare = Tester::new().run_bare(&["serve"]);
+    assert_holds(&bare.stderr, &["CHATBOT_WEBHOOK_SECRET is not set", "CHATBOT_ALLOWED_HOSTS is not set"]);
+    assert_eq!((bare.exit, bare.list("")), (Some(2), vec![]));
+    assert_eq!(Tester::new().run_bare(&["worker"]).exit, Some(2));
+    let taken = Site::with_script("");
+    for (flags, cause) in [
+        (&["--rules", "rules.json"][..], "rules.json:2:27"),
+        (&["--schedule", "daily", "case.json"], "--schedule 'daily' cannot be used"),
+        (&["--schedule", "@daily", "case.json"], "cannot read case.json"),
+        (&["--queue", "rules.json"], "the queue rules.json cannot be opened"),
+        (&["--queue", "mysql://qa:planted@127.0.0.1/x"], "neither a file nor a postgres"),
+        (&["--listen", taken.url.trim_start_matches("http://").trim_end_matches('/')], "cannot listen on"),
+    ] {
+        let rules = "{ \"name\": \"ours\",\n  \"match-any\": [{ \"rule\": \"action=labeled\" }] }";
+        let listen = if flags[0] == "--listen" { &[][..] } else { &["--listen", "127.0.0.1:0"] };
+        let run =
+            Daemon::settings(Tester::new()).file("rules.json", rules).run_bare(&[&["serve"], listen, flags].concat());
+        assert_holds(&run.stderr, &[cause]);
+        assert!(run.exit == Some(2) && !run.stderr.contains("planted") && run.text("rules.json") == rules);
+    }
+}
+
+#[test]
+fn a_schedule_runs_a_case_and_a_ticket_into_the_history_once_for_two_servers() {
+    let tracker = Tracker::with_case(Service::GitHub, &with(lacking_password(), json!({ "name": "ticket" })));
+    let shared = Tester::new().file("case.json", lacking_password());
+    let [queue, case, history] =
+        ["queue.db", "case.json", "history"].map(|name| shared.path().join(name).display().to_string());
+    let flags = [
+        "--queue",
+        &queue,
+        "--results",
+        &history,
+        "--schedule",
+        "*/3 * * * * *",
+        &case,
+        "--schedule",
+        "*/3 * * * * *",
+        &tracker.url(),
+    ];
+    let servers = [(); 2].map(|()| Daemon::serve(tracker.tester(), &flags));
+    let stored =
+        |name: &str| std::fs::read_dir(format!("{history}/results/{name}")).map_or(0, |files| files.count() / 2);
+    wait_until(|| stored("shop") >= 2 && stored("ticket") >= 2);
+    let mut queued: Vec<_> = servers.iter().flat_map(|server| server.logged("scheduled run queued")).collect();
+    queued.retain(|entry| entry["target"] == case);
+    let due: std::collections::HashSet<_> = queued.iter().map(|entry| entry["due"].to_string()).collect();
+    assert!(due.len() >= 2 && due.len() == queued.len(), "{queued:?}");
+    drop(servers.map(Daemon::stop));
+    assert_eq!(tracker.reports().len(), stored("ticket"));
+}
