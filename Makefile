@@ -7,7 +7,7 @@ CI_SEEDS := 1-8
 TEST_THREADS ?= 6
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test lint zoo zoo-generated bench-judges test-llama bench-harness bench-workers browser node model python-apps services
+.PHONY: demo tools test lint zoo zoo-generated bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
@@ -29,7 +29,7 @@ lint: node node_modules target/linters/bin/ruff target/actionlint/bin/actionlint
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
-	npx prettier --check 'src/**/*.{js,css,json}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml examples '**/.claude-plugin/*'
+	npx prettier --check 'src/**/*.{js,css,json}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml compose.yaml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/demo
@@ -65,6 +65,10 @@ bench-judges: target/torch/bin/python
 bench-workers: browser node
 	cargo build --locked --release
 	benchmarks/workers.py $(RELEASE_BIN)
+
+bench-server: browser node node_modules
+	cargo build --locked --release
+	benchmarks/server_load.py $(RELEASE_BIN) $(QUEUE)
 
 bench-harness: browser
 	cargo build --locked --release

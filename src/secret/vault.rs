@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 const TEST_PREFIX: &str = "CHATBOT-TEST-";
 /// What the tester itself signs in with, and what the CI systems that run it do.
-const OWN: [&str; 20] = [
+const OWN: [&str; 21] = [
     "GITHUB-TOKEN",
     "GH-TOKEN",
     "GH-ENTERPRISE-TOKEN",
@@ -19,6 +19,7 @@ const OWN: [&str; 20] = [
     "CHATBOT-WEBHOOK-SECRET",
     "CHATBOT-RUNS-TOKEN",
     "CHATBOT-QUEUE",
+    "PGPASSWORD",
     "ANTHROPIC-API-KEY",
     "OPENAI-API-KEY",
     "AZURE-OPENAI-API-KEY",
