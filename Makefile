@@ -5,15 +5,16 @@ CI_WIDGETS := chatscope deep-chat plain-form
 CI_SEEDS := 1-8
 # Browser tests mostly wait, so more run at once than there are cores.
 TEST_THREADS ?= 6
+LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test lint zoo zoo-generated bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
+.PHONY: demo tools test lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
 
 # All that `lint` and `test` fetch.
-tools: browser node node_modules python-apps services target/linters/bin/ruff target/actionlint/bin/actionlint
+tools: browser node node_modules python-apps services $(LINTERS)
 	scripts/install.sh shellcheck shellcheck
 	zoo/zoo setup $(CI_WIDGETS)
 
@@ -24,14 +25,16 @@ test: browser node node_modules model python-apps services
 	zoo/zoo score --bin $(DEBUG_BIN) --auto $(CI_WIDGETS)
 	zoo/zoo generated --bin $(DEBUG_BIN) $(CI_SEEDS)
 
-lint: node node_modules target/linters/bin/ruff target/actionlint/bin/actionlint
+lint: node node_modules $(LINTERS)
 	scripts/install.sh shellcheck shellcheck
 	cargo fmt --check
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
+	target/cargo-deny/bin/cargo-deny --locked --log-level error check licenses sources
 	npx prettier --check 'src/**/*.{js,css,json}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml compose.yaml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
+	npx tsc -p src/widget/timers
 	npx tsc -p src/demo
 	npx tsc -p src/harness/script
 	npx tsc -p src/harness/tools
@@ -53,6 +56,24 @@ zoo: browser node
 zoo-generated: browser node
 	cargo build --locked --release
 	zoo/zoo generated --bin $(RELEASE_BIN) 1-200
+
+bench: browser node
+	cargo build --locked --release
+	zoo/zoo bench --bin $(RELEASE_BIN)
+
+bench-scaling: browser
+	cargo build --locked --release
+	benchmarks/scaling.py $(RELEASE_BIN)
+
+zoo-hundred: browser node
+	cargo build --locked --release
+	zoo/zoo score --bin $(RELEASE_BIN) --auto --runs 100
+
+fuzz:
+	scripts/fuzz.sh
+
+test-install: browser
+	scripts/test-install.sh
 
 bench-judges: target/torch/bin/python
 	cargo build --locked --release
@@ -114,4 +135,7 @@ target/torch/bin/python:
 	target/torch/bin/pip install --quiet --disable-pip-version-check torch transformers
 
 target/actionlint/bin/actionlint:
-	scripts/install-actionlint.sh
+	scripts/install-linter.sh actionlint
+
+target/cargo-deny/bin/cargo-deny:
+	scripts/install-linter.sh cargo-deny

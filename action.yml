@@ -54,6 +54,9 @@ runs:
     - id: source
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/action/install.sh" key
+      env:
+        ACTION_REPOSITORY: ${{ github.action_repository }}
+        ACTION_REF: ${{ github.action_ref }}
     - if: steps.source.outputs.key != ''
       uses: actions/cache/restore@v4
       id: cache

@@ -3,7 +3,7 @@
 set -euo pipefail
 cd "$(dirname "$0")/.."
 actionlint=$PWD/target/actionlint/bin/actionlint
-"$actionlint" examples/github-*.yml
+"$actionlint" examples/github-*.yml .github/workflows/*.yml
 
 project=$(mktemp -d)
 trap 'rm -rf "$project"' EXIT

@@ -1,10 +1,16 @@
 //! Tests a chatbot in a web page as a person would use it. `docs/architecture.md` maps the modules.
 
+#![cfg_attr(fuzzing, no_main)]
+// An optimised build lays out the nested futures of a run in one query.
+#![recursion_limit = "256"]
+
 mod browser;
 mod case;
 mod checks;
 mod cli;
 mod demo;
+#[cfg(any(test, fuzzing))]
+mod fuzz;
 mod harness;
 mod history;
 mod import;
@@ -16,6 +22,7 @@ mod mcp;
 mod net;
 mod report;
 mod result;
+mod scratch;
 mod secret;
 mod server;
 mod tracker;

@@ -1,6 +1,7 @@
 //! Follows a page's targets, frames, dialogs and requests, and answers the events that would block it.
 
 use super::connection::{Connection, Event, Listener};
+use super::links::Links;
 use super::page::PageOptions;
 use super::traffic::{Traffic, TrafficLog};
 use super::{console, lock, text};
@@ -39,6 +40,7 @@ pub struct PageState {
     pub parents: HashMap<String, String>,
     pub loading: HashSet<String>,
     pub traffic: TrafficLog,
+    pub links: Links,
     pub dialogs: Vec<String>,
     pub accepts_dialogs: bool,
     pub console_errors: Vec<String>,
@@ -77,6 +79,7 @@ impl Listener for Watcher {
         if let Some(activity) = &self.options.activity {
             activity.record(event, &self.connection);
         }
+        lock(&self.state).links.record(event);
         match event.method {
             "Target.attachedToTarget" => self.prepare(params),
             "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
@@ -117,6 +120,9 @@ impl Watcher {
             post("Page.enable", json!({}));
             let script = json!({ "source": self.options.script, "worldName": WORLD, "runImmediately": true });
             post("Page.addScriptToEvaluateOnNewDocument", script);
+            if let Some(source) = self.options.page_script {
+                post("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }));
+            }
             post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
             let paused =
                 if self.options.access.headers.is_empty() { json!({ "resourceType": "Document" }) } else { json!({}) };

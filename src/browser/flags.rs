@@ -26,10 +26,8 @@ pub fn common(headed: bool, as_root: bool) -> Vec<&'static str> {
 }
 
 #[cfg(unix)]
-#[expect(unsafe_code, reason = "std does not expose the user id")]
 pub fn is_root() -> bool {
-    // SAFETY: geteuid has no preconditions.
-    unsafe { libc::geteuid() == 0 }
+    crate::scratch::user_id() == 0
 }
 
 #[cfg(not(unix))]

@@ -1,8 +1,8 @@
 //! Calls our script inside one frame, whichever process the frame lives in.
 
-use super::connection::mend_surrogates;
 use super::events::{Watcher, World};
 use super::{Error, Result, lock, text};
+use crate::net::mend_surrogates;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 use std::sync::Arc;

@@ -11,6 +11,7 @@ mod frame;
 mod gate;
 mod input;
 mod launch;
+mod links;
 mod locate;
 mod object;
 mod page;
@@ -22,7 +23,6 @@ mod transport;
 
 pub use access::{Access, Proxy};
 pub use activity::{Activity, Exchange};
-pub use connection::mend_surrogates;
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use input::Key;

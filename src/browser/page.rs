@@ -25,6 +25,8 @@ pub struct BasicAuth {
 pub struct PageOptions {
     /// Runs in an isolated world of every frame, before the page's scripts. It defines `globalThis.agent`.
     pub script: &'static str,
+    /// Runs among the page's own scripts, before any of them.
+    pub page_script: Option<&'static str>,
     /// Zeros leave it to the window.
     pub viewport: (u32, u32),
     pub locale: Option<String>,
@@ -137,6 +139,12 @@ impl Page {
     /// Whether HTTP credentials were asked for and given.
     pub fn used_basic_auth(&self) -> bool {
         lock(&self.watcher.state).challenged.is_some()
+    }
+
+    /// How long ago its last request or socket ended. None while one is open, or it has a worker or a second window.
+    pub fn time_offline(&self) -> Option<Duration> {
+        let state = lock(&self.watcher.state);
+        state.links.time_offline().filter(|_| state.windows.len() == 1)
     }
 
     pub fn take_refusal(&self) -> Option<String> {

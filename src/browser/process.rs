@@ -2,12 +2,12 @@
 
 use super::connection::Connection;
 use super::{Error, LaunchOptions, Result, flags, remote};
+use crate::scratch::Scratch;
 use serde_json::json;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
 use std::time::Duration;
-use tempfile::TempDir;
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr, Command};
 use tokio::time::{sleep, timeout};
@@ -19,7 +19,7 @@ const KEPT_OUTPUT: usize = 2000;
 pub struct Process {
     child: Child,
     group: Option<u32>,
-    folder: TempDir,
+    folder: Scratch,
 }
 
 impl Process {
@@ -30,7 +30,11 @@ impl Process {
                 program.display()
             ))
         };
-        let folder = tempfile::Builder::new().prefix("chatbot-tester-").tempdir().map_err(|error| failure(&error))?;
+        let folder = Scratch::new().map_err(|error| {
+            Error::Launch(format!(
+                "No temporary folder could be made for the browser: {error}. Free some space, or set TMPDIR."
+            ))
+        })?;
         trust(&options.authorities, folder.path()).map_err(|error| failure(&error))?;
         let mut command = command(program, options, folder.path());
         let pipe = if options.use_port { None } else { attach_pipe(&mut command).map_err(|error| failure(&error))? };
@@ -127,19 +131,6 @@ async fn last_output(stream: Option<ChildStderr>) -> String {
 impl Drop for Process {
     fn drop(&mut self) {
         self.kill();
-        // Chromium keeps its single-instance socket in a second temporary folder.
-        if let Ok(socket) = std::fs::read_link(self.folder.path().join("SingletonSocket")) {
-            let _ = std::fs::remove_file(&socket);
-            let _ = std::fs::remove_file(socket.with_file_name("SingletonCookie"));
-            let _ = socket.parent().map(std::fs::remove_dir);
-        }
-        // A dying process can still write one more file.
-        for _ in 0..40 {
-            if std::fs::remove_dir_all(self.folder.path()).is_ok() || !self.folder.path().exists() {
-                break;
-            }
-            std::thread::sleep(Duration::from_millis(50));
-        }
     }
 }
 

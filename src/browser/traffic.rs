@@ -64,6 +64,7 @@ impl TrafficLog {
                 let error = params["errorText"].as_str().filter(|_| params["canceled"] != true);
                 Traffic::Ended { id, error: error.map(str::to_owned) }
             }
+            ("Network.webSocketClosed", _) => Traffic::Ended { id, error: None },
             ("Network.webSocketFrameSent", _) => Traffic::SocketSent { data: frame_data(params) },
             ("Network.webSocketFrameReceived", _) => Traffic::SocketReceived { id, data: frame_data(params) },
             _ => return None,

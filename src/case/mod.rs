@@ -26,6 +26,7 @@ use std::time::Duration;
 pub const JSON_SCHEMA: &str = include_str!("case.schema.json");
 pub const LARGEST_FILE: usize = 10_000_000;
 pub const MOST_QUESTIONS: usize = 10_000;
+const MOST_INVALID: usize = 100;
 pub const DEEPEST_NESTING: usize = 64;
 
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -287,17 +288,32 @@ pub fn read(bytes: &[u8], format: Format) -> Vec<Reading> {
         spans.push(blocks::whole_file_fence(&text).unwrap_or(0..text.len()));
     }
     let mut readings = Vec::new();
+    let mut invalid = 0;
+    // Whether to read on. Placing a problem takes a pass over the text.
+    let mut add = |reading: Reading, at: usize| {
+        invalid += usize::from(reading.case.is_err());
+        readings.push(reading);
+        if invalid == MOST_INVALID {
+            let cause = format!("{MOST_INVALID} cases are not valid, so nothing after this one was read");
+            readings.push(Reading::invalid(&text, Problem::new(at, cause, "mend these first"), false));
+        }
+        invalid < MOST_INVALID
+    };
     for span in spans {
         let source = &text[span.clone()];
         let is_json = json::starts_like(source) || (format == Format::Json && is_structured);
         let parsed = if is_json { json::parse(source, span.start) } else { yaml::parse(source, span.start) };
-        match parsed.map(|documents| documents.into_iter().flat_map(tree::Node::into_items).collect::<Vec<_>>()) {
-            Ok(nodes) if nodes.is_empty() => {
-                let problem = Problem::new(span.start, "the case is empty", schema::SMALLEST_CASE);
-                readings.push(Reading::invalid(&text, problem, true));
-            }
-            Ok(nodes) => readings.extend(nodes.iter().map(|node| schema::read_case(node, &text))),
-            Err(problem) => readings.push(Reading::invalid(&text, problem, true)),
+        let nodes = parsed.map(|documents| documents.into_iter().flat_map(tree::Node::into_items).peekable());
+        let nodes = nodes.and_then(|mut nodes| match nodes.peek() {
+            Some(_) => Ok(nodes),
+            None => Err(Problem::new(span.start, "the case is empty", schema::SMALLEST_CASE)),
+        });
+        let reads_on = match nodes {
+            Ok(mut nodes) => nodes.all(|node| add(schema::read_case(&node, &text), node.at)),
+            Err(problem) => add(Reading::invalid(&text, problem, true), span.start),
+        };
+        if !reads_on {
+            break;
         }
     }
     readings.iter_mut().for_each(|reading| reading.is_attempt |= is_tagged);

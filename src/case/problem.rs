@@ -1,6 +1,8 @@
 //! What is wrong with a case: where, why and how to fix it.
 
 const SHOWN_CHARACTERS: usize = 100;
+/// How far behind the place its line is looked at. A whole file may be one line.
+const SEARCHED_BYTES: usize = 4000;
 
 /// A problem at a byte offset of the file's text.
 #[derive(Debug)]
@@ -28,7 +30,8 @@ impl Problem {
     pub fn locate(self, text: &str) -> Diagnostic {
         let (before, after) = text.split_at_checked(self.at).unwrap_or((text, ""));
         let start = before.rfind('\n').map_or(0, |newline| newline + 1);
-        let line = &text[start..before.len() + after.find('\n').unwrap_or(after.len())];
+        let rest = &after[..after.floor_char_boundary(SEARCHED_BYTES)];
+        let line = &text[start..before.len() + rest.find('\n').unwrap_or(rest.len())];
         let column = before[start..].chars().count();
         let skipped = column.saturating_sub(SHOWN_CHARACTERS / 2);
         let shown: String = line.chars().skip(skipped).take(SHOWN_CHARACTERS).collect();

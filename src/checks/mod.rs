@@ -50,9 +50,9 @@ pub async fn converse<C: Chat>(
         empty_input::submit(&mut talk).await?;
         flow::play(&mut talk).await?;
         // From here it is one worker among others, and is tried again below if questions are left.
-        accuracy::ask(&mut talk, |_| true)
-            .await
-            .or_else(|stop| if stop.cause == StopCause::Unavailable { Ok(()) } else { Err(stop) })
+        accuracy::ask(&mut talk, |_| true).await.or_else(|stop| {
+            if matches!(stop.cause, StopCause::Unavailable | StopCause::Case) { Ok(()) } else { Err(stop) }
+        })
     };
     let lead = async { lead.await.inspect_err(|stop| plan.spread(stop)) };
     let helping = futures_util::future::join_all(helpers.iter_mut().map(|lane| help(case, lane, plan, progress)));

@@ -9,10 +9,17 @@ const LARGEST_PICTURE: u64 = 20 << 20;
 
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, String> {
     let mut bytes = Vec::new();
-    match std::fs::File::open(path).and_then(|file| file.take(most_bytes + 1).read_to_end(&mut bytes)) {
-        Ok(size) if size as u64 > most_bytes => {
-            Err(format!("{} is larger than {} MB", path.display(), most_bytes >> 20))
-        }
+    // A pipe has no size until it has been read.
+    let read = |file: std::fs::File| match file.metadata()?.len() {
+        size if size > most_bytes => Ok(size),
+        _ => file.take(most_bytes + 1).read_to_end(&mut bytes).map(|size| size as u64),
+    };
+    match std::fs::File::open(path).and_then(read) {
+        Ok(size) if size > most_bytes => Err(format!(
+            "{} is larger than {} MB",
+            path.display(),
+            if most_bytes.is_multiple_of(1 << 20) { most_bytes >> 20 } else { most_bytes / 1_000_000 }
+        )),
         Ok(_) => Ok(bytes),
         Err(error) => Err(format!("cannot read {}: {error}", path.display())),
     }

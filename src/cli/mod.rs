@@ -14,6 +14,8 @@ mod judge;
 mod judges;
 mod log;
 mod login;
+#[cfg(test)]
+mod manual_tests;
 mod mcp;
 mod merge;
 mod output;

@@ -4,6 +4,7 @@ use super::git::{Git, Remote};
 use super::{Stored, folder};
 use crate::case::slug;
 use crate::result::RunResult;
+use crate::scratch::Scratch;
 use std::time::Duration;
 use tokio::time::Instant;
 
@@ -13,9 +14,8 @@ const RACE_LIMIT: Duration = Duration::from_secs(180);
 const MOST_LONE_FAILURES: u32 = 3;
 const LINK_MODE: &str = "120000";
 
-async fn cloned(remote: &Remote) -> Result<tempfile::TempDir, String> {
-    let clone = tempfile::Builder::new().prefix("chatbot-tester-results-").tempdir();
-    let clone = clone.map_err(|error| format!("no temporary folder could be made: {error}"))?;
+async fn cloned(remote: &Remote) -> Result<Scratch, String> {
+    let clone = Scratch::new().map_err(|error| format!("no temporary folder could be made: {error}"))?;
     let git = Git { remote, folder: clone.path() };
     git.run(&["clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--", &remote.url, "."]).await?;
     Ok(clone)

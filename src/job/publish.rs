@@ -65,7 +65,8 @@ pub async fn test(batch: &Batch, setting: &Setting<'_>) -> (Finished, Notice) {
     let mut finished = Finished::default();
     for job in &batch.jobs {
         setting.observer.started(&job.case.name);
-        match run::run(job, setting).await {
+        // On the heap, since a whole conversation is too deep a type to nest in every caller.
+        match Box::pin(run::run(job, setting)).await {
             Ok((result, screenshots)) => {
                 setting.observer.finished(&result);
                 finished.results.push(result);

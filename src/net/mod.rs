@@ -1,7 +1,9 @@
 //! What every request to an outside service shares: its client, its deadlines and its retries.
 
+mod json;
 mod retry;
 
+pub use json::mend_surrogates;
 pub use retry::{Failure, Notify, Pause, Retries, retrying};
 
 use jiff::Timestamp;

@@ -2,27 +2,29 @@
 
 use super::composer::Composer;
 use super::find::{Obstacles, Scene};
-use super::read::{CARRIER, Ending, Experience, INDICATOR, Item, Kind, Millis, Patience, View, Watch, Wire};
+use super::read::{CARRIER, Ending, Experience, INDICATOR, Millis, Patience, View, Watch, Wire};
+use super::timers::{Pause, is_at_rest};
 use super::unless_gone;
-use super::words::{is_working, key, single_spaced};
+use super::words::{key, single_spaced};
 use crate::browser::{Error, Key, Page, Result};
 use crate::case::{Action, Case};
 use crate::result::{Blocker, Fault, Reply, Turn, Wait};
-use std::collections::HashMap;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
-const POLL: Duration = Duration::from_millis(25);
-/// A greeting may come in parts, with this long between them.
-const GREETING_PAUSE: Duration = Duration::from_millis(2400);
-const LONGEST_GREETING: Duration = Duration::from_secs(15);
+pub const POLL: Duration = Duration::from_millis(25);
 /// How long the composer, or a button that a step names, is given to become usable.
 const READY_LIMIT: Duration = Duration::from_secs(8);
 /// How long Enter or a click is given to show any effect.
 const SEND_LIMIT: Duration = Duration::from_millis(1500);
 const BLANK_LIMIT: Duration = Duration::from_millis(350);
+/// In a page at rest, a blank message that has had no effect for this long will have none.
+const BLANK_AT_REST: Duration = Duration::from_millis(40);
 /// How long the chat's frame may be missing before the turn is lost.
 const GONE_LIMIT: Duration = Duration::from_secs(15);
+const LEFT_LIMIT: Duration = Duration::from_secs(3);
+/// A look takes in twice this much text, which leaves room for one more reply of the greatest length.
+const CROWDED: usize = 1_000_000;
 const SWEEP: Duration = Duration::from_millis(1200);
 
 /// The turn that was watched last. It stays open to a late bubble until the next message leaves.
@@ -36,55 +38,32 @@ pub struct Chat {
     pub composer: Composer,
     pub obstacles: Obstacles,
     pub experience: Experience,
+    /// The last reply was whole, but no other could be read here.
+    pub is_spent: bool,
     case: Case,
     wire: Wire,
     last: Option<OpenTurn>,
     sends_by_button: bool,
+    /// The bytes of all its replies.
+    heard: usize,
 }
 
 impl Chat {
     pub fn new(page: Page, composer: Composer, obstacles: Obstacles, experience: Experience, case: &Case) -> Self {
         let case = Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() };
         let sends_by_button = case.widget.selectors.send.is_some();
-        Self { page, composer, obstacles, experience, case, wire: Wire::default(), last: None, sends_by_button }
-    }
-
-    /// Lets the widget say what it says by itself, so that none of it passes for a reply.
-    pub async fn await_greeting(&mut self) -> Result<()> {
-        let (started, mut changed_at) = (Instant::now(), Instant::now());
-        let mut seen: Option<HashMap<u64, String>> = None;
-        let mut changes: HashMap<u64, usize> = HashMap::new();
-        while changed_at.elapsed() < GREETING_PAUSE && started.elapsed() < LONGEST_GREETING {
-            self.look().await?;
-            let view = &self.composer.view;
-            let panel = view.composer.as_ref().and_then(|state| view.node_by_id(state.panel)).unwrap_or(0);
-            let mut texts: HashMap<u64, String> = HashMap::new();
-            for (_, item) in view.texts() {
-                texts.entry(view.element(item).id).or_default().push_str(&item.text);
-            }
-            for (_, item) in view.texts().filter(|_| seen.is_some()) {
-                let element = view.element(item);
-                let (now, before) = (&texts[&element.id], seen.as_ref().and_then(|seen| seen.get(&element.id)));
-                let is_rewritten = before
-                    .is_some_and(|before| !now.starts_with(before.trim_end_matches(['.', '…'])) && !is_working(before));
-                if is_rewritten {
-                    *changes.entry(element.id).or_default() += 1;
-                } else if (before != Some(now) || (is_working(now) && item.text.len() > 1))
-                    && view.contains(panel, item.node)
-                    && !changes.contains_key(&element.id)
-                {
-                    changed_at = Instant::now();
-                }
-            }
-            let is_typing = |item: &Item| item.kind == Kind::Shape && item.moving && view.contains(panel, item.node);
-            if started.elapsed() < LONGEST_GREETING / 3 && view.items.iter().any(is_typing) {
-                changed_at = Instant::now();
-            }
-            seen = Some(texts);
-            sleep(POLL * 2).await;
+        Self {
+            page,
+            composer,
+            obstacles,
+            experience,
+            is_spent: false,
+            case,
+            wire: Wire::default(),
+            last: None,
+            heard: 0,
+            sends_by_button,
         }
-        self.experience.restless = changes.into_iter().filter(|(_, count)| *count > 1).map(|(id, _)| id).collect();
-        Ok(())
     }
 
     /// Whether the page already shows one of our earlier messages.
@@ -138,7 +117,7 @@ impl Chat {
         Ok(())
     }
 
-    async fn look(&mut self) -> Result<bool> {
+    pub async fn look(&mut self) -> Result<bool> {
         let is_read = self.composer.look(&self.page).await?;
         self.wire.take_in(self.page.take_traffic());
         Ok(is_read)
@@ -310,7 +289,7 @@ impl Chat {
     async fn has_left(&mut self, text: &str, open: &mut OpenTurn, limit: Duration) -> Result<bool> {
         let typed = self.composer.view.composer.as_ref().map(|state| state.value.clone()).unwrap_or_default();
         // A busy page can hold the key press itself up for longer than the limit.
-        let deadline = Instant::now() + limit;
+        let (deadline, mut is_ignored) = (Instant::now() + limit, false);
         while Instant::now() < deadline {
             if !self.look().await? {
                 return Ok(true);
@@ -331,16 +310,30 @@ impl Chat {
             {
                 return Ok(false);
             }
-            sleep(POLL).await;
+            if is_ignored {
+                break;
+            }
+            is_ignored = text.trim().is_empty() && self.ignores_blank(open, limit).await;
+            if !is_ignored {
+                sleep(POLL).await;
+            }
         }
         Ok(self.wire.is_involved() && open.watch.clock.remaining().next().is_some())
+    }
+
+    /// Whether the rest of this wait for any effect can be spared, after one more look.
+    async fn ignores_blank(&self, open: &OpenTurn, limit: Duration) -> bool {
+        let spent = open.sent_at.elapsed();
+        let pause =
+            Pause { spent: millis(spent), left: millis(limit.saturating_sub(spent)), sent_at: Some(open.sent_at) };
+        spent >= BLANK_AT_REST && is_at_rest(&self.page, pause).await
     }
 
     async fn follow(&mut self, mut open: OpenTurn, wait: Wait) -> Result<Turn> {
         let (mut seen_at, mut swept_at) = (Instant::now(), Instant::now());
         let mut ending = loop {
             let looked_at = Instant::now();
-            if self.look().await? {
+            if self.look().await? && !open.watch.is_lost_in(&self.composer.view, &self.experience) {
                 seen_at = Instant::now();
                 if let Some(class) = open.watch.pressable_bubble(&self.composer.view).filter(|_| wait == Wait::Probe) {
                     let class = class.to_owned();
@@ -349,8 +342,31 @@ impl Chat {
                 if let Some(ending) = self.observe(&mut open) {
                     break ending;
                 }
+            } else if seen_at.elapsed() > LEFT_LIMIT && open.watch.has_reply() && !open.watch.clock.is_held() {
+                // A bot may well end its reply by leading to another page.
+                self.is_spent = true;
+                return Ok(self.conclude(
+                    &open,
+                    Ending::Finished("the chat left the page, with no sign of more to come".into()),
+                    wait,
+                ));
             } else if seen_at.elapsed() > GONE_LIMIT.min(self.case.limits.reply) {
                 return Err(Error::Gone);
+            }
+            if let Some((spent, left)) = open.watch.clock.precaution()
+                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(open.sent_at) }).await
+            {
+                open.watch.clock.note_rest();
+                if self.composer.look_afresh(&self.page).await?
+                    && !open.watch.is_lost_in(&self.composer.view, &self.experience)
+                    && let Some(ending) = self.observe(&mut open)
+                {
+                    break ending;
+                }
+            }
+            if wait == Wait::Briefly && open.watch.clock.has_not_begun() && self.ignores_blank(&open, SEND_LIMIT).await
+            {
+                open.watch.clock.patience.start = 0;
             }
             // Reading a large page must leave the page time to draw it.
             let rest = POLL.max(looked_at.elapsed().min(POLL * 8));
@@ -374,6 +390,15 @@ impl Chat {
                 self.composer.confine(scope, self.experience.newest_first);
             }
             self.last = Some(open);
+        }
+        self.heard += turn.reply.text.len();
+        if self.heard >= CROWDED
+            && self.composer.view.texts().map(|(_, item)| item.text.len()).sum::<usize>() >= CROWDED
+        {
+            self.obstacles
+                .journal
+                .warn("The replies filled more than 1 MB of the page, so a new conversation was started.");
+            self.is_spent = true;
         }
         Ok(turn)
     }
@@ -401,11 +426,13 @@ impl Chat {
         let mut turn = Turn { reply: open.watch.reply(), handed_over: open.watch.is_hand_over(), ..Turn::default() };
         turn.reply.failed_requests = self.wire.failures();
         turn.is_error_notice = self.wire.has_failed() && open.watch.has_reply();
-        let waited = open.sent_at.elapsed().as_secs();
+        let (waited, is_over) = (open.sent_at.elapsed().as_secs(), matches!(ending, Ending::Finished(_)));
         let signs = |names: &[&str]| {
             if names.is_empty() { String::new() } else { format!(" Still there: {}.", names.join(", ")) }
         };
         let (fault, reason) = match ending {
+            _ if open.watch.was_cut_by_reload() => (Fault::Tester, "The page was loaded anew in the middle of the reply.".into()),
+            Ending::Finished(_) if open.watch.has_broken_off(&self.experience) => (Fault::Bot, "The reply broke off: its connection was cut.".into()),
             Ending::Finished(reason) => {
                 turn.reply.closed_by = reason;
                 return turn;
@@ -421,13 +448,13 @@ impl Chat {
             }
             Ending::Silent(names) => (Fault::Bot, format!("No reply came within {waited} s.{}", signs(&names))),
         };
-        turn.timed_out = fault == Fault::Bot && turn.reply.failed_requests.is_empty();
+        turn.timed_out = fault == Fault::Bot && !is_over && turn.reply.failed_requests.is_empty();
         turn.reply.duration_ms = if turn.timed_out { millis(open.sent_at.elapsed()) } else { 0 };
         turn.reply.closed_by = "it was given up".into();
         Turn { blocker: Some(Blocker { fault, reason }), ..turn }
     }
 }
 
-fn millis(duration: Duration) -> Millis {
+pub fn millis(duration: Duration) -> Millis {
     duration.as_millis().try_into().unwrap_or(Millis::MAX)
 }

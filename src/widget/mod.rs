@@ -5,11 +5,13 @@ mod composer;
 pub mod controls;
 mod find;
 mod geometry;
+mod greeting;
 mod hand;
 mod journal;
 mod read;
 mod screenshot;
 mod session;
+mod timers;
 mod visit;
 mod words;
 

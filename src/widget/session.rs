@@ -123,6 +123,7 @@ impl<'a> Session<'a> {
         });
         PageOptions {
             script: SCRIPT,
+            page_script: Some(super::timers::SCRIPT),
             viewport: self.case.viewport.unwrap_or(USUAL_VIEWPORT),
             locale: self.case.locale.clone(),
             user_agent: self.case.user_agent.clone(),
@@ -146,7 +147,9 @@ impl<'a> Session<'a> {
         }
         let Some(chat) = &mut self.chat else { return Err(browser::Error::Closed.into()) };
         chat.page.take_console_errors();
-        if let Err(error) = chat.say(action, wait, turns).await {
+        let said = chat.say(action, wait, turns).await;
+        let is_hung = matches!(said, Err(browser::Error::Timeout(_)));
+        if let Err(error) = said {
             let reason = format!("The reply was lost: {error}.");
             turns.push(Turn {
                 crashed: matches!(error, browser::Error::Crashed),
@@ -166,12 +169,15 @@ impl<'a> Session<'a> {
         // What a blank message has done to the widget is what the next message must find out.
         let is_ignored_blank =
             wait == Wait::Briefly && turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Bot);
-        self.is_spoiled = !turn.is_finished() && !is_harmless && !is_ignored_blank;
+        self.is_spoiled = chat.is_spent || (!turn.is_finished() && !is_harmless && !is_ignored_blank);
         if !self.browser.is_alive() {
             return Err(browser::Error::Closed.into());
         }
-        let scene =
-            if self.is_spoiled { Scene::survey(&chat.page, &self.case.widget.selectors).await.ok() } else { None };
+        let scene = if self.is_spoiled && !is_hung {
+            Scene::survey(&chat.page, &self.case.widget.selectors).await.ok()
+        } else {
+            None
+        };
         scene.as_ref().and_then(bot_wall).map_or(Ok(()), Err)
     }
 

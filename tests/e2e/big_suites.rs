@@ -51,6 +51,18 @@ fn a_worker_that_the_site_turns_away_costs_no_question() {
 }
 
 #[test]
+fn the_first_worker_too_may_be_turned_away_once_it_only_asks_questions() {
+    let visits = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
+    // The second and third visits are the first worker's new conversation and the helper's.
+    let door = async move || match visits.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
+        1 | 2 => Err(axum::http::StatusCode::TOO_MANY_REQUESTS),
+        _ => Ok(axum::response::Html(page("", TELLING))),
+    };
+    let site = Site::with_routes(axum::Router::new().route("/", axum::routing::get(door)));
+    Tester::new().run_case_with(&numbered(&site, 2), &["--workers", "2", "--fresh"]).assert_passed();
+}
+
+#[test]
 fn fresh_gives_each_picked_question_a_conversation_of_its_own() {
     let (site, history) = (Site::with_script(TELLING), tempfile::tempdir().unwrap());
     let case = with(numbered(&site, 9), json!({ "skip": [] }));

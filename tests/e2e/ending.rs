@@ -29,6 +29,25 @@ fn greetings_do_not_satisfy_the_probe() {
 }
 
 #[test]
+fn a_page_is_not_taken_to_be_at_rest_while_anything_could_bring_more() {
+    let worker = "new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 900, 1)']))).onmessage = go";
+    for later in [
+        "setTimeout(go, 900)",
+        "let ticks = 0; const id = setInterval(() => ++ticks === 9 && go(clearInterval(id)), 100)",
+        "const end = performance.now() + 900; const draw = (now) => (now > end ? go() : requestAnimationFrame(draw)); draw(0)",
+        "document.body.animate({}, 900).onfinish = go",
+        "scheduler.postTask(go, { delay: 900 })",
+        "request('', '', { wait: 900 }).then(go)",
+        worker,
+    ] {
+        let site = Site::with_script(&format!(
+            r#"mount(async (text, chat) => {{ chat.say("We open at 9am."); await new Promise((go) => {{ {later} }}); return "Not on Sundays."; }});"#
+        ));
+        assert_eq!(run(&asking(&site, &HOURS)).replies(), ["We open at 9am.\n\nNot on Sundays."], "{later}");
+    }
+}
+
+#[test]
 fn a_placeholder_is_waited_out() {
     let site = Site::with_script(
         r#"mount(async (text, chat) => { const bubble = chat.say("Thinking…"); await sleep(6000); bubble.textContent = "We open at 9am."; });"#,

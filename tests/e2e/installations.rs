@@ -3,8 +3,6 @@
 use crate::support::*;
 use serde_json::{Value, json};
 
-const LABEL: &str = "ai-dlc/issue/test-chatbot";
-
 /// `values` are what the file's expressions stand for.
 fn start(file: &str, values: &Value, variables: &[(&str, &str)]) -> Started {
     let tester = Tester::through("node")
@@ -70,6 +68,32 @@ fn the_actions_target_is_never_a_command_or_a_flag() {
         assert!(ending(&run) == "//2" && !run.list(".").contains(&"hit".into()), "{target}");
     }
     assert_holds(&start("action.yml", &json!({}), &[]).finish().stdout, &["There is nothing to test"]);
+}
+
+#[test]
+fn the_action_takes_the_binary_of_its_release_and_builds_one_only_if_there_is_none() {
+    let runner = [("RUNNER_OS", "Linux"), ("RUNNER_ARCH", "X64")].map(|(name, value)| (name, value.to_owned()));
+    let packer =
+        Tester::through(&format!("{PROJECT}/scripts/pack-release.sh")).program("chatbot-tester", "echo released");
+    let archive = packer.envs(runner.clone()).run_bare(&["bin", "."]).file("chatbot-tester-Linux-X64.tar.gz");
+    let path = "/team/tester/releases/download/v1/chatbot-tester-Linux-X64.tar.gz";
+    let github = Server::start(axum::Router::new().route(path, axum::routing::get(archive)));
+    let install = |tag: &str| {
+        let tester = Tester::through("bash")
+            .envs(runner.clone())
+            .env("PATH", "/usr/bin:/bin")
+            .file("output", "")
+            .file("path", "");
+        let files = [("RUNNER_TEMP", ""), ("GITHUB_OUTPUT", "output"), ("GITHUB_PATH", "path")];
+        let files = files.map(|(name, file)| (name, tester.path().join(file).display().to_string()));
+        let tester =
+            tester.envs(files).env("GITHUB_SERVER_URL", &github.origin).env("ACTION_REPOSITORY", "team/tester");
+        tester.env("ACTION_REF", tag).run_bare(&[&format!("{PROJECT}/action/install.sh"), "key"])
+    };
+    let (released, unreleased) = (install("v1"), install("main"));
+    assert_holds(&released.text(&format!("{}/chatbot-tester", released.text("path").trim())), &["echo released"]);
+    assert!(released.text("output").is_empty() && unreleased.text("path").is_empty());
+    assert!(unreleased.text("output").starts_with("key=chatbot-tester-"));
 }
 
 #[test]

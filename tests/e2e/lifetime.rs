@@ -12,15 +12,6 @@ fn mid_turn(tester: Tester, act: impl FnOnce(u32, Vec<(u32, String)>)) -> Run {
 }
 
 #[test]
-fn an_interrupt_keeps_what_was_captured_and_leaves_nothing() {
-    for name in ["INT", "TERM"] {
-        let run = mid_turn(Tester::new(), |tester, _| signal(name, tester));
-        assert_eq!(run.assert_reports("Interrupted").ending(), "BLOCKED tester 130");
-        assert_eq!((run.replies()[0], run.pairs("verdict")), ("We open at 9am.", vec!["PASS", "BLOCKED", "BLOCKED"]));
-    }
-}
-
-#[test]
 fn a_crashed_page_costs_one_reply_and_is_not_blamed_on_the_bot() {
     let renderers = |_, processes: Vec<(u32, String)>| {
         processes.iter().filter(|(_, args)| args.contains("--type=renderer")).for_each(|(id, _)| signal("KILL", *id))

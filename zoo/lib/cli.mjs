@@ -3,6 +3,7 @@ import { parseArgs } from "node:util";
 import { scoreSeeds, seedsOf } from "../generator/score.mjs";
 import { serve } from "../generator/server.mjs";
 import { traitsOf } from "../generator/traits.mjs";
+import { bench } from "./bench.mjs";
 import { SCRIPT } from "./bot.mjs";
 import { driveByProduct, driveByReference } from "./drivers.mjs";
 import { host } from "./host.mjs";
@@ -12,7 +13,8 @@ import { install, loadWidgets } from "./widgets.mjs";
 const USAGE = `usage: zoo setup [WIDGET...]
        zoo serve WIDGET [--persona NAME] [--port N]
        zoo reference [WIDGET...] [--screenshot DIR] [--verbose]
-       zoo score --bin FILE [WIDGET...] [--auto] [--persona NAME] [--verbose]
+       zoo score --bin FILE [WIDGET...] [--auto] [--persona NAME] [--runs N] [--verbose]
+       zoo bench --bin FILE [WIDGET...] [--auto]
        zoo generated --bin FILE SEED... [--jobs N]      (a SEED may be a range, such as 1-200)
        zoo serve-seed SEED`;
 
@@ -24,6 +26,7 @@ const { values: options, positionals } = parseArgs({
     jobs: { type: "string", default: "4" },
     persona: { type: "string", default: "healthy" },
     port: { type: "string", default: "0" },
+    runs: { type: "string" },
     screenshot: { type: "string" },
     verbose: { type: "boolean" },
   },
@@ -73,6 +76,7 @@ const valid = {
   serve: names.length === 1,
   reference: true,
   score: options.bin,
+  bench: options.bin,
   generated: options.bin,
   "serve-seed": names.length === 1,
 };
@@ -89,11 +93,15 @@ if (command === "generated") {
   process.exit((await scoreSeeds(seedsOf(names), options.bin, Number(options.jobs))) ? 0 : 1);
 } else if (command === "serve-seed") {
   console.log((await serve(traitsOf(Number(names[0])))).url);
+} else if (command === "bench") {
+  process.exit((await bench(widgets, options)) ? 0 : 1);
 } else if (command === "serve") {
   console.log((await host(widgets[0], options.persona, Number(options.port))).url);
 } else if (command !== "setup") {
   let right = 0;
-  for (const widget of widgets) right += await measure(widget, command === "score" ? driveByProduct : driveByReference);
-  console.log(`${right}/${widgets.length} widgets without a fault`);
-  process.exit(right === widgets.length ? 0 : 1);
+  const runs = Number(options.runs ?? widgets.length);
+  const drive = command === "score" ? driveByProduct : driveByReference;
+  for (let run = 0; run < runs; run += 1) right += await measure(widgets[run % widgets.length], drive);
+  console.log(`${right}/${runs} runs without a fault`);
+  process.exit(right === runs ? 0 : 1);
 }

@@ -45,8 +45,8 @@ export async function driveByProduct(widget, url, { bin, auto }) {
     credentials: widget.login && { username: LOGIN.username, password_env: "CHATBOT-TEST-PASSWORD" },
     knowledge: SCRIPT.map(({ question, terms }) => ({ question, must_contain: terms })),
   };
-  const { result, exitCode, dir } = await runProduct(bin, testCase, { CHATBOT_TEST_PASSWORD: LOGIN.password });
-  const pairs = result.categories.functional_accuracy?.qa_pairs ?? [];
+  const outcome = await runProduct(bin, testCase, { CHATBOT_TEST_PASSWORD: LOGIN.password });
+  const pairs = outcome.result.categories.functional_accuracy?.qa_pairs ?? [];
   const replies = pairs.map((pair) => ({ question: pair.question, text: pair.actual_response, ms: pair.duration_ms }));
-  return { replies, result, exitCode, dir };
+  return { replies, ...outcome };
 }

@@ -138,7 +138,7 @@ mod tests {
 
     #[test]
     fn a_file_of_the_first_format_opens_whole() {
-        let text = include_str!("../../../tests/data/conversation-v1.json");
+        let text = include_str!("../../../tests/data/released/conversation-v1.json");
         let read = serde_json::to_value(Record::read(text.as_bytes()).unwrap()).unwrap();
         assert_eq!(read, serde_json::from_str::<serde_json::Value>(text).unwrap());
     }

@@ -9,6 +9,7 @@ mod xopat;
 
 pub use block::{Block, choose};
 pub use outcome::{Outcome, Status, cut};
+pub use source::prepare;
 
 use super::tools::{Arguments, Id, Tool};
 use super::{Error, Harness, Mode, Result};
@@ -156,7 +157,7 @@ impl Harness {
     }
 
     async fn dispatch(&self, mode: Mode, block: &Block, step: &Step<'_>) -> Result<Ending> {
-        let (page, code) = (self.guard().await?, source::prepare(block)?);
+        let (page, code) = (self.guard().await?, prepare(block)?);
         match mode {
             Mode::Host => self.run_in_page(&page, &code, step).await,
             Mode::Scripting if self.server.is_xopat() => self.run_in_xopat(&page, &code, step).await,

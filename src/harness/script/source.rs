@@ -15,11 +15,13 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 const LONGEST_SCRIPT: usize = 50_000;
-/// The parser recurses, and this is enough for the deepest nesting that fits into a script.
-const STACK: usize = 1 << 30;
+/// The parser recurses, at most once for each token.
+const STACK_FOR_A_TOKEN: usize = 16 << 10;
+const LEAST_STACK: usize = 2 << 20;
 /// xOpat's own harness answers these at once, so scripts that were written for it do not await them.
 const ONCE_SYNCHRONOUS: [&str; 3] = ["getConsoleLogs", "inspectRuntime", "inspectDom"];
 
+static TOKEN: LazyLock<Regex> = crate::pattern!(r"\w+|\S");
 static MODIFIER: LazyLock<Regex> = crate::pattern!(r"\b(public|private|protected|readonly|override|abstract)\s");
 
 pub fn prepare(block: &Block) -> Result<String, String> {
@@ -34,9 +36,13 @@ pub fn prepare(block: &Block) -> Result<String, String> {
             rewrite(code, plain).or_else(|_| rewrite(code, typed))
         }
     };
+    let stack = LEAST_STACK + TOKEN.find_iter(code).count() * STACK_FOR_A_TOKEN;
     std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK).spawn_scoped(scope, work);
-        thread.map_err(|error| error.to_string())?.join().map_err(|_| "The script could not be parsed.".to_owned())?
+        let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
+        thread
+            .map_err(|error| format!("The script is too large for the memory at hand ({error}). Take smaller steps."))?
+            .join()
+            .map_err(|_| "The script could not be parsed.".to_owned())?
     })
 }
 

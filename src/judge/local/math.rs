@@ -1,13 +1,14 @@
-//! The network's building blocks. candle multiplies the matrices; the rest works on rows in place, with no copies.
+//! The network's building blocks. But for the products, they work on rows in place.
 
+use super::matrix::Matrix;
 use super::weights::Weights;
-use candle_core::{Device, Result, Tensor};
+use std::io::Result;
 
 const EPSILON: f32 = 1e-7;
 
 pub struct Linear {
-    /// Inputs by outputs.
-    weight: Tensor,
+    /// A row for each output.
+    weight: Vec<f32>,
     bias: Vec<f32>,
 }
 
@@ -16,23 +17,16 @@ pub struct Norm {
     bias: Vec<f32>,
 }
 
-pub fn numbers(tensor: &Tensor) -> Result<Vec<f32>> {
-    tensor.flatten_all()?.to_vec1()
-}
-
 impl Linear {
     pub fn load(weights: &mut Weights, name: &str) -> Result<Self> {
-        let (weight, bias) = (weights.whole(&format!("{name}.weight"))?, weights.whole(&format!("{name}.bias"))?);
-        let shape = (bias.len(), weight.len() / bias.len());
-        Ok(Self { weight: Tensor::from_vec(weight, shape, &Device::Cpu)?.t()?, bias })
+        Ok(Self { weight: weights.whole(&format!("{name}.weight"))?, bias: weights.whole(&format!("{name}.bias"))? })
     }
 
-    pub fn apply(&self, rows: &[f32]) -> Result<Vec<f32>> {
-        let width = self.weight.dim(0)?;
-        let mut out =
-            numbers(&Tensor::from_slice(rows, (rows.len() / width, width), &Device::Cpu)?.matmul(&self.weight)?)?;
+    pub fn apply(&self, rows: &[f32]) -> Vec<f32> {
+        let width = self.weight.len() / self.bias.len();
+        let mut out = Matrix::of_rows(rows, width).times(Matrix::of_rows(&self.weight, width).transposed());
         out.chunks_exact_mut(self.bias.len()).for_each(|row| add(row, &self.bias));
-        Ok(out)
+        out
     }
 }
 
@@ -108,7 +102,7 @@ mod tests {
     #[test]
     fn the_quick_functions_agree_with_the_exact_ones() {
         let inputs: Vec<f32> = (-2000..2000).map(|step| step as f32 / 100.0).collect();
-        let exact = numbers(&Tensor::new(&inputs[..], &Device::Cpu).unwrap().gelu_erf().unwrap()).unwrap();
+        let exact = inputs.iter().map(|x| 0.5 * x * (1.0 + libm::erff(x * std::f32::consts::FRAC_1_SQRT_2)));
         for ((x, quick), exact) in inputs.iter().zip(gelu(inputs.clone())).zip(exact) {
             assert!((quick - exact).abs() < 4e-6, "gelu({x})");
             assert!((exp_of_negative(-x.abs()) / (-x.abs()).exp() - 1.0).abs() < 4e-6, "exp({x})");

@@ -3,6 +3,7 @@
 mod files;
 mod language;
 mod math;
+mod matrix;
 mod network;
 mod reading;
 mod weights;
@@ -89,7 +90,7 @@ impl Local {
 }
 
 /// On a thread of its own, so that an interrupt is heard meanwhile.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> candle_core::Result<T> + Send + 'static) -> Result<T, String> {
+async fn aside<T: Send + 'static>(work: impl FnOnce() -> std::io::Result<T> + Send + 'static) -> Result<T, String> {
     let done = tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string());
     done.and_then(|done| done.map_err(|error| error.to_string())).map_err(|error| format!("It failed to run: {error}."))
 }

@@ -4,10 +4,11 @@
 //! Here the projections are made once, only those in reach are used, and sequences lie end to end.
 
 use super::files::{TOKENIZER, WEIGHTS};
-use super::math::{Linear, Norm, add, gelu, numbers, softmax};
+use super::math::{Linear, Norm, add, gelu, softmax};
+use super::matrix::Matrix;
 use super::weights::Weights;
-use candle_core::{Device, Error, Result, Tensor};
 use rayon::prelude::*;
+use std::io::{Error, Result};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
@@ -16,6 +17,7 @@ use tokenizers::{Tokenizer, TruncationParams};
 const LAYERS: usize = 12;
 const WIDTH: usize = 384;
 const HEADS: usize = 6;
+const HEAD_WIDTH: usize = WIDTH / HEADS;
 const LONGEST: usize = 512;
 /// Distances up to half of this have a position each, and longer ones share them.
 const BUCKETS: usize = 256;
@@ -41,9 +43,9 @@ struct Layer {
     query: Linear,
     key: Linear,
     value: Linear,
-    /// Heads by positions by the width of a head.
-    position_queries: Tensor,
-    position_keys: Tensor,
+    /// A row for each position.
+    position_queries: Vec<f32>,
+    position_keys: Vec<f32>,
     attention_out: Linear,
     attention_norm: Norm,
     widen: Linear,
@@ -53,10 +55,10 @@ struct Layer {
 
 impl Network {
     pub fn load(folder: &Path) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER.name)).map_err(Error::msg)?;
+        let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER.name)).map_err(Error::other)?;
         tokenizer
             .with_truncation(Some(TruncationParams { max_length: LONGEST, ..Default::default() }))
-            .map_err(Error::msg)?;
+            .map_err(Error::other)?;
         let mut weights = Weights::open(&folder.join(WEIGHTS.name))?;
         let positions = weights.whole("deberta.encoder.rel_embeddings.weight")?;
         let positions = Norm::load(&mut weights, "deberta.encoder.LayerNorm")?.apply(positions);
@@ -75,7 +77,7 @@ impl Network {
         let mut batches: Vec<(Vec<u32>, Vec<Range<usize>>)> = Vec::new();
         for (premise, hypothesis) in pairs {
             let encoding =
-                self.tokenizer.encode_fast((premise.as_str(), hypothesis.as_str()), true).map_err(Error::msg)?;
+                self.tokenizer.encode_fast((premise.as_str(), hypothesis.as_str()), true).map_err(Error::other)?;
             let (mut tokens, mut spans) =
                 batches.pop_if(|(tokens, _)| tokens.len() < TOKENS_AT_ONCE).unwrap_or_default();
             spans.push(tokens.len()..tokens.len() + encoding.len());
@@ -98,9 +100,9 @@ impl Network {
     fn forward(&self, tokens: &[u32], spans: &[Range<usize>]) -> Result<Vec<Odds>> {
         let mut rows = self.embedding_norm.apply(self.embed(tokens)?);
         for (index, layer) in self.layers.iter().enumerate() {
-            rows = layer.apply(&rows, spans, index + 1 == LAYERS)?;
+            rows = layer.apply(&rows, spans, index + 1 == LAYERS);
         }
-        let mut classes = self.classifier.apply(&gelu(self.pooler.apply(&rows)?))?;
+        let mut classes = self.classifier.apply(&gelu(self.pooler.apply(&rows)));
         let odds = |classes: &mut [f32]| {
             softmax(classes);
             Odds { contradiction: classes[0], entailment: classes[1] }
@@ -109,9 +111,8 @@ impl Network {
     }
 }
 
-fn by_head(rows: Vec<f32>) -> Result<Tensor> {
-    let count = rows.len() / WIDTH;
-    Tensor::from_vec(rows, (count, HEADS, WIDTH / HEADS), &Device::Cpu)?.transpose(0, 1)?.contiguous()
+fn of_head(rows: &[f32], head: usize) -> Matrix<'_> {
+    Matrix::of_rows(rows, WIDTH).columns(head * HEAD_WIDTH, HEAD_WIDTH)
 }
 
 /// Which of the positions stands for a query that is this far behind its key.
@@ -131,8 +132,8 @@ impl Layer {
         let query = Linear::load(weights, &name("attention.self.query_proj"))?;
         let key = Linear::load(weights, &name("attention.self.key_proj"))?;
         Ok(Self {
-            position_queries: by_head(query.apply(positions)?)?,
-            position_keys: by_head(key.apply(positions)?)?,
+            position_queries: query.apply(positions),
+            position_keys: key.apply(positions),
             query,
             key,
             value: Linear::load(weights, &name("attention.self.value_proj"))?,
@@ -145,49 +146,48 @@ impl Layer {
     }
 
     /// With `firsts_only`, it gives only each sequence's first row, which is all that the head reads.
-    fn apply(&self, rows: &[f32], spans: &[Range<usize>], firsts_only: bool) -> Result<Vec<f32>> {
-        let (queries, keys, values) = (self.query.apply(rows)?, self.key.apply(rows)?, self.value.apply(rows)?);
+    fn apply(&self, rows: &[f32], spans: &[Range<usize>], firsts_only: bool) -> Vec<f32> {
+        let (queries, keys, values) = (self.query.apply(rows), self.key.apply(rows), self.value.apply(rows));
         let (mut attended, mut inputs) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
         for span in spans {
             let all = span.start * WIDTH..span.end * WIDTH;
             let wanted = if firsts_only { all.start..all.start + WIDTH } else { all.clone() };
             inputs.extend_from_slice(&rows[wanted.clone()]);
-            let [queries, keys, values] =
-                [&queries[wanted], &keys[all.clone()], &values[all]].map(|rows| by_head(rows.to_vec()));
-            attended.extend(self.attend(&queries?, &keys?, &values?)?);
+            attended.extend(self.attend(&queries[wanted], &keys[all.clone()], &values[all]));
         }
-        let mut attended = self.attention_out.apply(&attended)?;
+        let mut attended = self.attention_out.apply(&attended);
         add(&mut attended, &inputs);
         let attended = self.attention_norm.apply(attended);
-        let mut out = self.narrow.apply(&gelu(self.widen.apply(&attended)?))?;
+        let mut out = self.narrow.apply(&gelu(self.widen.apply(&attended)));
         add(&mut out, &attended);
-        Ok(self.norm.apply(out))
+        self.norm.apply(out)
     }
 
     /// A score is the sum of three: content to content, content to position, and position to content.
-    fn attend(&self, queries: &Tensor, keys: &Tensor, values: &Tensor) -> Result<Vec<f32>> {
-        let (asking, length) = (queries.dim(1)?, keys.dim(1)?);
+    fn attend(&self, queries: &[f32], keys: &[f32], values: &[f32]) -> Vec<f32> {
+        let (asking, length) = (queries.len() / WIDTH, keys.len() / WIDTH);
         let positions: Vec<_> = (1 - length as isize..asking as isize).map(position).collect();
         let (nearest, reach) = (positions[0], positions[positions.len() - 1] - positions[0] + 1);
-        let product = |rows: &Tensor, columns: &Tensor| numbers(&rows.matmul(&columns.t()?)?);
-        let mut scores = product(queries, keys)?;
-        let to_position = product(queries, &self.position_keys.narrow(1, nearest, reach)?)?;
-        let from_position = product(keys, &self.position_queries.narrow(1, nearest, reach)?)?;
-        let scale = ((3 * WIDTH / HEADS) as f32).sqrt().recip();
-        for (index, row) in scores.chunks_exact_mut(length).enumerate() {
-            let (own, others) =
-                (&to_position[index * reach..][..reach], &from_position[index / asking * length * reach..]);
-            let places = positions[index % asking..][..length].iter().rev().map(|position| position - nearest);
-            for ((score, place), other) in row.iter_mut().zip(places).zip(others.chunks_exact(reach)) {
-                *score = (*score + own[place] + other[place]) * scale;
+        let in_reach = nearest * WIDTH..(nearest + reach) * WIDTH;
+        let (scale, mut attended) = (((3 * HEAD_WIDTH) as f32).sqrt().recip(), vec![0.0; queries.len()]);
+        for head in 0..HEADS {
+            let product = |rows, columns| of_head(rows, head).times(of_head(columns, head).transposed());
+            let mut scores = product(queries, keys);
+            let to_position = product(queries, &self.position_keys[in_reach.clone()]);
+            let from_position = product(keys, &self.position_queries[in_reach.clone()]);
+            for (index, (row, own)) in scores.chunks_exact_mut(length).zip(to_position.chunks_exact(reach)).enumerate()
+            {
+                let places = positions[index..][..length].iter().rev().map(|position| position - nearest);
+                for ((score, place), other) in row.iter_mut().zip(places).zip(from_position.chunks_exact(reach)) {
+                    *score = (*score + own[place] + other[place]) * scale;
+                }
+                softmax(row);
             }
-            softmax(row);
+            let mixed = Matrix::of_rows(&scores, length).times(of_head(values, head));
+            for (row, part) in attended.chunks_exact_mut(WIDTH).zip(mixed.chunks_exact(HEAD_WIDTH)) {
+                row[head * HEAD_WIDTH..][..HEAD_WIDTH].copy_from_slice(part);
+            }
         }
-        numbers(
-            &Tensor::from_vec(scores, (HEADS, asking, length), &Device::Cpu)?
-                .matmul(values)?
-                .transpose(0, 1)?
-                .contiguous()?,
-        )
+        attended
     }
 }

@@ -1,10 +1,9 @@
 //! Reads numbers from a safetensors file as they are needed. Two thirds of it are word vectors, of which few are ever used.
 
-use candle_core::{Error, Result};
 use serde::Deserialize;
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
+use std::io::{Error, Read, Result, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::Path;
 
@@ -28,7 +27,7 @@ impl Weights {
         let length = u64::from_le_bytes(length);
         let mut header = Vec::new();
         (&file).take(length).read_to_end(&mut header)?;
-        Ok(Self { file, start: 8 + length, entries: serde_json::from_slice(&header).map_err(Error::wrap)? })
+        Ok(Self { file, start: 8 + length, entries: serde_json::from_slice(&header)? })
     }
 
     pub fn whole(&mut self, name: &str) -> Result<Vec<f32>> {
@@ -48,6 +47,6 @@ impl Weights {
         self.entries
             .get(name)
             .map(|entry| entry.data_offsets)
-            .ok_or_else(|| Error::Msg(format!("the weights lack {name}")))
+            .ok_or_else(|| Error::other(format!("the weights lack {name}")))
     }
 }

@@ -90,7 +90,7 @@ async fn read(server: &Server, platform: Platform, headers: &HeaderMap, body: Bo
     let form = url::form_urlencoded::parse(&bytes).next().filter(|_| bytes.starts_with(b"payload="));
     let json = form.as_ref().map_or(&bytes[..], |(_, payload)| payload.as_bytes());
     let text = String::from_utf8_lossy(json);
-    let payload = serde_json::from_str::<Value>(&crate::browser::mend_surrogates(text.trim_start_matches('\u{feff}')));
+    let payload = serde_json::from_str::<Value>(&crate::net::mend_surrogates(text.trim_start_matches('\u{feff}')));
     let payload = payload.map_err(|error| Outcome::Invalid(format!("the body is not JSON: {error}")))?;
     let name = header(headers, "x-github-event");
     match platform {

@@ -17,6 +17,7 @@ Object.assign(globalThis, {
     pictureOf,
     readStorage,
     readText,
+    scheduled,
     setPicker,
     stillness,
     survey,

@@ -8,7 +8,8 @@ const ids = new WeakMap();
 const elements = new Map();
 const collected = new FinalizationRegistry((/** @type {number} */ id) => elements.delete(id));
 // A random start keeps ids from an earlier document from meaning anything in this one.
-let lastId = Math.floor(Math.random() * 2 ** 24) * 2 ** 24;
+const FIRST_ID = Math.floor(Math.random() * 2 ** 24) * 2 ** 24;
+let lastId = FIRST_ID;
 
 /** @param {Element} element */
 function idOf(element) {

@@ -264,13 +264,14 @@ function splitEdges(text) {
 
 /** @type {Element | undefined} */
 let lastScope;
+let lastComposer = 0;
 
 /** Null when nothing has changed since the caller's version. @param {ViewRequest} request */
 function view(request) {
   if (request.since === changes.count) return null;
   const scope = byId(request.scope) ?? document.body ?? document.documentElement;
   if (scope !== lastScope) changes.touched.clear();
-  lastScope = scope;
+  [lastScope, lastComposer] = [scope, request.composer.id];
   const reader = new Reader(request);
   /** @type {Inherited} */
   const top = { node: null, cut: false, pointer: false, struck: false, picked: false, link: null };
@@ -293,10 +294,26 @@ function view(request) {
 
   const composer = byId(request.composer.id);
   return {
+    document: FIRST_ID,
     version: changes.count,
     age_ms: Math.round(performance.now() - changes.at),
     items: reader.items,
     nodes: reader.nodes,
     composer: composer ? composerState(composer) : null,
   };
+}
+
+/** The page's timers, as `timers.js` lists them. Null if they are not known, or an animation is about to end. */
+function scheduled() {
+  const willEnd = (/** @type {Animation} */ motion) =>
+    motion.playState === "running" && motion.effect?.getTiming().iterations !== Infinity;
+  const roots = [document, byId(lastComposer)?.getRootNode()];
+  if (roots.some((root) => (root instanceof Document || root instanceof ShadowRoot) && root.getAnimations().some(willEnd)))
+    return null;
+  let listed = "null";
+  const note = (/** @type {Event} */ event) => (listed = /** @type {CustomEvent} */ (event).detail);
+  addEventListener("chatbot-tester:timers", note);
+  dispatchEvent(new Event("chatbot-tester:timers?"));
+  removeEventListener("chatbot-tester:timers", note);
+  return JSON.parse(listed);
 }

@@ -9,6 +9,9 @@ const AFTER_CONCLUSION: Millis = 150;
 const AFTER_UNLOCK: Millis = 600;
 /// Bots that send several messages drop the indicator after each, and show it again a moment later.
 const AFTER_INDICATOR: Millis = 1300;
+/// What is left of those pauses in a page that is at rest: the time in which it draws what it already has.
+const AT_REST_AFTER_CONCLUSION: Millis = 20;
+const AT_REST: Millis = 250;
 /// A sign that ended this long before the last text did not cover it.
 const COVER_SLACK: Millis = 300;
 const LONGEST_LEARNED_QUIET: Millis = 12_000;
@@ -62,6 +65,8 @@ pub struct Facts {
     pub unproven_quiet: Millis,
     /// The least pause whatever the proof, as after "One moment."
     pub least_quiet: Millis,
+    /// The same for a page that is not known to be at rest.
+    pub usual_quiet: Millis,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -97,6 +102,10 @@ pub struct Clock {
     has_begun: bool,
     dead_since: Option<Millis>,
     is_idle: bool,
+    /// The pause that is being waited out only in case the page goes on: its start, and how much is spent and left.
+    precaution: Option<(Millis, Millis, Millis)>,
+    /// The start of the pause in which the page was found at rest.
+    at_rest_since: Option<Millis>,
     /// The longest pause with no sign of work after which the reply went on.
     pub longest_lull: Millis,
 }
@@ -114,12 +123,15 @@ impl Clock {
             has_begun: false,
             dead_since: None,
             is_idle: false,
+            precaution: None,
+            at_rest_since: None,
             longest_lull,
         }
     }
 
     pub fn step(&mut self, facts: &Facts) -> Option<Ending> {
         self.track_signs(facts);
+        self.precaution = None;
         self.has_begun |= facts.changed_at.is_some() || !facts.signs.is_empty();
         let is_out_of_time = facts.at >= self.patience.finish || (!self.has_begun && facts.at >= self.patience.start);
         let Some(changed_at) = facts.changed_at else {
@@ -151,8 +163,11 @@ impl Clock {
         if !holding.is_empty() {
             self.held_at = facts.at;
         }
-        let quiet = facts.at.saturating_sub(changed_at.max(self.held_at));
-        if holding.is_empty() && quiet >= self.needed_quiet(proof, facts) {
+        let since = changed_at.max(self.held_at);
+        let (quiet, (least, usual)) = (facts.at.saturating_sub(since), self.needed_quiet(proof, facts));
+        self.precaution =
+            (holding.is_empty() && (least..usual).contains(&quiet)).then(|| (since, quiet, usual - quiet));
+        if holding.is_empty() && quiet >= if self.at_rest_since == Some(since) { least } else { usual } {
             return Some(Ending::Finished(match witness {
                 Some(witness) => format!("{witness} ended"),
                 None => format!("nothing changed for {:.1} s", quiet as f64 / 1000.0),
@@ -191,7 +206,8 @@ impl Clock {
         covering.map(|(sign, _)| (sign.proof, Some(sign.name))).max().unwrap_or_default()
     }
 
-    fn needed_quiet(&self, proof: Proof, facts: &Facts) -> Millis {
+    /// In a page at rest, and in any other.
+    fn needed_quiet(&self, proof: Proof, facts: &Facts) -> (Millis, Millis) {
         let by_proof = match proof {
             Proof::Conclusion => AFTER_CONCLUSION,
             Proof::Unlock => AFTER_UNLOCK,
@@ -199,7 +215,23 @@ impl Clock {
             Proof::Nothing => facts.unproven_quiet,
         };
         let learned = (self.longest_lull * 3 / 2).min(LONGEST_LEARNED_QUIET);
-        by_proof.max(learned).max(facts.least_quiet).max(self.patience.quiet)
+        let at_rest = if proof == Proof::Conclusion { AT_REST_AFTER_CONCLUSION } else { AT_REST };
+        let least = at_rest.max(learned).max(facts.least_quiet).max(self.patience.quiet);
+        (least, least.max(by_proof).max(facts.usual_quiet))
+    }
+
+    /// How much is spent and left of a pause that a page at rest would not need.
+    pub fn precaution(&self) -> Option<(Millis, Millis)> {
+        self.precaution.map(|(_, spent, left)| (spent, left))
+    }
+
+    /// The next step ends the turn, unless it shows that something has changed after all.
+    pub fn note_rest(&mut self) {
+        self.at_rest_since = self.precaution.map(|(since, ..)| since);
+    }
+
+    pub fn has_not_begun(&self) -> bool {
+        !self.has_begun
     }
 
     /// Whether a sign that is more than a guess keeps the turn open.
@@ -259,6 +291,19 @@ mod tests {
             [Proof::Conclusion, Proof::Unlock, Proof::Indicator, Proof::Nothing].map(closes),
             [1160, 1600, 2300, 4000]
         );
+    }
+
+    #[test]
+    fn rest_shortens_only_the_pause_in_which_it_was_found() {
+        let mut clock = Clock::new(PATIENCE, 0);
+        let facts =
+            |at, changed_at| Facts { at, changed_at: Some(changed_at), unproven_quiet: 3000, ..Facts::default() };
+        assert_eq!((clock.step(&facts(200, 100)), clock.precaution()), (None, None));
+        assert_eq!((clock.step(&facts(400, 100)), clock.precaution()), (None, Some((300, 2700))));
+        clock.note_rest();
+        assert_eq!(clock.step(&facts(900, 410)), None);
+        clock.note_rest();
+        assert!(clock.step(&facts(910, 410)).is_some());
     }
 
     #[test]

@@ -38,6 +38,8 @@ pub struct Experience {
     pub longest_lull: Millis,
     /// Replies can be recognised in the network's traffic.
     pub wire_is_readable: bool,
+    /// The connection that brings a reply is cut after each, so that is no accident.
+    pub hangs_up: bool,
     pub hint: Option<DoneHint>,
     pub uses_reply_selector: bool,
     pub turns: usize,

@@ -71,6 +71,8 @@ pub struct Node {
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default)]
 pub struct View {
+    /// Differs after every load of the page.
+    pub document: u64,
     pub version: u64,
     /// How long before this look the page last changed.
     pub age_ms: u64,

@@ -49,6 +49,11 @@ pub struct Watch {
     looked_at: Millis,
     is_heard: bool,
     has_blank_bubble: bool,
+    /// The connection that brought the reply has been cut.
+    has_hung_up: bool,
+    document: u64,
+    /// What had been read when the page was loaded anew, with more still to come.
+    before_reload: Option<String>,
 }
 
 impl Watch {
@@ -77,6 +82,9 @@ impl Watch {
             looked_at: 0,
             is_heard: false,
             has_blank_bubble: false,
+            has_hung_up: false,
+            document: typed.document,
+            before_reload: None,
         }
     }
 
@@ -95,6 +103,30 @@ impl Watch {
 
     pub fn shows_message(&self, view: &View, experience: &Experience) -> bool {
         anchor::find(view, &self.message, &Baseline::default(), None, experience).is_some()
+    }
+
+    /// The chat has left the page, and has taken our message and what had come of its reply along.
+    pub fn is_lost_in(&self, view: &View, experience: &Experience) -> bool {
+        let shows =
+            |line: &Line| view.texts().any(|(_, item)| item.text.len() > 8 && line.text.starts_with(&item.text));
+        self.has_anchor()
+            && (self.has_reply() || self.looked_at > 0 && view.document != self.document && view.composer.is_none())
+            && (view.composer.is_none() || view.document != self.document)
+            && !self.shows_message(view, experience)
+            && (view.document != self.document || !self.sorted.content.iter().any(shows))
+    }
+
+    /// The page was loaded anew while the bot was at work, and the rest never came.
+    pub fn was_cut_by_reload(&self) -> bool {
+        self.before_reload.as_ref() == Some(&self.content_key)
+    }
+
+    /// The reply stops in mid-sentence, where its connection was cut.
+    pub fn has_broken_off(&self, experience: &Experience) -> bool {
+        self.has_hung_up
+            && !self.is_first
+            && !experience.hangs_up
+            && !self.lines.last().is_some_and(|line| ends_sentence(line))
     }
 
     /// The class of a message that was taken for a button, because the whole bubble reacts to clicks.
@@ -117,6 +149,12 @@ impl Watch {
 
     /// Takes one look, `at` milliseconds after sending.
     pub fn observe(&mut self, at: Millis, view: &View, wire: &Wire, experience: &Experience) -> Option<Ending> {
+        if std::mem::replace(&mut self.document, view.document) != view.document
+            && self.has_reply()
+            && self.clock.is_held()
+        {
+            self.before_reload = Some(self.content_key.clone());
+        }
         let found = anchor::find(view, &self.message, &self.baseline, self.anchor.as_ref(), experience);
         let bounds = anchor::bounds(view, found.as_ref(), experience);
         let (fresh, sorted) = self.read(view, found.as_ref(), bounds, wire, experience);
@@ -138,6 +176,7 @@ impl Watch {
         };
         let (signs, delivered) = (witness.signs(), witness.is_delivered());
         self.is_heard = witness.source().is_some();
+        self.has_hung_up = witness.source().is_some_and(|source| source.is_broken && !source.payload.is_final);
         let is_empty_answer = |exchange: &Exchange| {
             exchange.role == Role::Carrier && !exchange.is_open && exchange.payload.has_empty_value
         };
@@ -152,7 +191,6 @@ impl Watch {
 
         let last = sorted.content.last().map_or("", |line| line.text.as_str());
         let quiets = [
-            (experience.turns == 0, PROBE_QUIET),
             (last.len() < 160 && last.says(&HOLDING), if delivered { BROKEN_OFF_QUIET } else { PROMISE_QUIET }),
             (
                 !delivered && (last.says(&DANGLING) || last.ends_with(':')) && sorted.buttons.is_empty(),
@@ -167,6 +205,7 @@ impl Watch {
             delivered,
             dead_end: wire.has_failed() || self.has_blank_bubble,
             unproven_quiet: if wire.is_involved() || self.is_heard { REMOTE_QUIET } else { LOCAL_QUIET },
+            usual_quiet: if experience.turns == 0 { PROBE_QUIET } else { 0 },
             least_quiet: quiets
                 .iter()
                 .filter(|(applies, _)| *applies)
@@ -314,6 +353,7 @@ impl Watch {
         let passed: Vec<_> = self.passing_texts.iter().filter(has_passed).map(|label| label.text.clone()).collect();
         remember(&mut experience.placeholders, passed);
         experience.wire_is_readable |= self.is_heard;
+        experience.hangs_up |= self.has_hung_up;
         experience.turns += 1;
         experience.note_sent(key(&self.message));
         let own = self.anchor.as_ref().filter(|_| self.is_anchored);

@@ -28,6 +28,8 @@ pub struct Exchange {
     pub route: String,
     pub is_open: bool,
     pub is_answered: bool,
+    /// It ended in a network error, or it is a socket that has closed.
+    pub is_broken: bool,
     is_stream: bool,
     pub payload: Payload,
     /// Method and path as the report shows them.
@@ -60,6 +62,7 @@ impl Exchange {
             route,
             is_open,
             is_answered,
+            is_broken: false,
             is_stream,
             payload,
             description,
@@ -123,6 +126,7 @@ impl Wire {
                 Traffic::SocketSent { .. } => {}
                 Traffic::Ended { id, error } => self.change(&id, |exchange| {
                     exchange.is_open = false;
+                    exchange.is_broken = error.is_some() || exchange.route == "socket";
                     exchange.failure = exchange.failure.take().or(error);
                 }),
             }

@@ -69,6 +69,10 @@ impl Tester {
         self.folder.path().into()
     }
 
+    pub fn scratch(&self) -> PathBuf {
+        self.scratch.path().into()
+    }
+
     /// Puts a shell script first on the `PATH`.
     pub fn program(self, name: &str, script: &str) -> Self {
         let tester = self.file(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
@@ -116,6 +120,14 @@ impl Tester {
 }
 
 impl Started {
+    pub fn path(&self) -> PathBuf {
+        self.tester.path()
+    }
+
+    pub fn scratch(&self) -> PathBuf {
+        self.tester.scratch()
+    }
+
     /// The first address that it prints.
     pub fn link(&mut self) -> String {
         let lines = BufReader::new(self.child.stdout.as_mut().unwrap()).lines().map(Result::unwrap);

@@ -1,0 +1,76 @@
+//! Lets a widget say what it says by itself, so that none of it passes for a reply.
+
+use super::chat::{Chat, POLL, millis};
+use super::read::{Item, Kind, View};
+use super::timers::{Pause, is_at_rest};
+use super::words::is_working;
+use crate::browser::Result;
+use std::collections::HashMap;
+use std::time::Duration;
+use tokio::time::{Instant, sleep};
+
+/// A greeting may come in parts, with this long between them.
+const PAUSE: Duration = Duration::from_millis(2400);
+/// The same in a page that has nothing scheduled and no connection open.
+const PAUSE_AT_REST: Duration = Duration::from_millis(150);
+const LONGEST: Duration = Duration::from_secs(15);
+
+#[derive(Default)]
+struct Texts {
+    /// Each element's text at the last look.
+    seen: Option<HashMap<u64, String>>,
+    /// How often each has been replaced by another, as a clock's is.
+    rewrites: HashMap<u64, usize>,
+    has_rewrite_in_panel: bool,
+}
+
+impl Chat {
+    pub async fn await_greeting(&mut self) -> Result<()> {
+        let (started, mut changed_at, mut texts) = (Instant::now(), Instant::now(), Texts::default());
+        let mut is_resting = false;
+        while changed_at.elapsed() < PAUSE && started.elapsed() < LONGEST {
+            self.look().await?;
+            let view = &self.composer.view;
+            let panel = view.composer.as_ref().and_then(|state| view.node_by_id(state.panel)).unwrap_or(0);
+            let is_typing = |item: &Item| item.kind == Kind::Shape && item.moving && view.contains(panel, item.node);
+            if texts.have_grown(view, panel) || (started.elapsed() < LONGEST / 3 && view.items.iter().any(is_typing)) {
+                (changed_at, is_resting) = (Instant::now(), false);
+            }
+            // What rewrites itself in the chat must be seen to do so twice.
+            is_resting &= !texts.has_rewrite_in_panel;
+            if is_resting {
+                break;
+            }
+            let spent = changed_at.elapsed();
+            let pause = Pause { spent: millis(spent), left: millis(PAUSE.saturating_sub(spent)), sent_at: None };
+            is_resting = spent >= PAUSE_AT_REST && is_at_rest(&self.page, pause).await;
+            sleep(POLL).await;
+        }
+        let is_restless = |(_, count): &(u64, usize)| is_resting || *count > 1;
+        self.experience.restless = texts.rewrites.into_iter().filter(is_restless).map(|(id, _)| id).collect();
+        Ok(())
+    }
+}
+
+impl Texts {
+    /// Whether the panel has said more since the last look.
+    fn have_grown(&mut self, view: &View, panel: usize) -> bool {
+        let (mut texts, mut has_grown) = (HashMap::<u64, String>::new(), false);
+        for (_, item) in view.texts() {
+            texts.entry(view.element(item).id).or_default().push_str(&item.text);
+        }
+        for (seen, (_, item)) in self.seen.iter().flat_map(|seen| std::iter::repeat(seen).zip(view.texts())) {
+            let (id, is_in_panel) = (view.element(item).id, view.contains(panel, item.node));
+            let (now, before) = (&texts[&id], seen.get(&id));
+            if before.is_some_and(|before| !now.starts_with(before.trim_end_matches(['.', '…'])) && !is_working(before))
+            {
+                *self.rewrites.entry(id).or_default() += 1;
+                self.has_rewrite_in_panel |= is_in_panel;
+            } else if before != Some(now) || (is_working(now) && item.text.len() > 1) {
+                has_grown |= is_in_panel && !self.rewrites.contains_key(&id);
+            }
+        }
+        self.seen = Some(texts);
+        has_grown
+    }
+}

@@ -1,0 +1,70 @@
+// Runs among the page's own scripts, and notes what they have scheduled. It changes neither when nor whether that runs.
+
+(() => {
+  "use strict";
+  const MOST_TIMERS = 5000;
+  /** Taken now, since a page may replace them. */
+  const [now, stringify, Notice] = [performance.now.bind(performance), JSON.stringify, CustomEvent];
+  /** @type {Map<string, { set: number, due: number, ticked: number | null, period: number | null }>} */
+  const timers = new Map();
+  let isBlind = false;
+
+  /**
+   * @param {any} owner @param {string} name
+   * @param {(call: (args: any[]) => any, args: any[]) => any} around
+   */
+  function observe(owner, name, around) {
+    if (typeof owner?.[name] !== "function") return;
+    owner[name] = new Proxy(owner[name], {
+      apply: (original, self, args) => around((passed) => Reflect.apply(original, self, passed), args),
+    });
+  }
+
+  /** @param {string} start @param {string} stop @param {string} pool Timeouts and intervals share their ids. */
+  function track(start, stop, pool) {
+    observe(window, start, (call, [task, ...rest]) => {
+      isBlind ||= typeof task !== "function" || timers.size >= MOST_TIMERS;
+      if (isBlind) return call([task, ...rest]);
+      const delay = pool === "timer" ? Math.max(Number(rest[0]) || 0, 0) : 0;
+      const period = start === "setInterval" ? delay : null;
+      /** @type {NonNullable<ReturnType<typeof timers.get>>} */
+      const timer = { set: now(), due: now() + delay, ticked: null, period };
+      /** @this {unknown} @param {unknown[]} args */
+      function run(...args) {
+        if (period === null) timers.delete(pool + id);
+        else [timer.ticked, timer.due] = [now(), now() + period];
+        return Reflect.apply(task, this, args);
+      }
+      const id = call([run, ...rest]);
+      timers.set(pool + id, timer);
+      return id;
+    });
+    observe(window, stop, (call, args) => (timers.delete(pool + args[0]), call(args)));
+  }
+
+  track("setTimeout", "clearTimeout", "timer");
+  track("setInterval", "clearInterval", "timer");
+  track("requestAnimationFrame", "cancelAnimationFrame", "frame");
+  track("requestIdleCallback", "cancelIdleCallback", "idle");
+  // What these bring about comes with no timer and no request.
+  for (const [owner, name] of [
+    [window.RTCPeerConnection?.prototype, "setLocalDescription"],
+    [window.speechSynthesis && Object.getPrototypeOf(speechSynthesis), "speak"],
+    [HTMLMediaElement.prototype, "play"],
+    [Reflect.get(window, "Scheduler")?.prototype, "postTask"],
+    [Reflect.get(window, "GPU")?.prototype, "requestAdapter"],
+  ]) {
+    observe(owner, name, (call, args) => ((isBlind = true), call(args)));
+  }
+
+  addEventListener("chatbot-tester:timers?", () => {
+    const at = now();
+    const soonest = [...timers.values()].sort((one, other) => one.due - other.due).slice(0, 100);
+    const listed = soonest.map(({ set, due, ticked, period }) => ({
+      due_in: Math.round(Math.min(Math.max(due - at, 0), 1e9)),
+      age: Math.round(at - set),
+      last_tick: period === null || ticked === null ? null : Math.round(at - ticked),
+    }));
+    dispatchEvent(new Notice("chatbot-tester:timers", { detail: stringify(isBlind ? null : listed) }));
+  });
+})();
