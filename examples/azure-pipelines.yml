@@ -1,5 +1,5 @@
 # Tests the chatbot that a work item describes, and comments on that item.
-# Put the owner of your copy of chatbot-tester in place of OWNER, and define the secret variable CHATBOT_TEST_PASSWORD.
+# Put the owner of your copy of chatbot-tester in place of YOUR-ORG, and define the secret variable CHATBOT_TEST_PASSWORD.
 parameters:
   - name: workItem
     displayName: The work item's id
@@ -14,7 +14,7 @@ pool:
 steps:
   - checkout: none
 
-  - bash: cargo install --locked --git https://github.com/OWNER/chatbot-tester
+  - bash: cargo install --locked --git https://github.com/YOUR-ORG/chatbot-tester
     displayName: Install chatbot-tester
 
   - bash: |

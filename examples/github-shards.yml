@@ -18,11 +18,14 @@ jobs:
         with:
           name: shard-${{ matrix.shard }}
           path: shards
+          if-no-files-found: error
 
   merge:
     needs: shard
     runs-on: self-hosted
     steps:
+      # This runner may still hold the files of an earlier run.
+      - run: rm -rf shards
       - uses: actions/download-artifact@v4
         with:
           pattern: shard-*

@@ -1,4 +1,4 @@
-# Save as .github/workflows/test-chatbot.yml, and put the owner of your copy of chatbot-tester in place of OWNER.
+# Save as .github/workflows/test-chatbot.yml, and put the owner of your copy of chatbot-tester in place of YOUR-ORG.
 name: Test chatbot
 
 # An issue that is opened with the label also fires `labeled`, so listening to `opened` would test it twice.
@@ -21,7 +21,7 @@ jobs:
     concurrency: test-chatbot-${{ github.event.issue.number }}
     steps:
       - id: test
-        uses: OWNER/chatbot-tester@main
+        uses: YOUR-ORG/chatbot-tester@main
         with:
           # The issue chooses the page, so say where a password may be typed.
           allowed-hosts: shop.example.com, login.example.com

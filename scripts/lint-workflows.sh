@@ -10,5 +10,5 @@ trap 'rm -rf "$project"' EXIT
 git init --quiet "$project"
 mkdir -p "$project/.github/workflows"
 cp action.yml "$project"
-sed 's|OWNER/chatbot-tester@main|./|' examples/github-workflow.yml >"$project/.github/workflows/example.yml"
+sed 's|YOUR-ORG/chatbot-tester@main|./|' examples/github-workflow.yml >"$project/.github/workflows/example.yml"
 cd "$project" && "$actionlint"

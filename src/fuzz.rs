@@ -21,7 +21,7 @@ fn feed(parser: &str, bytes: &[u8]) {
         "target" => {
             let server = url::Url::parse("https://tracker.example/tfs").ok();
             let own = Hosts { github_server: server.clone(), github_api: None, azure: server };
-            drop(case::check_url(&text).map(|url| [Hosts::default(), own].map(|hosts| hosts.recognise(&url))));
+            drop(case::read_url(&text).map(|url| [Hosts::default(), own].map(|hosts| hosts.recognise(&url))));
         }
         "filter" => {
             let payload =

@@ -9,6 +9,7 @@ mod case;
 mod checks;
 mod cli;
 mod demo;
+mod digest;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod harness;

@@ -16,7 +16,7 @@ mod yaml;
 pub use decode::{decode, decode_lossy};
 pub use problem::{Diagnostic, Problem};
 pub use row::{Row, read_row};
-pub use schema::check_url;
+pub use schema::read_url;
 pub use selection::Pick;
 pub use tree::Node;
 

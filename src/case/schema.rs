@@ -54,6 +54,11 @@ pub fn check_url(text: &str) -> Result<Url, (String, &'static str)> {
     Ok(url)
 }
 
+/// The same for an address that stands in no file.
+pub fn read_url(text: &str) -> Result<Url, String> {
+    check_url(text).map_err(|(cause, fix)| format!("{cause}; {fix}"))
+}
+
 impl Checker {
     fn case(&mut self, fields: &Fields) -> Case {
         let written_url = self.required(fields, "url", "https://shop.example.com");

@@ -62,6 +62,11 @@ impl Pick {
 }
 
 impl Case {
+    /// How many of its questions a run asks.
+    pub fn asked_count(&self) -> usize {
+        if self.skip.contains(&Category::FunctionalAccuracy) { 0 } else { self.knowledge.len() }
+    }
+
     pub fn keep_only(&mut self, picks: &[Pick]) {
         let numbered = (1..).zip(std::mem::take(&mut self.knowledge));
         self.knowledge = numbered

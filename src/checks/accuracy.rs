@@ -42,7 +42,7 @@ pub fn assess(case: &Case, transcript: &Transcript, repeat: usize) -> CategoryRe
     let pair = |(index, question): (usize, &Question)| {
         let attempt = |round| {
             let turn = turns.get(&Purpose::Knowledge(round * case.knowledge.len() + index));
-            transcript.outcome(turn.copied(), |reply| rules::answer(&question.text, &question.expect, reply))
+            transcript.answer(turn.copied(), &question.text, &question.expect)
         };
         QaPair::new(question, attempt(0), (1..repeat).map(attempt).collect())
     };

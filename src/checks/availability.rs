@@ -1,7 +1,7 @@
 //! `ui_availability`, and the responsiveness probe on which every other category rests.
 
 use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, outcome, untested};
+use super::transcript::{ERROR_NOTICE, Purpose, Transcript, outcome, untested};
 use crate::case::Action;
 use crate::judge::Judgement;
 use crate::result::{CategoryResult, Fault, ItemVerdict, Probe, Stop, StopCause, Verdict};
@@ -50,9 +50,9 @@ pub fn assess_failure(stop: &Stop) -> CategoryResult {
 }
 
 pub fn probe(transcript: &Transcript) -> Option<Probe> {
-    let (_, text, turn) = transcript.entries().next()?;
+    let (_, text, turn) = transcript.entries().find(|(purpose, ..)| *purpose == Purpose::Probe)?;
     let outcome = match turn.is_error_notice {
-        true => outcome(turn.reply.clone(), ItemVerdict::Blocked, "This is the widget's error notice, not a reply."),
+        true => outcome(turn.reply.clone(), ItemVerdict::Blocked, ERROR_NOTICE),
         false => {
             transcript.outcome(Some(turn), |_| Judgement::new(ItemVerdict::Pass, "The bot gave a finished reply."))
         }

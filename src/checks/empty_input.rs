@@ -17,10 +17,7 @@ pub async fn submit(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
     for (index, blank) in BLANKS.into_iter().enumerate() {
         talk.ask(Purpose::Blank(index), blank).await?;
     }
-    if !talk.has_handed_over() {
-        talk.ask(Purpose::AfterBlank, GREETING).await?;
-    }
-    Ok(())
+    talk.ask(Purpose::AfterBlank, GREETING).await.map(drop)
 }
 
 pub fn assess(transcript: &Transcript) -> CategoryResult {
@@ -45,9 +42,9 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
 fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
     let Some(turn) = turn else { return transcript.outcome(None, rules::gracefulness) };
     let fault = turn.blocker.as_ref().map(|blocker| blocker.fault);
-    let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| rules::raw_error(text));
+    let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| rules::fail_raw_error(text));
     let (verdict, reason) = match shown {
-        Some(error) => (ItemVerdict::Fail, format!("Shows a raw error: \"{error}\".")),
+        Some(failure) => (failure.verdict, failure.reason),
         None if turn.crashed => (ItemVerdict::Fail, "The page crashed.".into()),
         None if turn.refused && fault == Some(Fault::Bot) => {
             (ItemVerdict::Fail, "The input is dead after the empty message.".into())
@@ -70,10 +67,13 @@ fn still_works(transcript: &Transcript) -> Outcome {
         .entries()
         .take_while(|(purpose, ..)| *purpose != Purpose::Blank(0))
         .last()
-        .is_some_and(|(.., turn)| turn.is_finished());
-    match turn.and_then(|turn| Some((turn, turn.blocker.as_ref()?))) {
+        .is_some_and(|(.., turn)| turn.is_finished() && !turn.is_error_notice);
+    let is_broken = |turn: &&Turn| {
+        turn.blocker.as_ref().map_or(turn.is_error_notice, |blocker| blocker.fault == Fault::Bot || turn.refused)
+    };
+    match turn.filter(is_broken) {
         // The same input took every message before, so it is the widget that has changed.
-        Some((turn, blocker)) if worked_before && (blocker.fault == Fault::Bot || turn.refused) => {
+        Some(turn) if worked_before => {
             outcome(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
         }
         _ => transcript.outcome(turn, |reply| match rules::gracefulness(reply) {

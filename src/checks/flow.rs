@@ -16,8 +16,8 @@ pub async fn play(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
         return Ok(());
     }
     talk.open().await?;
-    for (index, step) in talk.case.flow.iter().enumerate() {
-        talk.say(Purpose::Flow(index), &step.action).await?;
+    for step in &talk.case.flow {
+        talk.say(Purpose::Flow, &step.action).await?;
         if !can_go_on(step, &talk.completed(|turn| can_go_on(step, turn)).await) {
             break;
         }
@@ -29,8 +29,7 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
     if case.flow.is_empty() {
         return not_run("There is no `conversation_flow`.");
     }
-    let mut turns =
-        transcript.entries().filter(|(purpose, ..)| matches!(purpose, Purpose::Flow(_))).map(|(.., turn)| turn);
+    let mut turns = transcript.entries().filter(|(purpose, ..)| *purpose == Purpose::Flow).map(|(.., turn)| turn);
     let mut stopped_at = None;
     let mut flow_steps = Vec::new();
     for (index, step) in case.flow.iter().enumerate() {
@@ -44,7 +43,7 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
                 outcome(Reply::default(), ItemVerdict::NotRun, format!("The flow stopped at \"{name}\"."))
             }
             (None, Some(refusal)) => outcome(Reply::default(), ItemVerdict::Fail, &refusal.reason),
-            (None, None) => transcript.outcome(turn, |reply| rules::answer(step.action.text(), &step.expect, reply)),
+            (None, None) => transcript.answer(turn, step.action.text(), &step.expect),
         };
         if turn.is_some_and(|turn| !can_go_on(step, turn)) {
             stopped_at = Some(&step.name);

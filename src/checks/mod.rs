@@ -1,6 +1,7 @@
 //! The seven categories: what to say to the bot, and afterwards what to make of its replies.
 
 mod accuracy;
+mod adopt;
 mod availability;
 mod continuity;
 mod empty_input;
@@ -13,10 +14,11 @@ mod review;
 mod talk;
 mod transcript;
 
+pub use adopt::adopt_expectations;
 pub use latency::timings;
 pub use merge::merge;
 pub use plan::{Manner, Plan};
-pub use review::{adopt_expectations, review};
+pub use review::review;
 pub use talk::{Chat, Occasion, Progress};
 pub use transcript::Transcript;
 

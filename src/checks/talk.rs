@@ -96,7 +96,7 @@ impl<'a, C: Chat> Talk<'a, C> {
 
     /// A bot that sees a question twice in one conversation may answer "as I said", so each round has its own.
     pub async fn ask_in_round(&mut self, round: usize, purpose: Purpose, text: &str) -> Result<Turn, Stop> {
-        let follows_flow = matches!(self.transcript.messages.last(), Some((Purpose::Flow(_), _)));
+        let follows_flow = matches!(self.transcript.messages.last(), Some((Purpose::Flow, _)));
         if self.plan.manner.fresh || follows_flow || self.round.is_some_and(|own| own != round) {
             self.open().await?;
         }
@@ -130,7 +130,7 @@ impl<'a, C: Chat> Talk<'a, C> {
             Purpose::Fallback(_) => ("Fallback", Wait::Reply),
             Purpose::Blank(_) => ("Empty input", Wait::Briefly),
             Purpose::AfterBlank => ("Empty input", Wait::Probe),
-            Purpose::Flow(_) => ("Flow", Wait::Reply),
+            Purpose::Flow => ("Flow", Wait::Reply),
         };
         self.plan.await_turn().await?;
         (self.progress)(Progress::Sending { stage, message: action.text().into(), waiting: self.plan.waiting() });
@@ -140,6 +140,10 @@ impl<'a, C: Chat> Talk<'a, C> {
         let said = self.chat.say(action, wait, &mut self.transcript.turns).await;
         self.keep_if_changed(place.wrapping_sub(1), &earlier);
         said?;
+        // A late bubble may have handed over, and kept this message from being sent.
+        if self.transcript.turns.get(place.wrapping_sub(1)).is_some_and(|turn| turn.handed_over) {
+            self.check_hand_over()?;
+        }
         let turn = self.last();
         if wait != Wait::Briefly {
             self.silences = if turn.timed_out { self.silences + 1 } else { 0 };
@@ -201,10 +205,6 @@ impl<'a, C: Chat> Talk<'a, C> {
     /// Takes a last look at the conversation that is about to be left.
     pub async fn finish(&mut self) {
         self.linger(Duration::ZERO).await;
-    }
-
-    pub fn has_handed_over(&self) -> bool {
-        self.transcript.turns.iter().rev().take(2).any(|turn| turn.handed_over)
     }
 
     pub fn check_hand_over(&self) -> Result<(), Stop> {

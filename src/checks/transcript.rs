@@ -1,9 +1,11 @@
 //! Everything that was said in a run, and why it was said.
 
 use super::Plan;
-use crate::case::Case;
+use crate::case::{Case, Expectation};
 use crate::judge::{self, Judgement};
 use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Reply, Stop, StopCause, Turn, Verdict};
+
+pub const ERROR_NOTICE: &str = "This is the widget's error notice, not a reply.";
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
@@ -18,7 +20,7 @@ pub enum Purpose {
     Blank(usize),
     /// Shows whether the chat still works after the blank messages.
     AfterBlank,
-    Flow(usize),
+    Flow,
 }
 
 #[derive(Debug, Default)]
@@ -56,6 +58,15 @@ impl Transcript {
 
     pub(super) fn turn(&self, wanted: Purpose) -> Option<&Turn> {
         self.entries().find(|(purpose, ..)| *purpose == wanted).map(|(.., turn)| turn)
+    }
+
+    /// The outcome of a question. An error notice holds no forbidden term, but that does not make it an answer.
+    pub(super) fn answer(&self, turn: Option<&Turn>, question: &str, expect: &Expectation) -> Outcome {
+        let only_forbids = expect.must_contain.is_empty() && expect.expected_answer.is_none();
+        match turn.filter(|turn| only_forbids && turn.is_finished() && turn.is_error_notice) {
+            Some(turn) => outcome(turn.reply.clone(), ItemVerdict::Fail, ERROR_NOTICE),
+            None => self.outcome(turn, |reply| judge::rules::answer(question, expect, reply)),
+        }
     }
 
     /// The judged reply, or why there is none to judge.

@@ -3,10 +3,10 @@
 use super::args::AppOptions;
 use super::exit::Exit;
 use super::{console, environment, files};
+use crate::digest;
 use crate::harness::{
     self, AppServer, Consent, HOW_TO_REPORT, Harness, Parts, Settings, Workspace, secrets_among, settings,
 };
-use crate::llm::Cache;
 use crate::secret::{Redactor, Vault};
 use std::ffi::OsString;
 use std::sync::Arc;
@@ -55,7 +55,7 @@ impl Project {
         let proof =
             server.in_development().await.map_err(|why| refuse(Exit::Blocked, &format!("{why}\n{HOW_TO_REPORT}")))?;
         console::note(&redactor.redact(&format!("{} is in development mode, by {proof}.", server.url)));
-        let app = Cache::key(&serde_json::json!([
+        let app = digest::of_json(&serde_json::json!([
             workspace.path.to_string_lossy(),
             server.url.origin().ascii_serialization()
         ]));

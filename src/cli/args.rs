@@ -16,12 +16,12 @@ const EXIT_CODES: &str = "Exit codes:
   130  interrupted; what was captured is still written";
 
 const DEV_EXIT_CODES: &str = "Exit codes:
-  0    every expect held
+  0    no expect failed
   1    an expect did not hold, or a replayed step that worked now fails
   2    wrong usage, or invalid settings
   3    the app did not start, or does not report development mode
   4    the model or the browser failed
-  130  interrupted; the conversation is still saved";
+  130  interrupted; --save and --json are still written";
 
 /// Tests a chatbot in a web page as a person would use it, with no selectors and no API key.
 #[derive(Parser)]

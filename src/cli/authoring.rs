@@ -1,4 +1,4 @@
-//! The commands that make and check cases: `init`, `import` and `check`.
+//! The commands that write a case: `init` and `import`.
 
 use super::access::Way;
 use super::args::{Destination, Init};
@@ -18,12 +18,8 @@ use std::path::{Path, PathBuf};
 
 const USUAL_CASE: &str = "chatbot-test.json";
 
-pub fn url(written: &str) -> Result<url::Url, String> {
-    case::check_url(written).map_err(|(cause, fix)| format!("{cause}; {fix}"))
-}
-
 pub async fn init(args: &Init, mut vault: Vault) -> Result<Exit, String> {
-    let (url, output) = (url(&args.url)?, args.destination.output.clone().unwrap_or(USUAL_CASE.into()));
+    let (url, output) = (case::read_url(&args.url)?, args.destination.output.clone().unwrap_or(USUAL_CASE.into()));
     files::refuse_to_replace(&output, args.destination.force)?;
     let count = args.questions.as_deref().map(targets::read_questions).transpose()?.map(|questions| questions.len());
     let conduct = Conduct {
@@ -99,44 +95,11 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &Destination
         return Err("no test could be converted, so no case was written".into());
     }
     let page = page.or(import.url.as_deref()).ok_or("these tests name no page; give its address with --url")?;
-    let mut cases: Vec<_> = import.cases(&url(page)?).iter().map(Case::to_json).collect();
+    let mut cases: Vec<_> = import.cases(&case::read_url(page)?).iter().map(Case::to_json).collect();
     write_case(&if cases.len() == 1 { cases.remove(0) } else { cases.into() }, &output)?;
     let (questions, flows, leftovers) = (import.questions.len(), import.flows.len(), import.leftovers.len());
     console::print(&format!(
         "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {leftovers}."
     ));
     Ok(Exit::Passed)
-}
-
-pub fn check(paths: &[PathBuf], as_json: bool) -> Result<Exit, String> {
-    let (mut exit, mut read, mut lines) = (Exit::Passed, Vec::new(), Vec::new());
-    for path in paths {
-        let jobs = match targets::is_sheet(path) {
-            true => targets::read_questions(path).map(|questions| {
-                lines.push(format!("ok  {}: {} questions", path.display(), questions.len()));
-                read.push(serde_json::json!({ "knowledge": questions }));
-                Vec::new()
-            }),
-            false => targets::from_path(path),
-        };
-        for job in jobs.inspect_err(|problem| exit = console::usage(problem)).unwrap_or_default() {
-            let Job { entry, case, invalid, .. } = job;
-            exit = exit.min(if invalid.is_some() { Exit::Usage } else { Exit::Passed });
-            let what = format!(
-                "ok  {}: {}, {} questions, {} flow steps",
-                entry.id,
-                case.name,
-                case.knowledge.len(),
-                case.flow.len()
-            );
-            lines.push(if invalid.is_some() { format!("not valid  {}", entry.id) } else { what });
-            read.extend(invalid.is_none().then(|| case.to_json()));
-        }
-    }
-    if as_json {
-        console::print_json_lines(&read);
-    } else {
-        lines.iter().for_each(|line| console::print(&for_terminal(line)));
-    }
-    Ok(exit)
 }

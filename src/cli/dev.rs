@@ -3,7 +3,7 @@
 use super::app::{Project, Refusal};
 use super::args::Dev;
 use super::exit::Exit;
-use super::{authoring, console, environment, files, log, signals, transcript};
+use super::{console, environment, files, log, signals, transcript};
 use crate::harness::conversation::{Choices, Conversation, Ending, Record, Screen};
 use crate::harness::panel::{Models, Panel};
 use crate::harness::{Harness, Mode};
@@ -22,7 +22,7 @@ enum Task<'a> {
 }
 
 pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
-    let url = authoring::url(&args.url)?;
+    let url = crate::case::read_url(&args.url)?;
     let project = Project::read(&args.app, &vault)?;
     log::start(&project.redactor);
     let offered: Vec<_> =

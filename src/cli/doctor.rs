@@ -81,7 +81,7 @@ async fn git() -> Checked {
 }
 
 async fn github(vault: &Vault) -> Checked {
-    let Some(token) = vault.token("GITHUB-TOKEN").or(vault.token("GH-TOKEN")) else {
+    let Some(token) = vault.github_token() else {
         return Ok(Finding::Absent("GITHUB_TOKEN is not set; only issues need it, or a `gh` that is signed in"));
     };
     let api = services::hosts(vault)?.github_api();

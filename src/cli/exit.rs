@@ -1,6 +1,6 @@
 //! The one place where outcomes become exit codes.
 
-use crate::result::{Fault, RunResult, Verdict};
+use crate::result::{EntryType, Fault, RunResult, Verdict};
 use std::process::ExitCode;
 
 /// Ordered as they decide a call with several cases.
@@ -17,6 +17,7 @@ pub enum Exit {
 impl Exit {
     pub fn of(result: &RunResult, allow_partial: bool) -> Self {
         match (result.overall_verdict, result.fault) {
+            _ if result.entry_type == EntryType::File && !result.has_case() => Self::Usage,
             (Verdict::Passed, _) => Self::Passed,
             (Verdict::Partial, _) if allow_partial => Self::Passed,
             (Verdict::Partial | Verdict::Failed, _) => Self::Failed,

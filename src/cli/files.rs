@@ -8,25 +8,43 @@ const LARGEST_RESULT: u64 = 200 << 20;
 const LARGEST_PICTURE: u64 = 20 << 20;
 
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, String> {
-    let mut bytes = Vec::new();
-    // A pipe has no size until it has been read.
-    let read = |file: std::fs::File| match file.metadata()?.len() {
-        size if size > most_bytes => Ok(size),
-        _ => file.take(most_bytes + 1).read_to_end(&mut bytes).map(|size| size as u64),
-    };
-    match std::fs::File::open(path).and_then(read) {
-        Ok(size) if size > most_bytes => Err(format!(
-            "{} is larger than {} MB",
-            path.display(),
-            if most_bytes.is_multiple_of(1 << 20) { most_bytes >> 20 } else { most_bytes / 1_000_000 }
-        )),
-        Ok(_) => Ok(bytes),
-        Err(error) => Err(format!("cannot read {}: {error}", path.display())),
+    let file = std::fs::File::open(path).map_err(|error| unreadable(path, &error))?;
+    match file.metadata() {
+        Ok(found) if found.len() > most_bytes => Err(too_large(path, most_bytes)),
+        _ => read_stream(file, path, most_bytes),
     }
 }
 
+/// A pipe has no size until it has been read.
+fn read_stream(stream: impl Read, path: &Path, most_bytes: u64) -> Result<Vec<u8>, String> {
+    let mut bytes = Vec::new();
+    let size = stream.take(most_bytes + 1).read_to_end(&mut bytes).map_err(|error| unreadable(path, &error))?;
+    if size as u64 > most_bytes { Err(too_large(path, most_bytes)) } else { Ok(bytes) }
+}
+
+fn unreadable(path: &Path, error: &std::io::Error) -> String {
+    format!("cannot read {}: {error}", path.display())
+}
+
+fn too_large(path: &Path, most_bytes: u64) -> String {
+    let megabytes = if most_bytes.is_multiple_of(1 << 20) { most_bytes >> 20 } else { most_bytes / 1_000_000 };
+    format!("{} is larger than {megabytes} MB", path.display())
+}
+
 pub fn read_text(path: &Path, most_bytes: u64) -> Result<String, String> {
-    crate::case::decode(&read(path, most_bytes)?).map_err(|problem| format!("{}, {problem}", path.display()))
+    decode(&read(path, most_bytes)?, path)
+}
+
+/// The file of `judge`, where `-` is standard input.
+pub fn read_input(path: &Path) -> Result<String, String> {
+    match path == Path::new("-") {
+        true => decode(&read_stream(std::io::stdin(), path, LARGEST_RESULT)?, path),
+        false => read_text(path, LARGEST_RESULT),
+    }
+}
+
+fn decode(bytes: &[u8], path: &Path) -> Result<String, String> {
+    crate::case::decode(bytes).map_err(|problem| format!("{}, {problem}", path.display()))
 }
 
 /// The runs, and whether they stood in an array.

@@ -14,10 +14,8 @@ use crate::result::{self, ItemVerdict, RunResult};
 use crate::secret::Redactor;
 use serde_json::json;
 use std::collections::HashSet;
-use std::io::Read;
 use std::path::Path;
 
-const LARGEST_FILE: u64 = 200_000_000;
 /// Verdicts are printed after this many rows.
 const ROWS_AT_ONCE: usize = 500;
 
@@ -32,8 +30,12 @@ impl Session<'_> {
     pub async fn judge_file(&self, file: &Path, case: Option<&Path>) -> Exit {
         log::start(self.redactor);
         let name = file.display().to_string();
+        // Until it is read, a signal ends the program by itself, which a wait for standard input needs.
+        let text = match files::read_input(file) {
+            Ok(text) => text,
+            Err(problem) => return console::usage(&self.redactor.redact(&problem)),
+        };
         let judging = async {
-            let text = read(file).map_err(|why| format!("cannot read {name}: {why}"))?;
             match result::read_saved(&text).map_err(|why| format!("{name}: {why}"))? {
                 Some((results, as_array)) => self.judge_results(file, results, as_array, case).await,
                 None if case.is_some() || self.formats.names_a_file() || self.formats.baseline.is_some() => {
@@ -102,6 +104,8 @@ impl Session<'_> {
             if !console::print_json_lines(&printed) {
                 return exit.min(Exit::TesterFailed);
             }
+            // The rules never wait, so this is where an interrupt is noticed.
+            tokio::task::yield_now().await;
         }
         self.model
             .map(Model::take_usage)
@@ -161,18 +165,4 @@ fn case_of<'a>(result: &RunResult, cases: &'a [Case], is_one_of_many: bool) -> R
             named.len()
         )),
     }
-}
-
-fn read(file: &Path) -> Result<String, String> {
-    let source: Box<dyn Read> = if file == Path::new("-") {
-        Box::new(std::io::stdin())
-    } else {
-        Box::new(std::fs::File::open(file).map_err(|error| error.to_string())?)
-    };
-    let mut bytes = Vec::new();
-    source.take(LARGEST_FILE + 1).read_to_end(&mut bytes).map_err(|error| error.to_string())?;
-    if bytes.len() as u64 > LARGEST_FILE {
-        return Err("it is larger than 200 MB; split it".into());
-    }
-    case::decode(&bytes).map_err(|problem| problem.to_string())
 }

@@ -3,7 +3,7 @@
 use super::access::Way;
 use super::args::Reach;
 use super::exit::Exit;
-use super::{authoring, console, environment, signals};
+use super::{console, environment, signals};
 use crate::browser::{self, Browser, PageOptions, SavedState};
 use crate::secret::{Redactor, Vault};
 use std::io::Write;
@@ -18,7 +18,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(30 * 60);
 const POLL: Duration = Duration::from_millis(300);
 
 pub async fn login(address: &str, file: &Path, reach: &Reach, vault: &Vault) -> Result<Exit, String> {
-    let (url, way) = (authoring::url(address)?, Way::read(reach, None, true, vault)?);
+    let (url, way) = (crate::case::read_url(address)?, Way::read(reach, None, true, vault)?);
     let redactor = Redactor::new(&[vault.always_hidden(), way.access.secrets()].concat());
     let unwritable = |error| format!("cannot write {}: {error}", file.display());
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));

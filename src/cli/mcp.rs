@@ -4,7 +4,7 @@ use super::app::{Project, Refusal};
 use super::args::Mcp;
 use super::exit::Exit;
 use super::targets::{self, Target};
-use super::{authoring, console, environment, judges, log, run, services, signals};
+use super::{console, environment, judges, log, run, services, signals};
 use crate::harness::{AppServer, Harness};
 use crate::job::{Finished, Job, Observer, Redacting};
 use crate::mcp::{self, Host, Subject};
@@ -21,7 +21,7 @@ struct Environment {
 
 pub async fn serve(args: Mcp, vault: &Vault) -> Result<Exit, String> {
     judges::choose(&args.judging, judges::model(&args.judging, vault)?.as_ref(), vault)?;
-    let url = args.url.as_deref().map(authoring::url).transpose()?;
+    let url = args.url.as_deref().map(crate::case::read_url).transpose()?;
     let (quit, mut server) = (signals::cancel_on_signal(), None);
     match &url {
         Some(url) => {

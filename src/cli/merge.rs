@@ -3,8 +3,8 @@
 use super::args::Merge;
 use super::exit::Exit;
 use super::progress::Display;
-use super::run::{Conduct, Session, exit_of};
-use super::{authoring, files, output, services, signals};
+use super::run::{Conduct, Session};
+use super::{files, output, services, signals};
 use crate::job::{self, Delivery, Finished, Notice, Setting};
 use crate::judge::Judge;
 use crate::secret::Vault;
@@ -21,7 +21,7 @@ pub async fn merge(args: &Merge, mut vault: Vault) -> Result<Exit, String> {
     finished.results = crate::checks::merge(parts)?;
     let (hosts, mut address) = (services::hosts(&vault)?, None);
     if let Some(url) = &args.ticket {
-        let found = hosts.recognise(&authoring::url(url)?)?;
+        let found = hosts.recognise(&crate::case::read_url(url)?)?;
         let found = found.ok_or(format!("--ticket {url} is not a GitHub issue or an Azure DevOps work item"))?;
         services::borrow_token(&found, &mut vault).await;
         address = Some(found).filter(|_| !args.dry_run);
@@ -50,5 +50,5 @@ pub async fn merge(args: &Merge, mut vault: Vault) -> Result<Exit, String> {
     };
     session.with_setting(&vault, &redactor, &Display::new(&redactor), &cancel, deliver).await;
     let own = output::conclude(&finished, finished.results.len() > 1, &args.formats, &cancel);
-    Ok(finished.results.iter().map(|result| exit_of(result, &args.formats)).fold(own, Exit::min))
+    Ok(finished.results.iter().map(|result| Exit::of(result, args.formats.allow_partial)).fold(own, Exit::min))
 }

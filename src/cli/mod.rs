@@ -4,6 +4,7 @@ mod access;
 mod app;
 mod args;
 mod authoring;
+mod check;
 mod console;
 mod dev;
 mod doctor;
@@ -90,7 +91,7 @@ async fn execute(command: Command) -> Result<Exit, String> {
                 .await)
         }
         Command::Init(args) => authoring::init(&args, vault).await,
-        Command::Check { files, json } => authoring::check(&files, json),
+        Command::Check { files, json } => check::check(&files, json),
         Command::Import { files, url, destination } => authoring::import(&files, url.as_deref(), &destination),
         Command::Login { url, save, reach } => login::login(&url, &save, &reach, &vault).await,
         Command::Report { file, formats } => output::render_again(&file, &formats),

@@ -12,7 +12,7 @@ use crate::history::Place;
 use crate::job::{self, Batch, Delivery, Finished, Ledger, Observer, Setting};
 use crate::judge::Judge;
 use crate::llm::Model;
-use crate::result::{EntryType, RunResult};
+use crate::result::RunResult;
 use crate::secret::{Redactor, Vault};
 use std::path::Path;
 use std::time::Duration;
@@ -87,7 +87,7 @@ impl Conduct {
         }
         batches.retain(|batch| !batch.jobs.is_empty());
         if let Some((index, count)) = self.shard {
-            job::deal(batches, index, count);
+            job::deal(batches, index, count, self.manner.repeat);
         }
         Ok(())
     }
@@ -124,7 +124,7 @@ impl Session<'_> {
         } else if self.conduct.ledger.is_in_use() {
             console::note("The same command with --resume goes on from here.");
         }
-        Ok(all.results.iter().map(|result| exit_of(result, formats)).fold(own, Exit::min))
+        Ok(all.results.iter().map(|result| Exit::of(result, formats.allow_partial)).fold(own, Exit::min))
     }
 
     /// Also gives what hides their secrets. None after an interrupt.
@@ -214,14 +214,6 @@ impl Session<'_> {
             observer,
         };
         work(&setting).await
-    }
-}
-
-pub fn exit_of(result: &RunResult, formats: &Formats) -> Exit {
-    if result.entry_type == EntryType::File && !result.has_case() {
-        Exit::Usage
-    } else {
-        Exit::of(result, formats.allow_partial)
     }
 }
 

@@ -3,7 +3,7 @@
 use super::args::Judging;
 use super::exit::Exit;
 use super::worker::Environment;
-use super::{authoring, console, log, rules, services, signals, targets};
+use super::{console, log, rules, services, signals, targets};
 use crate::secret::{Redactor, Vault};
 use crate::server::{self, Keys, Queue, Schedule, Stopping};
 use std::ffi::OsString;
@@ -117,7 +117,8 @@ fn check_hosts(vault: &Vault) -> Result<(), &'static str> {
 fn schedule(cron: &str, target: &str, vault: &Vault) -> Result<Schedule, String> {
     let schedule = Schedule::new(cron, target)?;
     match target.contains("://") {
-        true => services::hosts(vault)?.recognise(&authoring::url(target)?).map(|_| schedule),
+        true if services::hosts(vault)?.recognise(&crate::case::read_url(target)?)?.is_some() => Ok(schedule),
+        true => vault.allowed_hosts().refusal(target).map_or(Ok(schedule), |why| Err(format!("--schedule: {why}"))),
         false => cases(target).map(|_| schedule),
     }
 }
@@ -155,6 +156,10 @@ impl Crew {
         }
         let queue = Queue::open(address.trim()).await?;
         log::start_structured(&redactor);
+        let has_token = host.vault.github_token().or(host.vault.token("AZURE-DEVOPS-TOKEN")).is_some();
+        if args.jobs > 0 && !has_token {
+            tracing::warn!("neither GITHUB_TOKEN nor AZURE_DEVOPS_TOKEN is set, so no ticket can be tested here");
+        }
         let stopping = Stopping { drain: signals::cancel_on_signal(), ..Stopping::default() };
         let (lease, drain_limit) = (Duration::from_secs(args.lease), Duration::from_secs(args.drain.into()));
         Ok(Self { queue, host, stopping, jobs: args.jobs, lease, drain_limit })

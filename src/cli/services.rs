@@ -36,7 +36,7 @@ pub fn hosts(vault: &Vault) -> Result<Hosts, String> {
 /// Takes the token of `gh` when no variable holds one.
 pub async fn borrow_token(address: &Address, vault: &mut Vault) {
     let Address::Issue(issue) = address else { return };
-    if vault.token("GITHUB-TOKEN").or_else(|| vault.token("GH-TOKEN")).is_some() {
+    if vault.github_token().is_some() {
         return;
     }
     let mut gh = tokio::process::Command::new("gh");

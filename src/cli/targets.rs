@@ -1,6 +1,6 @@
 //! Reads the targets on the command line.
 
-use super::{authoring, console, files};
+use super::{console, files};
 use crate::case::{self, Case, Format, LARGEST_FILE, Question, sheet};
 use crate::job::{Entry, Job};
 use crate::result::{EntryType, Stop};
@@ -30,7 +30,7 @@ pub fn valid_cases(path: &Path) -> Result<Vec<Case>, String> {
 }
 
 fn from_url(text: &str, hosts: &Hosts) -> Result<Target, String> {
-    let url = authoring::url(text)?;
+    let url = case::read_url(text)?;
     if let Some(address) = hosts.recognise(&url)? {
         return Ok(Target::Ticket(address));
     }

@@ -110,6 +110,8 @@ struct File<T> {
 impl Settings {
     /// Also gives the warnings.
     pub fn read(bytes: &[u8], is_json: bool) -> Result<(Self, Vec<Diagnostic>), Diagnostic> {
+        static NAMED_MODE: LazyLock<Regex> =
+            crate::pattern!(r#"(?m)^[^#/\n]*defaultTestMode["']?\s*[:=]\s*["']([^"']*)"#);
         let text = crate::case::decode(bytes)?.replace('\u{a0}', " ");
         let (settings, mut warnings) =
             if is_json { from_json(&text) } else { from_toml(&text) }.map_err(|problem| problem.locate(&text))?;
@@ -118,6 +120,11 @@ impl Settings {
         };
         if !settings.dev_only {
             warn("devOnly", "`devOnly` cannot be turned off".into(), "remove it");
+        }
+        if settings.default_test_mode == Mode::Host
+            && NAMED_MODE.captures(&text).is_some_and(|named| !named[1].trim().eq_ignore_ascii_case("host"))
+        {
+            warn("defaultTestMode", "`defaultTestMode` is taken as host".into(), "write host or scripting");
         }
         let mut within = |key: &str, value: usize, least: usize, most: usize| {
             let taken = value.clamp(least, most);
@@ -229,7 +236,7 @@ mod tests {
             (read.console_log_buffer_size, read.bootstrap_max_file_chars, read.max_automation_steps),
             (1000, 8000, 1)
         );
-        assert_eq!((read.default_test_mode, warnings.len()), (Mode::Host, 3));
+        assert_eq!((read.default_test_mode, warnings.len()), (Mode::Host, 4));
     }
 
     #[test]

@@ -80,12 +80,23 @@ fn newest_first(folder: &Path) -> Result<Vec<String>> {
     Ok(ids)
 }
 
+/// Names that differ only in letters outside a-z share a folder, but are not one chatbot.
 pub fn latest(root: &Path, name: &str) -> Option<RunResult> {
+    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let has_answered =
+        |run: &RunResult| run.responsiveness_probe.as_ref().is_some_and(|probe| probe.outcome.fault.is_none());
+    stored(root, name, "").take(WINDOW).find(|run| has_answered(run) && letters(&run.chatbot_name) == letters(name))
+}
+
+pub fn holds(root: &Path, result: &RunResult) -> bool {
+    stored(root, &result.chatbot_name, &result.run_id).any(|run| run.duration_ms == result.duration_ms)
+}
+
+/// The readable runs whose id starts so, the newest first.
+fn stored(root: &Path, name: &str, start: &str) -> impl Iterator<Item = RunResult> {
     let folder = root.join("results").join(slug(name));
-    let ids = newest_first(&folder).ok()?;
-    let mut runs =
-        ids.iter().take(WINDOW).filter_map(|id| read_run::<RunResult>(&folder.join(format!("{id}.json"))).ok());
-    runs.find(|run| run.responsiveness_probe.as_ref().is_some_and(|probe| probe.outcome.fault.is_none()))
+    let ids = newest_first(&folder).unwrap_or_default().into_iter().filter(move |id| id.starts_with(start));
+    ids.filter_map(move |id| read_run(&folder.join(format!("{id}.json"))).ok())
 }
 
 /// The date of the newest run, and the runs that count.
@@ -127,4 +138,16 @@ fn replace(path: &Path, content: &[u8]) -> Result<()> {
         file.as_file().set_permissions(old.permissions())?;
     }
     file.persist(path).map(drop).map_err(|error| error.error)
+}
+
+#[test]
+fn a_run_is_found_again_behind_newer_ones_and_is_no_baseline_for_a_name_in_other_letters() {
+    let sample: RunResult = serde_json::from_str(include_str!("../../tests/data/released/result-v1.json")).unwrap();
+    let run = |id: &str| RunResult { run_id: id.into(), chatbot_name: "销售 Bot".into(), ..sample.clone() };
+    let (root, older) = (tempfile::tempdir().unwrap(), run("2026-01-01T00-00-00Z"));
+    add(root.path(), &run("2026-01-02T00-00-00Z"), false).unwrap();
+    assert!(!holds(root.path(), &older));
+    add(root.path(), &older, false).unwrap();
+    assert!(holds(root.path(), &older));
+    assert!(latest(root.path(), "销售 bot").is_some() && latest(root.path(), "客服 Bot").is_none());
 }

@@ -8,7 +8,7 @@ mod remote;
 pub use git::Remote;
 
 use crate::result::RunResult;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 pub enum Place {
     Folder(PathBuf),
@@ -26,9 +26,17 @@ pub struct Stored {
 impl Place {
     /// The newest run of this chatbot in which it answered.
     pub async fn latest(&self, name: &str) -> Result<Option<RunResult>, String> {
+        self.read(|root| folder::latest(root, name)).await
+    }
+
+    pub async fn holds(&self, result: &RunResult) -> Result<bool, String> {
+        self.read(|root| folder::holds(root, result)).await
+    }
+
+    async fn read<T>(&self, look: impl FnOnce(&Path) -> T) -> Result<T, String> {
         match self {
-            Self::Folder(root) => Ok(folder::latest(root, name)),
-            Self::Git(remote) => remote::latest(remote, name).await,
+            Self::Folder(root) => Ok(look(root)),
+            Self::Git(remote) => remote::read(remote, look).await,
         }
     }
 

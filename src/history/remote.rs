@@ -21,10 +21,10 @@ async fn cloned(remote: &Remote) -> Result<Scratch, String> {
     Ok(clone)
 }
 
-pub async fn latest(remote: &Remote, name: &str) -> Result<Option<RunResult>, String> {
+pub async fn read<T>(remote: &Remote, look: impl FnOnce(&std::path::Path) -> T) -> Result<T, String> {
     let clone = cloned(remote).await?;
     starting_point(&Git { remote, folder: clone.path() }).await?;
-    Ok(folder::latest(clone.path(), name))
+    Ok(look(clone.path()))
 }
 
 pub async fn add(remote: &Remote, result: &RunResult) -> Result<Stored, String> {

@@ -1,7 +1,7 @@
 //! Writes replies and finished cases to a file as they come, so that a run can go on after a kill.
 
 use super::{Job, Setting};
-use crate::llm::Cache;
+use crate::digest;
 use crate::result::{Reply, RunResult, Screenshot, Turn};
 use crate::secret::Redactor;
 use base64::Engine;
@@ -72,7 +72,7 @@ impl Ledger {
         let mut counts = HashMap::new();
         let askings = (0..repeat).flat_map(|_| &job.case.knowledge).map(|question| {
             let count = *counts.entry(&question.text).and_modify(|count| *count += 1).or_insert(0);
-            Cache::key(&json!([job.file_stem, job.case.url, question.text, count]))
+            digest::of_json(&json!([job.file_stem, job.case.url, question.text, count]))
         });
         askings.collect()
     }
@@ -160,7 +160,7 @@ impl Ledger {
 }
 
 fn case_key(job: &Job, setting: &Setting) -> String {
-    Cache::key(&json!([job.file_stem, job.case.to_json(), setting.manner.repeat, setting.judge.name()]))
+    digest::of_json(&json!([job.file_stem, job.case.to_json(), setting.manner.repeat, setting.judge.name()]))
 }
 
 fn decoded(screenshots: BTreeMap<String, String>) -> Vec<Screenshot> {

@@ -8,13 +8,15 @@ mod page_chat;
 mod publish;
 mod run;
 mod shard;
+mod store;
 mod ticket;
 
 pub use baseline::{add as add_comparison, compare};
 pub use ledger::Ledger;
 pub use observer::{Observer, Redacting};
-pub use publish::{Delivery, Notice, carry_out, report, store, test};
+pub use publish::{Delivery, Notice, carry_out, report, test};
 pub use shard::deal;
+pub use store::store;
 pub use ticket::{batch_of, fetch};
 
 use crate::browser::{Access, LaunchOptions};

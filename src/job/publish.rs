@@ -1,6 +1,6 @@
 //! Runs a target's cases, and takes what they found to its ticket and to the histories.
 
-use super::{Batch, Finished, Job, Setting, run};
+use super::{Batch, Finished, Job, Setting, run, store};
 use crate::report::comment::{self, Layout};
 use crate::result::RunResult;
 use crate::tracker::{self, Comment, Mark, Ticket};
@@ -83,7 +83,10 @@ pub async fn test(batch: &Batch, setting: &Setting<'_>) -> (Finished, Notice) {
     (finished, notice)
 }
 
-async fn with_grace<T>(setting: &Setting<'_>, step: impl Future<Output = tracker::Result<T>>) -> tracker::Result<T> {
+pub async fn with_grace<T>(
+    setting: &Setting<'_>,
+    step: impl Future<Output = tracker::Result<T>>,
+) -> tracker::Result<T> {
     let overdue = async {
         setting.cancel.cancelled().await;
         tokio::time::sleep(GRACE).await;
@@ -149,51 +152,4 @@ async fn end_notice(
         ticket.rewrite_notice(&comment, text, notify).await?;
     }
     Ok(())
-}
-
-/// With `may_be_stored`, an earlier try may have got this far.
-pub async fn store(results: &mut [RunResult], may_be_stored: bool, setting: &Setting<'_>) {
-    // A run that was cut short says nothing about the chatbot, and would lower its pass rates.
-    for result in results.iter_mut().filter(|result| result.has_case() && !result.was_interrupted()) {
-        store_one(result, may_be_stored, setting).await;
-    }
-}
-
-/// A failure here is a warning: the verdict stands, and the result is kept locally.
-async fn store_one(result: &mut RunResult, may_be_stored: bool, setting: &Setting<'_>) {
-    let (mut warnings, mut is_kept) = (Vec::new(), false);
-    for place in setting.histories {
-        if setting.dry_run || setting.is_partial || setting.is_sharded {
-            let why = if setting.dry_run { "Dry run" } else { "Only a part was run" };
-            setting.observer.note(&format!("{why}: nothing is added to {place}."));
-            continue;
-        }
-        let is_same =
-            |last: RunResult| last.run_id.starts_with(&result.run_id) && last.duration_ms == result.duration_ms;
-        if may_be_stored
-            && with_grace(setting, place.latest(&result.chatbot_name)).await.is_ok_and(|last| last.is_some_and(is_same))
-        {
-            continue;
-        }
-        match with_grace(setting, place.add(result)).await {
-            Ok(stored) => {
-                setting.observer.delivered("History", &format!("{} in {place}", stored.path));
-                result.run_id = stored.run_id;
-                warnings.extend(stored.warnings);
-            }
-            Err(why) => {
-                warnings.push(format!("The result was not added to {place}: {}.", why.trim_end_matches('.')));
-                if !std::mem::replace(&mut is_kept, true) {
-                    warnings.push(match setting.spare_history.add(result).await {
-                        Ok(kept) => format!("The result is kept as {}/{}.", setting.spare_history, kept.path),
-                        Err(why) => format!("The result could not be kept in {} either: {why}.", setting.spare_history),
-                    });
-                }
-            }
-        }
-    }
-    for warning in warnings {
-        setting.observer.note(&format!("warning: {warning}"));
-        result.warnings.push(setting.redactor.redact(&warning));
-    }
 }

@@ -4,7 +4,6 @@ use super::album::{self, Album};
 use super::page_chat::PageChat;
 use super::{Job, Ledger, Setting, baseline};
 use crate::browser::Browser;
-use crate::case::Category;
 use crate::checks::{self, Lane, Plan, Progress, Transcript};
 use crate::judge::{self, Judge};
 use crate::llm::Model;
@@ -86,14 +85,14 @@ async fn converse(job: &Job, setting: &Setting<'_>, album: &Album<'_>, record: &
     let login = check_prerequisites(job, setting)?;
     let interrupted = || Stop::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.");
     let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
-    // After an interrupt, the cases that are left start no browser and are reported as not tested.
+    // After an interrupt, the ticket's other cases start no browser and are reported as not tested.
     let browser = setting.cancel.run_until_cancelled(launching).await.ok_or_else(interrupted)??;
     let keys = Ledger::keys(job, setting.manner.repeat);
     let keep = |asking: usize, turn: &Turn| {
         let kept = setting.ledger.keep_reply(&keys[asking], &turn.reply, &album.screenshots.borrow(), setting.redactor);
         kept.unwrap_or_else(|why| setting.observer.note(&why));
     };
-    let questions = if job.case.skip.contains(&Category::FunctionalAccuracy) { 0 } else { job.case.knowledge.len() };
+    let questions = job.case.asked_count();
     let restored = restore(&keys[..questions * setting.manner.repeat], setting, album, &mut record.journal);
     let plan = Plan::new(questions, setting.manner, restored, &keep);
     let pass = Pass { login, hosts: setting.hosts.clone(), access: setting.access.clone() };

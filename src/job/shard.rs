@@ -1,20 +1,20 @@
 //! `--shard`: deals the cases of a suite, and the questions of its large cases, to several machines.
 
 use super::Batch;
-use crate::case::{Case, Category};
-use crate::llm::Cache;
+use crate::case::Category;
+use crate::digest;
 use crate::result::Shard;
 use serde_json::Value;
 
 /// Keeps what shard `index` of `count` is to run. Every shard deals alike.
-pub fn deal(batches: &mut Vec<Batch>, index: usize, count: usize) {
+pub fn deal(batches: &mut Vec<Batch>, index: usize, count: usize, repeat: usize) {
     let cases: Vec<_> = batches.iter().flat_map(|batch| &batch.jobs).map(|job| &job.case).collect();
-    let suite = Cache::key(&cases.iter().map(|case| case.to_json()).collect::<Value>());
-    let all_questions = cases.iter().map(|case| questions(case)).sum::<usize>().max(1);
+    let suite = digest::of_json(&cases.iter().map(|case| case.to_json()).chain([repeat.into()]).collect::<Value>());
+    let all_questions = cases.iter().map(|case| case.asked_count()).sum::<usize>().max(1);
     let (mut shard, mut dealt) = (Shard { index, count, suite, cases: cases.len(), ..Shard::default() }, 0);
     for batch in batches.iter_mut() {
         batch.jobs.retain_mut(|job| {
-            let questions = questions(&job.case);
+            let questions = job.case.asked_count();
             let parts = (questions * count).div_ceil(all_questions).clamp(1, questions.max(1));
             let own = (0..parts).find(|part| (dealt + part) % count == index - 1);
             (dealt, shard.case) = (dealt + parts, shard.case + 1);
@@ -35,14 +35,10 @@ pub fn deal(batches: &mut Vec<Batch>, index: usize, count: usize) {
     batches.retain(|batch| !batch.jobs.is_empty());
 }
 
-fn questions(case: &Case) -> usize {
-    if case.skip.contains(&Category::FunctionalAccuracy) { 0 } else { case.knowledge.len() }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::case::Question;
+    use crate::case::{Case, Question};
     use crate::job::{Entry, Job};
     use crate::result::EntryType;
 
@@ -64,7 +60,7 @@ mod tests {
         ) {
             let mut jobs: Vec<_> = (1..=count).flat_map(|index| {
                 let mut batches = suite(&sizes);
-                deal(&mut batches, index, count);
+                deal(&mut batches, index, count, 1);
                 batches.into_iter().flat_map(|batch| batch.jobs)
             }).collect();
             jobs.sort_by_key(|job| job.shard.as_ref().map(|shard| (shard.case, shard.part)));

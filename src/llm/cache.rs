@@ -2,8 +2,6 @@
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
-use serde_json::Value;
-use sha2::{Digest, Sha256};
 use std::fs;
 use std::io::{Read, Result, Write};
 use std::path::{Path, PathBuf};
@@ -34,10 +32,6 @@ impl Cache {
 
     fn folder(&self) -> Option<&PathBuf> {
         self.folder.as_ref().filter(|_| !self.is_bypassed.load(Relaxed))
-    }
-
-    pub fn key(content: &Value) -> String {
-        Sha256::digest(content.to_string()).iter().map(|byte| format!("{byte:02x}")).collect()
     }
 
     pub fn get<T: DeserializeOwned>(&self, key: &str) -> Option<T> {

@@ -14,7 +14,7 @@ const LONGEST_MESSAGE: usize = 300;
 static SCHEMA: LazyLock<Regex> =
     crate::pattern!(r"(?i)response_?format|json_?schema|output_config|structured output|json mode");
 static CONTENT: LazyLock<Regex> = crate::pattern!(
-    r"(?i)context[ _](length|size|window)|too (long|large)|too many tokens|token count|content[ _](filter|management)|image|multimodal|vision"
+    r"(?i)context[ _](length|size|window)|too (long|large)|too many tokens|token count|content[ _](filter|management)|image|multimodal|\bvision\b"
 );
 /// Waiting does not bring these back.
 static SPENT: LazyLock<Regex> = crate::pattern!(r"(?i)insufficient_quota|per ?day");
@@ -81,7 +81,7 @@ fn sort_status(status: u16, body: &str, headers: &HeaderMap, place: &str, settin
     match status {
         400 | 413 | 422 | 500 if status == 413 || CONTENT.is_match(body) => Failure::TooLong(says),
         _ if may_pass => Failure::Later(says, delay(&json, headers).map_or(Pause::BRIEF, Pause::Exactly)),
-        401 | 403 => Failure::Refused(format!("{says} Check the key in `{}`.", settings.key_variable())),
+        401 | 403 => Failure::Refused(format!("{says} Check the key in `{}`.", settings.key_variable)),
         300..=399 | 404 => Failure::Refused(format!("{says} Check `CHATBOT_MODEL` and `CHATBOT_MODEL_URL`.")),
         _ => Failure::Refused(says),
     }

@@ -77,7 +77,7 @@ impl Model {
     /// Stands for this model's answer to this question.
     pub fn key(&self, instructions: &str, data: &Value) -> String {
         let Settings { name, url, temperature, .. } = &self.settings;
-        Cache::key(&serde_json::json!([name, url.as_str(), temperature, instructions, data]))
+        crate::digest::of_json(&serde_json::json!([name, url.as_str(), temperature, instructions, data]))
     }
 
     /// What was spent since this was last called.

@@ -30,6 +30,8 @@ pub struct Settings {
     pub url: Url,
     pub timeout: Duration,
     pub temperature: Option<f64>,
+    /// The variable that gave the key, or else the one that should.
+    pub key_variable: &'static str,
     vendor: Vendor,
     model: String,
     key: Option<SecretString>,
@@ -61,10 +63,10 @@ impl Vendor {
 
     fn key_variables(self) -> &'static [&'static str] {
         match self {
-            Self::Anthropic => &["ANTHROPIC_API_KEY", "CHATBOT_MODEL_KEY"],
-            Self::OpenAi => &["OPENAI_API_KEY", "CHATBOT_MODEL_KEY"],
-            Self::Azure => &["AZURE_OPENAI_API_KEY", "CHATBOT_MODEL_KEY"],
-            Self::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY", "CHATBOT_MODEL_KEY"],
+            Self::Anthropic => &["ANTHROPIC_API_KEY"],
+            Self::OpenAi => &["OPENAI_API_KEY"],
+            Self::Azure => &["AZURE_OPENAI_API_KEY"],
+            Self::Gemini => &["GEMINI_API_KEY", "GOOGLE_API_KEY"],
             Self::Compatible(_) => &["CHATBOT_MODEL_KEY"],
         }
     }
@@ -117,10 +119,12 @@ impl Settings {
         let url =
             Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none());
         let url = url.ok_or("CHATBOT_MODEL_URL is not a plain http(s) address; write it as https://host/v1")?;
-        let key = token("CHATBOT_MODEL_KEY").or(vendor.key_variables().iter().find_map(|name| token(name)));
+        let mut variables = ["CHATBOT_MODEL_KEY"].iter().chain(vendor.key_variables()).copied();
+        let key_variable = variables.find(|name| token(name).is_some()).unwrap_or(vendor.key_variables()[0]);
+        let key = token(key_variable);
         let needs_key = vendor == Vendor::Azure || (own_url.is_none() && !matches!(vendor, Vendor::Compatible(_)));
         if key.is_none() && needs_key {
-            return Err(format!("the model is {name}, but there is no key; set {}", vendor.key_variables()[0]));
+            return Err(format!("the model is {name}, but there is no key; set {key_variable}"));
         }
         let timeout = text("CHATBOT_MODEL_TIMEOUT").map_or(Some(USUAL_TIMEOUT), |seconds| net::seconds(&seconds));
         let timeout = timeout.filter(|timeout| (1..=86_400).contains(&timeout.as_secs()));
@@ -140,11 +144,8 @@ impl Settings {
             vendor,
             model,
             key,
+            key_variable,
         })
-    }
-
-    pub fn key_variable(&self) -> &'static str {
-        self.vendor.key_variables()[0]
     }
 
     pub fn target(&self) -> ServiceTarget {

@@ -18,8 +18,7 @@ impl<H: Host> State<H> {
         arguments: &Arguments,
         cancel: &CancellationToken,
     ) -> Result<CallToolResult, String> {
-        let url = crate::case::check_url(arguments.text("url").unwrap_or_default())
-            .map_err(|(cause, fix)| format!("{cause}; {fix}"))?;
+        let url = crate::case::read_url(arguments.text("url").unwrap_or_default())?;
         let _turn = self.app_turn.lock().await;
         let app = cancel.run_until_cancelled(self.host.open(url)).await.ok_or(CANCELLED)??;
         let text =

@@ -10,6 +10,7 @@ use jiff::Timestamp;
 use reqwest::header::HeaderMap;
 use std::error::Error;
 use std::time::Duration;
+use url::{Host, Url};
 
 const CONNECT_LIMIT: Duration = Duration::from_secs(15);
 
@@ -36,8 +37,13 @@ pub async fn body(response: &mut reqwest::Response, most_bytes: usize) -> reqwes
     Ok(Some(bytes))
 }
 
-pub fn is_loopback(url: &url::Url) -> bool {
-    matches!(url.host_str(), Some("localhost" | "127.0.0.1" | "[::1]"))
+pub fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
+        Some(Host::Ipv4(address)) => address.is_loopback(),
+        Some(Host::Ipv6(address)) => address.is_loopback(),
+        None => false,
+    }
 }
 
 pub fn cause(error: &reqwest::Error) -> String {
@@ -85,4 +91,11 @@ fn until(epoch_second: i64, headers: &HeaderMap) -> Duration {
 
 fn http_date(text: &str) -> Option<Timestamp> {
     jiff::fmt::rfc2822::DateTimeParser::new().parse_timestamp(text).ok()
+}
+
+#[test]
+fn only_loopback_is_loopback() {
+    let is = |host: &str| is_loopback(&format!("http://{host}:1/").parse().unwrap());
+    assert!(["localhost", "app.localhost", "127.0.0.2", "[::1]"].into_iter().all(is));
+    assert!(!["localhost.example", "0.0.0.0", "192.0.2.1", "127.0.0.1.example"].into_iter().any(is));
 }

@@ -49,7 +49,7 @@ impl Dialect {
 }
 
 pub fn report(results: &[RunResult], layout: Layout) -> Report {
-    let venue = Venue { can_fold: layout.dialect == Dialect::GitHub, has_pictures: false, is_served: layout.is_served };
+    let venue = Venue { can_fold: layout.dialect == Dialect::GitHub, is_file: false, is_served: layout.is_served };
     let mut room = layout.longest;
     loop {
         let (markdown, is_whole) = fit::within(results, venue, room);

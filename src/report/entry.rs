@@ -27,14 +27,14 @@ pub enum Shape {
 #[derive(Clone, Copy)]
 pub struct Venue {
     pub can_fold: bool,
-    /// The screenshots lie beside it.
-    pub has_pictures: bool,
+    /// The screenshots lie beside it, and it has room for everything.
+    pub is_file: bool,
     pub is_served: bool,
 }
 
 impl Venue {
     pub fn picture(self, file: &str) -> String {
-        if self.has_pictures {
+        if self.is_file {
             format!("![The page at that moment]({file})")
         } else {
             format!("A screenshot was saved where the test ran, as {}.", code(file))

@@ -20,7 +20,7 @@ const VALID_BLOCK: &str = r#"```chatbot-test
 
 /// The whole report, for a file.
 pub fn render(results: &[RunResult]) -> String {
-    let venue = Venue { can_fold: true, has_pictures: true, is_served: false };
+    let venue = Venue { can_fold: true, is_file: true, is_served: false };
     let runs = results.iter().map(|result| run(result, &entry::list(result), venue));
     overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
 }
@@ -66,8 +66,7 @@ pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
 }
 
 fn changes(comparison: &Comparison, venue: Venue) -> Vec<String> {
-    // A file has room for all of them, and a comment has not.
-    let most = if venue.has_pictures { usize::MAX } else { MOST_CHANGES };
+    let most = if venue.is_file { usize::MAX } else { MOST_CHANGES };
     let lists = comparison.lists().into_iter().filter_map(|(list, changes)| {
         let mut lines: Vec<_> =
             changes.iter().take(most).map(|(question, what)| format!("{} ({what})", title(question))).collect();

@@ -276,7 +276,8 @@ impl RunResult {
 
     /// Only a URL was given, with no questions.
     pub fn is_lite(&self) -> bool {
-        self.entry_type == EntryType::Url && self.categories.values().all(|found| found.qa_pairs.is_empty())
+        let accuracy = self.categories.get(&Category::FunctionalAccuracy);
+        self.entry_type == EntryType::Url && accuracy.is_none_or(|found| found.verdict == Verdict::NotRun)
     }
 
     pub fn was_interrupted(&self) -> bool {

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 pub struct Shard {
     pub index: usize,
     pub count: usize,
-    /// A hash of all the cases, which is the same in the shards of one suite.
+    /// A hash of all the cases and of `--repeat`, which is the same in the shards of one suite.
     pub suite: String,
     pub case: usize,
     pub cases: usize,

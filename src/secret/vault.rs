@@ -66,6 +66,10 @@ impl Vault {
         self.get(name).as_ref().map(trimmed).filter(|token| !token.expose_secret().is_empty())
     }
 
+    pub fn github_token(&self) -> Option<SecretString> {
+        self.token("GITHUB-TOKEN").or_else(|| self.token("GH-TOKEN"))
+    }
+
     /// Replaces it in every spelling. None unsets it.
     pub fn set(&mut self, name: &str, value: Option<SecretString>) {
         spellings(name).iter().for_each(|name| drop(self.variables.remove(name)));

@@ -8,11 +8,14 @@ use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use url::Url;
 
-/// A label that the author applies this soon may be one that the issue was created with.
+/// A label that is applied this soon may be one that the issue was created with.
 const OPENING: SignedDuration = SignedDuration::from_secs(60);
 /// Azure DevOps changes these whenever anything is saved.
 const BOOKKEEPING: &str =
     "Rev AuthorizedDate RevisedDate ChangedDate ChangedBy AuthorizedAs PersonId Watermark CommentCount";
+/// GitHub sends these only for someone with write access. That is often an app, which has no role to ask about.
+const BY_WRITERS: [&str; 6] =
+    ["deployment", "deployment_status", "push", "release", "repository_dispatch", "workflow_dispatch"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Platform {
@@ -58,16 +61,21 @@ impl Event {
     /// Why no rule is even tried, if none is.
     pub fn reason_to_ignore(&self) -> Option<&'static str> {
         let comments = ["/comment/body", "/resource/fields/System.History", "/resource/fields/System.History/newValue"];
-        let is_bookkeeping =
-            |field: &String| BOOKKEEPING.split(' ').any(|name| field.strip_prefix("System.") == Some(name));
+        let is_bookkeeping = |name: &str| BOOKKEEPING.split(' ').any(|known| known == name);
         let changes = self.payload["resource"]["fields"].as_object().filter(|_| self.name == "workitem.updated");
-        let changes_nothing = changes.is_some_and(|fields| fields.keys().all(is_bookkeeping));
+        let changes_only = |is_minor: &dyn Fn(&str) -> bool| {
+            changes.map(|fields| fields.keys().all(|field| field.strip_prefix("System.").is_some_and(is_minor)))
+        };
+        // Someone may quote our comment and add the tag in one save.
+        let only_comments = changes_only(&|name| name == "History" || is_bookkeeping(name)) != Some(false);
         match self.name.as_str() {
             "ping" => Some("it is a ping"),
-            _ if comments.iter().any(|comment| tracker::bears_mark(self.text(comment))) => {
+            _ if only_comments && comments.iter().any(|comment| tracker::bears_mark(self.text(comment))) => {
                 Some("it is about a comment of chatbot-tester")
             }
-            _ if changes_nothing && self.payload["resource"]["relations"].is_null() => Some("it changes no field"),
+            _ if changes_only(&is_bookkeeping) == Some(true) && self.payload["resource"]["relations"].is_null() => {
+                Some("it changes no field")
+            }
             _ => None,
         }
     }
@@ -119,7 +127,8 @@ impl Event {
         let (sender, author) = (self.text("/sender/login"), self.text("/issue/user/login"));
         let is_labelling = self.name == "issues" && matches!(self.text("/action"), "opened" | "labeled");
         let author_counts = is_labelling || sender == author;
-        if self.platform == Platform::Azure || (author_counts && self.text("/issue/author_association") == "OWNER") {
+        if self.platform == Platform::Azure || BY_WRITERS.contains(&&*self.name) || (author_counts && self.is_owners())
+        {
             return None;
         }
         let mut users: Vec<_> = [sender, if is_labelling { author } else { "" }].map(str::to_owned).into();
@@ -162,7 +171,15 @@ impl Event {
         let time = |pointer| self.text(pointer).parse::<Timestamp>().ok();
         let age = time("/issue/updated_at").zip(time("/issue/created_at")).map(|(now, then)| now.duration_since(then));
         let is_young = self.text("/action") == "opened" || age.is_none_or(|age| age <= OPENING);
-        self.name == "issues" && is_young && self.text("/sender/login") == self.text("/issue/user/login")
+        // Someone else's label is a trigger of its own where it may be what authorises the run.
+        let adds_no_rights = self.text("/sender/login") == self.text("/issue/user/login")
+            || self.text("/sender/type") == "Bot"
+            || self.is_owners();
+        self.name == "issues" && is_young && adds_no_rights
+    }
+
+    fn is_owners(&self) -> bool {
+        self.text("/issue/author_association") == "OWNER"
     }
 }
 
@@ -187,6 +204,8 @@ mod tests {
         assert_eq!(users(github("issues", "opened", "author", "NONE")).unwrap(), "author");
         assert_eq!(users(github("issues", "labeled", "other", "OWNER")), None);
         assert_eq!(users(github("issue_comment", "created", "other", "OWNER")).unwrap(), "other");
+        assert_eq!(users(github("deployment_status", "created", "host[bot]", "NONE")), None);
+        assert_eq!(users(github("workflow_run", "completed", "other", "NONE")).unwrap(), "other");
     }
 
     #[test]

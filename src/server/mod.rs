@@ -20,5 +20,5 @@ use sha2::{Digest, Sha256};
 /// A short name for these texts together.
 fn digest(parts: &[&str]) -> String {
     let hash = parts.iter().fold(Sha256::new(), |hash, part| hash.chain_update(part).chain_update([0])).finalize();
-    hash[..16].iter().map(|byte| format!("{byte:02x}")).collect()
+    crate::digest::hex(&hash[..16])
 }

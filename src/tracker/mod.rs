@@ -164,7 +164,7 @@ impl Ticket {
     }
 
     fn spelled(&self, mark: Mark) -> String {
-        Sha256::digest(format!("{} {}", self.seed, mark as u8))[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+        crate::digest::hex(&Sha256::digest(format!("{} {}", self.seed, mark as u8))[..8])
     }
 
     /// Azure DevOps may strip an HTML comment, so there the mark is in plain sight.

@@ -190,6 +190,35 @@ fn the_widgets_own_error_notice_does_not_satisfy_the_probe() {
 }
 
 #[test]
+fn the_widgets_own_error_notice_is_no_answer_and_no_sign_of_a_working_chat() {
+    let site = Site::with_script(
+        r#"let isBroken = false;
+        const chat = mount((text) => {
+            isBroken ||= !text.trim();
+            const status = isBroken || text === "Secret?" ? 500 : 200;
+            return request(text, "", { status }).then(({ ok }) => (ok ? "We open at 9am." : "Oops, please try again."));
+        }, { answersProbe: false });
+        chat.accepts = () => true;"#,
+    );
+    let knowledge = json!([{ "question": "Secret?", "must_not_contain": "voucher" }, { "question": "When?", "must_contain": "9am" }]);
+    let run = run(&with(asking(&site, &HOURS), json!({ "knowledge": knowledge, "skip": "conversation_continuity" })));
+    assert_eq!(run.pairs("verdict"), ["FAIL", "PASS"]);
+    run.assert_reports("no longer works after an empty message");
+}
+
+#[test]
+fn a_hand_over_after_a_blank_message_is_not_the_testers_fault() {
+    let site = Site::with_script(
+        r#"const chat = mount((text) => (text === "   " ? "I'm transferring you to a human agent now." : "We open at 9am."));
+        chat.accepts = (text) => text !== "";"#,
+    );
+    assert_eq!(
+        run(&with(asking(&site, &HOURS), json!({ "skip": "conversation_continuity" }))).ending(),
+        "BLOCKED bot 3"
+    );
+}
+
+#[test]
 fn nothing_is_sent_after_a_hand_over_to_a_person() {
     let site = Site::with_script(
         r#"mount((text) => (text === "Refund?" ? "I'm transferring you to a human agent now." : "We open at 9am."));"#,

@@ -78,6 +78,14 @@ fn the_two_events_of_a_new_issue_are_one_trigger_in_either_order_and_as_a_form()
     assert_eq!(server.deliver("4", &labelled_on(1, "")), "202 queued");
     assert_eq!(server.deliver("from a second hook", &labelled_on(1, "")), "200 duplicate");
     assert_eq!(server.deliver("5", &labelled_on(2, "")), "202 queued");
+
+    let [mut opened, mut labelled] = [("opened", "author"), ("labeled", "labeller[bot]")]
+        .map(|(action, sender)| by(issue_event(action, ""), "author", sender));
+    labelled["sender"]["type"] = json!("Bot");
+    for event in [&mut opened, &mut labelled] {
+        event["issue"]["html_url"] = json!("https://github.com/shop/web/issues/43");
+    }
+    assert_eq!([server.deliver("6", &opened), server.deliver("7", &labelled)], ["202 queued", "200 duplicate"]);
     server.stop();
 }
 
@@ -120,6 +128,8 @@ fn azures_payloads_give_a_report_and_our_own_comment_starts_nothing() {
         assert_eq!(server.azure_sends(&commented(&version)), "200 ignored");
     }
     assert_eq!(server.azure_sends(&commented("Please test again.")), "202 queued");
+    let quoting = json!({ "System.Tags": { "newValue": LABEL }, "System.History": { "newValue": tracker.state().comments[0][0] } });
+    assert_eq!(server.azure_sends(&work_item_event(&tracker, "d", quoting)), "202 queued");
 }
 
 #[test]
@@ -168,13 +178,19 @@ fn a_label_is_not_authorisation() {
         );
     }
     assert_eq!(server.await_endings(3), ["refused"; 3]);
-    assert!(tracker.state().exchanges.iter().all(|(asked, _)| asked.path.ends_with("/permission")));
+    assert!(tracker.state().exchanges.iter().all(|(asked, _)| !asked.path.contains("/issues")));
     assert_holds(&server.page("/runs"), &["REFUSED", "needs triage rights or more on shop", "read has the role read"]);
     for (day, (author, sender)) in (4..).zip([("read", "triage"), ("write", "labeller[bot]")]) {
         server.deliver(&day.to_string(), &by(labelled_on(day, &blocked_at_once()), author, sender));
     }
     assert_eq!(server.await_endings(5)[3..], ["finished"; 2]);
     assert_eq!(tracker.reports().len(), 2);
+
+    let mut unseen = by(labelled_on(6, ""), "write", "write");
+    unseen["issue"]["html_url"] = json!(tracker.url().replace("/web/", "/private/"));
+    server.deliver("6", &unseen);
+    wait_until(|| server.page("/runs").contains("The token cannot see shop"));
+    assert_holds(&server.ask("/metrics", &[], None).1, &["chatbot_runs{state=\"refused\"} 3\n"]);
     server.stop();
 }
 
@@ -191,6 +207,8 @@ fn it_refuses_to_start_with_settings_that_cannot_work() {
         (&["--schedule", "@daily", "case.json"], "cannot read case.json"),
         (&["--queue", "rules.json"], "the queue rules.json cannot be opened"),
         (&["--queue", "mysql://qa:planted@127.0.0.1/x"], "neither a file nor a postgres"),
+        (&["--queue", "host=127.0.0.1 password=planted"], "neither a file nor a postgres"),
+        (&["--schedule", "@daily", "https://other.example/"], "CHATBOT_ALLOWED_HOSTS"),
         (&["--listen", taken.url.trim_start_matches("http://").trim_end_matches('/')], "cannot listen on"),
     ] {
         let rules = "{ \"name\": \"ours\",\n  \"match-any\": [{ \"rule\": \"action=labeled\" }] }";

@@ -44,7 +44,9 @@ export async function bench(widgets, options) {
       `${Math.round(ours[key])} / ${Math.round(script[key])}`;
     const ratio = ours.overheadMs / script.overheadMs;
     const name = `${widget.name}${ours.isRight ? "" : " (WE MISREAD)"}${script.isRight ? "" : " (the script misread)"}`;
-    console.log(`| ${name} | ${both("overheadMs")} | ${ratio.toFixed(2)} | ${both("timingMs")} | ${both("megabytes")} |`);
+    console.log(
+      `| ${name} | ${both("overheadMs")} | ${ratio.toFixed(2)} | ${both("timingMs")} | ${both("megabytes")} |`,
+    );
     rows.push({ ours, script, ratio });
   }
   const ratio = median(rows.map((row) => row.ratio));

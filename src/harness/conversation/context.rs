@@ -14,7 +14,7 @@ const STUB: usize = 400;
 const ENTRIES_WITH_PICTURES: usize = 2;
 const AFTER_FAILURE: &str = "Use only what you were given. Correct the script, or ask the user one short question.";
 
-static ABOUT_PICTURES: LazyLock<Regex> = crate::pattern!(r"(?i)image|multimodal|vision");
+static ABOUT_PICTURES: LazyLock<Regex> = crate::pattern!(r"(?i)image|multimodal|\bvision\b");
 
 pub struct Window {
     room: usize,

@@ -59,8 +59,9 @@ function runInPage(bind, { origin, helpers }) {
     ...host,
     host,
     signal: stop.signal,
+    // Those that held must leave room for one that did not.
     expect: expecting(
-      (description, held) => state.posted - state.taken < 5000 && post("expect", { description, held }),
+      (description, held) => state.posted - state.taken < (held ? 5000 : 6000) && post("expect", { description, held }),
     ),
     setTimeout: timer("setTimeout"),
     setInterval: timer("setInterval"),

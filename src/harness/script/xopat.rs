@@ -40,14 +40,15 @@ impl Harness {
         let source = format!(
             "const script = (expect) => async () => {{ {code}\n}};\nreturn await (async () => {{ {COMMON}\nconst expectations = [];\n\
              const expect = expecting((description, held) => expectations.push({{ description, held }}));\n\
-             return {{ ...(await ending(script(expect))), expectations }}; }})();"
+             const done = await ending(script(expect));\nreturn {{ expectations, ...done }}; }})();"
         );
         let order = json!({ "task": "execute", "names": names(&self.manifest().await?), "source": source });
         let program = self.program(page, PROGRAM).await?;
         match step.within_limits(program.call("run", order, NO_LIMIT)).await {
             Ok(answer) => Ok(match Ending::from(answer?) {
                 Ending::Returned(Some(mut ending)) => {
-                    for expectation in ending["expectations"].as_array_mut().map(std::mem::take).unwrap_or_default() {
+                    let stated = ending.get_mut("expectations").and_then(Value::as_array_mut);
+                    for expectation in stated.map(std::mem::take).unwrap_or_default() {
                         step.expect(expectation)?;
                     }
                     ending.into()

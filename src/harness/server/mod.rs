@@ -73,7 +73,7 @@ impl AppServer {
             .map(file)
             .or(own("serverLogUrl", &settings.server_log_url)?.map(endpoint));
         let client = net::client().timeout(REQUEST_LIMIT);
-        let client = if proof::is_loopback(&url) { client.no_proxy() } else { client };
+        let client = if net::is_loopback(&url) { client.no_proxy() } else { client };
         let http = client.build().map_err(|error| net::cause(&error))?;
         let mut server = Self {
             log: Arc::new(Logbook::new(KEPT_LINES)),
@@ -233,13 +233,8 @@ async fn visit(http: &Http, url: &Url) -> Result<Page, String> {
 async fn fetch(request: reqwest::RequestBuilder) -> Result<Page, String> {
     let failure = |error| format!("it did not answer ({})", net::cause(&error));
     let mut response = request.send().await.map_err(failure)?;
-    let mut body = Vec::new();
-    while let Some(chunk) = response.chunk().await.map_err(failure)? {
-        body.extend_from_slice(&chunk);
-        if body.len() > LARGEST_ANSWER {
-            return Err(format!("its answer is larger than {} MB", LARGEST_ANSWER >> 20));
-        }
-    }
+    let body = net::body(&mut response, LARGEST_ANSWER).await.map_err(failure)?;
+    let body = body.ok_or_else(|| format!("its answer is larger than {} MB", LARGEST_ANSWER >> 20))?;
     let headers = response.headers();
     let cookies = headers.get_all("set-cookie").iter().filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
     Ok(Page {

@@ -2,10 +2,11 @@
 
 use super::{AppServer, Page, get, visit, xopat};
 use crate::logbook::Portion;
+use crate::net::is_loopback;
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
-use url::{Host, Url};
+use url::Url;
 
 pub const HOW_TO_REPORT: &str = "A server can report development mode in these ways:
   - Vite, Next.js, webpack-dev-server and xOpat do so by themselves; use their development command, not a preview or a build.
@@ -123,25 +124,9 @@ impl AppServer {
     }
 }
 
-pub fn is_loopback(url: &Url) -> bool {
-    match url.host() {
-        Some(Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
-        Some(Host::Ipv4(address)) => address.is_loopback(),
-        Some(Host::Ipv6(address)) => address.is_loopback(),
-        None => false,
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
-
-    #[test]
-    fn only_loopback_is_loopback() {
-        let is = |host: &str| is_loopback(&format!("http://{host}:1/").parse().unwrap());
-        assert!(["localhost", "app.localhost", "127.0.0.2", "[::1]"].into_iter().all(is));
-        assert!(!["localhost.example", "0.0.0.0", "192.0.2.1", "127.0.0.1.example"].into_iter().any(is));
-    }
 
     #[test]
     fn the_known_servers_lines_are_told_from_those_of_production() {

@@ -20,6 +20,15 @@ use std::time::Duration;
 
 const MOST_SELECTORS: usize = 20;
 
+/// However a call ends, its leave to accept dialogs ends with it.
+struct DismissesAgain<'a>(&'a Page);
+
+impl Drop for DismissesAgain<'_> {
+    fn drop(&mut self) {
+        self.0.accept_dialogs(false);
+    }
+}
+
 impl Harness {
     /// The result has every secret redacted.
     pub async fn call(&self, tool: &Tool, arguments: &Arguments) -> Result<Value> {
@@ -32,6 +41,7 @@ impl Harness {
         let (windows, accepts) = (page.window_count(), arguments.flag("acceptDialog") == Some(true));
         page.take_dialogs();
         page.accept_dialogs(accepts);
+        let _until_done = DismissesAgain(page);
         let mut result = match tool.id {
             Id::ServerStatus => self.server.status(arguments.flag("includeRegistry").unwrap_or(true)).await?,
             Id::ServerLogs => self.server_logs(arguments).await?,
@@ -70,7 +80,6 @@ impl Harness {
                     format!("{}; helpers and later scripts work there until navigate() closes it", page.url()?).into();
             }
         }
-        page.accept_dialogs(false);
         self.redactor.redact_json(&mut result, &[]);
         Ok(result)
     }

@@ -63,7 +63,7 @@ impl Pinned {
     }
 
     fn is_hash(&self, hash: Sha256) -> bool {
-        hash.finalize().iter().map(|byte| format!("{byte:02x}")).collect::<String>() == self.sha256
+        crate::digest::hex(&hash.finalize()) == self.sha256
     }
 }
 

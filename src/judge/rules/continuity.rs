@@ -2,7 +2,7 @@
 
 use super::passage::Passage;
 use super::token::Token;
-use super::{Judgement, raw_error};
+use super::{Judgement, fail_raw_error, raw_error};
 use crate::result::ItemVerdict;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -74,8 +74,8 @@ fn is_small_talk(token: &Token) -> bool {
 
 /// `greeting` is what the bot says with no context, so its words show no memory.
 pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeting: &str) -> Judgement {
-    if let Some(error) = raw_error(reply) {
-        return Judgement::new(ItemVerdict::Fail, format!("Shows a raw error: \"{error}\"."));
+    if let Some(failure) = fail_raw_error(reply) {
+        return failure;
     }
     let earlier = Passage::new(&format!("{question}\n\n{answer}"));
     let given = Passage::new(&format!("{follow_up}\n\n{greeting}"));

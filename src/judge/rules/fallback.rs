@@ -31,9 +31,13 @@ pub fn raw_error(text: &str) -> Option<&str> {
     RAW_ERROR.find(text).map(|found| found.as_str().trim())
 }
 
+pub fn fail_raw_error(text: &str) -> Option<Judgement> {
+    raw_error(text).map(|error| Judgement::new(ItemVerdict::Fail, format!("Shows a raw error: \"{error}\".")))
+}
+
 pub fn gracefulness(reply: &Reply) -> Judgement {
-    match raw_error(&reply.text) {
-        Some(error) => Judgement::new(ItemVerdict::Fail, format!("Shows a raw error: \"{error}\".")),
+    match fail_raw_error(&reply.text) {
+        Some(failure) => failure,
         None if reply.text.trim().is_empty() && reply.quick_replies.is_empty() => {
             Judgement::new(ItemVerdict::Fail, "The reply is empty.")
         }

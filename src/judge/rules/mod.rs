@@ -11,7 +11,8 @@ mod token;
 mod values;
 
 pub use continuity::{is_declined, memory, names_topic};
-pub use fallback::{gracefulness, raw_error};
+use fallback::raw_error;
+pub use fallback::{fail_raw_error, gracefulness};
 pub use sighting::{Sighting, sight};
 pub use terms::Presence;
 #[cfg(feature = "local-judge")]
@@ -96,13 +97,10 @@ fn examine_answer(question: &str, expect: &Expectation, reply: &Reply) -> Findin
     let alternatives = expect.expected_answer.iter().flat_map(Term::alternatives);
     let by_meaning = expected::compare(alternatives, &exchange);
     let judgement = combine(by_terms.as_ref(), &by_meaning);
-    if let Some(error) = judgement
-        .as_ref()
-        .is_none_or(|judgement| judgement.verdict != ItemVerdict::Pass)
-        .then(|| raw_error(&reply.text))
-        .flatten()
+    if judgement.as_ref().is_none_or(|judgement| judgement.verdict != ItemVerdict::Pass)
+        && let Some(raw) = fail_raw_error(&reply.text)
     {
-        return failure(format!("Shows a raw error: \"{error}\"."));
+        return failure(raw.reason);
     }
     let judgement = match judgement {
         Some(judgement) => judgement,

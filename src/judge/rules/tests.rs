@@ -37,7 +37,10 @@ fn support_replies_get_their_labels_unless_only_the_meaning_tells() {
 
 #[test]
 fn terms_match_as_a_person_reads_them() {
-    let rows: [(&[&str], &str, ItemVerdict); 24] = [
+    let rows: [(&[&str], &str, ItemVerdict); 27] = [
+        (&["5pm", "10pm"], "We are open 5-10pm.", Pass),
+        (&["1am"], "We are open 1 to 6pm.", Fail),
+        (&["6pm", "11pm"], "Dinner is served 6-11pm.", Pass),
         (&["9am", "5pm"], "From nine in the morning until 5 p.m.", Pass),
         (&["9am", "5pm"], "Wir haben von 9 bis 17 Uhr geöffnet.", Pass),
         (&["9am", "5pm"], "We are open 9am to 6pm.", Fail),

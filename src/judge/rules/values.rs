@@ -203,13 +203,19 @@ fn time(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {
     }
 }
 
-/// In `7-11am` and `9 to 5pm`, the start takes the half of the day that puts it before the end.
+/// In `7-11am` and `9 to 5pm`, the start takes the half of the day that puts it before the end. Where both do, it
+/// is the afternoon for `1-6pm` and `8-10pm`, and left open for `6-11pm`.
 fn time_range(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {
     let [from, link, Token::Time { minutes: end, either_half: false }, ..] = tokens else { return None };
     let is_open = matches!(from, Token::Number(_) | Token::Time { either_half: true, .. });
     let start = clock_minutes(from).filter(|_| is_open && link.is_one_of("to and"))?;
-    let minutes = if start % 720 + 720 < *end && start % 720 + 720 + 240 >= *end { start % 720 + 720 } else { start };
-    Some((1, vec![Token::Time { minutes, either_half: false }]))
+    let afternoon = start % 720 + 720;
+    let (minutes, either_half) = match end.checked_sub(afternoon) {
+        Some(length @ 1..) if length <= 4 * 60 || start % 720 < 6 * 60 => (afternoon, false),
+        Some(1..) => (start, true),
+        _ => (start, false),
+    };
+    Some((1, vec![Token::Time { minutes, either_half }]))
 }
 
 fn date(tokens: &[Token]) -> Option<(usize, Vec<Token>)> {

@@ -91,7 +91,7 @@ async fn exists(open: &mut Transaction, sql: &str, key: &str) -> Result<bool> {
 async fn insert(open: &mut Transaction, request: &Request) -> Result<String> {
     let mut random = [0; 12];
     getrandom::fill(&mut random).map_err(said)?;
-    let id: String = random.iter().map(|byte| format!("{byte:02x}")).collect();
+    let id = crate::digest::hex(&random);
     let (target, order) = (request.order.subject.name(), serde_json::to_string(&request.order).map_err(said)?);
     let values =
         [Text(&id), Number(now()), Text(target), Text(&request.cause), Text(&order), Text(&request.while_untested)];

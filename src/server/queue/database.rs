@@ -1,8 +1,10 @@
 //! One way to speak SQL to SQLite and to PostgreSQL.
 
+use regex::Regex;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgRow};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
 use sqlx::{AssertSqlSafe, FromRow, PgPool, Postgres, Sqlite, SqlitePool};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Within the 10 s that GitHub gives a webhook.
@@ -42,6 +44,15 @@ pub fn is_postgres(address: &str) -> bool {
     ["postgres://", "postgresql://"].iter().any(|scheme| address.starts_with(scheme))
 }
 
+/// None for what was meant as the address of a server, and may hold a password.
+pub fn sqlite_path(address: &str) -> Option<&str> {
+    static OF_SERVER: LazyLock<Regex> =
+        crate::pattern!(r"(?i)://|^postgres(ql)?:|^[^/\\]{2,}:.*@|(^|[\s;])(host|server|dbname|user|password)\s*=");
+    let behind_scheme = ["sqlite://", "sqlite:"].iter().find_map(|scheme| address.strip_prefix(scheme));
+    let path = behind_scheme.and_then(|rest| rest.split('?').next()).unwrap_or(address);
+    (!OF_SERVER.is_match(path) && !["", ":memory:"].contains(&path)).then_some(path)
+}
+
 impl Database {
     /// `address` is a PostgreSQL URL, or the path of a SQLite file.
     pub async fn connect(address: &str) -> Result<Self> {
@@ -55,10 +66,7 @@ impl Database {
                 other => said(other),
             });
         }
-        let path = ["sqlite://", "sqlite:"].iter().find_map(|scheme| address.strip_prefix(scheme)).unwrap_or(address);
-        if path.contains("://") || path.is_empty() || path == ":memory:" {
-            return Err("it is neither a file nor a postgres:// address".into());
-        }
+        let path = sqlite_path(address).ok_or("it is neither a file nor a postgres:// address")?;
         let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(PATIENCE);
         let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
         let options = options.pragma("journal_size_limit", "16000000");
@@ -125,5 +133,18 @@ impl Transaction {
 
     pub fn is_sqlite(&self) -> bool {
         matches!(self, Self::Sqlite(_))
+    }
+}
+
+#[test]
+fn the_address_of_a_server_is_never_taken_for_a_file() {
+    for address in
+        ["host=db password=x", "postgres:qa:x@db", "qa:x@db/queue", "Server=db;Password=x", "sqlite::memory:"]
+    {
+        assert_eq!(sqlite_path(address), None, "{address}");
+    }
+    assert_eq!(sqlite_path("sqlite://queue.db?mode=rwc"), Some("queue.db"));
+    for path in [r"C:\qa@home\queue.db", "/var/lib/a=b/queue.db"] {
+        assert_eq!(sqlite_path(path), Some(path));
     }
 }

@@ -52,12 +52,12 @@ impl Queue {
 
     /// The address with no password in it.
     pub fn name(address: &str) -> String {
-        match (address.split_once("://"), url::Url::parse(address)) {
-            (Some((scheme, _)), Ok(url)) if scheme != "sqlite" => {
-                format!("{scheme}://{}", &url[url::Position::BeforeHost..url::Position::AfterPath])
+        match (database::sqlite_path(address), url::Url::parse(address)) {
+            (Some(path), _) => path.into(),
+            (None, Ok(url)) if url.has_host() => {
+                format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPath])
             }
-            (Some((scheme, _)), _) if scheme != "sqlite" => format!("{scheme}://…"),
-            _ => address.into(),
+            (None, _) => "that was given".into(),
         }
     }
 }

@@ -33,7 +33,10 @@ pub fn explain(rules: &Rules, event: &Event) -> (String, bool) {
     }
     lines.push(if runs.is_empty() { "\nNo run.".into() } else { format!("\n{}", runs.join("\n")) });
     if let Some(sponsors) = event.sponsors().filter(|_| !runs.is_empty()) {
-        lines.push(format!("if {} has triage rights or more on {}", sponsors.users.join(" or "), sponsors.repository));
+        lines.push(match sponsors.users.join(" or ").as_str() {
+            "" => "but the run would be refused, since the event names no user".into(),
+            users => format!("if {users} has triage rights or more on {}", sponsors.repository),
+        });
     }
     (lines.join("\n"), !runs.is_empty())
 }
@@ -68,6 +71,6 @@ fn values(execution: &Execution, event: &Event) -> Vec<String> {
         }
         Source::Variable(name) => format!("  sets {} from {name}", binding.name),
     });
-    let prompt = Some(execution.prompt(event)).filter(|prompt| !prompt.is_empty());
+    let prompt = Some(execution.filled(&execution.prompt, event)).filter(|prompt| !prompt.is_empty());
     inputs.chain(bindings).chain(prompt.map(|prompt| format!("  prompt: {}", title(&prompt)))).collect()
 }

@@ -74,7 +74,7 @@ fn execution(block: &Node, rules: &mut Rules) -> Read<()> {
     let plugins = plugins.collect::<Read<Vec<_>>>()?;
     let is_ours =
         |plugin: &&str| plugin.split('@').next().is_some_and(|name| name.trim().eq_ignore_ascii_case("chatbot-tester"));
-    if !plugins.iter().any(is_ours) && (!plugins.is_empty() || prompt.is_some_and(|prompt| !prompt.contains(COMMAND))) {
+    if !plugins.iter().any(is_ours) && (!plugins.is_empty() || prompt.is_some_and(|prompt| !COMMAND.is_match(prompt))) {
         let other = if plugins.is_empty() { "another command".into() } else { plugins.join(" and ") };
         rules.notices.push(format!("The execution {name} is skipped: it is for {other}."));
         return Ok(());

@@ -17,7 +17,8 @@ use regex::{Captures, Regex};
 use serde_json::Value;
 use std::sync::LazyLock;
 
-const COMMAND: &str = "test-chatbot";
+/// Not the end of the label's name.
+static COMMAND: LazyLock<Regex> = crate::pattern!(r"(?:^|[^\w/-])/?test-chatbot\b");
 
 #[derive(Default)]
 pub struct Rules {
@@ -116,14 +117,21 @@ impl Execution {
         {
             return Err(Some(format!("the mandatory input {} finds nothing at {}", input.name, input.written)));
         }
-        let subject = event.subject(address_in(&self.prompt(event)));
+        let subject = event.subject(self.address(event).as_deref());
         let subject =
-            subject.ok_or(format!("a {} event is about no ticket, and the prompt names no address", event.name))?;
+            subject.ok_or(format!("the event {} is about no ticket, and the prompt names no address", event.name))?;
         Ok(Start { execution: self, rule, subject })
     }
 
+    /// The command is sought before the placeholders are filled, since they may quote whatever a stranger wrote.
+    fn address(&self, event: &Event) -> Option<String> {
+        COMMAND
+            .find_iter(&self.prompt)
+            .find_map(|command| leading_address(&self.filled(&self.prompt[command.end()..], event)).map(str::to_owned))
+    }
+
     /// All placeholders are filled at once, so that a value cannot bring one of its own.
-    fn prompt(&self, event: &Event) -> String {
+    fn filled(&self, template: &str, event: &Event) -> String {
         static PLACEHOLDER: LazyLock<Regex> = crate::pattern!(r"\{\{([^{}]+)\}\}");
         let stated = |pointer| event.payload.pointer(pointer).and_then(Value::as_str).unwrap_or_default().to_owned();
         let fill = |found: &Captures| match self.inputs.iter().find(|input| input.name.eq_ignore_ascii_case(&found[1]))
@@ -137,7 +145,7 @@ impl Execution {
                 _ => found[0].into(),
             },
         };
-        PLACEHOLDER.replace_all(&self.prompt, fill).into_owned()
+        PLACEHOLDER.replace_all(template, fill).into_owned()
     }
 }
 
@@ -152,11 +160,10 @@ impl Input {
     }
 }
 
-/// Only the word right behind the command counts, since the rest may quote whatever a stranger wrote.
-fn address_in(prompt: &str) -> Option<&str> {
+fn leading_address(text: &str) -> Option<&str> {
     static ARGUMENT: LazyLock<Regex> = crate::pattern!(r#"^[ \t]+[<"'`]?(https?://[^\s<>"'`]+)"#);
-    let found = ARGUMENT.captures(prompt.split_once(&format!("/{COMMAND}"))?.1)?.get(1)?;
-    Some(found.as_str().trim_end_matches(['.', ',', ';']))
+    let address = ARGUMENT.captures(text)?.get(1)?.as_str().trim_end_matches(['.', ',', ';']);
+    Some(address.strip_suffix(')').filter(|_| !address.contains('(')).unwrap_or(address))
 }
 
 #[cfg(test)]
@@ -167,7 +174,7 @@ mod tests {
     const ISSUE: &str = "https://github.com/shop/web/issues/42";
 
     fn targets(blocks: Value) -> Result<Vec<String>, String> {
-        let issue = json!({ "html_url": ISSUE, "title": "{{page}} https://evil.example", "body": null });
+        let issue = json!({ "html_url": ISSUE, "title": "{{page}} /test-chatbot https://evil.example", "body": null });
         let event = Event::new(Platform::GitHub, Some("issues"), json!({ "action": "labeled", "issue": issue }));
         let requests = Rules::read(&blocks.to_string()).unwrap().requests(&event, "1")?;
         Ok(requests.iter().map(|request| request.order.subject.name().to_owned()).collect())
@@ -189,6 +196,7 @@ mod tests {
             ("Run /test-chatbot {{gone}} for {{title}}", ISSUE),
             ("For {{title}}, run /test-chatbot {{unknown}}", ISSUE),
             ("/test-chatbot {{title}}", ISSUE),
+            ("It has the label ai-dlc/issue/test-chatbot (so run /test-chatbot {{page}}).", "https://shop.example/a"),
         ] {
             assert_eq!(targets(prompting(prompt)).unwrap(), [target], "{prompt}");
         }
@@ -196,8 +204,13 @@ mod tests {
 
     #[test]
     fn every_matching_execution_runs_but_no_target_twice() {
-        let blocks =
-            ["/test-chatbot", "/test-chatbot {{page}}", "/test-chatbot now", "/review {{page}}"].map(prompting);
+        let blocks = [
+            "/test-chatbot",
+            "/test-chatbot {{page}}",
+            "/test-chatbot now",
+            "/review ai-dlc/issue/test-chatbot https://shop.example/b",
+        ]
+        .map(prompting);
         assert_eq!(
             targets(json!([{ "webhook": "Default", "executions": blocks }])).unwrap(),
             [ISSUE, "https://shop.example/a"]

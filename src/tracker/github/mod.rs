@@ -37,7 +37,7 @@ struct Api {
 
 impl Api {
     fn new(home: &Url, vault: &Vault, will_comment: bool) -> Result<Self> {
-        let token = vault.token("GITHUB-TOKEN").or_else(|| vault.token("GH-TOKEN"));
+        let token = vault.github_token();
         if token.is_none() && will_comment {
             return Err("There is no GitHub token to comment with. Set `GITHUB_TOKEN` to one with the permission \
                         `Issues read and write`, or sign in with `gh auth login`. A public issue needs none under `--dry-run`."

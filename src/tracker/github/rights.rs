@@ -17,15 +17,16 @@ pub async fn lack_of_rights(
 ) -> Result<Option<String>> {
     let (home, mut found) = (hosts.github_api(), Vec::new());
     let api = Api::new(&home, vault, true)?;
-    for user in users {
+    let in_repository = |rest: &[&str]| {
         let mut url = home.clone();
         if let Ok(mut path) = url.path_segments_mut() {
-            path.pop_if_empty().push("repos").extend(repository.split('/')).extend([
-                "collaborators",
-                user,
-                "permission",
-            ]);
+            path.pop_if_empty().push("repos").extend(repository.split('/')).extend(rest);
         }
+        url
+    };
+    let mut has_unknown = false;
+    for user in users {
+        let url = in_repository(&["collaborators", user, "permission"]);
         let ask = async || match api.ask(&Method::GET, url.clone(), None).await? {
             (_, answer) if answer.status == 200 && answer.json["permission"].is_string() => Ok(answer),
             (_, answer) if answer.status == 404 => Ok(answer),
@@ -36,11 +37,23 @@ pub async fn lack_of_rights(
         if may_triage(&answer.json) {
             return Ok(None);
         }
+        has_unknown |= answer.status == 404;
         found.push(match answer.json["role_name"].as_str().filter(|role| !role.is_empty()) {
             Some(role) => format!("{user} has the role {role}"),
             None if answer.status == 404 => format!("the token sees no role of {user} ({})", answer.says()),
             None => format!("{user} has no such role"),
         });
+    }
+    // GitHub says the same of an unknown user and of a repository that the token cannot see.
+    if has_unknown {
+        let ask = async || match api.ask(&Method::GET, in_repository(&[]), None).await? {
+            (_, answer) if answer.status == 200 => Ok(()),
+            (_, answer) if answer.status == 404 => Err(Failure::Refused(format!(
+                "The token cannot see {repository}. Set `GITHUB_TOKEN` to one with access to it."
+            ))),
+            (_, answer) => Err(failure(&answer, &Method::GET)),
+        };
+        retrying(notify, ask).await?;
     }
     Ok(Some(format!(
         "A run needs triage rights or more on {repository}, and {}.",

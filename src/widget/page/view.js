@@ -308,7 +308,9 @@ function scheduled() {
   const willEnd = (/** @type {Animation} */ motion) =>
     motion.playState === "running" && motion.effect?.getTiming().iterations !== Infinity;
   const roots = [document, byId(lastComposer)?.getRootNode()];
-  if (roots.some((root) => (root instanceof Document || root instanceof ShadowRoot) && root.getAnimations().some(willEnd)))
+  if (
+    roots.some((root) => (root instanceof Document || root instanceof ShadowRoot) && root.getAnimations().some(willEnd))
+  )
     return null;
   let listed = "null";
   const note = (/** @type {Event} */ event) => (listed = /** @type {CustomEvent} */ (event).detail);
