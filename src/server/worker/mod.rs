@@ -94,12 +94,10 @@ impl Shift {
         while !self.stopping.drain.is_cancelled() {
             match self.queue.claim(&self.name).await? {
                 Some(claim) => self.carry_out(claim, host.clone()).await?,
-                None => drop(
-                    self.stopping
-                        .drain
-                        .run_until_cancelled(tokio::time::timeout(POLL, self.queue.news.notified()))
-                        .await,
-                ),
+                None => {
+                    let news = tokio::time::timeout(POLL, self.queue.news.notified());
+                    self.stopping.drain.run_until_cancelled(news).await;
+                }
             }
         }
         Ok(())

@@ -44,9 +44,10 @@ pub async fn lack_of_rights(
             None => format!("{user} has no such role"),
         });
     }
-    // GitHub says the same of an unknown user and of a repository that the token cannot see.
+    // GitHub says the same of an unknown user and of a repository that the token cannot see. Any token that
+    // sees it may list its languages.
     if has_unknown {
-        let ask = async || match api.ask(&Method::GET, in_repository(&[]), None).await? {
+        let ask = async || match api.ask(&Method::GET, in_repository(&["languages"]), None).await? {
             (_, answer) if answer.status == 200 => Ok(()),
             (_, answer) if answer.status == 404 => Err(Failure::Refused(format!(
                 "The token cannot see {repository}. Set `GITHUB_TOKEN` to one with access to it."

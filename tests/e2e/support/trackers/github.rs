@@ -34,7 +34,7 @@ pub fn answer(state: &mut State, asked: &Asked, base: &str) -> Answer {
             "GET",
             ["repos", "shop", "web", "collaborators", role @ ("none" | "read" | "triage" | "write"), "permission"],
         ) => Answer::new(200, json!({ "permission": role.replace("triage", "read"), "role_name": role, "user": null })),
-        ("GET", ["repos", "shop", "web"]) => Answer::new(200, json!({ "full_name": "shop/web" })),
+        ("GET", ["repos", "shop", "web", "languages"]) => Answer::new(200, json!({ "Rust": 1 })),
         ("GET", ["repos", "shop", "web", "issues", "42"]) => Answer::new(200, issue(&issue_url, &state.fields)),
         ("GET", ["repos", "shop", "web", "issues", "42", "comments"]) => page(state, asked, &issue_url),
         ("POST", ["repos", "shop", "web", "issues", "42", "comments"]) => {
