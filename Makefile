@@ -8,7 +8,7 @@ TEST_THREADS ?= 6
 LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
+.PHONY: demo tools test lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
@@ -64,6 +64,10 @@ bench: browser node
 bench-scaling: browser
 	cargo build --locked --release
 	benchmarks/scaling.py $(RELEASE_BIN)
+
+bench-limits:
+	cargo build --locked --release
+	MEASURED_BINARY=$(abspath $(RELEASE_BIN)) cargo test --locked --test e2e limits:: -- --nocapture --test-threads 1 | grep -E '^(refused in|test result)'
 
 zoo-hundred: browser node
 	cargo build --locked --release

@@ -89,3 +89,9 @@ fn dates_dialogs_and_new_windows_are_worked_and_told() {
         json!(["2026-03-05", [["Sure?"], false], true, true])
     );
 }
+
+#[test]
+fn the_leave_to_accept_a_dialog_ends_with_a_call_that_fails() {
+    let script = "try { await click('Pay', { acceptDialog: true }); } catch { return confirm('Sure?'); }";
+    assert_eq!(App::new("<button disabled>Pay</button>", "").run(&[host(script)], &[]).returned(0), json!(false));
+}

@@ -167,3 +167,11 @@ fn a_replay_fails_when_a_loop_finds_nothing_to_check_and_follows_a_return_to_the
         json!(["Step 2 ended before it could check: a row has a price"])
     );
 }
+
+#[test]
+fn an_expectation_that_fails_is_not_lost_behind_thousands_that_held() {
+    let script = "for (let row = 0; row < 5500; row += 1) expect(true, 'a row'); expect(false, 'the total');";
+    let run = App::new("", "").run(&[host(script)], &[]);
+    assert_eq!(run.exit, Some(1));
+    assert_holds(&run.result["failures"].to_string(), &["the total"]);
+}

@@ -80,3 +80,16 @@ fn a_file_that_cannot_be_judged_is_explained() {
         assert_holds(&run.stderr, &[explanation]);
     }
 }
+
+#[test]
+fn a_signal_ends_the_wait_for_standard_input() {
+    let mut tester = Tester::new();
+    tester.command.stdin(std::process::Stdio::piped());
+    let mut started = tester.start_bare(&["judge", "-"]);
+    let mut input = started.child.stdin.take().unwrap();
+    // More than a pipe holds, so the program is reading when this returns.
+    std::io::Write::write_all(&mut input, &vec![b'\n'; 1 << 20]).unwrap();
+    signal("TERM", started.child.id());
+    wait_until(|| std::io::Write::write(&mut &input, b"\n").is_err());
+    assert_eq!(started.finish().stdout, "");
+}

@@ -3,15 +3,19 @@
 use crate::support::*;
 use serde_json::json;
 
+/// `make bench-limits` names a release build, and reads the times that are printed here.
 fn capped() -> Tester {
+    let binary = std::env::var("MEASURED_BINARY").unwrap_or(env!("CARGO_BIN_EXE_chatbot-tester").into());
     let mut tester = Tester::through("sh");
-    tester.command.args(["-c", "ulimit -v 1048576 && exec \"$0\" \"$@\"", env!("CARGO_BIN_EXE_chatbot-tester")]);
+    tester.command.args(["-c", "ulimit -v 1048576 && exec \"$0\" \"$@\"", &binary]);
     tester
 }
 
 #[track_caller]
 fn assert_refused(tester: Tester, args: &str, cause: &str) {
+    let started = std::time::Instant::now();
     let run = tester.run_bare(&args.split(' ').collect::<Vec<_>>());
+    println!("\nrefused in {} ms: {args} ({cause})", started.elapsed().as_millis());
     assert_holds(&run.stderr, &[cause]);
     assert_eq!(run.exit, Some(2), "{args}");
 }
