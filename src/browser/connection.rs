@@ -106,7 +106,9 @@ impl Connection {
     pub async fn call_within(&self, limit: Duration, session: &str, method: &str, params: Value) -> Result<Value> {
         let (sender, reply) = oneshot::channel();
         let id = self.post_then(session, method, params, move |result| drop(sender.send(result)));
+        let asked_at = tokio::time::Instant::now();
         let outcome = tokio::time::timeout(limit, reply).await;
+        tracing::trace!(method, took = ?asked_at.elapsed());
         lock(&self.state).pending.remove(&id);
         outcome.map_err(|_| Error::Timeout(method.to_owned()))?.unwrap_or(Err(Error::Closed))
     }

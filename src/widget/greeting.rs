@@ -42,9 +42,16 @@ impl Chat {
                 break;
             }
             let spent = changed_at.elapsed();
-            let pause = Pause { spent: millis(spent), left: millis(PAUSE.saturating_sub(spent)), sent_at: None };
+            let pause = Pause {
+                spent: millis(spent),
+                left: millis(PAUSE.saturating_sub(spent)),
+                sent_at: None,
+                is_ignored: false,
+            };
             is_resting = spent >= PAUSE_AT_REST && is_at_rest(&self.page, pause).await;
-            sleep(POLL).await;
+            if !is_resting || texts.has_rewrite_in_panel {
+                sleep(POLL).await;
+            }
         }
         let is_restless = |(_, count): &(u64, usize)| is_resting || *count > 1;
         self.experience.restless = texts.rewrites.into_iter().filter(is_restless).map(|(id, _)| id).collect();

@@ -31,6 +31,10 @@ fn greetings_do_not_satisfy_the_probe() {
 #[test]
 fn a_page_is_not_taken_to_be_at_rest_while_anything_could_bring_more() {
     let worker = "new Worker(URL.createObjectURL(new Blob(['setTimeout(postMessage, 900, 1)']))).onmessage = go";
+    let header = "'RIFF\\x44\\x1c\\0\\0WAVEfmt \\x10\\0\\0\\0\\x01\\0\\x01\\0\\x40\\x1f\\0\\0\\x40\\x1f\\0\\0\\x01\\0\\x08\\0data\\x20\\x1c\\0\\0'";
+    let chime = format!(
+        "Object.assign(new Audio('data:audio/wav;base64,' + btoa({header} + 'x'.repeat(7200))), {{ onended: go }}).play()"
+    );
     for later in [
         "setTimeout(go, 900)",
         "let ticks = 0; const id = setInterval(() => ++ticks === 9 && go(clearInterval(id)), 100)",
@@ -39,12 +43,31 @@ fn a_page_is_not_taken_to_be_at_rest_while_anything_could_bring_more() {
         "scheduler.postTask(go, { delay: 900 })",
         "request('', '', { wait: 900 }).then(go)",
         worker,
+        &chime,
     ] {
         let site = Site::with_script(&format!(
             r#"mount(async (text, chat) => {{ chat.say("We open at 9am."); await new Promise((go) => {{ {later} }}); return "Not on Sundays."; }});"#
         ));
         assert_eq!(run(&asking(&site, &HOURS)).replies(), ["We open at 9am.\n\nNot on Sundays."], "{later}");
     }
+}
+
+#[test]
+fn a_hint_may_quote_the_placeholder_of_an_input_in_a_frame_that_reacts_to_clicks() {
+    let site = Site::with_script(
+        r#"const chat = mount(async () => {
+            chat.box.placeholder = "";
+            chat.say("We open at 9am.");
+            await sleep(2500);
+            chat.box.placeholder = "Type a message";
+            return "Not on Sundays.";
+        });
+        chat.box.parentElement.style.cursor = "pointer";
+        chat.send.replaceWith(element('<div style="width:20px;background:blue"></div>'));"#,
+    );
+    let hint = json!({ "response_done_hint": "'Type a message' comes back" });
+    let run = run(&with(asking(&site, &HOURS), widget(hint)));
+    assert_eq!((run.replies(), &run.result["warnings"]), (vec!["We open at 9am.\n\nNot on Sundays."], &json!([])));
 }
 
 #[test]

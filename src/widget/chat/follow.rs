@@ -43,7 +43,7 @@ impl Chat {
                 return Err(Error::Gone);
             }
             if let Some((spent, left)) = open.watch.clock.precaution()
-                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(open.sent_at) }).await
+                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(open.sent_at), is_ignored: false }).await
             {
                 open.watch.clock.note_rest();
                 if self.composer.look_afresh(&self.page).await?
@@ -57,13 +57,16 @@ impl Chat {
             {
                 open.watch.clock.patience.start = 0;
             }
+            if wait == Wait::Briefly && self.has_only_flickered(&open) {
+                open.watch.clock.patience.finish = 0;
+            }
             // Reading a large page must leave the page time to draw it.
             let rest = POLL.max(looked_at.elapsed().min(POLL * 8));
             if !open.watch.has_reply() && swept_at.elapsed() > SWEEP {
                 self.widen_view(&open).await?;
                 swept_at = Instant::now();
             }
-            sleep(rest).await;
+            sleep(open.watch.clock.least_left.map_or(rest, |left| rest.min(Duration::from_millis(left)))).await;
         };
         if wait == Wait::Probe && open.watch.is_held_by_request_alone(&ending) {
             self.obstacles.journal.warn(
@@ -90,6 +93,12 @@ impl Chat {
             self.is_spent = true;
         }
         Ok(turn)
+    }
+
+    /// A widget may look busy for a moment over a blank message that it then drops.
+    fn has_only_flickered(&self, open: &OpenTurn) -> bool {
+        let is_taken = self.wire.is_involved() || open.watch.has_reply();
+        !is_taken && open.watch.clock.time_without_signs(millis(open.sent_at.elapsed())) > millis(SEND_LIMIT)
     }
 
     /// The reply may be where we cannot yet see: in a new closed shadow root, or in a frame beside the composer's.

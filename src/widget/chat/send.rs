@@ -218,8 +218,8 @@ impl Chat {
     /// Whether the rest of this wait for any effect can be spared, after one more look.
     pub(super) async fn ignores_blank(&self, open: &OpenTurn, limit: Duration) -> bool {
         let spent = open.sent_at.elapsed();
-        let pause =
-            Pause { spent: millis(spent), left: millis(limit.saturating_sub(spent)), sent_at: Some(open.sent_at) };
+        let (left, is_ignored) = (millis(limit.saturating_sub(spent)), !self.wire.is_involved());
+        let pause = Pause { spent: millis(spent), left, sent_at: Some(open.sent_at), is_ignored };
         spent >= BLANK_AT_REST && is_at_rest(&self.page, pause).await
     }
 }

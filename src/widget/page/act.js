@@ -48,6 +48,9 @@ function isHit(target, x, y) {
   );
 }
 
+/** Where each element stood when it was last aimed at. @type {WeakMap<Element, string>} */
+const restingPlaces = new WeakMap();
+
 /**
  * Scrolls an element into view, lets it come to rest, and gives a point at which a click reaches it.
  * @param {number} id
@@ -59,11 +62,10 @@ async function aim(id) {
   const isInView = isHit(element, seen.x + seen.width / 2, seen.y + seen.height / 2);
   element.scrollIntoView({ block: isInView ? "nearest" : "center", inline: "nearest", behavior: "instant" });
   let box = boxOf(element);
-  for (let tries = 0; tries < 20; tries += 1) {
+  for (let tries = 0; tries < 20 && restingPlaces.get(element) !== JSON.stringify(box); tries += 1) {
+    restingPlaces.set(element, JSON.stringify(box));
     await pause(35);
-    const earlier = box;
     box = boxOf(element);
-    if (JSON.stringify(box) === JSON.stringify(earlier)) break;
   }
   const spots = [
     [0.5, 0.5],

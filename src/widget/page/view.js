@@ -23,8 +23,19 @@ const [SPACE, CELL, LINE, PARAGRAPH] = [1, 2, 3, 4];
 const MOST_ITEMS = 20_000;
 const MOST_TEXT = 2 ** 21;
 const MOST_OUTSIDE = 400;
+/** The milliseconds in which what an animation brings in may still be too faint to read. */
+const FADING_IN = 60;
 const PICTURES = "svg, img, canvas, video, progress, iframe";
 const WORKING = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
+
+/** @param {Animation} motion */
+const isEndless = (motion) => motion.playState === "running" && motion.effect?.getTiming().iterations === Infinity;
+
+/** @param {Node | undefined} root */
+const animationsIn = (root) => (root instanceof Document || root instanceof ShadowRoot ? root.getAnimations() : []);
+
+/** Whether a tree has anything endless, for one look. Asking each element is slow. @type {Map<Node, boolean>} */
+const hasEndless = new Map();
 
 /** Elements with an animation that has no end. @param {Element} element @param {CSSStyleDeclaration} style */
 function isMoving(element, style) {
@@ -34,9 +45,9 @@ function isMoving(element, style) {
   if (element instanceof SVGElement && element.querySelector("animate, animateTransform, animateMotion")) return true;
   if (element.childElementCount > 4 && !(element instanceof SVGElement)) return false;
   const isLeaf = element instanceof SVGElement || !element.firstElementChild;
-  const isEndless = (/** @type {Animation} */ motion) =>
-    motion.playState === "running" && motion.effect?.getTiming().iterations === Infinity;
-  return element.getAnimations({ subtree: isLeaf }).some(isEndless);
+  const root = element.getRootNode();
+  if (!hasEndless.has(root)) hasEndless.set(root, animationsIn(root).some(isEndless));
+  return Boolean(hasEndless.get(root)) && element.getAnimations({ subtree: isLeaf }).some(isEndless);
 }
 
 /** Children in the order in which they are drawn. @param {Element} element @param {CSSStyleDeclaration} style */
@@ -104,6 +115,9 @@ class Reader {
   /** @param {ViewRequest} request */
   constructor(request) {
     this.request = request;
+    // What holds the composer may react to clicks too, but its parts must be seen.
+    const composer = request.composer.typed ? byId(request.composer.id) : undefined;
+    this.aroundComposer = new Set(composer ? lineage(composer) : []);
   }
 
   /** @param {Element} element @param {Inherited} outer */
@@ -146,7 +160,8 @@ class Reader {
       busy: isShown && isPicked(element, selectors.busy),
     };
     this.separate(gap);
-    if (isShown && ((composer.typed && id === composer.id) || (!isBubble && isControl(element, style, outer)))) {
+    const isWhole = () => !isBubble && !this.aroundComposer.has(element) && isControl(element, style, outer);
+    if (isShown && ((composer.typed && id === composer.id) || isWhole())) {
       this.addControl(element, style, own, signs);
     } else if (element.matches(PICTURES)) {
       if (isShown) this.addPicture(element, style, own, signs);
@@ -272,6 +287,7 @@ function view(request) {
   const scope = byId(request.scope) ?? document.body ?? document.documentElement;
   if (scope !== lastScope) changes.touched.clear();
   [lastScope, lastComposer] = [scope, request.composer.id];
+  hasEndless.clear();
   const reader = new Reader(request);
   /** @type {Inherited} */
   const top = { node: null, cut: false, pointer: false, struck: false, picked: false, link: null };
@@ -303,19 +319,23 @@ function view(request) {
   };
 }
 
-/** The page's timers, as `timers.js` lists them. Null if they are not known, or an animation is about to end. */
+/** An animation as a timer, which is due when it starts to show and when it ends. @param {Animation} motion */
+function asTimer(motion) {
+  const { localTime, delay = 0, endTime } = motion.effect?.getComputedTiming() ?? {};
+  const next = Number(localTime) < delay + FADING_IN ? delay : Number(endTime);
+  const dueIn = motion.playbackRate === 1 ? next - Number(localTime) : 0;
+  return { due_in: Math.round(Math.min(Math.max(dueIn || 0, 0), 1e9)), age: 0, last_tick: null };
+}
+
+/** The page's timers, as `timers.js` lists them, and its animations that will end. Null if they are not known. */
 function scheduled() {
-  const willEnd = (/** @type {Animation} */ motion) =>
-    motion.playState === "running" && motion.effect?.getTiming().iterations !== Infinity;
-  const roots = [document, byId(lastComposer)?.getRootNode()];
-  if (
-    roots.some((root) => (root instanceof Document || root instanceof ShadowRoot) && root.getAnimations().some(willEnd))
-  )
-    return null;
+  const motions = [...new Set([document, byId(lastComposer)?.getRootNode()])]
+    .flatMap(animationsIn)
+    .filter((motion) => motion.playState === "running" && !isEndless(motion));
   let listed = "null";
   const note = (/** @type {Event} */ event) => (listed = /** @type {CustomEvent} */ (event).detail);
   addEventListener("chatbot-tester:timers", note);
   dispatchEvent(new Event("chatbot-tester:timers?"));
   removeEventListener("chatbot-tester:timers", note);
-  return JSON.parse(listed);
+  return JSON.parse(listed)?.concat(motions.map(asTimer)) ?? null;
 }

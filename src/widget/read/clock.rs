@@ -104,6 +104,8 @@ pub struct Clock {
     is_idle: bool,
     /// The pause that is being waited out only in case the page goes on: its start, and how much is spent and left.
     precaution: Option<(Millis, Millis, Millis)>,
+    /// How much is left of the pause that even a page at rest needs.
+    pub least_left: Option<Millis>,
     /// The start of the pause in which the page was found at rest.
     at_rest_since: Option<Millis>,
     /// The longest pause with no sign of work after which the reply went on.
@@ -124,6 +126,7 @@ impl Clock {
             dead_since: None,
             is_idle: false,
             precaution: None,
+            least_left: None,
             at_rest_since: None,
             longest_lull,
         }
@@ -131,7 +134,7 @@ impl Clock {
 
     pub fn step(&mut self, facts: &Facts) -> Option<Ending> {
         self.track_signs(facts);
-        self.precaution = None;
+        (self.precaution, self.least_left) = (None, None);
         self.has_begun |= facts.changed_at.is_some() || !facts.signs.is_empty();
         let is_out_of_time = facts.at >= self.patience.finish || (!self.has_begun && facts.at >= self.patience.start);
         let Some(changed_at) = facts.changed_at else {
@@ -167,6 +170,7 @@ impl Clock {
         let (quiet, (least, usual)) = (facts.at.saturating_sub(since), self.needed_quiet(proof, facts));
         self.precaution =
             (holding.is_empty() && (least..usual).contains(&quiet)).then(|| (since, quiet, usual - quiet));
+        self.least_left = (holding.is_empty() && quiet < least).then(|| least - quiet);
         if holding.is_empty() && quiet >= if self.at_rest_since == Some(since) { least } else { usual } {
             return Some(Ending::Finished(match witness {
                 Some(witness) => format!("{witness} ended"),
@@ -232,6 +236,11 @@ impl Clock {
 
     pub fn has_not_begun(&self) -> bool {
         !self.has_begun
+    }
+
+    pub fn time_without_signs(&self, at: Millis) -> Millis {
+        let last_went = self.released.values().map(|(_, went)| *went).max().unwrap_or_default();
+        if self.active.is_empty() { at.saturating_sub(last_went) } else { 0 }
     }
 
     /// Whether a sign that is more than a guess keeps the turn open.
@@ -304,6 +313,15 @@ mod tests {
         assert_eq!(clock.step(&facts(900, 410)), None);
         clock.note_rest();
         assert!(clock.step(&facts(910, 410)).is_some());
+    }
+
+    #[test]
+    fn the_time_without_signs_counts_from_the_last_that_went() {
+        let mut clock = Clock::new(PATIENCE, 0);
+        play(&mut clock, &[], &[(0..100, Hold::Always, Proof::Unlock), (0..400, Hold::Always, Proof::Indicator)]);
+        assert_eq!(clock.time_without_signs(1000), 600);
+        play(&mut clock, &[], &[(0..NEVER, Hold::Always, Proof::Unlock)]);
+        assert_eq!(clock.time_without_signs(90_000), 0);
     }
 
     #[test]

@@ -151,6 +151,7 @@ impl Witness<'_> {
         // The greeting's indicator may have been in view when the idle look was noted.
         if (self.idle.contains(&key) && !(is_typing && place == Place::AfterReply))
             || ((is_restless || is_ticking()) && !is_typing)
+            || self.view.is_scroll_bar(item)
         {
             return None;
         }
@@ -300,8 +301,13 @@ impl Witness<'_> {
             Some(field) => {
                 let tail = &field.key[field.key.char_indices().rev().nth(TAIL - 1).map_or(0, |(at, _)| at)..];
                 let is_old = || {
+                    // A server may send the whole history, whose last message can be shorter than the tail.
+                    let mut page = String::new();
                     !field.key.starts_with(&self.sorted.content[0].key)
-                        && self.view.texts().any(|(_, item)| key(&item.text).ends_with(tail))
+                        && self.view.texts().any(|(_, item)| {
+                            page += &key(&item.text);
+                            page.ends_with(tail)
+                        })
                 };
                 let hold = Hold::For(if self.experience.proven.contains("unshown") { LIKELY } else { DOUBTFUL });
                 sign("unshown", UNSHOWN, hold).filter(|_| field.is_prose && !shown.contains(tail) && !is_old())

@@ -109,6 +109,12 @@ impl View {
         self.lineage(node).find(|&ancestor| self.nodes[ancestor].parent == Some(top))
     }
 
+    /// Whether it is the rail or the thumb of a scroll bar that the page draws itself, and shows for a while after each move.
+    pub fn is_scroll_bar(&self, item: &Item) -> bool {
+        let is_rail = |node: usize| self.nodes[node].rect.width <= 20.0 && self.nodes[node].rect.height >= 100.0;
+        item.kind == Kind::Shape && !item.moving && !item.working && self.lineage(item.node).take(2).any(is_rail)
+    }
+
     pub fn node_by_id(&self, id: u64) -> Option<usize> {
         self.nodes.iter().position(|node| node.id == id)
     }
@@ -152,4 +158,15 @@ impl View {
         let around = self.lineage(item.node).take(4).map(|node| &self.nodes[node]);
         around.map(|node| format!("{}.{} {:?};", node.tag, node.class, node.fill)).collect()
     }
+}
+
+#[test]
+fn a_thumb_in_a_rail_is_a_scroll_bar_and_a_caret_in_a_message_is_not() {
+    let is_scroll_bar = |width, height| {
+        let node =
+            |parent, width, height| Node { parent, rect: Rect { width, height, ..Rect::default() }, ..Node::default() };
+        let view = View { nodes: vec![node(None, width, height), node(Some(0), 6.0, 24.0)], ..View::default() };
+        view.is_scroll_bar(&Item { kind: Kind::Shape, node: 1, ..Item::default() })
+    };
+    assert!(is_scroll_bar(15.0, 400.0) && !is_scroll_bar(300.0, 400.0) && !is_scroll_bar(15.0, 24.0));
 }

@@ -14,7 +14,7 @@ pub const SCRIPT: &str = include_str!("timers.js");
 const SENDING: Duration = Duration::from_millis(300);
 const MOST_FRAMES: usize = 12;
 
-#[derive(Deserialize)]
+#[derive(Debug, Deserialize)]
 struct Timer {
     due_in: Millis,
     age: Millis,
@@ -30,13 +30,15 @@ pub struct Pause {
     pub left: Millis,
     /// When the message left, if one has. A repeating timer that is younger was started on its account.
     pub sent_at: Option<Instant>,
+    /// The message has had no effect at all, so nothing is waiting for a timer that is older than it.
+    pub is_ignored: bool,
 }
 
 impl Timer {
     /// A clock or a carousel that has ticked since, and brought nothing, is not the bot.
     fn could_act(&self, pause: Pause) -> bool {
         let is_old = pause.sent_at.is_none_or(|sent_at| self.age > millis(sent_at.elapsed() + SENDING));
-        let is_idle_ticker = is_old && self.last_tick.is_some_and(|ago| ago < pause.spent);
+        let is_idle_ticker = is_old && self.last_tick.is_some_and(|ago| ago < pause.spent || pause.is_ignored);
         self.due_in <= pause.left && !is_idle_ticker
     }
 }
@@ -52,7 +54,10 @@ pub async fn is_at_rest(page: &Page, pause: Pause) -> bool {
     for frame in frames {
         match frame.call::<Option<Vec<Timer>>>("scheduled", Value::Null).await {
             Ok(Some(timers)) if !timers.iter().any(|timer| timer.could_act(pause)) => {}
-            _ => return false,
+            timers => {
+                tracing::trace!(?timers, "not at rest");
+                return false;
+            }
         }
     }
     quiet().is_some_and(|still| still >= offline)
@@ -65,6 +70,7 @@ fn only_a_timer_that_is_due_too_late_or_has_ticked_in_vain_is_harmless() {
             spent: 300,
             left: 1000,
             sent_at: Some(Instant::now() - Duration::from_secs(2)),
+            is_ignored: false,
         })
     };
     assert!(acts(1000, 900_000, None) && !acts(1001, 0, None));

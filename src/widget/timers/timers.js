@@ -3,6 +3,7 @@
 (() => {
   "use strict";
   const MOST_TIMERS = 5000;
+  const LONGEST_CHIME_SECONDS = 3;
   /** Taken now, since a page may replace them. */
   const [now, stringify, Notice] = [performance.now.bind(performance), JSON.stringify, CustomEvent];
   /** @type {Map<string, { set: number, due: number, ticked: number | null, period: number | null }>} */
@@ -11,12 +12,12 @@
 
   /**
    * @param {any} owner @param {string} name
-   * @param {(call: (args: any[]) => any, args: any[]) => any} around
+   * @param {(call: (args: any[]) => any, args: any[], self: any) => any} around
    */
   function observe(owner, name, around) {
     if (typeof owner?.[name] !== "function") return;
     owner[name] = new Proxy(owner[name], {
-      apply: (original, self, args) => around((passed) => Reflect.apply(original, self, passed), args),
+      apply: (original, self, args) => around((passed) => Reflect.apply(original, self, passed), args, self),
     });
   }
 
@@ -49,22 +50,39 @@
   // What these bring about comes with no timer and no request.
   for (const [owner, name] of [
     [window.RTCPeerConnection?.prototype, "setLocalDescription"],
-    [window.speechSynthesis && Object.getPrototypeOf(speechSynthesis), "speak"],
-    [HTMLMediaElement.prototype, "play"],
     [Reflect.get(window, "Scheduler")?.prototype, "postTask"],
     [Reflect.get(window, "GPU")?.prototype, "requestAdapter"],
   ]) {
     observe(owner, name, (call, args) => ((isBlind = true), call(args)));
   }
 
+  /** @type {Set<HTMLMediaElement>} */
+  const played = new Set();
+  observe(HTMLMediaElement.prototype, "play", (call, args, media) => {
+    for (const earlier of played) if (earlier.paused || earlier.error) played.delete(earlier);
+    return (played.add(media), call(args));
+  });
+
+  let hasSpoken = false;
+  observe(window.SpeechSynthesis?.prototype, "speak", (call, args) => ((hasSpoken = true), call(args)));
+  const isSpeaking = () => hasSpoken && (speechSynthesis.speaking || speechSynthesis.pending);
+
+  /** A chime matters only when it ends, but anything longer may have words that keep pace with it. */
+  function sounds() {
+    const left = (/** @type {HTMLMediaElement} */ media) =>
+      media.duration < LONGEST_CHIME_SECONDS ? (media.duration - media.currentTime) * 1000 : 0;
+    const playing = [...played].filter((media) => !media.paused && !media.error);
+    return playing.map((media) => ({ set: now(), due: now() + left(media), ticked: null, period: null }));
+  }
+
   addEventListener("chatbot-tester:timers?", () => {
     const at = now();
-    const soonest = [...timers.values()].sort((one, other) => one.due - other.due).slice(0, 100);
+    const soonest = [...timers.values(), ...sounds()].sort((one, other) => one.due - other.due).slice(0, 100);
     const listed = soonest.map(({ set, due, ticked, period }) => ({
       due_in: Math.round(Math.min(Math.max(due - at, 0), 1e9)),
-      age: Math.round(at - set),
+      age: Math.max(Math.round(at - set), 0),
       last_tick: period === null || ticked === null ? null : Math.round(at - ticked),
     }));
-    dispatchEvent(new Notice("chatbot-tester:timers", { detail: stringify(isBlind ? null : listed) }));
+    dispatchEvent(new Notice("chatbot-tester:timers", { detail: stringify(isBlind || isSpeaking() ? null : listed) }));
   });
 })();

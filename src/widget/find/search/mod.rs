@@ -124,7 +124,8 @@ impl<'a, 'm> Search<'a, 'm> {
             if is_over && (explain::bot_wall(&scene).is_some() || !self.consult(&scene).await) {
                 return Err(self.failure(&scene));
             }
-            sleep(POLL).await;
+            // What a press brings is often there at once.
+            sleep(self.quiet().clamp(POLL / 3, POLL)).await;
         }
     }
 
