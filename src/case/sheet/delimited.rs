@@ -5,15 +5,18 @@ use crate::case::{Diagnostic, decode};
 use std::cmp::Reverse;
 
 const SEPARATORS: [u8; 4] = *b"|\t;,";
+/// How much of a file is tried with each separator.
+const HEAD_BYTES: usize = 1 << 18;
 
 pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
     let (text, warning) = match decode(bytes) {
         Ok(text) => (text, None),
         Err(error) => western(bytes, error).map(|(text, warning)| (text, Some(warning)))?,
     };
+    let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let best = |separator: &u8| {
-        let mut merits = rows(&text, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), merit(&row)));
-        let has_columns = rows(&text, *separator).next().is_some_and(|row| row.cells.len() > 1);
+        let mut merits = rows(head, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), merit(&row)));
+        let has_columns = rows(head, *separator).next().is_some_and(|row| row.cells.len() > 1);
         (merits.find(|(_, merit)| *merit > 1), has_columns)
     };
     let separator = SEPARATORS.into_iter().max_by_key(best).unwrap_or(b',');
