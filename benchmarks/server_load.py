@@ -96,9 +96,9 @@ def ask(port: int, path: str, body: bytes | None = None) -> tuple[int, str]:
         return response.status, response.read().decode()
 
 
-def metric(port: int, name: str) -> int:
-    found = re.search(rf"^{re.escape(name)} (\d+)$", ask(port, "/metrics")[1], re.MULTILINE)
-    return int(found[1]) if found else 0
+def metric(port: int, prefix: str) -> int:
+    """The sum of the series that begin so, at one moment."""
+    return sum(map(int, re.findall(rf"^{re.escape(prefix)}\S* (\d+)$", ask(port, "/metrics")[1], re.MULTILINE)))
 
 
 def flood(binary: Path, outside: str, queue: str) -> bool:
@@ -113,7 +113,7 @@ def flood(binary: Path, outside: str, queue: str) -> bool:
             return ask(port, "/webhooks/github", bodies[place])[0], (time.monotonic() - due) * 1000
 
         answers = list(senders.map(deliver, range(DELIVERIES)))
-        stored = sum(metric(port, f'chatbot_runs{{state="{state}"}}') for state in ("waiting", "running", "finished"))
+        stored = metric(port, "chatbot_runs{")
     accepted, times = sum(status == 202 for status, _ in answers), sorted(took for _, took in answers)
     p99 = times[len(times) * 99 // 100]
     print(f"{accepted} of {DELIVERIES} accepted and {stored} stored; median {statistics.median(times):.1f} ms, p99 {p99:.1f} ms")

@@ -105,7 +105,23 @@ fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
+    #[cfg(target_os = "linux")]
+    deny_priority(&mut command);
     command
+}
+
+/// As root, Chromium would raise its threads above ours, and a server's answers would wait for a page to be drawn.
+#[cfg(target_os = "linux")]
+#[expect(unsafe_code, reason = "only the child may lose the capability")]
+fn deny_priority(command: &mut Command) {
+    const CAP_SYS_NICE: libc::c_ulong = 23;
+    // SAFETY: one async-signal-safe call. It fails for an ordinary user, who has nothing to lose.
+    unsafe {
+        command.pre_exec(|| {
+            libc::prctl(libc::PR_CAPBSET_DROP, CAP_SYS_NICE);
+            Ok(())
+        });
+    }
 }
 
 fn explain(output: &str) -> String {

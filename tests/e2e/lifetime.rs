@@ -45,6 +45,24 @@ fn the_browser_gets_no_secret_and_a_sandbox_unless_we_are_root() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn no_thread_of_the_browser_outranks_us_even_as_root() {
+    use std::path::PathBuf;
+
+    let niceness = |thread: PathBuf| {
+        let stat = std::fs::read_to_string(thread.join("stat")).ok()?;
+        stat.rsplit_once(')')?.1.split_whitespace().nth(16)?.parse::<i32>().ok()
+    };
+    mid_turn(Tester::new(), |tester, processes| {
+        let threads = processes.iter().flat_map(|(id, _)| std::fs::read_dir(format!("/proc/{id}/task"))).flatten();
+        let least = threads.filter_map(|thread| niceness(thread.ok()?.path())).min();
+        let ours = niceness(format!("/proc/{tester}").into());
+        signal("INT", tester);
+        assert!(least.unwrap() >= ours.unwrap(), "{least:?} against {ours:?}");
+    });
+}
+
+#[test]
 fn the_port_that_windows_uses_works_like_the_pipe() {
     Tester::new()
         .env("CHATBOT_BROWSER_TRANSPORT", "port")
