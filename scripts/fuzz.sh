@@ -8,7 +8,7 @@ parsers=("${@:2}")
 ((${#parsers[@]})) || parsers=(block case target filter terms script)
 
 cargo rustc --locked --features fuzz --bin chatbot-tester -- --cfg fuzzing -A unused -C opt-level=1 -C passes=sancov-module \
-  -C llvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares}
+  -Cllvm-args=-sanitizer-coverage-{level=4,inline-8bit-counters,pc-table,trace-compares}
 mkdir -p target/fuzz
 mv target/debug/chatbot-tester target/fuzz/fuzzer
 
