@@ -101,7 +101,8 @@ fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
     profile.push(folder);
     command.arg("--no-startup-window").args(flags::common(options.headed, flags::is_root())).arg(profile);
     command.env_clear().envs(options.environment.iter().cloned());
-    command.env("BREAKPAD_DUMP_LOCATION", folder);
+    // Crash dumps, and the folder that the sound library makes for a page that chimes, would otherwise stay behind.
+    command.env("BREAKPAD_DUMP_LOCATION", folder).env("PULSE_RUNTIME_PATH", folder.join("pulse"));
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
