@@ -93,7 +93,7 @@ bench-workers: browser node
 
 bench-server: browser node node_modules
 	cargo build --locked --release
-	benchmarks/server_load.py $(RELEASE_BIN) $(QUEUE)
+	benchmarks/server_load.py $(RELEASE_BIN) $(FLAGS)
 
 bench-harness: browser
 	cargo build --locked --release

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
-"""usage: server_load.py BINARY [QUEUE]
+"""usage: server_load.py BINARY [FLAG...]
 
 Sends 2,000 deliveries at 200 a second, and then has a second server carry out 200 runs in Chromium. Linux only.
-QUEUE is the URL of an empty PostgreSQL database for the deliveries; without it they go to SQLite.
+The flags go to the first server, such as `--queue URL` for an empty PostgreSQL database.
 """
 
 import hashlib
@@ -101,10 +101,10 @@ def metric(port: int, prefix: str) -> int:
     return sum(map(int, re.findall(rf"^{re.escape(prefix)}\S* (\d+)$", ask(port, "/metrics")[1], re.MULTILINE)))
 
 
-def flood(binary: Path, outside: str, queue: str) -> bool:
+def flood(binary: Path, outside: str, flags: list[str]) -> bool:
     """Each time counts from when the delivery was due, so a stall cannot hide by holding up the sender."""
     bodies = payloads(outside, DELIVERIES)
-    with serving(binary, outside, ["--queue", queue]) as (_, port), ThreadPoolExecutor(64) as senders:
+    with serving(binary, outside, flags) as (_, port), ThreadPoolExecutor(64) as senders:
         start = time.monotonic() + 0.5
 
         def deliver(place: int) -> tuple[int, float]:
@@ -136,12 +136,12 @@ def endure(binary: Path, outside: str) -> bool:
     return passed == RUNS and fifths[-1] / fifths[1] <= MOST_GROWTH
 
 
-def main(binary: str, queue: str = "queue.db") -> int:
+def main(binary: str, *flags: str) -> int:
     server = ThreadingHTTPServer(("127.0.0.1", 0), Outside)
     threading.Thread(target=server.serve_forever, daemon=True).start()
     outside, program = f"http://127.0.0.1:{server.server_port}", Path(binary).resolve()
-    return int(not all([flood(program, outside, queue), endure(program, outside)]))
+    return int(not all([flood(program, outside, list(flags)), endure(program, outside)]))
 
 
 if __name__ == "__main__":
-    sys.exit(main(*sys.argv[1:]) if len(sys.argv) in (2, 3) else __doc__)
+    sys.exit(main(*sys.argv[1:]) if len(sys.argv) > 1 else __doc__)
