@@ -10,6 +10,12 @@ export CARGO_TARGET_DIR=${CARGO_TARGET_DIR:-$folder/target}
 cd "$folder"
 cargo package --locked --no-verify --manifest-path "$project/Cargo.toml"
 tar -xzf "$CARGO_TARGET_DIR"/package/chatbot-tester-*.crate
-cargo install --locked --root from-package --path chatbot-tester-*/
-cargo install --locked --root from-git --git "file://$project"
-for root in from-package from-git; do "$root/bin/chatbot-tester" demo --judge rules; done
+
+install_and_try() {
+  # Cargo would otherwise hand out the last binary that it built, whichever source that came from.
+  cargo clean --release --package chatbot-tester --manifest-path "$project/Cargo.toml"
+  cargo install --locked --root "$@"
+  "$1/bin/chatbot-tester" demo --judge rules
+}
+install_and_try from-package --path chatbot-tester-*/
+install_and_try from-git --git "file://$project"
