@@ -4,6 +4,7 @@
 // An optimised build lays out the nested futures of a run in one query.
 #![recursion_limit = "256"]
 
+mod atomic;
 mod browser;
 mod case;
 mod checks;

@@ -71,11 +71,7 @@ pub fn read_screenshots(result: &RunResult, file: &Path) -> Vec<Screenshot> {
 }
 
 pub fn save(path: &Path, content: &[u8]) -> Result<(), String> {
-    let write = || {
-        path.parent().map(std::fs::create_dir_all).transpose()?;
-        std::fs::write(path, content)
-    };
-    write()
+    crate::atomic::write(path, content)
         .map_err(|error| format!("cannot write {}: {error}. Choose a folder that can be written to.", path.display()))
 }
 

@@ -6,7 +6,6 @@ use super::exit::Exit;
 use super::{console, environment, signals};
 use crate::browser::{self, Browser, PageOptions, SavedState};
 use crate::secret::{Redactor, Vault};
-use std::io::Write;
 use std::path::Path;
 use std::time::Duration;
 use tokio::sync::oneshot;
@@ -22,9 +21,8 @@ pub async fn login(address: &str, file: &Path, reach: &Reach, vault: &Vault) -> 
     let redactor = Redactor::new(&[vault.always_hidden(), way.access.secrets()].concat());
     let unwritable = |error| format!("cannot write {}: {error}", file.display());
     let folder = file.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-    // It is its owner's alone from the start, and is made now so that no sign-in is in vain.
-    let mut draft =
-        std::fs::create_dir_all(folder).and_then(|()| tempfile::NamedTempFile::new_in(folder)).map_err(unwritable)?;
+    // The folder is tried now, so that no sign-in is in vain.
+    std::fs::create_dir_all(folder).and_then(|()| tempfile::tempfile_in(folder)).map_err(unwritable)?;
     let fail = |exit, why: &str| {
         console::error(&redactor.redact(&format!("{}. Nothing was saved.", why.trim_end_matches('.'))));
         Ok(exit)
@@ -40,8 +38,7 @@ pub async fn login(address: &str, file: &Path, reach: &Reach, vault: &Vault) -> 
         Some(Err(_)) => return fail(Exit::Blocked, "the sign-in was not finished in 30 minutes"),
         None => return fail(Exit::Interrupted, "interrupted"),
     };
-    draft.write_all(format!("{:#}\n", serde_json::json!(state)).as_bytes()).map_err(unwritable)?;
-    draft.persist(file).map_err(|failure| unwritable(failure.error))?;
+    crate::atomic::write_private(file, format!("{:#}\n", serde_json::json!(state)).as_bytes()).map_err(unwritable)?;
     console::print(&format!("Saved {0} ({state}). Use it with --state {0}, and keep it out of git.", file.display()));
     Ok(Exit::Passed)
 }

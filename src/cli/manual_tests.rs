@@ -89,7 +89,7 @@ fn each_module_uses_exactly_those_that_the_architecture_names_and_only_those_abo
         used.remove(module);
         assert!(used.is_subset(&above), "{module} uses {:?}, which stands below it", used.difference(&above));
         if module != "cli" {
-            used.retain(|name| !["secret", "digest"].contains(&name.as_str()));
+            used.retain(|name| !["secret", "digest", "atomic"].contains(&name.as_str()));
             assert_eq!(used, found(r"`(\w+)`", uses), "{module}");
             assert_eq!(found(r"(println!|env::var|env::args|process::exit)", &source), BTreeSet::new(), "{module}");
         }

@@ -1,12 +1,13 @@
 //! Adds a run to the files of a history: its JSON, its CSV row, and its chatbot's section of the README.
 
 use super::{Stored, readme};
+use crate::atomic;
 use crate::case::slug;
 use crate::report::csv;
 use crate::report::trend::{self, PastRun};
 use crate::result::RunResult;
 use std::fs::{self, File, TryLockError};
-use std::io::{BufRead, BufReader, Error, ErrorKind, Read, Result, Write};
+use std::io::{BufRead, BufReader, Error, ErrorKind, Read, Result};
 use std::path::Path;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -42,8 +43,8 @@ pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stor
     let run_id = std::iter::once(result.run_id.clone()).chain(suffixed).find(is_free);
     let run_id = run_id.ok_or_else(|| Error::other("every name for this run is taken"))?;
     let result = RunResult { run_id: run_id.clone(), ..result.clone() };
-    replace(&folder.join(format!("{run_id}.json")), (serde_json::to_string_pretty(&result)? + "\n").as_bytes())?;
-    replace(&folder.join(format!("{run_id}.csv")), &csv::render(&result)?)?;
+    atomic::write(&folder.join(format!("{run_id}.json")), (serde_json::to_string_pretty(&result)? + "\n").as_bytes())?;
+    atomic::write(&folder.join(format!("{run_id}.csv")), &csv::render(&result)?)?;
     let mut warnings = Vec::new();
     if is_readme_link {
         warnings.push("The README of the results was left as it is: it is a symbolic link.".into());
@@ -65,7 +66,7 @@ fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<Stri
         return Err(Error::new(ErrorKind::InvalidData, "it is in UTF-16, or larger than 10 MB; save it as UTF-8"));
     }
     let new = readme::with_section(&old, name, &trend::section(&last_tested, &runs));
-    replace(&found.map_or_else(|| Ok(root.join("README.md")), fs::canonicalize)?, &new)
+    atomic::write(&found.unwrap_or_else(|| root.join("README.md")), &new)
 }
 
 fn time(id: &str) -> String {
@@ -127,17 +128,6 @@ fn read_run<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
         reader.consume(3);
     }
     Ok(serde_json::from_reader(reader)?)
-}
-
-/// A full disk or a kill leaves the old file, never half of the new one.
-fn replace(path: &Path, content: &[u8]) -> Result<()> {
-    let create = |path: &Path| File::create_new(path);
-    let mut file = tempfile::Builder::new().make_in(path.parent().unwrap_or(Path::new(".")), create)?;
-    file.write_all(content)?;
-    if let Ok(old) = fs::metadata(path) {
-        file.as_file().set_permissions(old.permissions())?;
-    }
-    file.persist(path).map(drop).map_err(|error| error.error)
 }
 
 #[test]
