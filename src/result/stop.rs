@@ -1,0 +1,76 @@
+//! What ends a run before it has tested everything.
+
+use super::Fault;
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Stop {
+    pub cause: StopCause,
+    pub detail: String,
+    /// What was looked for and what was seen.
+    #[serde(default)]
+    pub evidence: Vec<String>,
+    pub screenshot: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum StopCause {
+    /// The ticket could not be fetched.
+    Tracker,
+    /// There is no block, or it is not valid.
+    InvalidCase,
+    /// The case is valid, but cannot run here.
+    Case,
+    SignIn,
+    BotWall,
+    /// The page is down, or holds no chat.
+    Unavailable,
+    /// The probe got no finished reply.
+    Unresponsive,
+    FellSilent,
+    HandedOver,
+    Unreadable,
+    Browser,
+    /// Every worker that took the run from the queue died.
+    Worker,
+    Interrupted,
+}
+
+impl Stop {
+    pub fn invalid_case(place: &str, evidence: Vec<String>) -> Self {
+        Self { evidence, ..Self::new(StopCause::InvalidCase, format!("The case in {place} is not valid.")) }
+    }
+
+    pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {
+        Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None }
+    }
+}
+
+impl StopCause {
+    pub fn fault(self) -> Fault {
+        match self {
+            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall => Fault::Case,
+            Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
+            Self::Tracker | Self::Unreadable | Self::Browser | Self::Worker | Self::Interrupted => Fault::Tester,
+        }
+    }
+
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Tracker => "Ticket Could Not Be Read",
+            Self::InvalidCase => "No Valid Case",
+            Self::Case => "Case Cannot Run",
+            Self::SignIn => "Sign-in Failed",
+            Self::BotWall => "Bot Wall",
+            Self::Unavailable => "Chat Unavailable",
+            Self::Unresponsive => "Bot Unresponsive",
+            Self::FellSilent => "Bot Fell Silent",
+            Self::HandedOver => "Handed Over to a Person",
+            Self::Unreadable => "Reply Could Not Be Read",
+            Self::Browser => "Browser Failed",
+            Self::Worker => "Run Was Lost",
+            Self::Interrupted => "Interrupted",
+        }
+    }
+}
