@@ -41,10 +41,14 @@ function readings(target, typed) {
       name.toLowerCase(),
     );
   };
-  /** The innermost elements whose own text fits. @param {(text: string) => boolean} fits */
+  /** The innermost elements that show a text that fits. @param {(text: string) => boolean} fits */
   const texts = (fits) => {
     const holders = new Set(drawn.filter((element) => fits(tidy(element.textContent, 600).toLowerCase())));
-    return typed ? [] : [...holders].filter((element) => ![...element.children].some((child) => holders.has(child)));
+    const innermost = [...holders].filter((element) => ![...element.children].some((child) => holders.has(child)));
+    // The words of a hidden child are in its parent's content too.
+    const shown = (/** @type {Element} */ element) =>
+      tidy(element instanceof HTMLElement ? element.innerText : element.textContent, 600).toLowerCase();
+    return typed ? [] : innermost.filter((element) => fits(shown(element)));
   };
   return [
     () => controls.filter((element) => names(element).includes(wanted)),
