@@ -1,7 +1,7 @@
 //! Takes typed values out of the tree, and collects every problem on the way.
 
 use super::problem::Problem;
-use super::tree::{Node, Value};
+use super::tree::{Entry, Node, Value};
 use std::time::Duration;
 
 /// A file that is wrong throughout is explained by its first few problems.
@@ -36,27 +36,62 @@ pub fn fold_key(key: &str) -> String {
     key.chars().filter(|character| character.is_alphanumeric()).flat_map(char::to_lowercase).collect()
 }
 
-pub fn nearest(key: &str, valid: &[&'static str]) -> &'static str {
+/// The valid key that `key` may be a slip for: one with few other letters, or one that it shortens or lengthens.
+pub fn nearest(key: &str, valid: &[&'static str]) -> Option<&'static str> {
     let key: String = fold_key(key).chars().take(40).collect();
-    let likeness = |known: &&str| strsim::jaro_winkler(&key, &fold_key(known));
-    valid.iter().copied().max_by(|a, b| likeness(a).total_cmp(&likeness(b))).unwrap_or_default()
+    let near = valid.iter().filter_map(|known| {
+        let folded = fold_key(known);
+        let (distance, shorter) = (strsim::osa_distance(&key, &folded), key.len().min(folded.len()));
+        let is_part = shorter >= 4 && (key.contains(&folded) || folded.contains(&key));
+        (distance * 3 <= shorter || is_part).then_some((distance, *known))
+    });
+    near.min().map(|(_, known)| known)
+}
+
+/// Such a key is for an editor or for the user's own notes.
+fn is_extension(key: &str) -> bool {
+    ["$", "x-", "X-"].iter().any(|start| key.starts_with(start))
+}
+
+pub fn unknown_key(entry: &Entry, nearest: Option<&str>) -> Problem {
+    let shown: String = entry.key.chars().take(60).collect();
+    let fix = match nearest {
+        Some(known) => format!("the nearest valid key is `{known}`"),
+        None => "remove it, or put `x-` before it to keep it as a note".into(),
+    };
+    Problem::new(entry.at, format!("the key `{shown}` is unknown"), fix)
 }
 
 impl Checker {
     pub fn error(&mut self, at: usize, cause: impl Into<String>, fix: impl Into<String>) {
-        if self.errors.len() < MOST_PROBLEMS {
-            self.errors.push(Problem::new(at, cause, fix));
-        }
+        self.refuse([Problem::new(at, cause, fix)]);
+    }
+
+    pub fn refuse(&mut self, problems: impl IntoIterator<Item = Problem>) {
+        let room = MOST_PROBLEMS.saturating_sub(self.errors.len());
+        self.errors.extend(problems.into_iter().take(room));
     }
 
     pub fn object<'a>(&mut self, node: &'a Node, what: &str, valid: &[&'static str]) -> Option<Fields<'a>> {
+        let (fields, unknown) = self.open_object(node, what, valid)?;
+        self.refuse(unknown.into_iter().map(|entry| unknown_key(entry, nearest(&entry.key, valid))));
+        Some(fields)
+    }
+
+    /// Its known keys, and the others.
+    pub fn open_object<'a>(
+        &mut self,
+        node: &'a Node,
+        what: &str,
+        valid: &[&'static str],
+    ) -> Option<(Fields<'a>, Vec<&'a Entry>)> {
         let Value::Map(entries) = &node.value else {
             let fix = format!("write it as an object with these keys: {}", valid.join(", "));
             self.error(node.at, format!("{what} is {}, not an object", node.kind()), fix);
             return None;
         };
-        let mut found: Vec<(&str, &Node)> = Vec::new();
-        for entry in entries.iter().filter(|entry| !entry.key.starts_with('$')) {
+        let (mut found, mut unknown) = (Vec::<(&str, &Node)>::new(), Vec::new());
+        for entry in entries.iter().filter(|entry| !is_extension(&entry.key)) {
             let folded = fold_key(&entry.key);
             match valid.iter().find(|known| known.chars().filter(|&c| c != '_').eq(folded.chars())) {
                 Some(key) if found.iter().any(|(earlier, _)| earlier == key) => {
@@ -70,15 +105,10 @@ impl Checker {
                     ));
                 }
                 Some(key) => found.push((key, &entry.node)),
-                None if self.warnings.len() < MOST_PROBLEMS => {
-                    let shown: String = entry.key.chars().take(60).collect();
-                    let fix = format!("the nearest valid key is `{}`", nearest(&entry.key, valid));
-                    self.warnings.push(Problem::new(entry.at, format!("the unknown key `{shown}` is ignored"), fix));
-                }
-                None => {}
+                None => unknown.push(entry),
             }
         }
-        Some(Fields { at: node.at, found })
+        Some((Fields { at: node.at, found }, unknown))
     }
 
     pub fn text(&mut self, node: &Node, key: &str) -> Option<String> {

@@ -35,9 +35,12 @@ impl Problem {
         let column = before[start..].chars().count();
         let skipped = column.saturating_sub(SHOWN_CHARACTERS / 2);
         let shown: String = line.chars().skip(skipped).take(SHOWN_CHARACTERS).collect();
-        // A password that was written into the case by mistake must not be repeated in a log.
+        // A password that was written into the case by mistake, under any key or in an address, must not be repeated in a log.
         let lowercase = line.to_lowercase().replace("password_env", "");
-        let may_hold_password = lowercase.contains("password") || (line.contains("://") && line.contains('@'));
+        let may_hold_password = ["passw", "pasw", "pwd", "\"pass\"", "pass:", "secret", "token"]
+            .iter()
+            .any(|word| lowercase.contains(word))
+            || (line.contains("://") && line.contains(['@', '=']));
         let is_shown = !may_hold_password && !shown.trim().is_empty();
         Diagnostic {
             line: before.bytes().filter(|&byte| byte == b'\n').count() + 1,

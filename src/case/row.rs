@@ -1,6 +1,6 @@
 //! One line of the JSON Lines that the `judge` command reads: a reply, and what was expected of it.
 
-use super::fields::Checker;
+use super::fields::{Checker, fold_key, unknown_key};
 use super::problem::{Diagnostic, Problem};
 use super::tree::{Node, Value};
 use super::{Expectation, json};
@@ -34,7 +34,7 @@ struct Identity {
     id: serde_json::Value,
 }
 
-/// Other keys are the user's own, such as labels, and are passed over.
+/// Other keys are the user's own, such as labels, and are passed over unless they are an expectation misspelt.
 pub fn read_row(line: &str, number: usize) -> Result<Row, Vec<Diagnostic>> {
     let mut checker = Checker::default();
     let nodes = json::parse(line, 0).map_err(|problem| located(vec![problem], line, number))?;
@@ -55,7 +55,15 @@ fn located(problems: Vec<Problem>, line: &str, number: usize) -> Vec<Diagnostic>
 
 impl Checker {
     fn row(&mut self, node: &Node, line: &str, number: usize) -> Option<Row> {
-        let fields = self.object(node, "the row", &KEYS)?;
+        let (fields, others) = self.open_object(node, "the row", &KEYS)?;
+        for known in
+            ["must_contain", "must_not_contain", "expected_answer"].into_iter().filter(|key| fields.get(key).is_none())
+        {
+            let slips = others.iter().filter(|entry| {
+                entry.key.len() < 40 && strsim::osa_distance(&fold_key(&entry.key), &fold_key(known)) <= 2
+            });
+            self.refuse(slips.map(|entry| unknown_key(entry, Some(known))));
+        }
         // A reply may be empty, and so may a probe.
         let mut text = |key: &str, node: Option<&Node>| match node.map(|node| (&node.value, node.at)) {
             Some((Value::Text(text), _)) => Some(text.clone()),

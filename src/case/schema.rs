@@ -214,7 +214,11 @@ impl Checker {
         let key = self.text(node, "skip")?;
         let category = Category::ALL.into_iter().find(|category| fold_key(category.key()) == fold_key(&key));
         if category.is_none() {
-            let fix = format!("the nearest one is `{}`", nearest(&key, &Category::ALL.map(Category::key)));
+            let keys = Category::ALL.map(Category::key);
+            let fix = match nearest(&key, &keys) {
+                Some(near) => format!("the nearest one is `{near}`"),
+                None => format!("they are {}", keys.join(", ")),
+            };
             self.error(node.at, "`skip` names no category", fix);
         }
         category

@@ -116,10 +116,48 @@ fn errors_give_line_column_cause_and_fix() {
 }
 
 #[test]
-fn an_unknown_key_warns_with_the_nearest_valid_one() {
-    let reading = only(CLEAN.replace("\"must_contain\"", "\"must_not_contian\": 1, \"must_contain\""), Format::Json);
-    assert!(reading.case.is_ok());
-    assert_eq!(reading.warnings[0].fix, "the nearest valid key is `must_not_contain`");
+fn an_unknown_key_at_any_depth_is_an_error_that_suggests_only_a_near_key() {
+    let hints = r#""trigger_hint": "auto", "ready_hint": "auto", "response_done_hint": "auto""#;
+    let cases = [
+        (r#""auto", "conversation_flwo": []"#.to_owned(), Some("conversation_flow")),
+        (r#""auto", "flow": []"#.into(), Some("conversation_flow")),
+        (r#""auto", "owner": null"#.into(), None),
+        (r#""auto", "limits": {"reply_second": 5}"#.into(), Some("reply_seconds")),
+        (r#""auto", "limits": {"retries": 5}"#.into(), None),
+        (r#""auto", "continuity": {"folowup": "And?"}"#.into(), Some("follow_up")),
+        (r#""auto", "credentials": {"user": "qa"}"#.into(), Some("username")),
+        (r#""auto", "viewport": {"width": 400, "height": 800, "scale": 2}"#.into(), None),
+        (
+            r#""auto", "conversation_flow": [{"click": "A", "must_contain": "b", "mustnt_contain": "c"}]"#.into(),
+            Some("must_not_contain"),
+        ),
+        (format!(r#"{{{hints}, "selectors": {{"replay": "p"}}}}"#), Some("reply")),
+        (format!(r#"{{{hints}, "before_chat": [{{"click": "Go", "wait": 1}}]}}"#), None),
+    ];
+    for (keys, near) in cases {
+        let errors = only(CLEAN.replace("\"auto\"", &keys), Format::Json).case.unwrap_err();
+        assert!(errors.len() == 1 && errors[0].cause.ends_with("is unknown"), "{keys}: {errors:?}");
+        assert_eq!(
+            errors[0].fix.strip_prefix("the nearest valid key is ").map(|key| key.trim_matches('`')),
+            near,
+            "{keys}"
+        );
+    }
+}
+
+#[test]
+fn keys_for_editors_and_notes_are_passed_over_and_may_hold_yaml_anchors() {
+    let text = "$schema: a\nx-open: &open {must_contain: [9am, 30]}\nx-ask: &ask {question: \"What's open, and when?\", must_contain: b}\n\
+        url: https://shop.example.com\nwidget: auto\nknowledge:\n- <<: [*open, *ask]\n  x-owner: Kim";
+    let reading = only(text, Format::Yaml);
+    assert_eq!((reading.case, reading.warnings), (only(CLEAN, Format::Json).case, Vec::new()));
+}
+
+#[test]
+fn a_row_may_have_keys_of_its_own_but_no_misspelt_expectation() {
+    let row = |key| read_row(&format!(r#"{{"question": "a", "response": "b", "must_contain": "b", "{key}": "b"}}"#), 1);
+    assert!(row("label").is_ok());
+    assert_eq!(row("must_not_contians").err().unwrap()[0].fix, "the nearest valid key is `must_not_contain`");
 }
 
 #[test]
@@ -135,10 +173,11 @@ fn a_selector_stands_in_for_its_hint() {
 fn a_password_in_the_case_is_refused_and_not_repeated() {
     for text in [
         CLEAN.replace("\"auto\"", r#""auto", "credentials": {"password": "hunter2"}"#),
+        CLEAN.replace("\"auto\"", r#""auto", "credentials": {"pasword": "hunter2"}"#),
         CLEAN.replace("://", "://a:hunter2@"),
     ] {
         let errors = only(text, Format::Json).case.unwrap_err();
-        assert!(errors[0].cause.contains("password") && !format!("{errors:?}").contains("hunter2"));
+        assert!(errors[0].to_string().contains("password") && !format!("{errors:?}").contains("hunter2"));
     }
 }
 

@@ -132,7 +132,11 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Problem> {
     let mut children = children.into_iter();
     while let (Some(key), Some(node)) = (children.next(), children.next()) {
         match (key.value, node) {
-            (Value::Text(key), Node { value: Value::Map(inherited), .. }) if key == "<<" => merged.extend(inherited),
+            (Value::Text(key), node)
+                if key == "<<" && node.items().iter().all(|item| matches!(item.value, Value::Map(_))) =>
+            {
+                merged.extend(node.into_items());
+            }
             (Value::Text(text), node) => entries.push(Entry { at: key.at, key: text, node }),
             _ => {
                 return Err(Problem::new(
@@ -143,7 +147,11 @@ fn entries(children: Vec<Node>) -> Result<Vec<Entry>, Problem> {
             }
         }
     }
-    let own: std::collections::HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
-    entries.extend(merged.into_iter().filter(|entry| !own.contains(&entry.key)));
+    let mut taken: std::collections::HashSet<_> = entries.iter().map(|entry| entry.key.clone()).collect();
+    for node in merged {
+        if let Value::Map(inherited) = node.value {
+            entries.extend(inherited.into_iter().filter(|entry| taken.insert(entry.key.clone())));
+        }
+    }
     Ok(entries)
 }

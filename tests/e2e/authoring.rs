@@ -107,25 +107,27 @@ fn the_schema_takes_every_key_of_a_case_and_refuses_what_the_reader_refuses() {
         serde_json::from_str(page.split("```json").nth(1).unwrap().split("```").next().unwrap()).unwrap();
     let rest = json!({
         "skip": ["fallback_handling"], "fallback_probes": ["x"], "continuity": { "question": "a", "follow_up": "b" }, "locale": "de",
-        "viewport": "390x844", "user_agent": "x", "limits": { "probe_seconds": 1, "reply_seconds": 1, "latency_seconds": 1, "quiet_seconds": 1 },
+        "x-owner": "Kim", "viewport": "390x844", "user_agent": "x", "limits": { "$comment": "a", "probe_seconds": 1, "reply_seconds": 1, "latency_seconds": 1, "quiet_seconds": 1 },
         "widget": { "ready_hint": "auto", "response_done_hint": "auto", "before_chat": [{ "fill": "a", "with": 1 }], "selectors": { "trigger": "a" } },
     });
     let wrong = [
         json!({ "widget": { "ready_hint": "a" } }),
         json!({ "knowledge": [{ "question": "a" }] }),
         json!({ "skip": ["x"] }),
+        json!({ "owner": "Kim" }),
+        json!({ "continuity": { "followup_text": "b" } }),
     ];
     let cases: Vec<_> =
         [json!({}), rest].into_iter().chain(wrong).map(|keys| with(documented.clone(), keys).to_string()).collect();
     let by_reader =
         cases.iter().map(|case| Tester::new().file("a.json", case).run_bare(&["check", "a.json"]).stderr.is_empty());
-    assert_eq!(by_reader.collect::<Vec<_>>(), [true, true, false, false, false]);
+    assert_eq!(by_reader.collect::<Vec<_>>(), [true, true, false, false, false, false, false]);
     let by_schema = referee(
         "case-schema",
         &cases.iter().map(String::as_str).collect::<Vec<_>>(),
         &Tester::new().run_bare(&["schema"]).stdout,
     );
-    assert_eq!(by_schema.unwrap().trim(), "true,true,false,false,false");
+    assert_eq!(by_schema.unwrap().trim(), "true,true,false,false,false,false,false");
 }
 
 #[test]

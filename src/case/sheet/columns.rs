@@ -14,6 +14,18 @@ pub enum Role {
     Expected,
 }
 
+impl Role {
+    pub fn title(self) -> &'static str {
+        match self {
+            Self::Question => "Question",
+            Self::MustContain => "Must contain",
+            Self::MustNotContain => "Must not contain",
+            Self::Expected => "Expected answer",
+        }
+    }
+}
+
+const LONGEST_HEADING: usize = 80;
 /// Within a role, the likelier names come first.
 const NAMES: [(Role, &str); 4] = [
     (
@@ -93,9 +105,69 @@ pub fn roles(header: &Row) -> Vec<Option<Role>> {
     roles
 }
 
-/// How many columns this row would name as a header; 0 with no question among them.
+/// The columns that are not read although their headings nearly give them a role, each with that role.
+pub fn near_misses(header: &Row, roles: &[Option<Role>]) -> Vec<(usize, Role)> {
+    let unread = header.filled().filter(|(column, _)| roles[*column].is_none());
+    let is_wanted = |role: Role, cell: &str| match role {
+        Role::Question => !roles.contains(&Some(role)),
+        // A second column may hold a tester's own notes, or the terms for another language.
+        Role::Expected => NAMES.iter().all(|(_, names)| rank(cell, names).is_none()),
+        _ => header.filled().all(|(column, other)| roles[column] != Some(role) || heading(other) != heading(cell)),
+    };
+    let vague = |cell: &str| {
+        let is_near = rank(cell, VAGUE_ANSWERS).is_none() && slips(&heading(cell), VAGUE_ANSWERS).is_some();
+        (is_near && !roles.contains(&Some(Role::Expected))).then_some(Role::Expected)
+    };
+    unread
+        .filter(|(_, cell)| cell.len() <= LONGEST_HEADING && !cell.ends_with('?'))
+        .filter_map(|(column, cell)| {
+            Some((column, near_role(cell).filter(|role| is_wanted(*role, cell)).or_else(|| vague(cell))?))
+        })
+        .collect()
+}
+
+fn near_role(cell: &str) -> Option<Role> {
+    const VERB: &str = "(contain|include|mention|say|appear|match)(s|ing)?(any|all|text|words?|terms?|phrases?)?$";
+    static WORDINGS: LazyLock<[(Regex, Role); 3]> = LazyLock::new(|| {
+        let forbidding = format!(
+            "^(answer|reply|response)?(must|should|shall|may|can|do|does)?(not|nt|t|never){VERB}|^(must|should)(not|nt|never)(have)?$\
+             |^(forbidden|banned|prohibited|disallowed|excluded|negative)(word|term|keyword|phrase|text)s?$"
+        );
+        let requiring = format!(
+            "^(answer|reply|response)?(must|should|shall){VERB}|^(required|expected|mandatory)(word|keyword|phrase)s?$"
+        );
+        let expecting = "^expected(bot|chatbot)?(answer|response|reply)(text)?$".to_owned();
+        [(forbidding, Role::MustNotContain), (requiring, Role::MustContain), (expecting, Role::Expected)]
+            .map(|(wording, role)| (Regex::new(&wording).expect("the pattern is valid"), role))
+    });
+    let name = heading(cell);
+    let name = name.trim_end_matches(char::is_numeric);
+    let worded = WORDINGS.iter().find(|(wording, _)| wording.is_match(name)).map(|(_, role)| *role);
+    worded.or_else(|| {
+        let near = NAMES.iter().filter_map(|(role, names)| Some((slips(name, names)?, *role)));
+        near.min_by_key(|(slips, _)| *slips).map(|(_, role)| role)
+    })
+}
+
+/// How many letters part `name` from the closest of `names`. Short words are too like other words: Team is no slip for Term.
+fn slips(name: &str, names: &str) -> Option<usize> {
+    let distance = |known: &str| {
+        let allowed = match known.len() {
+            ..6 => 0,
+            6..11 => 1,
+            _ => 2,
+        };
+        let spellings = [name, name.strip_suffix('s').unwrap_or(name)].into_iter();
+        let close = spellings.filter(|name| name.len().abs_diff(known.len()) <= allowed);
+        close.map(|name| strsim::osa_distance(name, known)).filter(|slips| *slips <= allowed).min()
+    };
+    names.split_whitespace().filter_map(distance).min()
+}
+
+/// How many columns this row would name as a header, were it spelt right; 0 with no question among them.
 pub fn merit(row: &Row) -> usize {
-    let roles = roles(row);
+    let mut roles = roles(row);
+    roles.extend(near_misses(row, &roles).into_iter().map(|(_, role)| Some(role)));
     if roles.contains(&Some(Role::Question)) { roles.iter().flatten().count() } else { 0 }
 }
 

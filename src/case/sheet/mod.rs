@@ -111,6 +111,24 @@ impl Sheet {
     fn take(&mut self, rows: &[Row]) {
         let Some((header, rows)) = rows.split_first() else { return };
         let roles = columns::roles(header);
+        let near_misses = columns::near_misses(header, &roles);
+        for (column, role) in &near_misses {
+            let (written, title) = (&header.cells[*column], role.title());
+            let meant = match roles.contains(&Some(*role)) {
+                true => format!("to have both read, head them \"{title} 1\" and \"{title} 2\""),
+                false => format!("write \"{title}\""),
+            };
+            let cause = format!("the column \"{written}\" would not be read, though its heading is like \"{title}\"");
+            self.errors.push(remark(
+                header.number,
+                column + 1,
+                cause,
+                format!("{meant}, or give it an unlike heading such as Notes"),
+            ));
+        }
+        if !near_misses.is_empty() {
+            return;
+        }
         let mut unread: Vec<_> = rows.iter().flat_map(Row::filled).map(|(column, _)| column).collect();
         unread.retain(|column| roles.get(*column).is_some_and(Option::is_none));
         unread.sort_unstable();

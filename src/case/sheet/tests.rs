@@ -84,6 +84,32 @@ fn what_is_lost_or_unclear_is_named_with_its_row() {
 }
 
 #[test]
+fn a_heading_that_is_nearly_a_known_one_is_an_error_and_an_unrelated_one_is_not() {
+    let near = [
+        ("Q,Keywords,Must not cotain", "Must not contain"),
+        ("Q,Keywords,Mustn't contain", "Must not contain"),
+        ("Q,Keywords,Should never say", "Must not contain"),
+        ("Q,Keywords,Forbiden words", "Must not contain"),
+        ("Q,Must not contain,Forbidden", "Must not contain"),
+        ("Q,Keywords,Expcted anwser", "Expected answer"),
+        ("Q,Keywords,Anwser", "Expected answer"),
+        ("Q,Keyword 1,Keywrod 2", "Must contain"),
+        ("Q,Notes,Must contian", "Must contain"),
+        ("Qeustion,Keywords,Notes", "Question"),
+        ("Q,Keywords\nRefund?,days\nQuestoin,Keywords,Notes", "Question"),
+    ];
+    for (header, title) in near {
+        let errors = read(format!("{header}\nHours?,9am,5pm").as_bytes()).errors;
+        assert!(errors.len() == 1 && errors[0].cause.ends_with(&format!("like \"{title}\"")), "{header}: {errors:?}");
+    }
+    let unrelated = "Notes,Team,Context,Content,Comment,Question ID,Question #,Questions asked,Executed,Expected intent,\
+        Expected time,Expected response time,Actual answer,Category,Priority,Result,Tester,Answered,Response";
+    for heading in unrelated.split(',') {
+        assert_eq!(read(format!("Question,Keywords,{heading}\nHours?,9am,x").as_bytes()).errors, [], "{heading}");
+    }
+}
+
+#[test]
 fn cells_that_excel_made_into_numbers_and_times_read_as_they_were_typed() {
     let date = ExcelDateTime::from_ymd(2026, 3, 5).unwrap().to_excel();
     let cells = [
