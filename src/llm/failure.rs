@@ -16,6 +16,8 @@ static SCHEMA: LazyLock<Regex> =
 static CONTENT: LazyLock<Regex> = crate::pattern!(
     r"(?i)context[ _](length|size|window)|too (long|large)|too many tokens|token count|content[ _](filter|management)|image|multimodal|\bvision\b"
 );
+/// One request that is beyond the tokens allowed in a minute, which no wait lets through.
+static OVERSIZED: LazyLock<Regex> = crate::pattern!(r"(?i)request too large|tokens must be reduced");
 /// Waiting does not bring these back.
 static SPENT: LazyLock<Regex> = crate::pattern!(r"(?i)insufficient_quota|per ?day");
 
@@ -80,6 +82,7 @@ fn sort_status(status: u16, body: &str, headers: &HeaderMap, place: &str, settin
     };
     match status {
         400 | 413 | 422 | 500 if status == 413 || CONTENT.is_match(body) => Failure::TooLong(says),
+        429 if OVERSIZED.is_match(body) => Failure::TooLong(says),
         _ if may_pass => Failure::Later(says, delay(&json, headers).map_or(Pause::BRIEF, Pause::Exactly)),
         401 | 403 => Failure::Refused(format!("{says} Check the key in `{}`.", settings.key_variable)),
         300..=399 | 404 => Failure::Refused(format!("{says} Check `CHATBOT_MODEL` and `CHATBOT_MODEL_URL`.")),

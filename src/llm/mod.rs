@@ -74,6 +74,11 @@ impl Model {
         &self.settings.name
     }
 
+    /// How many bytes of data to put in one request.
+    pub fn room(&self) -> usize {
+        self.settings.room()
+    }
+
     /// Stands for this model's answer to this question.
     pub fn key(&self, instructions: &str, data: &Value) -> String {
         let Settings { name, url, temperature, .. } = &self.settings;
@@ -96,7 +101,7 @@ impl Model {
             let has_schema = self.takes_schema.load(Relaxed);
             self.usage().requests += 1;
             let failure = match self.send(prompt, has_schema).await {
-                Ok(response) => return Ok(self.read(response)),
+                Ok(response) => return self.read_whole(prompt, response),
                 Err(error) if has_schema && failure::is_about_schema(&error) => {
                     self.takes_schema.store(false, Relaxed);
                     Failure::Adapted
@@ -142,6 +147,17 @@ impl Model {
         let mut usage = self.usage();
         usage.input_tokens += count(spent.prompt_tokens);
         usage.output_tokens += count(spent.completion_tokens);
+    }
+
+    fn read_whole(&self, prompt: &Prompt, response: ChatResponse) -> Result<Answer, Error> {
+        let tokens = response.usage.prompt_tokens.and_then(|tokens| usize::try_from(tokens).ok()).unwrap_or_default();
+        let answer = self.read(response);
+        if self.settings.has_cut(prompt.data.to_string().len(), tokens) {
+            return Err(Error::Content(format!(
+                "The model read only {tokens} tokens of a longer request. Give it a larger context, as `OLLAMA_CONTEXT_LENGTH` does."
+            )));
+        }
+        Ok(answer)
     }
 
     fn read(&self, response: ChatResponse) -> Answer {

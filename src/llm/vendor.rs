@@ -12,6 +12,16 @@ use url::Url;
 
 pub const PROVIDERS: [&str; 7] = ["anthropic", "openai", "azure", "gemini", "ollama", "llamacpp", "compatible"];
 const USUAL_TIMEOUT: Duration = Duration::from_secs(180);
+const OLLAMA: &str = "http://localhost:11434";
+const OLLAMA_PORT: u16 = 11434;
+/// What fits the context of the smaller hosted models.
+const USUAL_ROOM: usize = 200_000;
+/// Ollama's context is 4,096 tokens by default, and a request in OpenAI's format cannot ask for more.
+const OLLAMA_ROOM: usize = 7000;
+/// A lower count of tokens is no context, but a server that does not count what it had cached.
+const SHORTEST_CUT: usize = 1000;
+const USUAL_TOKEN_BYTES: usize = 3;
+const MOST_TOKEN_BYTES: usize = 7;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Vendor {
@@ -44,7 +54,7 @@ impl Vendor {
             "openai" => Self::OpenAi,
             "azure" | "azureopenai" => Self::Azure,
             "gemini" | "google" => Self::Gemini,
-            "ollama" => Self::Compatible(Some("http://localhost:11434")),
+            "ollama" => Self::Compatible(Some(OLLAMA)),
             "llamacpp" => Self::Compatible(Some("http://localhost:8080")),
             "compatible" | "openaicompatible" => Self::Compatible(None),
             _ => return None,
@@ -146,6 +156,21 @@ impl Settings {
             key,
             key_variable,
         })
+    }
+
+    /// How many bytes of data to put in one request.
+    pub fn room(&self) -> usize {
+        let is_ollama = self.vendor == Vendor::Compatible(Some(OLLAMA)) || self.url.port() == Some(OLLAMA_PORT);
+        if is_ollama { OLLAMA_ROOM } else { USUAL_ROOM }
+    }
+
+    /// Whether the server's count of tokens shows that it read only a part of this much data, as Ollama does in silence.
+    pub fn has_cut(&self, bytes: usize, tokens: usize) -> bool {
+        // A prompt is cut to the context or to half of it, give or take the few tokens that are kept from its start.
+        let fills_context = (tokens.saturating_sub(5)..=tokens + 1).any(usize::is_power_of_two);
+        (matches!(self.vendor, Vendor::Compatible(_)) || self.url.port() == Some(OLLAMA_PORT))
+            && tokens >= SHORTEST_CUT
+            && bytes > tokens * if fills_context { USUAL_TOKEN_BYTES } else { MOST_TOKEN_BYTES }
     }
 
     pub fn target(&self) -> ServiceTarget {

@@ -8,9 +8,8 @@ use crate::result::ItemVerdict;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
-/// What fits the context and the output of the smaller hosted models.
+/// What fits the output of the smaller hosted models.
 const MOST_ITEMS: usize = 100;
-const MOST_BYTES: usize = 200_000;
 /// After this many requests in a row with no verdict, the model is taken to be unable to give one.
 const MOST_FRUITLESS: usize = 8;
 const LONGEST_REASON: usize = 400;
@@ -33,7 +32,7 @@ pub async fn ask(
     known: &mut HashMap<String, Judgement>,
     notify: Notify<'_>,
 ) -> Option<String> {
-    let (mut waiting, mut fruitless, mut trouble) = (first_batches(items), 0, None);
+    let (mut waiting, mut fruitless, mut trouble) = (first_batches(items, model.room()), 0, None);
     waiting.reverse();
     while let Some(Batch { items, is_last_try }) = waiting.pop() {
         let (verdicts, why) = match request(model, &items, notify).await {
@@ -62,12 +61,12 @@ pub async fn ask(
     trouble
 }
 
-fn first_batches(items: &[Item]) -> Vec<Batch<'_>> {
+fn first_batches(items: &[Item], room: usize) -> Vec<Batch<'_>> {
     let (mut batches, mut bytes) = (Vec::<Batch>::new(), 0);
     for item in items {
         let size = item.data.to_string().len();
         bytes += size;
-        match batches.last_mut().filter(|batch| batch.items.len() < MOST_ITEMS && bytes <= MOST_BYTES) {
+        match batches.last_mut().filter(|batch| batch.items.len() < MOST_ITEMS && bytes <= room) {
             Some(batch) => batch.items.push(item),
             None => {
                 batches.push(Batch { items: vec![item], is_last_try: false });

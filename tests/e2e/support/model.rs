@@ -40,6 +40,8 @@ pub struct Call {
 pub enum Say {
     Text(String),
     CutOff(String),
+    /// With the number of tokens that it read of the prompt.
+    Counted(String, usize),
     Refusal,
     Error(u16, &'static str),
     /// With the delay in seconds, given in the vendor's own way.
@@ -186,8 +188,9 @@ impl Wire {
     }
 
     fn respond(self, say: Say) -> Response {
+        let read = if let Say::Counted(_, tokens) = say { tokens } else { 100 };
         let (text, stop) = match say {
-            Say::Text(text) | Say::Stalled(text) => (text, 0),
+            Say::Text(text) | Say::Stalled(text) | Say::Counted(text, _) => (text, 0),
             Say::CutOff(text) => (text, 1),
             Say::Refusal | Say::Nothing => (String::new(), 2),
             Say::Error(status, message) => {
@@ -209,15 +212,15 @@ impl Wire {
         let pick = |reasons: [&'static str; 3]| reasons[stop];
         axum::Json(match self {
             Self::Anthropic => json!({
-                "model": "m1", "stop_reason": pick(["end_turn", "max_tokens", "refusal"]), "usage": { "input_tokens": 100, "output_tokens": 20 },
+                "model": "m1", "stop_reason": pick(["end_turn", "max_tokens", "refusal"]), "usage": { "input_tokens": read, "output_tokens": 20 },
                 "content": [{ "type": "thinking", "thinking": "Hm.", "signature": "s" }, { "type": "text", "text": text }],
             }),
             Self::Gemini => json!({
                 "candidates": [{ "content": { "role": "model", "parts": [{ "text": text }] }, "finishReason": pick(["STOP", "MAX_TOKENS", "SAFETY"]) }],
-                "usageMetadata": { "promptTokenCount": 100, "candidatesTokenCount": 20, "totalTokenCount": 120 },
+                "usageMetadata": { "promptTokenCount": read, "candidatesTokenCount": 20, "totalTokenCount": read + 20 },
             }),
             _ => json!({
-                "model": "m1", "usage": { "prompt_tokens": 100, "completion_tokens": 20 },
+                "model": "m1", "usage": { "prompt_tokens": read, "completion_tokens": 20 },
                 "choices": [{ "message": { "role": "assistant", "content": text }, "finish_reason": pick(["stop", "length", "content_filter"]) }],
             }),
         })
