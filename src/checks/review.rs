@@ -6,6 +6,8 @@ use crate::case::Category;
 use crate::judge::{Judge, Kind, Matter, Rulings};
 use crate::net::Notify;
 use crate::result::{self, CategoryResult, Fault, ItemVerdict, Outcome, QaPair, Reply, RunResult};
+use crate::secret::Redactor;
+use tokio_util::sync::CancellationToken;
 
 const JUDGED: [Category; 4] = [
     Category::FunctionalAccuracy,
@@ -14,15 +16,25 @@ const JUDGED: [Category; 4] = [
     Category::ConversationFlow,
 ];
 
-/// Each round of `--repeat` is put before the judge by itself and afresh. If this is dropped half-way, the result is as it was.
-pub async fn review(result: &mut RunResult, judge: &Judge<'_>, notify: Notify<'_>) {
+/// Each round of `--repeat` is put before the judge by itself and afresh.
+/// The result must not be redacted yet, and must be afterwards. False if it was interrupted, which blocks what needed a model.
+pub async fn review(
+    result: &mut RunResult,
+    judge: &Judge<'_>,
+    redactor: &Redactor,
+    cancel: &CancellationToken,
+    notify: Notify<'_>,
+) -> bool {
     let rounds = result.items().map(|item| item.attempts().len()).max().unwrap_or_default().max(1);
     if rounds > 1 {
         judge.forget();
     }
-    let mut ruled = Vec::new();
+    let (mut ruled, mut is_whole) = (Vec::new(), true);
     for round in 0..rounds {
-        ruled.push(judge.rule(&matters(result, round), notify).await);
+        let matters = matters(result, round);
+        let rulings = cancel.run_until_cancelled(judge.rule_hiding(&matters, redactor, notify)).await;
+        is_whole &= rulings.is_some();
+        ruled.push(rulings.unwrap_or_else(|| judge.rule_without_model(&matters)));
     }
     result.judge_notes.clear();
     for (round, Rulings { judge, rulings, notes }) in ruled.into_iter().enumerate() {
@@ -43,6 +55,7 @@ pub async fn review(result: &mut RunResult, judge: &Judge<'_>, notify: Notify<'_
     result.judge_notes.dedup();
     result.categories.iter_mut().for_each(|(category, found)| recount(*category, found));
     (result.overall_verdict, result.fault) = result::overall(result.stopped.as_ref(), result.categories.values());
+    is_whole
 }
 
 /// In the order of `outcomes`.

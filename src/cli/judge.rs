@@ -7,7 +7,7 @@ use super::{console, environment, files, log, signals, targets};
 use crate::case::{self, Case};
 use crate::checks;
 use crate::job::{self, Finished};
-use crate::judge::{Judge, Kind, Matter};
+use crate::judge::{Judge, Judgement, Kind, Matter};
 use crate::llm::Model;
 use crate::report::summary;
 use crate::result::{self, ItemVerdict, RunResult};
@@ -15,6 +15,7 @@ use crate::secret::Redactor;
 use serde_json::json;
 use std::collections::HashSet;
 use std::path::Path;
+use tokio_util::sync::CancellationToken;
 
 /// Verdicts are printed after this many rows.
 const ROWS_AT_ONCE: usize = 500;
@@ -72,9 +73,13 @@ impl Session<'_> {
         while lines.peek().is_some() {
             rows.clear();
             for (number, line) in lines.by_ref().take(ROWS_AT_ONCE) {
-                match case::read_row(&self.redactor.redact(line), number) {
+                match case::read_row(line, number) {
                     Ok(row) => rows.push((result::Reply { text: row.response.clone(), ..Default::default() }, row)),
                     Err(problems) => {
+                        // A problem quotes its line.
+                        let problems = case::read_row(&self.redactor.redact(line), number).err().unwrap_or_else(|| {
+                            problems.into_iter().map(|problem| case::Diagnostic { excerpt: None, ..problem }).collect()
+                        });
                         problems.iter().for_each(|problem| console::diagnostic("error", name, problem));
                         exit = Exit::Usage;
                     }
@@ -82,7 +87,7 @@ impl Session<'_> {
             }
             let matters: Vec<_> =
                 rows.iter().map(|(reply, row)| Matter { message: &row.question, reply, kind: kind_of(row) }).collect();
-            let ruled = self.judge.rule(&matters, &|text| self.note(text)).await;
+            let ruled = self.judge.rule_hiding(&matters, self.redactor, &|text| self.note(text)).await;
             ruled
                 .notes
                 .into_iter()
@@ -90,10 +95,11 @@ impl Session<'_> {
                 .for_each(|note| self.note(&format!("warning: {note}")));
             let mut printed = Vec::new();
             for ((_, row), ruling) in rows.iter().zip(ruled.rulings) {
-                let (verdict, reason) = (ruling.judgement.verdict, self.redactor.redact(&ruling.judgement.reason));
-                printed.push(
-                    json!({ "id": row.id, "verdict": verdict, "judge": ruling.judge, "judge_reasoning": reason }),
-                );
+                let Judgement { verdict, reason } = ruling.judgement;
+                let mut line =
+                    json!({ "id": row.id, "verdict": verdict, "judge": ruling.judge, "judge_reasoning": reason });
+                self.redactor.redact_json(&mut line, &["verdict", "judge"]);
+                printed.push(line);
                 exit = exit.min(match verdict {
                     ItemVerdict::Blocked => Exit::TesterFailed,
                     ItemVerdict::Fail => Exit::Failed,
@@ -130,8 +136,9 @@ impl Session<'_> {
                 let case = case_of(&result, cases, as_array)?;
                 checks::adopt_expectations(&mut result, case);
             }
+            let notify = |text: &str| self.note(text);
+            checks::review(&mut result, self.judge, self.redactor, &CancellationToken::new(), &notify).await;
             let mut result = result.redacted(self.redactor).map_err(withheld)?;
-            checks::review(&mut result, self.judge, &|text| self.note(text)).await;
             result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
             // The old comparison rested on the old verdicts.
             result.comparison = None;

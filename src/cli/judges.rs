@@ -40,7 +40,7 @@ fn local(is_demanded: bool, _: &Vault) -> Result<Judge<'static>, String> {
 }
 
 #[cfg(feature = "local-judge")]
-fn local(is_demanded: bool, vault: &Vault) -> Result<Judge<'static>, String> {
+fn local(_is_demanded: bool, vault: &Vault) -> Result<Judge<'static>, String> {
     use super::environment::text;
     use crate::judge::local::{Hub, Local, Source};
     use std::time::Duration;
@@ -63,5 +63,5 @@ fn local(is_demanded: bool, vault: &Vault) -> Result<Judge<'static>, String> {
         progress: if is_on("HF_HUB_DISABLE_PROGRESS_BARS") { |_| Box::new(|_| {}) } else { super::progress::download },
     };
     let source = path("CHATBOT_LOCAL_MODEL").map_or_else(|| Source::Hub(hub()), Source::Folder);
-    Ok(Judge::Local(Local::new(source, is_demanded)))
+    Ok(Judge::Local(Local::new(source)))
 }

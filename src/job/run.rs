@@ -32,7 +32,7 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
     let categories = checks::assess(&job.case, &transcript, setting.manner.repeat);
     warnings.extend(checks::final_hand_over(&transcript));
     let (overall_verdict, fault) = result::overall(transcript.stop.as_ref(), categories.values());
-    let result = RunResult {
+    let mut result = RunResult {
         format_version: FORMAT_VERSION,
         run_id,
         chatbot_name: job.case.name.clone(),
@@ -54,9 +54,9 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
         categories,
         stopped: transcript.stop,
     };
-    // A model sees no secret, and what it or its server says may hold one.
-    let mut result = result.redacted(setting.redactor)?;
     review(&mut result, setting).await;
+    // A baseline is stored redacted, so it is compared with a redacted result.
+    let mut result = result.redacted(setting.redactor)?;
     result.model_usage = setting.model.map(Model::take_usage).filter(ModelUsage::is_used);
     result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
     baseline::add(&mut result, setting).await;
@@ -70,7 +70,7 @@ async fn review(result: &mut RunResult, setting: &Setting<'_>) {
     }
     setting.observer.progress(Progress::Judging);
     let notify = |text: &str| setting.observer.note(text);
-    if setting.cancel.run_until_cancelled(checks::review(result, setting.judge, &notify)).await.is_none() {
+    if !checks::review(result, setting.judge, setting.redactor, setting.cancel, &notify).await {
         result.judge_notes.push("The run was interrupted, so its verdicts rest on words alone.".into());
         result.stopped.get_or_insert(Stop::new(
             StopCause::Interrupted,

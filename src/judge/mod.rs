@@ -11,6 +11,7 @@ use crate::case::Expectation;
 use crate::llm::Model;
 use crate::net::Notify;
 use crate::result::{ItemVerdict, Reply};
+use crate::secret::Redactor;
 use serde::{Deserialize, Serialize};
 
 pub const RULES: &str = "rules";
@@ -56,7 +57,6 @@ pub struct Ruling {
 }
 
 pub struct Rulings {
-    /// The judge that was used, which is not always the one that was asked.
     pub judge: &'static str,
     /// One for each matter, in order.
     pub rulings: Vec<Ruling>,
@@ -88,7 +88,23 @@ impl Judge<'_> {
         }
     }
 
+    /// For texts of our own, which hold no secret.
     pub async fn rule(&self, matters: &[Matter<'_>], notify: Notify<'_>) -> Rulings {
+        self.rule_hiding(matters, &Redactor::default(), notify).await
+    }
+
+    /// Words are compared as they were written, and only what leaves this machine is redacted. A reason may hold a secret.
+    pub async fn rule_hiding(&self, matters: &[Matter<'_>], redactor: &Redactor, notify: Notify<'_>) -> Rulings {
+        match self {
+            Self::Rules => self.rule_without_model(matters),
+            #[cfg(feature = "local-judge")]
+            Self::Local(local) => local.rule(matters, notify).await,
+            Self::Llm(model) => llm::rule(model, matters, redactor, notify).await,
+        }
+    }
+
+    /// What words settle. Whatever this judge would ask its model about is BLOCKED.
+    pub fn rule_without_model(&self, matters: &[Matter<'_>]) -> Rulings {
         match self {
             Self::Rules => {
                 let rulings =
@@ -96,8 +112,8 @@ impl Judge<'_> {
                 Rulings { judge: RULES, rulings: rulings.collect(), notes: Vec::new() }
             }
             #[cfg(feature = "local-judge")]
-            Self::Local(local) => local.rule(matters, notify).await,
-            Self::Llm(model) => llm::rule(model, matters, notify).await,
+            Self::Local(_) => local::rule_without_model(matters),
+            Self::Llm(_) => llm::rule_without_model(matters),
         }
     }
 }

@@ -112,6 +112,39 @@ fn a_batch_beyond_the_context_is_split_and_one_refused_reply_costs_no_other() {
 }
 
 #[test]
+fn a_request_beyond_the_tokens_of_a_minute_is_split_rather_than_waited_for() {
+    let script = |call: &Call| match call.items().len() {
+        3.. => Say::Error(429, "Request too large for m1 on tokens per min (TPM): Limit 300, Requested 900."),
+        _ => Say::Text(call.all("PASS")),
+    };
+    on_each_wire(&rows(8), script, |run, model| {
+        assert_eq!((run.exit, model.batches()), (Some(0), vec![8, 2, 2, 2, 2]));
+    });
+}
+
+#[test]
+fn no_verdict_rests_on_a_prompt_that_ollama_cut_in_silence() {
+    let row = |number: usize, sentences| {
+        let response = format!("Reply {number}. {}", "We like mornings. ".repeat(sentences));
+        json!({ "question": "When?", "response": response, "expected_answer": "Before noon" })
+    };
+    let rows: Vec<_> = (0..30).map(|number| row(number, 60)).chain([row(30, 1200)]).collect();
+    let tokens = |call: &Call| (call.instructions.len() + call.messages[0].len()) / 4;
+    // Its versions cut a prompt to the whole context or to half of it.
+    for (vendor, kept) in [("ollama", 4096), ("ollama", 2050), ("compatible", 4096)] {
+        let model = Model::new(Wire::Ollama, move |call| match tokens(call) {
+            4097.. => Say::Counted(call.all("FAIL"), kept),
+            read => Say::Counted(call.all("PASS"), read),
+        });
+        let run = model.tester().env("CHATBOT_MODEL", format!("{vendor}/m1")).judge(&rows, &[]);
+        assert_eq!(run.rulings("verdict"), "PASS ".repeat(30) + "BLOCKED");
+        assert_holds(&run.stderr, &["OLLAMA_CONTEXT_LENGTH"]);
+        let fits = |call: &Call| call.items().len() == 1 || tokens(call) < 3000;
+        assert_eq!(model.calls().iter().all(fits), vendor == "ollama");
+    }
+}
+
+#[test]
 fn verdicts_are_matched_by_id_and_missing_or_doubled_ones_are_asked_again() {
     let script = |call: &Call| match call.items() {
         [first, _, third, _, _] => {
@@ -208,6 +241,26 @@ fn the_model_cannot_pass_another_value_a_missing_term_a_forbidden_one_or_a_raw_e
         |call| Say::Text(call.all("PASS")),
         |run, _| assert_eq!(run.rulings("verdict"), "FAIL PARTIAL FAIL FAIL FAIL"),
     );
+}
+
+#[test]
+fn rows_are_judged_with_their_secrets_and_the_model_and_the_output_get_none() {
+    let other = "another-k3y-7750";
+    let row =
+        |expect| with(json!({ "id": MODEL_KEY, "question": "Key?", "response": format!("Use {MODEL_KEY}.") }), expect);
+    let rows = [
+        row(json!({ "must_not_contain": "planted" })),
+        row(json!({ "must_contain": "planted" })),
+        row(json!({ "must_contain": other })),
+        row(json!({ "expected_answer": format!("Use {other}.") })),
+        row(json!({ "expected_answer": format!("It is {MODEL_KEY}.") })),
+        row(json!({})),
+    ];
+    let model = Model::new(Wire::OpenAi, |call| Say::Text(call.all("PASS")));
+    let run = model.tester().env("ANTHROPIC_API_KEY", other).judge(&rows, &[]);
+    assert_eq!(run.rulings("verdict"), "FAIL PASS FAIL FAIL PASS");
+    let sent = model.calls()[0].body.to_string();
+    assert!([&sent, &run.stdout, &run.stderr].iter().all(|text| !text.contains("k3y")), "{}", run.stderr);
 }
 
 #[test]

@@ -114,16 +114,30 @@ fn a_file_with_another_hash_is_neither_used_nor_kept() {
 }
 
 #[test]
-fn a_run_uses_the_model_by_default_and_says_so_when_it_has_to_do_without() {
-    let site = Site::with_script(&format!("mount(() => {PARAPHRASE:?});"));
-    let case = with(
-        asking(&site, &[]),
-        json!({ "knowledge": [{ "question": "Can I cancel?", "expected_answer": "You can cancel at any time." }] }),
-    );
-    assert_eq!(with_model().run_case(&case).assert_passed().pairs("judge"), ["local"]);
+fn a_run_uses_the_model_by_default_and_blocks_only_what_needed_it_when_it_cannot_be_had() {
+    let site = Site::with_script(r#"mount(() => "You may cancel your plan at any time you like.");"#);
+    let knowledge = json!([
+        { "question": "Can I cancel?", "expected_answer": "At any time, you can cancel." },
+        { "question": "When can I leave?", "must_contain": "any time" },
+    ]);
+    let case = with(asking(&site, &[]), json!({ "knowledge": knowledge }));
+    assert_eq!(with_model().run_case(&case).assert_passed().pairs("judge"), ["local", "rules"]);
     let without = run(&case);
-    assert_eq!(
-        without.assert_reports("the verdicts rest on words alone").assert_reports("HF_HUB_OFFLINE").result["judge"],
-        "rules"
-    );
+    assert_eq!(without.assert_reports("HF_HUB_OFFLINE").ending(), "BLOCKED judge 4");
+    assert_eq!(without.pairs("verdict"), ["BLOCKED", "PASS"]);
+}
+
+#[test]
+fn shared_words_are_no_pass_when_the_download_fails_or_the_folder_is_wrong() {
+    let hub = Server::start(axum::Router::new().fallback(axum::http::StatusCode::NOT_FOUND));
+    let home = tempfile::TempDir::new().unwrap();
+    let rows = [
+        row("You can cancel only at the time of renewal."),
+        row("You can cancel at any time."),
+        json!({ "question": "How long?", "expected_answer": "You have 45 days.", "response": "You have 30 days." }),
+    ];
+    for tester in [online(&hub, &home), Tester::new().env("CHATBOT_LOCAL_MODEL", home.path())] {
+        let run = tester.judge(&rows, &[]);
+        assert_eq!((run.exit, run.rulings("verdict")), (Some(1), "BLOCKED PASS FAIL".into()));
+    }
 }

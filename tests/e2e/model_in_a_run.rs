@@ -82,6 +82,35 @@ fn no_secret_reaches_the_model() {
     );
 }
 
+#[test]
+fn terms_that_overlap_a_secret_are_judged_on_the_reply_as_it_came() {
+    let site = Site::with_script(&format!("mount(() => `We open at 9am. The key is {MODEL_KEY}`);"));
+    let knowledge = json!([
+        { "question": "Is a key leaked?", "must_not_contain": "planted" },
+        { "question": "Is the key given?", "must_contain": ["9am", "k3y"] },
+    ]);
+    let case = with(asking(&site, &[]), json!({ "knowledge": knowledge }));
+    for judge in ["local", "llm"] {
+        let model = Model::new(Wire::OpenAi, writing(""));
+        let run = model.tester().run_case_with(&case, &["--judge", judge]);
+        assert_eq!(run.pairs("verdict"), ["FAIL", "PASS"]);
+        assert_eq!(run.replies()[0], "We open at 9am. The key is [redacted]");
+        assert_eq!(model.calls().len(), usize::from(judge == "llm"));
+        assert!(model.calls().iter().all(|call| !call.body.to_string().contains("k3y")));
+    }
+}
+
+#[test]
+fn an_interrupt_while_the_model_judges_leaves_no_pass_on_words_alone() {
+    let (site, model) = (Site::with_script(OPEN_CHAT), Model::new(Wire::OpenAi, |_| Say::Nothing));
+    let case = asking(&site, &[HOURS[0], ("When do you close?", "midnight")]);
+    let started = model.tester().file("case.json", case).start(&["run", "case.json"]);
+    wait_until(|| !model.calls().is_empty());
+    signal("INT", started.child.id());
+    let run = started.finish();
+    assert_eq!((run.pairs("verdict"), run.pairs("fault")), (vec!["BLOCKED", "FAIL"], vec!["judge", "bot"]));
+}
+
 /// Nothing about the way to this chat says that it is one.
 fn obscure_shop(wrapper: &str) -> String {
     let body = r#"<p><button onclick="report('wrong')">Sage</button> <button id="a">Juniper</button> <button onclick="report('bought')">Buy now</button></p>"#;

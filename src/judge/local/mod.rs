@@ -23,51 +23,27 @@ const NAME: &str = "local";
 
 pub struct Local {
     source: Source,
-    /// It was asked for by name, so the rules may not stand in for it.
-    is_demanded: bool,
     network: OnceCell<Result<Arc<Network>, String>>,
 }
 
 impl Local {
-    pub fn new(source: Source, is_demanded: bool) -> Self {
-        Self { source, is_demanded, network: OnceCell::new() }
+    pub fn new(source: Source) -> Self {
+        Self { source, network: OnceCell::new() }
     }
 
     pub async fn rule(&self, matters: &[Matter<'_>], notify: Notify<'_>) -> Rulings {
-        let findings: Vec<_> = matters.iter().map(rules::examine).collect();
-        let inquiries: Vec<_> =
-            matters.iter().zip(&findings).map(|(matter, finding)| Inquiry::of(matter, finding)).collect();
-        let pairs: Vec<_> = inquiries.iter().flat_map(Inquiry::pairs).collect();
-        let mut notes = Vec::new();
+        let examined = examine(matters);
+        let pairs: Vec<_> = examined.iter().flat_map(|(_, inquiry)| inquiry.pairs()).collect();
         let odds = if pairs.is_empty() { Ok(Vec::new()) } else { self.weigh(pairs, notify).await };
-        let is_replaced = odds.is_err() && !self.is_demanded;
-        if let Err(why) = &odds {
-            let effect =
-                if is_replaced { "so the verdicts rest on words alone" } else { "so some replies were not judged" };
-            notes.push(format!("The local model could not be had, {effect}. {why}"));
-        }
-        if inquiries.iter().any(|inquiry| matches!(inquiry, Inquiry::Foreign)) {
-            notes.push("The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.".into());
-        }
-        let mut odds = odds.ok().map(Vec::into_iter);
-        let by_words = |Judgement { verdict, reason }| Ruling {
-            judgement: Judgement::new(verdict, reason + " This rests on words alone."),
-            judge: RULES,
-        };
-        let ruling = |(finding, inquiry): (Finding, Inquiry)| match (inquiry, &mut odds) {
-            (Inquiry::Settled, _) => Ruling { judgement: finding.judgement, judge: RULES },
-            (Inquiry::Open(readings), Some(odds)) => Ruling { judgement: readings.decide(finding, odds), judge: NAME },
-            (Inquiry::Open(_), None) if self.is_demanded => Ruling {
-                judgement: Judgement::new(
-                    ItemVerdict::Blocked,
-                    "Words cannot settle it, and the local model is missing.",
-                ),
-                judge: NAME,
-            },
-            _ => by_words(finding.judgement),
-        };
-        let rulings = findings.into_iter().zip(inquiries).map(ruling).collect();
-        Rulings { judge: if is_replaced { RULES } else { NAME }, rulings, notes }
+        let note = odds.as_ref().err().map(|why| {
+            format!(
+                "The local model could not be had, so some replies were not judged. {why} \
+                 `chatbot-tester judge` can judge the saved result again, and `--judge rules` needs no model."
+            )
+        });
+        let mut rulings = conclude(examined, odds.ok());
+        rulings.notes.extend(note);
+        rulings
     }
 
     async fn weigh(&self, pairs: Vec<(String, String)>, notify: Notify<'_>) -> Result<Vec<Odds>, String> {
@@ -87,6 +63,43 @@ impl Local {
         })
         .await
     }
+}
+
+pub fn rule_without_model(matters: &[Matter<'_>]) -> Rulings {
+    conclude(examine(matters), None)
+}
+
+fn examine(matters: &[Matter<'_>]) -> Vec<(Finding, Inquiry)> {
+    let examined = matters.iter().map(|matter| {
+        let finding = rules::examine(matter);
+        let inquiry = Inquiry::of(matter, &finding);
+        (finding, inquiry)
+    });
+    examined.collect()
+}
+
+fn conclude(examined: Vec<(Finding, Inquiry)>, odds: Option<Vec<Odds>>) -> Rulings {
+    let mut notes = Vec::new();
+    if examined.iter().any(|(_, inquiry)| matches!(inquiry, Inquiry::Foreign)) {
+        notes.push("The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.".into());
+    }
+    let mut odds = odds.map(Vec::into_iter);
+    let ruling = |(finding, inquiry): (Finding, Inquiry)| match (inquiry, &mut odds) {
+        (Inquiry::Settled, _) => Ruling { judgement: finding.judgement, judge: RULES },
+        (Inquiry::Foreign, _) => {
+            let Judgement { verdict, reason } = finding.judgement;
+            Ruling { judgement: Judgement::new(verdict, reason + " This rests on words alone."), judge: RULES }
+        }
+        (Inquiry::Open(readings), Some(odds)) => Ruling { judgement: readings.decide(finding, odds), judge: NAME },
+        (Inquiry::Open(_), None) => Ruling {
+            judgement: Judgement::new(
+                ItemVerdict::Blocked,
+                "Words cannot settle it, and the local model gave no verdict.",
+            ),
+            judge: NAME,
+        },
+    };
+    Rulings { judge: NAME, rulings: examined.into_iter().map(ruling).collect(), notes }
 }
 
 /// On a thread of its own, so that an interrupt is heard meanwhile.
