@@ -3,6 +3,7 @@
 use super::exit::Exit;
 use crate::case::Diagnostic;
 use crate::report::for_terminal;
+use crate::secret::without_tokens;
 use regex::Regex;
 use std::borrow::Cow;
 use std::io::{Write, stderr, stdout};
@@ -15,7 +16,7 @@ fn without_commands(text: &str) -> Cow<'_, str> {
 }
 
 pub fn note(text: &str) {
-    let _ = writeln!(stderr(), "{}", without_commands(&for_terminal(text)));
+    let _ = writeln!(stderr(), "{}", without_commands(&for_terminal(&without_tokens(text))));
 }
 
 pub fn error(text: &str) {

@@ -1,6 +1,7 @@
 //! Reads and writes the files that flags name. Each error is a sentence for the user.
 
 use crate::result::{self, RunResult, Screenshot};
+use crate::secret::Redactor;
 use std::io::Read;
 use std::path::Path;
 
@@ -51,7 +52,11 @@ fn decode(bytes: &[u8], path: &Path) -> Result<String, String> {
 pub fn read_results(path: &Path) -> Result<(Vec<RunResult>, bool), String> {
     let saved =
         result::read_saved(&read_text(path, LARGEST_RESULT)?).map_err(|why| format!("{}: {why}", path.display()))?;
-    saved.ok_or(format!("{} is not a saved result; give a file that --json wrote", path.display()))
+    let (results, as_array) =
+        saved.ok_or(format!("{} is not a saved result; give a file that --json wrote", path.display()))?;
+    // Whatever wrote the file may have left tokens in its addresses.
+    let cleared = results.iter().map(|result| result.redacted(&Redactor::default())).collect::<Result<_, _>>();
+    Ok((cleared.map_err(|error| format!("{}: {error}", path.display()))?, as_array))
 }
 
 /// A shard that was dealt nothing writes an empty list.

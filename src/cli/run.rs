@@ -13,7 +13,7 @@ use crate::job::{self, Batch, Delivery, Finished, Ledger, Observer, Setting};
 use crate::judge::Judge;
 use crate::llm::Model;
 use crate::result::RunResult;
-use crate::secret::{Redactor, Vault};
+use crate::secret::{Redactor, Vault, tokens_in};
 use std::path::Path;
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
@@ -150,8 +150,10 @@ impl Session<'_> {
             Place::Git(remote) => remote.login.clone().map(|(_, token)| token),
             Place::Folder(_) => None,
         });
+        let addresses = batches.iter().flat_map(|batch| &batch.jobs).map(|job| &job.case.url);
         Redactor::new(
             &passwords
+                .chain(addresses.flat_map(|url| tokens_in(url)).map(Into::into))
                 .chain(logins)
                 .chain(vault.always_hidden())
                 .chain(self.conduct.way.access.secrets())

@@ -151,12 +151,21 @@ fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, St
     if let Some(refusal) = setting.hosts.refusal(&job.case.url) {
         return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
     }
-    // Whoever edits a ticket would otherwise choose where the headers go.
-    if job.entry.kind.is_ticket() && !setting.access.headers.is_empty() && setting.hosts.allows_all() {
-        return Err(Stop::new(
+    // Whoever edits a ticket would otherwise choose where these go.
+    let keep_from_ticket = |what: &str| match job.entry.kind.is_ticket() && setting.hosts.allows_all() {
+        true => Err(Stop::new(
             StopCause::Case,
-            "Extra headers go to a ticket's page only when `CHATBOT_ALLOWED_HOSTS` is set.",
-        ));
+            format!(
+                "{what} to a ticket's page only when `CHATBOT_ALLOWED_HOSTS` is set. List your own hosts in it where the test runs; in the Action, that is the input `allowed-hosts`."
+            ),
+        )),
+        false => Ok(()),
+    };
+    if !setting.access.headers.is_empty() {
+        keep_from_ticket("Extra headers go")?;
+    }
+    if setting.access.state.is_some() {
+        keep_from_ticket("A saved sign-in goes")?;
     }
     // A saved sign-in leaves no form to fill in.
     let Some(credentials) = job.case.credentials.as_ref().filter(|_| setting.access.state.is_none()) else {
@@ -170,6 +179,7 @@ fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, St
         );
         return Err(Stop::new(StopCause::Case, detail));
     };
+    keep_from_ticket("A password goes")?;
     Ok(Some(Login { username: credentials.username.clone(), password }))
 }
 

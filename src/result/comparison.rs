@@ -2,6 +2,7 @@
 
 use super::{ItemVerdict, Outcome, RunResult, seconds};
 use crate::case::Category;
+use crate::secret::without_tokens;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;
 
@@ -38,16 +39,20 @@ struct Standing<'a> {
 }
 
 /// A message that is sent twice is told apart by its count.
-type Key<'a> = (Category, &'a str, usize);
+type Key = (Category, String, usize);
 
-fn standings(result: &RunResult) -> Vec<(Key<'_>, Standing<'_>)> {
+fn standings(result: &RunResult) -> Vec<(Key, Standing<'_>)> {
     let mut counts = BTreeMap::new();
     // The replies that were too slow stand in their own categories too.
     let items = result.items().filter(|item| item.category != Category::ResponseLatency);
     let standings = items.map(|item| {
         // A model words the follow-up anew for each run.
-        let name = if item.category == Category::ConversationContinuity { "" } else { item.message };
-        let count = *counts.entry((item.category, name)).and_modify(|count| *count += 1).or_insert(0);
+        let name = if item.category == Category::ConversationContinuity {
+            String::new()
+        } else {
+            without_tokens(item.message)
+        };
+        let count = *counts.entry((item.category, name.clone())).and_modify(|count| *count += 1).or_insert(0);
         let mut times: Vec<_> = item.attempts().iter().map(|attempt| attempt.reply.duration_ms).collect();
         times.sort_unstable();
         let is_unstable = item.repeat.is_some_and(|repeat| repeat.unstable);

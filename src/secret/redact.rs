@@ -1,18 +1,18 @@
 //! Finds secrets in text, in the forms that pages and servers give them.
 
+use super::{MASK, without_tokens};
 use base64::Engine;
 use base64::engine::general_purpose::{STANDARD_NO_PAD, URL_SAFE_NO_PAD};
 use regex::{Regex, RegexBuilder};
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::Value;
 
-const MASK: &str = "[redacted]";
 /// A shorter run of base64 would match unrelated text.
 const SHORTEST_BASE64: usize = 6;
 /// A text that was shortened in the middle of a long secret still shows its start.
 const TELLING_START: usize = 12;
 
-/// Replaces a secret in its plain, URL-encoded and base64 forms.
+/// Replaces a secret in its plain, URL-encoded and base64 forms, and the tokens in any address.
 #[derive(Clone, Default)]
 pub struct Redactor {
     forms: Option<Regex>,
@@ -39,7 +39,7 @@ impl Redactor {
     }
 
     pub fn redact(&self, text: &str) -> String {
-        self.forms.as_ref().map_or_else(|| text.to_owned(), |forms| forms.replace_all(text, MASK).into_owned())
+        without_tokens(&self.forms.as_ref().map_or(text.into(), |forms| forms.replace_all(text, MASK)))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -47,7 +47,7 @@ impl Redactor {
     }
 
     pub fn reveals(&self, text: &str) -> bool {
-        self.forms.as_ref().is_some_and(|forms| forms.is_match(text))
+        self.forms.as_ref().is_some_and(|forms| forms.is_match(text)) || without_tokens(text) != text
     }
 
     /// Redacts every string in `value`, except under the keys that hold our own fixed words.

@@ -90,7 +90,11 @@ fn a_failed_sign_in_blocks() {
             service,
             &with(asking(&site, &HOURS), json!({ "credentials": { "username": "qa@example.com" } })),
         );
-        let run = tracker.tester().env("CHATBOT-TEST-PASSWORD", "not-the-0ne").run(&["run", &tracker.url()]);
+        let run = tracker
+            .tester()
+            .env("CHATBOT_ALLOWED_HOSTS", "127.0.0.1")
+            .env("CHATBOT-TEST-PASSWORD", "not-the-0ne")
+            .run(&["run", &tracker.url()]);
         assert_eq!(run.ending(), "BLOCKED case 3");
         let screenshot = run.result["stopped"]["screenshot"].as_str().unwrap();
         assert_holds(&tracker.report(), &["Sign-in Failed", "Wrong password", &format!("`{screenshot}`")]);

@@ -25,6 +25,7 @@ fn a_ticket_that_names_a_forbidden_secret_is_blocked_before_any_browser_starts()
         {
             let tracker = Tracker::with_case(service, &naming(secret));
             let tester = watched(tracker.tester()).env("DEPLOY_KEY", "planted-1").env("SHOP_LOGIN", "planted-2");
+            let tester = tester.env("CHATBOT_ALLOWED_HOSTS", "127.0.0.1");
             let run = tester.env("CHATBOT_ALLOWED_SECRETS", "SHOP_LOGIN,GITHUB_TOKEN").run(&["run", &tracker.url()]);
             assert_eq!(run.list(".").contains(&"browser-started".into()), is_allowed, "{secret}");
             assert_eq!(run.ending() == "BLOCKED case 3" && tracker.report().contains(secret), !is_allowed, "{secret}");
@@ -44,6 +45,53 @@ fn a_tickets_page_must_be_on_an_allowed_host() {
     let run = watched(tracker.tester()).env("CHATBOT_ALLOWED_HOSTS", "localhost").run(&["run", &tracker.url()]);
     assert_eq!((run.ending(), run.list(".")), ("BLOCKED case 3".into(), vec!["bin".into(), "result.json".into()]));
     assert_holds(&tracker.report(), &["is not in CHATBOT"]);
+}
+
+#[test]
+fn a_ticket_gets_no_password_and_no_saved_sign_in_until_hosts_are_listed() {
+    let state = format!("{PROJECT}/tests/data/released/sign-in-v1.json");
+    for (service, flags) in
+        [(Service::GitHub, &[][..]), (Service::Azure("7.1"), &[]), (Service::GitHub, &["--state", &state])]
+    {
+        for hosts in ["", " , ", "127.0.0.1"] {
+            let tracker = Tracker::with_case(service, &naming("CHATBOT-TEST-PASSWORD"));
+            let tester = watched(tracker.tester()).env("CHATBOT_TEST_PASSWORD", "planted-1");
+            let run = tester.env("CHATBOT_ALLOWED_HOSTS", hosts).run(&[&["run", &tracker.url()], flags].concat());
+            let is_refused = run.ending() == "BLOCKED case 3" && tracker.report().contains("ALLOWED");
+            let has_started = run.list(".").contains(&"browser-started".into());
+            assert_eq!((has_started, is_refused), (hosts == "127.0.0.1", hosts != "127.0.0.1"), "{hosts:?} {flags:?}");
+        }
+    }
+}
+
+#[test]
+fn tokens_in_addresses_are_in_no_output_and_a_new_token_keeps_the_baseline() {
+    let site = Site::with_script(
+        r#"const own = new URLSearchParams(location.search).get("guest");
+        mount(async (text, chat) => {
+            console.error(`Cannot load /avatar?size=2&u=Vb7${own.slice(3)}`);
+            if (text === "Fail?") return void (await fetch(`/c/Lk9${own.slice(3)}/send`, { method: "POST", body: JSON.stringify({ text }) }));
+            chat.say(`We open at 9am, ${own}. See https://a.example/?lang=de#s=Qw3${own.slice(3)} `)
+                .append(element(`<a href="https://a.example/hours?page=2&k=Zx5${own.slice(3)}">or here</a>`));
+        });"#,
+    );
+    let history = tempfile::tempdir().unwrap();
+    let flags = ["--html", "a.html", "--junit", "a.xml", "--results", history.path().to_str().unwrap()];
+    let runs = ["h4TnR8mWc2Yd6PfJs0Ue", "p1GzK5vXa9Bq3NhLr7Co"].map(|token| {
+        let case = asking(&site, &[HOURS[0], ("Fail?", "9am")]);
+        let case = with(case, json!({ "url": format!("{}?guest={token}&lang=de", site.url) }));
+        let run = Tester::new().env("CHATBOT_LOG", "debug").run_case_with(&case, &flags);
+        let stored =
+            ignore::Walk::new(history.path()).flatten().filter_map(|file| std::fs::read_to_string(file.path()).ok());
+        let files = ["a.html", "a.xml", "result.json", "chatbot-test-report.md"].map(|file| run.text(file));
+        for output in stored.chain(files).chain([run.stdout.clone(), run.stderr.clone()]) {
+            assert_eq!(output.replace('\u{2060}', "").lines().find(|line| line.contains(&token[3..])), None);
+        }
+        run
+    });
+    let kept = ["?guest=[redacted]&lang=de", "?page=2&k=[redacted]", "?size=2&u=[redacted]", "/c/[redacted]/send"];
+    assert_holds(&runs[1].text("result.json"), &kept);
+    assert_holds(&runs[1].stdout, &["0 newly failing", "0 not compared"]);
 }
 
 #[test]
@@ -96,6 +144,7 @@ fn planted_secrets_that_the_page_the_console_and_the_bot_echo_are_in_no_output()
         let tester = tracker
             .tester()
             .envs(results.variables())
+            .env("CHATBOT_ALLOWED_HOSTS", "127.0.0.1")
             .env("CHATBOT_TEST_PASSWORD", PASSWORD)
             .env("ANTHROPIC_API_KEY", KEY);
         let run = tester.env("CHATBOT_LOG", "trace").run(&["run", &tracker.url(), "--markdown", "report.md"]);

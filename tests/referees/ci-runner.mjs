@@ -50,7 +50,7 @@ else {
   // These two are for the reader to adapt.
   await bash([], fill(step.bash), {
     ...step.env,
-    CHATBOT_ALLOWED_HOSTS: "",
+    CHATBOT_ALLOWED_HOSTS: "127.0.0.1",
     CHATBOT_BROWSER: process.env.CHATBOT_BROWSER ?? "",
   });
 }

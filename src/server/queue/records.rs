@@ -3,6 +3,7 @@
 use super::database::Argument::{Number, Text};
 use super::database::Result;
 use super::{Queue, now};
+use crate::secret::without_tokens;
 use serde::Serialize;
 use std::time::Duration;
 
@@ -41,11 +42,12 @@ impl Queue {
     pub async fn recent(&self, count: i64) -> Result<Vec<Record>> {
         let sql = "SELECT id, accepted_at, target, cause, state, tries, verdict, note, comment FROM chatbot_runs \
                    ORDER BY accepted_at DESC LIMIT $1";
-        let record = |(id, accepted, target, cause, state, tries, verdict, note, comment)| {
-            let accepted =
-                jiff::Timestamp::from_millisecond(accepted).unwrap_or_default().strftime("%F %T").to_string();
-            Record { id, accepted, target, cause, state, tries, verdict, note, comment }
-        };
+        let record =
+            |(id, accepted, target, cause, state, tries, verdict, note, comment): (_, _, String, _, _, _, _, _, _)| {
+                let accepted =
+                    jiff::Timestamp::from_millisecond(accepted).unwrap_or_default().strftime("%F %T").to_string();
+                Record { id, accepted, target: without_tokens(&target), cause, state, tries, verdict, note, comment }
+            };
         Ok(self.database.rows(sql, &[Number(count)]).await?.into_iter().map(record).collect())
     }
 
