@@ -15,10 +15,19 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    /// First removes what killed runs have left.
     pub fn new() -> std::io::Result<Self> {
-        sweep();
-        let root = tempfile::Builder::new().prefix(PREFIX).tempdir()?.keep();
+        Self::make(&std::env::temp_dir())
+    }
+
+    /// For a program that cannot see the system's temporary folder.
+    pub fn inside(parent: &Path) -> std::io::Result<Self> {
+        fs::create_dir_all(parent).and_then(|()| Self::make(parent))
+    }
+
+    /// First removes what killed runs have left.
+    fn make(parent: &Path) -> std::io::Result<Self> {
+        sweep(parent);
+        let root = tempfile::Builder::new().prefix(PREFIX).tempdir_in(parent)?.keep();
         let mut scratch = Self { path: root.join("files"), root, lock: None };
         // It gets its name only once it is locked, so no sweep can find it free.
         let draft = scratch.root.join("draft");
@@ -48,8 +57,8 @@ impl Drop for Scratch {
     }
 }
 
-fn sweep() {
-    let entries = fs::read_dir(std::env::temp_dir()).into_iter().flatten().flatten();
+fn sweep(parent: &Path) {
+    let entries = fs::read_dir(parent).into_iter().flatten().flatten();
     for entry in entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(PREFIX)) {
         let lock = entry.path().join(LOCK);
         let is_left =

@@ -1,21 +1,48 @@
 //! How a page gets to a site that is not public: a saved sign-in, extra headers and a proxy.
 
-use super::SavedState;
+use super::{SavedState, lock};
 use crate::secret::{HostPolicy, is_telling};
 use percent_encoding::percent_decode_str;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
+use std::collections::HashMap;
+use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 use url::Url;
 
-#[derive(Default)]
+/// A server must try again some time, since the account may have been mended.
+const REFUSAL_MEMORY: Duration = Duration::from_secs(3600);
+
+#[derive(Clone, Default)]
 pub struct Access {
     pub state: Option<SavedState>,
     pub headers: Vec<(String, SecretString)>,
     /// The hosts that get the headers besides the page's own origin.
     pub header_hosts: Option<HostPolicy>,
     pub proxy: Option<Proxy>,
+    /// A public page may reach private addresses.
+    pub allows_local_network: bool,
+    pub refusals: Refusals,
 }
 
+/// The sign-ins that sites have refused lately. Trying one again could lock the account.
+#[derive(Clone, Default)]
+pub struct Refusals(Arc<Mutex<HashMap<String, (Instant, String)>>>);
+
+impl Refusals {
+    /// `attempt` is a digest of the site, the user and the password.
+    pub fn note(&self, attempt: String, reason: String) {
+        lock(&self.0).insert(attempt, (Instant::now(), reason));
+    }
+
+    pub fn reason(&self, attempt: &str) -> Option<String> {
+        let mut refusals = lock(&self.0);
+        refusals.retain(|_, (at, _)| at.elapsed() < REFUSAL_MEMORY);
+        refusals.get(attempt).map(|(_, reason)| reason.clone())
+    }
+}
+
+#[derive(Clone)]
 pub struct Proxy {
     pub(super) server: String,
     pub(super) login: Option<(String, SecretString)>,
@@ -31,6 +58,16 @@ impl Proxy {
             server: format!("{}://{}", url.scheme(), &url[url::Position::BeforeHost..url::Position::AfterPort]),
             login: url.password().map(|password| (decoded(url.username()), decoded(password).into())),
         })
+    }
+
+    /// Whether it has stopped taking connections. One that dies under a request looks like a server that hung up.
+    pub async fn is_down(&self) -> bool {
+        let Ok(url) = Url::parse(&self.server) else { return false };
+        let address = format!("{}:{}", url.host_str().unwrap_or_default(), url.port_or_known_default().unwrap_or(1080));
+        !matches!(
+            tokio::time::timeout(Duration::from_secs(5), tokio::net::TcpStream::connect(address)).await,
+            Ok(Ok(_))
+        )
     }
 }
 

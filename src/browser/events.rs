@@ -1,9 +1,11 @@
 //! Follows a page's targets, frames, dialogs and requests, and answers the events that would block it.
 
 use super::connection::{Connection, Event, Listener};
+use super::denial::Denials;
 use super::links::Links;
 use super::page::PageOptions;
-use super::traffic::{Traffic, TrafficLog};
+use super::traffic::{Traffic, TrafficLog, retry_after};
+use super::user_agent::user_agent_override;
 use super::{console, lock, text};
 use crate::logbook::Level;
 use base64::Engine;
@@ -11,6 +13,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
 const WORLD: &str = "chatbot-tester";
 const KEPT_DIALOGS: usize = 20;
@@ -41,6 +44,7 @@ pub struct PageState {
     pub loading: HashSet<String>,
     pub traffic: TrafficLog,
     pub links: Links,
+    pub denials: Denials,
     pub dialogs: Vec<String>,
     pub accepts_dialogs: bool,
     pub console_errors: Vec<String>,
@@ -48,6 +52,8 @@ pub struct PageState {
     pub serves_blanks: bool,
     /// The HTTP status of the newest main document.
     pub status: u16,
+    /// How long its server asked us to wait.
+    pub retry_after: Option<Duration>,
     /// Why the host policy last stopped a page from opening.
     pub refusal: Option<String>,
     /// The request that we last gave HTTP credentials for.
@@ -131,9 +137,7 @@ impl Watcher {
                 post("Emulation.setLocaleOverride", json!({ "locale": locale }));
             }
             if let Some(agent) = &self.options.user_agent {
-                let identity =
-                    json!({ "userAgent": agent, "acceptLanguage": self.options.locale.as_deref().unwrap_or_default() });
-                post("Emulation.setUserAgentOverride", identity);
+                post("Emulation.setUserAgentOverride", user_agent_override(agent, self.options.locale.as_deref()));
             }
         }
         if kind == "page" {
@@ -176,9 +180,12 @@ impl Watcher {
     fn record_traffic(self: Arc<Self>, event: &Event) {
         let mut state = lock(&self.state);
         if text(&event.params, "/type") == "Document" && state.is_window(text(&event.params, "/frameId")) {
-            let status = event.params["response"]["status"].as_u64();
-            state.status = status.and_then(|code| code.try_into().ok()).unwrap_or(state.status);
+            let response = &event.params["response"];
+            if let Some(status) = response["status"].as_u64().and_then(|code| code.try_into().ok()) {
+                (state.status, state.retry_after) = (status, retry_after(&response["headers"]));
+            }
         }
+        state.denials.record(event);
         let Some(id) = state.traffic.record(event).map(str::to_owned) else { return };
         drop(state);
         let session = event.session.to_owned();

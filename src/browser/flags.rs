@@ -1,6 +1,6 @@
-//! The flags of every browser that is started for us, here or by a driver.
+//! The flags and preferences of every browser that is started for us, here or by a driver.
 
-const ALWAYS: [&str; 14] = [
+const ALWAYS: [&str; 15] = [
     "--no-first-run",
     "--no-default-browser-check",
     "--disable-quic",
@@ -13,11 +13,18 @@ const ALWAYS: [&str; 14] = [
     "--password-store=basic",
     "--use-mock-keychain",
     "--mute-audio",
+    // In an elevated Windows shell, Chrome would start another process and exit.
+    "--do-not-de-elevate",
     // Each context would otherwise start a hidden renderer for the address bar.
     "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,Translate",
     // Without a mouse, widgets choose their touch layout.
     "--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4",
 ];
+
+/// Some builds block third-party cookies, without which a widget in a cross-site frame loses its session.
+pub fn preferences() -> serde_json::Value {
+    serde_json::json!({ "profile": { "cookie_controls_mode": 0 } })
+}
 
 /// Chromium does not start as root with its sandbox on.
 pub fn common(headed: bool, as_root: bool) -> Vec<&'static str> {

@@ -25,6 +25,12 @@ pub struct LaunchOptions {
     pub authorities: Vec<String>,
 }
 
+impl LaunchOptions {
+    pub(super) fn variable(&self, name: &str) -> Option<&OsString> {
+        self.environment.iter().find(|(known, _)| known == name).map(|(_, value)| value)
+    }
+}
+
 pub struct Browser {
     connection: Connection,
     process: Option<Process>,
@@ -52,6 +58,16 @@ impl Browser {
     /// A page in a context of its own, with no cookies or storage.
     pub async fn new_page(&self, options: PageOptions) -> Result<Page> {
         Page::open(self.connection.clone(), options).await
+    }
+
+    /// What this machine lacks, if the browser has said so.
+    pub fn advice(&self) -> Option<&'static str> {
+        let advice = "The browser found no font. Install one, for instance with `sudo apt install fonts-liberation`.";
+        self.process.as_ref()?.lacks_fonts.load(std::sync::atomic::Ordering::Relaxed).then_some(advice)
+    }
+
+    pub fn is_local(&self) -> bool {
+        self.process.is_some()
     }
 
     pub fn is_alive(&self) -> bool {

@@ -36,7 +36,7 @@ pub struct PageOptions {
     /// Where the console and the requests are recorded, if they are.
     pub activity: Option<Arc<Activity>>,
     pub access: Arc<Access>,
-    /// The origin that gets the extra headers.
+    /// The origin of the page under test, which gets the extra headers.
     pub home: Option<url::Origin>,
 }
 
@@ -51,10 +51,9 @@ struct Context(Arc<Watcher>);
 
 impl Page {
     pub(super) async fn open(connection: Connection, mut options: PageOptions) -> Result<Self> {
-        if options.locale.is_some() && options.user_agent.is_none() {
-            // The language header can only be set together with a user agent.
+        if options.user_agent.is_none() {
             let version = connection.call("", "Browser.getVersion", json!({})).await?;
-            options.user_agent = Some(text(&version, "/userAgent").into());
+            options.user_agent = Some(text(&version, "/userAgent").replace("HeadlessChrome", "Chrome"));
         }
         let mut wanted = json!({ "disposeOnDetach": true });
         if let Some(proxy) = &options.access.proxy {
@@ -63,6 +62,12 @@ impl Page {
         let created = connection.call("", "Target.createBrowserContext", wanted).await?;
         let context = text(&created, "/browserContextId").to_owned();
         connection.post("", "Browser.setDownloadBehavior", json!({ "behavior": "deny", "browserContextId": context }));
+        // Chromium 145 split the first of these into the other two, and each version refuses what it does not know.
+        let permissions = ["local-network-access", "local-network", "loopback-network"];
+        for name in permissions.into_iter().filter(|_| options.access.allows_local_network) {
+            let grant = json!({ "permission": { "name": name }, "setting": "granted", "browserContextId": context });
+            connection.post("", "Browser.setPermission", grant);
+        }
         let target = json!({ "url": "about:blank", "browserContextId": context });
         let watcher = Arc::new(Watcher { connection: connection.clone(), context, options, state: Mutex::default() });
         connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
@@ -134,6 +139,16 @@ impl Page {
     /// The HTTP status of the document in view.
     pub fn status(&self) -> u16 {
         lock(&self.watcher.state).status
+    }
+
+    /// How long the server of the document in view asked us to wait.
+    pub fn retry_after(&self) -> Option<Duration> {
+        lock(&self.watcher.state).retry_after
+    }
+
+    /// What has kept the page's requests from their servers on our side, each with its remedy.
+    pub fn denials(&self) -> Vec<String> {
+        lock(&self.watcher.state).denials.explained.clone()
     }
 
     /// Whether HTTP credentials were asked for and given.

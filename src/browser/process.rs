@@ -1,12 +1,15 @@
 //! Starts the browser, and makes sure that neither it nor its folder outlives us.
 
 use super::connection::Connection;
+use super::locate::snap_folder;
 use super::{Error, LaunchOptions, Result, flags, remote};
 use crate::scratch::Scratch;
 use serde_json::json;
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 use tokio::io::AsyncReadExt;
 use tokio::process::{Child, ChildStderr, Command};
@@ -15,11 +18,15 @@ use url::Url;
 
 const START_LIMIT: Duration = Duration::from_secs(60);
 const KEPT_OUTPUT: usize = 2000;
+/// Chromium makes a socket 46 characters below it, and the path of a socket may have 103.
+const LONGEST_TMPDIR: usize = 57;
 
 pub struct Process {
     child: Child,
     group: Option<u32>,
     folder: Scratch,
+    /// It has said that it finds no font, without which it dies on the first text that it draws.
+    pub lacks_fonts: Arc<AtomicBool>,
 }
 
 impl Process {
@@ -30,20 +37,23 @@ impl Process {
                 program.display()
             ))
         };
-        let folder = Scratch::new().map_err(|error| {
+        let home = options.variable("HOME").map(Path::new);
+        let shared = home.and_then(|home| snap_folder(program, home));
+        let folder = shared.map_or_else(Scratch::new, |shared| Scratch::inside(&shared)).map_err(|error| {
             Error::Launch(format!(
                 "No temporary folder could be made for the browser: {error}. Free some space, or set TMPDIR."
             ))
         })?;
-        trust(&options.authorities, folder.path()).map_err(|error| failure(&error))?;
+        write_preferences(&options.authorities, folder.path()).map_err(|error| failure(&error))?;
         let mut command = command(program, options, folder.path());
         let pipe = if options.use_port { None } else { attach_pipe(&mut command).map_err(|error| failure(&error))? };
         command.arg(if pipe.is_some() { "--remote-debugging-pipe" } else { "--remote-debugging-port=0" });
         let mut child = command.spawn().map_err(|error| failure(&error))?;
         // The command holds the child's end of the pipe, which must close for us to see the browser exit.
         drop(command);
-        let output = tokio::spawn(last_output(child.stderr.take()));
-        let mut process = Self { group: child.id(), child, folder };
+        let lacks_fonts = Arc::<AtomicBool>::default();
+        let output = tokio::spawn(last_output(child.stderr.take(), lacks_fonts.clone()));
+        let mut process = Self { group: child.id(), child, folder, lacks_fonts };
         let connect = async {
             let connection = match pipe {
                 Some(connection) => connection,
@@ -83,16 +93,14 @@ impl Process {
     }
 }
 
-/// This is the preference behind the policy `CACertificates`, so names, dates and chains are still checked.
-fn trust(authorities: &[String], profile: &Path) -> std::io::Result<()> {
-    if authorities.is_empty() {
-        return Ok(());
+fn write_preferences(authorities: &[String], profile: &Path) -> std::io::Result<()> {
+    let mut preferences = flags::preferences();
+    if !authorities.is_empty() {
+        // This is the preference behind the policy `CACertificates`, so names, dates and chains are still checked.
+        preferences["certificates"] = json!({ "ca_certificates": authorities });
     }
     std::fs::create_dir(profile.join("Default"))?;
-    std::fs::write(
-        profile.join("Default/Preferences"),
-        json!({ "certificates": { "ca_certificates": authorities } }).to_string(),
-    )
+    std::fs::write(profile.join("Default/Preferences"), preferences.to_string())
 }
 
 fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
@@ -103,6 +111,9 @@ fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
     command.env_clear().envs(options.environment.iter().cloned());
     // Crash dumps, and the folder that the sound library makes for a page that chimes, would otherwise stay behind.
     command.env("BREAKPAD_DUMP_LOCATION", folder).env("PULSE_RUNTIME_PATH", folder.join("pulse"));
+    if cfg!(unix) && options.variable("TMPDIR").is_some_and(|folder| folder.len() > LONGEST_TMPDIR) {
+        command.env("TMPDIR", "/tmp");
+    }
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);
     #[cfg(unix)]
     command.process_group(0);
@@ -135,11 +146,12 @@ fn explain(output: &str) -> String {
 }
 
 /// Drains the browser's error output, which would otherwise block it, and keeps the end.
-async fn last_output(stream: Option<ChildStderr>) -> String {
+async fn last_output(stream: Option<ChildStderr>, lacks_fonts: Arc<AtomicBool>) -> String {
     let (mut kept, mut chunk) = (Vec::new(), [0; 4096]);
     let Some(mut stream) = stream else { return String::new() };
     while let Ok(count @ 1..) = stream.read(&mut chunk).await {
         kept.extend_from_slice(&chunk[..count]);
+        lacks_fonts.fetch_or(String::from_utf8_lossy(&kept).contains("Could not find any font"), Relaxed);
         kept.drain(..kept.len().saturating_sub(KEPT_OUTPUT));
     }
     String::from_utf8_lossy(&kept).into_owned()

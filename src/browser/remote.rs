@@ -68,7 +68,8 @@ async fn devtools_socket(address: &Url) -> std::result::Result<Option<Url>, Stri
 async fn open_session(grid: &Url, headed: bool, session: &mut Option<Session>) -> std::result::Result<Url, String> {
     // A driver on this machine is taken to run as we do.
     let args = flags::common(headed, net::is_loopback(grid) && flags::is_root());
-    let wanted = json!({ "browserName": "chrome", "goog:chromeOptions": { "args": args } });
+    let wanted =
+        json!({ "browserName": "chrome", "goog:chromeOptions": { "args": args, "prefs": flags::preferences() } });
     let asking = request(Method::POST, &below(grid, "session"))?.header("content-type", "application/json");
     let asking = asking.body(json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).timeout(SESSION_LIMIT);
     let response = asking.send().await.map_err(|error| net::cause(&error))?;

@@ -1,6 +1,6 @@
 //! A saved sign-in: Playwright's storage state, with session storage and a version added.
 
-use super::{Page, Result, lock};
+use super::{Error, Page, Result, lock};
 use regex::Regex;
 use secrecy::SecretString;
 use serde::{Deserialize, Serialize};
@@ -14,6 +14,8 @@ const FORMAT_VERSION: u32 = 1;
 const MOST_SECRETS: usize = 300;
 const LONGEST_SECRET: usize = 100;
 const BLANK_LIMIT: Duration = Duration::from_secs(20);
+const POLL: Duration = Duration::from_millis(25);
+const MOST_TRIES: usize = 80;
 
 #[derive(Clone, Serialize, Deserialize)]
 pub struct SavedState {
@@ -46,12 +48,18 @@ struct Cookie {
     same_site: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     partition_key: Option<Value>,
+    /// Playwright's name for a part of the partition's key.
+    #[serde(rename = "_crHasCrossSiteAncestor", default, skip_serializing)]
+    has_cross_site_ancestor: Option<bool>,
 }
 
 #[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 struct Storage {
     origin: String,
+    /// The page in whose frame it was read, if that was of another origin.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    top_level_origin: Option<String>,
     local_storage: Vec<Item>,
     session_storage: Vec<Item>,
 }
@@ -83,7 +91,8 @@ impl Cookie {
             });
         }
         if let Some(Value::String(site)) = &self.partition_key {
-            cookie["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": true });
+            let is_cross_site = self.has_cross_site_ancestor.unwrap_or(true);
+            cookie["partitionKey"] = json!({ "topLevelSite": site, "hasCrossSiteAncestor": is_cross_site });
         }
         cookie
     }
@@ -153,7 +162,9 @@ impl Page {
     pub async fn note_state(&self, state: &mut SavedState) -> Result<()> {
         for frame in self.frames()?.into_iter().rev() {
             let Ok(Some(storage)) = frame.call::<Option<Storage>>("readStorage", Value::Null).await else { continue };
-            state.origins.retain(|known| known.origin != storage.origin);
+            state
+                .origins
+                .retain(|known| known.origin != storage.origin || known.top_level_origin != storage.top_level_origin);
             state
                 .origins
                 .extend(Some(storage).filter(|one| !(one.local_storage.is_empty() && one.session_storage.is_empty())));
@@ -175,21 +186,53 @@ impl Page {
             self.watcher.connection.call("", "Storage.setCookies", wanted).await.ok();
         }
         lock(&self.watcher.state).serves_blanks = true;
-        for storage in state.origins.iter().filter(|storage| storage.origin.starts_with("http")) {
-            if self.navigate(&storage.origin, BLANK_LIMIT).await?.is_ok() {
-                self.write_storage(storage).await?;
+        let home = self.watcher.options.home.as_ref().map(url::Origin::ascii_serialization);
+        let (embedded, own): (Vec<_>, Vec<_>) = state
+            .origins
+            .iter()
+            .filter(|storage| storage.origin.starts_with("http"))
+            .partition(|storage| storage.top_level_origin.is_some());
+        for storage in own {
+            self.write_storage(storage, &storage.origin).await?;
+            // Playwright's files do not say whether an origin was a page or a frame.
+            if let Some(home) = home.as_ref().filter(|home| **home != storage.origin) {
+                self.write_storage(storage, home).await?;
             }
+        }
+        for storage in embedded {
+            self.write_storage(storage, storage.top_level_origin.as_ref().unwrap_or(&storage.origin)).await?;
         }
         lock(&self.watcher.state).serves_blanks = false;
         Ok(())
     }
 
-    async fn write_storage(&self, storage: &Storage) -> Result<()> {
-        let script = format!(
-            "for (const [area, items] of Object.entries({})) \
-             if (Array.isArray(items)) for (const {{ name, value }} of items) window[area].setItem(name, value);",
-            json!(storage)
-        );
-        self.call("Runtime.evaluate", json!({ "expression": script })).await.map(drop)
+    /// Writes it as its origin sees it in a window that shows `top`.
+    async fn write_storage(&self, storage: &Storage, top: &str) -> Result<()> {
+        if self.navigate(top, BLANK_LIMIT).await?.is_err() {
+            return Ok(());
+        }
+        if top != storage.origin {
+            self.call_innermost("embed", json!(storage.origin)).await?;
+        }
+        self.call_innermost("writeStorage", json!(storage)).await
     }
+
+    /// Calls our script in the last frame, once that has a document. A frame that the browser denies never has.
+    async fn call_innermost(&self, name: &str, argument: Value) -> Result<()> {
+        for _ in 0..MOST_TRIES {
+            let frame = self.frames()?.pop().ok_or(Error::Closed)?;
+            match frame.call::<Value>(name, argument.clone()).await {
+                Err(Error::Gone) | Ok(Value::Bool(false)) => tokio::time::sleep(POLL).await,
+                called => return called.map(drop),
+            }
+        }
+        Ok(())
+    }
+}
+
+#[test]
+fn a_partitioned_cookie_of_playwright_keeps_its_whole_key() {
+    let cookie = json!({ "name": "a", "value": "b", "domain": "x.test", "path": "/", "partitionKey": "https://x.test", "_crHasCrossSiteAncestor": false });
+    let key = json!({ "topLevelSite": "https://x.test", "hasCrossSiteAncestor": false });
+    assert_eq!(serde_json::from_value::<Cookie>(cookie).unwrap().to_parameter()["partitionKey"], key);
 }

@@ -1,11 +1,13 @@
 //! What a page sends and receives through requests, event streams and sockets.
 
 use super::connection::Event;
+use super::denial::error_of;
 use super::text;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::Value;
 use std::collections::{HashMap, VecDeque};
+use std::time::Duration;
 
 const KEPT_BYTES: usize = 8 << 20;
 const LARGEST_CHUNK: usize = 2 << 20;
@@ -21,7 +23,7 @@ pub enum Channel {
 #[derive(Clone, Debug)]
 pub enum Traffic {
     Started { id: String, channel: Channel, method: String, url: String, body: String },
-    Answered { id: String, status: u16 },
+    Answered { id: String, status: u16, retry_after: Option<Duration> },
     Received { id: String, data: Vec<u8> },
     Ended { id: String, error: Option<String> },
     SocketSent { data: Vec<u8> },
@@ -46,11 +48,14 @@ impl TrafficLog {
         let step = match (event.method, channel) {
             ("Network.requestWillBeSent", None) => self.start(id, params)?,
             ("Network.responseReceived", Some(channel)) => {
-                let status = params["response"]["status"].as_u64().and_then(|code| code.try_into().ok());
-                self.push(Traffic::Answered { id, status: status.unwrap_or_default() });
+                self.push(answered(id, &params["response"]["status"], &params["response"]["headers"]));
                 let kind = text(params, "/response/mimeType");
                 let is_media = ["image/", "audio/", "video/", "font/"].iter().any(|media| kind.starts_with(media));
                 return (channel == Channel::Request && !is_media).then_some(request_id);
+            }
+            // A gateway's refusal often lacks the CORS headers, and is then reported nowhere else.
+            ("Network.responseReceivedExtraInfo", _) if params["statusCode"] == 429 => {
+                answered(id, &params["statusCode"], &params["headers"])
             }
             ("Network.dataReceived", Some(Channel::Request)) => {
                 Traffic::Received { id, data: STANDARD.decode(params["data"].as_str()?).ok()? }
@@ -60,9 +65,7 @@ impl TrafficLog {
             }
             ("Network.loadingFinished" | "Network.loadingFailed", Some(_)) => {
                 self.open.remove(request_id);
-                // A page that stops reading after the last word cancels a perfectly good stream.
-                let error = params["errorText"].as_str().filter(|_| params["canceled"] != true);
-                Traffic::Ended { id, error: error.map(str::to_owned) }
+                Traffic::Ended { id, error: error_of(event) }
             }
             ("Network.webSocketClosed", _) => Traffic::Ended { id, error: None },
             ("Network.webSocketFrameSent", _) => Traffic::SocketSent { data: frame_data(params) },
@@ -102,6 +105,16 @@ impl TrafficLog {
         let field = |name| text(&params["request"], name).to_owned();
         Some(Traffic::Started { id, channel, method: field("/method"), url: field("/url"), body: field("/postData") })
     }
+}
+
+fn answered(id: String, status: &Value, headers: &Value) -> Traffic {
+    let status = status.as_u64().and_then(|code| code.try_into().ok()).unwrap_or_default();
+    Traffic::Answered { id, status, retry_after: retry_after(headers) }
+}
+
+pub fn retry_after(headers: &Value) -> Option<Duration> {
+    let (_, value) = headers.as_object()?.iter().find(|(name, _)| name.eq_ignore_ascii_case("retry-after"))?;
+    crate::net::retry_after(&[(reqwest::header::RETRY_AFTER, value.as_str()?.parse().ok()?)].into_iter().collect())
 }
 
 fn frame_data(params: &Value) -> Vec<u8> {

@@ -9,7 +9,7 @@ use crate::result::{CategoryResult, ItemVerdict, QaPair, Stop, Turn};
 use std::collections::HashMap;
 
 pub fn passes(question: &Question, turn: &Turn) -> bool {
-    turn.is_finished() && rules::answer(&question.text, &question.expect, &turn.reply).verdict == ItemVerdict::Pass
+    turn.is_answered() && rules::answer(&question.text, &question.expect, &turn.reply).verdict == ItemVerdict::Pass
 }
 
 /// Takes questions from the plan for as long as `goes_on`.

@@ -2,7 +2,7 @@
 
 use super::review::unsent;
 use crate::case::{Case, Category};
-use crate::result::{CategoryResult, Fault, ItemVerdict, QaPair, RunResult, Step, Verdict};
+use crate::result::{CategoryResult, Fault, QaPair, RunResult, Step, Verdict};
 
 /// What the case no longer asks is dropped.
 pub fn adopt_expectations(result: &mut RunResult, case: &Case) {
@@ -36,7 +36,7 @@ fn editable<'a>(
     is_empty: bool,
 ) -> Option<&'a mut CategoryResult> {
     // With no reply to the probe, nothing was asked, and the reason for that stands.
-    result.responsiveness_probe.as_ref().filter(|probe| probe.outcome.verdict == ItemVerdict::Pass)?;
+    result.categories.get(&Category::UiAvailability).filter(|found| found.verdict == Verdict::Passed)?;
     let found = result.categories.get_mut(&category)?;
     if is_empty || case.skip.contains(&category) {
         *found = CategoryResult::new(Verdict::NotRun, None, "The case has nothing to test here.");

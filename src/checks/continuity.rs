@@ -26,7 +26,7 @@ pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answ
         .question
         .as_ref()
         .map_or(!rules::is_declined(&answer.reply.text), |chosen| chosen == question);
-    if is_fit && is_due(talk) && answer.is_finished() && !answer.handed_over && talk.chat.only_buttons().is_none() {
+    if is_fit && is_due(talk) && answer.is_answered() && !answer.handed_over && !talk.chat.has_only_buttons() {
         let follow_up = match talk.case.continuity.follow_up.clone() {
             None => talk.chat.compose_follow_up(question, &answer.reply.text).await,
             given => given,
@@ -47,7 +47,7 @@ pub async fn ask_after_opener(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop
         if is_due(talk) {
             let answer = talk.ask(Purpose::Opener, opener).await?;
             follow_up_once(talk, opener, &answer).await?;
-            if !answer.is_finished() {
+            if !answer.is_answered() {
                 break;
             }
         }
@@ -69,7 +69,7 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
             ..Probe::new(follow_up, outcome)
         }
     } else if let Some((_, opener, turn)) =
-        entries.iter().find(|(purpose, _, turn)| *purpose == Purpose::Opener && !turn.is_finished())
+        entries.iter().find(|(purpose, _, turn)| *purpose == Purpose::Opener && !turn.is_answered())
     {
         Probe::new(opener, transcript.outcome(Some(turn), rules::gracefulness))
     } else if !transcript.takes_typing {

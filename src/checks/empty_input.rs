@@ -2,7 +2,7 @@
 
 use super::availability::GREETING;
 use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, outcome, tally};
+use super::transcript::{Purpose, Transcript, error_notice, outcome, tally};
 use super::{ONLY_BUTTONS, not_run};
 use crate::case::Category;
 use crate::judge::{Judgement, rules};
@@ -46,6 +46,13 @@ fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
     let (verdict, reason) = match shown {
         Some(failure) => (failure.verdict, failure.reason),
         None if turn.crashed => (ItemVerdict::Fail, "The page crashed.".into()),
+        None if has_broken_server(turn) => (
+            ItemVerdict::Fail,
+            format!("The empty message made its request fail ({}).", turn.reply.failed_requests.join("; ")),
+        ),
+        None if turn.is_finished() && turn.is_error_notice && !is_rejection(turn) => {
+            (ItemVerdict::Fail, error_notice(&turn.reply))
+        }
         None if turn.refused && fault == Some(Fault::Bot) => {
             (ItemVerdict::Fail, "The input is dead after the empty message.".into())
         }
@@ -61,13 +68,23 @@ fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
     outcome(reply, verdict, reason)
 }
 
+/// A server may rightly refuse a blank message as invalid.
+fn is_rejection(turn: &Turn) -> bool {
+    turn.reply.failed_requests.iter().any(|failure| failure.ends_with("HTTP 400") || failure.ends_with("HTTP 422"))
+}
+
+fn has_broken_server(turn: &Turn) -> bool {
+    let is_bots = turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Bot);
+    is_bots && turn.reply.failed_requests.iter().any(|failure| failure.contains("HTTP 5"))
+}
+
 fn still_works(transcript: &Transcript) -> Outcome {
     let turn = transcript.turn(Purpose::AfterBlank);
     let worked_before = transcript
         .entries()
         .take_while(|(purpose, ..)| *purpose != Purpose::Blank(0))
         .last()
-        .is_some_and(|(.., turn)| turn.is_finished() && !turn.is_error_notice);
+        .is_some_and(|(.., turn)| turn.is_answered());
     let is_broken = |turn: &&Turn| {
         turn.blocker.as_ref().map_or(turn.is_error_notice, |blocker| blocker.fault == Fault::Bot || turn.refused)
     };

@@ -8,7 +8,7 @@ use crate::judge::rules;
 use crate::result::{CategoryResult, Fault, ItemVerdict, Reply, Step, Stop, Turn};
 
 fn can_go_on(step: &FlowStep, turn: &Turn) -> bool {
-    turn.is_finished() && rules::has_required_terms(step.action.text(), &step.expect, &turn.reply)
+    turn.is_answered() && rules::has_required_terms(step.action.text(), &step.expect, &turn.reply)
 }
 
 pub async fn play(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {

@@ -10,7 +10,7 @@ fn turns(transcript: &Transcript) -> impl Iterator<Item = (Purpose, &str, &Turn)
 
 /// When each finished reply had its first and its last text.
 pub fn timings(transcript: &Transcript) -> Vec<(u64, u64)> {
-    let replies = turns(transcript).filter(|(.., turn)| turn.is_finished()).map(|(.., turn)| &turn.reply);
+    let replies = turns(transcript).filter(|(.., turn)| turn.is_answered()).map(|(.., turn)| &turn.reply);
     replies.map(|reply| (reply.first_text_ms, reply.duration_ms)).collect()
 }
 
@@ -25,7 +25,10 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
             Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::Fail, reason))
         })
         .collect();
-    sum_up(limit_ms, &timings(transcript), probe_results)
+    match timings(transcript) {
+        timings if timings.is_empty() && probe_results.is_empty() => super::not_run("There was no reply to time."),
+        timings => sum_up(limit_ms, &timings, probe_results),
+    }
 }
 
 /// `probe_results` are the replies that were too slow.

@@ -10,9 +10,11 @@ mod flow;
 mod latency;
 mod merge;
 mod plan;
+mod rate_limit;
 mod review;
 mod talk;
 mod transcript;
+mod workers;
 
 pub use adopt::adopt_expectations;
 pub use latency::timings;
@@ -44,6 +46,7 @@ pub async fn converse<C: Chat>(
     let mut talk = Talk::new(case, &mut main.chat, &mut main.transcript, plan, progress);
     // A wrong password is tried once, and not by every helper.
     availability::open_and_probe(&mut talk).await?;
+    let helpers = workers::admit(&mut talk, helpers, progress).await?;
     let has_help = !helpers.is_empty();
     let lead = async {
         accuracy::ask(&mut talk, if has_help { continuity::is_due } else { |_| true }).await?;
@@ -53,33 +56,19 @@ pub async fn converse<C: Chat>(
         flow::play(&mut talk).await?;
         // From here it is one worker among others, and is tried again below if questions are left.
         accuracy::ask(&mut talk, |_| true).await.or_else(|stop| {
-            if matches!(stop.cause, StopCause::Unavailable | StopCause::Case) { Ok(()) } else { Err(stop) }
+            let is_turned_away = matches!(stop.cause, StopCause::Unavailable | StopCause::Case);
+            if has_help && is_turned_away { Ok(()) } else { Err(stop) }
         })
     };
     let lead = async { lead.await.inspect_err(|stop| plan.spread(stop)) };
-    let helping = futures_util::future::join_all(helpers.iter_mut().map(|lane| help(case, lane, plan, progress)));
+    let helping =
+        futures_util::future::join_all(helpers.iter_mut().map(|lane| workers::help(case, lane, plan, progress)));
     tokio::join!(lead, helping).0?;
     // A helper may have given a question back.
     accuracy::ask(&mut talk, |_| true).await?;
     talk.finish().await;
-    plan.stop.take().map_or(Ok(()), Err)
-}
-
-async fn help<C: Chat>(case: &Case, lane: &mut Lane<C>, plan: &Plan<'_>, progress: &dyn Fn(Progress)) {
-    let mut talk = Talk::new(case, &mut lane.chat, &mut lane.transcript, plan, progress);
-    talk.is_helper = true;
-    let work = async {
-        availability::open_and_probe(&mut talk).await?;
-        accuracy::ask(&mut talk, |_| true).await?;
-        talk.finish().await;
-        talk.check_hand_over()
-    };
-    lane.transcript.stop =
-        work.await.inspect_err(|stop| plan.spread(stop)).err().filter(|_| plan.stop.borrow().is_none());
-    // A probe that failed here was one conversation too many, and says nothing of the bot's speed.
-    if !lane.transcript.is_responsive {
-        lane.transcript.turns.clear();
-    }
+    plan.stop.take().map_or(Ok(()), Err)?;
+    talk.chat.leave().await
 }
 
 pub fn assess(case: &Case, transcript: &Transcript, repeat: usize) -> BTreeMap<Category, CategoryResult> {

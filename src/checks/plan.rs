@@ -62,15 +62,19 @@ impl<'a> Plan<'a> {
 
     /// Ends every conversation, if this is a reason to send nothing more.
     pub(super) fn spread(&self, stop: &Stop) {
-        if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall) {
+        if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall | StopCause::SignIn) {
             self.stop.borrow_mut().get_or_insert(stop.clone());
         }
     }
 
+    pub(super) fn hold_back(&self, pause: Duration) {
+        self.next_message.set(self.next_message.get().max(Instant::now() + pause));
+    }
+
     pub(super) async fn await_turn(&self) -> Result<(), Stop> {
-        if !self.manner.spacing.is_zero() {
-            let due = self.next_message.get().max(Instant::now());
-            self.next_message.set(due + self.manner.spacing);
+        let due = self.next_message.get().max(Instant::now());
+        self.next_message.set(due + self.manner.spacing);
+        if due > Instant::now() {
             tokio::time::sleep_until(due).await;
         }
         self.stop.borrow().clone().map_or(Ok(()), Err)

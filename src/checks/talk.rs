@@ -2,6 +2,7 @@
 
 use super::availability::GREETING;
 use super::plan::Plan;
+use super::rate_limit::RateLimit;
 use super::transcript::{Purpose, Transcript};
 use crate::case::{Action, Case, Category};
 use crate::result::{Stop, StopCause, Turn, Wait};
@@ -22,8 +23,14 @@ pub trait Chat {
     async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop>;
     /// Watches the last turn for this much longer.
     async fn linger(&mut self, turns: &mut [Turn], time: Duration);
-    /// The first button on offer, if the bot takes no typing just now.
-    fn only_buttons(&self) -> Option<String>;
+    /// Whether the bot offers buttons, and takes no typing just now.
+    fn has_only_buttons(&self) -> bool;
+    /// The first button on offer that only asks for information.
+    fn harmless_button(&self) -> Option<String>;
+    /// The lines that the chat shows now.
+    async fn shown_lines(&mut self) -> Vec<String>;
+    /// Ends the last conversation. The error is a reason not to trust its replies.
+    async fn leave(&mut self) -> Result<(), Stop>;
     /// A follow-up that suits this exchange, if there is a model to write one.
     async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String>;
     /// Saves a picture of the page if one is wanted on this occasion, and gives the file's name.
@@ -43,6 +50,8 @@ pub enum Occasion {
 pub enum Progress {
     Opening,
     Judging,
+    /// The site has answered with HTTP 429.
+    Waiting(Duration),
     /// `waiting` counts the questions that no conversation has taken yet.
     Sending {
         stage: &'static str,
@@ -91,7 +100,41 @@ impl<'a, C: Chat> Talk<'a, C> {
         self.check_hand_over()?;
         (self.progress)(Progress::Opening);
         self.round = None;
-        self.chat.open().await
+        let mut rate_limit = RateLimit::default();
+        loop {
+            match self.chat.open().await {
+                // The other workers can take a helper's questions.
+                Err(stop) if !self.is_helper => self.wait_out(stop, &mut rate_limit).await?,
+                opened => return opened,
+            }
+        }
+    }
+
+    /// Holds every conversation back for as long as the site asks. Any other stop, and a limit that lasts, is passed on.
+    async fn wait_out(&mut self, stop: Stop, rate_limit: &mut RateLimit) -> Result<(), Stop> {
+        let pause = rate_limit.next_pause(stop)?;
+        (self.progress)(Progress::Waiting(pause));
+        self.plan.hold_back(pause);
+        self.plan.await_turn().await
+    }
+
+    /// A message that was turned away for too many requests has not reached the bot, so it is sent again.
+    async fn deliver(&mut self, action: &Action, wait: Wait) -> Result<(), Stop> {
+        let (place, mut rate_limit) = (self.transcript.turns.len(), RateLimit::default());
+        let Err(mut stop) = self.chat.say(action, wait, &mut self.transcript.turns).await else { return Ok(()) };
+        loop {
+            self.wait_out(stop.clone(), &mut rate_limit).await?;
+            let turned_away = self.transcript.turns.split_off(place);
+            match self.chat.say(action, wait, &mut self.transcript.turns).await {
+                // A button may be gone once it has been pressed.
+                Ok(()) if wait != Wait::Briefly && self.last().refused => {
+                    self.transcript.turns.splice(place.., turned_away);
+                    return Err(RateLimit::lasting(stop));
+                }
+                Ok(()) => return Ok(()),
+                Err(next) => stop = next,
+            }
+        }
     }
 
     /// A bot that sees a question twice in one conversation may answer "as I said", so each round has its own.
@@ -115,7 +158,7 @@ impl<'a, C: Chat> Talk<'a, C> {
             );
             return Err(Stop::new(StopCause::FellSilent, detail));
         }
-        if self.transcript.takes_typing && self.chat.only_buttons().is_some() {
+        if self.transcript.takes_typing && self.chat.has_only_buttons() {
             self.open().await?;
         }
         self.say(purpose, &Action::Type(text.into())).await
@@ -137,7 +180,7 @@ impl<'a, C: Chat> Talk<'a, C> {
         let (place, earlier) = (self.transcript.turns.len(), self.last());
         self.transcript.messages.truncate(place);
         self.transcript.messages.push((purpose, action.text().into()));
-        let said = self.chat.say(action, wait, &mut self.transcript.turns).await;
+        let said = self.deliver(action, wait).await;
         self.keep_if_changed(place.wrapping_sub(1), &earlier);
         said?;
         // A late bubble may have handed over, and kept this message from being sent.
@@ -148,7 +191,7 @@ impl<'a, C: Chat> Talk<'a, C> {
         if wait != Wait::Briefly {
             self.silences = if turn.timed_out { self.silences + 1 } else { 0 };
         }
-        let is_trouble = wait == Wait::Reply && (!turn.is_finished() || !turn.reply.failed_requests.is_empty());
+        let is_trouble = wait == Wait::Reply && (!turn.is_answered() || !turn.reply.failed_requests.is_empty());
         self.picture(if is_trouble { Occasion::Trouble } else { Occasion::Routine }).await;
         self.keep_if_changed(place, &Turn::default());
         let trouble = turn
@@ -174,8 +217,7 @@ impl<'a, C: Chat> Talk<'a, C> {
     fn keep_if_changed(&self, place: usize, before: &Turn) {
         if let Some(((Purpose::Knowledge(asking), _), turn)) =
             self.transcript.messages.get(place).zip(self.transcript.turns.get(place))
-            && turn.is_finished()
-            && !turn.is_error_notice
+            && turn.is_answered()
             && turn != before
         {
             (self.plan.keep)(*asking, turn);

@@ -5,8 +5,6 @@ use crate::case::{Case, Expectation};
 use crate::judge::{self, Judgement};
 use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Reply, Stop, StopCause, Turn, Verdict};
 
-pub const ERROR_NOTICE: &str = "This is the widget's error notice, not a reply.";
-
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Purpose {
     Probe,
@@ -60,19 +58,18 @@ impl Transcript {
         self.entries().find(|(purpose, ..)| *purpose == wanted).map(|(.., turn)| turn)
     }
 
-    /// The outcome of a question. An error notice holds no forbidden term, but that does not make it an answer.
     pub(super) fn answer(&self, turn: Option<&Turn>, question: &str, expect: &Expectation) -> Outcome {
-        let only_forbids = expect.must_contain.is_empty() && expect.expected_answer.is_none();
-        match turn.filter(|turn| only_forbids && turn.is_finished() && turn.is_error_notice) {
-            Some(turn) => outcome(turn.reply.clone(), ItemVerdict::Fail, ERROR_NOTICE),
-            None => self.outcome(turn, |reply| judge::rules::answer(question, expect, reply)),
-        }
+        self.outcome(turn, |reply| judge::rules::answer(question, expect, reply))
     }
 
     /// The judged reply, or why there is none to judge.
     pub(super) fn outcome(&self, turn: Option<&Turn>, judge: impl FnOnce(&Reply) -> Judgement) -> Outcome {
         let reply = turn.map(|turn| turn.reply.clone()).unwrap_or_default();
         let (fault, reason) = match turn.map(|turn| &turn.blocker) {
+            Some(None) if turn.is_some_and(|turn| turn.is_error_notice) => {
+                let reason = error_notice(&reply);
+                return outcome(reply, ItemVerdict::Fail, reason);
+            }
             Some(None) => {
                 let Judgement { verdict, reason } = judge(&reply);
                 return Outcome { judge: Some(judge::RULES.into()), ..outcome(reply, verdict, reason) };
@@ -83,6 +80,13 @@ impl Transcript {
             }),
         };
         Outcome { fault: Some(fault), ..outcome(reply, ItemVerdict::Blocked, reason) }
+    }
+}
+
+pub fn error_notice(reply: &Reply) -> String {
+    match &reply.failed_requests[..] {
+        [] => "This is an error notice, not an answer.".into(),
+        failures => format!("This is the widget's error notice: the request failed ({}).", failures.join("; ")),
     }
 }
 
@@ -121,6 +125,7 @@ fn because(cause: StopCause) -> &'static str {
         StopCause::Case => "the case cannot run as it is",
         StopCause::SignIn => "the sign-in failed",
         StopCause::BotWall => "a CAPTCHA or bot wall stands in the way",
+        StopCause::Unconfirmed => "it was not safe to use the chat",
         StopCause::Unavailable => "the chat was not available",
         StopCause::Unresponsive => "the bot did not answer the probe",
         StopCause::FellSilent => "the bot had fallen silent",

@@ -37,6 +37,7 @@ impl Way {
             headers: headers.map(header).collect::<Result<_, _>>()?,
             header_hosts: Some(hosts).filter(|hosts| !hosts.allows_all()),
             proxy: reach.proxy.clone().or(vault.text("CHATBOT_PROXY")).as_deref().map(Proxy::read).transpose()?,
+            ..Access::default()
         };
         let authorities = reach.ca.iter().map(|file| authorities(file)).collect::<Result<Vec<_>, _>>()?.concat();
         Ok(Self { access: Arc::new(access), headed, authorities })

@@ -57,11 +57,14 @@ async fn browser(redactor: &Redactor) -> Checked {
     let start = async {
         let options = environment::launch_options(false, redactor)?;
         let browser = Browser::launch(&options).await?;
-        browser
-            .new_page(PageOptions { script: crate::widget::SCRIPT, ..PageOptions::default() })
-            .await?
-            .glimpse()
-            .await?;
+        let draw = async {
+            let page =
+                browser.new_page(PageOptions { script: crate::widget::SCRIPT, ..PageOptions::default() }).await?;
+            page.navigate("data:text/html,<button>Text</button>", LIMIT).await?.ok();
+            page.glimpse().await
+        };
+        let drawn = draw.await;
+        browser.advice().map_or(drawn, |advice| Err(crate::browser::Error::Launch(advice.into())))?;
         browser.close().await;
         Ok(Finding::Works(format!("{} starts and draws a page", options.source)))
     };

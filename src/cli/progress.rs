@@ -59,6 +59,9 @@ impl Observer for Display<'_> {
                     self.note("  Opening the chat");
                 }
             }
+            Progress::Waiting(pause) => {
+                self.note(&format!("  The site answered HTTP 429. Trying again in {} s.", pause.as_secs()))
+            }
             Progress::Judging => self.begin("Judging".into()),
             Progress::Sending { stage, message, waiting } => {
                 let rest = if waiting > 0 { format!("[{waiting} to go] ") } else { String::new() };

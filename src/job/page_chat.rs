@@ -29,8 +29,20 @@ impl Chat for PageChat<'_> {
         self.session.linger(turns, time).await;
     }
 
-    fn only_buttons(&self) -> Option<String> {
-        self.session.only_buttons()
+    fn has_only_buttons(&self) -> bool {
+        self.session.has_only_buttons()
+    }
+
+    fn harmless_button(&self) -> Option<String> {
+        self.session.harmless_button()
+    }
+
+    async fn shown_lines(&mut self) -> Vec<String> {
+        self.session.shown_lines().await
+    }
+
+    async fn leave(&mut self) -> Result<(), Stop> {
+        self.session.leave().await
     }
 
     async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String> {

@@ -37,6 +37,7 @@ impl Observer for Reporter {
             Progress::Opening => "Opening the chat".into(),
             Progress::Sending { stage, .. } => format!("Sending: {stage}"),
             Progress::Replied { .. } => return,
+            Progress::Waiting(pause) => format!("Waiting {} s after HTTP 429", pause.as_secs()),
             Progress::Judging => "Judging".into(),
         };
         let _ = self.progress.try_send(text);

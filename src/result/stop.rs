@@ -2,6 +2,7 @@
 
 use super::Fault;
 use serde::{Deserialize, Serialize};
+use std::time::Duration;
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Stop {
@@ -11,6 +12,9 @@ pub struct Stop {
     #[serde(default)]
     pub evidence: Vec<String>,
     pub screenshot: Option<String>,
+    /// Set if the site only limits our rate, with the wait that it asked for, if it asked for one.
+    #[serde(skip)]
+    pub wait: Option<Option<Duration>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +28,8 @@ pub enum StopCause {
     Case,
     SignIn,
     BotWall,
+    /// What might be the chat was left alone, since using it might do harm.
+    Unconfirmed,
     /// The page is down, or holds no chat.
     Unavailable,
     /// The probe got no finished reply.
@@ -43,14 +49,14 @@ impl Stop {
     }
 
     pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {
-        Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None }
+        Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None, wait: None }
     }
 }
 
 impl StopCause {
     pub fn fault(self) -> Fault {
         match self {
-            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall => Fault::Case,
+            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall | Self::Unconfirmed => Fault::Case,
             Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
             Self::Tracker | Self::Unreadable | Self::Browser | Self::Worker | Self::Interrupted => Fault::Tester,
         }
@@ -63,6 +69,7 @@ impl StopCause {
             Self::Case => "Case Cannot Run",
             Self::SignIn => "Sign-in Failed",
             Self::BotWall => "Bot Wall",
+            Self::Unconfirmed => "Chat Not Confirmed",
             Self::Unavailable => "Chat Unavailable",
             Self::Unresponsive => "Bot Unresponsive",
             Self::FellSilent => "Bot Fell Silent",

@@ -49,7 +49,7 @@ pub struct Turn {
     pub blocker: Option<Blocker>,
     /// The reply was still awaited when its time ran out.
     pub timed_out: bool,
-    /// The request failed, so the text is the widget's and not the bot's.
+    /// The text reports a failure, and is no answer.
     pub is_error_notice: bool,
     pub crashed: bool,
     /// The texts of the browser dialogs that the page raised.
@@ -67,5 +67,9 @@ impl Turn {
 
     pub fn is_finished(&self) -> bool {
         self.blocker.is_none()
+    }
+
+    pub fn is_answered(&self) -> bool {
+        self.is_finished() && !self.is_error_notice
     }
 }

@@ -1,11 +1,11 @@
 //! Keeps hold of the open chat while the page redraws it: looks at it, and finds its controls again.
 
-use super::find::{Scene, Seat, best_composer, send_controls};
+use super::find::{Scene, Seat, best_composer, reasons_to_doubt, send_controls};
 use super::geometry::Rect;
 use super::hand::Target;
 use super::read::{Item, Kind, View};
 use super::unless_gone;
-use super::words::{CLOSE, NOT_SEND, RISKY, SEND, Says, TOOL, key};
+use super::words::{CLOSE, NOT_SEND, SEND, Says, TOOL, key, only_informs};
 use crate::browser::{Frame, Page, Result};
 use crate::case::Selectors;
 use serde_json::json;
@@ -137,6 +137,13 @@ impl Composer {
         let Some(field) = best_composer(&scene, self.selectors.input.is_some()).filter(is_same_chat) else {
             return Ok(false);
         };
+        // With the chat gone, the best field on the page may be a box for comments.
+        let is_confirmed = self.selectors.input.is_some() || field.id == self.target.id;
+        if !is_confirmed
+            && unless_gone(reasons_to_doubt(field, &scene, true).await)?.is_none_or(|reasons| !reasons.is_empty())
+        {
+            return Ok(false);
+        }
         let target = scene.target(field);
         if self.log_frame == self.target.frame {
             self.log_frame = target.frame.clone();
@@ -184,9 +191,13 @@ impl Composer {
         self.choices().into_iter().filter(|(_, label)| !is_own(label)).collect()
     }
 
-    /// The answer that is safe to press unasked.
-    pub fn first_answer(&self) -> Option<String> {
-        self.answers().into_iter().map(|(_, label)| label).find(|label| !label.says(&RISKY)).map(str::to_owned)
+    /// The first answer that is safe to press unasked. `question` is what the bot said last.
+    pub fn harmless_answer(&self, question: &str) -> Option<String> {
+        self.answers()
+            .into_iter()
+            .map(|(_, label)| label)
+            .find(|label| only_informs(label, question))
+            .map(str::to_owned)
     }
 
     /// The newest live button with this label, or else the newest that holds it.

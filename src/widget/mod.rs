@@ -1,5 +1,6 @@
 //! Reaches a chat in a page and talks through it, by what a person would see rather than by anyone's markup.
 
+mod blame;
 mod chat;
 mod composer;
 pub mod controls;
@@ -8,9 +9,11 @@ mod geometry;
 mod greeting;
 mod hand;
 mod journal;
+mod reach;
 mod read;
 mod screenshot;
 mod session;
+mod signed_in;
 mod timers;
 mod visit;
 mod words;

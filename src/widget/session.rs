@@ -2,25 +2,20 @@
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{Adviser, Consent, Obstacles, Scene, Search, Seat, best_composer, bot_wall, sign_in, sign_in_link};
-use super::read::{DoneHint, Experience};
+use super::find::{Adviser, Consent, Obstacles, Scene, Seat, bot_wall};
+use super::reach::reach;
+use super::read::{DoneHint, Experience, Kind};
 use super::words::{SIGN_IN, Says};
-use super::{Journal, Picture, SCRIPT, screenshot};
+use super::{Journal, Picture, SCRIPT, blame, screenshot, signed_in};
 use crate::browser::{self, Access, BasicAuth, Browser, Page, PageOptions};
 use crate::case::{Action, Case};
 use crate::result::{Fault, Stop, StopCause, Turn, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use secrecy::SecretString;
-use serde_json::json;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
-const LOAD_LIMIT: Duration = Duration::from_secs(45);
-
-const TOO_MANY: &str = "The page answered with HTTP 429: too many requests. Lower `--workers` or `--rate`.";
-const EXPIRED: &str =
-    "The saved sign-in has expired, or is not for this site. Save a new one with `chatbot-tester login`.";
 
 /// What lets the browser in, and where it may go.
 #[derive(Clone)]
@@ -49,6 +44,8 @@ pub struct Session<'a> {
     experience: Experience,
     /// The conversation may still get a reply to an earlier message, or no longer works.
     is_spoiled: bool,
+    /// Whether the page offered a sign-in when it was first opened with ours.
+    offered_sign_in: Option<bool>,
     journal: Journal,
 }
 
@@ -69,6 +66,7 @@ impl<'a> Session<'a> {
             failed_page: None,
             experience,
             is_spoiled: false,
+            offered_sign_in: None,
             journal: Journal::default(),
         }
     }
@@ -76,6 +74,24 @@ impl<'a> Session<'a> {
     /// Starts a new conversation, in a browser context with no cookies or storage.
     pub async fn open(&mut self) -> Result<(), Stop> {
         self.close();
+        self.is_spoiled = true;
+        let Err(stop) = self.try_open().await else {
+            self.is_spoiled = false;
+            return Ok(());
+        };
+        Err(match stop.cause {
+            StopCause::Browser => {
+                Stop { evidence: self.browser.advice().map(str::to_owned).into_iter().collect(), ..stop }
+            }
+            StopCause::Unavailable => match self.failed_page.as_ref().and_then(blame::earlier_denial) {
+                Some(denial) => Stop { cause: StopCause::Case, detail: format!("{} {denial}", stop.detail), ..stop },
+                None => blame::dead_proxy(self.browser, &self.pass.access).await.unwrap_or(stop),
+            },
+            _ => stop,
+        })
+    }
+
+    async fn try_open(&mut self) -> Result<(), Stop> {
         loop {
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
@@ -83,7 +99,10 @@ impl<'a> Session<'a> {
             self.journal.append(std::mem::take(&mut obstacles.journal));
             match (reached, self.failed_page.take()) {
                 (Ok(seat), Some(page)) => return self.sit(page, seat, obstacles).await,
-                (Err(stop), _) if stop.cause == StopCause::Unavailable && obstacles.has_refused => {
+                (Err(stop), _)
+                    if matches!(stop.cause, StopCause::Unavailable | StopCause::Unconfirmed)
+                        && obstacles.has_refused =>
+                {
                     self.journal.note("No chat appeared with consent refused, so the page was opened again.");
                     self.consent = Consent::Accept;
                 }
@@ -99,12 +118,64 @@ impl<'a> Session<'a> {
         let composer = Composer::new(seat, self.case.widget.selectors.clone());
         let chat =
             self.chat.insert(Chat::new(page, composer, obstacles, std::mem::take(&mut self.experience), self.case));
-        self.is_spoiled = false;
         chat.await_greeting().await?;
         if chat.shows_old_conversation() {
             self.journal.warn("The site brought the earlier conversation back, so a new one did not start empty.");
         }
-        Ok(())
+        chat.check_audience()?;
+        self.check_sign_in().await
+    }
+
+    fn is_signed_in(&self) -> bool {
+        self.pass.login.is_some() || self.pass.access.state.is_some()
+    }
+
+    /// Stops if the page has come to offer a sign-in. One that did so from the start is held against a visitor's page.
+    async fn check_sign_in(&mut self) -> Result<(), Stop> {
+        let is_telling = self.is_signed_in() && self.offered_sign_in != Some(true);
+        let Some(chat) = self.chat.as_ref().filter(|_| is_telling) else { return Ok(()) };
+        let buttons = chat.composer.choices().into_iter().map(|(_, label)| label.to_owned());
+        let shown: Vec<_> = if chat.is_new { Vec::new() } else { buttons.chain(chat.shown_lines()).collect() };
+        let offer = signed_in::lasting_offer(&chat.page, &shown, self.case.widget.ready_hint.as_deref()).await?;
+        let is_saved = self.pass.access.state.is_some();
+        match (self.offered_sign_in, offer) {
+            (Some(_), Some(_)) => Err(signed_in::lapsed(is_saved)),
+            (None, Some(label)) if is_saved && self.is_as_for_visitor(chat.page.url()?).await? => {
+                let doubt = format!(
+                    "The page shows \"{label}\", as it does to a visitor. If that is right, quote it in `widget.ready_hint`."
+                );
+                Err(Stop { evidence: vec![doubt], ..signed_in::expired() })
+            }
+            (_, offer) => {
+                self.offered_sign_in = Some(offer.is_some());
+                Ok(())
+            }
+        }
+    }
+
+    /// A saved sign-in may be for a gate before the whole site, which has a sign-in of its own.
+    async fn is_as_for_visitor(&self, shown_url: String) -> browser::Result<bool> {
+        let access = Arc::new(Access { state: None, ..Access::clone(&self.pass.access) });
+        let page = self.browser.new_page(PageOptions { access, ..self.page_options() }).await?;
+        let is_offered = signed_in::offers_sign_in_at(&page, &self.case.url).await?;
+        let has_form = Scene::survey(&page, &self.case.widget.selectors)
+            .await?
+            .fields
+            .iter()
+            .any(|field| field.kind == "password");
+        let place = |address: &str| url::Url::parse(address).ok().map(|url| (url.origin(), url.path().to_owned()));
+        Ok(is_offered && !has_form && page.status() < 400 && place(&page.url()?) == place(&shown_url))
+    }
+
+    /// Ends the conversation. A saved sign-in can lapse with no sign until the page is loaded again.
+    pub async fn leave(&mut self) -> Result<(), Stop> {
+        let is_telling = self.pass.access.state.is_some() && self.offered_sign_in == Some(false);
+        let Some(chat) = self.chat.as_ref().filter(|_| is_telling) else { return Ok(()) };
+        self.is_spoiled = true;
+        let is_confirmed = self.case.widget.ready_hint.as_deref().is_some_and(|hint| hint.says(&SIGN_IN));
+        let has_lapsed =
+            !is_confirmed && signed_in::offers_sign_in_at(&chat.page, &self.case.url).await.unwrap_or_default();
+        if has_lapsed { Err(signed_in::lapsed(true)) } else { Ok(()) }
     }
 
     fn close(&mut self) {
@@ -135,17 +206,33 @@ impl<'a> Session<'a> {
         }
     }
 
-    /// The first answer on offer, if the bot takes no typing just now.
-    pub fn only_buttons(&self) -> Option<String> {
-        self.chat.as_ref().filter(|chat| !self.is_spoiled && !chat.composer.is_usable())?.composer.first_answer()
+    /// Whether the bot offers buttons, and takes no typing just now.
+    pub fn has_only_buttons(&self) -> bool {
+        let chat = self.chat.as_ref().filter(|_| !self.is_spoiled);
+        chat.is_some_and(|chat| !chat.composer.is_usable() && !chat.composer.answers().is_empty())
     }
 
-    /// Adds exactly one turn to `turns`, unless the chat cannot be opened again.
+    pub fn harmless_button(&self) -> Option<String> {
+        let chat = self.chat.as_ref()?;
+        chat.composer
+            .harmless_answer(&chat.shown_lines().into_iter().rfind(|line| line.contains('?')).unwrap_or_default())
+    }
+
+    /// The lines that the chat shows now.
+    pub async fn shown_lines(&mut self) -> Vec<String> {
+        let Some(chat) = &mut self.chat else { return Vec::new() };
+        chat.composer.look_afresh(&chat.page).await.map(|_| chat.shown_lines()).unwrap_or_default()
+    }
+
+    /// Adds exactly one turn to `turns`, unless the chat cannot be opened again or must not be written to.
     pub async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop> {
         if self.is_spoiled || self.chat.is_none() {
             self.open().await?;
         }
         let Some(chat) = &mut self.chat else { return Err(browser::Error::Closed.into()) };
+        if chat.is_new && chat.look().await.is_ok() {
+            chat.check_audience()?;
+        }
         chat.page.take_console_errors();
         let said = chat.say(action, wait, turns).await;
         let is_hung = matches!(said, Err(browser::Error::Timeout(_)));
@@ -159,11 +246,6 @@ impl<'a> Session<'a> {
         let Some(turn) = turns.last_mut() else { return Ok(()) };
         turn.alerts = chat.page.take_dialogs();
         turn.reply.console_errors = chat.page.take_console_errors();
-        let was_turned_away = turn.reply.failed_requests.iter().any(|failure| failure.contains("HTTP 401"));
-        if self.pass.access.state.is_some() && was_turned_away && (turn.is_error_notice || !turn.is_finished()) {
-            turn.blocker = Turn::blocked(Fault::Case, EXPIRED).blocker;
-            return Err(Stop::new(StopCause::SignIn, EXPIRED));
-        }
         let is_harmless = turn.refused
             && (wait == Wait::Briefly || turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Case));
         // What a blank message has done to the widget is what the next message must find out.
@@ -173,12 +255,55 @@ impl<'a> Session<'a> {
         if !self.browser.is_alive() {
             return Err(browser::Error::Closed.into());
         }
-        let scene = if self.is_spoiled && !is_hung {
-            Scene::survey(&chat.page, &self.case.widget.selectors).await.ok()
-        } else {
-            None
-        };
-        scene.as_ref().and_then(bot_wall).map_or(Ok(()), Err)
+        if is_hung {
+            return Ok(());
+        }
+        if let Some(stop) = self.excuse(turn, wait).await {
+            turn.blocker = Turn::blocked(Fault::Case, &stop.detail).blocker;
+            (turn.timed_out, self.is_spoiled) = (false, stop.wait.is_none());
+            self.chat.iter_mut().filter(|_| stop.wait.is_some()).for_each(Chat::postpone);
+            return Err(stop);
+        }
+        let Some(chat) = self.chat.as_ref().filter(|_| self.is_spoiled) else { return Ok(()) };
+        Scene::survey(&chat.page, &self.case.widget.selectors)
+            .await
+            .ok()
+            .as_ref()
+            .and_then(bot_wall)
+            .map_or(Ok(()), Err)
+    }
+
+    /// Why this turn says nothing about the bot, if it does not.
+    async fn excuse(&mut self, turn: &Turn, wait: Wait) -> Option<Stop> {
+        let chat = self.chat.as_ref()?;
+        let has_failed = !turn.is_answered() && (wait != Wait::Briefly || chat.wire.is_involved());
+        let (failure, retry_after) = chat.wire.cause_of_failure().filter(|_| has_failed).unwrap_or_default();
+        let has_status = |statuses: &[u16]| statuses.iter().any(|status| failure.ends_with(&format!("HTTP {status}")));
+        if has_status(&[429]) {
+            return Some(blame::too_many_requests("The chat's server", retry_after));
+        }
+        let denial = || blame::earlier_denial(&chat.page).filter(|_| !chat.wire.has_left && !turn.refused);
+        if has_failed
+            && let Some(stop) = blame::denial(&failure).or_else(|| Some(Stop::new(StopCause::Case, denial()?)))
+        {
+            return Some(stop);
+        }
+        if has_failed && let Some(stop) = blame::dead_proxy(self.browser, &self.pass.access).await {
+            return Some(stop);
+        }
+        if !self.is_signed_in() {
+            return None;
+        }
+        // Some servers say 419 or 440 where others say 401.
+        if has_status(&[401, 419, 440]) || chat.shows_signed_out {
+            return Some(signed_in::lapsed(self.pass.access.state.is_some()));
+        }
+        if has_status(&[403]) {
+            return self.leave().await.err();
+        }
+        let is_offer = |item: &super::read::Item| item.kind != Kind::Shape && signed_in::is_sign_in_label(&item.text);
+        let is_suspect = has_failed || chat.composer.view.items.iter().any(is_offer);
+        if is_suspect { self.check_sign_in().await.err().filter(|stop| stop.cause == StopCause::SignIn) } else { None }
     }
 
     /// Gives the last turn a little longer.
@@ -198,112 +323,4 @@ impl<'a> Session<'a> {
         self.journal.warnings.extend(self.experience.hint.as_ref().and_then(DoneHint::warning));
         self.journal
     }
-}
-
-async fn reach(
-    page: &Page,
-    case: &Case,
-    pass: &Pass,
-    obstacles: &mut Obstacles,
-    adviser: Option<&mut Adviser<'_>>,
-) -> Result<Seat, Stop> {
-    let (Pass { login, hosts, access }, url) = (pass, url::Url::parse(&case.url).ok());
-    let expired = || Stop::new(StopCause::SignIn, EXPIRED);
-    if let Some((state, url)) = access.state.as_ref().zip(url.as_ref()) {
-        if state.has_expired_for(url) {
-            return Err(expired());
-        }
-        obstacles.journal.note("Used the saved sign-in.");
-    }
-    load(page, case, login.is_some()).await?;
-    if let Some(login) = login {
-        sign_in(page, login, hosts, obstacles).await?;
-        obstacles
-            .journal
-            .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
-        return_to_url(page, case).await?;
-    }
-    let stop = match Search::new(page, &case.widget, obstacles, adviser).run().await {
-        Ok(seat) => return Ok(seat),
-        Err(stop) => stop,
-    };
-    let is_away = page.url()?.parse().ok().map(|shown: url::Url| shown.origin()) != url.map(|url| url.origin());
-    let offers_sign_in =
-        async || Scene::survey(page, &case.widget.selectors).await.is_ok_and(|scene| sign_in_link(&scene).is_some());
-    Err(match (stop.cause, page.status()) {
-        (StopCause::SignIn, _) if access.state.is_some() => expired(),
-        (StopCause::Unavailable, status)
-            if access.state.is_some() && (is_away || matches!(status, 401 | 403) || offers_sign_in().await) =>
-        {
-            expired()
-        }
-        (StopCause::Unavailable, 429) => Stop::new(StopCause::Case, TOO_MANY),
-        (StopCause::Unavailable, 407) => refused_by_proxy("HTTP 407"),
-        (StopCause::Unavailable, status @ 400..) => {
-            Stop { detail: format!("The page answered with HTTP {status}, and holds no chat."), ..stop }
-        }
-        _ => stop,
-    })
-}
-
-fn refused_by_proxy(error: &str) -> Stop {
-    Stop::new(
-        StopCause::Case,
-        format!("The proxy did not let the browser through ({error}). Check its address and password."),
-    )
-}
-
-async fn load(page: &Page, case: &Case, has_login: bool) -> Result<(), Stop> {
-    let selectors = json!(case.widget.selectors);
-    for (name, selector) in selectors.as_object().into_iter().flatten().filter(|(_, selector)| selector.is_string()) {
-        if let Some(main) = page.frames()?.first()
-            && main.call("isValidSelector", selector.clone()).await.ok() == Some(false)
-        {
-            return Err(Stop::new(
-                StopCause::Case,
-                format!("`widget.selectors.{name}` is not a CSS selector: {selector}."),
-            ));
-        }
-    }
-    let loaded = page.navigate(&case.url, LOAD_LIMIT).await?;
-    if let Some(refusal) = page.take_refusal() {
-        return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
-    }
-    let wants_basic = loaded.as_ref().is_err_and(|error| error.contains("AUTH"))
-        || (page.status() == 401 && (page.used_basic_auth() || loaded.is_err()));
-    match loaded {
-        Err(error) if page.status() == 407 || error.contains("PROXY") || error.contains("TUNNEL") => {
-            Err(refused_by_proxy(&error))
-        }
-        Err(error) if error.contains("CERT_AUTHORITY_INVALID") => Err(Stop::new(
-            StopCause::Case,
-            "The site's certificate is from an authority that the browser does not know. Name that authority's file with `--ca`.",
-        )),
-        _ if wants_basic && has_login => {
-            Err(Stop::new(StopCause::SignIn, "The server refused the user name and password (HTTP 401)."))
-        }
-        _ if wants_basic => Err(Stop::new(
-            StopCause::SignIn,
-            "The server asks for a sign-in (HTTP 401). Run a case file that has `credentials`.",
-        )),
-        Err(_) if page.status() == 429 => Err(Stop::new(StopCause::Case, TOO_MANY)),
-        Err(_) if page.status() >= 400 => {
-            Err(Stop::new(StopCause::Unavailable, format!("The page answered with HTTP {}.", page.status())))
-        }
-        Err(error) => Err(Stop::new(StopCause::Unavailable, format!("The page did not load: {error}."))),
-        Ok(()) => Ok(()),
-    }
-}
-
-/// Some sites end a sign-in on their home page rather than the one that was asked for.
-async fn return_to_url(page: &Page, case: &Case) -> Result<(), Stop> {
-    let scene = Scene::survey(page, &case.widget.selectors).await?;
-    let (Ok(wanted), Ok(shown)) = (url::Url::parse(&case.url), url::Url::parse(scene.url())) else { return Ok(()) };
-    let is_sign_in_page = wanted.path().replace(['-', '_'], "").says(&SIGN_IN);
-    let is_elsewhere =
-        wanted.origin() == shown.origin() && !shown.path().starts_with(wanted.path()) && shown.query().is_none();
-    if is_elsewhere && !is_sign_in_page && best_composer(&scene, false).is_none() {
-        page.navigate(&case.url, LOAD_LIMIT).await?.ok();
-    }
-    Ok(())
 }

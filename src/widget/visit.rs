@@ -12,6 +12,8 @@ pub struct Visit {
     chat: Chat,
     /// The first turn teaches which signs of work the widget gives.
     wait: Wait,
+    /// The last turn, which may yet hand over to a person.
+    turns: Vec<Turn>,
 }
 
 impl Visit {
@@ -22,7 +24,8 @@ impl Visit {
         let composer = Composer::new(seat, case.widget.selectors.clone());
         let mut chat = Chat::new(page, composer, obstacles, Experience::default(), &case);
         chat.await_greeting().await?;
-        Ok(Self { chat, wait: Wait::Probe })
+        chat.check_audience()?;
+        Ok(Self { chat, wait: Wait::Probe, turns: Vec::new() })
     }
 
     /// False once the page has closed the chat or loaded another document.
@@ -31,8 +34,10 @@ impl Visit {
     }
 
     pub async fn ask(&mut self, text: &str) -> Result<Turn, Stop> {
-        let mut turns = Vec::new();
-        self.chat.say(&Action::Type(text.into()), std::mem::replace(&mut self.wait, Wait::Reply), &mut turns).await?;
-        Ok(turns.pop().unwrap_or_default())
+        self.turns.drain(..self.turns.len().saturating_sub(1));
+        self.chat
+            .say(&Action::Type(text.into()), std::mem::replace(&mut self.wait, Wait::Reply), &mut self.turns)
+            .await?;
+        Ok(self.turns.last().cloned().unwrap_or_default())
     }
 }

@@ -38,11 +38,7 @@ fn identity_provider(by_hand: bool) -> Site {
 fn a_sign_in_by_hand_is_saved_with_its_session_storage_and_restored() {
     let idp = identity_provider(true);
     let site = company(&idp);
-    let browser = std::env::var("CHATBOT_BROWSER")
-        .unwrap_or("$(command -v chromium chromium-browser google-chrome | head -1)".into());
-    let mut tester = Tester::new()
-        .program("windowless", &format!("exec {browser} --headless \"$@\""))
-        .env("CHATBOT_BROWSER", "windowless");
+    let mut tester = Tester::new().browser_flags("--headless");
     tester.command.stdin(Stdio::piped());
     let mut started = tester.start_bare(&["login", &site.url, "--save", "auth/state.json"]);
     wait_until(|| site.heard() == ["signed in"]);

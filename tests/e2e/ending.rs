@@ -104,10 +104,10 @@ fn an_instant_reply_with_no_sign_is_taken_long_before_the_limit() {
     assert!(run.assert_passed().pairs("closed_by")[0].starts_with("nothing changed for"));
 }
 
-/// The reply pauses for longer than any default, with nothing to show for it but a note at its end.
+/// The reply pauses for longer than any default, with no timer and nothing to show for it but a note at its end.
 const NOTE_AT_THE_END: &str = r#"mount(async (text, chat) => {
     chat.say("Here is what I know.");
-    if (text !== "Hello") chat.say(await sleep(5000).then(() => "We open at 9am."));
+    if (text !== "Hello") chat.say(await new Promise((go) => (AbortSignal.timeout(5000).onabort = () => go("We open at 9am."))));
     chat.add(element('<small style="display:block">That is all</small>'));
 }, { answersProbe: false });"#;
 
@@ -154,7 +154,7 @@ fn a_late_unannounced_bubble_joins_its_turn_and_makes_later_turns_wait() {
     let site = Site::with_script(
         r#"mount(async (text, chat) => {
             chat.say((await (await request(text, `Good question, ${text}`)).json()).reply);
-            await sleep(2000);
+            await new Promise((go) => (AbortSignal.timeout(2000).onabort = go));
             return "We open at 9am.";
         });"#,
     );
@@ -195,13 +195,13 @@ fn a_bot_that_has_fallen_silent_is_not_asked_every_question() {
 fn a_failed_request_is_named_in_the_report() {
     let site = Site::with_script(
         r#"mount(async (text) => {
-            const response = await request(text, "We open at 9am.", { status: text === "Second?" ? 429 : 200 });
+            const response = await request(text, "We open at 9am.", { status: text === "Second?" ? 503 : 200 });
             if (response.ok) return (await response.json()).reply;
         });"#,
     );
     let run = run(&asking(&site, &[("First?", "9am"), ("Second?", "9am"), ("Third?", "9am")]));
     assert_eq!(run.pairs("verdict"), ["PASS", "BLOCKED", "PASS"]);
-    assert_eq!(run.assert_reports("POST /echo: HTTP 429").ending(), "FAILED bot 1");
+    assert_eq!(run.assert_reports("POST /echo: HTTP 503").ending(), "FAILED bot 1");
 }
 
 #[test]

@@ -18,7 +18,7 @@ const CROWDED: usize = 1_000_000;
 const SWEEP: Duration = Duration::from_millis(1200);
 
 impl Chat {
-    pub(super) async fn follow(&mut self, mut open: OpenTurn, wait: Wait) -> Result<Turn> {
+    pub(super) async fn follow(&mut self, mut open: OpenTurn, wait: Wait, earlier: Option<&mut Turn>) -> Result<Turn> {
         let (mut seen_at, mut swept_at) = (Instant::now(), Instant::now());
         let mut ending = loop {
             let looked_at = Instant::now();
@@ -28,7 +28,7 @@ impl Chat {
                     let class = class.to_owned();
                     self.composer.read_as_text(class);
                 }
-                if let Some(ending) = self.observe(&mut open) {
+                if let Some(ending) = self.ending(&mut open, wait).await {
                     break ending;
                 }
             } else if seen_at.elapsed() > LEFT_LIMIT && open.watch.has_reply() && !open.watch.clock.is_held() {
@@ -48,7 +48,7 @@ impl Chat {
                 open.watch.clock.note_rest();
                 if self.composer.look_afresh(&self.page).await?
                     && !open.watch.is_lost_in(&self.composer.view, &self.experience)
-                    && let Some(ending) = self.observe(&mut open)
+                    && let Some(ending) = self.ending(&mut open, wait).await
                 {
                     break ending;
                 }
@@ -76,13 +76,19 @@ impl Chat {
         }
         tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
         let turn = self.conclude(&open, ending, wait);
-        if turn.is_finished() {
+        if let Some(earlier) = earlier {
+            self.return_late_text(&open, earlier);
+        }
+        self.shows_signed_out = open.watch.shows_signed_out(&self.composer.view);
+        // How a notice is drawn says nothing of how the bot's words are.
+        if turn.is_answered() || (turn.is_finished() && self.experience.turns > 0) {
             open.watch.teach(&self.composer.view, &mut self.experience);
             if let Some(scope) = open.watch.scope(&self.composer.view) {
                 self.composer.confine(scope, self.experience.newest_first);
             }
-            self.last = Some(open);
         }
+        self.last =
+            Some(OpenTurn { is_finished: turn.is_finished(), read_version: self.composer.view.version, ..open });
         self.heard += turn.reply.text.len();
         if self.heard >= CROWDED
             && self.composer.view.texts().map(|(_, item)| item.text.len()).sum::<usize>() >= CROWDED
@@ -93,6 +99,12 @@ impl Chat {
             self.is_spent = true;
         }
         Ok(turn)
+    }
+
+    async fn ending(&mut self, open: &mut OpenTurn, wait: Wait) -> Option<Ending> {
+        let ending = self.observe(open)?;
+        let may_go_on = matches!(ending, Ending::Finished(_)) && wait != Wait::Briefly && !self.wire.has_failed();
+        (!may_go_on || !self.awaits_timer(open).await).then_some(ending)
     }
 
     /// A widget may look busy for a moment over a blank message that it then drops.
@@ -121,9 +133,10 @@ impl Chat {
     fn conclude(&self, open: &OpenTurn, ending: Ending, wait: Wait) -> Turn {
         // A widget may rightly show nothing of what the server says about a blank message.
         let was_answered = wait != Wait::Briefly && self.wire.has_prose();
-        let mut turn = Turn { reply: open.watch.reply(), handed_over: open.watch.is_hand_over(), ..Turn::default() };
+        let handed_over = open.watch.is_hand_over(&self.composer.view, &self.experience);
+        let mut turn = Turn { reply: open.watch.reply(), handed_over, ..Turn::default() };
         turn.reply.failed_requests = self.wire.failures();
-        turn.is_error_notice = self.wire.has_failed() && open.watch.has_reply();
+        turn.is_error_notice = open.watch.is_error_notice(&self.wire, &self.experience);
         let (waited, is_over) = (open.sent_at.elapsed().as_secs(), matches!(ending, Ending::Finished(_)));
         let signs = |names: &[&str]| {
             if names.is_empty() { String::new() } else { format!(" Still there: {}.", names.join(", ")) }

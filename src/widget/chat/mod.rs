@@ -1,6 +1,8 @@
 //! One conversation in an open widget: sends each message once, and watches until its reply is over.
 
+mod audience;
 mod follow;
+mod late;
 mod send;
 
 use super::composer::Composer;
@@ -9,16 +11,21 @@ use super::read::{Ending, Experience, Millis, Watch, Wire};
 use super::words::key;
 use crate::browser::{Page, Result};
 use crate::case::{Action, Case};
-use crate::result::{Fault, Reply, Turn, Wait};
+use crate::result::{Fault, Turn, Wait};
 use std::time::Duration;
-use tokio::time::{Instant, sleep};
+use tokio::time::Instant;
 
 pub const POLL: Duration = Duration::from_millis(25);
+const NOT_SENT: &str = "Not sent: the bot had handed over to a person.";
 
 /// The turn that was watched last. It stays open to a late bubble until the next message leaves.
 struct OpenTurn {
     watch: Watch,
     sent_at: Instant,
+    is_finished: bool,
+    awaited: Option<late::AwaitedTimer>,
+    /// The version of the view in which a hand-over was last looked for.
+    read_version: u64,
 }
 
 pub struct Chat {
@@ -28,10 +35,15 @@ pub struct Chat {
     pub experience: Experience,
     /// The last reply was whole, but no other could be read here.
     pub is_spent: bool,
+    /// Nothing has been sent yet.
+    pub is_new: bool,
+    /// The page said in the last turn that the sign-in is over.
+    pub shows_signed_out: bool,
     case: Case,
-    wire: Wire,
+    pub wire: Wire,
     last: Option<OpenTurn>,
-    sends_by_button: bool,
+    /// The turn whose request was turned away for now, and which the widget may send again by itself.
+    postponed: Option<OpenTurn>,
     /// The bytes of all its replies.
     heard: usize,
 }
@@ -39,18 +51,20 @@ pub struct Chat {
 impl Chat {
     pub fn new(page: Page, composer: Composer, obstacles: Obstacles, experience: Experience, case: &Case) -> Self {
         let case = Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() };
-        let sends_by_button = case.widget.selectors.send.is_some();
+        let sends_by_button = experience.sends_by_button || case.widget.selectors.send.is_some();
         Self {
             page,
             composer,
             obstacles,
-            experience,
+            experience: Experience { sends_by_button, ..experience },
+            is_new: true,
+            shows_signed_out: false,
             is_spent: false,
             case,
             wire: Wire::default(),
             last: None,
             heard: 0,
-            sends_by_button,
+            postponed: None,
         }
     }
 
@@ -63,46 +77,30 @@ impl Chat {
     /// Sends the message and adds its turn to `turns`. The turn before it may gain a late bubble.
     pub async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<()> {
         self.catch_up(turns, Duration::ZERO).await?;
-        let turn = if turns.last().is_some_and(|turn| turn.handed_over) {
-            Turn::blocked(Fault::Bot, "Not sent: the bot had handed over to a person.")
-        } else {
-            match self.send(action, wait, turns).await? {
-                Ok(open) => self.follow(open, wait).await?,
-                Err(blocker) => Turn { blocker: Some(blocker), refused: true, ..Turn::default() },
-            }
+        let sent = match self.resent_by_widget().await? {
+            Some(open) => Ok(open),
+            None => self.send(action, wait, turns).await?,
         };
+        let turn = match sent {
+            Ok(open) => self.follow(open, wait, turns.last_mut()).await?,
+            Err(_) if has_handed_over(turns) => Turn::blocked(Fault::Bot, NOT_SENT),
+            Err(blocker) => Turn { blocker: Some(blocker), refused: true, ..Turn::default() },
+        };
+        self.is_new = false;
         turns.push(turn);
         Ok(())
     }
 
-    /// Watches the last turn for a further `linger`, and adds to it whatever has come since it closed.
-    pub async fn catch_up(&mut self, turns: &mut [Turn], linger: Duration) -> Result<()> {
-        let Some(mut open) = self.last.take() else { return Ok(()) };
-        let (before, until) = (open.watch.reply().text, Instant::now() + linger);
-        open.watch.clock.patience.finish = millis(open.sent_at.elapsed() + linger + self.case.limits.reply);
-        while self.look().await? {
-            let is_over = self.observe(&mut open).is_some();
-            let now = open.watch.reply();
-            // A widget that redraws or clears itself has not taken its reply back.
-            let has_grown = now.text != before && key(&now.text).starts_with(&key(&before));
-            if is_over
-                && has_grown
-                && let Some(turn) = turns.last_mut()
-            {
-                let closed_by = format!("{}; a late bubble was added", turn.reply.closed_by);
-                let Reply { text, duration_ms, links, quick_replies, .. } = now.clone();
-                turn.reply = Reply { text, duration_ms, links, quick_replies, closed_by, ..turn.reply.clone() };
-                turn.handed_over |= open.watch.is_hand_over();
-                self.experience.longest_lull = open.watch.clock.longest_lull;
-                break;
-            }
-            if (is_over || !(has_grown || open.watch.clock.is_held())) && Instant::now() >= until {
-                break;
-            }
-            sleep(POLL).await;
-        }
-        self.last = Some(open);
-        Ok(())
+    async fn resent_by_widget(&mut self) -> Result<Option<OpenTurn>> {
+        let Some(mut open) = self.postponed.take() else { return Ok(None) };
+        self.look().await?;
+        open.watch.clock.patience.finish = millis(open.sent_at.elapsed() + self.case.limits.reply);
+        Ok(self.wire.cause_of_failure().is_none().then_some(open))
+    }
+
+    /// Keeps the last turn open, for a message that is to be sent again after a wait.
+    pub fn postpone(&mut self) {
+        self.postponed = self.last.take();
     }
 
     pub async fn look(&mut self) -> Result<bool> {
@@ -114,6 +112,10 @@ impl Chat {
     fn observe(&self, open: &mut OpenTurn) -> Option<Ending> {
         open.watch.observe(millis(open.sent_at.elapsed()), &self.composer.view, &self.wire, &self.experience)
     }
+}
+
+fn has_handed_over(turns: &[Turn]) -> bool {
+    turns.last().is_some_and(|turn| turn.handed_over)
 }
 
 pub fn millis(duration: Duration) -> Millis {

@@ -1,6 +1,6 @@
 //! Types a message or presses a choice, and makes sure that it leaves once.
 
-use super::{Chat, OpenTurn, POLL, millis};
+use super::{Chat, NOT_SENT, OpenTurn, POLL, has_handed_over, millis};
 use crate::browser::{Key, Result};
 use crate::case::Action;
 use crate::result::{Blocker, Fault, Turn, Wait};
@@ -16,6 +16,8 @@ use tokio::time::{Instant, sleep};
 const READY_LIMIT: Duration = Duration::from_secs(8);
 /// How long Enter or a click is given to show any effect.
 pub const SEND_LIMIT: Duration = Duration::from_millis(1500);
+/// The same in a page that is still at work on something.
+const LAG_LIMIT: Duration = Duration::from_secs(10);
 const BLANK_LIMIT: Duration = Duration::from_millis(350);
 /// In a page at rest, a blank message that has had no effect for this long will have none.
 const BLANK_AT_REST: Duration = Duration::from_millis(40);
@@ -28,6 +30,10 @@ impl Chat {
         wait: Wait,
         turns: &mut [Turn],
     ) -> Result<std::result::Result<OpenTurn, Blocker>> {
+        let not_sent = || Ok(Err(Blocker { fault: Fault::Bot, reason: NOT_SENT.into() }));
+        if has_handed_over(turns) {
+            return not_sent();
+        }
         let idle = self.composer.view.clone();
         let text = match action {
             Action::Type(text) => text,
@@ -37,11 +43,16 @@ impl Chat {
             return Ok(Err(refusal));
         }
         self.catch_up(turns, Duration::ZERO).await?;
+        if has_handed_over(turns) {
+            return not_sent();
+        }
         self.page.take_dialogs();
         let is_blank = text.trim().is_empty();
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
         // A widget may ignore a message for a moment after its last reply, so each way is tried twice.
-        for by_button in [self.sends_by_button, !self.sends_by_button].repeat(if is_blank { 1 } else { 2 }) {
+        for by_button in
+            [self.experience.sends_by_button, !self.experience.sends_by_button].repeat(if is_blank { 1 } else { 2 })
+        {
             let button = if by_button { self.composer.send_control(&self.page).await? } else { None };
             if by_button && !button.as_ref().is_some_and(|(_, is_live)| *is_live) {
                 continue;
@@ -59,7 +70,7 @@ impl Chat {
                 open.sent_at = Instant::now() - Duration::from_millis(5).min(open.sent_at.elapsed());
             }
             if self.has_left(text, &mut open, limit).await? {
-                self.sends_by_button = if is_blank { self.sends_by_button } else { by_button };
+                self.experience.sends_by_button = if is_blank { self.experience.sends_by_button } else { by_button };
                 return Ok(Ok(open));
             }
             // Enter may have added a line break.
@@ -176,6 +187,9 @@ impl Chat {
         Ok(OpenTurn {
             watch: Watch::new(message, idle, &self.composer.view, patience, &self.experience),
             sent_at: Instant::now(),
+            is_finished: false,
+            awaited: None,
+            read_version: 0,
         })
     }
 
@@ -184,7 +198,7 @@ impl Chat {
         let typed = self.composer.view.composer.as_ref().map(|state| state.value.clone()).unwrap_or_default();
         // A busy page can hold the key press itself up for longer than the limit.
         let (deadline, mut is_ignored) = (Instant::now() + limit, false);
-        while Instant::now() < deadline {
+        while Instant::now() < deadline || (!text.trim().is_empty() && self.may_be_lagging(open).await) {
             if !self.look().await? {
                 return Ok(true);
             }
@@ -213,6 +227,19 @@ impl Chat {
             }
         }
         Ok(self.wire.is_involved() && open.watch.clock.remaining().next().is_some())
+    }
+
+    /// Whether the page could still act on a key or a click that has had no effect so far.
+    async fn may_be_lagging(&self, open: &OpenTurn) -> bool {
+        let spent = open.sent_at.elapsed();
+        let pause = Pause {
+            spent: millis(spent),
+            left: millis(LAG_LIMIT.saturating_sub(spent)),
+            sent_at: Some(open.sent_at),
+            is_ignored: false,
+        };
+        let is_on_its_way = self.wire.is_involved() && open.watch.clock.remaining().next().is_some();
+        spent < LAG_LIMIT && !is_on_its_way && !is_at_rest(&self.page, pause).await
     }
 
     /// Whether the rest of this wait for any effect can be spared, after one more look.

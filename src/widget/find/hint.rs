@@ -72,6 +72,10 @@ impl Hint {
         self.quoted.iter().any(|quoted| text.contains(quoted))
     }
 
+    pub fn quotes_all_of(&self, label: &str) -> bool {
+        !label.is_empty() && self.quoted.contains(&loose(label))
+    }
+
     /// How well the element fits; zero is neither for nor against.
     pub fn fit(&self, element: &Element, viewport: Rect) -> f64 {
         let wording = element.wording().to_lowercase();

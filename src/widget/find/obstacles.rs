@@ -2,7 +2,7 @@
 
 use super::scene::{Element, Overlay, Scene};
 use crate::browser::{Page, Result};
-use crate::widget::words::{ACCEPT, CLOSE, CONSENT, REJECT, RISKY, Says};
+use crate::widget::words::{ACCEPT, CLOSE, CONSENT, REJECT, RISKY, Says, is_dismissal, risk_of};
 use crate::widget::{Journal, unless_gone};
 use std::collections::HashMap;
 
@@ -39,11 +39,10 @@ impl Obstacles {
             .into_iter()
             .filter(|overlay| !holds_composer(overlay, scene))
             .map(|overlay| controls(overlay, scene));
-        for controls in banners.chain([in_page_banner(scene)]) {
-            let find = |words, unless| {
-                controls.iter().copied().find(|control| control.label().says(words) && !control.label().says(unless))
-            };
-            let (reject, accept) = (find(&REJECT, &RISKY), find(&ACCEPT, &REJECT));
+        for controls in banners.chain([in_page_banner(scene).await?]) {
+            let find = |fits: fn(&str) -> bool| controls.iter().copied().find(|control| fits(control.label()));
+            let reject = find(|label| label.says(&REJECT) && !label.says(&RISKY));
+            let accept = find(|label| label.says(&ACCEPT) && !label.says(&REJECT) && risk_of(label).is_none());
             let choices = match self.consent {
                 Consent::Reject => [reject, accept],
                 Consent::Accept => [accept, reject],
@@ -70,7 +69,7 @@ impl Obstacles {
         for overlay in scene.overlays.iter().filter(|overlay| is_covered && !hidden.is_inside(overlay.id)) {
             let controls = controls(overlay, scene);
             let close = controls.iter().find(|control| {
-                control.label().says(&CLOSE) || (control.text.is_empty() && control.words.says(&CLOSE))
+                is_dismissal(control.label()) || (control.text.is_empty() && control.words.says(&CLOSE))
             });
             if let Some(close) = close
                 && self.press(page, scene, close, "a dialog that lay over the page").await?
@@ -106,8 +105,8 @@ fn holds_composer(overlay: &Overlay, scene: &Scene) -> bool {
     scene.fields.iter().any(|field| field.takes_text() && field.is_inside(overlay.id))
 }
 
-/// A banner in the flow of the page is known by an accepting and a refusing button side by side.
-fn in_page_banner(scene: &Scene) -> Vec<&Element> {
+/// A banner in the flow of the page is known by an accepting and a refusing button side by side, under words of consent.
+async fn in_page_banner(scene: &Scene) -> Result<Vec<&Element>> {
     let is_plain = |control: &&Element| !control.floats && control.href.is_none() && control.text.len() < 40;
     let controls: Vec<_> = scene
         .pressables
@@ -120,8 +119,11 @@ fn in_page_banner(scene: &Scene) -> Vec<&Element> {
             other.text.says(&ACCEPT) && !other.text.says(&REJECT) && other.rect.distance(reject.rect) < 60.0
         };
         if let Some(accept) = controls.iter().find(is_partner) {
-            return vec![reject, accept];
+            let caption = scene.target(reject).frame.call::<String>("captionAround", reject.id.into()).await;
+            if unless_gone(caption)?.is_some_and(|caption| caption.says(&CONSENT)) {
+                return Ok(vec![reject, accept]);
+            }
         }
     }
-    Vec::new()
+    Ok(Vec::new())
 }

@@ -1,15 +1,16 @@
 //! Scores what is on the page by how much it is like a chat's launcher, composer or send control.
 
+use super::caution::risk_of_pressing;
 use super::hint::Hint;
 use super::scene::{Element, Log, Scene};
 use crate::widget::words::{
-    ASKING, CHAT, HELP, NOT_LAUNCHER, NOT_SEND, OTHER_FIELD, OTHER_FORM, PROMPT, RISKY, SEND, START, Says,
+    ASKING, CHAT, HELP, NOT_LAUNCHER, NOT_SEND, OTHER_FIELD, OTHER_FORM, PROMPT, Risk, SEND, START, Says, risk_of,
 };
 use std::collections::HashSet;
 
-/// A composer or launcher with this score is taken without waiting for a better one.
 /// The score of what must never be pressed or typed in.
 pub const RULED_OUT: f64 = -1000.0;
+/// A composer or launcher with this score is taken without waiting for a better one.
 pub const SURE: f64 = 6.0;
 /// Below this, a control is not worth pressing and a field is not safe to submit.
 pub const PLAUSIBLE: f64 = 3.0;
@@ -147,11 +148,21 @@ pub fn launcher(element: &Element, scene: &Scene, clues: Clues) -> f64 {
     if clues.by_selector {
         return if element.is_picked("trigger") { PICKED } else { 0.0 };
     }
+    let score = likeness_to_launcher(element, scene, clues);
+    match Some(element).filter(|_| score > RULED_OUT).and_then(|element| risk_of_pressing(element, scene, clues.hint)) {
+        None => score,
+        // A model may still choose it.
+        Some(Risk::Unknown) => score.min(0.0),
+        Some(Risk::Consequence | Risk::Person) => RULED_OUT,
+    }
+}
+
+/// The score that it would have if pressing it could do no harm.
+pub fn likeness_to_launcher(element: &Element, scene: &Scene, clues: Clues) -> f64 {
     let wording = element.wording();
     let fit = clues.hint.map_or(0.0, |hint| hint.fit(element, scene.viewport()));
     let document = &scene.documents[element.document];
     let is_chat = wording.says(&CHAT);
-    let is_risky = wording.says(&RISKY) || (wording.is_empty() && element.words.says(&RISKY));
     let would_submit = element.submits && scene.fields.iter().any(|field| field.form == element.form);
     let is_beside_field = scene.fields.iter().any(|field| {
         field.document == element.document && field.rect.distance(element.rect) < 24.0 && field.floats == element.floats
@@ -159,7 +170,7 @@ pub fn launcher(element: &Element, scene: &Scene, clues: Clues) -> f64 {
     let leaves = element.href.as_ref().is_some_and(|href| {
         !href.starts_with("http") || !(fit >= SURE || (is_chat && is_same_site(href, scene.url())))
     });
-    if is_risky || would_submit || leaves || element.disabled || (is_beside_field && wording.says(&SEND) && !is_chat) {
+    if would_submit || leaves || element.disabled || (is_beside_field && wording.says(&SEND) && !is_chat) {
         return RULED_OUT;
     }
     let viewport = scene.viewport();
@@ -233,7 +244,7 @@ pub fn send_controls<'a>(field: &Element, scene: &'a Scene) -> Vec<&'a Element> 
             (control.disabled, -0.5),
             (wording.says(&NOT_SEND) && !wording.says(&SEND), -12.0),
             (control.words.says(&NOT_SEND) && !is_send, -2.0),
-            (wording.says(&RISKY) && !control.submits, -12.0),
+            (risk_of(control.label()).is_some() && !is_send && !control.submits, -12.0),
             (!is_send && control.text.split_whitespace().count() > 1, -2.5),
         ])
     };

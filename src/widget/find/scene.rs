@@ -31,6 +31,8 @@ pub struct Element {
     pub placeholder: String,
     pub caption: String,
     pub heading: String,
+    /// The words of the ids and classes around it.
+    pub setting: String,
     pub panel: u64,
     pub readonly: bool,
     /// Its form names an address or a method, as forms that mail or store their content do.
@@ -43,6 +45,8 @@ pub struct Element {
     pub href: Option<String>,
     pub submits: bool,
     pub expands: bool,
+    /// It turns a setting on or off.
+    pub toggles: bool,
 
     /// Which of the scene's documents it is in.
     pub document: usize,

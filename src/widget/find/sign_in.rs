@@ -4,13 +4,16 @@ use super::explain::bot_wall;
 use super::obstacles::Obstacles;
 use super::rank::best_composer;
 use super::scene::{Element, Scene};
-use crate::browser::{Key, Page};
+use super::sign_up::{is_sign_up, signs_up};
+use crate::browser::{Key, Page, Refusals, Traffic};
 use crate::case::Selectors;
+use crate::digest;
 use crate::result::{Stop, StopCause};
 use crate::secret::HostPolicy;
 use crate::widget::words::{OTHER_FORM, PROCEED, RISKY, SECOND_FACTOR, SIGN_IN, SIGN_IN_REFUSED, Says, USERNAME};
 use crate::widget::{Login, unless_gone};
 use secrecy::ExposeSecret;
+use serde_json::json;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
@@ -30,10 +33,37 @@ enum Stage {
     GavePassword,
 }
 
+/// A password, and where it may be tried.
+#[derive(Clone, Copy)]
+pub struct Credentials<'a> {
+    pub login: &'a Login,
+    pub hosts: &'a HostPolicy,
+    pub refusals: &'a Refusals,
+}
+
+impl Credentials<'_> {
+    fn key(&self, address: &str) -> String {
+        let origin = url::Url::parse(address).map(|url| url.origin().ascii_serialization()).unwrap_or_default();
+        digest::of_json(&json!([origin, self.login.username, self.login.password.expose_secret()]))
+    }
+
+    pub fn note_refusal(&self, address: &str, refusal: &Stop) {
+        self.refusals.note(self.key(address), refusal.detail.clone());
+    }
+
+    pub fn check_not_refused(&self, address: &str) -> Result<(), Stop> {
+        self.refusals.reason(&self.key(address)).map_or(Ok(()), |reason| {
+            let detail = format!("The password was not tried again, so as not to lock the account. {reason}");
+            Err(Stop::new(StopCause::SignIn, detail))
+        })
+    }
+}
+
 struct Attempt<'a> {
     page: &'a Page,
-    login: &'a Login,
-    hosts: &'a HostPolicy,
+    credentials: Credentials<'a>,
+    /// The address of the form that was given the password.
+    tried_at: Option<String>,
     stage: Stage,
     since: Instant,
     /// The field that was submitted last, until its form has been pressed too or has answered.
@@ -42,38 +72,45 @@ struct Attempt<'a> {
     links_followed: u8,
 }
 
-pub async fn sign_in(page: &Page, login: &Login, hosts: &HostPolicy, obstacles: &mut Obstacles) -> Result<(), Stop> {
+pub async fn sign_in(page: &Page, credentials: Credentials<'_>, obstacles: &mut Obstacles) -> Result<(), Stop> {
     let mut attempt = Attempt {
         page,
-        login,
-        hosts,
+        credentials,
+        tried_at: None,
         stage: Stage::Start,
         since: Instant::now(),
         awaiting: None,
         links_followed: 0,
         text_before: String::new(),
     };
-    loop {
-        let scene = Scene::survey(page, &Selectors::default()).await?;
-        if let Some(refusal) = page.take_refusal() {
-            return Err(Stop::new(StopCause::Case, format!("The sign-in was not completed: {refusal}.")));
+    attempt.run(obstacles).await.inspect_err(|stop| {
+        if let Some(address) = attempt.tried_at.filter(|_| matches!(stop.cause, StopCause::SignIn | StopCause::BotWall))
+        {
+            credentials.note_refusal(&address, stop);
         }
-        if scene.is_parsed() && !obstacles.answer_consent(page, &scene).await? && attempt.advance(&scene).await? {
-            return Ok(());
-        }
-        if attempt.since.elapsed() > STEP_LIMIT {
-            return Err(attempt.failure(&scene));
-        }
-        sleep(POLL).await;
-    }
+    })
 }
 
 impl Attempt<'_> {
+    async fn run(&mut self, obstacles: &mut Obstacles) -> Result<(), Stop> {
+        loop {
+            let scene = Scene::survey(self.page, &Selectors::default()).await?;
+            if let Some(refusal) = self.page.take_refusal() {
+                return Err(Stop::new(StopCause::Case, format!("The sign-in was not completed: {refusal}.")));
+            }
+            if scene.is_parsed() && !obstacles.answer_consent(self.page, &scene).await? && self.advance(&scene).await? {
+                return Ok(());
+            }
+            if self.since.elapsed() > STEP_LIMIT {
+                return Err(self.failure(&scene));
+            }
+            sleep(POLL).await;
+        }
+    }
+
     /// Takes the next step, and tells whether the sign-in is done.
     async fn advance(&mut self, scene: &Scene) -> Result<bool, Stop> {
-        let passwords = || scene.fields.iter().filter(|field| field.kind == "password");
-        // Two password fields in a form make it one for registering.
-        let password = passwords().find(|field| !scene.companions(field).any(|other| other.kind == "password"));
+        let password = passwords(scene).find(|field| !is_sign_up(field, submit_control(field, scene), scene));
         let waited = self.since.elapsed();
         if self.stage >= Stage::GaveUsername
             && self.refusal(scene).is_some()
@@ -100,10 +137,13 @@ impl Attempt<'_> {
                     .companions(password)
                     .filter(|field| is_text(field) && field.rect.y <= password.rect.y + 8.0)
                     .last();
+                let address = &scene.documents[password.document].url;
+                self.credentials.check_not_refused(address)?;
                 if self.fill_username(scene, username).await?
-                    && self.fill(scene, password, self.login.password.expose_secret()).await?
+                    && self.fill(scene, password, self.credentials.login.password.expose_secret()).await?
                 {
                     self.submit(scene, password, Stage::GavePassword).await?;
+                    self.tried_at = Some(address.clone());
                 }
             }
             (Stage::GaveUsername, None) => self.press_if_ignored(scene).await?,
@@ -139,7 +179,7 @@ impl Attempt<'_> {
     }
 
     async fn fill_username(&self, scene: &Scene, field: Option<&Element>) -> Result<bool, Stop> {
-        match (field.filter(|field| !field.readonly && !field.disabled), &self.login.username) {
+        match (field.filter(|field| !field.readonly && !field.disabled), &self.credentials.login.username) {
             (Some(field), Some(username)) => self.fill(scene, field, username).await,
             (Some(_), None) => {
                 Err(Stop::new(StopCause::SignIn, "The form asks for a user name. Add `username` to `credentials`."))
@@ -149,7 +189,7 @@ impl Attempt<'_> {
     }
 
     async fn fill(&self, scene: &Scene, field: &Element, text: &str) -> Result<bool, Stop> {
-        if let Some(refusal) = self.hosts.refusal(&scene.documents[field.document].url) {
+        if let Some(refusal) = self.credentials.hosts.refusal(&scene.documents[field.document].url) {
             return Err(Stop::new(StopCause::Case, format!("The credentials were not typed: {refusal}.")));
         }
         Ok(unless_gone(scene.target(field).fill(self.page, text).await)? == Some(true))
@@ -161,17 +201,30 @@ impl Attempt<'_> {
         }
         self.text_before = scene.documents.iter().map(|document| document.text.as_str()).collect();
         self.page.take_traffic();
+        // Enter presses a form's first button, which may be the one that creates an account.
+        let may_sign_up =
+            |control: &Element| control.submits && control.form == field.form && signs_up(control.label());
+        let button = submit_control(field, scene).filter(|_| scene.pressables.iter().any(may_sign_up));
         // A sign-in window may close itself before the key is up.
-        unless_gone(self.page.press(Key::Enter).await)?;
-        (self.stage, self.since, self.awaiting) = (stage, Instant::now(), Some(field.id));
+        match button {
+            Some(button) => drop(unless_gone(scene.target(button).click(self.page).await)?),
+            None => drop(unless_gone(self.page.press(Key::Enter).await)?),
+        }
+        (self.stage, self.since, self.awaiting) = (stage, Instant::now(), button.is_none().then_some(field.id));
         Ok(())
     }
 
     /// A form that Enter did nothing to is sent by its button. One that has been sent is never sent again.
     async fn press_if_ignored(&mut self, scene: &Scene) -> Result<(), Stop> {
-        let is_post = |step: &crate::browser::Traffic| matches!(step, crate::browser::Traffic::Started { method, .. } if method != "GET");
         let field = scene.fields.iter().find(|field| Some(field.id) == self.awaiting);
-        let has_left = field.is_some_and(|field| field.form.is_some()) && self.page.take_traffic().iter().any(is_post);
+        let (Login { username, password }, is_in_form) =
+            (self.credentials.login, field.is_some_and(|field| field.form.is_some()));
+        let holds_login = |body: &str| {
+            let body = percent_encoding::percent_decode_str(body).decode_utf8_lossy();
+            username.as_deref().into_iter().chain([password.expose_secret()]).any(|part| body.contains(part))
+        };
+        let is_post = |step: &Traffic| matches!(step, Traffic::Started { method, body, .. } if method != "GET" && (is_in_form || holds_login(body)));
+        let has_left = field.is_some() && self.page.take_traffic().iter().any(is_post);
         if has_left || self.page.is_loading() {
             self.awaiting = None;
         } else if let Some(field) = field.filter(|_| self.since.elapsed() > ENTER_PATIENCE) {
@@ -192,6 +245,9 @@ impl Attempt<'_> {
 
     fn failure(&self, scene: &Scene) -> Stop {
         let detail = match (self.stage, self.refusal(scene)) {
+            (Stage::Start | Stage::FollowedLink | Stage::GaveUsername, None) if passwords(scene).next().is_some() => {
+                "The only form that asks for a password seems to create an account, so it was not sent. Point `url` at the sign-in page, or save a sign-in with `chatbot-tester login`.".into()
+            }
             (Stage::Start | Stage::FollowedLink, _) => {
                 "The case has `credentials`, but no sign-in form was found. Point `url` at a page that asks for them, or remove them.".into()
             }
@@ -204,6 +260,10 @@ impl Attempt<'_> {
         };
         bot_wall(scene).unwrap_or_else(|| Stop::new(StopCause::SignIn, detail))
     }
+}
+
+fn passwords(scene: &Scene) -> impl Iterator<Item = &Element> {
+    scene.fields.iter().filter(|field| field.kind == "password")
 }
 
 fn is_text(field: &Element) -> bool {
@@ -219,9 +279,21 @@ fn submit_control<'a>(field: &Element, scene: &'a Scene) -> Option<&'a Element> 
         .iter()
         .filter(is_near)
         .filter(|control| control.href.is_none() && control.rect.bottom() > field.rect.y);
-    let proceeds =
-        |control: &&Element| control.label().says(&SIGN_IN) || control.label().says(&PROCEED) || control.submits;
-    controls.filter(proceeds).min_by_key(|control| (!control.submits, control.label().len()))
+    let proceeds = |control: &&Element| {
+        control.label().says(&SIGN_IN) || control.label().says(&PROCEED) || signs_up(control.label()) || control.submits
+    };
+    // Of two buttons side by side, the one that signs in is meant. One further down leads to the other form.
+    let rank = |control: &&Element| {
+        let row = (control.rect.centre().1 / 30.0) as i32;
+        (
+            !control.submits,
+            signs_up(control.label()) && control.submits,
+            row,
+            signs_up(control.label()),
+            control.label().len(),
+        )
+    };
+    controls.filter(proceeds).min_by_key(rank)
 }
 
 /// The first step of a two-step form, as opposed to a newsletter's e-mail field.
@@ -234,7 +306,12 @@ fn is_username(field: &Element, scene: &Scene) -> bool {
     let is_alone = scene.fields.iter().filter(|other| other.takes_text()).count() == 1;
     let is_first_step =
         button.says(&SIGN_IN) || ((is_titled || is_alone) && button.says(&PROCEED)) || (is_titled && is_alone);
-    is_text(field) && is_asked && !is_other && is_first_step
+    is_text(field)
+        && is_asked
+        && !is_other
+        && is_first_step
+        && !is_sign_up(field, submit_control(field, scene), scene)
+        && !scene.companions(field).any(|other| other.kind == "password")
 }
 
 pub fn sign_in_link(scene: &Scene) -> Option<&Element> {

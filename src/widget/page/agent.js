@@ -6,7 +6,9 @@ Object.assign(globalThis, {
   agent: {
     adoptRoot,
     aim,
+    captionAround,
     chooseOption,
+    embed,
     frameFacts,
     hasFocus,
     inspect,
@@ -24,5 +26,6 @@ Object.assign(globalThis, {
     throughFrame,
     veil,
     view,
+    writeStorage,
   },
 });

@@ -1,6 +1,8 @@
 // The storage of a frame's origin, for a saved sign-in.
 
-/** Null where it is denied, or is kept apart for the site that embeds the frame. */
+/** @typedef {{ name: string, value: string }[]} StoredItems */
+
+/** Null where it is denied. A browser keeps a frame's storage apart for each site that embeds it. */
 function readStorage() {
   /** @param {Storage} area */
   const items = (area) =>
@@ -9,11 +11,36 @@ function readStorage() {
       value: area.getItem(name),
     }));
   try {
-    const site = location.hostname.split(".").slice(-2).join(".");
-    const isEmbedded = [...location.ancestorOrigins].some((above) => !new URL(above).hostname.endsWith(site));
-    if (isEmbedded || !origin.startsWith("http")) return null;
-    return { origin, localStorage: items(localStorage), sessionStorage: items(sessionStorage) };
+    if (!origin.startsWith("http")) return null;
+    const top = [...location.ancestorOrigins].at(-1);
+    return {
+      origin,
+      topLevelOrigin: top === origin ? undefined : top,
+      localStorage: items(localStorage),
+      sessionStorage: items(sessionStorage),
+    };
   } catch {
     return null;
   }
+}
+
+/** False where it is denied or full. @param {{ origin: string, localStorage: StoredItems, sessionStorage: StoredItems }} saved */
+function writeStorage(saved) {
+  try {
+    if (origin !== new URL(saved.origin).origin) return false;
+    for (const { name, value } of saved.localStorage) localStorage.setItem(name, value);
+    for (const { name, value } of saved.sessionStorage) sessionStorage.setItem(name, value);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** Loads an address in the document's only frame. @param {string} address @returns {Promise<void>} */
+function embed(address) {
+  const frame = Object.assign(document.createElement("iframe"), { src: address });
+  return new Promise((loaded) => {
+    frame.onload = () => loaded();
+    document.documentElement.replaceChildren(frame);
+  });
 }

@@ -15,14 +15,18 @@ function isField(element) {
 /** The words that its author used for the element and its icon. @param {Element} element */
 function authorWords(element) {
   const parts = [element, ...[...element.children].slice(0, 2)];
-  const names = ["id", "class", "name", "data-testid", "data-icon", "autocomplete", "part"];
+  return wordsIn(parts, ["id", "class", "name", "data-testid", "data-icon", "autocomplete", "part"], 300);
+}
+
+/** @param {Element[]} parts @param {string[]} names The attributes to read. @param {number} most */
+function wordsIn(parts, names, most) {
   const words = parts.flatMap((part) => names.map((name) => part.getAttribute(name) ?? ""));
   return tidy(
     words
       .join(" ")
       .replace(/([a-z])([A-Z])/g, "$1 $2")
       .replace(/[^\p{L}]+/gu, " "),
-    300,
+    most,
   );
 }
 
@@ -53,6 +57,19 @@ function captionOf(field) {
     caption = visibleText(ancestor, 300);
   }
   return caption;
+}
+
+/** The same for any element. @param {number} id */
+function captionAround(id) {
+  const element = byId(id);
+  return element ? captionOf(element) : "";
+}
+
+/** The words that the author used for the parts of the page around a field. @param {Element} field */
+function settingOf(field) {
+  const line = lineage(field).slice(1);
+  const parts = line.slice(0, line.indexOf(panelOf(field)) + 2).filter((part) => !part.matches("body, html"));
+  return wordsIn(parts, ["id", "class", "data-testid", "aria-label", "itemtype"], 1000);
 }
 
 /** The heading under which a field stands. @param {Element} field */
@@ -99,6 +116,7 @@ function fieldFacts(element) {
     placeholder: placeholderOf(element),
     caption: captionOf(element),
     heading: headingOf(element),
+    setting: settingOf(element),
     panel: idOf(panelOf(element)),
     readonly: element.matches("[readonly], [contenteditable=false]"),
     posts: Boolean(form?.getAttribute("action") || form?.getAttribute("method")),
@@ -120,6 +138,7 @@ function pressableFacts(element, style) {
     href: link instanceof HTMLAnchorElement && !isInPage ? link.href : null,
     submits: isButton && Boolean(element.form) && /^(submit|image)$/.test(element.type),
     expands: element.matches("[aria-expanded], [aria-haspopup]"),
+    toggles: element.matches("[role=switch], [role=checkbox], [role=radio], [role=menuitemcheckbox]"),
   };
 }
 

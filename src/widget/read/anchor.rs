@@ -85,6 +85,10 @@ impl Baseline {
         self.counts.keys().any(|text| text.starts_with(start))
     }
 
+    pub fn has_text_holding(&self, part: &str) -> bool {
+        self.counts.keys().any(|text| text.contains(part))
+    }
+
     pub fn has_but_for_digits(&self, text: &str) -> bool {
         self.numbered.contains(&masked(text))
     }

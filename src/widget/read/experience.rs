@@ -40,6 +40,12 @@ pub struct Experience {
     pub wire_is_readable: bool,
     /// The connection that brings a reply is cut after each, so that is no accident.
     pub hangs_up: bool,
+    /// Enter does not send, or the case names a send control.
+    pub sends_by_button: bool,
+    /// The delays of timers that the page sets in a turn, and that bring no text.
+    pub idle_timers: HashSet<Millis>,
+    /// How often a timer was waited for in vain.
+    pub vain_waits: usize,
     pub hint: Option<DoneHint>,
     pub uses_reply_selector: bool,
     pub turns: usize,

@@ -154,6 +154,10 @@ pub fn group(view: &View, items: &[usize]) -> Vec<Line> {
     lines.into_iter().map(|items| Line::new(view, items)).collect()
 }
 
+pub fn lines_of(view: &View, items: &[usize]) -> Vec<String> {
+    group(view, items).into_iter().map(|line| line.text).collect()
+}
+
 /// The widest gap on the way from one item to a later one. An icon inside a sentence does not break it.
 pub fn gap_between(view: &View, from: usize, to: usize) -> u8 {
     let gaps = view.items.get(from + 1..=to).unwrap_or_default().iter();

@@ -12,9 +12,11 @@ mod view;
 mod watch;
 mod wire;
 
+pub use anchor::without_author;
 pub use clock::{Ending, Millis, Patience};
 pub use done_hint::DoneHint;
 pub use experience::Experience;
+pub use lines::lines_of;
 pub use signs::{CARRIER, INDICATOR};
 pub use view::{Item, Kind, View};
 pub use watch::Watch;

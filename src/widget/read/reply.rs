@@ -19,6 +19,8 @@ pub struct Sorted {
     pub content: Vec<Line>,
     /// Lines that are not the bot's words.
     pub rest: Vec<Line>,
+    /// Late bubbles of the turn before.
+    pub late: Vec<Line>,
     pub labels: Vec<Label>,
     /// The style of the line that is most surely the bot's.
     pub body: Option<Body>,
@@ -62,6 +64,13 @@ impl<'a> Sorter<'a> {
         let mut sorted = Sorted::default();
         let lines = lines::group(view, items);
         let lines: Vec<_> = lines.into_iter().map(|line| self.without_edge_labels(line, &mut sorted.labels)).collect();
+        let is_late = |line: &Line| {
+            self.wire.is_of_earlier_turn(&line.key)
+                && self.baseline.count(&line.main(view).text) == 0
+                && self.experience.body.as_ref().is_some_and(|body| body.draws(view, line.main(view)))
+        };
+        let (late, lines): (_, Vec<_>) = lines.into_iter().partition(is_late);
+        sorted.late = late;
         let main = self.main(&lines);
         let last = lines.len().saturating_sub(1);
         for (position, line) in lines.into_iter().enumerate() {

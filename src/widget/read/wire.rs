@@ -5,6 +5,7 @@ use crate::browser::{Channel, Traffic};
 use crate::widget::words::{key, masked};
 use percent_encoding::percent_decode_str;
 use std::collections::{BTreeMap, HashSet};
+use std::time::Duration;
 
 const KEPT_BYTES: usize = 1 << 20;
 const MOST_EXCHANGES: usize = 256;
@@ -36,7 +37,8 @@ pub struct Exchange {
     description: String,
     is_post: bool,
     chunks: usize,
-    failure: Option<String>,
+    pub failure: Option<String>,
+    retry_after: Option<Duration>,
     bytes: Vec<u8>,
     is_stale: bool,
 }
@@ -51,6 +53,8 @@ pub struct Wire {
     /// The message was seen to leave.
     pub has_left: bool,
     left_by_socket: bool,
+    /// The sentences that came in answer to the message before.
+    earlier: Vec<Field>,
 }
 
 impl Exchange {
@@ -69,6 +73,7 @@ impl Exchange {
             is_post,
             chunks: 0,
             failure: None,
+            retry_after: None,
             bytes,
             is_stale,
         }
@@ -79,6 +84,10 @@ impl Exchange {
         let is_own = self.role == Role::Carrier
             || (self.role == Role::Side && (self.is_post || self.is_stream || self.chunks > 2));
         is_own && (!self.is_open || self.payload.is_final)
+    }
+
+    fn describe_failure(&self) -> Option<String> {
+        Some(format!("{}: {}", self.description, self.failure.as_ref()?))
     }
 
     fn add(&mut self, data: &[u8]) {
@@ -92,6 +101,8 @@ impl Exchange {
 impl Wire {
     /// Starts a turn. Whatever is still open from before is no sign of this one.
     pub fn begin(&mut self, message: &str) {
+        let fields = self.exchanges.values_mut().flat_map(|exchange| std::mem::take(&mut exchange.payload.fields));
+        self.earlier = fields.filter(|field| field.is_prose && self.has_left).collect();
         self.exchanges.retain(|_, exchange| exchange.is_open);
         for exchange in self.exchanges.values_mut() {
             if exchange.role == Role::Side && !exchange.is_post && !exchange.is_stream {
@@ -117,11 +128,13 @@ impl Wire {
                     socket.add(&[&data[..], b"\n"].concat());
                 }
                 Traffic::Received { id, data } => self.change(&id, |exchange| exchange.add(&data)),
-                Traffic::Answered { id, status: status @ 400.. } => {
-                    self.change(&id, |exchange| exchange.failure = Some(format!("HTTP {status}")))
-                }
+                Traffic::Answered { id, status: status @ 400.., retry_after } => self.change(&id, |exchange| {
+                    (exchange.failure, exchange.retry_after) = (Some(format!("HTTP {status}")), retry_after);
+                }),
                 // A page that reads no body gets no end event, and these answers have none.
-                Traffic::Answered { id, status: 202 | 204 } => self.change(&id, |exchange| exchange.is_open = false),
+                Traffic::Answered { id, status: 202 | 204, .. } => {
+                    self.change(&id, |exchange| exchange.is_open = false)
+                }
                 Traffic::Answered { id, .. } => self.change(&id, |exchange| exchange.is_answered = true),
                 Traffic::SocketSent { .. } => {}
                 Traffic::Ended { id, error } => self.change(&id, |exchange| {
@@ -215,13 +228,47 @@ impl Wire {
         !self.left_by_socket && carriers.peek().is_some() && carriers.all(|exchange| exchange.failure.is_some())
     }
 
+    /// The failed requests that the reply may depend on, and that no second try has made good.
+    fn failed(&self) -> impl Iterator<Item = &Exchange> {
+        let host = |exchange: &Exchange| exchange.route.split([' ', '/']).nth(1).map(str::to_owned);
+        let hosts: Vec<_> = self.exchanges().filter(|exchange| exchange.role == Role::Carrier).map(host).collect();
+        let is_own = move |exchange: &&Exchange| match exchange.role {
+            Role::Carrier => true,
+            Role::Side => hosts.is_empty() || hosts.contains(&host(exchange)),
+            Role::Standing => false,
+        };
+        let is_made_good = |failed: &Exchange| {
+            self.exchanges()
+                .any(|other| other.route == failed.route && other.role == failed.role && other.failure.is_none())
+        };
+        self.exchanges().filter(is_own).filter(move |exchange| exchange.failure.is_some() && !is_made_good(exchange))
+    }
+
+    /// Whether anything has failed that may have been meant to bring the reply.
+    pub fn has_trouble(&self) -> bool {
+        self.failed().next().is_some()
+            || self.exchanges().any(|exchange| exchange.route == "socket" && exchange.is_broken)
+    }
+
     pub fn failures(&self) -> Vec<String> {
         let own = self.exchanges().filter(|exchange| {
             exchange.role == Role::Carrier || (exchange.role == Role::Side && (exchange.is_post || exchange.is_stream))
         });
-        own.filter_map(|exchange| Some(format!("{}: {}", exchange.description, exchange.failure.as_ref()?)))
-            .take(MOST_FAILURES)
-            .collect()
+        own.filter_map(Exchange::describe_failure).take(MOST_FAILURES).collect()
+    }
+
+    /// The failure that best explains a missing reply, with the wait that its server asked for.
+    pub fn cause_of_failure(&self) -> Option<(String, Option<Duration>)> {
+        let failed = self.failed().min_by_key(|exchange| exchange.role != Role::Carrier)?;
+        Some((failed.describe_failure()?, failed.retry_after))
+    }
+
+    /// Whether a text came in answer to the message before, and not to this one.
+    pub fn is_of_earlier_turn(&self, shown: &str) -> bool {
+        self.has_left
+            && shown.len() >= 12
+            && self.earlier.iter().any(|field| field.key.contains(shown))
+            && self.source_of(shown).is_none()
     }
 
     /// Whether the bot sent sentences other than our own message back.

@@ -2,7 +2,7 @@
 
 use super::chat::millis;
 use super::read::Millis;
-use crate::browser::Page;
+use crate::browser::{Frame, Page};
 use serde::Deserialize;
 use serde_json::Value;
 use std::time::Duration;
@@ -20,6 +20,9 @@ struct Timer {
     age: Millis,
     /// How long ago it last fired, if it repeats.
     last_tick: Option<Millis>,
+    /// The delay with which it was set, if it fires once.
+    #[serde(default)]
+    delay: Millis,
 }
 
 #[derive(Clone, Copy)]
@@ -63,10 +66,17 @@ pub async fn is_at_rest(page: &Page, pause: Pause) -> bool {
     quiet().is_some_and(|still| still >= offline)
 }
 
+/// The timers that have been set since a message left and will fire once: the delay of each, and how much of it is left.
+pub async fn set_since(frame: &Frame, sent_at: Instant) -> Vec<(Millis, Millis)> {
+    let timers = frame.call::<Option<Vec<Timer>>>("scheduled", Value::Null).await.ok().flatten().unwrap_or_default();
+    let is_new = |timer: &&Timer| timer.delay > 0 && timer.age <= millis(sent_at.elapsed() + SENDING);
+    timers.iter().filter(is_new).map(|timer| (timer.delay, timer.due_in)).collect()
+}
+
 #[test]
 fn only_a_timer_that_is_due_too_late_or_has_ticked_in_vain_is_harmless() {
     let acts = |due_in, age, last_tick| {
-        Timer { due_in, age, last_tick }.could_act(Pause {
+        Timer { due_in, age, last_tick, delay: 0 }.could_act(Pause {
             spent: 300,
             left: 1000,
             sent_at: Some(Instant::now() - Duration::from_secs(2)),

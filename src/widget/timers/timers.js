@@ -6,7 +6,7 @@
   const LONGEST_CHIME_SECONDS = 3;
   /** Taken now, since a page may replace them. */
   const [now, stringify, Notice] = [performance.now.bind(performance), JSON.stringify, CustomEvent];
-  /** @type {Map<string, { set: number, due: number, ticked: number | null, period: number | null }>} */
+  /** @type {Map<string, { set: number, due: number, ticked: number | null, period: number | null, delay?: number }>} */
   const timers = new Map();
   let isBlind = false;
 
@@ -29,7 +29,7 @@
       const delay = pool === "timer" ? Math.max(Number(rest[0]) || 0, 0) : 0;
       const period = start === "setInterval" ? delay : null;
       /** @type {NonNullable<ReturnType<typeof timers.get>>} */
-      const timer = { set: now(), due: now() + delay, ticked: null, period };
+      const timer = { set: now(), due: now() + delay, ticked: null, period, delay: period === null ? delay : 0 };
       /** @this {unknown} @param {unknown[]} args */
       function run(...args) {
         if (period === null) timers.delete(pool + id);
@@ -72,13 +72,14 @@
     const left = (/** @type {HTMLMediaElement} */ media) =>
       media.duration < LONGEST_CHIME_SECONDS ? (media.duration - media.currentTime) * 1000 : 0;
     const playing = [...played].filter((media) => !media.paused && !media.error);
-    return playing.map((media) => ({ set: now(), due: now() + left(media), ticked: null, period: null }));
+    return playing.map((media) => ({ set: now(), due: now() + left(media), ticked: null, period: null, delay: 0 }));
   }
 
   addEventListener("chatbot-tester:timers?", () => {
     const at = now();
     const soonest = [...timers.values(), ...sounds()].sort((one, other) => one.due - other.due).slice(0, 100);
-    const listed = soonest.map(({ set, due, ticked, period }) => ({
+    const listed = soonest.map(({ set, due, ticked, period, delay }) => ({
+      delay: Math.round(Math.min(delay ?? 0, 1e9)),
       due_in: Math.round(Math.min(Math.max(due - at, 0), 1e9)),
       age: Math.max(Math.round(at - set), 0),
       last_tick: period === null || ticked === null ? null : Math.round(at - ticked),

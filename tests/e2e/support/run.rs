@@ -81,6 +81,13 @@ impl Tester {
         tester.env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()))
     }
 
+    /// Starts the browser with these flags too.
+    pub fn browser_flags(self, flags: &str) -> Self {
+        let browser = std::env::var("CHATBOT_BROWSER")
+            .unwrap_or("$(command -v chromium chromium-browser google-chrome | head -1)".into());
+        self.program("wrapped", &format!("exec {browser} {flags} \"$@\"")).env("CHATBOT_BROWSER", "wrapped")
+    }
+
     pub fn file(self, name: &str, content: impl ToString) -> Self {
         let path = self.folder.path().join(name);
         std::fs::create_dir_all(path.parent().unwrap()).unwrap();

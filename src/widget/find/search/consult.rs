@@ -35,9 +35,13 @@ impl Search<'_, '_> {
         };
         let controls =
             ranked(scene.pressables.iter().filter(is_untried), |control| rank::launcher(control, scene, for_control));
-        let fields = ranked(scene.fields.iter().filter(|field| !for_field.by_selector && !field.posts), |field| {
-            rank::composer(field, scene, for_field)
-        });
+        let fields = ranked(
+            scene
+                .fields
+                .iter()
+                .filter(|field| !for_field.by_selector && !field.posts && !self.doubted.contains_key(&field.id)),
+            |field| rank::composer(field, scene, for_field),
+        );
         let fields = fields.into_iter().filter(|(score, _)| *score >= LEAST_FIELD);
         let candidates: Vec<_> = fields
             .chain(controls.into_iter().filter(|(score, _)| *score > RULED_OUT))

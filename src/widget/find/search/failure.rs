@@ -2,9 +2,13 @@
 
 use super::Search;
 use crate::result::{Stop, StopCause};
-use crate::widget::find::rank::{self, Clues, ranked};
+use crate::widget::find::caution::risk_of_pressing;
+use crate::widget::find::rank::{self, Clues, PLAUSIBLE, ranked};
 use crate::widget::find::{Element, Scene, before_chat, explain};
-use crate::widget::words::{CHAT, SEARCH, START_CHAT, Says};
+use crate::widget::words::{CHAT, Risk, SEARCH, START_CHAT, Says};
+use std::collections::BTreeSet;
+
+const MOST_NOTES: usize = 10;
 
 impl Search<'_, '_> {
     /// The form that our presses brought up, if it belongs to a chat.
@@ -79,6 +83,31 @@ impl Search<'_, '_> {
             explain::list(controls.iter().map(|(_, control)| *control), scene)
         ));
         evidence.push(format!("Fields seen, none of them a chat's: {}.", explain::list(scene.fields.iter(), scene)));
-        Stop { evidence, ..Stop::new(StopCause::Unavailable, "No chat was found on the page.") }
+        let mut left_alone = self.left_alone(scene);
+        if left_alone.is_empty() {
+            return Stop { evidence, ..Stop::new(StopCause::Unavailable, "No chat was found on the page.") };
+        }
+        left_alone.append(&mut evidence);
+        let detail = "No chat was found that is safe to use. If one of the things below is the chat, confirm it in a case file: \
+            quote a button's whole label in `widget.trigger_hint`, or a field's in `widget.ready_hint`, or name it in `widget.selectors`.";
+        Stop { evidence: left_alone, ..Stop::new(StopCause::Unconfirmed, detail) }
+    }
+
+    /// What might have been the chat, had it been safe to try.
+    fn left_alone(&self, scene: &Scene) -> Vec<String> {
+        let clues = self.launcher_clues();
+        let withheld = scene.pressables.iter().filter(|_| !clues.by_selector).filter_map(|control| {
+            let risk = risk_of_pressing(control, scene, clues.hint)?;
+            let is_candidate = rank::likeness_to_launcher(control, scene, clues) >= PLAUSIBLE
+                && (risk != Risk::Consequence || control.wording().says(&CHAT));
+            let reason = match risk {
+                Risk::Consequence => "it may buy, delete or change something",
+                Risk::Person => "it may call a person",
+                Risk::Unknown => "it may do more than open a chat",
+            };
+            is_candidate.then(|| format!("Did not press {}: {reason}.", explain::describe(control, scene)))
+        });
+        let notes: BTreeSet<_> = self.doubted.values().cloned().chain(withheld).collect();
+        notes.into_iter().take(MOST_NOTES).collect()
     }
 }

@@ -7,6 +7,7 @@ mod undo;
 use super::advice::{Adviser, Used};
 use super::hint::Hint;
 use super::obstacles::Obstacles;
+use super::public_box::reasons_to_doubt;
 use super::rank::{self, Clues, PLAUSIBLE, SURE, ranked};
 use super::scene::{Element, Log, Scene};
 use super::{before_chat, explain};
@@ -64,6 +65,8 @@ pub struct Search<'a, 'm> {
     tries: HashMap<String, u8>,
     failed: Vec<String>,
     form: Option<Stop>,
+    /// The fields that look like public boxes, each with what the report says of it.
+    doubted: HashMap<u64, String>,
     started: Instant,
     changed_at: Instant,
     composer_seen_at: Option<Instant>,
@@ -88,6 +91,7 @@ impl<'a, 'm> Search<'a, 'm> {
             tries: HashMap::new(),
             failed: Vec::new(),
             form: None,
+            doubted: HashMap::new(),
             started: Instant::now(),
             changed_at: Instant::now(),
             composer_seen_at: None,
@@ -204,7 +208,8 @@ impl<'a, 'm> Search<'a, 'm> {
 
     fn composer<'s>(&self, scene: &'s Scene, launcher: Option<(f64, &Element)>) -> Option<&'s Element> {
         let clues = self.composer_clues();
-        let (score, field) = ranked(&scene.fields, |field| self.composer_score(field, scene)).into_iter().next()?;
+        let fields = scene.fields.iter().filter(|field| !self.doubted.contains_key(&field.id));
+        let (score, field) = ranked(fields, |field| self.composer_score(field, scene)).into_iter().next()?;
         let is_described = self.ready.as_ref().is_some_and(|hint| hint.is_quoted_in(&field.wording()))
             || self.is_advised(field, scene);
         let has_log = rank::log_of(field, scene).is_some();
@@ -235,6 +240,9 @@ impl<'a, 'm> Search<'a, 'm> {
             self.obstacles.uncover(self.page, scene, field).await?;
             return Ok(None);
         }
+        if self.is_in_doubt(field, scene).await? {
+            return Ok(None);
+        }
         if let Some(step) = self.steps.first() {
             if waited < SETTLED {
                 return Ok(None);
@@ -262,6 +270,24 @@ impl<'a, 'm> Search<'a, 'm> {
             }
         }
         Ok(Some(seat))
+    }
+
+    /// Sets a field aside that may post in public, unless the case names it.
+    async fn is_in_doubt(&mut self, field: &Element, scene: &Scene) -> Result<bool, Stop> {
+        let clues = self.composer_clues();
+        if clues.by_selector || clues.hint.is_some_and(|hint| hint.is_quoted_in(&field.wording())) {
+            return Ok(false);
+        }
+        let Some(reasons) = unless_gone(reasons_to_doubt(field, scene, clues.expected).await)? else { return Ok(true) };
+        if !reasons.is_empty() {
+            let note = format!(
+                "Sent nothing into {}, which may post in public: {}.",
+                explain::describe(field, scene),
+                reasons.join("; ")
+            );
+            self.doubted.insert(field.id, note);
+        }
+        Ok(!reasons.is_empty())
     }
 
     /// Whether a `before_chat` step was at hand.

@@ -5,7 +5,7 @@ use crate::browser::Key;
 use crate::result::Stop;
 use crate::widget::find::{Scene, explain};
 use crate::widget::unless_gone;
-use crate::widget::words::{CLOSE, Says};
+use crate::widget::words::is_dismissal;
 use tokio::time::{Instant, sleep};
 
 impl Search<'_, '_> {
@@ -56,7 +56,7 @@ impl Search<'_, '_> {
             sleep(POLL * 4).await;
             let scene = Scene::survey(self.page, &self.widget.selectors).await?;
             let mut appeared = scene.pressables.iter().filter(|control| !first.before.contains(&control.id));
-            if let Some(close) = appeared.find(|control| control.label().says(&CLOSE)) {
+            if let Some(close) = appeared.find(|control| is_dismissal(control.label())) {
                 unless_gone(scene.target(close).click(self.page).await)?;
             } else if !scene.ids().is_subset(&first.before) {
                 unless_gone(first.target.click(self.page).await)?;

@@ -1,9 +1,10 @@
 //! Follows one turn from the sending of its message to its end.
 
+mod events;
 mod lessons;
 
 use super::anchor::{self, Anchor, Baseline, Bounds};
-use super::clock::{Clock, Ending, Facts, Millis, Patience, Proof};
+use super::clock::{Clock, Ending, Facts, Hold, Millis, Patience, Proof, Sign};
 use super::experience::{Experience, remember};
 use super::lines::{Label, Line};
 use super::reply::{self, Sorted, Sorter};
@@ -11,7 +12,7 @@ use super::signs::{self, CARRIER, Witness};
 use super::view::{Item, Kind, View};
 use super::wire::{Exchange, Role, Wire};
 use crate::result::Reply;
-use crate::widget::words::{DANGLING, HOLDING, Says, ends_sentence, is_hand_over, key};
+use crate::widget::words::{DANGLING, HOLDING, Says, ends_sentence, key};
 use std::collections::HashSet;
 
 const LONGEST_REPLY: usize = 1_000_000;
@@ -55,6 +56,8 @@ pub struct Watch {
     document: u64,
     /// What had been read when the page was loaded anew, with more still to come.
     before_reload: Option<String>,
+    /// When a timer of the page is due that may bring more.
+    pub timer_due_at: Millis,
 }
 
 impl Watch {
@@ -86,6 +89,7 @@ impl Watch {
             has_hung_up: false,
             document: typed.document,
             before_reload: None,
+            timer_due_at: 0,
         }
     }
 
@@ -175,7 +179,11 @@ impl Watch {
             wire,
             experience,
         };
-        let (signs, delivered) = (witness.signs(), witness.is_delivered());
+        let (mut signs, delivered) = (witness.signs(), witness.is_delivered());
+        if at < self.timer_due_at {
+            let hold = Hold::For(self.timer_due_at);
+            signs.push(Sign { key: "timer".into(), name: "a timer of the page", hold, proof: Proof::Nothing });
+        }
         self.is_heard = witness.source().is_some();
         self.has_hung_up = witness.source().is_some_and(|source| source.is_broken && !source.payload.is_final);
         let is_empty_answer = |exchange: &Exchange| {
@@ -304,10 +312,14 @@ impl Watch {
         *ending == Ending::Unfinished(vec![CARRIER]) && ends_sentence(text) && !text.says(&HOLDING)
     }
 
-    /// A notice that someone has joined is, in the first turn, about the bot itself.
-    pub fn is_hand_over(&self) -> bool {
-        let is_said = |line: &Line| is_hand_over(&line.text) && !(self.is_first && line.text.contains("joined"));
-        self.sorted.content.iter().chain(&self.sorted.rest).any(is_said)
+    /// Whether words have come over the network that the page has yet to show.
+    pub fn has_unshown_words(&self) -> bool {
+        self.clock.remaining().any(|sign| sign.key == "unshown")
+    }
+
+    /// The text that has appeared in this turn, but belongs to the one before.
+    pub fn late_text(&self, view: &View) -> String {
+        reply::render(view, &self.sorted.late).concat()
     }
 
     pub fn reply(&self) -> Reply {

@@ -11,10 +11,18 @@ type Words = LazyLock<Regex>;
 
 /// A pattern for lower-case text. Its word boundaries are ASCII ones, so other scripts match anywhere.
 macro_rules! words {
-    ($($part:literal),+ $(,)?) => {
-        LazyLock::new(|| Regex::new(&[$($part),+].join("|").replace(r"\b", r"(?-u:\b)")).expect("the pattern is valid"))
+    ($($part:expr),+ $(,)?) => {
+        std::sync::LazyLock::new(|| regex::Regex::new(&[$($part),+].join("|").replace(r"\b", r"(?-u:\b)")).expect("the pattern is valid"))
     };
 }
+
+mod hand_over;
+mod labels;
+mod notices;
+
+pub use hand_over::{announces_person, introduces_person};
+pub use labels::{Risk, is_dismissal, is_name, only_informs, only_opens_chat, risk_of};
+pub use notices::{is_error_notice, offline_notice, says_signed_out};
 
 pub trait Says {
     fn says(&self, words: &Words) -> bool;
@@ -22,8 +30,19 @@ pub trait Says {
 
 impl Says for str {
     fn says(&self, words: &Words) -> bool {
-        !self.is_empty() && words.is_match(self.trim().to_lowercase().replace('’', "'").as_str())
+        !self.is_empty() && words.is_match(&lower_case(self))
     }
+}
+
+fn lower_case(text: &str) -> String {
+    text.trim().to_lowercase().replace('’', "'")
+}
+
+/// The lines of a text, cut after each sentence.
+fn sentences(text: &str) -> impl Iterator<Item = &str> {
+    text.split_inclusive(['.', '!', '?', '\n', '。', '！', '？'])
+        .map(str::trim)
+        .filter(|part| part.contains(char::is_alphabetic))
 }
 
 /// Only the letters and digits, so that wrapping, Markdown and escaping make no difference.
@@ -49,6 +68,35 @@ pub static CHAT: Words = words![
     r"chat|\bassist[ae]nt|asistente|\bbot\b|\bai\b|\bcopilot|messenger|\bconversa|\bconcierge|virtual agent",
     r"\b(talk|speak) (to|with)|\b(message|ask|text) us\b|send (us )?a message|new message|\bask (a|me|our|the|any)",
     "чат|ассистент|помощник|チャット|アシスタント|聊天|助手|客服|채팅|챗봇|상담|دردش|محادث|مساعد|צ.אט|שיחה|czat|sohbet|चैट",
+];
+/// What only a program is called.
+pub static BOT: Words = words![
+    r"bots?\b|\bassist[ae]nt|asistente|\b(ai|ki|ia|copilot|virtual|virtuel+e?r?|digital|automated|automatic)\b|gpt\b",
+    "бот|ассистент|ボット|アシスタント|助手|机器人|챗봇",
+];
+/// Whoever tests, as a chat labels their messages.
+pub static ONESELF: Words = words![r"^(you|me|user|human|visitor|guest|sie|du|ich|vous|moi|tú|yo|tu|jij)\W*$"];
+/// What a place is called in which people write for others to read.
+pub static PUBLIC: Words = words![
+    r"\b(comments?|reviews?|forums?|discussions?|community|guest ?book|shout ?box|replies|responses|testimonials?|posts?|message board|chat ?room)\b|\bq ?(&|and) ?a\b|\d answers?\b",
+    r"\bquestions? (&|and) answers?|\b(customer|product|reader|buyer|shopper)s?'? (questions|feedback|opinions)|\b(thread|topic):|have your say|leave a reply",
+    r"\b(join|add to) the (conversation|debate|thread)|\b(share|add) your (thoughts?|views?|opinion|experience)|\bask (the |other |a )?(seller|owner|customer|buyer|shopper|reader|member)",
+    r"komment|bewertung|gästebuch|diskussion|fragen (und|&) antworten|commentaire|\bavis\b|livre d'or|comentari|comentário|reseña|opiniones|\bforo\b|commenti|recension|reacties|komentarz|комментар|отзыв|форум|コメント|レビュー|掲示板|评论|留言板|댓글",
+];
+/// What such a place says of what is written there.
+pub static PUBLICITY: Words = words![
+    r"\b(be|is|are) (publicly|public|published|posted|moderated)\b|\bvisible to (everyone|all|other)|\b(everyone|anyone|others) can (see|read)|\bcommunity (guidelines|rules)|\bbe the first to|\bpost(ing)? as\b",
+];
+pub static PUBLISH: Words = words![
+    r"^\W*(post|publish|comment|answer)\b|\b(comment|review|post|answer)\W*$|veröffentlich|kommentier|posten|publier|commenter|publicar|comentar|pubblica|plaatsen|opublikuj|опубликовать|投稿|发表|发布|게시",
+];
+/// Controls on another person's post.
+pub static POST_TOOL: Words = words![
+    r"^\W*(reply|quote|report|flag|permalink|up ?vote|antworten|répondre|responder|rispondi|ответить|返信|回复)\b"
+];
+pub static GREETING: Words = words![
+    r"^\W*(hi|hello|hey|welcome|good (morning|afternoon|evening|day)|hallo|willkommen|bonjour|bienvenu\w*|hola|olá|ciao|hoi)\b",
+    r"\b(how (can|may) (i|we)|what can (i|we)|ask (me|us|a question|anything)|here to help)\b",
 ];
 pub static HELP: Words = words![
     r"\b(help|support|ask|questions?|messages?|comments?|bubble|launcher|hilfe|fragen?|aide|ayuda|ajuda|aiuto|hulp|pomoc)\b",
@@ -94,7 +142,7 @@ pub static CLOSE: Words = words![
 ];
 
 pub static CONSENT: Words = words![
-    r"cookie|\bconsent|your privacy|privacy (preferences|settings|choices)|\btracking\b|datenschutz|einwilligung|confidentialit|privacidad|куки|クッキー|쿠키|ملفات تعريف|עוגיות",
+    r"cookie|\bconsent|your privacy|privacy (preferences|settings|choices)|\btracking (technolog|tools|pixels)|\b(allow|use|for) tracking\b|datenschutz|einwilligung|confidentialit|privacidad|куки|クッキー|쿠키|ملفات تعريف|עוגיות",
 ];
 pub static REJECT: Words = words![
     r"\b(reject|decline|deny|refuse|disagree|opt out|no,? thanks|necessary|essential|required only|without (accepting|agreeing)|do not (accept|agree|consent))",
@@ -111,6 +159,16 @@ pub static BOT_WALL: Words = words![
 pub static SIGN_IN: Words = words![
     r"\b(sign|log) ?(in|on)\b|anmeld|einloggen|connexion|se connecter|iniciar sesi|entrar|accedi|inloggen|zaloguj|войти|вход|ログイン|登录|로그인|تسجيل الدخول|התחבר",
 ];
+pub static SIGN_OUT: Words = words![
+    r"\b(sign|log) ?(out|off)\b|\b(signed|logged) in as\b|abmelden|ausloggen|déconne|cerrar sesi|uitloggen|wyloguj|выйти|ログアウト|로그아웃",
+];
+pub static SIGN_UP: Words = words![
+    r"\bsign(ing)?[ -]?up\b|\bregist(er|ration|rieren|rierung|rar|rarse|ro|rati|reren)\b|\b(create|open|set up|new)\b.{0,16}\b(account|profile)|\bjoin\b|\bbecome a member|\bget started|\btrial\b",
+    r"konto (erstellen|anlegen|eröffnen)|s'inscrire|inscription|créer (un|mon|votre) compte|crear (una |tu )?cuenta|regístr|criar (uma )?conta|cadastr|crea (un )?account|account aanmaken|zarejestruj|регистрац|新規登録|会員登録|注册|회원가입",
+];
+pub static NEW_PASSWORD: Words = words![r"\b(new|choose|create|pick|set)\b.{0,8}password"];
+pub static OLD_PASSWORD: Words =
+    words![r"\bcurrent password|\bforgot|\bremember me|vergessen|oublié|olvid|esquec|dimenticat|vergeten"];
 pub static PROCEED: Words = words![
     r"\b(continue|next|submit|enter|weiter|continuer|suivant|continuar|siguiente|avanti|volgende)\b|далее|次へ|下一步|다음"
 ];
@@ -158,16 +216,6 @@ pub static STAMP_WORD: Words = words![
 pub static STAMP: Words = words![
     r"^(now|today|yesterday|ago|sent|sending|delivered|read|seen|edited|unread|heute|jetzt|eben|gesendet|gelesen|zugestellt|instant|envoyé|hoy|ahora|enviado|сегодня|今日|既読|たった今|今天|刚刚|방금|الآن|עכשיו)$",
 ];
-pub static HAND_OVER: Words = words![
-    r"\b(transferring|connecting|passing|handing|escalating|forwarding|putting) (you|(this|your|the) (chat|conversation))\b[^.!?]{0,40}\b(agent|human|person|colleague|representative|operator|advis[eo]r|specialist|team|staff)",
-    r"\b(i'll|i will|let me|i'm going to|i have|i've) (now )?(transfer|connect|pass|hand|escalate|put)(r?ed|d)? (you|(this|your|the) (chat|conversation))\b[^.!?]{0,40}\b(agent|human|person|colleague|representative|operator|advis[eo]r|specialist|team|staff)",
-    r"\byou('re| are|'ve| have| will)( now)?( been| being| be)? (connected|transferred|chatting|talking) (to|with) (an? |our )?(live |human |support )*(agent|human|person|representative|operator)",
-    r"\b(has )?joined the (chat|conversation)|\byou('re| are) (now )?(number |#)?\w* ?in (the )?(queue|line)\b|\b(agent|representative|operator) will (be with|join) you",
-    r"verbinde (sie|dich)[^.!?]{0,30}(mitarbeiter|kolleg)|je vous (transfère|mets en relation)|(te|le) (transfiero|paso) (con|a) un",
-];
-/// Makes an offer of a hand-over out of the statement of one.
-pub static CONDITION: Words =
-    words![r"\?$|\b(if|would|could|can|may|want|prefer|otherwise|unless|when|type|say|click|press|bot|assistant)\b"];
 
 /// Whether the whole text is a time, a date or a note such as "Delivered".
 pub fn is_stamp(text: &str) -> bool {
@@ -191,16 +239,12 @@ pub fn ends_sentence(text: &str) -> bool {
     text.ends_with(['.', '!', '?', '。', '！', '？', '؟', '।']) && !text.ends_with("..")
 }
 
-/// Whether the bot says that it has passed the conversation to a person, rather than offering to.
-pub fn is_hand_over(text: &str) -> bool {
-    text.split_inclusive(['.', '!', '?', '\n']).any(|sentence| sentence.says(&HAND_OVER) && !sentence.says(&CONDITION))
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn sorts(test: fn(&str) -> bool, yes: &[&str], no: &[&str]) {
+    #[track_caller]
+    pub fn sorts(test: fn(&str) -> bool, yes: &[&str], no: &[&str]) {
         assert_eq!(yes.iter().filter(|text| !test(text)).collect::<Vec<_>>(), [&""; 0], "missed");
         assert_eq!(no.iter().filter(|text| test(text)).collect::<Vec<_>>(), [&""; 0], "taken wrongly");
     }
@@ -239,8 +283,17 @@ mod tests {
             &TOOL,
             &STAMP_WORD,
             &STAMP,
-            &HAND_OVER,
-            &CONDITION,
+            &BOT,
+            &ONESELF,
+            &PUBLIC,
+            &PUBLICITY,
+            &PUBLISH,
+            &POST_TOOL,
+            &GREETING,
+            &SIGN_OUT,
+            &SIGN_UP,
+            &NEW_PASSWORD,
+            &OLD_PASSWORD,
         ];
         assert_eq!(patterns.iter().position(|words| "qqq zzz qqq".says(words)), None);
     }
@@ -277,22 +330,5 @@ mod tests {
             "✓✓",
         ];
         sorts(is_stamp, &yes, &["We open at 10:30", "42", "Monday", "Read the manual", "30 euros"]);
-    }
-
-    #[test]
-    fn a_hand_over_is_told_from_the_offer_of_one() {
-        let yes = [
-            "I can't solve that. I'm transferring you to a human agent.",
-            "Dana has joined the chat",
-            "You are number 3 in the queue.",
-        ];
-        let no = [
-            "Would you like me to connect you to an agent?",
-            "If that fails, I'll connect you with our team.",
-            "Assistant joined the conversation",
-            "We accept bank transfer.",
-            "We are passing your order to our warehouse team.",
-        ];
-        sorts(is_hand_over, &yes, &no);
     }
 }

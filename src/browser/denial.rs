@@ -1,0 +1,123 @@
+//! Requests that failed on our side of the network, and so say nothing about the site.
+
+use super::connection::Event;
+use super::text;
+use std::collections::HashMap;
+
+const MOST_OPEN: usize = 4096;
+const MOST_KEPT: usize = 5;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Denial {
+    Proxy,
+    UnknownName,
+    Offline,
+    UnknownAuthority,
+    LocalNetwork,
+    Browser,
+}
+
+impl Denial {
+    /// `error` is Chromium's name for a failure, or an HTTP status.
+    pub fn of(error: &str) -> Option<Self> {
+        let kinds: [(Self, &[&str]); 6] = [
+            (Self::Proxy, &["_PROXY", "_PROXIES", "ERR_TUNNEL", "ERR_SOCKS", "HTTP 407"]),
+            (Self::UnknownName, &["ERR_NAME_NOT_RESOLVED", "ERR_NAME_RESOLUTION_FAILED", "ERR_DNS_"]),
+            (Self::Offline, &["ERR_INTERNET_DISCONNECTED", "ERR_NETWORK_CHANGED", "ERR_NETWORK_ACCESS_DENIED"]),
+            (Self::UnknownAuthority, &["ERR_CERT_AUTHORITY_INVALID"]),
+            (Self::LocalNetwork, &["LocalNetwork", "PrivateNetwork", "LOCAL_NETWORK_ACCESS", "PRIVATE_NETWORK_ACCESS"]),
+            (Self::Browser, &["_BY_CLIENT", "_BY_ADMINISTRATOR", "ERR_UNSAFE_PORT", "ERR_INSUFFICIENT_RESOURCES"]),
+        ];
+        kinds.into_iter().find(|(_, names)| names.iter().any(|name| error.contains(name))).map(|(kind, _)| kind)
+    }
+
+    /// What happened and what to do about it. `failure` names the request and its error.
+    pub fn explain(self, failure: &str) -> String {
+        let (what, remedy) = match self {
+            Self::Proxy => ("The proxy did not let the browser through", "Check its address and password."),
+            Self::UnknownName => {
+                ("A host name could not be resolved", "Check its spelling, and this machine's DNS, VPN or `--proxy`.")
+            }
+            Self::Offline => ("This machine lost its network connection", "Run the test again."),
+            Self::UnknownAuthority => (
+                "The site's certificate is from an authority that the browser does not know",
+                "Name that authority's file with `--ca`.",
+            ),
+            Self::LocalNetwork => (
+                "The browser did not let a public page reach a private address",
+                "If the bot is there, run a local case file with `--allow-local-network`.",
+            ),
+            Self::Browser => (
+                "The tester's own browser refused a request",
+                "Check the address, and this machine's browser policies.",
+            ),
+        };
+        format!("{what} ({failure}). {remedy}")
+    }
+}
+
+/// Why a request or a socket failed, if the event says that one did.
+pub fn error_of(event: &Event) -> Option<String> {
+    let params = &event.params;
+    match event.method {
+        // A page that stops reading after the last word cancels a perfectly good stream.
+        "Network.loadingFailed" if params["canceled"] != true => {
+            Some(format!("{} {}", text(params, "/errorText"), text(params, "/corsErrorStatus/corsError")).trim().into())
+        }
+        "Network.webSocketFrameError" => Some(text(params, "/errorMessage").into()),
+        _ => None,
+    }
+}
+
+/// The denials of scripts, frames, calls and sockets: all that a page may need in order to work.
+#[derive(Default)]
+pub struct Denials {
+    /// The host of each open request.
+    hosts: HashMap<String, String>,
+    pub explained: Vec<String>,
+}
+
+impl Denials {
+    pub fn record(&mut self, event: &Event) {
+        let (params, id) = (&event.params, text(&event.params, "/requestId"));
+        match (event.method, text(params, "/type")) {
+            ("Network.requestWillBeSent", "Document" | "Script" | "Fetch" | "XHR" | "EventSource") => {
+                self.open(id, text(params, "/request/url"))
+            }
+            ("Network.webSocketCreated", _) => self.open(id, text(params, "/url")),
+            ("Network.loadingFinished" | "Network.webSocketClosed", _) => drop(self.hosts.remove(id)),
+            ("Network.loadingFailed" | "Network.webSocketFrameError", _) => {
+                let Some((host, error)) = self.hosts.remove(id).zip(error_of(event)) else { return };
+                let explained = Denial::of(&error).map(|denial| denial.explain(&format!("{host}: {error}")));
+                let is_wanted = |new: &String| self.explained.len() < MOST_KEPT && !self.explained.contains(new);
+                let explained = explained.filter(is_wanted);
+                self.explained.extend(explained);
+            }
+            _ => {}
+        }
+    }
+
+    fn open(&mut self, id: &str, address: &str) {
+        if self.hosts.len() >= MOST_OPEN {
+            self.hosts.clear();
+        }
+        if let Some(host) = url::Url::parse(address).ok().as_ref().and_then(url::Url::host_str) {
+            self.hosts.insert(id.into(), host.into());
+        }
+    }
+}
+
+#[test]
+fn a_server_that_is_down_is_no_denial() {
+    let errors = [
+        ("net::ERR_PROXY_CONNECTION_FAILED", Some(Denial::Proxy)),
+        ("Error in connection establishment: net::ERR_NAME_NOT_RESOLVED", Some(Denial::UnknownName)),
+        ("net::ERR_FAILED LocalNetworkAccessPermissionDenied", Some(Denial::LocalNetwork)),
+        ("net::ERR_BLOCKED_BY_CLIENT", Some(Denial::Browser)),
+        ("net::ERR_CONNECTION_REFUSED", None),
+        ("net::ERR_FAILED MissingAllowOriginHeader", None),
+        ("net::ERR_CERT_DATE_INVALID", None),
+        ("HTTP 502", None),
+    ];
+    assert_eq!(errors.map(|(error, _)| (error, Denial::of(error))), errors);
+}

@@ -1,0 +1,76 @@
+//! Notices a sign-in that has lapsed, on a site that goes on showing its chat to visitors.
+
+use super::find::{Hint, Scene};
+use super::words::{SIGN_IN, SIGN_OUT, Says};
+use crate::browser::{Page, Result};
+use crate::case::Selectors;
+use crate::result::{Stop, StopCause};
+use std::time::Duration;
+use tokio::time::{Instant, sleep};
+
+/// An application may offer a sign-in for this long, until it has asked its server.
+const SETTLING: Duration = Duration::from_secs(3);
+const POLL: Duration = Duration::from_millis(200);
+
+pub fn expired() -> Stop {
+    let detail = "The saved sign-in has expired, or is not for this site. Save a new one with `chatbot-tester login`.";
+    Stop::new(StopCause::SignIn, detail)
+}
+
+pub fn lapsed(is_saved: bool) -> Stop {
+    let stop = if is_saved {
+        expired()
+    } else {
+        Stop::new(
+            StopCause::SignIn,
+            "The site ended the sign-in during the run. Give the test account a longer session, and use it nowhere else meanwhile.",
+        )
+    };
+    Stop { evidence: vec!["The last replies may be those that a visitor gets.".into()], ..stop }
+}
+
+/// The label with which the page offers a sign-in, if it shows no sign of one. `shown` is the chat's own text.
+async fn offer(page: &Page, shown: &[String]) -> Result<Option<String>> {
+    let scene = Scene::survey(page, &Selectors::default()).await?;
+    let labels = || scene.pressables.iter().map(|control| control.label());
+    let is_signed_in =
+        labels().chain(scene.documents.iter().map(|document| &*document.text)).any(|text| text.says(&SIGN_OUT));
+    let is_offer = |label: &&str| is_sign_in_label(label) && !shown.iter().any(|text| text.contains(label));
+    Ok(labels().find(is_offer).filter(|_| !is_signed_in).map(str::to_owned))
+}
+
+/// "Sign in" or "Log in / Register", and not "Sign-in history".
+pub fn is_sign_in_label(label: &str) -> bool {
+    let first = label.split(['/', '|']).next().unwrap_or_default().split(" or ").next().unwrap_or_default().trim();
+    let words: Vec<_> = first.split(' ').collect();
+    let without_last = words[..words.len() - 1].join(" ");
+    words.len() <= 3 && first.says(&SIGN_IN) && (!without_last.says(&SIGN_IN) || first.starts_with("Iniciar"))
+}
+
+/// The offer of a sign-in that is still there once the page has had time to withdraw it.
+pub async fn lasting_offer(page: &Page, shown: &[String], hint: Option<&str>) -> Result<Option<String>> {
+    let deadline = Instant::now() + SETTLING;
+    loop {
+        let label =
+            offer(page, shown).await?.filter(|label| !hint.is_some_and(|hint| Hint::new(hint).is_quoted_in(label)));
+        if label.is_none() || Instant::now() > deadline {
+            return Ok(label);
+        }
+        sleep(POLL).await;
+    }
+}
+
+/// Loads the page, and tells whether it comes to offer a sign-in.
+pub async fn offers_sign_in_at(page: &Page, url: &str) -> Result<bool> {
+    if page.navigate(url, SETTLING * 5).await?.is_err() {
+        return Ok(false);
+    }
+    let deadline = Instant::now() + SETTLING;
+    while Instant::now() < deadline && offer(page, &[]).await?.is_none() {
+        if !page.is_loading() && page.time_offline().is_some_and(|quiet| quiet > POLL * 3) {
+            break;
+        }
+        sleep(POLL).await;
+    }
+    Ok(lasting_offer(page, &[], None).await?.is_some())
+}
