@@ -44,6 +44,7 @@ pub struct Session<'a> {
     experience: Experience,
     /// The conversation may still get a reply to an earlier message, or no longer works.
     is_spoiled: bool,
+    has_typed: bool,
     /// Whether the page offered a sign-in when it was first opened with ours.
     offered_sign_in: Option<bool>,
     journal: Journal,
@@ -66,6 +67,7 @@ impl<'a> Session<'a> {
             failed_page: None,
             experience,
             is_spoiled: false,
+            has_typed: false,
             offered_sign_in: None,
             journal: Journal::default(),
         }
@@ -209,7 +211,9 @@ impl<'a> Session<'a> {
     /// Whether the bot offers buttons, and takes no typing just now.
     pub fn has_only_buttons(&self) -> bool {
         let chat = self.chat.as_ref().filter(|_| !self.is_spoiled);
-        chat.is_some_and(|chat| !chat.composer.is_usable() && !chat.composer.answers().is_empty())
+        // A menu may end with no button left.
+        let is_menu = |chat: &Chat| !chat.composer.answers().is_empty() || (!chat.is_new && !self.has_typed);
+        chat.is_some_and(|chat| !chat.composer.is_usable() && is_menu(chat))
     }
 
     pub fn harmless_button(&self) -> Option<String> {
@@ -244,6 +248,7 @@ impl<'a> Session<'a> {
             });
         }
         let Some(turn) = turns.last_mut() else { return Ok(()) };
+        self.has_typed |= matches!(action, Action::Type(_)) && !turn.refused;
         turn.alerts = chat.page.take_dialogs();
         turn.reply.console_errors = chat.page.take_console_errors();
         let is_harmless = turn.refused

@@ -198,7 +198,7 @@ impl Chat {
         let typed = self.composer.view.composer.as_ref().map(|state| state.value.clone()).unwrap_or_default();
         // A busy page can hold the key press itself up for longer than the limit.
         let (deadline, mut is_ignored) = (Instant::now() + limit, false);
-        while Instant::now() < deadline || (!text.trim().is_empty() && self.may_be_lagging(open).await) {
+        loop {
             if !self.look().await? {
                 return Ok(true);
             }
@@ -221,7 +221,11 @@ impl Chat {
             if is_ignored {
                 break;
             }
-            is_ignored = text.trim().is_empty() && self.ignores_blank(open, limit).await;
+            // One more look follows, since the page may have acted just now.
+            is_ignored = match text.trim().is_empty() {
+                true => Instant::now() > deadline || self.ignores_blank(open, limit).await,
+                false => Instant::now() > deadline && !self.may_be_lagging(open).await,
+            };
             if !is_ignored {
                 sleep(POLL).await;
             }

@@ -138,7 +138,7 @@ static PROMISED: Words = words![
 static CONDITION: Words = words![
     r"\b(if|unless|whether|in case|should you|otherwise|when|whenever|once|until|after you|wenn|falls|sobald|si|se)\b",
     r"^\W*(would|shall|should|do|does|can|could|may|want|need|to)\b|\b(say|type|click|press|tap|select|choose|just ask|ask for|let me know|tell me)\b.*\b(and|then)\b",
-    r"(\b(by|before|about|of|for|without|not|never|no|no one|nobody|try|keep|stop)|n't) ((one|me|a|an|our|live|human) )*$",
+    r"\b(by|before|about|of|for|without|try|keep|stop) (me )?$|(\b(not|never|no|nobody)|n't) ((one|a|an|live|human) )*$",
 ];
 /// A polite request, which only looks like a condition.
 static PLEASE_WAIT: Words = words![r"\bif you('ll| can| could| would| will)? (just )?(wait|hold|bear|hang|stay)\b"];
@@ -220,7 +220,9 @@ fn names_the_bot(sentence: &str, chat: &str) -> bool {
     let has_name = |text: &str| names.iter().any(|name| text.contains(name));
     // A header may give the name on one line and the title on the next.
     let is_titled = |pair: &[&str]| {
-        has_name(pair[0]) && is_bot(pair[1]) && (pair[0].split(' ').count() == 1 || pair[1].says(&SELF))
+        has_name(pair[0])
+            && is_bot(pair[1])
+            && (pair[0].split(' ').count() == 1 || (pair[1].says(&SELF) && names_in(pair[1]).is_empty()))
     };
     is_bot(sentence) || all.iter().any(|other| has_name(other) && is_bot(other)) || all.windows(2).any(is_titled)
 }

@@ -54,8 +54,9 @@ pub fn risk_of(label: &str) -> Option<Risk> {
     if label.says(&RISKY) || label.says(&ORDER) || label.says(&COMMITMENT) {
         return Some(Risk::Consequence);
     }
-    static PROGRAM: Words =
-        words![r"\b(virtual|digital|automated|ai) ([a-z]+ )?[a-z]+|[a-z]+ (bot|assistant|virtu[ae]l)\b"];
+    static PROGRAM: Words = words![
+        r"\b(virtual|digital|automated|ai) ([a-z]+ )?[a-z]+|[a-z]+ (bot|assistant)\b|(agente?|conseill[a-zè]+|asesor) virtu[ae]l\b"
+    ];
     PROGRAM.replace_all(&lower_case(label), "").says(&PERSON).then_some(Risk::Person)
 }
 

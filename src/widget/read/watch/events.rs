@@ -39,9 +39,8 @@ impl Watch {
     fn has_new_author(&self, experience: &Experience) -> bool {
         let replaces = |new: &Label, old: &Label| {
             old.style == new.style
-                && is_name(&old.text)
                 && !self.sorted.labels.contains(old)
-                && (old.text.says(&BOT) || self.is_introduction(&new.text))
+                && (old.text.says(&BOT) || (is_name(&old.text) && self.is_introduction(&new.text)))
         };
         let is_stranger = |label: &&Label| {
             is_name(&label.text)
