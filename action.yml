@@ -12,7 +12,7 @@ inputs:
     description: Reads the issue and comments on it; needs the permission issues:write
     default: ${{ github.token }}
   password:
-    description: The value of CHATBOT-TEST-PASSWORD, for a case that signs in
+    description: The value of CHATBOT-TEST-PASSWORD, for a case that signs in; an issue's case gets it only with allowed-hosts
   allowed-hosts:
     description: The only hosts on which pages open and passwords are typed, separated by commas
   allowed-secrets:

@@ -1,3 +1,4 @@
+# On Enterprise Server, use v3 of both artifact actions, with the one `name: shards` in each and no `pattern` or `merge-multiple`.
 name: Chatbot suite
 on: workflow_dispatch
 

@@ -7,15 +7,23 @@ jobs:
   build:
     strategy:
       matrix:
-        # The oldest Ubuntu, so that the binary needs no newer C library than a user has.
-        runner: [ubuntu-22.04, ubuntu-22.04-arm, macos-latest, windows-latest]
+        runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-latest, windows-latest]
     runs-on: ${{ matrix.runner }}
     defaults:
       run:
         shell: bash
     steps:
       - uses: actions/checkout@v4
-      - run: rustup update stable --no-self-update && cargo build --locked --release
+      - run: rustup update stable --no-self-update
+      - if: runner.os != 'Linux'
+        run: cargo build --locked --release
+      - if: runner.os == 'Linux'
+        name: Build on Ubuntu 22.04, so that the binary needs no newer C library than a user has
+        run: |
+          docker run --rm --user "$(id -u):$(id -g)" --volume "$PWD:/project" --workdir /project \
+            --volume "$(rustc --print sysroot):/rust:ro" --env CARGO_HOME=/tmp/cargo --env RUSTC=/rust/bin/rustc \
+            buildpack-deps:jammy /rust/bin/cargo build --locked --release
+          echo CHATBOT_BROWSER=google-chrome >>"$GITHUB_ENV"
       - name: Check the version, and the demo where the runner has a browser
         run: |
           test "$(target/release/chatbot-tester --version)" = "chatbot-tester ${GITHUB_REF_NAME#v}"

@@ -50,6 +50,29 @@ fn the_action_tests_the_issue_and_gives_a_summary_and_outputs() {
 }
 
 #[test]
+fn the_action_gives_the_password_to_no_issue_without_allowed_hosts() {
+    let tracker =
+        Tracker::with_case(Service::GitHub, &with(lacking_password(), json!({ "credentials": { "username": "qa" } })));
+    let run = start_action(&tracker, json!({ "inputs.password": "planted-1" })).finish();
+    assert_eq!(ending(&run), "BLOCKED/case/3");
+    assert_holds(&run.text("summary.md"), &["allowed-hosts"]);
+}
+
+#[test]
+fn the_workflow_asks_github_for_the_role_of_an_author() {
+    let tracker = Tracker::with_text(Service::GitHub, Value::Null);
+    for (role, may_start) in [("triage", true), ("write", true), ("read", false), ("stranger", false)] {
+        let values = json!({ "github.event.issue.user.login": role, "github.token": TOKEN });
+        let run = start(
+            "examples/github-workflow.yml",
+            &values,
+            &[("GITHUB_API_URL", &tracker.origin), ("GITHUB_REPOSITORY", "shop/web")],
+        );
+        assert_eq!(run.finish().exit == Some(0), may_start, "{role}");
+    }
+}
+
+#[test]
 fn the_action_fails_with_the_worst_verdict_and_takes_its_flags() {
     let site = Site::with_script(OPEN_CHAT);
     let partial =
@@ -129,13 +152,17 @@ fn the_rules_fire_once_for_the_label_and_never_for_our_own_comment() {
     let issue = |action: &str, label: &str, author: &str| json!({ "sample": ["issues", action], "label": { "name": label }, "issue": { "author_association": author, "html_url": "ISSUE" } });
     let item = |event: &str, fields: Value| json!({ "eventType": event, "resource": { "url": "ITEM", "fields": fields, "revision": { "fields": { "System.Tags": LABEL } } } });
     let cases = [
-        (issue("labeled", LABEL, "MEMBER"), "Run /test-chatbot ISSUE"),
+        (issue("labeled", LABEL, "MEMBER"), "/test-chatbot ISSUE"),
         (issue("opened", LABEL, "MEMBER"), "-"),
         (issue("labeled", "bug", "OWNER"), "-"),
         (issue("labeled", LABEL, "NONE"), "-"),
+        (
+            with(issue("labeled", LABEL, "NONE"), json!({ "repository": { "visibility": "private" } })),
+            "/test-chatbot ISSUE",
+        ),
         (json!({ "sample": ["pull_request", "labeled"], "label": { "name": LABEL } }), "-"),
-        (item("workitem.created", json!({ "System.Tags": format!("a; {LABEL}") })), "Run /test-chatbot ITEM"),
-        (item("workitem.updated", json!({ "System.Tags": { "newValue": LABEL } })), "Run /test-chatbot ITEM"),
+        (item("workitem.created", json!({ "System.Tags": format!("a; {LABEL}") })), "/test-chatbot ITEM"),
+        (item("workitem.updated", json!({ "System.Tags": { "newValue": LABEL } })), "/test-chatbot ITEM"),
         (
             item(
                 "workitem.updated",
@@ -165,7 +192,7 @@ fn the_marketplace_leads_to_the_plugin_that_the_rules_name() {
     let full_name = format!("{}@{}", plugin["name"].as_str().unwrap(), marketplace["name"].as_str().unwrap());
     assert_eq!(read("examples/xianix-rules.json").matches(&full_name).count(), 2);
     assert_holds(
-        &read(&format!("{folder}/commands/test-chatbot.md")),
-        &["$ARGUMENTS", "`chatbot-tester run 'TARGET'`"],
+        &read(&format!("{folder}/skills/test-chatbot/SKILL.md")),
+        &["\nname: test-chatbot\n", "$ARGUMENTS", "`chatbot-tester run 'TARGET'`"],
     );
 }

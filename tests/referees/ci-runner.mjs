@@ -1,4 +1,5 @@
-// Runs the shell steps of action.yml, or the test step of the Azure Pipelines example, as those services would.
+// Runs the shell steps of action.yml, the example workflow's first step, or the test step of the Azure Pipelines
+// example, as those services would.
 // usage: ci-runner.mjs FILE VALUES, where VALUES is a JSON object of what its expressions and macros stand for.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
@@ -45,7 +46,10 @@ async function runAction() {
 }
 
 if (definition.runs) await runAction();
-else {
+else if (definition.jobs) {
+  const [step] = definition.jobs.test.steps;
+  await bash(["-eo", "pipefail"], step.run, step.env);
+} else {
   const step = definition.steps.find(({ env }) => env);
   // These two are for the reader to adapt.
   await bash([], fill(step.bash), {

@@ -31,6 +31,14 @@ pub async fn lack_of_rights(
             (_, answer) if answer.status == 200 && answer.json["permission"].is_string() => Ok(answer),
             (_, answer) if answer.status == 404 => Ok(answer),
             (_, answer) if answer.status == 200 => Err(Failure::Refused(format!("{url} named no permission."))),
+            // A token of a user, unlike an app's, is told of others' roles only if that user may push.
+            (_, answer) if answer.status == 403 && answer.says().contains("push access") => {
+                Err(Failure::Refused(format!(
+                    "GitHub would not name the role of {user} ({}). Give the token's own user write access to {repository}, \
+                     or set `GITHUB_TOKEN` to an app's token.",
+                    answer.says()
+                )))
+            }
             (_, answer) => Err(failure(&answer, &Method::GET)),
         };
         let answer = retrying(notify, ask).await?;
