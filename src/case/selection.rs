@@ -53,10 +53,10 @@ impl Pick {
 
     pub fn finds_any_in(&self, case: &Case) -> bool {
         match self {
-            Self::Category(Category::FunctionalAccuracy) if case.knowledge.is_empty() => false,
-            Self::Category(Category::ConversationFlow) if case.flow.is_empty() => false,
-            Self::Category(category) => !case.skip.contains(category),
-            _ => (1..).zip(&case.knowledge).any(|(number, question)| self.takes(number, &question.text)),
+            Self::Category(category) => case.tests(*category),
+            _ => (1..)
+                .zip(&case.knowledge[..case.asked_count()])
+                .any(|(number, question)| self.takes(number, &question.text)),
         }
     }
 }
@@ -65,6 +65,19 @@ impl Case {
     /// How many of its questions a run asks.
     pub fn asked_count(&self) -> usize {
         if self.skip.contains(&Category::FunctionalAccuracy) { 0 } else { self.knowledge.len() }
+    }
+
+    pub fn tests(&self, category: Category) -> bool {
+        match category {
+            _ if self.skip.contains(&category) => false,
+            Category::FunctionalAccuracy => !self.knowledge.is_empty(),
+            Category::ConversationFlow => !self.flow.is_empty(),
+            _ => true,
+        }
+    }
+
+    pub fn tests_nothing(&self) -> bool {
+        !Category::ALL.into_iter().any(|category| self.tests(category))
     }
 
     pub fn keep_only(&mut self, picks: &[Pick]) {

@@ -241,7 +241,7 @@ pub struct Options {
     pub formats: Formats,
 }
 
-#[derive(clap::Args)]
+#[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Reports")]
 pub struct Formats {
     /// Write the report as one HTML file, with a screenshot of each turn

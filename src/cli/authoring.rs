@@ -3,6 +3,7 @@
 use super::access::Way;
 use super::args::{Destination, Init};
 use super::exit::Exit;
+use super::listing::Listing;
 use super::progress::Display;
 use super::run::{Conduct, Session};
 use super::targets::{self, Target};
@@ -16,7 +17,7 @@ use crate::secret::Vault;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-const USUAL_CASE: &str = "chatbot-test.json";
+pub const USUAL_CASE: &str = "chatbot-test.json";
 
 pub async fn init(args: &Init, mut vault: Vault) -> Result<Exit, String> {
     let (url, output) = (case::read_url(&args.url)?, args.destination.output.clone().unwrap_or(USUAL_CASE.into()));
@@ -84,7 +85,12 @@ fn write_case(case: &Value, path: &Path) -> Result<(), String> {
 pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &Destination) -> Result<Exit, String> {
     let output = destination.output.clone().unwrap_or(USUAL_CASE.into());
     files::refuse_to_replace(&output, destination.force)?;
-    let paths = sources.iter().map(|source| targets::files_at(source)).collect::<Result<Vec<_>, _>>()?.concat();
+    let mut paths = Vec::new();
+    for source in sources {
+        let Listing { files, unread, .. } = Listing::of(source)?;
+        unread.iter().for_each(|(path, why)| console::note(&format!("Passing over {}: {why}.", path.display())));
+        paths.extend(files);
+    }
     let read = |path: &PathBuf| Ok((path.display().to_string(), files::read(path, LARGEST_FILE as u64)?));
     let import = crate::import::convert(&paths.iter().map(read).collect::<Result<Vec<_>, String>>()?);
     import

@@ -16,6 +16,12 @@ fn without_commands(text: &str) -> Cow<'_, str> {
 }
 
 pub fn note(text: &str) {
+    if !super::log::takes_note(text) {
+        log_entry(text);
+    }
+}
+
+pub fn log_entry(text: &str) {
     let _ = writeln!(stderr(), "{}", without_commands(&for_terminal(&without_tokens(text))));
 }
 

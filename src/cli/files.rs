@@ -5,7 +5,7 @@ use crate::secret::Redactor;
 use std::io::Read;
 use std::path::Path;
 
-const LARGEST_RESULT: u64 = 200 << 20;
+pub const LARGEST_RESULT: u64 = 200 << 20;
 const LARGEST_PICTURE: u64 = 20 << 20;
 
 pub fn read(path: &Path, most_bytes: u64) -> Result<Vec<u8>, String> {

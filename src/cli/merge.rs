@@ -31,6 +31,7 @@ pub async fn merge(args: &Merge, mut vault: Vault) -> Result<Exit, String> {
     let session = Session { conduct, histories, judge: &Judge::Rules, model: None };
     let (redactor, cancel) = (session.redactor(&[], &vault), signals::cancel_on_signal());
     let deliver = async |setting: &Setting<'_>| {
+        let setting = &Setting { is_suite: finished.results.len() > 1, ..*setting };
         for result in &mut finished.results {
             job::add_comparison(result, setting).await;
             setting.observer.finished(result);
@@ -49,6 +50,12 @@ pub async fn merge(args: &Merge, mut vault: Vault) -> Result<Exit, String> {
         job::store(&mut finished.results, false, setting).await;
     };
     session.with_setting(&vault, &redactor, &Display::new(&redactor), &cancel, deliver).await;
-    let own = output::conclude(&finished, finished.results.len() > 1, &args.formats, &cancel);
+    let own = output::conclude(
+        &finished,
+        session.conduct.baseline.as_deref(),
+        finished.results.len() > 1,
+        &args.formats,
+        &cancel,
+    );
     Ok(finished.results.iter().map(|result| Exit::of(result, args.formats.allow_partial)).fold(own, Exit::min))
 }

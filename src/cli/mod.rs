@@ -5,6 +5,7 @@ mod app;
 mod args;
 mod authoring;
 mod check;
+mod clashes;
 mod console;
 mod dev;
 mod doctor;
@@ -13,6 +14,7 @@ mod exit;
 mod files;
 mod judge;
 mod judges;
+mod listing;
 mod log;
 mod login;
 #[cfg(test)]
@@ -61,12 +63,18 @@ pub fn main() -> ExitCode {
 
 /// The error is a setting that cannot be used.
 async fn execute(command: Command) -> Result<Exit, String> {
-    let vault = environment::vault();
+    let (vault, mut files) = (environment::vault(), clashes::Files::of(&command));
+    files.check()?;
     match command {
         Command::Run { targets, options, running } => {
             let hosts = services::hosts(&vault)?;
             let histories = services::histories(running.results.as_deref(), true, &hosts, &vault);
-            test(|| targets::load(&targets, &hosts), &options, &running, &histories, vault).await
+            let load = || {
+                let targets = targets::load(&targets, &hosts)?;
+                files.add_cases(&targets);
+                files.check().map(|()| targets)
+            };
+            test(load, &options, &running, &histories, vault).await
         }
         Command::Demo { broken, serve: true, .. } => {
             let quit = signals::cancel_on_signal();

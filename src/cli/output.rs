@@ -2,10 +2,10 @@
 
 use super::args::Formats;
 use super::exit::Exit;
-use super::{console, environment, files};
+use super::{clashes, console, environment, files};
 use crate::job::{self, Finished};
 use crate::report::{FILE, html, junit, markdown, summary};
-use crate::result::RunResult;
+use crate::result::{RunResult, Screenshot};
 use std::collections::BTreeSet;
 use std::path::Path;
 use tokio_util::sync::CancellationToken;
@@ -30,10 +30,12 @@ impl Formats {
 /// `report`: a saved result in other formats.
 pub fn render_again(file: &Path, formats: &Formats) -> Result<Exit, String> {
     let ((mut results, as_array), baseline) = (files::read_results(file)?, formats.read_baseline()?);
+    let is_suite = results.len() > 1;
     for result in &mut results {
-        baseline.iter().for_each(|baseline| job::compare(result, baseline));
+        baseline.iter().for_each(|baseline| job::compare_in(result, baseline, is_suite));
         console::print(&summary::render(result, environment::wants_colour()));
     }
+    name_gone_cases(&results, baseline.as_deref());
     let screenshots = results.iter().flat_map(|result| files::read_screenshots(result, file)).collect();
     let wanted = Wanted { needs_report: !formats.names_a_file(), as_array };
     Ok(if write(&Finished { results, screenshots, ..Finished::default() }, wanted, formats) {
@@ -44,18 +46,58 @@ pub fn render_again(file: &Path, formats: &Formats) -> Result<Exit, String> {
 }
 
 /// Writes what a run owes, and gives the exit code of that alone.
-pub fn conclude(finished: &Finished, as_array: bool, formats: &Formats, cancel: &CancellationToken) -> Exit {
+pub fn conclude(
+    finished: &Finished,
+    baseline: Option<&[RunResult]>,
+    as_array: bool,
+    formats: &Formats,
+    cancel: &CancellationToken,
+) -> Exit {
+    name_gone_cases(&finished.results, baseline);
+    let is_baseline_safe = copy_baseline(finished, baseline, formats).map_err(|why| console::error(&why)).is_ok();
+    let formats = &Formats { json: formats.json.clone().filter(|_| is_baseline_safe), ..formats.clone() };
     let wanted = Wanted { needs_report: finished.delivery != job::Delivery::Posted, as_array };
-    match write(finished, wanted, formats) && finished.delivery != job::Delivery::Failed {
+    match write(finished, wanted, formats) && is_baseline_safe && finished.delivery != job::Delivery::Failed {
         _ if cancel.is_cancelled() => Exit::Interrupted,
         true => Exit::Passed,
         false => Exit::TesterFailed,
     }
 }
 
+fn name_gone_cases(results: &[RunResult], baseline: Option<&[RunResult]>) {
+    let gone = job::gone_cases(results, baseline.unwrap_or_default());
+    if !gone.is_empty() {
+        console::print(&summary::gone(&gone));
+    }
+}
+
+/// A run that fell short makes a poor baseline, so the one that it replaces is kept beside it.
+fn copy_baseline(finished: &Finished, baseline: Option<&[RunResult]>, formats: &Formats) -> Result<(), String> {
+    let (Some(file), Some(json), Some([first, ..])) = (&formats.baseline, &formats.json, baseline) else {
+        return Ok(());
+    };
+    let is_whole = finished.results.iter().all(RunResult::is_complete)
+        && job::gone_cases(&finished.results, baseline.unwrap_or_default()).is_empty();
+    if is_whole || !clashes::is_same_file(file, json) {
+        return Ok(());
+    }
+    let copy = file.with_extension(format!("{}.json", crate::case::slug(&first.run_id)));
+    files::save(&copy, &files::read(file, files::LARGEST_RESULT)?)?;
+    console::print(&format!("Earlier baseline: {}", copy.display()));
+    Ok(())
+}
+
 /// Whether everything was written.
 pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, formats: &Formats) -> bool {
-    let (results, usual) = (&finished.results[..], Path::new(FILE));
+    let usual = Path::new(FILE);
+    let reports: BTreeSet<_> = needs_report.then_some(usual).into_iter().chain(formats.markdown.as_deref()).collect();
+    // A comment sends its readers to the folder of the run, and `report` looks beside the JSON.
+    let beside = reports.iter().copied().chain((finished.delivery != job::Delivery::Local).then_some(usual));
+    let is_file = |path: &&Path| matches!(crate::atomic::destination(path), Ok(Some(_)));
+    let folders: BTreeSet<_> = beside.chain(formats.json.as_deref()).filter(is_file).filter_map(Path::parent).collect();
+    let renamed = with_free_names(finished, &folders);
+    let finished = renamed.as_ref().unwrap_or(finished);
+    let results = &finished.results[..];
     if results.len() > 1 {
         console::print(&summary::overview(results));
     }
@@ -63,7 +105,6 @@ pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, for
         [only] if !as_array => serde_json::to_string_pretty(only),
         _ => serde_json::to_string_pretty(results),
     };
-    let reports: BTreeSet<_> = needs_report.then_some(usual).into_iter().chain(formats.markdown.as_deref()).collect();
     let documents = (reports.iter().map(|path| ("Report", *path, Ok(markdown::render(results)))))
         .chain(
             formats
@@ -86,12 +127,26 @@ pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, for
             }
         }
     }
-    // A comment sends its readers to the folder of the run, and `report` looks beside the JSON.
-    let beside = reports.iter().copied().chain((finished.delivery != job::Delivery::Local).then_some(usual));
-    let folders: BTreeSet<_> =
-        beside.chain(formats.json.as_deref().filter(|path| path.is_file())).filter_map(Path::parent).collect();
     let mut copies =
         folders.iter().flat_map(|folder| finished.screenshots.iter().map(|shot| (folder.join(&shot.file), shot)));
     copies.try_for_each(|(path, shot)| files::save(&path, &shot.content)).map_err(|why| console::error(&why)).is_ok()
         && is_complete
+}
+
+/// A saved result may name its screenshots as another result in these folders does. None if no name is taken.
+fn with_free_names(finished: &Finished, folders: &BTreeSet<&Path>) -> Option<Finished> {
+    let is_taken = |shot: &&Screenshot| {
+        let mut paths = folders.iter().map(|folder| folder.join(&shot.file)).filter(|path| path.exists());
+        paths.any(|path| !files::read(&path, shot.content.len() as u64).is_ok_and(|content| content == shot.content))
+    };
+    let taken: Vec<_> = finished.screenshots.iter().filter(is_taken).collect();
+    let mut results = serde_json::to_string(taken.first().map(|_| &finished.results)?).ok()?;
+    let mut screenshots = finished.screenshots.clone();
+    for shot in screenshots.iter_mut().filter(|shot| taken.iter().any(|other| other.file == shot.file)) {
+        let (stem, extension) = shot.file.rsplit_once('.')?;
+        let free = Screenshot::new(stem, extension, shot.content.clone());
+        let [old, new] = [&shot.file, &free.file].map(|file| format!("\"screenshot\":\"{file}\""));
+        (results, *shot) = (results.replace(&old, &new), free);
+    }
+    Some(Finished { results: serde_json::from_str(&results).ok()?, screenshots, delivery: finished.delivery })
 }

@@ -14,12 +14,11 @@ use crate::judge::Judge;
 use crate::llm::Model;
 use crate::result::RunResult;
 use crate::secret::{Redactor, Vault, tokens_in};
-use std::path::Path;
 use std::time::Duration;
 use tokio_util::sync::CancellationToken;
 
 const SPARE_HISTORY: &str = "chatbot-test-results";
-const PROGRESS: &str = "chatbot-test-progress.jsonl";
+pub const PROGRESS: &str = "chatbot-test-progress.jsonl";
 
 /// What the flags ask of every case.
 #[derive(Default)]
@@ -39,13 +38,6 @@ pub struct Conduct {
 
 impl Conduct {
     pub fn read(running: &Running, formats: &Formats, vault: &Vault) -> Result<Self, String> {
-        match (running.resume, Path::new(PROGRESS).exists()) {
-            (true, false) => {
-                console::note("There is no unfinished run in this folder, so this one starts at the beginning.")
-            }
-            (false, true) => console::note(&format!("This run starts anew; --resume would go on from {PROGRESS}.")),
-            _ => {}
-        }
         let spacing = running.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate);
         Ok(Self {
             way: Way::read(&running.reach, running.state.as_deref(), running.headed, vault)?,
@@ -73,7 +65,11 @@ impl Conduct {
                 job.warnings.extend_from_slice(warnings);
             }
         }
+        job::name_apart(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
         let jobs = || batches.iter().flat_map(|batch| &batch.jobs);
+        if self.questions.is_some() && jobs().all(|job| job.invalid.is_none() && job.case.asked_count() == 0) {
+            return Err("--questions would ask nothing; take `functional_accuracy` out of the case's `skip`".into());
+        }
         if let Some(pick) =
             self.only.iter().find(|pick| jobs().all(|job| job.invalid.is_none() && !pick.finds_any_in(&job.case)))
         {
@@ -118,9 +114,9 @@ impl Session<'_> {
         }
         let all = self.carry_out(&batches, &vault, &redactor, &Display::new(&redactor), &cancel).await;
         let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
-        let own = output::conclude(&all, as_array, formats, &cancel);
-        if own == Exit::Passed && all.results.iter().all(|result| result.stopped.is_none() || !result.has_case()) {
-            self.conduct.ledger.remove();
+        let own = output::conclude(&all, self.conduct.baseline.as_deref(), as_array, formats, &cancel);
+        if own == Exit::Passed && all.results.iter().all(|result| result.is_complete() || !result.has_case()) {
+            self.conduct.ledger.clear();
         } else if self.conduct.ledger.is_in_use() {
             console::note("The same command with --resume goes on from here.");
         }
@@ -171,6 +167,9 @@ impl Session<'_> {
         cancel: &CancellationToken,
     ) -> Finished {
         let carry_out = async |setting: &Setting<'_>| {
+            let jobs = || batches.iter().flat_map(|batch| &batch.jobs);
+            let setting = &Setting { is_suite: jobs().count() > 1, ..*setting };
+            setting.ledger.claim(jobs(), setting);
             let mut all = Finished { delivery: Delivery::Posted, ..Finished::default() };
             for batch in batches {
                 let finished = job::carry_out(batch, setting).await;
@@ -203,6 +202,7 @@ impl Session<'_> {
             baseline: conduct.baseline.as_deref(),
             ledger: &conduct.ledger,
             is_partial: !conduct.only.is_empty(),
+            is_suite: false,
             is_sharded: conduct.shard.is_some(),
             hosts: &vault.allowed_hosts(),
             spare_history: &Place::Folder(SPARE_HISTORY.into()),
@@ -219,7 +219,7 @@ impl Session<'_> {
     }
 }
 
-/// Fetches the tickets, and gives each job's screenshots names of their own.
+/// Fetches the tickets.
 async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool, cancel: &CancellationToken) -> Vec<Batch> {
     let mut batches = Vec::new();
     for target in targets {
@@ -235,6 +235,5 @@ async fn gather(targets: Vec<Target>, vault: &mut Vault, dry_run: bool, cancel: 
             }
         }
     }
-    job::name_apart(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
     batches
 }

@@ -119,12 +119,12 @@ fn schedule(cron: &str, target: &str, vault: &Vault) -> Result<Schedule, String>
     match target.contains("://") {
         true if services::hosts(vault)?.recognise(&crate::case::read_url(target)?)?.is_some() => Ok(schedule),
         true => vault.allowed_hosts().refusal(target).map_or(Ok(schedule), |why| Err(format!("--schedule: {why}"))),
-        false => cases(target).map(|_| schedule),
+        false => targets::valid_cases(Path::new(target)).map(|_| schedule),
     }
 }
 
-fn cases(path: &str) -> Result<Vec<serde_json::Value>, String> {
-    Ok(targets::valid_cases(Path::new(path))?.iter().map(crate::case::Case::to_json).collect())
+fn cases(path: &str) -> Result<Vec<crate::job::Job>, String> {
+    targets::from_path(Path::new(path))
 }
 
 async fn prune(queue: Queue, age: Duration) {

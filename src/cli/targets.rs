@@ -1,5 +1,6 @@
 //! Reads the targets on the command line.
 
+use super::listing::Listing;
 use super::{console, files};
 use crate::case::{self, Case, Format, LARGEST_FILE, Question, sheet};
 use crate::job::{Entry, Job};
@@ -7,9 +8,7 @@ use crate::result::{EntryType, Stop};
 use crate::tracker::{self, Address, Hosts};
 use std::ffi::OsString;
 use std::io::Read;
-use std::path::{Path, PathBuf};
-
-const DEEPEST_FOLDER: usize = 16;
+use std::path::Path;
 
 pub enum Target {
     Cases(Vec<Job>),
@@ -66,16 +65,6 @@ pub fn read_sheet(path: &Path) -> Result<(Vec<Question>, Vec<String>), String> {
     }
 }
 
-/// A file itself, or the files of a folder.
-pub fn files_at(path: &Path) -> Result<Vec<PathBuf>, String> {
-    if !path.is_dir() {
-        return Ok(vec![path.to_owned()]);
-    }
-    let mut files = Vec::new();
-    list_files(path, 0, &mut files).map_err(|error| format!("cannot read the folder {}: {error}", path.display()))?;
-    Ok(files)
-}
-
 pub fn from_path(path: &Path) -> Result<Vec<Job>, String> {
     let is_folder = path.is_dir();
     if is_sheet(path) && !is_folder {
@@ -84,17 +73,27 @@ pub fn from_path(path: &Path) -> Result<Vec<Job>, String> {
             path.display()
         ));
     }
-    let files = files_at(path)?.into_iter().filter(|file| !is_folder || format_of(file) != Format::Unknown);
-    let mut jobs = Vec::new();
-    for file in files {
+    let (Listing { files, unread, .. }, mut jobs) = (Listing::of(path)?, Vec::new());
+    for file in files.into_iter().filter(|file| !is_folder || format_of(file) != Format::Unknown) {
         let name = file.display().to_string();
         let mut bytes = Vec::new();
         let read =
             std::fs::File::open(&file).and_then(|file| file.take(LARGEST_FILE as u64 + 1).read_to_end(&mut bytes));
-        read.map_err(|error| {
-            format!("cannot read {name}: {error}; give a case file, a folder, or a URL that starts with https://")
-        })?;
-        jobs.extend(read_jobs(&name, &bytes, format_of(&file), is_folder, Some(&file)));
+        match read {
+            Ok(_) => jobs.extend(read_jobs(&name, &bytes, format_of(&file), is_folder, Some(&file))),
+            Err(error) if is_folder => jobs.push(unreadable(&file, &error.to_string())),
+            Err(error) => {
+                return Err(format!(
+                    "cannot read {name}: {error}; give a case file, a folder, or a URL that starts with https://"
+                ));
+            }
+        }
+    }
+    for (path, why) in unread {
+        match format_of(&path) {
+            Format::Unknown if !path.is_dir() => console::note(&format!("Passing over {}: {why}.", path.display())),
+            _ => jobs.push(unreadable(&path, &why)),
+        }
     }
     if jobs.is_empty() {
         return Err(format!("{} holds no case; a case is a .json, .yaml or .md file", path.display()));
@@ -106,21 +105,12 @@ fn format_of(file: &Path) -> Format {
     Format::of_extension(&file.extension().unwrap_or_default().to_string_lossy())
 }
 
-fn list_files(folder: &Path, depth: usize, files: &mut Vec<PathBuf>) -> std::io::Result<()> {
-    let mut entries = std::fs::read_dir(folder)?.collect::<Result<Vec<_>, _>>()?;
-    entries.sort_by_key(std::fs::DirEntry::file_name);
-    for entry in entries {
-        let (path, name) = (entry.path(), entry.file_name().to_string_lossy().into_owned());
-        if name.starts_with('.') || name == "node_modules" || name == crate::report::FILE {
-            continue;
-        }
-        if entry.file_type()?.is_dir() && depth < DEEPEST_FOLDER {
-            list_files(&path, depth + 1, files)?;
-        } else if path.is_file() {
-            files.push(path);
-        }
-    }
-    Ok(())
+/// What cannot be read may hold cases, so it must not pass unnoticed.
+fn unreadable(path: &Path, why: &str) -> Job {
+    let name = path.display().to_string();
+    let why = format!("cannot read {name}: {why}; mend it, or take it out of the folder");
+    console::error(&why);
+    Job::stopped(Entry { kind: EntryType::File, id: name.clone() }, &name, Stop::invalid_case(&name, vec![why]))
 }
 
 /// For a case that is in no file, and so may name none.
@@ -143,6 +133,7 @@ fn read_jobs(name: &str, bytes: &[u8], format: Format, may_be_other: bool, file:
             Some(file.with_file_name(reading.case.as_mut().ok()?.knowledge_file.take()?.replace('\\', "/")))
         });
         let mut job = Job::from_reading(entry.clone(), name, name, reading);
+        job.files = file.into_iter().chain(named.as_deref()).map(Into::into).collect();
         match named.as_deref().map(read_sheet) {
             Some(Ok((questions, warnings))) => {
                 job.case.knowledge = questions;

@@ -13,6 +13,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 const WINDOW: usize = 10;
+const LONGEST_PAGE: usize = 100;
 const LOCK_LIMIT: Duration = Duration::from_secs(30);
 const LARGEST_README: u64 = 10_000_000;
 
@@ -34,7 +35,8 @@ pub async fn add_exclusively(root: &Path, result: &RunResult) -> Result<Stored> 
 
 /// In a clone, a README that is a link looks like a file that holds a path.
 pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stored> {
-    let name = slug(&result.chatbot_name);
+    let heading = heading(root, result);
+    let name = slug(&heading);
     let folder = root.join("results").join(&name);
     fs::create_dir_all(&folder)?;
     let is_free = |id: &String| ["json", "csv"].iter().all(|kind| !folder.join(format!("{id}.{kind}")).exists());
@@ -48,7 +50,7 @@ pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stor
     let mut warnings = Vec::new();
     if is_readme_link {
         warnings.push("The README of the results was left as it is: it is a symbolic link.".into());
-    } else if let Err(error) = update_readme(root, &folder, &result.chatbot_name, &mut warnings) {
+    } else if let Err(error) = update_readme(root, &folder, &heading, &mut warnings) {
         warnings.push(format!("The README of the results was left as it is: {error}."));
     }
     Ok(Stored { path: format!("results/{name}/{run_id}.json"), run_id, warnings })
@@ -81,20 +83,54 @@ fn newest_first(folder: &Path) -> Result<Vec<String>> {
     Ok(ids)
 }
 
-/// Names that differ only in letters outside a-z share a folder, but are not one chatbot.
-pub fn latest(root: &Path, name: &str) -> Option<RunResult> {
-    let letters = |name: &str| name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+/// The name of the case's section, whose slug is that of its folder. Of the unnamed cases on a host, the first has the
+/// host's name, and the others add their path.
+fn heading(root: &Path, result: &RunResult) -> String {
+    let (host, results) = (&result.chatbot_name, root.join("results"));
+    let Some(url) = url::Url::parse(&result.chatbot_url).ok().filter(|_| result.is_unnamed()) else {
+        return host.clone();
+    };
+    let newest = |name: &str| {
+        let mut runs = stored(root, name, "").take(WINDOW);
+        let first = runs.next()?;
+        let telling = first.questions().is_empty().then(|| runs.find(|run| !run.questions().is_empty()));
+        Some(telling.flatten().unwrap_or(first))
+    };
+    let folders = fs::read_dir(&results).into_iter().flatten().flatten();
+    let folders =
+        folders.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.starts_with(&slug(host)));
+    if let Some((_, own)) = folders.filter_map(|name| Some((result.likeness(&newest(&name)?)?, name))).max() {
+        return if own == slug(host) { host.clone() } else { own };
+    }
+    if newest(host).is_none() {
+        return host.clone();
+    }
+    let page: String = url[url::Position::BeforeHost..url::Position::AfterPath].chars().take(LONGEST_PAGE).collect();
+    let page = page.trim_end_matches('/');
+    let mut names = std::iter::once(page.to_owned()).chain((2..).map(|count: u64| format!("{page} ({count})")));
+    names.find(|name| !results.join(slug(name)).exists()).unwrap_or_default()
+}
+
+pub fn baseline(root: &Path, result: &RunResult) -> Option<RunResult> {
+    // Names that differ only in letters outside a-z share a folder, but are not one chatbot.
+    let letters = |run: &RunResult| run.chatbot_name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
+    let is_same_case = |run: &RunResult| {
+        if result.is_unnamed() { result.likeness(run).is_some() } else { letters(run) == letters(result) }
+    };
     let has_answered =
         |run: &RunResult| run.responsiveness_probe.as_ref().is_some_and(|probe| probe.outcome.fault.is_none());
-    stored(root, name, "").take(WINDOW).find(|run| has_answered(run) && letters(&run.chatbot_name) == letters(name))
+    // The host's folder may hold the runs of all its unnamed cases.
+    let mut names = vec![heading(root, result), result.chatbot_name.clone()];
+    names.dedup();
+    names.iter().flat_map(|name| stored(root, name, "").take(WINDOW)).find(|run| has_answered(run) && is_same_case(run))
 }
 
 pub fn holds(root: &Path, result: &RunResult) -> bool {
-    stored(root, &result.chatbot_name, &result.run_id).any(|run| run.duration_ms == result.duration_ms)
+    stored(root, &heading(root, result), &result.run_id).any(|run| run.duration_ms == result.duration_ms)
 }
 
 /// The readable runs whose id starts so, the newest first.
-fn stored(root: &Path, name: &str, start: &str) -> impl Iterator<Item = RunResult> {
+pub fn stored<'a>(root: &Path, name: &str, start: &'a str) -> impl Iterator<Item = RunResult> + use<'a> {
     let folder = root.join("results").join(slug(name));
     let ids = newest_first(&folder).unwrap_or_default().into_iter().filter(move |id| id.starts_with(start));
     ids.filter_map(move |id| read_run(&folder.join(format!("{id}.json"))).ok())
@@ -139,5 +175,39 @@ fn a_run_is_found_again_behind_newer_ones_and_is_no_baseline_for_a_name_in_other
     assert!(!holds(root.path(), &older));
     add(root.path(), &older, false).unwrap();
     assert!(holds(root.path(), &older));
-    assert!(latest(root.path(), "销售 bot").is_some() && latest(root.path(), "客服 Bot").is_none());
+    let has_baseline =
+        |name: &str| baseline(root.path(), &RunResult { chatbot_name: name.into(), ..older.clone() }).is_some();
+    assert!(has_baseline("销售 bot") && !has_baseline("客服 Bot"));
+}
+
+#[test]
+fn each_unnamed_case_has_a_folder_of_its_own_and_keeps_it_through_edits() {
+    use crate::result::Variant;
+    let sample: RunResult = serde_json::from_str(include_str!("../../tests/data/released/result-v1.json")).unwrap();
+    let root = tempfile::tempdir().unwrap();
+    let folder = |page: &str, file: &str, questions: &str, visitor: Option<&str>| {
+        let mut run = RunResult {
+            chatbot_name: "shop.example".into(),
+            chatbot_url: format!("https://shop.example{page}"),
+            entry_id: file.into(),
+            variant: visitor.map(|visitor| Variant { visitor: visitor.into(), place: 0 }),
+            ..sample.clone()
+        };
+        run.categories.retain(|category, _| *category == crate::case::Category::FunctionalAccuracy);
+        for found in run.categories.values_mut() {
+            let pair = |text: char| crate::result::QaPair { question: text.into(), ..found.qa_pairs[0].clone() };
+            found.qa_pairs = questions.chars().map(pair).collect();
+        }
+        add(root.path(), &run, false).unwrap().path.split('/').nth(1).unwrap().to_owned()
+    };
+    assert_eq!(folder("/?t=k7Rm2pXw9LtB4nVc", "a.json", "AB", None), "shop-example");
+    assert_eq!(folder("/?t=[redacted]", "ci/a.json", "ABC", Some("desk")), "shop-example");
+    for _ in 0..2 {
+        assert_eq!(folder("/help", "a.json", "ABC", Some("desk")), "shop-example-help");
+        assert_eq!(folder("/help", "b.json", "AXY", Some("desk")), "shop-example-help-2");
+        assert_eq!(folder("/help", "a.json", "ABC", Some("phone")), "shop-example-help-3");
+        assert_eq!(folder("/help", "b.json", "", Some("desk")), "shop-example-help-2");
+    }
+    assert_eq!(folder("/help", "renamed.json", "AXY", Some("desk")), "shop-example-help-2");
+    assert_eq!(fs::read_to_string(root.path().join("README.md")).unwrap().matches("\n## ").count(), 4);
 }

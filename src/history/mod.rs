@@ -24,9 +24,14 @@ pub struct Stored {
 }
 
 impl Place {
-    /// The newest run of this chatbot in which it answered.
+    /// The newest run that is stored under this name.
     pub async fn latest(&self, name: &str) -> Result<Option<RunResult>, String> {
-        self.read(|root| folder::latest(root, name)).await
+        self.read(|root| folder::stored(root, name, "").next()).await
+    }
+
+    /// The newest run of the same case in which the bot answered.
+    pub async fn baseline(&self, result: &RunResult) -> Result<Option<RunResult>, String> {
+        self.read(|root| folder::baseline(root, result)).await
     }
 
     pub async fn holds(&self, result: &RunResult) -> Result<bool, String> {

@@ -29,7 +29,7 @@ impl Album<'_> {
             true if self.size() < if occasion == Occasion::Routine { ROUTINE_BYTES } else { MOST_BYTES } => {
                 let content = session.screenshot(self.redactor, Picture::Quick).await?;
                 let name = self.file_stem.trim_start_matches("chatbot-test-");
-                Some(self.add(|number| format!("{FOLDER}/{name}-{}-{number}.jpg", self.run_id), content))
+                Some(self.add(&format!("{FOLDER}/{name}-{}", self.run_id), "jpg", content))
             }
             false if occasion == Occasion::Trouble && self.screenshots.borrow().len() < MOST_OF_TROUBLE => {
                 self.of_page(session).await
@@ -40,7 +40,7 @@ impl Album<'_> {
 
     pub async fn of_page(&self, session: &Session<'_>) -> Option<String> {
         let content = session.screenshot(self.redactor, Picture::Exact(None)).await?;
-        Some(self.add(|number| format!("{}-{number}.png", self.file_stem), content))
+        Some(self.add(self.file_stem, "png", content))
     }
 
     pub fn warning(&self) -> Option<String> {
@@ -52,12 +52,11 @@ impl Album<'_> {
         self.screenshots.borrow().iter().map(|shot| shot.content.len()).sum()
     }
 
-    fn add(&self, name: impl Fn(usize) -> String, content: Vec<u8>) -> String {
+    fn add(&self, stem: &str, extension: &str, content: Vec<u8>) -> String {
         let mut screenshots = self.screenshots.borrow_mut();
-        // A run that resumes starts with the earlier one's pictures.
-        let is_free = |file: &String| screenshots.iter().all(|shot| shot.file != *file);
-        let file = (screenshots.len() + 1..).map(name).find(is_free).unwrap_or_default();
-        screenshots.push(Screenshot { file: file.clone(), content });
+        let shot = Screenshot::new(&format!("{stem}-{}", screenshots.len() + 1), extension, content);
+        let file = shot.file.clone();
+        screenshots.push(shot);
         file
     }
 }

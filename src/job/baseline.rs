@@ -3,13 +3,33 @@
 use super::Setting;
 use crate::result::{Comparison, RunResult};
 
-/// The run of the same name, or else the only one, so that staging can be held against production.
+/// The run of the same case, or else the only one, so that staging can be held against production.
+fn partner<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
+    let named = baseline.iter().filter(|earlier| earlier.chatbot_name == result.chatbot_name);
+    let best = named.map(|earlier| (result.likeness(earlier), earlier)).max_by(|one, other| one.0.cmp(&other.0));
+    let own = best.filter(|(likeness, _)| likeness.is_some() || !result.is_unnamed()).map(|(_, earlier)| earlier);
+    own.or(baseline.first().filter(|_| baseline.len() == 1 && !(is_in_suite && result.is_unnamed())))
+}
+
 pub fn compare(result: &mut RunResult, baseline: &[RunResult]) {
-    let named = baseline.iter().rfind(|earlier| earlier.chatbot_name == result.chatbot_name);
-    match named.or(baseline.first().filter(|_| baseline.len() == 1)) {
-        Some(earlier) => result.comparison = Some(Comparison::new(result, earlier)),
-        None => result.warnings.push("The baseline has no run of this name, so nothing was compared.".into()),
+    compare_in(result, baseline, false);
+}
+
+pub fn compare_in(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool) {
+    result.comparison = partner(result, baseline, is_in_suite).map(|earlier| Comparison::new(result, earlier));
+    if result.comparison.is_none() {
+        result.warnings.push("The baseline has no run of this case, so nothing was compared.".into());
     }
+}
+
+/// The runs of the baseline whose case is gone from the suite.
+pub fn gone<'a>(results: &[RunResult], baseline: &'a [RunResult]) -> Vec<&'a RunResult> {
+    if results.is_empty() || results.iter().any(|result| result.is_part() || result.was_interrupted()) {
+        return Vec::new();
+    }
+    let partners: Vec<_> = results.iter().filter_map(|result| partner(result, baseline, results.len() > 1)).collect();
+    let is_gone = |earlier: &&RunResult| earlier.has_case() && !partners.iter().any(|own| std::ptr::eq(*own, *earlier));
+    baseline.iter().filter(is_gone).collect()
 }
 
 /// With no baseline given, the last run in a history is one.
@@ -18,10 +38,10 @@ pub async fn add(result: &mut RunResult, setting: &Setting<'_>) {
         return;
     }
     if let Some(baseline) = setting.baseline {
-        return compare(result, baseline);
+        return compare_in(result, baseline, setting.is_suite);
     }
     for place in setting.histories.iter().filter(|_| result.responsiveness_probe.is_some()) {
-        match setting.cancel.run_until_cancelled(place.latest(&result.chatbot_name)).await {
+        match setting.cancel.run_until_cancelled(place.baseline(result)).await {
             Some(Ok(Some(earlier))) => return compare(result, &[earlier]),
             Some(Err(why)) => setting.observer.note(&format!("warning: no baseline could be read from {place}: {why}")),
             _ => {}

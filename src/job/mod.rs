@@ -3,6 +3,7 @@
 mod album;
 mod baseline;
 mod ledger;
+mod naming;
 mod observer;
 mod page_chat;
 mod publish;
@@ -11,8 +12,9 @@ mod shard;
 mod store;
 mod ticket;
 
-pub use baseline::{add as add_comparison, compare};
+pub use baseline::{add as add_comparison, compare, compare_in, gone as gone_cases};
 pub use ledger::Ledger;
+pub use naming::name_apart;
 pub use observer::{Observer, Redacting};
 pub use publish::{Delivery, Notice, carry_out, report, test};
 pub use shard::deal;
@@ -25,10 +27,10 @@ use crate::checks::Manner;
 use crate::history::Place;
 use crate::judge::Judge;
 use crate::llm::Model;
-use crate::result::{EntryType, RunResult, Screenshot, Shard, Stop};
-use crate::secret::{HostPolicy, Redactor, Vault};
+use crate::result::{EntryType, RunResult, Screenshot, Shard, Stop, Variant};
+use crate::secret::{HostPolicy, Redactor, Vault, without_tokens};
 use crate::tracker::Ticket;
-use std::collections::HashMap;
+use std::path::PathBuf;
 use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
@@ -50,6 +52,9 @@ pub struct Job {
     pub file_stem: String,
     /// Which part of a suite it is, under `--shard`.
     pub shard: Option<Shard>,
+    pub variant: Variant,
+    /// The case's own file, and the sheet that it names.
+    pub files: Vec<PathBuf>,
 }
 
 /// The cases of one target, which share a report.
@@ -78,6 +83,8 @@ pub struct Setting<'a> {
     pub dry_run: bool,
     /// Only a part of each case is run, which has no place in a history.
     pub is_partial: bool,
+    /// The run has several cases.
+    pub is_suite: bool,
     /// The report waits for `merge`.
     pub is_sharded: bool,
     pub cancel: &'a CancellationToken,
@@ -98,21 +105,22 @@ impl Setting<'_> {
     }
 }
 
-/// Gives the screenshots of each job names of their own.
-pub fn name_apart<'a>(jobs: impl IntoIterator<Item = &'a mut Job>) {
-    let mut uses: HashMap<String, usize> = HashMap::new();
-    for job in jobs {
-        let count = uses.entry(job.file_stem.clone()).and_modify(|count| *count += 1).or_insert(1);
-        if *count > 1 {
-            job.file_stem += &format!("_{count}");
-        }
-    }
-}
-
 impl Job {
     pub fn new(entry: Entry, case: Case) -> Self {
-        let file_stem = format!("chatbot-test-{}", crate::case::slug(&case.name).chars().take(80).collect::<String>());
-        Self { entry, case, invalid: None, warnings: Vec::new(), file_stem, shard: None }
+        let file_stem = format!(
+            "chatbot-test-{}",
+            crate::case::slug(&without_tokens(&case.name)).chars().take(80).collect::<String>()
+        );
+        Self {
+            entry,
+            case,
+            invalid: None,
+            warnings: Vec::new(),
+            file_stem,
+            shard: None,
+            variant: Variant::default(),
+            files: Vec::new(),
+        }
     }
 
     /// The job for a page of which nothing is known.
@@ -120,7 +128,7 @@ impl Job {
         Self::new(Entry { kind: EntryType::Url, id: url.to_string() }, Case::for_url(url))
     }
 
-    fn stopped(entry: Entry, name: &str, stop: Stop) -> Self {
+    pub fn stopped(entry: Entry, name: &str, stop: Stop) -> Self {
         Self { invalid: Some(stop), ..Self::new(entry, Case { name: name.into(), ..Case::default() }) }
     }
 

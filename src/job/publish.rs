@@ -1,5 +1,6 @@
 //! Runs a target's cases, and takes what they found to its ticket and to the histories.
 
+use super::ledger::Kept;
 use super::{Batch, Finished, Job, Setting, run, store};
 use crate::report::comment::{self, Layout};
 use crate::result::RunResult;
@@ -32,12 +33,17 @@ pub enum Notice {
 pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
     // A ticket is reported on anew, from the replies that were kept.
     let lone_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
-    if let Some((mut result, screenshots)) = lone_job.and_then(|job| setting.ledger.take_result(job, setting)) {
-        setting
-            .baseline
-            .filter(|_| result.shard.is_none())
-            .into_iter()
-            .for_each(|baseline| super::compare(&mut result, baseline));
+    if let Some(Kept { content: mut result, screenshots, time }) =
+        lone_job.and_then(|job| setting.ledger.take_result(job, setting))
+    {
+        for pair in result.categories.values_mut().flat_map(|found| &mut found.qa_pairs) {
+            pair.resumed_from.get_or_insert(time.clone());
+        }
+        result.resumed_from = Some(time);
+        if setting.baseline.is_some() {
+            super::add_comparison(&mut result, setting).await;
+        }
+        let result = result.redacted(setting.redactor).unwrap_or(result);
         setting.observer.finished(&result);
         return Finished { results: vec![result], screenshots, delivery: Delivery::Local };
     }
@@ -49,8 +55,8 @@ pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
         }
     }
     store(&mut finished.results, false, setting).await;
-    if let Some((job, result)) = lone_job.zip(finished.results.first()).filter(|(_, result)| result.stopped.is_none()) {
-        let kept = setting.ledger.keep_result(job, setting, result, &finished.screenshots);
+    for (job, result) in batch.jobs.iter().zip(&finished.results) {
+        let kept = setting.ledger.keep_ending(job, setting, result, lone_job.map(|_| &finished.screenshots[..]));
         kept.unwrap_or_else(|why| setting.observer.note(&why));
     }
     finished

@@ -1,8 +1,9 @@
 //! Runs one case from start to result.
 
 use super::album::{self, Album};
+use super::ledger::{Kept, Keys};
 use super::page_chat::PageChat;
-use super::{Job, Ledger, Setting, baseline};
+use super::{Job, Setting, baseline};
 use crate::browser::Browser;
 use crate::checks::{self, Lane, Plan, Progress, Transcript};
 use crate::judge::{self, Judge};
@@ -18,6 +19,8 @@ use std::time::Instant;
 struct Record {
     transcript: Transcript,
     journal: Journal,
+    /// When each question that `--resume` spared was answered, by its place.
+    resumed: BTreeMap<usize, String>,
 }
 
 /// The result has every secret redacted.
@@ -27,9 +30,12 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
     let album = Album { file_stem, run_id: &run_id.clone(), has_every_turn, redactor, screenshots: Default::default() };
     let mut record = Record::default();
     record.transcript.stop = converse(job, setting, &album, &mut record).await.err();
-    let Record { transcript, journal: Journal { setup, warnings } } = record;
+    let Record { transcript, journal: Journal { setup, warnings }, mut resumed } = record;
     let mut warnings: Vec<_> = job.warnings.iter().cloned().chain(warnings).chain(album.warning()).collect();
-    let categories = checks::assess(&job.case, &transcript, setting.manner.repeat);
+    let mut categories = checks::assess(&job.case, &transcript, setting.manner.repeat);
+    for (place, pair) in categories.values_mut().flat_map(|found| &mut found.qa_pairs).enumerate() {
+        pair.resumed_from = resumed.remove(&place);
+    }
     warnings.extend(checks::final_hand_over(&transcript));
     let (overall_verdict, fault) = result::overall(transcript.stop.as_ref(), categories.values());
     let mut result = RunResult {
@@ -44,6 +50,9 @@ pub async fn run(job: &Job, setting: &Setting<'_>) -> serde_json::Result<(RunRes
         fault,
         comparison: None,
         shard: job.shard.clone().map(|shard| Shard { timings: checks::timings(&transcript), ..shard }),
+        selected: setting.is_partial,
+        resumed_from: None,
+        variant: Some(job.variant.clone()),
         duration_ms: 0,
         judge: judge::RULES.into(),
         judge_notes: Vec::new(),
@@ -87,13 +96,13 @@ async fn converse(job: &Job, setting: &Setting<'_>, album: &Album<'_>, record: &
     let launching = Browser::launch(setting.browser.as_ref().map_err(Clone::clone)?);
     // After an interrupt, the ticket's other cases start no browser and are reported as not tested.
     let browser = setting.cancel.run_until_cancelled(launching).await.ok_or_else(interrupted)??;
-    let keys = Ledger::keys(job, setting.manner.repeat);
+    let keys = Keys::new(job, setting);
     let keep = |asking: usize, turn: &Turn| {
-        let kept = setting.ledger.keep_reply(&keys[asking], &turn.reply, &album.screenshots.borrow(), setting.redactor);
+        let kept = setting.ledger.keep_reply(&keys, asking, turn, &album.screenshots.borrow(), setting.redactor);
         kept.unwrap_or_else(|why| setting.observer.note(&why));
     };
     let questions = job.case.asked_count();
-    let restored = restore(&keys[..questions * setting.manner.repeat], setting, album, &mut record.journal);
+    let restored = restore(&keys, questions, setting, album, record);
     let plan = Plan::new(questions, setting.manner, restored, &keep);
     let pass = Pass { login, hosts: setting.hosts.clone(), access: setting.access.clone() };
     let lane = || {
@@ -129,16 +138,21 @@ async fn converse(job: &Job, setting: &Setting<'_>, album: &Album<'_>, record: &
 }
 
 /// The replies that an unfinished run had got, by their asking.
-fn restore(keys: &[String], setting: &Setting, album: &Album, journal: &mut Journal) -> BTreeMap<usize, Turn> {
+fn restore(
+    keys: &Keys,
+    questions: usize,
+    setting: &Setting,
+    album: &Album,
+    record: &mut Record,
+) -> BTreeMap<usize, Turn> {
     let mut restored = BTreeMap::new();
-    for (asking, (turn, screenshots)) in
-        keys.iter().enumerate().filter_map(|(asking, key)| Some((asking, setting.ledger.take_reply(key)?)))
-    {
-        restored.insert(asking, turn);
+    for (asking, key) in keys.askings.iter().enumerate().take(questions * setting.manner.repeat) {
+        let Some(Kept { content, screenshots, time }) = setting.ledger.take_reply(key) else { continue };
+        restored.insert(asking, content);
         album.screenshots.borrow_mut().extend(screenshots);
+        record.resumed.entry(asking % questions).or_insert(time);
     }
     if !restored.is_empty() {
-        journal.note(format!("Resumed: {} replies are those of the unfinished run.", restored.len()));
         setting.observer.note(&format!("  Going on after {} replies", restored.len()));
     }
     restored
@@ -147,6 +161,10 @@ fn restore(keys: &[String], setting: &Setting, album: &Album, journal: &mut Jour
 fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, Stop> {
     if let Some(invalid) = &job.invalid {
         return Err(invalid.clone());
+    }
+    if job.case.tests_nothing() {
+        let why = "`skip` leaves nothing to test; take a category out of it, or add questions".into();
+        return Err(Stop::invalid_case(&job.entry.id, vec![why]));
     }
     if let Some(refusal) = setting.hosts.refusal(&job.case.url) {
         return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));

@@ -63,13 +63,8 @@ pub fn report(results: &[RunResult], layout: Layout) -> Report {
 
 pub fn in_progress(cases: &[&Case], redactor: &Redactor, dialect: Dialect) -> String {
     let plan = |case: &&Case| {
-        let is_planned = |category: &Category| match category {
-            _ if case.skip.contains(category) => false,
-            Category::FunctionalAccuracy => !case.knowledge.is_empty(),
-            Category::ConversationFlow => !case.flow.is_empty(),
-            _ => true,
-        };
-        let planned: Vec<_> = Category::ALL.into_iter().filter(is_planned).map(Category::title).collect();
+        let planned: Vec<_> =
+            Category::ALL.into_iter().filter(|category| case.tests(*category)).map(Category::title).collect();
         let url: String = redactor.redact(&case.url).chars().take(500).collect();
         format!(
             "**{}**\n\n- URL: {}\n- Planned: {}",

@@ -1,7 +1,7 @@
 //! One message and its reply, as the Markdown report shows it.
 
 use super::escape::{code, fenced, html, inline};
-use super::{icon, title};
+use super::{icon, not_sent_now, title};
 use crate::case::{Category, Expectation, Term};
 use crate::result::{CategoryResult, ItemVerdict, Outcome, Probe, RunResult, seconds};
 
@@ -53,6 +53,7 @@ pub fn list(result: &RunResult) -> Vec<Entry<'_>> {
 fn of_category(category: Category, found: &CategoryResult, shows_passes: bool) -> impl Iterator<Item = Entry<'_>> {
     let pairs = found.qa_pairs.iter().map(move |pair| {
         let (mut heading, mut facts) = (pair.question.clone(), asked(&pair.question, &pair.expect));
+        facts.extend(pair.resumed_from.as_deref().map(|time| inline(&not_sent_now(time))));
         if let Some(repeat) = &pair.repeat {
             heading = format!("({repeat}) {heading}");
             let attempt = |(number, one): (usize, &Outcome)| {

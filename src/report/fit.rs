@@ -135,6 +135,7 @@ fn clip(value: &mut Value, key: &str, longest_reply: usize) {
                 "newly_fixed",
                 "unstable",
                 "slower",
+                "gone",
             ]
             .contains(&key)
             {

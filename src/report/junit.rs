@@ -1,6 +1,6 @@
 //! JUnit XML for CI: a suite for each case, and a test for each message and for each category that has none.
 
-use super::{title, whose_fault};
+use super::{not_sent_now, title, whose_fault};
 use crate::result::{Fault, Item, RunResult, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use regex::Regex;
@@ -42,9 +42,9 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
         changes.into_iter().map(move |(question, what)| format!("{list}: {} ({what})", title(question)))
     });
     let opening = result
-        .comparison
-        .iter()
-        .map(ToString::to_string)
+        .resumption()
+        .into_iter()
+        .chain(result.comparison.iter().map(ToString::to_string))
         .chain(changes)
         .chain(result.stopped.iter().map(|stop| stop.detail.clone()));
     suite.set_system_out(safe(
@@ -90,7 +90,8 @@ fn test(item: &Item, name: String, allow_partial: bool) -> TestCase {
             .collect();
         format!("Reply: {}\n{}: {}\n{troubles}", attempt.reply.text, attempt.verdict.label(), attempt.judge_reasoning)
     });
-    test.set_system_out(safe(&format!("Message: {}\n{}", item.message, attempts.collect::<String>())));
+    let resumed = item.resumed_from.map(|time| not_sent_now(time) + "\n").unwrap_or_default();
+    test.set_system_out(safe(&format!("{resumed}Message: {}\n{}", item.message, attempts.collect::<String>())));
     test.set_time(Duration::from_millis(outcome.reply.duration_ms));
     test
 }

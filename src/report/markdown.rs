@@ -2,7 +2,7 @@
 
 use super::entry::{self, Entry, Shape, Venue};
 use super::escape::{code, fenced, inline};
-use super::{badge, title, whose_fault};
+use super::{badge, label, resumed_mark, title, whose_fault};
 use crate::case::Category;
 use crate::result::{Comparison, RunResult, Stop, StopCause, seconds};
 
@@ -27,8 +27,9 @@ pub fn render(results: &[RunResult]) -> String {
 
 /// The table that opens a report on several cases.
 pub fn overview<'a>(count: usize, listed: impl IntoIterator<Item = &'a RunResult>) -> Option<String> {
-    let row =
-        |result: &RunResult| format!("| {} | {} |\n", inline(&result.chatbot_name), badge(result.overall_verdict));
+    let row = |result: &RunResult| {
+        format!("| {} | {}{} |\n", inline(&label(result)), badge(result.overall_verdict), resumed_mark(result))
+    };
     let rows: String = listed.into_iter().map(row).collect();
     (count > 1).then(|| format!("# {count} chatbot tests\n\n| Case | Verdict |\n|---|---|\n{rows}"))
 }
@@ -38,6 +39,7 @@ pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
     let mut blocks = vec![format!("# Chatbot test: {}", inline(&result.chatbot_name))];
     blocks.extend(result.stopped.as_ref().map(banner));
     blocks.push(format!("**Overall verdict: {}**{fault}", badge(result.overall_verdict)));
+    blocks.extend(result.resumption().map(|sentence| inline(&sentence)));
     blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, venue)));
     if result.has_case() {
         blocks.extend(categories(result));

@@ -13,7 +13,7 @@ pub mod trend;
 
 pub use escape::for_terminal;
 
-use crate::result::{Fault, Verdict};
+use crate::result::{Fault, RunResult, Verdict};
 
 /// Where the Markdown report is written when no comment holds all of it.
 pub const FILE: &str = "chatbot-test-report.md";
@@ -28,6 +28,19 @@ pub fn title(message: &str) -> String {
         1..=LONGEST => line,
         _ => line.chars().take(LONGEST).chain(['…']).collect(),
     }
+}
+
+/// Cases with no name are told apart by their address.
+fn label(result: &RunResult) -> String {
+    if result.is_unnamed() { result.chatbot_url.clone() } else { result.chatbot_name.clone() }
+}
+
+fn resumed_mark(result: &RunResult) -> &'static str {
+    if result.resumption().is_some() { " (resumed)" } else { "" }
+}
+
+fn not_sent_now(time: &str) -> String {
+    format!("Resumed: not sent now. The reply is from {time}.")
 }
 
 fn whereabouts(is_served: bool) -> String {

@@ -1,6 +1,6 @@
 //! The few lines that a terminal shows when a run is over.
 
-use super::{for_terminal, title, whose_fault};
+use super::{for_terminal, label, resumed_mark, title, whose_fault};
 use crate::case::Category;
 use crate::result::{Item, ItemVerdict, RunResult, Verdict, seconds};
 
@@ -17,6 +17,7 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         if in_colour { format!("\u{1b}[{colour}m{label:<7}\u{1b}[0m") } else { format!("{label:<7}") }
     };
     let mut lines = vec![format!("{}  {}", line(&result.chatbot_name), line(&result.chatbot_url))];
+    lines.extend(result.resumption().map(|sentence| format!("  {}", line(&sentence))));
     if let Some(comparison) = &result.comparison {
         lines.push(format!("  {}", line(&comparison.to_string())));
         for (list, changes) in comparison.lists() {
@@ -26,6 +27,7 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
                     .take(MOST_ITEMS)
                     .map(|(question, what)| format!("    {list}: {} ({what})", line(&title(question)))),
             );
+            lines.extend(more(changes.len()));
         }
         lines.push(String::new());
     }
@@ -53,9 +55,7 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
             line(&outcome.judge_reasoning)
         ));
     }
-    if notable.len() > MOST_ITEMS {
-        lines.push(format!("  and {} more, in the report", notable.len() - MOST_ITEMS));
-    }
+    lines.extend(more(notable.len()));
     lines.extend(stop(result));
     lines.extend(
         result.judge_notes.iter().chain(&result.warnings).map(|warning| format!("\nWarning: {}", line(warning))),
@@ -68,14 +68,32 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
 
 /// A line for each of several cases.
 pub fn overview(results: &[RunResult]) -> String {
-    let row =
-        |result: &RunResult| format!("\n  {:<7}  {}", result.overall_verdict.label(), title(&result.chatbot_name));
+    let row = |result: &RunResult| {
+        format!("\n  {:<7}  {}{}", result.overall_verdict.label(), title(&label(result)), resumed_mark(result))
+    };
     let passes = results.iter().filter(|result| result.overall_verdict == Verdict::Passed).count();
     for_terminal(&format!(
         "{passes} of {} cases passed{}\n",
         results.len(),
         results.iter().map(row).collect::<String>()
     ))
+}
+
+/// The cases of the baseline that the suite no longer has, with their questions.
+pub fn gone(cases: &[&RunResult]) -> String {
+    let case = |case: &&RunResult| {
+        let questions = case.questions();
+        let named: String =
+            questions.iter().take(MOST_ITEMS).map(|question| format!("\n    Gone: {}", title(question))).collect();
+        let rest = (questions.len() > MOST_ITEMS).then(|| format!("\n    and {} more", questions.len() - MOST_ITEMS));
+        let (name, verdict) = (title(&label(case)), case.overall_verdict.label());
+        format!("In the baseline, but not in this run: {name} (was {verdict}){named}{}\n", rest.unwrap_or_default())
+    };
+    for_terminal(&cases.iter().map(case).collect::<String>())
+}
+
+fn more(count: usize) -> Option<String> {
+    (count > MOST_ITEMS).then(|| format!("  and {} more, in the report", count - MOST_ITEMS))
 }
 
 fn line(text: &str) -> String {

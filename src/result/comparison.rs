@@ -1,10 +1,10 @@
 //! What has changed since an earlier run.
 
-use super::{ItemVerdict, Outcome, RunResult, seconds};
+use super::{CategoryResult, ItemVerdict, Outcome, RunResult, Verdict, seconds};
 use crate::case::Category;
 use crate::secret::without_tokens;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 /// A reply is slower when it takes both half as long again and this much longer.
 const NOTICEABLE_MS: u64 = 1000;
@@ -17,6 +17,9 @@ pub struct Comparison {
     /// Passed in some attempts only, in one run or in both, so the change may be chance.
     pub unstable: Vec<Change>,
     pub slower: Vec<Change>,
+    /// The questions and flow steps of the baseline that the case no longer has.
+    #[serde(default)]
+    pub gone: Vec<Gone>,
     /// The messages of this run that one of the two has no verdict on the bot for.
     pub not_compared: usize,
 }
@@ -29,6 +32,13 @@ pub struct Change {
     pub now: ItemVerdict,
     pub before_ms: u64,
     pub now_ms: u64,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Gone {
+    pub category: Category,
+    pub question: String,
+    pub before: ItemVerdict,
 }
 
 struct Standing<'a> {
@@ -65,11 +75,29 @@ fn standings(result: &RunResult) -> Vec<(Key, Standing<'_>)> {
     standings.collect()
 }
 
+fn gone(result: &RunResult, baseline: &RunResult) -> Vec<Gone> {
+    let present: BTreeSet<_> = standings(result).into_iter().map(|(key, _)| key).collect();
+    // A run that stopped before its questions does not show which it has.
+    let is_known = |category: &Category| {
+        let is_listed = |found: &CategoryResult| {
+            found.verdict == Verdict::NotRun || !found.qa_pairs.is_empty() || !found.flow_steps.is_empty()
+        };
+        matches!(category, Category::FunctionalAccuracy | Category::ConversationFlow)
+            && !result.is_part()
+            && result.categories.get(category).is_some_and(is_listed)
+    };
+    let absent = standings(baseline).into_iter().filter(|(key, _)| is_known(&key.0) && !present.contains(key));
+    absent
+        .map(|((category, question, _), before)| Gone { category, question, before: before.outcome.verdict })
+        .collect()
+}
+
 impl Comparison {
     pub fn new(result: &RunResult, baseline: &RunResult) -> Self {
         let earlier: BTreeMap<_, _> =
             standings(baseline).into_iter().filter(|(_, standing)| standing.outcome.tells_of_the_bot()).collect();
-        let mut found = Self { baseline_run_id: baseline.run_id.clone(), ..Self::default() };
+        let mut found =
+            Self { baseline_run_id: baseline.run_id.clone(), gone: gone(result, baseline), ..Self::default() };
         for (key, now) in standings(result) {
             let Some(before) = earlier.get(&key).filter(|_| now.outcome.tells_of_the_bot()) else {
                 found.not_compared += 1;
@@ -96,7 +124,7 @@ impl Comparison {
     }
 
     /// Each list with its title, and each change with its question and what became of it.
-    pub fn lists(&self) -> [(&'static str, Vec<(&str, String)>); 4] {
+    pub fn lists(&self) -> [(&'static str, Vec<(&str, String)>); 5] {
         fn worded(changes: &[Change], by_time: bool) -> Vec<(&str, String)> {
             let what = |change: &Change| match by_time {
                 true => format!("{} → {}", seconds(change.before_ms), seconds(change.now_ms)),
@@ -109,13 +137,16 @@ impl Comparison {
             ("Unstable", worded(&self.unstable, false)),
             ("Newly fixed", worded(&self.newly_fixed, false)),
             ("Slower", worded(&self.slower, true)),
+            ("Gone", self.gone.iter().map(|gone| (&*gone.question, format!("was {}", gone.before.label()))).collect()),
         ]
     }
 }
 
 impl std::fmt::Display for Comparison {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let counts = self.lists().map(|(title, changes)| format!("{} {}", changes.len(), title.to_lowercase()));
+        let lists = self.lists().into_iter().filter(|(title, changes)| *title != "Gone" || !changes.is_empty());
+        let counts: Vec<_> =
+            lists.map(|(title, changes)| format!("{} {}", changes.len(), title.to_lowercase())).collect();
         write!(formatter, "Since {}: {}, {} not compared.", self.baseline_run_id, counts.join(", "), self.not_compared)
     }
 }

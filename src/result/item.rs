@@ -12,6 +12,8 @@ pub struct Item<'a> {
     pub repeat: Option<&'a Repeat>,
     /// A step's name, or the question that a follow-up refers to.
     pub context: Option<&'a str>,
+    /// When it was sent, if that was in an earlier run.
+    pub resumed_from: Option<&'a str>,
 }
 
 impl<'a> Item<'a> {
@@ -23,8 +25,16 @@ impl<'a> Item<'a> {
 impl RunResult {
     /// The responsiveness probe comes first, under `ui_availability`.
     pub fn items(&self) -> impl Iterator<Item = Item<'_>> {
-        let item =
-            |category, message, outcome| Item { category, message, outcome, expect: None, repeat: None, context: None };
+        let resumed_from = self.resumed_from.as_deref();
+        let item = move |category, message, outcome| Item {
+            category,
+            message,
+            outcome,
+            expect: None,
+            repeat: None,
+            context: None,
+            resumed_from,
+        };
         let greeting = self
             .responsiveness_probe
             .iter()
@@ -33,6 +43,7 @@ impl RunResult {
             let pairs = found.qa_pairs.iter().map(move |pair| Item {
                 expect: Some(&pair.expect),
                 repeat: pair.repeat.as_ref(),
+                resumed_from: pair.resumed_from.as_deref(),
                 ..item(category, &pair.question, &pair.outcome)
             });
             let probes = found.probe_results.iter().map(move |probe| Item {

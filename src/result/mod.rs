@@ -1,6 +1,7 @@
 //! What a run found, in the shape that `--json` stores.
 
 mod comparison;
+mod identity;
 mod item;
 mod pair;
 mod saved;
@@ -12,6 +13,7 @@ mod usage;
 mod verdict;
 
 pub use comparison::Comparison;
+pub use identity::{Variant, plain_address, source_name};
 pub use item::Item;
 pub use pair::{QaPair, Repeat};
 pub use saved::read_saved;
@@ -48,6 +50,14 @@ pub struct RunResult {
     /// Set when this is only a part, for `merge`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub shard: Option<Shard>,
+    /// `--only` picked what was run.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub selected: bool,
+    /// When the case finished, if `--resume` took it from an earlier run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed_from: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub variant: Option<Variant>,
     pub duration_ms: u64,
     pub judge: String,
     /// What a reader must know about how the verdicts came about.
@@ -210,13 +220,40 @@ impl RunResult {
         self.entry_type == EntryType::Url && accuracy.is_none_or(|found| found.verdict == Verdict::NotRun)
     }
 
+    /// Whether it ran to its end, and neither the tester nor the judge left anything undone.
+    pub fn is_complete(&self) -> bool {
+        let mut outcomes = self.items().flat_map(|item| item.attempts());
+        self.stopped.is_none() && outcomes.all(|outcome| !matches!(outcome.fault, Some(Fault::Tester | Fault::Judge)))
+    }
+
+    pub fn is_part(&self) -> bool {
+        self.selected || self.shard.is_some()
+    }
+
+    /// Says what `--resume` took from an earlier run, if anything.
+    pub fn resumption(&self) -> Option<String> {
+        let pairs = || self.categories.values().flat_map(|found| &found.qa_pairs);
+        let times: Vec<_> = pairs().filter_map(|pair| pair.resumed_from.as_ref()).collect();
+        let (kept, all, oldest) = (times.len(), pairs().count(), times.into_iter().chain(&self.resumed_from).min()?);
+        let what = match &self.resumed_from {
+            Some(_) if kept == all => {
+                return Some(format!("Resumed: this case was not run now. Its result is from {oldest}."));
+            }
+            Some(_) => " Nor were the probes and the flow.",
+            None => "",
+        };
+        Some(format!("Resumed: {kept} of {all} questions were not asked now; the oldest reply is from {oldest}.{what}"))
+    }
+
     pub fn was_interrupted(&self) -> bool {
         self.stopped.as_ref().is_some_and(|stop| stop.cause == StopCause::Interrupted)
     }
 
     /// The same result with no secret in any text that came from the case, the page or the bot.
     pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
-        const OWN_WORDS: [&str; 13] = [
+        const OWN_WORDS: &[&str] = &[
+            "resumed_from",
+            "variant",
             "suite",
             "run_id",
             "entry_type",
@@ -232,7 +269,7 @@ impl RunResult {
             "now",
         ];
         let mut value = serde_json::to_value(self)?;
-        redactor.redact_json(&mut value, &OWN_WORDS);
+        redactor.redact_json(&mut value, OWN_WORDS);
         serde_json::from_value(value)
     }
 }

@@ -13,6 +13,9 @@ pub struct QaPair {
     pub outcome: Outcome,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub repeat: Option<Repeat>,
+    /// When it was answered, if `--resume` took a reply from an earlier run.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub resumed_from: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -28,8 +31,13 @@ impl QaPair {
     pub fn new(question: &Question, first: Outcome, later: Vec<Outcome>) -> Self {
         let repeat = (!later.is_empty())
             .then(|| Repeat { attempts: [vec![first.clone()], later].concat(), ..Repeat::default() });
-        let mut pair =
-            Self { question: question.text.clone(), expect: question.expect.clone(), outcome: first, repeat };
+        let mut pair = Self {
+            question: question.text.clone(),
+            expect: question.expect.clone(),
+            outcome: first,
+            repeat,
+            resumed_from: None,
+        };
         pair.sum_up();
         pair
     }

@@ -1,6 +1,7 @@
 //! A picture that a result refers to by its file's name.
 
 use regex::Regex;
+use sha2::{Digest, Sha256};
 use std::sync::LazyLock;
 
 #[derive(Clone)]
@@ -10,6 +11,12 @@ pub struct Screenshot {
 }
 
 impl Screenshot {
+    /// Its name ends in a hash of the picture, so it never takes the place of another.
+    pub fn new(stem: &str, extension: &str, content: Vec<u8>) -> Self {
+        let hash = crate::digest::hex(&Sha256::digest(&content)[..5]);
+        Self { file: format!("{stem}-{hash}.{extension}"), content }
+    }
+
     /// A stored result may have been edited to name any file.
     pub fn is_own_name(file: &str) -> bool {
         static NAME: LazyLock<Regex> = crate::pattern!(r"^chatbot-test-(screenshots/)?[A-Za-z0-9_-]+\.(png|jpg)$");

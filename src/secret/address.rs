@@ -217,7 +217,8 @@ mod tests {
 
         #[test]
         fn a_random_token_is_hidden_under_any_name(name in "[a-z_]{1,12}", bytes in prop::collection::vec(any::<u8>(), 16..48)) {
-            for token in [URL_SAFE_NO_PAD.encode(&bytes), STANDARD.encode(&bytes), crate::digest::hex(&bytes)] {
+            let hex = bytes.iter().map(|byte| format!("{byte:02x}")).collect();
+            for token in [URL_SAFE_NO_PAD.encode(&bytes), STANDARD.encode(&bytes), hex] {
                 prop_assert_eq!(without_tokens(&format!("/a?{name}={token}")), format!("/a?{name}={MASK}"));
             }
         }

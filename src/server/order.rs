@@ -1,5 +1,6 @@
 //! What a queued run is to do. It is stored as JSON, and holds the names of secrets but never their values.
 
+use crate::result::Stop;
 use crate::secret::Vault;
 use serde::{Deserialize, Serialize};
 
@@ -19,7 +20,13 @@ pub enum Subject {
     /// A ticket as it stands when the run starts, or else a page.
     Url { url: String },
     /// The cases of a file, so that a worker needs no copy of it.
-    Cases { name: String, cases: Vec<serde_json::Value> },
+    Cases {
+        name: String,
+        cases: Vec<serde_json::Value>,
+        /// Each file that holds no valid case, with what is wrong.
+        #[serde(default)]
+        invalid: Vec<(String, Stop)>,
+    },
 }
 
 /// One of these users needs triage rights on the repository.

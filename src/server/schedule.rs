@@ -3,6 +3,8 @@
 use super::order::{Order, Subject};
 use super::queue::Request;
 use super::{Queue, digest};
+use crate::job::Job;
+use crate::result::Stop;
 use croner::Cron;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -19,8 +21,8 @@ pub struct Schedule {
     target: String,
 }
 
-/// Reads the cases of a file or folder, as JSON.
-pub type Subjects = fn(&str) -> Result<Vec<serde_json::Value>, String>;
+/// Reads the cases of a file or folder.
+pub type Subjects = fn(&str) -> Result<Vec<Job>, String>;
 
 impl Schedule {
     pub fn new(written: &str, target: &str) -> Result<Self, String> {
@@ -49,19 +51,19 @@ impl Schedule {
     }
 
     /// A file is read anew each time.
-    fn request(&self, due: Timestamp, subjects: Subjects) -> Result<Request, String> {
+    fn request(&self, due: Timestamp, subjects: Subjects) -> Request {
         let subject = match self.target.clone() {
             url if url.contains("://") => Subject::Url { url },
-            name => Subject::Cases { cases: subjects(&name)?, name },
+            name => cases(subjects(&name), name),
         };
-        Ok(Request {
+        Request {
             // Several servers with this schedule queue one run.
             once: digest(&["schedule", &self.target, &due.to_string()]),
             while_untested: digest(&["schedule", &self.target]),
             twins: None,
             cause: format!("schedule {}", self.written),
             order: Order { subject, sponsors: None, bindings: Vec::new() },
-        })
+        }
     }
 
     pub async fn keep(self, queue: Queue, subjects: Subjects) {
@@ -75,7 +77,7 @@ impl Schedule {
             }
             let next = self.after(due);
             let admitted = async {
-                let request = self.request(due, subjects)?;
+                let request = self.request(due, subjects);
                 loop {
                     match queue.admit(request.clone()).await {
                         Err(_) if next.is_some_and(|next| Timestamp::now() < next) => {
@@ -93,6 +95,23 @@ impl Schedule {
             last = due.max(Timestamp::now());
         }
     }
+}
+
+/// What cannot be read is a part of the run, so that its report says so and the other cases are still tested.
+fn cases(read: Result<Vec<Job>, String>, name: String) -> Subject {
+    let (mut cases, mut invalid) = (Vec::new(), Vec::new());
+    for job in
+        read.map_err(|why| invalid.push((name.clone(), Stop::invalid_case(&name, vec![why])))).unwrap_or_default()
+    {
+        match job.invalid {
+            Some(stop) => invalid.push((job.entry.id, stop)),
+            None => cases.push(job.case.to_json()),
+        }
+    }
+    for (file, stop) in &invalid {
+        tracing::error!(file, why = stop.evidence.join(" "), "a scheduled case is not valid");
+    }
+    Subject::Cases { name, cases, invalid }
 }
 
 #[test]

@@ -37,6 +37,24 @@ fn a_saved_sign_in_is_restored_whole() {
     assert_eq!(run.assert_passed().replies(), ["At 9am: seen=yes dark orders"]);
 }
 
+/// The sample's lines are bound to their address, so the site answers for it as a proxy.
+#[test]
+fn a_progress_file_spares_its_finished_case_and_its_reply() {
+    let site = Site::with_script(OPEN_CHAT);
+    let case =
+        |name: &str, pairs| with(asking(&site, pairs), serde_json::json!({ "name": name, "url": "http://shop.test/" }));
+    let tester = Tester::new()
+        .file("chatbot-test-progress.jsonl", std::fs::read_to_string(sample("progress-v1.jsonl")).unwrap());
+    let run = tester.run_case_with(
+        &serde_json::json!([case("finished", &HOURS), case("unfinished", &QUESTIONS)]),
+        &["--resume", "--judge", "rules", "--proxy", &site.url],
+    );
+    assert_eq!((run.exit, site.heard()), (Some(0), ["Hello", "Slow?", "Last?"].map(String::from).into()));
+    assert_holds(&run.stdout, &["this case was not run now", "1 of 3 questions were not asked now"]);
+    assert_eq!(run.report.matches("The door opens at 9am.").count(), 3);
+    assert!(!run.list(".").contains(&"chatbot-test-progress.jsonl".into()));
+}
+
 #[test]
 fn a_queue_keeps_its_reports_its_waiting_run_and_the_deliveries_that_it_has_seen() {
     let tracker = Tracker::with_text(Service::GitHub, Value::Null);

@@ -98,3 +98,45 @@ fn chance_and_our_own_failures_are_no_regressions() {
         &["1 newly failing, 1 unstable, 0 newly fixed, 0 slower, 1 not compared", "Newly failing: Q2", "Unstable: Q0"],
     );
 }
+
+#[test]
+fn unnamed_cases_on_one_host_keep_their_own_baselines_and_histories() {
+    let site =
+        Site::with_pages(&[("/", page("", OPEN_CHAT)), ("/trade", page("", r#"mount(() => "We open at noon.");"#))]);
+    let (retail, history) = (asking(&site, &HOURS), tempfile::tempdir().unwrap());
+    let trade = with(retail.clone(), json!({ "url": format!("{}trade", site.url) }));
+    let flags = ["--results", history.path().to_str().unwrap()];
+    let first = Tester::new().run_case_with(&json!([retail, trade]), &flags);
+    let second = Tester::new().run_case_with(&json!([trade, retail]), &flags);
+    let named = Tester::new().run(&["report", &second.path("result.json"), "--baseline", &first.path("result.json")]);
+    assert!(!first.stdout.contains("Since"));
+    for run in [&second, &named] {
+        assert_eq!(run.stdout.matches("0 newly failing, 0 unstable, 0 newly fixed").count(), 2);
+    }
+    let readme = std::fs::read_to_string(history.path().join("README.md")).unwrap();
+    assert_holds(&readme, &["| Functional accuracy | 100% | 2/2 |", "| Functional accuracy | 0% | 0/2 |"]);
+
+    let alone = Tester::new().file("alone.json", &second.result[1]);
+    let alone = alone.run(&["report", "alone.json", "--baseline", &first.path("result.json")]);
+    assert_holds(
+        &alone.stdout,
+        &[&format!("not in this run: {}trade (was FAILED)\n    Gone: {}", site.url, HOURS[0].0)],
+    );
+}
+
+#[test]
+fn a_question_that_the_case_has_lost_is_named_but_not_one_that_only_was_left_out() {
+    let site = Site::with_script(OPEN_CHAT);
+    let case = asking(&site, &[HOURS[0], ("Do you deliver?", "courier")]);
+    let first = run(&case);
+    let flags = ["--baseline", &first.path("result.json"), "--html", "a.html", "--junit", "a.xml"];
+    let shorter = Tester::new().run_case_with(&asking(&site, &HOURS), &flags);
+    let gone = json!([{ "category": "functional_accuracy", "question": "Do you deliver?", "before": "FAIL" }]);
+    assert_eq!(shorter.assert_passed().result["comparison"]["gone"], gone);
+    for text in [&shorter.stdout, &shorter.report, &shorter.text("a.html"), &shorter.text("a.xml")] {
+        assert_holds(text, &["1 gone", "Do you deliver?", "was FAIL"]);
+    }
+    let picked = Tester::new().run_case_with(&case, &[&flags[..], &["--only", "1"]].concat());
+    let blocked = Tester::new().run_case_with(&lacking_password(), &flags);
+    assert_eq!([&picked, &blocked].map(|run| run.result["comparison"]["gone"].clone()), [json!([]), json!([])]);
+}

@@ -32,6 +32,7 @@ mod limits;
 mod llm_judge;
 #[cfg(feature = "local-judge")]
 mod local_judge;
+mod losses;
 mod mcp;
 mod model_in_a_run;
 mod queue;

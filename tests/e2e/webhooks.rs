@@ -167,6 +167,16 @@ fn bad_signatures_oversized_bodies_and_other_events_start_nothing() {
 }
 
 #[test]
+fn a_token_that_may_not_read_roles_is_told_what_it_needs() {
+    let refusal = Fault::new("GET", 403, "Must have push access to view collaborator permission.");
+    let tracker = Tracker::with_text(Service::GitHub, Value::Null).failing(refusal);
+    let server = Daemon::serve(tracker.tester(), &[]);
+    server.deliver("1", &by(labelled_on(1, &blocked_at_once()), "write", "write"));
+    wait_until(|| server.page("/runs").contains("own user write access to shop"));
+    server.stop();
+}
+
+#[test]
 fn a_label_is_not_authorisation() {
     let tracker = Tracker::with_text(Service::GitHub, Value::Null);
     let server = Daemon::serve(tracker.tester(), &[]);
@@ -248,4 +258,23 @@ fn a_schedule_runs_a_case_and_a_ticket_into_the_history_once_for_two_servers() {
     assert!(due.len() >= 2 && due.len() == queued.len(), "{queued:?}");
     drop(servers.map(Daemon::stop));
     assert_eq!(tracker.reports().len(), stored("ticket"));
+}
+
+#[test]
+fn a_file_that_turns_invalid_is_reported_and_the_rest_of_its_scheduled_folder_still_runs() {
+    let shared = Tester::new().file("cases/a.json", lacking_password());
+    let cases = shared.path().join("cases").display().to_string();
+    let page = "http://127.0.0.1:9/?lang=de&t=k7Rm2pXw9LtB4nVc";
+    let server = Daemon::serve(
+        Tester::new().env("CHATBOT_BROWSER", "false"),
+        &["--schedule", "*/2 * * * * *", &cases, "--schedule", "*/2 * * * * *", page],
+    );
+    let _shared = shared.file("cases/0.json", r#"{ "url": "#);
+    let is_of_invalid_file = |entry: &Value| entry["case"].as_str().unwrap().ends_with("0.json");
+    wait_until(|| server.logged("case finished").iter().any(is_of_invalid_file));
+    let finished = server.logged("case finished");
+    let run = &finished.iter().find(|entry| is_of_invalid_file(entry)).unwrap()["run"];
+    assert!(finished.iter().any(|entry| entry["run"] == *run && entry["case"] == "shop"));
+    wait_until(|| server.page("/runs").contains("t=[redacted]"));
+    assert!(!(server.page("/runs") + &server.log()).contains("k7Rm2pXw9LtB4nVc"));
 }

@@ -3,7 +3,7 @@
 mod chart;
 mod turn;
 
-use super::{title, whose_fault};
+use super::{label, title, whose_fault};
 use crate::case::Category;
 use crate::result::{ItemVerdict, RunResult, Screenshot, Verdict, seconds};
 use base64::Engine;
@@ -66,6 +66,8 @@ fn run(number: usize, result: &RunResult, pictures: &Pictures) -> Value {
     json!({
         "id": format!("run-{number}"),
         "name": result.chatbot_name,
+        "label": label(result),
+        "resumption": result.resumption(),
         "url": result.chatbot_url,
         "verdict": result.overall_verdict,
         "fault": result.fault.map(whose_fault),

@@ -2,7 +2,7 @@
 
 use super::Pictures;
 use crate::judge::rules::{self, Presence, Sighting};
-use crate::report::title;
+use crate::report::{not_sent_now, title};
 use crate::result::{Item, ItemVerdict, Outcome, seconds};
 use serde_json::{Value, json};
 
@@ -13,6 +13,7 @@ pub fn shown(id: &str, item: &Item, pictures: &Pictures) -> Value {
         "id": id,
         "title": title(item.message),
         "message": if item.message.trim().is_empty() { title(item.message) } else { item.message.into() },
+        "resumed": item.resumed_from.map(not_sent_now),
         "context": item.context,
         "verdict": outcome.verdict,
         "is_fine": is_fine,

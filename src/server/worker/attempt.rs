@@ -164,10 +164,16 @@ impl Attempt<'_> {
 /// For a subject that is no ticket.
 fn jobs_of(subject: &Subject) -> Vec<Job> {
     match subject {
-        Subject::Cases { name, cases } => {
+        Subject::Cases { name, cases, invalid } => {
             let entry = Entry { kind: EntryType::File, id: name.clone() };
+            let stopped = |(file, stop): &(String, Stop)| {
+                Job::stopped(Entry { id: file.clone(), ..entry.clone() }, file, stop.clone())
+            };
             let readings = cases.iter().flat_map(|case| case::read(case.to_string().as_bytes(), Format::Json));
-            readings.map(|reading| Job::from_reading(entry.clone(), name, name, reading)).collect()
+            readings
+                .map(|reading| Job::from_reading(entry.clone(), name, name, reading))
+                .chain(invalid.iter().map(stopped))
+                .collect()
         }
         _ => url::Url::parse(subject.name()).iter().map(Job::for_url).collect(),
     }

@@ -1,0 +1,69 @@
+//! Whether two runs are of one case. A case with no `name` goes by its host, which it may share with others.
+
+use super::{EntryType, RunResult};
+use crate::case::Category;
+use crate::secret::without_tokens;
+use serde::{Deserialize, Serialize};
+use std::collections::BTreeSet;
+use url::Url;
+
+/// What sets a case apart from others of its name and address.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Variant {
+    /// A hash of the user, locale, viewport and user agent, and of how many cases before it are alike in all else.
+    pub visitor: String,
+    /// How many cases of that name and address stand before it in its file or ticket.
+    pub place: usize,
+}
+
+/// The greater, the more alike.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+pub struct Likeness {
+    has_same_questions: bool,
+    has_same_place: bool,
+    shared_questions: usize,
+}
+
+/// The ticket's number or the file's own name, which is the same in every checkout.
+pub fn source_name(kind: EntryType, id: &str) -> &str {
+    if kind == EntryType::Url { "" } else { id.rsplit(['/', '\\']).next().unwrap_or(id) }
+}
+
+/// An address in one spelling, with its tokens hidden.
+pub fn plain_address(address: &str) -> String {
+    let address = without_tokens(address);
+    Url::parse(&address).map_or(address, String::from)
+}
+
+impl RunResult {
+    pub fn is_unnamed(&self) -> bool {
+        Url::parse(&self.chatbot_url).is_ok_and(|url| url.host_str() == Some(&self.chatbot_name))
+    }
+
+    /// The questions and flow steps. There are none when the bot did not answer the probe.
+    pub fn questions(&self) -> BTreeSet<String> {
+        let is_written = |category| matches!(category, Category::FunctionalAccuracy | Category::ConversationFlow);
+        self.items().filter(|item| is_written(item.category)).map(|item| without_tokens(item.message)).collect()
+    }
+
+    /// None unless both ran one case, which may have been edited or else moved in between.
+    pub fn likeness(&self, other: &Self) -> Option<Likeness> {
+        let variants = self.variant.as_ref().zip(other.variant.as_ref());
+        if self.chatbot_name != other.chatbot_name
+            || plain_address(&self.chatbot_url) != plain_address(&other.chatbot_url)
+            || variants.is_some_and(|(own, other)| own.visitor != other.visitor)
+        {
+            return None;
+        }
+        let (own, others) = (self.questions(), other.questions());
+        let likeness = Likeness {
+            has_same_questions: !own.is_empty() && own == others,
+            has_same_place: source_name(self.entry_type, &self.entry_id)
+                == source_name(other.entry_type, &other.entry_id)
+                && variants.is_none_or(|(own, other)| own.place == other.place),
+            shared_questions: own.intersection(&others).count(),
+        };
+        let may_be_edited = likeness.shared_questions > 0 || own.is_empty() || others.is_empty();
+        (likeness.has_same_questions || (likeness.has_same_place && may_be_edited)).then_some(likeness)
+    }
+}
