@@ -70,6 +70,7 @@ fn in_parameters(word: &str, depth: usize) -> Cow<'_, str> {
         crate::pattern!(r"([?&#;]|\\u0026)(?:((?:[\w.$%~-]|\[\w*\])+)=)?((?:\[redacted\]|\\/|[^?&#;\\\[\](){}|])+)");
     // Punctuation, and the line and column in a stack trace.
     static TAIL: LazyLock<Regex> = crate::pattern!(r"(?::\d+){0,2}[.,:!*]*$");
+    let first_slash = word.find('/');
     PARAMETER.replace_all(word, |found: &Captures| {
         let (value, tail) = found[3].split_at(TAIL.find(&found[3]).map_or(found[3].len(), |tail| tail.start()));
         let plain = decoded(value);
@@ -82,7 +83,7 @@ fn in_parameters(word: &str, depth: usize) -> Cow<'_, str> {
             }
             // With no name, `#` may as well start an order's number or a page's route.
             None => {
-                let is_in_address = word[..found.get_match().start()].contains('/');
+                let is_in_address = first_slash.is_some_and(|slash| slash < found.get_match().start());
                 is_in_address && &found[1] != ";" && !value.contains('/') && is_random(&plain)
             }
         };
