@@ -45,7 +45,7 @@ impl Denial {
             ),
             Self::LocalNetwork => (
                 "The browser did not let a public page reach a private address",
-                "If the bot is there, run a local case file with `--allow-local-network`.",
+                "If the bot is there, run the test with `--allow-local-network`.",
             ),
             Self::Browser => (
                 "The tester's own browser refused a request",

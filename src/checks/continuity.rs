@@ -26,7 +26,13 @@ pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answ
         .question
         .as_ref()
         .map_or(!rules::is_declined(&answer.reply.text), |chosen| chosen == question);
-    if is_fit && is_due(talk) && answer.is_answered() && !answer.handed_over && !talk.chat.has_only_buttons() {
+    if is_fit
+        && is_due(talk)
+        && answer.is_answered()
+        && !answer.handed_over
+        && !answer.may_have_handed_over
+        && !talk.chat.has_only_buttons()
+    {
         let follow_up = match talk.case.continuity.follow_up.clone() {
             None => talk.chat.compose_follow_up(question, &answer.reply.text).await,
             given => given,

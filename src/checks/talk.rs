@@ -78,6 +78,8 @@ pub struct Talk<'a, C> {
     round: Option<usize>,
     idle_chances: usize,
     silences: usize,
+    /// A person may have been called into this conversation.
+    is_in_doubt: bool,
 }
 
 impl<'a, C: Chat> Talk<'a, C> {
@@ -88,7 +90,18 @@ impl<'a, C: Chat> Talk<'a, C> {
         plan: &'a Plan<'a>,
         progress: &'a dyn Fn(Progress),
     ) -> Self {
-        Self { case, chat, transcript, plan, is_helper: false, progress, round: None, idle_chances: 0, silences: 0 }
+        Self {
+            case,
+            chat,
+            transcript,
+            plan,
+            is_helper: false,
+            progress,
+            round: None,
+            idle_chances: 0,
+            silences: 0,
+            is_in_doubt: false,
+        }
     }
 
     pub fn wants(&self, category: Category) -> bool {
@@ -99,7 +112,7 @@ impl<'a, C: Chat> Talk<'a, C> {
         self.finish().await;
         self.check_hand_over()?;
         (self.progress)(Progress::Opening);
-        self.round = None;
+        (self.round, self.is_in_doubt) = (None, false);
         let mut rate_limit = RateLimit::default();
         loop {
             match self.chat.open().await {
@@ -158,7 +171,11 @@ impl<'a, C: Chat> Talk<'a, C> {
             );
             return Err(Stop::new(StopCause::FellSilent, detail));
         }
-        if self.transcript.takes_typing && self.chat.has_only_buttons() {
+        if self.is_in_doubt {
+            // The person's arrival would settle it.
+            self.linger(SECOND_CHANCE).await;
+        }
+        if self.is_in_doubt || (self.transcript.takes_typing && self.chat.has_only_buttons()) {
             self.open().await?;
         }
         self.say(purpose, &Action::Type(text.into())).await
@@ -188,6 +205,7 @@ impl<'a, C: Chat> Talk<'a, C> {
             self.check_hand_over()?;
         }
         let turn = self.last();
+        self.is_in_doubt = turn.may_have_handed_over;
         if wait != Wait::Briefly {
             self.silences = if turn.timed_out { self.silences + 1 } else { 0 };
         }

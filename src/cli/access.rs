@@ -3,7 +3,7 @@
 use super::args::Reach;
 use super::environment;
 use super::files::read_text;
-use crate::browser::{self, Access, LaunchOptions, Proxy, SavedState};
+use crate::browser::{self, Access, LaunchOptions, Proxy, Refusals, SavedState};
 use crate::secret::{HostPolicy, Redactor, Vault};
 use base64::Engine;
 use regex::Regex;
@@ -14,6 +14,9 @@ use std::sync::{Arc, LazyLock};
 
 const LARGEST_STATE: u64 = 50 << 20;
 const LARGEST_AUTHORITY: u64 = 5 << 20;
+
+/// The runs of a server share them, since each case of a scheduled folder is a run of its own.
+static REFUSALS: LazyLock<Refusals> = LazyLock::new(Refusals::default);
 
 #[derive(Default)]
 pub struct Way {
@@ -37,7 +40,8 @@ impl Way {
             headers: headers.map(header).collect::<Result<_, _>>()?,
             header_hosts: Some(hosts).filter(|hosts| !hosts.allows_all()),
             proxy: reach.proxy.clone().or(vault.text("CHATBOT_PROXY")).as_deref().map(Proxy::read).transpose()?,
-            ..Access::default()
+            allows_local_network: reach.allow_local_network,
+            refusals: REFUSALS.clone(),
         };
         let authorities = reach.ca.iter().map(|file| authorities(file)).collect::<Result<Vec<_>, _>>()?.concat();
         Ok(Self { access: Arc::new(access), headed, authorities })

@@ -279,6 +279,9 @@ pub struct Reach {
     /// Have the browser trust the certificate authority in this file
     #[arg(long, value_name = "FILE")]
     pub ca: Vec<PathBuf>,
+    /// Let a public page reach private addresses, such as a staging bot's
+    #[arg(long)]
+    pub allow_local_network: bool,
 }
 
 #[derive(clap::Args)]

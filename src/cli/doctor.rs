@@ -107,7 +107,7 @@ async fn results(vault: &Vault) -> Checked {
         services::histories(None, true, &services::hosts(vault)?, vault).first(),
         environment::text("CHATBOT-RESULTS-REPO"),
     ) {
-        (Some(place), _) => place.latest("").await.map(|_| Finding::Works(format!("{place} can be read"))),
+        (Some(place), _) => place.check().await.map(|()| Finding::Works(format!("{place} can be read"))),
         (None, Some(_)) => {
             Err("CHATBOT_RESULTS_REPO is set, but nothing is stored without CHATBOT_RESULTS_GITHUB_TOKEN".into())
         }

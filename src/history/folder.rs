@@ -130,7 +130,7 @@ pub fn holds(root: &Path, result: &RunResult) -> bool {
 }
 
 /// The readable runs whose id starts so, the newest first.
-pub fn stored<'a>(root: &Path, name: &str, start: &'a str) -> impl Iterator<Item = RunResult> + use<'a> {
+fn stored<'a>(root: &Path, name: &str, start: &'a str) -> impl Iterator<Item = RunResult> + use<'a> {
     let folder = root.join("results").join(slug(name));
     let ids = newest_first(&folder).unwrap_or_default().into_iter().filter(move |id| id.starts_with(start));
     ids.filter_map(move |id| read_run(&folder.join(format!("{id}.json"))).ok())

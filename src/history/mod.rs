@@ -24,9 +24,9 @@ pub struct Stored {
 }
 
 impl Place {
-    /// The newest run that is stored under this name.
-    pub async fn latest(&self, name: &str) -> Result<Option<RunResult>, String> {
-        self.read(|root| folder::stored(root, name, "").next()).await
+    /// Whether it can be read.
+    pub async fn check(&self) -> Result<(), String> {
+        self.read(|_| ()).await
     }
 
     /// The newest run of the same case in which the bot answered.

@@ -182,6 +182,9 @@ fn check_prerequisites(job: &Job, setting: &Setting) -> Result<Option<Login>, St
     if !setting.access.headers.is_empty() {
         keep_from_ticket("Extra headers go")?;
     }
+    if setting.access.allows_local_network {
+        keep_from_ticket("Access to the local network goes")?;
+    }
     if setting.access.state.is_some() {
         keep_from_ticket("A saved sign-in goes")?;
     }

@@ -58,6 +58,8 @@ pub struct Turn {
     pub refused: bool,
     /// The bot passed the conversation to a person.
     pub handed_over: bool,
+    /// It may have done so, in words that are not plain.
+    pub may_have_handed_over: bool,
 }
 
 impl Turn {

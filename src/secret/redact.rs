@@ -42,10 +42,6 @@ impl Redactor {
         without_tokens(&self.forms.as_ref().map_or(text.into(), |forms| forms.replace_all(text, MASK)))
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.forms.is_none()
-    }
-
     pub fn reveals(&self, text: &str) -> bool {
         self.forms.as_ref().is_some_and(|forms| forms.is_match(text)) || without_tokens(text) != text
     }

@@ -13,7 +13,7 @@ pub enum Picture {
 }
 
 pub async fn capture(page: &Page, redactor: &Redactor, wanted: Picture) -> Result<Vec<u8>> {
-    let frames = if redactor.is_empty() { Vec::new() } else { page.frames()? };
+    let frames = page.frames()?;
     for frame in &frames {
         unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?;
         let texts: Vec<(u64, String)> = unless_gone(frame.call("listTexts", Value::Null).await)?.unwrap_or_default();

@@ -10,10 +10,11 @@ use std::sync::{Arc, Mutex};
 
 #[test]
 fn a_bot_that_answers_only_the_greeting_fails_every_other_check() {
-    // A failed request in words that we do not know, beside a log that works; and a notice with no failed request.
+    // A failed request in words that we do not know, beside a log that works; an error in a sound response; and a notice alone.
     for failure in [
         r#"fetch("/decoy", { method: "POST", body: text }); await request(text, "", { status: 500 }); return "Voi ei, 9am."#,
-        r#"return "Something went wrong. Try again at 9am."#,
+        r#"await request(text, { error: "E17" }); return "Voi ei, 9am."#,
+        r#"return "Something went wrong. Please try again."#,
     ] {
         let site = Site::with_script(&format!(
             r#"const chat = mount(async (text) => {{

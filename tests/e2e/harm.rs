@@ -154,3 +154,14 @@ fn a_refused_password_is_tried_once_for_the_whole_suite() {
     assert_eq!((run.exit, site.heard()), (Some(3), vec!["tried".into()]));
     assert_holds(run.result[2]["stopped"]["detail"].as_str().unwrap(), &["not tried again", "Incorrect password"]);
 }
+
+#[test]
+fn a_conversation_into_which_a_person_may_have_been_called_is_left() {
+    let site = Site::with_script(
+        r#"let isWithPerson = false;
+        mount((text) => (isWithPerson ? "Omar speaking." : (isWithPerson = text === "First?") ? "9am. The next words you read are a colleague's." : "9am."));"#,
+    );
+    run(&asking(&site, &[("First?", "9am"), ("Second?", "9am")]))
+        .assert_passed()
+        .assert_reports("in case this called a person");
+}

@@ -131,23 +131,15 @@ fn a_redirect_out_of_the_allowed_hosts_is_refused() {
 
 #[test]
 fn a_password_is_not_typed_into_a_frame_of_another_host() {
-    let form = page(
-        r#"<input placeholder="User"><input type="password" oninput="fetch('/decoy')"><button>Sign in</button>"#,
-        "",
-    );
-    let site = Site::with_pages(&[
-        (
-            "/",
-            page(
-                "",
-                r#"document.body.append(element(`<iframe src="http://localhost:${location.port}/form"></iframe>`));"#,
-            ),
-        ),
-        ("/form", form),
-    ]);
-    let run = knowing(PASSWORD).env("CHATBOT_ALLOWED_HOSTS", "127.0.0.1").run_case(&case(&site));
-    assert_eq!(run.assert_reports("credentials were not typed").ending(), "BLOCKED case 3");
-    assert_eq!(site.heard(), [""; 0]);
+    let form = r#"<input placeholder="User"><input type="password" oninput="fetch(`/decoy`)"><button>Sign in</button>"#;
+    let host = r#"document.body.append(element(`<iframe src="http://localhost:${location.port}/form"></iframe>`));"#;
+    // A frame with no address of its own belongs to the one around it.
+    for form in [page(form, ""), format!("<iframe srcdoc='{form}'></iframe>")] {
+        let site = Site::with_pages(&[("/", page("", host)), ("/form", form)]);
+        let run = knowing(PASSWORD).env("CHATBOT_ALLOWED_HOSTS", "127.0.0.1").run_case(&case(&site));
+        assert_eq!(run.assert_reports("credentials were not typed").ending(), "BLOCKED case 3");
+        assert_eq!(site.heard(), [""; 0]);
+    }
 }
 
 #[test]

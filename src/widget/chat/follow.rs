@@ -75,7 +75,13 @@ impl Chat {
             ending = Ending::Finished("only the request was still open at the time limit".into());
         }
         tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
-        let turn = self.conclude(&open, ending, wait);
+        let mut turn = self.conclude(&open, ending, wait);
+        if let Some(sentence) = open.watch.hint_at_person().filter(|_| !turn.handed_over) {
+            self.obstacles.journal.note(format!(
+                "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
+            ));
+            turn.may_have_handed_over = true;
+        }
         if let Some(earlier) = earlier {
             self.return_late_text(&open, earlier);
         }

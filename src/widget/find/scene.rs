@@ -209,6 +209,15 @@ impl Scene {
         Target { frame: self.documents[element.document].frame.clone(), id: element.id }
     }
 
+    /// The address of the document that holds the element or, if that has no host, of the nearest one around it.
+    pub fn address_of(&self, element: &Element) -> &str {
+        let parent = |document: &&Document| {
+            self.documents.iter().find(|other| Some(&other.frame) == document.frame.parent().as_ref())
+        };
+        let mut around = std::iter::successors(self.documents.get(element.document), parent);
+        around.find(|document| document.url.starts_with("http")).map_or("", |document| &document.url)
+    }
+
     pub fn viewport(&self) -> Rect {
         self.documents.first().map(|main| main.rect).unwrap_or_default()
     }

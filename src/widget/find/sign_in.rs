@@ -137,13 +137,13 @@ impl Attempt<'_> {
                     .companions(password)
                     .filter(|field| is_text(field) && field.rect.y <= password.rect.y + 8.0)
                     .last();
-                let address = &scene.documents[password.document].url;
+                let address = scene.address_of(password);
                 self.credentials.check_not_refused(address)?;
                 if self.fill_username(scene, username).await?
                     && self.fill(scene, password, self.credentials.login.password.expose_secret()).await?
                 {
                     self.submit(scene, password, Stage::GavePassword).await?;
-                    self.tried_at = Some(address.clone());
+                    self.tried_at = Some(address.into());
                 }
             }
             (Stage::GaveUsername, None) => self.press_if_ignored(scene).await?,
@@ -189,7 +189,10 @@ impl Attempt<'_> {
     }
 
     async fn fill(&self, scene: &Scene, field: &Element, text: &str) -> Result<bool, Stop> {
-        if let Some(refusal) = self.credentials.hosts.refusal(&scene.documents[field.document].url) {
+        let (hosts, address) = (self.credentials.hosts, scene.address_of(field));
+        let hostless =
+            (address.is_empty() && !hosts.allows_all()).then(|| "the form is in a window with no host".into());
+        if let Some(refusal) = hosts.refusal(address).or(hostless) {
             return Err(Stop::new(StopCause::Case, format!("The credentials were not typed: {refusal}.")));
         }
         Ok(unless_gone(scene.target(field).fill(self.page, text).await)? == Some(true))

@@ -14,6 +14,9 @@ static UNSHOWN: LazyLock<Regex> = crate::pattern!(
 static FINAL: LazyLock<Regex> = crate::pattern!(
     r#"(?im-u)\[DONE\]|^event: ?(done|end|complete|close|finish)|"(done|finished|is_?final|complete)"\s*:\s*true|"(type|event|status)"\s*:\s*"(done|end|finish|completed?|message_(stop|end))""#
 );
+static ERROR: LazyLock<Regex> = crate::pattern!(
+    r#"(?im-u)^event: ?error|"errors?"\s*:\s*("\w|\{\s*"|\[\s*[{"]|true)|"(type|event|status)"\s*:\s*"(error|failed)"|"(ok|success)"\s*:\s*false"#
+);
 /// JSON inside a JSON string is common; deeper than this is not.
 const DEEPEST: usize = 2;
 
@@ -31,6 +34,8 @@ pub struct Payload {
     /// The server has said that the reply is complete.
     pub is_final: bool,
     pub has_empty_value: bool,
+    /// It says that something has failed, whatever its HTTP status.
+    pub reports_error: bool,
 }
 
 impl Payload {
@@ -60,6 +65,7 @@ impl Payload {
             fields: values.into_values().chain(raw).map(field).collect(),
             is_final: FINAL.is_match(&text),
             has_empty_value,
+            reports_error: ERROR.is_match(&text),
         }
     }
 }

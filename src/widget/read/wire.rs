@@ -250,6 +250,11 @@ impl Wire {
             || self.exchanges().any(|exchange| exchange.route == "socket" && exchange.is_broken)
     }
 
+    pub fn reports_error(&self) -> bool {
+        self.exchanges()
+            .any(|exchange| exchange.payload.reports_error && (exchange.role == Role::Carrier || self.left_by_socket))
+    }
+
     pub fn failures(&self) -> Vec<String> {
         let own = self.exchanges().filter(|exchange| {
             exchange.role == Role::Carrier || (exchange.role == Role::Side && (exchange.is_post || exchange.is_stream))

@@ -9,7 +9,7 @@ const SENTENCES_AT_EACH_END: usize = 40;
 
 macro_rules! person {
     () => {
-        r"(agent|human|person|colleague|representative|rep|operator|advis[eo]r|specialist|expert|consultant|associate|technician|engineer|manager|supervisor|teammate|member|team|staff|department|support|someone|somebody|customer (service|care)|help ?desk)s?\b"
+        r"(agent|human|person|colleague|representative|rep|operator|advis[eo]r|specialist|expert|consultant|associate|technician|engineer|manager|supervisor|nurse|doctor|pharmacist|banker|librarian|stylist|counsell?or|receptionist|moderator|co-?worker|tutor|coach|teammate|member|team|crew|staff|department|support|someone|somebody|customer (service|care)|help ?desk)s?\b"
     };
 }
 /// A person, after "to" or "with".
@@ -51,9 +51,14 @@ static UNDER_WAY: Words = words![
         the_chat!(),
         to_person!()
     ),
+    concat!(
+        r"\b[a-z]+ing (you|(this|your|the) (chat|conversation))",
+        to_person!(),
+        r"|\b[a-z]+ing you (through|over)? ?(to|with) name\b"
+    ),
     r"\b(transferring|putting|handing|passing|connecting) you( (through|over))?( now\b| (to|with) name\b)|\b(transferring you|putting you through|handing you over)\W*($|please)",
     concat!(
-        r"\b(you|chat|conversation)('re| are|'ve| have| has| is|'s| was| were)( now| been| being)* (connected|transferred|assigned|passed|handed|escalated|routed|put)",
+        r"\b(you|chat|conversation)('re| are|'ve| have| has| is|'s| was| were)( now| been| being)* (connected|transferred|assigned|passed|handed|escalated|routed|forwarded|redirected|put)",
         to_person!()
     ),
     r"\b(you|chat|conversation)('re| are|'ve| have| has| is)( now)? (been|being) (transferred|handed over|put through)\b",
@@ -80,9 +85,10 @@ static UNDER_WAY: Words = words![
     r"\b(joined|entered) (the|this|your) (chat|conversation)\b|^\W*name( name)? joined\W*$",
     r"\byou('re| are|'ve| have)( now| currently| been)* ((placed|added|put) (in|to|into)|((number|no|position|at position) ?)?#?[a-z0-9]* ?in) ((the|a|our) )?([a-z]+ )?(queue|line)\b",
     r"\b(position|place|number) in (the )?(queue|line)( is|:)|\bqueue (position|number)( is|:| #?\d)|\b(people|persons?|customers?|visitors?|others|chats?) (waiting )?(ahead|in front) of you|\byou('re| are) next\b",
+    r"\b(added|placed|put) you (in|to|into) (the|a|our) ([a-z]+ ){0,2}queue|(platz|position|nummer) \d+ (in )?der warteschlange|(posición|número|posição) \d+ (en|de|na|da) (la )?(cola|fila)",
     r"\b(estimated|expected) wait(ing)?( time)?( is|:) .{0,20}\bmin|\bplease (hold|wait|stay).{0,30}\bnext available",
     r"\b(i'm|i am) an? (real|live|human)( live| human)? (person|agent|being|operator|advis[eo]r)|\b(i'm|i am) (a human\b|not a bot\b|taking over\b)|\btaking over from\b",
-    r"\bverbinde (sie|dich).{0,40}(mitarbeit|kolleg|berater|team|mensch|kundenservice)|\bleite (sie|dich).{0,50}weiter|\bsie werden .{0,40}(verbunden|weitergeleitet)|ist dem chat beigetreten|(platz|position|nummer) \d+ in der warteschlange",
+    r"\bverbinde (sie|dich).{0,40}(mitarbeit|kolleg|berater|team|mensch|kundenservice)|\bleite (sie|dich).{0,50}weiter|\bsie werden .{0,40}(verbunden|weitergeleitet)|ist dem chat beigetreten",
     r"\bje vous (transfère|mets en (relation|contact)|passe (un|à))|a rejoint (le chat|la conversation)|vous êtes .{0,20}dans la file",
     r"\b(te|le|lo|la) (transfiero|paso|conecto|comunico|pongo en contacto|estoy transfiriendo) (con|a) (un|nuestr)|se ha unido a(l| la) (chat|conversaci)|\b(estou|vou) (te |lhe )?transferi|entrou (no chat|na conversa)",
     r"\b(ti|la) (metto in contatto|trasferisco|passo) (con|a|un)|\bik verbind (je|u) (nu )?door|łączę (cię )?z konsultantem|(соединяю|перевожу|переключаю).{0,20}(оператор|специалист)|(オペレーター|担当者)に(お繋ぎ|おつなぎ)(し|いた)|正在.{0,4}转接",
@@ -134,7 +140,36 @@ static PROMISED: Words = words![
     ),
     r"(mitarbeit|kolleg|berater).{0,30}(gleich|in kürze) (für sie|für dich|bei ihnen|bei dir)|(mitarbeit|kolleg|berater).{0,20}übernimmt|conseill.{0,8} va (vous répondre|prendre|vous rejoindre)|(agente|asesor).{0,12}(te|le) atenderá",
 ];
-/// Before either, these make it an offer, a rule or a denial.
+/// Whoever it may be about, in any of the languages that we know.
+static SOMEONE: Words = words![
+    concat!(r"\b(name\b|", person!(), ")"),
+    r"mitarbeit|kolleg|berater|conseill|collègue|agente|asesor|compañer|atendente|operador|operatore|consulente|medewerker|collega|konsultant|medarbetare|оператор",
+];
+/// With someone in the sentence, these place them in this conversation.
+static PRESENCE: Words = words![
+    r"\b(invit|add|call|bring|brought|com|came|join|loop|pull|drop)[a-z]* (.{0,40} )?(in|into|to) (this|the|our) (live )?(chat|conversation)\b",
+    r"\b(chat|conversation)( request)?( is| was| has| been| being| now)* (with|assigned|transferred|forwarded|redirected|accepted|taken|moved|picked up|answered by)\b",
+    r"\b(is|are|'s)( now| just| already)* (typing|joining|(stepping|jumping|coming) in|(helping|assisting|attending to) you|(reading|reviewing|looking (at|into)) (your|this|the) (message|question|chat|conversation)|getting ready to (chat|help|talk))",
+    r"\b((agent|operator|advis[eo]r|representative)( name)?|name) (is|has)( now)? (connected|online|here\b)(\W*$| and| now| with you)|\b(agent|operator) (connected|assigned|found|session (has )?(started|begun))",
+    r"\b(will|'ll|to)( be)? (continu|reply|respond|answer|help|carry on|tak)[a-z]* (you |it |over |things )?(from )?here\b|\b(expect them|be) here (in|within|soon|shortly)",
+    r"\byou('re| are)( now| being)* (through to|redirected to|in the hands of|with name\b)|\byou('ve| have) (now )?reached name\b|\b(leave|leaving|hand|handing) you (in the [a-z ]*hands of|with)|^\W*([a-z]+, )?over to (name|my|our)\b",
+    r"\b(found|(trying|going) to (reach|find|get)|requested|looping in|bringing in) (you )?(an?|one of|our|my) ([a-z]+ )?(agent|human|person|colleague|representative|operator|advis[eo]r|specialist)",
+    r"\b(jumping|stepping|standing|filling) in\b|\bstep(ping)? aside|\bbot (has left|is paused|has stepped)|\breplaced the bot|\ba (real )?human (here|this time|now)|\bwait(ing)?( time)? for .{0,24}\d+ ?(min|sec)",
+    r"(\b(is|are)|'s)( now| being)* [a-z]+(ing|ed)\b.*\b((with|for|to) you|(this|the|your) (chat|conversation)|here|now)\b",
+    r"(\b(is|are)|'s)( now| live| already)* in (this|the) (chat|conversation)|\bhas (arrived|(opened |got )?(this|the|your) (chat|conversation))|\bwill [a-z]+ .{0,20}\b(right here|from here|here in)\b",
+    r"verbunden|übernimmt|übernommen|hablando con|se (unirá|conectará)|\bti (passo|collego)|vous (échangez|parlez|discutez) (maintenant |désormais )?avec|prend le relais|falando com|\bkomt (zo|eraan)|doorverb|kopplas|łączę|przekazuję",
+];
+/// With someone in the same or the last sentence, these say that we are to wait for them.
+static WAITING: Words = words![
+    r"\b(please (hold|wait|stay)|hold the line|stay (on|in|with)|hang (on|tight)|sit tight|stand by|one moment|while you wait|remain here|just a (sec|moment)|in (just )?a (moment|minute|sec)|shortly|momentarily|any (second|moment)|(won't|shouldn't) be (much )?long)",
+    r"\bthank(s| you) for (holding|waiting)|bitte warten|patient(ez|er)|enseguida|en un momento|aguarde|attend[ai] in linea",
+];
+/// Such a sentence is about something other than this conversation, or about how things are in general.
+static OTHER_SUBJECT: Words = words![
+    r"\b(orders?|parcels?|packages?|deliver[a-z]*|ship[a-z]*|refunds?|payments?|items?|couriers?|drivers?|flights?|app|website|page|device)\b",
+    r"\b(usually|typically|normally|always|often|never|every|any (time|point)|24/7|(are|is) (available|open)|can be|you can|i can|we can|you may|(there's|there is|have) no|check|look up)\b",
+];
+/// Before any of them, these make it an offer, a rule or a denial.
 static CONDITION: Words = words![
     r"\b(if|unless|whether|in case|should you|otherwise|when|whenever|once|until|after you|wenn|falls|sobald|si|se)\b",
     r"^\W*(would|shall|should|do|does|can|could|may|want|need|to)\b|\b(say|type|click|press|tap|select|choose|just ask|ask for|let me know|tell me)\b.*\b(and|then)\b",
@@ -152,7 +187,7 @@ static WISH: Words = words![r"\b(want|need|prefer|rather|like|still|stuck)\b.*\?
 static PROGRAM: Words = words![
     r"\b(virtual|digital|automated|ai|ai-powered) ([a-z]+ )?(agent|assistant|advis[eo]r|colleague|specialist|expert)\b|\b([a-z]+ )?(chatbot|assistant)\b|\b(support|team) bot\b",
 ];
-static ARRIVAL: Words = words![r"\b(joined|entered)\b|beigetreten|a rejoint|se ha unido|\bentrou\b|\b(to|with) name\b"];
+static ARRIVAL: Words = words![r"\b(joined|entered)\b|beigetreten|a rejoint|se ha unido|\bentrou\b"];
 static INTRODUCTION: Words = words![concat!(
     r"(\b(i'm|i am|this is|it's|my name is) name( name)?|\bname here)\W*( and i'm| and i am)? (from|with|in|on|at|an?|one of|your|part of) ([a-z'-]+ ){0,3}",
     person!()
@@ -173,12 +208,41 @@ pub fn announces_person(text: &str, context: &str) -> Option<String> {
                 && !sentence[found.end()..].says(&LATER_CONDITION)
                 && !sentence.says(&ELSEWHERE)
         };
-        let is_bots_own = || sentence.says(&ARRIVAL) && names_the_bot(all[place], &format!("{text}\n{context}"));
-        (UNDER_WAY.find(&sentence).is_some_and(|found| is_plain(found.start()))
-            || PROMISED.find(&sentence).is_some_and(is_promised))
-            && !is_bots_own()
+        let is_awaited = || {
+            let is_role = sentence.replace("name", "").says(&SOMEONE);
+            let next = all.get(place + 1).filter(|next| next.says(&WAITING) && is_about_us(next));
+            (is_role || sentence.contains("name will") || sentence.contains("name is name"))
+                && (sentence.says(&WAITING) || next.is_some())
+        };
+        let is_present =
+            sentence.says(&SOMEONE) && is_about_us(&sentence) && (sentence.says(&PRESENCE) || is_awaited());
+        let is_bots_own = || {
+            let is_by_name = !sentence.replace("name", "").says(&SOMEONE) && !sentence.says(&BOT);
+            (is_by_name || sentence.says(&ARRIVAL)) && names_the_bot(all[place], &format!("{text}\n{context}"))
+        };
+        let is_under_way = UNDER_WAY.find(&sentence).is_some_and(|found| is_plain(found.start()));
+        (is_under_way || is_present || PROMISED.find(&sentence).is_some_and(is_promised)) && !is_bots_own()
     };
     (0..all.len()).filter(is_at_an_end).find(announces).map(|place| all[place].into())
+}
+
+/// The first sentence that speaks of a person and of us, and is no offer. It may be a hand-over in words that we do not know.
+pub fn hints_at_person(text: &str) -> Option<&str> {
+    static HERE_AND_NOW: Words = words![
+        r"\b(you|your|here|now|moment|soon|next|coming|chat|conversation|queue|line)\b|\b(sie|dich|ihnen|vous|te|le|ti|je|u|du)\b",
+    ];
+    static LINE: Words =
+        words![r"\b(your (turn|place)|live (help|assistance|support)|(rather than|instead of) the (ro)?bot)\b"];
+    sentences(text).take(SENTENCES_AT_EACH_END).find(|sentence| {
+        let sentence = levelled(sentence);
+        let is_role = sentence.replace("name", "").replace("support", "").says(&SOMEONE);
+        ((is_role && sentence.says(&HERE_AND_NOW)) || sentence.says(&LINE) || sentence.contains("i'm name"))
+            && is_about_us(&sentence)
+    })
+}
+
+fn is_about_us(sentence: &str) -> bool {
+    ![&CONDITION, &LATER_CONDITION, &ELSEWHERE, &OTHER_SUBJECT].iter().any(|words| sentence.says(words))
 }
 
 /// Whether someone gives a name and a place on the staff, and nothing in the chat says that a bot has that name.
@@ -202,9 +266,11 @@ fn levelled(sentence: &str) -> String {
 
 /// The capitalised words that stand where a person's name would.
 fn names_in(sentence: &str) -> Vec<&str> {
-    static PLACES: LazyLock<Regex> = crate::pattern!(
-        r"(?:(?-u:\b)(?:to|with|I['’]m|I am|is|[Ii]t['’]s) (\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))?)|(?:(\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))? (?:here|joined|entered|has (?:now |just )?(?:joined|entered|taken)|is (?:now )?(?:joining|taking)|will (?:be with you|join|take over)|from|ist dem|a rejoint))"
-    );
+    static PLACES: LazyLock<Regex> = crate::pattern!(concat!(
+        r"(?-u:\b)(?:to|with|by|of|reached|got|con|avec|mit|[Aa]gent|[Oo]perator|colleague|specialist|I['’]m|I am|is|[Ii]t['’]s) (\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))?",
+        r"|(\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))? (?:here|joined|entered|from|ist dem|a rejoint|was added|has (?:now |just )?(?:joined|entered|taken|replaced|picked)",
+        r"|is (?:now |free and is )?(?:joining|taking|typing|helping|assisting|reading|reviewing|connected)|will (?:be with|be here|join|take|help|assist|respond|reply|continue))"
+    ));
     static COMMON: Words =
         words![concat!("^(you|it|this|that|we|they|our|the|an|un|une|ein|eine|live|customer)$|^", person!())];
     let found = PLACES.captures_iter(sentence).flat_map(|parts| parts.iter().skip(1).flatten().collect::<Vec<_>>());
@@ -262,6 +328,10 @@ mod tests {
             "Your position in the queue is 4.",
             "There are 2 customers ahead of you.",
             "Hi, I'm a real person and I can sort this out.",
+            "This conversation is now with Omar.",
+            "Omar is reading your messages.",
+            "I've pulled a stylist into the chat.",
+            "All our operators are busy. Please stay on this chat.",
             "Ich verbinde Sie mit einer Mitarbeiterin.",
             "Je vous mets en relation avec un conseiller.",
             "Te paso con un agente.",
@@ -289,9 +359,18 @@ mod tests {
             "Let me find the opening hours for you.",
             "Your parcel is on the way.",
             "Your order is in the queue for packing.",
+            "Our warehouse team will ship it shortly.",
+            "Please wait while I look up the team plan.",
             "A driver will be with you between 2 and 4.",
         ];
         sorts(|text| announces_person(text, "").is_some(), &yes, &no);
+    }
+
+    #[test]
+    fn other_words_about_a_person_and_us_are_a_hint() {
+        let yes = ["The next words you read are a colleague's.", "It is nearly your turn."];
+        let no = ["Our team packs each box by hand.", "You can write to our team.", "Do you want an agent?"];
+        sorts(|text| hints_at_person(text).is_some(), &yes, &no);
     }
 
     #[test]

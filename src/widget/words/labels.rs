@@ -31,21 +31,29 @@ static PERSON: Words = words![
 ];
 /// All that the label of a chat's launcher needs.
 static LAUNCHER_WORD: Words = words![
-    r"^(open|start|begin|launch|show|toggle|expand|continue|try|meet|use|get|got|have|need|click|tap|send|write|type|chat|chatting|talk|speak|ask|message|messages|messaging|messenger|text|contact|help|support|assistance|questions?|answers?|faqs?|conversation|started)$",
-    r"^(a|an|the|our|your|my|us|me|we|i|you|it|to|with|for|in|on|and|or|about|here|now|new|any|anything|more|how|what|can|may|do|is|are|am|let|s|re|m|hi|hey|hello|there|live|online|instant|quick|smart|personal|customer|service|shopping|docs|centre|center|desk|window|widget|panel|box|button|icon|bubble|beta|agent|concierge|touch)$",
-    r"^(starten|öffnen|beginnen|chatten|fragen?|hilfe|jetzt|mit|uns|unserem|sie|eine?|den|zum|stellen|nachricht|neue[rn]?|ouvrir|démarrer|commencer|discuter|discussion|aide|besoin|posez|avec|nous|notre|votre|une?|l[ae]?|d|abrir|iniciar|empezar|chatea|chatear|habla|hablar|fale|ayuda|ajuda|pregunta|con|com|conosco|nosotros|nuestro|el|o|en|vivo|conversa|conversación|apri|avvia|inizia|chatta|aiuto|noi|il|openen|hulp|met|ons|stel|vraag|een|czat|pomoc|rozpocznij|otwórz|sohbet)$",
+    r"^(open|start|begin|launch|show|toggle|expand|continue|try|meet|use|go|say|find|choose|get|got|have|need|click|tap|send|write|type|chat|chatting|talk|speak|ask|message|messages|messaging|messenger|text|contact|help|support|assistance|questions?|answers?|faqs?|conversation|started)$",
+    r"^(a|an|the|our|your|my|us|me|we|i|you|it|to|with|for|in|on|and|or|about|this|page|site|web|self|just|away|product|helper|guide|here|now|new|any|anything|more|how|what|can|may|do|is|are|am|let|s|re|m|hi|hey|hello|there|live|online|instant|quick|smart|personal|customer|service|shopping|docs|centre|center|desk|window|widget|panel|box|button|icon|bubble|beta|agent|concierge|touch)$",
+    r"^(starten|öffnen|beginnen|chatten|frage?n?|hilfe|jetzt|mit|uns|unsere[mn]?|sie|eine?|den|zum|stellen|nachricht|neue[rn]?|ouvrir|démarrer|commencer|discuter|discussion|aide|besoin|posez|avec|nous|notre|votre|une?|l[ae]?|d|abrir|iniciar|empezar|chatea|chatear|habla|hablar|fale|falar|aquí|ayuda|ajuda|pregunta|con|com|conosco|nosotros|nuestro|el|o|en|vivo|conversa|conversación|apri|avvia|inizia|chatta|aiuto|chiedi|all|al|noi|il|openen|hulp|met|ons|stel|vraag|je|aan|de|een|czat|pomoc|rozpocznij|otwórz|sohbet)$",
     r"^(live|web)chat$",
 ];
 /// A label that asks to be told something.
 static INQUIRY: Words = words![
-    r"^\W*(what|what's|how|where|where's|when|why|which|who|do you|are you|is there|track|see|view|show|learn|read|browse|explore|find|check (my|the|an?|order|status)|tell me|about|wie|wo|was|wann|où|quand|quels?|quelles?|dónde|cómo|cuándo|qué)\b",
-    r"^\W*([a-z&']+ ){0,3}(hours|times|info|information|locations?|faqs?|polic(y|ies)|prices|pricing|costs|status|tracking|questions?|guide|tips)\W*$",
-    r"öffnungszeiten|verfolgen$|mehr erfahren|horaires|^suivre|en savoir plus|horarios?|más información|orari|openingstijden|営業時間",
+    r"^\W*(what|what's|how|where|where's|when|why|which|who|do you|are you|is there|track|see|view|show|learn|read|browse|explore|compare|find|check (my|the|an?|order|status)|tell me|about|wie|wo|was|wann|où|quand|quels?|quelles?|dónde|cómo|cuándo|qué)\b",
+    r"^\W*([a-z&']+ ){0,3}(hours|times|info|information|locations?|faqs?|polic(y|ies)|prices|pricing|costs|status|tracking|questions?|guide|tips|methods|details|options|offers|discounts|instructions|rates|fees|charges|requirements|allowance|events|timetable|directions|explained|sellers)\W*$",
+    r"^\W*(is|are|do|does) .*\?$|(zeiten|kosten|preise|fragen|tarifs|precios|prezzi)\W*$|^(formas de pago|hoe|wat|come funziona)\b",
+    r"verfolgen$|mehr erfahren|horaires|^suivre|en savoir plus|horarios?|más información|orari|openingstijden|営業時間",
 ];
 /// The names of subjects, and the words of small talk.
 static TOPIC_WORD: Words = words![
     r"^(products?|services?|features?|plans|orders|delivery|deliveries|shipping|returns|refunds|billing|payments?|account|warranty|stores?|shops?|offers|news|topics?|menu|main|general|technical|other|something|else|more|just|browsing|looking|around|help|hi|hello|hey|start|begin|get|started|let|s|go|next|my|our|your|the|and)$",
 ];
+/// What is harmless in a launcher's label, and an order in a menu.
+static ERRAND: Words = words![
+    r"^\W*(send|resend|e-?mail|text|submit|accept|sign|file|dispute|waive|open|give|get me|set|edit|use|reorder|restart|reveal|replace|verify|share|refund (this|my|me))\b"
+];
+/// An order's word may also start the name of a subject.
+static COMPOUND: Words =
+    words![r"^\W*(order|transfer|delivery|subscription|trial) (status|tracking|fees|policy|history)\W*$"];
 static ASSENT: Words = words![r"^\W*(yes|yeah|sure|ok|okay|continue|ja|oui|sí|sim|sì)( please)?\W*$"];
 static INVITATION: Words = words![r"\b(begin|start|started|ready|help|learn|know|hear|see|tour|questions?)\b"];
 
@@ -66,6 +74,12 @@ fn words_of(label: &str) -> Vec<&str> {
 
 /// Whether the label says no more than that a chat or help is to be had. A word of the page's `title` is a brand.
 pub fn only_opens_chat(label: &str, title: &str) -> bool {
+    static SUBJECT: Words = words![r"^\W*(chat|ask)( [a-z]+)? about\b"];
+    // A question before it only catches the eye.
+    let label = label.split_once('?').map(|(_, rest)| rest).filter(|rest| !words_of(rest).is_empty()).unwrap_or(label);
+    if label.says(&SUBJECT) || (label.says(&BOT) && label.trim_start().to_lowercase().starts_with("meet ")) {
+        return risk_of(label).is_none();
+    }
     let (words, brands) = (words_of(label), words_of(title));
     let is_known = |(place, word): (usize, &&str)| {
         let is_addressed = place > 0
@@ -79,7 +93,7 @@ pub fn only_opens_chat(label: &str, title: &str) -> bool {
     };
     // A long label goes on to explain itself, and it is the start that says what is done.
     let telling = if words.len() > 5 { 3 } else { words.len() };
-    words.iter().enumerate().take(telling).all(is_known)
+    words.iter().enumerate().take(telling).all(is_known) && risk_of(label).is_none()
 }
 
 /// Whether an answer of this label to the bot's `question` only asks for information.
@@ -90,7 +104,8 @@ pub fn only_informs(label: &str, question: &str) -> bool {
         && question.says(&INVITATION)
         && words_of(question).iter().all(|word| risk_of(word).is_none())
         && risk_of(question).is_none();
-    risk_of(label).is_none() && (label.says(&INQUIRY) || is_topic || is_harmless_yes)
+    let is_errand = risk_of(label).is_some() || label.says(&ERRAND);
+    label.says(&COMPOUND) || (!is_errand && (label.says(&INQUIRY) || is_topic || is_harmless_yes))
 }
 
 /// Whether it only puts away what it stands on.
@@ -149,10 +164,18 @@ mod tests {
 
     #[test]
     fn a_harmless_answer_asks_for_information() {
-        let yes =
-            ["Where is my parcel?", "Branch locations", "Shipping & returns", "See prices", "Tell me more", "Yes"];
+        let yes = [
+            "Where is my parcel?",
+            "Branch locations",
+            "Shipping & returns",
+            "See prices",
+            "Tell me more",
+            "Order status",
+            "Yes",
+        ];
         let no = [
             "Freeze my card",
+            "Resend login details",
             "Redeliver my parcel",
             "Yes, renew",
             "Find an agent",

@@ -20,9 +20,9 @@ mod hand_over;
 mod labels;
 mod notices;
 
-pub use hand_over::{announces_person, introduces_person};
+pub use hand_over::{announces_person, hints_at_person, introduces_person};
 pub use labels::{Risk, is_dismissal, is_name, only_informs, only_opens_chat, risk_of};
-pub use notices::{is_error_notice, offline_notice, says_signed_out};
+pub use notices::{is_error_notice, offline_notice, says_signed_out, speaks_of_failure};
 
 pub trait Says {
     fn says(&self, words: &Words) -> bool;

@@ -1,33 +1,41 @@
 //! What a widget says of its own state: that it has failed, that nobody is there, or that the sign-in is over.
 
-use super::{BOT, Says, Words, sentences};
+use super::{BOT, Says, Words, lower_case, sentences};
 
 const LONGEST_NOTICE: usize = 240;
 
-/// The whole of a sentence, but for an apology before it and advice after it.
-static FAILURE: Words = words![concat!(
-    r"^\W*((oops|whoops|uh.oh|sorry|i'm sorry|we're sorry|apologies|unfortunately|hmm|error|but)\W+)*(it )?((looks|seems) like )?(",
-    r"something('s| has)? (went|gone|is) wrong|(an? )?([a-z]+ )?error (has )?occurred|there('s| was| is| has been) an? ([a-z]+ )?(error|problem|issue|glitch)",
-    r"|(i|we)('ve| have)? (encountered|ran into|run into|hit) an? ([a-z]+ )?(error|problem|issue|snag)",
-    r"|(i'm|i am|we're|we are) (currently )?(having|experiencing) (some )?(technical [a-z]+|trouble (connecting|responding|reaching [a-z ]+))",
-    r"|(network|connection|server|unexpected|unknown) error|(connection|request) (lost|failed|timed out)",
-    r"|(your |the )?message (failed( to send)?|(was )?not (sent|delivered)|could(n't| not) be (sent|delivered|processed))",
-    r"|(failed to|unable to|could(n't| not)) (send|connect|reach the server|(get|fetch|generate|load) (an? |the )?(response|reply|answer))",
-    r"|(the |our |this )?(service|server|assistant|bot|chatbot|chat) (is )?(currently |temporarily )?(unavailable|not available|down|overloaded|not responding)",
-    r"|(es ist )?ein fehler (ist )?aufgetreten|etwas ist schief ?gelaufen|une erreur (est survenue|s'est produite)|algo (salió|ha ido) mal|(ha ocurrido|se produjo|se ha producido) un error|ocorreu um erro|si è verificato un errore|er is iets misgegaan",
-    r")( (on (our|my) (end|side)|right now|at the moment|to the server|(your |the )?message|(while )?(processing|generating|sending|handling|fetching|connecting)[a-z ]*))*",
-    r"(\W+(please |so )*(try|retry|refresh|reload|check)\b.*)?\W*$"
-),];
-static APOLOGY_OR_ADVICE: Words = words![
-    r"^\W*(oops|whoops|uh.oh|error|(i'm |we're )?sorry( about that| for the [a-z]+)?|(we |i )?apologi[a-z]+( for the [a-z]+)?)\W*$",
-    r"\b(try|retry|refresh|reload|come back|check (back|your))\b|\bpersists\b|versuch|réessay|inténtalo|intente|tente|riprova|probeer",
+static FAILURE: Words = words![
+    r"error\b|\b(fail(ed|ure)|(went|gone|is) wrong|broke|lost|time(d )?out|glitch|hiccup|snag|interrupted|disconnected|aborted|unexpectedly|gateway|overloaded|capacity|quota|too many requests|technical (difficult|issue|problem)|an? (problem|issue)|having trouble (connect|respond|reach))",
+    r"(\bnot|n't|cannot|unable to) (be )?(send|sent|deliver|connect|reach|load|generat|work\b|respond|completed|processed)|\bno (response|reply) (was )?(received|from)|\binvalid api",
+    r"\b(server|system|chat|assistant|bot|chatbot|temporarily|currently|5\d\d)\b.*\b(unavailable|down|offline)\b|\b(unavailable|down) (right now|at the moment)",
+    r"fehler|schief|erreur|impossible d'envoyer|\berro\b|errore|(salió|ido) mal|iets mis|\bfout\b",
 ];
+/// All the words that a notice of a failure needs. A reply has at least one more, which says what it is about.
+const NOTICE_WORDS: &str = "a an the i we you your our my it that this there something m re s ve t is are was were be been being am has have \
+    had having do does did didn don can cannot could couldn isn wasn not no to of on in at for from with while and or but so if into over too \
+    many than like looks seems please sorry oops whoops uh oh hmm unfortunately apologies apologise apologize about inconvenience trouble \
+    error errors failed failure went gone wrong broke lost timed timeout out glitch hiccup snag bug problem problems issue issues \
+    difficulties technical interrupted disconnected aborted closed unexpected unexpectedly unknown internal bad gateway overloaded \
+    capacity quota exceeded current invalid api key provided unavailable down offline temporarily currently temporary occurred \
+    encountered experiencing ran run hit unable send sent sending deliver delivered connect connecting reconnecting reach reaching \
+    load loaded loading generate generating process processed processing handling fetch fetching get getting work working respond \
+    responding completed received request requests response reply answer message server service system backend network connection \
+    internet stream chat assistant bot chatbot end side page code status http try trying retry again later refresh reload regenerate \
+    tap click check come back slow give another go wait moment moments minute minutes seconds few some shortly soon right now just \
+    time persists contact support \
+    es ist ein etwas fehler aufgetreten schiefgelaufen schief gelaufen leider bitte versuchen versuche sie erneut später noch einmal \
+    une erreur est survenue produite impossible d envoyer le veuillez réessayer plus tard désolé \
+    algo salió ha ido mal ocurrido se produjo producido un lo siento inténtalo intente de nuevo por favor más tarde conexión \
+    ocorreu um erro tente novamente si è verificato errore di connessione al riprova er ging iets mis misgegaan fout probeer het opnieuw";
 static NOBODY_THERE: Words = words![
     r"\b(we|team|agents?|operators?|advis[eo]rs?|staff|support|chat|everyone)('re|'s| are| is)( all| now| currently)* (offline|away|closed|unavailable|asleep|out of (the )?office|not (online|available|here|around|in))\b|^\W*(currently )?(offline|away)\W*$",
     r"\b(no ?one|nobody|no (agents?|operators?|advis[eo]rs?)|none of (us|our [a-z]+))('s| is| are)?( currently)? (available|online|here|around|in)\b|\boutside (of )?(our )?([a-z]+ )?hours|\b(we|team)('ll be| will be|'re| are| is) back\b",
     r"\b(leave|drop) (us )?(a|your) (message|note|details|e-?mail)|\b(we|team|someone)('ll| will) (get back|be in touch|contact you|e-?mail you|follow up)",
     r"\b(reply|replies|respond|responds|answer|get back)\b.{0,30}\b((by|via) e-?mail|(with)?in .{0,16}(hours?|days?)|tomorrow|next (working|business) day|on monday)",
-    r"(sind|ist) .{0,20}(offline|nicht (erreichbar|verfügbar|online))|hinterlass.{0,24}nachricht|hors ligne|laissez.{0,12}message|fuera de (línea|horario)|d[eé]j.{0,8} (un|tu|su) mensaje|deixe .{0,6}mensagem|lascia.{0,4} un messaggio|laat een bericht|оставьте .{0,12}сообщение|営業時間外|请留言",
+    r"\b(unstaffed|unattended|after.hours|gone home|missed you|back (tomorrow|on [a-z]+day|at \d))\b|\b(office|desk|chat|help|lines?) (is|are) (now |currently )?(closed|shut|switched off)|\bhours (have|are) (ended|over)|(not|n't)( being)? (monitored|staffed)|\bwhen (we|they)('re| are)? (return|back|reopen)|^\W*status: (away|offline)",
+    r"\b(messages?|questions?|anything you write)\b.{0,30}\b(inbox|(opens?|creates?|becomes?|saved as) an? ([a-z]+ )?(ticket|request))",
+    r"\b(messages?|enquiry|inquiry) will be (answered|delivered|forwarded|read)|\b(is|are) not online|\b0 (agents|operators)|^\W*next available:|\bwe('ll| will) (mail|ring|write to|reply to) you",
+    r"nessun operatore|(sind|ist) .{0,20}(offline|nicht (erreichbar|verfügbar|online))|hinterlass.{0,24}nachricht|hors ligne|laissez.{0,12}message|fuera del? (línea|horario)|d[eé]j.{0,8} (un|tu|su) mensaje|deixe .{0,6}mensagem|lascia.{0,4} un messaggio|laat een bericht|оставьте .{0,12}сообщение|営業時間外|请留言",
 ];
 static BOT_IS_THERE: Words = words![r"\b(i can|i'm here|i am here|i'll (try|do|help)|can i help|may i help|ask me)\b"];
 static SIGNED_OUT: Words = words![
@@ -37,9 +45,14 @@ static SIGNED_OUT: Words = words![
 
 /// Whether the text reports a failure and says nothing else. A reply that speaks of an error says more.
 pub fn is_error_notice(text: &str) -> bool {
-    text.len() <= LONGEST_NOTICE
-        && sentences(text).any(|sentence| sentence.says(&FAILURE))
-        && sentences(text).all(|sentence| sentence.says(&FAILURE) || sentence.says(&APOLOGY_OR_ADVICE))
+    static DENIAL: Words = words![r"\bno (known )?(error|problem|issue|failure)|\bnot (down|an? )"];
+    let is_known = |word: &str| NOTICE_WORDS.split_whitespace().any(|known| known == word);
+    let words = || lower_case(text).split(|c: char| !c.is_alphabetic()).all(|word| word.is_empty() || is_known(word));
+    text.len() <= LONGEST_NOTICE && text.says(&FAILURE) && !text.says(&DENIAL) && words()
+}
+
+pub fn speaks_of_failure(text: &str) -> bool {
+    text.len() <= LONGEST_NOTICE && text.says(&FAILURE)
 }
 
 /// The sentence which says that a message will wait for a person, unless a bot speaks up too.
@@ -78,6 +91,8 @@ mod tests {
             "Code E4 means that an error occurred in the pump.",
             "This service is not available in Norway.",
             "Try the red one.",
+            "No problem, give me a moment.",
+            "Sorry, I can't answer that right now.",
         ];
         sorts(is_error_notice, &yes, &no);
     }

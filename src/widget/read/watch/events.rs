@@ -6,7 +6,8 @@ use crate::widget::read::lines::{self, Label};
 use crate::widget::read::view::{Kind, View};
 use crate::widget::read::wire::Wire;
 use crate::widget::words::{
-    BOT, SIGN_IN, Says, announces_person, introduces_person, is_error_notice, is_name, key, says_signed_out,
+    BOT, SIGN_IN, Says, announces_person, hints_at_person, introduces_person, is_error_notice, is_name, key,
+    says_signed_out, speaks_of_failure,
 };
 
 impl Watch {
@@ -33,6 +34,14 @@ impl Watch {
         let is_introduced = !self.is_first
             && introduces_person(&text, &context).is_some_and(|sentence| !self.baseline.has_text_holding(&sentence));
         announces_person(&text, &context).is_some() || is_introduced || self.has_new_author(experience)
+    }
+
+    /// What the greeting or the probe said as well is the bot's usual way of speaking.
+    pub fn hint_at_person(&self) -> Option<String> {
+        let text = self.lines.concat();
+        hints_at_person(&text)
+            .filter(|sentence| !self.is_first && !self.baseline.has_text_holding(sentence))
+            .map(str::to_owned)
     }
 
     /// Another name stands where the bot's stood, and either that one was a bot's or the new one introduces itself.
@@ -66,9 +75,14 @@ impl Watch {
     /// Whether what stands in place of a reply is the widget's word of a failure.
     pub fn is_error_notice(&self, wire: &Wire, experience: &Experience) -> bool {
         let mut sources = self.sorted.content.iter().filter_map(|line| wire.source_of(&line.key));
-        let is_made_up = experience.wire_is_readable && sources.all(|(exchange, _)| exchange.failure.is_some());
+        let is_made_up = experience.wire_is_readable
+            && wire.is_involved()
+            && sources.all(|(exchange, _)| exchange.failure.is_some());
+        let text = self.lines.concat();
+        // Any two of these are enough, since each can also come with a sound reply.
+        let signs = [is_made_up, wire.reports_error() || (is_made_up && wire.has_trouble()), speaks_of_failure(&text)];
         self.has_reply()
-            && (wire.has_failed() || (is_made_up && wire.has_trouble()) || is_error_notice(&self.lines.concat()))
+            && (wire.has_failed() || is_error_notice(&text) || signs.iter().filter(|holds| **holds).count() > 1)
     }
 
     /// Whether the page has come to say that we are signed out. A reply says so only if we did not bring the subject up.
