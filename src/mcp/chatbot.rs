@@ -72,13 +72,15 @@ impl<H: Host> State<H> {
         let _turn = self.test_turn.lock().await;
         let reporter = Reporter { progress, notes: RefCell::default() };
         let finished = self.host.test(subject, arguments.flag("dryRun") == Some(true), &reporter, cancel).await?;
-        let texts = [markdown::render(&finished.results), reporter.notes.take().join("\n")];
+        let (report, notes) = (markdown::render(&finished.results), reporter.notes.take());
+        let texts = [report.clone(), notes.join("\n")];
         let pictures = finished.screenshots.iter().take(MOST_PICTURES).map(|shot| {
             ContentBlock::image(base64::engine::general_purpose::STANDARD.encode(&shot.content), shot.media_type())
         });
         let content = texts.into_iter().filter(|text| !text.is_empty()).map(ContentBlock::text).chain(pictures);
         let mut result = CallToolResult::success(content.collect());
-        result.structured_content = Some(json!({ "results": finished.results }));
+        // Some clients show their model only this part.
+        result.structured_content = Some(json!({ "notes": notes, "report": report, "results": finished.results }));
         Ok(result)
     }
 }

@@ -12,14 +12,15 @@ use crate::job::{Finished, Observer};
 use catalogue::Action;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ProgressNotificationParam, ServerCapabilities, ServerConfig,
+    PaginatedRequestParams, ProgressNotificationParam, ProtocolVersion, ServerCapabilities, ServerConfig,
+    SubscriptionFilter,
 };
-use rmcp::service::{RequestContext, ServerInitializeError};
+use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::time::Duration;
-use tokio::sync::{Mutex, mpsc};
+use tokio::sync::{Mutex, mpsc, watch};
 use tokio_util::sync::CancellationToken;
 use url::Url;
 
@@ -48,6 +49,7 @@ struct State<H> {
     app_turn: Mutex<()>,
     /// Held for each test, since each starts a browser.
     test_turn: Mutex<()>,
+    tools_changed: watch::Sender<()>,
 }
 
 struct Server<H>(Rc<State<H>>);
@@ -58,8 +60,8 @@ pub async fn serve<H: Host>(
     first_app: impl AsyncFnOnce(&H) -> Option<Harness>,
     quit: CancellationToken,
 ) -> Result<(), String> {
-    let (app, app_turn, test_turn) = Default::default();
-    let state = Rc::new(State { host, app, app_turn, test_turn });
+    let (app, app_turn, test_turn, tools_changed) = Default::default();
+    let state = Rc::new(State { host, app, app_turn, test_turn, tools_changed });
     let opening = async {
         let _turn = state.app_turn.lock().await;
         state.app.replace(quit.run_until_cancelled(first_app(&state.host)).await.flatten().map(Rc::new));
@@ -84,6 +86,21 @@ impl<H: Host> ServerHandler for Server<H> {
         ServerConfig::new(ServerCapabilities::builder().enable_tools().enable_tool_list_changed().build())
             .with_server_info(Implementation::new(env!("CARGO_PKG_NAME"), env!("CARGO_PKG_VERSION")))
             .with_instructions(INSTRUCTIONS)
+    }
+
+    fn accepted_subscription_filter(&self, _: &SubscriptionFilter) -> Option<SubscriptionFilter> {
+        Some(SubscriptionFilter::builder().tools_list_changed().build())
+    }
+
+    async fn listen(&self, subscription: SubscriptionContext) -> Result<(), ErrorData> {
+        let mut changes = self.0.tools_changed.subscribe();
+        loop {
+            tokio::select! {
+                () = subscription.cancelled() => return Ok(()),
+                // The sink drops what the client did not ask for.
+                Ok(()) = changes.changed() => drop(subscription.sink().notify_tool_list_changed().await),
+            }
+        }
     }
 
     async fn list_tools(
@@ -113,7 +130,12 @@ impl<H: Host> ServerHandler for Server<H> {
                 Action::TestChatbot => self.0.test_chatbot(&arguments, progress, &context.ct).await,
                 Action::OpenApp => {
                     let opened = self.0.open_app(&arguments, &context.ct).await?;
-                    let _ = context.peer.notify_tool_list_changed().await;
+                    self.0.tools_changed.send_replace(());
+                    // Since this version, a client is told only through a subscription.
+                    let since = ProtocolVersion::V_2026_07_28;
+                    if context.protocol_version().is_none_or(|version| version.as_str() < since.as_str()) {
+                        let _ = context.peer.notify_tool_list_changed().await;
+                    }
                     Ok(opened)
                 }
                 Action::InApp(task) => self.0.use_app(task, &arguments, &context.ct).await,

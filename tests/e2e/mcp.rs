@@ -2,10 +2,11 @@
 
 use crate::support::*;
 use serde_json::{Value, json};
+use std::io::{BufRead, BufReader, Write};
 use std::sync::atomic::Ordering::SeqCst;
 
 /// Makes each call in turn, where null lists the tools, and gives the answers.
-fn session(tester: impl Fn(Tester) -> Tester, flags: &[&str], calls: Value) -> Value {
+pub fn session(tester: impl Fn(Tester) -> Tester, flags: &[&str], calls: Value) -> Value {
     let (client, calls) = (format!("{PROJECT}/tests/referees/mcp.mjs"), calls.to_string());
     let run = tester(Tester::through("node"))
         .start_bare(&[&[&client, &calls, env!("CARGO_BIN_EXE_chatbot-tester"), "mcp"], flags].concat())
@@ -36,6 +37,7 @@ fn a_client_lists_the_tools_and_tests_the_demo_chatbot_with_progress() {
     assert_eq!(tool_names(&answers[0]), ["test_chatbot", "open_app"]);
     assert_eq!(answers[1]["structuredContent"]["results"][0]["overall_verdict"], "PASSED");
     assert_holds(text(&answers[1]), &["PASSED", "When are you open?"]);
+    assert_eq!(answers[1]["structuredContent"]["report"], text(&answers[1]));
     assert_holds(&answers[1]["progress"].to_string(), &["Opening the chat", "Sending"]);
 }
 
@@ -96,4 +98,43 @@ fn navigate_frees_a_page_that_a_loop_holds() {
     let app = App::new("<h1>Alive</h1>", "");
     let calls = json!([["run_host_script", { "script": "setTimeout(() => { for (;;); }, 300);" }], ["sleep", { "milliseconds": 1000 }], ["navigate", {}], ["read_text", {}]]);
     assert_eq!(text(&session(|tester| app.configure(tester), &[&app.site.url], calls)[3]), "Alive");
+}
+
+#[test]
+fn a_report_that_was_not_posted_is_told_in_the_structured_content_too() {
+    let site = Site::with_script(OPEN_CHAT);
+    let tracker = Tracker::with_case(BOTH[0], &asking(&site, &HOURS)).failing(Fault::new("POST", 403, "No access"));
+    let signed_in = |tester: Tester| tester.env(tracker.address().0, &tracker.origin).env("GITHUB_TOKEN", TOKEN);
+    let answers = session(signed_in, &[], json!([["test_chatbot", { "url": tracker.url() }]]));
+    assert_holds(&answers[0]["structuredContent"]["notes"].to_string(), &["the report was not posted"]);
+}
+
+/// The SDK does not speak this version of the protocol.
+#[test]
+fn a_client_of_2026_07_28_is_told_of_new_tools_through_its_subscription() {
+    let app = App::new("", "");
+    let tester = app.configure(Tester::through("sh"));
+    let pipe = tester.path().join("input");
+    assert!(std::process::Command::new("mkfifo").arg(&pipe).status().unwrap().success());
+    let mut started = tester.start_bare(&["-c", r#"exec "$0" mcp < input"#, env!("CARGO_BIN_EXE_chatbot-tester")]);
+    let mut input = std::fs::File::options().write(true).open(pipe).unwrap();
+    let mut lines = BufReader::new(started.child.stdout.take().unwrap()).lines();
+    let mut next = || serde_json::from_str::<Value>(&lines.next().unwrap().unwrap()).unwrap();
+    let mut send = |id: u32, method: &str, mut params: Value| {
+        params["_meta"] = json!({
+            "io.modelcontextprotocol/protocolVersion": "2026-07-28",
+            "io.modelcontextprotocol/clientInfo": { "name": "test", "version": "1" },
+            "io.modelcontextprotocol/clientCapabilities": {},
+        });
+        writeln!(input, "{}", json!({ "jsonrpc": "2.0", "id": id, "method": method, "params": params })).unwrap();
+    };
+    send(1, "subscriptions/listen", json!({ "notifications": { "toolsListChanged": true } }));
+    assert_eq!(next()["params"]["notifications"], json!({ "toolsListChanged": true }));
+    send(2, "tools/call", json!({ "name": "open_app", "arguments": { "url": app.site.url } }));
+    let told = [next(), next()].into_iter().find(|message| message["method"] == "notifications/tools/list_changed");
+    assert_eq!(told.unwrap()["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"], 1);
+    send(3, "tools/list", json!({}));
+    assert_eq!(tool_names(&next()["result"]).len(), 25);
+    drop(input);
+    assert_eq!(started.finish().exit, Some(0));
 }
