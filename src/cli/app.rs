@@ -5,14 +5,17 @@ use super::exit::Exit;
 use super::{console, environment, files};
 use crate::digest;
 use crate::harness::{
-    self, AppServer, Consent, HOW_TO_REPORT, Harness, Parts, Settings, Workspace, secrets_among, settings,
+    self, AppServer, Consent, HOW_TO_REPORT, Harness, Parts, Settings, Workspace, secrets_among, settings, sign_in,
 };
-use crate::secret::{Redactor, Vault};
+use crate::secret::{Redactor, Vault, tokens_in};
+use secrecy::SecretString;
 use std::ffi::OsString;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use url::Url;
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
+const LARGEST_SIGN_IN: u64 = 20 << 20;
 
 pub struct Refusal {
     pub exit: Exit,
@@ -28,15 +31,25 @@ impl From<String> for Refusal {
 pub struct Project {
     pub settings: Settings,
     pub redactor: Redactor,
+    secrets: Vec<SecretString>,
     workspace: Workspace,
 }
 
 impl Project {
-    pub fn read(options: &AppOptions, vault: &Vault) -> Result<Self, String> {
+    pub fn read(options: &AppOptions, url: &Url, vault: &Vault) -> Result<Self, String> {
         let settings = read_settings(options)?;
         let workspace = Workspace::open(&options.workspace, &settings.roots)?;
-        let secrets = [vault.always_hidden(), secrets_among(environment::variables()), workspace.secrets()].concat();
-        Ok(Self { settings, redactor: Redactor::new(&secrets), workspace })
+        let tokens = tokens_in(url.as_str()).into_iter().map(SecretString::from).collect();
+        let secrets =
+            [vault.always_hidden(), secrets_among(environment::variables()), workspace.secrets(), tokens].concat();
+        Ok(Self { settings, redactor: Redactor::new(&secrets), secrets, workspace })
+    }
+
+    /// The files that every run reads.
+    pub fn inputs(&self, options: &AppOptions) -> Vec<PathBuf> {
+        let seed = self.workspace.seed_paths(true, Some(&self.settings.sources));
+        let inside = seed.iter().chain(&self.settings.server_log_file).map(|path| options.workspace.join(path));
+        inside.chain(settings_file(options)).collect()
     }
 
     pub async fn server(&self, url: Url, command: &[OsString]) -> Result<Arc<AppServer>, Refusal> {
@@ -48,7 +61,7 @@ impl Project {
     }
 
     pub async fn open(self, server: Arc<AppServer>, options: &AppOptions) -> Result<Harness, Refusal> {
-        let Self { settings, redactor, workspace } = self;
+        let Self { settings, redactor, secrets, workspace } = self;
         let refuse = |exit, why: &str| Refusal { exit, why: redactor.redact(why) };
         server.await_start().await.map_err(|why| refuse(Exit::Blocked, &why))?;
         // The first wall, which stands before a browser is even looked for.
@@ -64,7 +77,7 @@ impl Project {
             consent: Consent::load(file, options.grant.clone(), &settings),
             browser: environment::launch_options(options.headed, &redactor),
             hosts: environment::vault().allowed_hosts(),
-            redactor: redactor.clone(),
+            secrets,
             server,
             settings,
             workspace,
@@ -80,6 +93,12 @@ impl Project {
     }
 }
 
+pub fn holds_sign_in(path: &Path) -> bool {
+    // A pipe can be read only once.
+    let bytes = path.is_file().then(|| files::read(path, LARGEST_SIGN_IN).ok()).flatten();
+    bytes.is_some_and(|bytes| !sign_in::values_in(&crate::case::decode_lossy(&bytes)).is_empty())
+}
+
 async fn warn_of_unknown_grants(harness: &Harness, grants: &[String]) {
     for grant in grants {
         if harness.namespaces().await.is_ok_and(|known| known.iter().all(|known| known.namespace != *grant)) {
@@ -88,9 +107,13 @@ async fn warn_of_unknown_grants(harness: &Harness, grants: &[String]) {
     }
 }
 
-fn read_settings(options: &AppOptions) -> Result<Settings, String> {
+fn settings_file(options: &AppOptions) -> Option<PathBuf> {
     let usual = || settings::FILES.into_iter().map(|name| options.workspace.join(name)).find(|path| path.is_file());
-    let Some(path) = options.settings.clone().or_else(usual) else { return Ok(Settings::default()) };
+    options.settings.clone().or_else(usual)
+}
+
+fn read_settings(options: &AppOptions) -> Result<Settings, String> {
+    let Some(path) = settings_file(options) else { return Ok(Settings::default()) };
     let name = path.strip_prefix(".").unwrap_or(&path).display().to_string();
     match Settings::read(
         &files::read(&path, LARGEST_SETTINGS)?,

@@ -3,13 +3,13 @@
 use super::app::{Project, Refusal};
 use super::args::Dev;
 use super::exit::Exit;
-use super::{console, environment, files, log, signals, transcript};
+use super::{clashes, console, environment, files, log, signals, transcript};
 use crate::harness::conversation::{Choices, Conversation, Ending, Record, Screen};
 use crate::harness::panel::{Models, Panel};
 use crate::harness::{Harness, Mode};
 use crate::llm::{self, Cache, Model};
 use crate::secret::Vault;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
@@ -23,13 +23,14 @@ enum Task<'a> {
 
 pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
     let url = crate::case::read_url(&args.url)?;
-    let project = Project::read(&args.app, &vault)?;
+    let project = Project::read(&args.app, &url, &vault)?;
     log::start(&project.redactor);
     let offered: Vec<_> =
         environment::text("CHATBOT_MODEL").into_iter().chain(project.settings.models.clone()).collect();
     let open = Box::new(move |name: &str| Model::new(llm::Settings::named(name.trim(), &vault)?, Cache::new(None)));
     let models = Models { offered, open };
     // A mistake in the call is found before a server is started.
+    refuse_to_replace_inputs(args, &project)?;
     let task = match (&args.prompt, &args.replay) {
         (Some(prompt), _) if prompt.trim().is_empty() => return Err("the prompt is empty; say what to test".into()),
         (Some(prompt), _) => {
@@ -62,15 +63,25 @@ pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
     Ok(exit)
 }
 
+/// These inputs are known only once the settings have been read.
+fn refuse_to_replace_inputs(args: &Dev, project: &Project) -> Result<(), String> {
+    let inputs = project.inputs(&args.app);
+    let is_input = |output: &&PathBuf| inputs.iter().any(|input| clashes::is_same_file(input, output));
+    match args.json.iter().flatten().chain(&args.save).find(is_input) {
+        Some(output) => Err(format!(
+            "--save or --json would write over {}, which the run reads; give it another name",
+            output.display()
+        )),
+        None => Ok(()),
+    }
+}
+
 fn saved(file: &Path) -> Result<Record, String> {
     let name = file.display();
     let record = Record::read(&files::read(file, LARGEST_CONVERSATION)?)
         .map_err(|why| format!("{name} cannot be replayed: {why}"))?;
-    if record.replayed().next().is_none() {
+    if !record.has_script_that_ran() {
         return Err(format!("{name} holds no script that ran, so its replay could never fail"));
-    }
-    if record.replayed().all(|outcome| outcome.expectations.is_empty()) {
-        console::note(&format!("warning: {name} holds no expect, so its replay fails only when a step throws"));
     }
     Ok(record)
 }

@@ -1,11 +1,11 @@
 //! `mcp`: gives the protocol's server what the flags and the variables set up. Standard output is the protocol's alone.
 
-use super::app::{Project, Refusal};
+use super::app::{Project, Refusal, holds_sign_in};
 use super::args::Mcp;
 use super::exit::Exit;
 use super::targets::{self, Target};
 use super::{console, environment, judges, log, run, services, signals};
-use crate::harness::{AppServer, Harness};
+use crate::harness::{AppServer, Harness, SIGN_IN};
 use crate::job::{Finished, Job, Observer, Redacting};
 use crate::mcp::{self, Host, Subject};
 use crate::secret::{Redactor, Vault};
@@ -25,7 +25,7 @@ pub async fn serve(args: Mcp, vault: &Vault) -> Result<Exit, String> {
     let (quit, mut server) = (signals::cancel_on_signal(), None);
     match &url {
         Some(url) => {
-            let project = Project::read(&args.app, vault)?;
+            let project = Project::read(&args.app, url, vault)?;
             log::start(&project.redactor);
             server = Some(project.server(url.clone(), &args.app.command).await.map_err(|refusal| refusal.why)?);
         }
@@ -45,7 +45,7 @@ pub async fn serve(args: Mcp, vault: &Vault) -> Result<Exit, String> {
 impl Host for Environment {
     /// The settings are read anew, since the agent may just have written them.
     async fn open(&self, url: Url) -> Result<Harness, String> {
-        let project = Project::read(&self.args.app, &environment::vault())?;
+        let project = Project::read(&self.args.app, &url, &environment::vault())?;
         let started = self
             .server
             .clone()
@@ -77,6 +77,8 @@ impl Host for Environment {
         let (mut vault, judging) = (environment::vault(), &self.args.judging);
         let hosts = services::hosts(&vault)?;
         let targets = match subject {
+            // What is wrong with a case would be told in the file's own words.
+            Subject::Target(file) if holds_sign_in(file.as_ref()) => return Err(format!("{file} is {SIGN_IN}.")),
             Subject::Target(target) => targets::load(&[target.into()], &hosts)?,
             Subject::Case(case) => {
                 vec![Target::Cases(targets::from_text("case", &case.to_string()))]

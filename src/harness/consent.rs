@@ -5,21 +5,21 @@ use super::settings::Settings;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
-use std::io::Write;
 use std::path::PathBuf;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 const FORMAT_VERSION: u32 = 1;
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum ConsentMode {
+    #[default]
     AllButSensitive,
     All,
     Custom,
 }
 
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Choice {
     pub mode: ConsentMode,
     /// Counts in the mode `custom`.
@@ -34,6 +34,7 @@ struct Remembered {
     choice: Choice,
 }
 
+#[derive(Default)]
 pub struct Consent {
     choice: Mutex<Choice>,
     /// Granted for as long as this process lives.
@@ -65,29 +66,24 @@ impl Consent {
     /// The choice holds from now on, even if it cannot be remembered.
     pub fn choose(&self, choice: Choice) -> Result<(), String> {
         *self.held() = choice.clone();
-        let Some((file, folder)) = self.file.as_ref().and_then(|file| Some((file, file.parent()?))) else {
-            return Ok(());
-        };
+        let Some(file) = &self.file else { return Ok(()) };
         let expires = Timestamp::now().saturating_add(self.lifetime).unwrap_or(Timestamp::MAX).to_string();
-        let write = || {
-            std::fs::create_dir_all(folder)?;
-            let mut draft = tempfile::NamedTempFile::new_in(folder)?;
-            draft.write_all(&serde_json::to_vec_pretty(&Remembered {
-                format_version: FORMAT_VERSION,
-                expires,
-                choice,
-            })?)?;
-            draft.persist(file).map(drop).map_err(|failure| failure.error)
-        };
+        let remembered = Remembered { format_version: FORMAT_VERSION, expires, choice };
+        let write = || crate::atomic::write_private(file, &serde_json::to_vec_pretty(&remembered)?);
         write().map_err(|error| format!("The choice holds, but could not be kept in {}: {error}.", file.display()))
     }
 
     /// Whether a run has this namespace.
     pub fn lends(&self, namespace: &Namespace) -> bool {
-        let (choice, name) = (self.held(), &namespace.namespace);
+        !namespace.sensitive || self.grants(&namespace.namespace)
+    }
+
+    /// Whether the user has granted the sensitive namespace of this name.
+    pub fn grants(&self, name: &str) -> bool {
+        let choice = self.held();
         let is_chosen =
             choice.mode == ConsentMode::All || (choice.mode == ConsentMode::Custom && choice.granted.contains(name));
-        !namespace.sensitive || is_chosen || self.is_passing(name)
+        is_chosen || self.is_passing(name)
     }
 
     pub fn is_passing(&self, name: &str) -> bool {

@@ -5,6 +5,8 @@ use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
 
+pub const WORKSPACE: &str = "workspace";
+
 static NAME: LazyLock<Regex> = crate::pattern!(r"^[A-Za-z_$][A-Za-z0-9_$]*");
 /// Each with its description, whether it is sensitive, and the tool behind each method.
 const BUILT_IN: [BuiltIn; 3] = [
@@ -29,7 +31,7 @@ const BUILT_IN: [BuiltIn; 3] = [
         &[("console", "getConsoleLogs"), ("server", "getServerLogs")],
     ),
     (
-        "workspace",
+        WORKSPACE,
         "The app's source files.",
         true,
         &[("list", "listWorkspaceDir"), ("read", "readWorkspaceFiles"), ("search", "searchWorkspace")],
@@ -84,6 +86,13 @@ pub struct Namespace {
     pub methods: Vec<Method>,
     #[serde(skip_serializing_if = "Option::is_none")]
     ts_declaration: Option<String>,
+}
+
+impl Namespace {
+    /// One with no methods, which is there to be granted.
+    pub fn sensitive(name: &str, description: &str) -> Self {
+        Self { namespace: name.into(), description: Some(description.into()), sensitive: true, ..Self::default() }
+    }
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]

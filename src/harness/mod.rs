@@ -4,6 +4,7 @@ mod consent;
 pub mod conversation;
 mod manifest;
 pub mod panel;
+mod redaction;
 pub mod script;
 mod server;
 pub mod settings;
@@ -16,11 +17,13 @@ pub use consent::Consent;
 pub use manifest::describe;
 pub use server::{AppServer, HOW_TO_REPORT};
 pub use settings::{Mode, Settings};
-pub use workspace::{Workspace, secrets_among};
+pub use workspace::{SIGN_IN, Workspace, secrets_among, sign_in};
 
 use crate::browser::{self, Activity, Browser, LaunchOptions, Page, PageOptions};
-use crate::secret::{HostPolicy, Redactor};
+use crate::secret::HostPolicy;
 use crate::widget::{self, Visit, controls};
+use redaction::Redaction;
+use secrecy::SecretString;
 use std::sync::{Arc, PoisonError, RwLock};
 use std::time::Duration;
 use tokio::sync::Mutex;
@@ -40,7 +43,7 @@ pub struct Parts {
     pub settings: Settings,
     pub workspace: Workspace,
     pub consent: Consent,
-    pub redactor: Redactor,
+    pub secrets: Vec<SecretString>,
     pub hosts: HostPolicy,
     pub browser: browser::Result<LaunchOptions>,
 }
@@ -48,9 +51,9 @@ pub struct Parts {
 pub struct Harness {
     pub server: Arc<AppServer>,
     pub settings: Settings,
-    pub redactor: Redactor,
+    pub redactor: Redaction,
     workspace: Workspace,
-    consent: Consent,
+    consent: Arc<Consent>,
     activity: Arc<Activity>,
     page: RwLock<Page>,
     page_options: PageOptions,
@@ -94,10 +97,16 @@ impl From<controls::Error> for Error {
 impl Harness {
     /// The second wall: without the server's word there is no harness, so no browser, no tools and no capture.
     pub async fn open(parts: Parts) -> Result<Self> {
-        let Parts { server, settings, workspace, consent, redactor, hosts, browser } = parts;
+        let Parts { server, settings, workspace, consent, secrets, hosts, browser } = parts;
         server.in_development().await.map_err(Error::NotInDevelopment)?;
         let launch_options = browser?;
         let browser = Browser::launch(&launch_options).await?;
+        let consent = Arc::new(consent);
+        let redactor = Redaction::new(secrets, consent.clone());
+        redactor.add_sign_in(&workspace.sign_in_values());
+        if server.is_xopat() {
+            redactor.expect_patient_data(&server.url);
+        }
         let activity = Arc::new(Activity::new(settings.console_log_buffer_size));
         let page_options = PageOptions {
             script: widget::SCRIPT,
@@ -123,6 +132,7 @@ impl Harness {
             launch_options,
         };
         harness.load(&harness.server.url).await?;
+        harness.detect_patient_data().await;
         Ok(harness)
     }
 
@@ -186,7 +196,7 @@ impl Harness {
         let page = self.page();
         let loaded = page.navigate(url.as_str(), LOAD_LIMIT).await?;
         if let Some(why) = page.take_refusal().or(loaded.err()) {
-            return Err(format!("{url} did not load: {why}.").into());
+            return Err(self.redactor.redact(&format!("{url} did not load: {why}.")).into());
         }
         self.settle(&page).await
     }

@@ -11,7 +11,7 @@ async fn open_on(answer: &'static str) -> Error {
         server: AppServer::start(url, &[], &settings, folder.path()).await.unwrap().into(),
         workspace: Workspace::open(folder.path(), &[]).unwrap(),
         consent: Consent::load(None, Vec::new(), &settings),
-        redactor: Redactor::default(),
+        secrets: Vec::new(),
         hosts: HostPolicy::new(""),
         browser: Err(browser::Error::Launch("a browser was asked for".into())),
         settings,

@@ -26,7 +26,7 @@ fn drive(scenario: &str, model: &Model) {
     let app = App::new("<h1>The app</h1>", &format!("console.error(`{HOSTILE}`);"))
         .set("serverLogFile = 'a.log'\nmodels = ['openai/m2']");
     let tester = app.configure(model.tester()).file("a.log", format!("WARN \x1b[31m{HOSTILE}\n"));
-    let mut started = tester.start_bare(&["dev", &app.site.url]);
+    let mut started = tester.file("README.md", "A private plan").start_bare(&["dev", &app.site.url]);
     let outcome = referee("panel", &[scenario, &started.link(), &app.site.url], "");
     signal("INT", started.child.id());
     assert_eq!(started.finish().exit, Some(130));
@@ -59,6 +59,23 @@ fn another_mode_and_new_each_start_a_new_conversation() {
     let calls = model.calls();
     assert_eq!(calls.iter().map(|call| call.messages.len()).collect::<Vec<_>>(), [1, 3, 1, 3, 1]);
     assert!(calls[2].instructions.contains("page.click") && calls[4].newest().contains("owned"));
+}
+
+#[test]
+fn what_was_unticked_stays_so_after_a_reload() {
+    let model = obliging();
+    drive("reload", &model);
+    let sent = model.calls().pop().unwrap();
+    assert!(sent.instructions.contains("You have 3 steps"));
+    assert!(sent.newest().ends_with("Half a thought") && !sent.body.to_string().contains("owned"));
+}
+
+#[test]
+fn source_is_sent_only_while_the_workspace_is_granted() {
+    let model = obliging();
+    drive("withdraw", &model);
+    let has_source = |call: &Call| call.body.to_string().contains("A private plan");
+    assert_eq!(model.calls().iter().map(has_source).collect::<Vec<_>>(), [true, false]);
 }
 
 #[test]

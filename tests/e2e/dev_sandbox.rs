@@ -63,7 +63,18 @@ fn loops_and_huge_allocations_end_the_script_and_not_the_conversation() {
     assert_eq!(texts[..4], ["The script was ended after 2 s."; 4]);
     assert_eq!(texts[4..6], ["The script ran out of its 48 MB of memory."; 2]);
     assert_holds(texts[6], &["stack"]);
-    assert_eq!((texts[7], run.exit), ("2", Some(0)));
+    assert_eq!((texts[7], run.exit), ("2", Some(1)));
+}
+
+#[test]
+fn the_seed_holds_source_only_when_the_workspace_is_granted() {
+    for (flags, is_sent) in [(&[][..], false), (&["--grant", "workspace"], true)] {
+        let model = Model::saying(&[]);
+        let tester = model.tester().file("README.md", "Margins are thin.").file("src/main.js", "let margin;");
+        shop("").start(tester, &[&SCRIPTING[..], flags].concat()).finish();
+        let sent = model.calls()[0].body.to_string();
+        assert_eq!([sent.contains("Margins are thin."), sent.contains("let margin;")], [is_sent; 2]);
+    }
 }
 
 fn stored(state: &Path) -> Vec<String> {

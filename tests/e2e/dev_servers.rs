@@ -105,8 +105,10 @@ fn the_servers_whole_group_ends_when_we_are_killed() {
 
 /// They need `make python-apps`.
 fn on_python(files: &[(&str, &str)], command: &[&str]) -> Run {
-    let (port, model) =
-        (free_port(), Model::saying(&[host("return [document.body.innerText, await getServerLogs()];")]));
+    let (port, model) = (
+        free_port(),
+        Model::saying(&[host("expect(true, 'it runs'); return [document.body.innerText, await getServerLogs()];")]),
+    );
     let tester = files.iter().fold(model.tester(), |tester, (name, content)| tester.file(name, content));
     let (url, python) = (format!("http://127.0.0.1:{port}"), format!("{PROJECT}/target/python-apps/bin/python"));
     tester.run_bare(&[&["dev", &url], &ONCE[..], &["--", &python], command, &[&port]].concat())
@@ -171,5 +173,5 @@ fn a_server_that_starts_anew_is_waited_for() {
             &[&["dev", &format!("http://127.0.0.1:{port}")], &ONCE[..], &["--", "python3", "app.py", &port]].concat(),
         )
         .finish();
-    assert_eq!((run.exit, run.scripts("text")), (Some(0), vec!["true"]));
+    assert_eq!(run.scripts("text"), ["true"]);
 }

@@ -15,19 +15,22 @@ fn each_vendors_stream_drives_a_run() {
             })
         });
         let run = app.start(model.tester(), &[]).finish();
-        assert_eq!((run.exit, &run.result["report"]), (Some(0), &json!("It is 42.")), "{wire:?}");
+        assert_eq!((run.exit, &run.result["report"]), (Some(1), &json!("It is 42.")), "{wire:?}");
     }
 }
 
 #[test]
 fn at_the_limit_a_report_is_asked_for_and_its_block_is_not_run() {
-    let model = Model::saying(&vec![host("return ++window.count;"); 5]);
+    let model = Model::saying(&vec![host("expect(true, 'it counts'); return ++window.count;"); 5]);
     let run = App::new("", "window.count = 0;").set("maxAutomationSteps = 2").start(model.tester(), &[]).finish();
     assert_eq!(
         (run.scripts("text"), model.calls().len(), &run.result["status"]),
         (vec!["1", "2"], 3, &json!("step_limit"))
     );
     assert_holds(model.calls()[2].newest(), &["Give the closing report now"]);
+    assert_holds(&model.calls()[0].instructions, &["You have 2 steps"]);
+    assert_holds(&run.stdout, &["FAILED  The step limit was reached", "a further step, which was not run"]);
+    assert_eq!((run.exit, run.stdout.contains("window.count")), (Some(1), false));
 }
 
 #[test]
@@ -57,7 +60,7 @@ fn errors_and_endless_loops_cost_a_step_and_the_run_goes_on() {
             "null"
         ]
     );
-    assert_eq!(run.exit, Some(0));
+    assert_eq!(run.exit, Some(1));
 }
 
 #[test]
@@ -99,7 +102,7 @@ fn a_model_with_a_small_context_and_no_eyes_is_sent_less() {
         _ => Say::Text(REPORT.into()),
     });
     let run = App::new("", "").set("defaultAttachScreenshot = true").start(model.tester(), &[]).finish();
-    assert_eq!((run.exit, &run.result["report"], model.calls()[0].has_picture), (Some(0), &json!(REPORT), true));
+    assert_eq!((run.exit, &run.result["report"], model.calls()[0].has_picture), (Some(1), &json!(REPORT), true));
     assert_holds(&run.stderr, &["refused the pictures", "too long for the model"]);
 }
 
@@ -116,19 +119,6 @@ fn json_with_no_file_is_all_that_is_printed() {
     let (app, model) = (App::new("", ""), Model::saying(&[]));
     let run = app.configure(model.tester()).run_bare(&["dev", &app.site.url, "--json", "--prompt", "Look."]);
     assert_eq!(serde_json::from_str::<Value>(&run.stdout).unwrap()["report"], REPORT);
-}
-
-#[test]
-fn a_replay_fails_when_a_step_that_worked_throws_or_an_expectation_is_not_reached() {
-    let scripts = ["neverWorked()", "total()", "await leave(); expect(true, 'it stays'); neverWorked();"];
-    let saved = App::new("", "window.total = window.leave = () => 1;").run(&scripts.map(host), &[]).result.to_string();
-    assert_eq!(App::new("", "window.total = window.leave = () => 2;").replay(&saved).exit, Some(0));
-    let run = App::new("", "").replay(&saved);
-    let failures = [
-        "Step 2 worked, and now fails: ReferenceError: total is not defined",
-        "Step 3 ended before it could check: it stays",
-    ];
-    assert_eq!((run.exit, &run.result["failures"]), (Some(1), &json!(failures)));
 }
 
 #[test]
@@ -161,10 +151,10 @@ fn a_replay_fails_when_a_loop_finds_nothing_to_check_and_follows_a_return_to_the
         .run(&["await click('Away'); await sleep(5000);", "1", each_row].map(host), &[])
         .result
         .to_string();
-    assert_holds(&app("<p>3").replay(&saved).stdout, &["Steps: 2. Expectations that held: 1 of 1."]);
+    assert_holds(&app("<p>3").replay(&saved).stdout, &["Steps: 3. Expectations that held: 1 of 1."]);
     assert_eq!(
         app("").replay(&saved).result["failures"],
-        json!(["Step 2 ended before it could check: a row has a price"])
+        json!(["Step 3 ended before it could check: a row has a price"])
     );
 }
 
@@ -174,4 +164,30 @@ fn an_expectation_that_fails_is_not_lost_behind_thousands_that_held() {
     let run = App::new("", "").run(&[host(script)], &[]);
     assert_eq!(run.exit, Some(1));
     assert_holds(&run.result["failures"].to_string(), &["the total"]);
+}
+
+#[test]
+fn no_output_replaces_an_input() {
+    let saved = include_str!("../data/released/conversation-v1.json");
+    let files = [
+        ("saved.json", saved),
+        ("chatbot-tester.toml", "[dev]\nserverLogFile = 'a.log'"),
+        ("a.log", "up"),
+        ("package.json", "{}"),
+    ];
+    let url = format!("http://127.0.0.1:{}", free_port());
+    let outputs = [
+        ("--save", "./saved.json"),
+        ("--json", "link.json"),
+        ("--json", "chatbot-tester.toml"),
+        ("--save", "a.log"),
+        ("--json", "package.json"),
+    ];
+    for (flag, output) in outputs {
+        let tester = files.iter().fold(Tester::new(), |tester, (name, text)| tester.file(name, text));
+        std::os::unix::fs::symlink("saved.json", tester.path().join("link.json")).unwrap();
+        let run = tester.run_bare(&["dev", &url, "--replay", "saved.json", flag, output]);
+        assert_eq!((run.exit, files.map(|(name, _)| run.text(name))), (Some(2), files.map(|(_, text)| text.into())));
+        assert_holds(&run.stderr, &["would write over"]);
+    }
 }

@@ -93,6 +93,36 @@ const scenarios = {
     await status("Finished.");
   },
 
+  async reload() {
+    const boxes = ["Server logs", "Console logs"].map((name) => page.getByLabel(name));
+    await page.getByLabel("Model").fill("m2");
+    await page.getByLabel("Step limit").fill("3");
+    await prompt.fill("Half a thought");
+    for (const box of boxes) await box.uncheck();
+    await page.reload();
+    await status("Ready.");
+    for (const box of boxes) assert.equal(await box.isChecked(), false);
+    assert.equal(await page.getByLabel("Model").inputValue(), "m2");
+    await page.getByLabel("Model").fill("m1");
+    await button("Run").click();
+    await status("Finished. No expect was reached");
+  },
+
+  async withdraw() {
+    await chooseScripting();
+    for (const isGranted of [true, false]) {
+      await button("Consent").click();
+      await Promise.all([
+        page.waitForResponse((answer) => answer.url().endsWith("consent") && answer.request().method() === "POST"),
+        page.getByRole("checkbox", { name: "workspace" }).setChecked(isGranted),
+      ]);
+      await button("Done").click();
+      await send(isGranted ? "Hello" : "And now?");
+      await status("Finished.");
+    }
+    assert.match(await transcript.innerText(), /`workspace` is no longer granted/);
+  },
+
   async hostile() {
     await send("<b>Be</b> hostile");
     await status("Finished.");

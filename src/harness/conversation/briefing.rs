@@ -1,6 +1,7 @@
 //! What a model is told before a prompt: the seed of a conversation, and the news of each run.
 
 use super::{Choices, Entry};
+use crate::harness::manifest::WORKSPACE;
 use crate::harness::script::cut;
 use crate::harness::tools::USUAL_TOTAL;
 use crate::harness::workspace::Budget;
@@ -13,6 +14,8 @@ const MOST_CHARACTERS: usize = 12_000;
 const KEPT_ERRORS: usize = 20;
 const LONGEST_LINE: usize = 1000;
 const LONGEST_STATUS: usize = 2000;
+const WITHOUT_PATIENT_DATA: &str = "The namespace `patient` is not granted. A slide goes by its viewer's handle, such as \
+    viewer-1, and whatever else identifies a patient is withheld.";
 
 /// How far a conversation has been told of each log.
 #[derive(Clone, Copy, Default)]
@@ -26,12 +29,19 @@ impl Harness {
         let seed = |title: &str, text: &str| Entry::Seed { title: title.into(), text: self.redactor.redact(text) };
         let place = if mode == Mode::Host { "in its page" } else { "in a sandbox" };
         let mut entries =
-            vec![seed("Introduction", &format!("The app is open at {}. Scripts run {place}.", self.server.url))];
+            vec![seed("Introduction", &format!("The app is open at {} and scripts run {place}.", self.server.url))];
         entries.push(match self.server.status(false).await {
             Ok(status) => seed("Server status", &cut(&self.redactor.redact(&status.to_string()), LONGEST_STATUS)),
             Err(why) => self.lack("The server's status", &why),
         });
+        if self.redactor.withholds_patient_data() {
+            entries.push(seed("Patient data", WITHOUT_PATIENT_DATA));
+        }
         if !self.settings.default_include_workspace_docs {
+            return entries;
+        }
+        if mode == Mode::Scripting && !self.consent.grants(WORKSPACE) {
+            entries.push(seed("Workspace", "No file is sent, since the namespace `workspace` is not granted."));
             return entries;
         }
         let budget = Budget { offset: 0, per_file: self.settings.bootstrap_max_file_chars, total: USUAL_TOTAL };

@@ -5,9 +5,11 @@ mod context;
 mod instructions;
 mod record;
 mod replay;
+mod verdict;
 
 pub use record::{Ending, Entry, Record};
 
+use super::redaction::PATIENT;
 use super::script::{self, Block, Status};
 use super::{Error, Harness, Mode, Result, Settings};
 use crate::llm::{self, Answer, Model};
@@ -82,6 +84,10 @@ pub struct Conversation<'a> {
     cursors: Cursors,
     window: Window,
     is_seeded: bool,
+    /// The sensitive namespaces that the last run had.
+    grants: Vec<String>,
+    /// The entries before this one may hold what the user has withdrawn since.
+    first_sent: usize,
 }
 
 impl<'a> Conversation<'a> {
@@ -91,12 +97,14 @@ impl<'a> Conversation<'a> {
         screen.change(|board| {
             *board = Board { record, number: board.number + 1, revision: board.revision, ..Board::default() }
         });
-        Self { harness, screen, mode, cursors: Cursors::default(), window: Window::default(), is_seeded: false }
+        let (cursors, window, grants) = Default::default();
+        Self { harness, screen, mode, cursors, window, is_seeded: false, grants, first_sent: 0 }
     }
 
     pub async fn run(&mut self, model: &Model, prompt: &str, choices: Choices, stop: &CancellationToken) -> Ending {
         self.screen.change(|board| {
-            (board.record.model, board.record.status, board.record.report) = (Some(model.name().into()), None, None);
+            (board.record.model, board.record.report) = (Some(model.name().into()), None);
+            board.record.set_status(None);
         });
         let ending = self.converse(model, prompt, choices, stop).await;
         self.end(ending)
@@ -121,10 +129,11 @@ impl<'a> Conversation<'a> {
 
     /// What the user or the model wrote, as it may be kept and run.
     fn cleared(&self, text: &str) -> String {
-        if self.harness.redactor.reveals(text) {
+        let redactor = self.harness.redactor.of_secrets();
+        if redactor.reveals(text) {
             self.notice("The next message held a secret, which was replaced. To sign in, use --headed or a password that is no secret.");
         }
-        self.harness.redactor.redact(text)
+        redactor.redact(text)
     }
 
     async fn converse(
@@ -161,7 +170,7 @@ impl<'a> Conversation<'a> {
             self.add(Entry::Reply { text: text.clone() });
             let Some(block) = script::choose(&text).filter(|_| !is_closing) else {
                 shortfall.inspect(|why| self.notice(&format!("The model's answer may be incomplete: {why}.")));
-                self.screen.change(|board| board.record.report = Some(text));
+                self.screen.change(|board| board.record.report = Some(report_in(text)));
                 return Ok(if is_closing { Ending::StepLimit } else { Ending::Finished });
             };
             self.phase(format!("{place}: running the script"));
@@ -179,9 +188,13 @@ impl<'a> Conversation<'a> {
             return Err("This conversation is full. Save it, and start a new one.".to_owned().into());
         }
         self.return_to_app().await?;
+        harness.update_redaction().await?;
+        self.follow_consent().await?;
         let instructions = match self.mode {
-            Mode::Host => instructions::for_host(self.window.data_tag()),
-            Mode::Scripting => instructions::for_sandbox(self.window.data_tag(), &harness.manifest().await?),
+            Mode::Host => instructions::for_host(self.window.data_tag(), choices.steps),
+            Mode::Scripting => {
+                instructions::for_sandbox(self.window.data_tag(), choices.steps, &harness.manifest().await?)
+            }
         };
         if !self.is_seeded {
             harness.seed(self.mode).await.into_iter().for_each(|entry| self.add(entry));
@@ -194,10 +207,28 @@ impl<'a> Conversation<'a> {
         Ok(instructions)
     }
 
+    /// Each request repeats the conversation, so a grant that is withdrawn must take its results along.
+    async fn follow_consent(&mut self) -> Result<()> {
+        let consent = &self.harness.consent;
+        let names = match self.mode {
+            Mode::Host => self.harness.redactor.has_patient_data().then(|| PATIENT.into()).into_iter().collect(),
+            Mode::Scripting => {
+                let sensitive = self.harness.namespaces().await?.into_iter().filter(|namespace| namespace.sensitive);
+                sensitive.map(|namespace| namespace.namespace).collect::<Vec<_>>()
+            }
+        };
+        if let Some(name) = self.grants.iter().find(|name| !consent.grants(name)) {
+            (self.first_sent, self.is_seeded) = (self.screen.board().record.entries.len(), false);
+            self.notice(&format!("`{name}` is no longer granted, so the model is sent nothing of the earlier runs."));
+        }
+        self.grants = names.into_iter().filter(|name| consent.grants(name)).collect();
+        Ok(())
+    }
+
     /// Sends less until the model takes it.
     async fn ask(&mut self, model: &Model, instructions: &str) -> Result<Answer> {
         loop {
-            let messages = self.window.messages(&self.screen.board().record.entries);
+            let messages = self.window.messages(&self.screen.board().record.entries[self.first_sent..]);
             let show = |text: &str| self.screen.change(|board| board.draft = text.into());
             let notify = |text: &str| self.phase(self.harness.redactor.redact(text));
             match model.converse(instructions, &messages, &show, &notify).await {
@@ -213,12 +244,13 @@ impl<'a> Conversation<'a> {
 
     async fn step(&self, block: Block, stop: &CancellationToken) -> Result<script::Outcome> {
         let outcome = self.harness.run_script(self.mode, &block, stop).await?;
-        self.add(Entry::Step {
-            language: block.tag,
-            script: self.harness.redactor.redact(&block.code),
-            outcome: outcome.clone(),
-        });
+        self.add_step(&block, outcome.clone());
         Ok(outcome)
+    }
+
+    fn add_step(&self, block: &Block, outcome: script::Outcome) {
+        let script = self.harness.redactor.of_secrets().redact(&block.code);
+        self.add(Entry::Step { language: block.tag.clone(), script, outcome });
     }
 
     fn end(&self, ending: Result<Ending>) -> Ending {
@@ -229,7 +261,10 @@ impl<'a> Conversation<'a> {
         if ending == Ending::Stopped {
             self.notice("Stopped by user.");
         }
-        self.screen.change(|board| (board.record.status, board.phase) = (Some(ending), String::new()));
+        self.screen.change(|board| {
+            board.record.set_status(Some(ending));
+            board.phase.clear();
+        });
         ending
     }
 
@@ -246,5 +281,15 @@ impl<'a> Conversation<'a> {
 
     fn phase(&self, phase: String) {
         self.screen.change(|board| board.phase = phase);
+    }
+}
+
+/// A script in the closing reply was never run, and would read as if it had been.
+fn report_in(reply: String) -> String {
+    match script::choose(&reply).map(|_| script::prose(&reply)) {
+        None => reply,
+        Some(prose) => {
+            format!("{}\n\nThe model asked for a further step, which was not run.", prose.trim()).trim().into()
+        }
     }
 }

@@ -123,12 +123,13 @@ impl Record {
         {
             *text += "\n[This conversation has no room for more pictures.]";
         }
-        if let Entry::Step { outcome, .. } = &entry {
-            let number = self.step_count() + 1;
-            self.failures
-                .extend(outcome.broken().map(|broken| format!("Step {number} expected: {}", broken.description)));
-        }
         self.entries.push(entry);
+    }
+
+    /// None while a run goes on.
+    pub fn set_status(&mut self, status: Option<Ending>) {
+        self.status = status;
+        self.failures = super::verdict::failures(self);
     }
 }
 

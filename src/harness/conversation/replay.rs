@@ -5,40 +5,48 @@ use crate::harness::Result;
 use crate::harness::script::{Block, Outcome, Status};
 use tokio_util::sync::CancellationToken;
 
-/// A script that was refused or stopped did not run to its end, so it has nothing to show.
-fn is_replayed(outcome: &Outcome) -> bool {
-    !matches!(outcome.status, Status::Refused | Status::Stopped)
-}
+const AFTER_STOP: &str = "The next step was stopped when it was saved, and the steps after it build on the part that ran, \
+    so the replay ends here. Delete its entry, or set its status to \"returned\" to run it whole.";
 
 impl Record {
-    /// The outcomes, as they were saved, of the steps that a replay runs.
-    pub fn replayed(&self) -> impl Iterator<Item = &Outcome> {
-        self.outcomes().filter(|outcome| is_replayed(outcome))
+    pub fn has_script_that_ran(&self) -> bool {
+        self.outcomes().any(|outcome| outcome.status != Status::Refused)
     }
 }
 
 impl Conversation<'_> {
     pub async fn replay(&self, saved: &Record, stop: &CancellationToken) -> Ending {
-        self.end(self.repeat(saved, stop).await)
+        let ending = self.end(self.repeat(saved, stop).await);
+        self.screen.change(|board| {
+            let steps = (1..).zip(saved.outcomes().zip(board.record.outcomes()));
+            let worded = |(number, (before, now))| Some(format!("Step {number} {}", regression(before, now)?));
+            let regressions: Vec<_> = steps.filter_map(worded).collect();
+            board.record.failures.splice(..0, regressions);
+        });
+        ending
     }
 
     async fn repeat(&self, saved: &Record, stop: &CancellationToken) -> Result<Ending> {
         for entry in &saved.entries {
-            match entry {
-                Entry::Reload => self.reload().await,
-                Entry::Step { language, script, outcome: before } if is_replayed(before) => {
-                    let now = self.step(Block::new(language, script), stop).await?;
-                    if now.status == Status::Stopped {
-                        return Ok(Ending::Stopped);
-                    }
-                    if let Some(what) = regression(before, &now) {
-                        self.screen.change(|board| {
-                            board.record.failures.push(format!("Step {} {what}", board.record.step_count()))
-                        });
-                    }
+            let Entry::Step { language, script, outcome: before } = entry else {
+                if *entry == Entry::Reload {
+                    self.reload().await;
                 }
-                // It was refused because the page had left, and the app was opened again.
-                Entry::Step { .. } => self.return_to_app().await?,
+                continue;
+            };
+            let block = Block::new(language, script);
+            match before.status {
+                Status::Stopped => {
+                    self.notice(AFTER_STOP);
+                    self.add_step(&block, self.harness.pass_over(&block, before));
+                    break;
+                }
+                // If the page had left, the app was opened again.
+                Status::Refused => {
+                    self.add_step(&block, self.harness.pass_over(&block, before));
+                    self.return_to_app().await?;
+                }
+                _ if self.step(block, stop).await?.status == Status::Stopped => return Ok(Ending::Stopped),
                 _ => {}
             }
         }
@@ -46,16 +54,17 @@ impl Conversation<'_> {
     }
 }
 
-/// A script that ends before it reaches an `expect` has not shown that it holds.
+/// What only the saved outcome shows to be wrong, such as fewer calls of a function that holds an `expect`.
 fn regression(before: &Outcome, now: &Outcome) -> Option<String> {
-    let error = now.text.lines().next().unwrap_or_default();
+    if before.has_worked() && now.status == Status::Refused {
+        return Some(format!("worked, and now fails: {}", now.first_line()));
+    }
+    // Descriptions may hold values that change, so the count must have fallen too.
+    if !now.has_worked() || !now.unreached.is_empty() || now.expectations.len() >= before.expectations.len() {
+        return None;
+    }
     // One that stood only on the path of a bug is rightly passed by once that is fixed.
     let mut due = before.expectations.iter().filter(|saved| saved.held || now.status != Status::Returned);
     let unreached = due.find(|saved| now.expectations.iter().all(|reached| reached.description != saved.description));
-    // Descriptions may hold values that change, so the count must have fallen too.
-    match unreached.filter(|_| now.expectations.len() < before.expectations.len()) {
-        _ if before.has_worked() && !now.has_worked() => Some(format!("worked, and now fails: {error}")),
-        Some(expectation) => Some(format!("ended before it could check: {}", expectation.description)),
-        None => None,
-    }
+    unreached.map(|expectation| format!("ended before it could check: {}", expectation.description))
 }

@@ -7,6 +7,7 @@ use super::conversation::{Choices, Conversation, Screen};
 use super::{Harness, Mode};
 use crate::llm::Model;
 use door::Door;
+use serde::{Deserialize, Serialize};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::net::TcpListener;
@@ -28,10 +29,20 @@ enum Order {
     Reload,
 }
 
+#[derive(Clone, Serialize, Deserialize)]
+struct Controls {
+    /// As `vendor/model`.
+    model: String,
+    #[serde(flatten)]
+    choices: Choices,
+}
+
 struct Shared {
     harness: Arc<Harness>,
     screen: Screen,
     models: Models,
+    /// The page's controls as the user left them, so that a reload or a second browser ticks nothing again.
+    controls: Mutex<Controls>,
     door: Door,
     link_was_used: Notify,
     orders: mpsc::Sender<(Order, CancellationToken)>,
@@ -43,6 +54,10 @@ struct Shared {
 impl Shared {
     fn in_hand(&self) -> MutexGuard<'_, Option<CancellationToken>> {
         self.in_hand.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn controls(&self) -> MutexGuard<'_, Controls> {
+        self.controls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     fn take(&self, order: Order) -> bool {
@@ -83,8 +98,19 @@ impl Panel {
     ) {
         let (Self { listener, address, door }, (orders, taken)) = (self, mpsc::channel(1));
         let (screen, link_was_used, in_hand) = Default::default();
-        let shared =
-            Arc::new(Shared { harness, screen, models, door, link_was_used, orders, in_hand, quit: quit.clone() });
+        let model = models.offered.first().cloned().unwrap_or_default();
+        let controls = Controls { model, choices: Choices::from(&harness.settings) }.into();
+        let shared = Arc::new(Shared {
+            harness,
+            screen,
+            models,
+            controls,
+            door,
+            link_was_used,
+            orders,
+            in_hand,
+            quit: quit.clone(),
+        });
         let links = async {
             loop {
                 offer(&format!("http://{address}{}", shared.door.link()));

@@ -1,10 +1,11 @@
 //! What the panel's page may ask for. The routes are its own, and no interface for other programs.
 
 use super::door::Admission;
-use super::{Order, Shared};
+use super::{Controls, Order, Shared};
 use crate::harness::Mode;
 use crate::harness::consent::Choice;
 use crate::harness::conversation::Choices;
+use crate::harness::script::Outcome;
 use crate::harness::settings::MOST_STEPS;
 use crate::llm::PROVIDERS;
 use crate::logbook::{Line, Logbook, Portion};
@@ -59,6 +60,7 @@ pub(super) fn all(shared: Arc<Shared>) -> Router {
     files
         .route(&at(""), get(Html(include_str!("page/index.html"))))
         .route(&at("setup"), get(setup))
+        .route(&at("controls"), post(async |State(shared): Panel, Json(set): Json<Controls>| *shared.controls() = set))
         .route(&at("board"), post(board))
         .route(&at("logs"), post(logs))
         .route(&at("view"), get(view))
@@ -107,7 +109,8 @@ async fn setup(State(shared): Panel) -> Json<Value> {
     Json(json!({
         "providers": PROVIDERS,
         "models": shared.models.offered,
-        "choices": Choices::from(&shared.harness.settings),
+        "controls": *shared.controls(),
+        "hasPatientData": shared.harness.redactor.has_patient_data(),
         "mostSteps": MOST_STEPS,
     }))
 }
@@ -132,11 +135,12 @@ async fn board(State(shared): Panel, Json(seen): Json<Seen>) -> Json<Value> {
         "number": board.number,
         "isBusy": shared.in_hand().is_some(),
         "phase": board.phase,
-        "draft": shared.harness.redactor.redact(&board.draft),
+        "draft": shared.harness.redactor.of_secrets().redact(&board.draft),
         "mode": record.mode,
         "model": record.model,
         "status": record.status,
-        "failures": record.failures.len(),
+        "broken": record.outcomes().flat_map(Outcome::broken).count(),
+        "failure": record.failures.first(),
         "entries": record.entries.get(if seen.number == board.number { seen.entries } else { 0 }..).unwrap_or_default(),
     }))
 }
@@ -198,12 +202,13 @@ async fn choose_consent(State(shared): Panel, Json(choice): Json<Choice>) -> Ans
 #[derive(Deserialize)]
 struct Run {
     prompt: String,
-    model: String,
     #[serde(flatten)]
-    choices: Choices,
+    controls: Controls,
 }
 
-async fn run(State(shared): Panel, Json(Run { prompt, model, choices }): Json<Run>) -> Answer<()> {
+async fn run(State(shared): Panel, Json(Run { prompt, controls }): Json<Run>) -> Answer<()> {
+    *shared.controls() = controls.clone();
+    let Controls { model, choices } = controls;
     let refuse = |why: String| (StatusCode::UNPROCESSABLE_ENTITY, shared.harness.redactor.redact(&why));
     if prompt.trim().is_empty() || prompt.len() > LONGEST_PROMPT {
         return Err(refuse(format!("Write a prompt of up to {LONGEST_PROMPT} characters.")));

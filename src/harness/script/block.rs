@@ -50,6 +50,11 @@ pub fn choose(reply: &str) -> Option<Block> {
     best.map(|(_, block)| block).or_else(|| leaked_call(&prose))
 }
 
+/// A reply without its blocks.
+pub fn prose(reply: &str) -> String {
+    split(&THINKING.replace(reply, "")).1
+}
+
 /// Some models answer with their own tokens for a tool call, which then arrive as text.
 fn leaked_call(prose: &str) -> Option<Block> {
     let call = &prose[TOOL_CALL.find(prose)?.start()..];

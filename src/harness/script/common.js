@@ -2,19 +2,34 @@
 
 /** @typedef {{ value?: unknown, error?: string }} Ending */
 
-/** @param {(description: string, held: boolean) => void} record */
+/** @typedef {{ description: string, held: boolean, site: number | null }} Stated */
+
+/**
+ * Each call in a script was rewritten to `expect.at(site)(…)`. A site is told only when it is first reached.
+ * @param {(stated: Stated) => void} record
+ */
 function expecting(record) {
-  /** @param {any} condition @param {unknown} description */
-  return (condition, description) => {
+  /** @type {any} */
+  const reached = { __proto__: null };
+  /** @param {number | null} site */
+  const at = (site) => (/** @type {any} */ condition, /** @type {unknown} */ description) => {
     if (typeof description !== "string") throw new TypeError("write expect(condition, description)");
     if (typeof condition === "function" || typeof condition?.then === "function") {
       throw new TypeError("the condition of expect is a promise or a function, which would always hold; await it");
     }
     if (Array.isArray(condition))
       throw new TypeError("the condition of expect is a list, which would always hold; test its length");
-    record(description.slice(0, 500), Boolean(condition));
+    record({
+      description: description.slice(0, 500),
+      held: Boolean(condition),
+      site: reached[`${site}`] ? null : site,
+    });
+    reached[`${site}`] = true;
     return Boolean(condition);
   };
+  const expect = /** @type {any} */ (at(null));
+  expect.at = at;
+  return expect;
 }
 
 /** A copy of any value as JSON of a bounded size, with each cut marked. @param {unknown} whole */

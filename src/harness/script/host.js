@@ -51,6 +51,17 @@ function runInPage(bind, { origin, helpers }) {
         ...rest,
       );
 
+  /** An element's own `click()` works where no person could click. Apps use it too, so the caller decides. @param {Event} event */
+  const noteHiddenClick = (event) => {
+    const target = /** @type {HTMLInputElement} */ (event.composedPath()[0]);
+    if (event.isTrusted || !(target instanceof Element)) return;
+    const isShown = [target, ...(target.labels ?? [])].some((one) => one.checkVisibility({ visibilityProperty: true }));
+    const caller = /host-script:|https?:/.exec(new Error().stack ?? "")?.[0];
+    if (!isShown && caller === "host-script:") {
+      state.hiddenClick = `The script clicked a hidden <${target.localName}>, which no person could.`;
+    }
+  };
+
   /** @type {any} */
   const host = { __proto__: null };
   for (let index = 0; index < helpers.length; index += 1) host[helpers[index]] = helper(helpers[index]);
@@ -60,9 +71,9 @@ function runInPage(bind, { origin, helpers }) {
     host,
     signal: stop.signal,
     // Those that held must leave room for one that did not.
-    expect: expecting(
-      (description, held) => state.posted - state.taken < (held ? 5000 : 6000) && post("expect", { description, held }),
-    ),
+    expect: expecting((stated) => {
+      if (stated.site !== null || state.posted - state.taken < (stated.held ? 5000 : 6000)) post("expect", stated);
+    }),
     setTimeout: timer("setTimeout"),
     setInterval: timer("setInterval"),
     requestAnimationFrame: timer("requestAnimationFrame"),
@@ -71,10 +82,12 @@ function runInPage(bind, { origin, helpers }) {
   return {
     __proto__: null,
     async start() {
+      addEventListener("click", noteHiddenClick, { capture: true, signal: stop.signal });
       const result = await ending(script);
       // A call that was not awaited may still lead to an `expect`.
       while (state.unanswered && !result.error) await new Promise((wake) => setTimeout(wake, 20));
-      post("end", result);
+      removeEventListener("click", noteHiddenClick, { capture: true });
+      post("end", state.hiddenClick ? { error: state.hiddenClick } : result);
     },
     /** Takes the answer to the last call, and gives the next call. @param {{ id: number } | null} answer */
     async next(answer) {

@@ -4,25 +4,30 @@ mod block;
 mod host;
 mod outcome;
 mod sandbox;
+mod sites;
 mod source;
 mod xopat;
 
-pub use block::{Block, choose};
+pub use block::{Block, choose, prose};
 pub use outcome::{Outcome, Status, cut};
 pub use source::prepare;
 
 use super::tools::{Arguments, Id, Tool};
-use super::{Error, Harness, Mode, Result};
+use super::{Error, Harness, Mode, Result, SIGN_IN};
 use crate::browser;
 use outcome::Expectation;
 use serde_json::Value;
+use source::Script;
 use std::cell::{Cell, RefCell};
+use std::collections::BTreeSet;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
 const COMMON: &str = include_str!("common.js");
 const MOST_EXPECTATIONS: usize = 1000;
+const LONGEST_DESCRIPTION: usize = 500;
+const KEPT_PICTURES: usize = 8;
 /// The wait for a chatbot is not the script's own time, up to this much in all.
 const MOST_CHATTING: Duration = Duration::from_secs(900);
 
@@ -49,6 +54,10 @@ struct Step<'a> {
     harness: &'a Harness,
     stop: &'a CancellationToken,
     expectations: RefCell<Vec<Expectation>>,
+    /// The numbers of the sites of `expect`.
+    reached: RefCell<BTreeSet<usize>>,
+    /// The pictures that helpers took, which show no patient data.
+    pictures: RefCell<Vec<Value>>,
     allowance: Cell<usize>,
     chatted: Cell<Duration>,
     is_chatting: Cell<bool>,
@@ -66,6 +75,11 @@ impl Step<'_> {
             self.chatted.set(self.chatted.get() + started.elapsed());
         }
         let value = self.note_walls(result)?;
+        if matches!(tool.id, Id::ViewerPicture | Id::PagePicture) {
+            let mut pictures = self.pictures.borrow_mut();
+            pictures.truncate(KEPT_PICTURES - 1);
+            pictures.insert(0, value.clone());
+        }
         self.allowance.set(self.allowance.get().saturating_add(allowance(tool, &value)));
         Ok(value)
     }
@@ -79,13 +93,31 @@ impl Step<'_> {
 
     /// Past the limit, a broken one takes the place of the last, so that none goes unseen.
     fn expect(&self, stated: Value) -> std::result::Result<Value, String> {
+        self.reached
+            .borrow_mut()
+            .extend(stated["site"].as_u64().and_then(|site| u16::try_from(site).ok()).map(usize::from));
         let Expectation { description, held } = serde_json::from_value(stated).map_err(|error| error.to_string())?;
         let mut expectations = self.expectations.borrow_mut();
         if expectations.len() < MOST_EXPECTATIONS || !held {
             expectations.truncate(MOST_EXPECTATIONS - 1);
-            expectations.push(Expectation { description: cut(&self.harness.redactor.redact(&description), 500), held });
+            expectations.push(Expectation { description: self.harness.described(&description), held });
         }
         Ok(Value::Null)
+    }
+
+    /// The page can give a script a slide's label, in which no text can be replaced.
+    fn drop_own_pictures(&self, value: &mut Value) {
+        match value {
+            Value::Array(items) => items.iter_mut().for_each(|item| self.drop_own_pictures(item)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.drop_own_pictures(field)),
+            Value::String(text)
+                if text.starts_with("data:image/")
+                    && !self.pictures.borrow().iter().any(|one| one == text.as_str()) =>
+            {
+                *text = "[an image that is withheld without the grant of `patient`; use a capture helper]".into();
+            }
+            _ => {}
+        }
     }
 
     /// The error is how the work was cut short.
@@ -117,22 +149,80 @@ pub fn allowance(tool: &Tool, result: &Value) -> usize {
 impl Harness {
     /// Fails only when no further script could run either.
     pub async fn run_script(&self, mode: Mode, block: &Block, stop: &CancellationToken) -> Result<Outcome> {
-        let (expectations, allowance, chatted, is_chatting, withdrawal) = Default::default();
-        let step = Step { harness: self, stop, expectations, allowance, chatted, is_chatting, withdrawal };
+        let (expectations, reached, pictures, allowance, chatted, is_chatting, withdrawal) = Default::default();
+        let step =
+            Step { harness: self, stop, expectations, reached, pictures, allowance, chatted, is_chatting, withdrawal };
+        let (said, script) = (|status, text| Outcome::said(status, text, &self.redactor), prepare(block));
+        let mut outcome = if mode == Mode::Scripting && block.is_for_host() {
+            said(Status::Refused, "Host scripts are refused in this mode. Use an app-script block.")
+        } else if !block.is_closed {
+            said(Status::Refused, "The block was never closed, so it was not run. Send a shorter one.")
+        } else {
+            self.outcome_of(self.dispatch(mode, &script, &step).await, &step).await?
+        };
+        if let Some(why) = step.withdrawal.take() {
+            return Err(Error::NotInDevelopment(why));
+        }
+        let (sites, reached) = (script.map(|script| script.sites).unwrap_or_default(), step.reached.take());
+        let unreached = sites::unreached(&sites, &reached, outcome.status == Status::Returned);
+        outcome.unreached = unreached.map(|site| self.described(&site.description)).collect();
+        // The script may have opened a slide since it stated them.
+        let again = |one: Expectation| Expectation { description: self.described(&one.description), ..one };
+        outcome.expectations = step.expectations.take().into_iter().map(again).collect();
+        Ok(outcome)
+    }
+
+    /// The outcome of a saved step that is not run again.
+    pub fn pass_over(&self, block: &Block, saved: &Outcome) -> Outcome {
+        let sites = prepare(block).map(|script| script.sites).unwrap_or_default();
+        let unreached = sites.iter().map(|site| self.described(&site.description)).collect();
+        Outcome { unreached, ..Outcome::said(saved.status, &saved.text, &self.redactor) }
+    }
+
+    fn described(&self, description: &str) -> String {
+        cut(&self.redactor.redact(description), LONGEST_DESCRIPTION)
+    }
+
+    async fn dispatch(
+        &self,
+        mode: Mode,
+        script: &std::result::Result<Script, String>,
+        step: &Step<'_>,
+    ) -> Result<Ending> {
+        let (page, code) = (self.guard().await?, &script.as_ref().map_err(String::clone)?.code);
+        self.update_redaction().await?;
+        let sign_ins = self.redactor.sign_ins_requested();
+        let mut ending = match mode {
+            Mode::Host => self.run_in_page(&page, code, step).await,
+            Mode::Scripting if self.server.is_xopat() => self.run_in_xopat(&page, code, step).await,
+            Mode::Scripting => self.run_in_sandbox(code.clone(), step).await,
+        }?;
+        let updated = self.update_redaction().await;
+        if matches!(ending, Ending::Returned(_) | Ending::Threw(_)) {
+            updated?;
+        }
+        match &mut ending {
+            Ending::Returned(_) | Ending::Threw(_) if self.redactor.sign_ins_requested() > sign_ins => {
+                ending =
+                    Ending::Threw(format!("The result is withheld, since the page fetched a file that is {SIGN_IN}."));
+            }
+            Ending::Returned(Some(value)) if mode == Mode::Host && self.redactor.withholds_patient_data() => {
+                step.drop_own_pictures(value);
+            }
+            _ => {}
+        }
+        Ok(ending)
+    }
+
+    async fn outcome_of(&self, ending: Result<Ending>, step: &Step<'_>) -> Result<Outcome> {
         let said = |status, text: &str| Outcome::said(status, text, &self.redactor);
-        if mode == Mode::Scripting && block.is_for_host() {
-            return Ok(said(Status::Refused, "Host scripts are refused in this mode. Use an app-script block."));
-        }
-        if !block.is_closed {
-            return Ok(said(Status::Refused, "The block was never closed, so it was not run. Send a shorter one."));
-        }
-        let outcome = match self.dispatch(mode, block, &step).await {
+        Ok(match ending {
             Ok(Ending::Returned(Some(value))) => Outcome::returned(value, step.allowance.get(), &self.redactor),
             Ok(Ending::Returned(None)) => said(Status::Returned, "The script returned nothing."),
             Ok(Ending::Threw(error)) | Err(Error::Failed(error)) => said(Status::Threw, &error),
             Ok(Ending::Navigated) => said(
                 Status::Navigated,
-                "The page loaded a new document, which ended the script there. Any `expect` after that did not run; state it in the next step.",
+                "The page loaded a new document, which ended the script there. Any `expect` after that did not run; state it in the next step, in the same words.",
             ),
             Ok(Ending::Stopped) => said(Status::Stopped, "Stopped by user."),
             Ok(Ending::TimedOut) => said(
@@ -149,19 +239,6 @@ impl Harness {
                 self.navigate(None).await?;
                 said(status, &format!("{}. The app was opened again.", error.to_string().trim_end_matches('.')))
             }
-        };
-        match step.withdrawal.take() {
-            Some(why) => Err(Error::NotInDevelopment(why)),
-            None => Ok(Outcome { expectations: step.expectations.take(), ..outcome }),
-        }
-    }
-
-    async fn dispatch(&self, mode: Mode, block: &Block, step: &Step<'_>) -> Result<Ending> {
-        let (page, code) = (self.guard().await?, prepare(block)?);
-        match mode {
-            Mode::Host => self.run_in_page(&page, &code, step).await,
-            Mode::Scripting if self.server.is_xopat() => self.run_in_xopat(&page, &code, step).await,
-            Mode::Scripting => self.run_in_sandbox(code, step).await,
-        }
+        })
     }
 }

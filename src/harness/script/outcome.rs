@@ -1,7 +1,7 @@
 //! What a script came to, cut to what a model should be sent.
 
+use crate::harness::redaction::Redaction;
 use crate::llm::Image;
-use crate::secret::Redactor;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -43,24 +43,33 @@ pub struct Outcome {
     pub text: String,
     #[serde(default)]
     pub expectations: Vec<Expectation>,
+    /// The description of each `expect` that the script should have reached, and did not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub unreached: Vec<String>,
     #[serde(default)]
     pub images: Vec<Image>,
 }
 
 struct Cutter<'a> {
-    redactor: &'a Redactor,
+    redactor: &'a Redaction,
     characters: usize,
     items: usize,
     images: Vec<Image>,
 }
 
 impl Outcome {
-    pub fn said(status: Status, text: &str, redactor: &Redactor) -> Self {
-        Self { status, text: cut(&redactor.redact(text), CHARACTERS), expectations: Vec::new(), images: Vec::new() }
+    pub fn said(status: Status, text: &str, redactor: &Redaction) -> Self {
+        Self {
+            status,
+            text: cut(&redactor.redact(text), CHARACTERS),
+            expectations: Vec::new(),
+            unreached: Vec::new(),
+            images: Vec::new(),
+        }
     }
 
     /// `allowance` is the size of what budgeted tools gave the script.
-    pub fn returned(value: Value, allowance: usize, redactor: &Redactor) -> Self {
+    pub fn returned(value: Value, allowance: usize, redactor: &Redaction) -> Self {
         let (characters, items) = (CHARACTERS + allowance.min(MOST_ALLOWANCE), if allowance > 0 { 500 } else { ITEMS });
         let mut cutter = Cutter { redactor, characters, items, images: Vec::new() };
         let text = match cutter.cut(value, 0) {
@@ -70,11 +79,15 @@ impl Outcome {
                 cut(&if indented.len() > CHARACTERS { value.to_string() } else { indented }, characters)
             }
         };
-        Self { status: Status::Returned, text, expectations: Vec::new(), images: cutter.images }
+        Self { status: Status::Returned, text, expectations: Vec::new(), unreached: Vec::new(), images: cutter.images }
     }
 
     pub fn has_worked(&self) -> bool {
         matches!(self.status, Status::Returned | Status::Navigated)
+    }
+
+    pub fn first_line(&self) -> &str {
+        self.text.lines().next().unwrap_or_default()
     }
 
     pub fn broken(&self) -> impl Iterator<Item = &Expectation> {
@@ -87,7 +100,10 @@ impl Outcome {
             |one: &Expectation| format!("{}: {}\n", if one.held { "Held" } else { "DID NOT HOLD" }, one.description);
         let mut expectations: Vec<_> = self.expectations.iter().collect();
         expectations.sort_by_key(|expectation| expectation.held);
-        let listed = cut(expectations.into_iter().map(line).collect::<String>().trim_end(), CHARACTERS / 2);
+        let (broken, held) = expectations.split_at(self.broken().count());
+        let unreached = self.unreached.iter().map(|description| format!("NEVER RAN: {description}\n"));
+        let lines = broken.iter().copied().map(line).chain(unreached).chain(held.iter().copied().map(line));
+        let listed = cut(lines.collect::<String>().trim_end(), CHARACTERS / 2);
         format!("{listed}\n{}", self.text).trim().to_owned()
     }
 }
@@ -159,7 +175,7 @@ mod tests {
     use serde_json::json;
 
     fn text(value: Value, allowance: usize) -> String {
-        Outcome::returned(value, allowance, &Redactor::default()).text
+        Outcome::returned(value, allowance, &Redaction::default()).text
     }
 
     #[test]
@@ -186,7 +202,7 @@ mod tests {
 
     #[test]
     fn an_image_at_any_depth_becomes_an_attachment() {
-        let outcome = Outcome::returned(json!({ "a": ["data:image/png;base64,iVBO"] }), 0, &Redactor::default());
+        let outcome = Outcome::returned(json!({ "a": ["data:image/png;base64,iVBO"] }), 0, &Redaction::default());
         assert!(outcome.text.contains("[image 1, attached]") && outcome.images[0].base64 == "iVBO");
     }
 }

@@ -21,7 +21,7 @@ async function runInSandbox(leave, namespaces, script) {
           : undefined,
     });
   Object.assign(globalThis, Object.fromEntries([...namespaces, "console"].map((name) => [name, proxy(name)])), {
-    expect: expecting((description, held) => call("", "expect", { description, held })),
+    expect: expecting((stated) => call("", "expect", stated)),
   });
   return JSON.stringify(await ending(script));
 }

@@ -1,6 +1,7 @@
 //! Turns a block into the body of an async function: checks its syntax and strips its types. Every line keeps its number.
 
 use super::Block;
+use super::sites::{self, Site};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     ArrowFunctionExpression, BindingPattern, CallExpression, Class, ClassElement, Declaration, Expression,
@@ -24,7 +25,12 @@ const ONCE_SYNCHRONOUS: [&str; 3] = ["getConsoleLogs", "inspectRuntime", "inspec
 static TOKEN: LazyLock<Regex> = crate::pattern!(r"\w+|\S");
 static MODIFIER: LazyLock<Regex> = crate::pattern!(r"\b(public|private|protected|readonly|override|abstract)\s");
 
-pub fn prepare(block: &Block) -> Result<String, String> {
+pub struct Script {
+    pub code: String,
+    pub sites: Vec<Site>,
+}
+
+pub fn prepare(block: &Block) -> Result<Script, String> {
     if block.code.len() > LONGEST_SCRIPT {
         return Err(format!("The script is longer than {LONGEST_SCRIPT} characters. Take smaller steps."));
     }
@@ -46,7 +52,7 @@ pub fn prepare(block: &Block) -> Result<String, String> {
     })
 }
 
-fn rewrite(code: &str, kind: SourceType) -> Result<String, String> {
+fn rewrite(code: &str, kind: SourceType) -> Result<Script, String> {
     let allocator = Allocator::default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(&allocator, code, kind).with_options(options).parse();
@@ -64,11 +70,15 @@ fn rewrite(code: &str, kind: SourceType) -> Result<String, String> {
         ));
     }
     edits.return_last_expression(&parsed.program);
-    edits.insertions.sort_by_key(|(at, _)| *at);
-    for (at, text) in edits.insertions.into_iter().rev() {
+    let sites = sites::find(&parsed.program);
+    let numbers = sites.iter().enumerate().map(|(number, site)| (site.name_end, format!(".at({number})")));
+    let mut insertions: Vec<_> =
+        edits.insertions.into_iter().map(|(at, text)| (at, text.into())).chain(numbers).collect();
+    insertions.sort_by_key(|(at, _)| *at);
+    for (at, text) in insertions.into_iter().rev() {
         edits.code.splice(at as usize..at as usize, text.bytes());
     }
-    Ok(String::from_utf8_lossy(&edits.code).into_owned())
+    Ok(Script { code: String::from_utf8_lossy(&edits.code).into_owned(), sites })
 }
 
 struct Edits {
@@ -276,7 +286,7 @@ mod tests {
     use proptest::prelude::*;
 
     fn squeezed(tag: &str, code: &str) -> String {
-        prepare(&Block::new(tag, code)).map_or_else(|why| why, |code| code.split_whitespace().collect())
+        prepare(&Block::new(tag, code)).map_or_else(|why| why, |script| script.code.split_whitespace().collect())
     }
 
     #[test]
@@ -327,7 +337,7 @@ mod tests {
         fn what_comes_out_has_as_many_lines(words in prop::collection::vec(prop::sample::select(&["a", "é", ": T", "!", "?", "(", ")", "=>", " as T", "\n", "let ", "=", "inspectDom()", "<T>", ","][..]), 1..8)) {
             let code = words.concat();
             if let Ok(plain) = prepare(&Block::new("ts", &code)) {
-                prop_assert_eq!(plain.matches('\n').count(), code.matches('\n').count());
+                prop_assert_eq!(plain.code.matches('\n').count(), code.matches('\n').count());
             }
         }
     }

@@ -1,28 +1,59 @@
-// Lends namespaces in xOpat's scripting manager. It keeps grants in memory only, so none outlives the page.
+// Runs scripts in xOpat's sandbox with the namespaces that we lend, and no others. xOpat grants every namespace when it
+// registers, so its own flags say nothing of the user's consent. They are in memory only, and are put back afterwards.
 
-/** @type {any} */
-const scripting = /** @type {any} */ (window).APPLICATION_CONTEXT?.Scripting;
-const WORKER = "chatbot-tester";
-/** @type {string[]} */
-const lent = [];
+const app = /** @type {any} */ (window);
+const scripting = app.APPLICATION_CONTEXT?.Scripting;
+/** The id of our context and of its worker. */
+const OURS = "chatbot-tester";
+const MOST_HELD = 1000;
+/** @type {(() => void)[]} */
+const undoings = [];
+/** @type {Stated[]} */
+const stated = [];
 
 /** @param {string[]} names */
-function lend(names) {
+function lendOnly(names) {
   /** @type {{ namespace: string }[]} */
   const granted = scripting.getAllowedApiManifest().namespaces;
-  for (const name of names.filter((name) => !granted.some(({ namespace }) => namespace === name))) {
-    lent.push(name);
-    scripting.grantNamespaceConsent(name, true);
+  for (const name of Object.keys(scripting.getNamespaceConsentEntries())) {
+    const [isLent, wasGranted] = [names.includes(name), granted.some(({ namespace }) => namespace === name)];
+    if (isLent !== wasGranted) {
+      undoings.push(() => scripting.grantNamespaceConsent(name, wasGranted));
+      scripting.grantNamespaceConsent(name, isLent);
+    }
+    if (isLent) continue;
+    // Revoking a namespace only hides it from the manifest. A method answers for as long as its own flag is set.
+    for (const [method, flag] of Object.entries(scripting.namespaces[name])) {
+      if (flag !== true || method === "sensitive") continue;
+      undoings.push(() => scripting.setConsent(name, method, true));
+      scripting.setConsent(name, method, false);
+    }
   }
 }
 
-function giveBack() {
-  for (const name of lent.splice(0)) scripting.grantNamespaceConsent(name, false);
+/** A viewer's id is made from its slide's path, so scripts know it by its place. @param {boolean} isAnonymous */
+function aliases(isAnonymous) {
+  /** @returns {string[]} */
+  const ids = () => (app.VIEWER_MANAGER?.viewers ?? []).map((/** @type {any} */ viewer) => viewer.uniqueId);
+  /** @param {string} id */
+  const handleOf = (id) => (ids().includes(id) ? `viewer-${ids().indexOf(id) + 1}` : "[patient data]");
+  /** @param {string} handle */
+  const toInternal = (handle) => ids().find((id) => handleOf(id) === handle) ?? handle;
+  return isAnonymous ? { toInternal, toPresented: handleOf, presentName: handleOf } : { toInternal };
 }
 
-/** @param {{ task: "list" | "manifest" | "execute" | "abort", names: string[], source: string }} order */
-async function main({ task, names, source }) {
+/** @param {Stated} expectation */
+function note(expectation) {
+  if (stated.length < (expectation.held && expectation.site === null ? MOST_HELD : 5 * MOST_HELD)) {
+    stated.push(expectation);
+  }
+}
+
+/** @param {{ task: "list" | "manifest" | "execute" | "abort", names: string[], source: string, isAnonymous: boolean }} order */
+async function main({ task, names, source, isAnonymous }) {
   if (!scripting) throw new Error("the page has no APPLICATION_CONTEXT.Scripting yet");
+  // A namespace that registered after we had looked would be granted.
+  if (task !== "abort") await scripting.initialize();
   if (task === "list") {
     /** @type {[string, { description?: string, sensitive?: boolean }][]} */
     const entries = Object.entries(scripting.getNamespaceConsentEntries());
@@ -33,11 +64,17 @@ async function main({ task, names, source }) {
     }));
   }
   try {
-    if (task === "abort") return scripting.getContext().abortScript?.(WORKER);
-    lend(names);
+    const context = scripting.getContext(OURS);
+    if (task === "abort") {
+      context.abortScript(OURS);
+      return { stated };
+    }
+    lendOnly(names);
     if (task === "manifest") return scripting.getAllowedApiManifest().namespaces;
-    return await scripting.getContext().executeScript(source, { workerId: WORKER });
+    context.setViewerIdAlias(aliases(isAnonymous));
+    const done = context.executeScript(source, { workerId: OURS, onProgress: note });
+    return { stated, ending: await done.catch((/** @type {unknown} */ error) => ({ error: worded(error) })) };
   } finally {
-    giveBack();
+    for (const undo of undoings.splice(0)) undo();
   }
 }

@@ -2,7 +2,7 @@
 
 use super::Arguments;
 use crate::harness::Harness;
-use crate::harness::workspace::{Budget, Files};
+use crate::harness::workspace::{Budget, Files, Workspace};
 use serde_json::{Value, json};
 
 pub const USUAL_TOTAL: usize = 24_000;
@@ -16,21 +16,19 @@ const INSTRUCTIONS: [&str; 2] = [
     "A file that was cut goes on at its nextOffset.",
 ];
 
-impl Harness {
+impl Workspace {
     /// Guidelines come first and the READMEs of folders last, since the budget may run out.
-    pub fn seed_files(&self, with_readmes: bool, with_sources: bool, more: Vec<String>, budget: Budget) -> Files {
-        let listed = |folder: &str| self.workspace.list(folder).unwrap_or_default().into_iter().map(|entry| entry.path);
+    pub fn seed_paths(&self, with_readmes: bool, sources: Option<&Vec<String>>) -> Vec<String> {
+        let listed = |folder: &str| self.list(folder).unwrap_or_default().into_iter().map(|entry| entry.path);
         let is_readme =
             |path: &String| path.rsplit('/').next().is_some_and(|name| name.to_lowercase().starts_with("readme"));
-        let present = |names: Vec<&str>| {
-            names.into_iter().filter(|name| self.workspace.has(name)).map(str::to_owned).collect::<Vec<_>>()
-        };
-        let mut paths = more;
+        let present =
+            |names: Vec<&str>| names.into_iter().filter(|name| self.has(name)).map(str::to_owned).collect::<Vec<_>>();
+        let mut paths = Vec::new();
         if with_readmes {
             paths.extend(present(GUIDELINES.into()).into_iter().chain(listed("").filter(is_readme)));
         }
-        if with_sources {
-            let sources = &self.settings.sources;
+        if let Some(sources) = sources {
             paths.extend(if sources.is_empty() {
                 present(ENTRY_POINTS.split_whitespace().collect())
             } else {
@@ -40,7 +38,14 @@ impl Harness {
         if with_readmes {
             paths.extend(listed("").take(MOST_PATHS).flat_map(|folder| listed(&folder)).filter(is_readme));
         }
-        self.workspace.read(&paths, budget, &self.redactor)
+        paths
+    }
+}
+
+impl Harness {
+    pub fn seed_files(&self, with_readmes: bool, with_sources: bool, more: Vec<String>, budget: Budget) -> Files {
+        let paths = [more, self.workspace.seed_paths(with_readmes, with_sources.then_some(&self.settings.sources))];
+        self.workspace.read(&paths.concat(), budget, &self.redactor.of_secrets())
     }
 
     fn budget(&self, arguments: &Arguments) -> Budget {
@@ -63,8 +68,11 @@ impl Harness {
     }
 
     pub(super) fn read_files(&self, arguments: &Arguments) -> Result<Value, String> {
-        let mut result =
-            json!(self.workspace.read(&paths(arguments, "paths")?, self.budget(arguments), &self.redactor));
+        let mut result = json!(self.workspace.read(
+            &paths(arguments, "paths")?,
+            self.budget(arguments),
+            &self.redactor.of_secrets()
+        ));
         result["devMode"] = true.into();
         Ok(result)
     }
@@ -79,7 +87,8 @@ impl Harness {
 
     pub(super) fn search(&self, arguments: &Arguments) -> Result<Value, String> {
         let (words, path) = (arguments.text("text").unwrap_or_default(), arguments.text("path").unwrap_or_default());
-        let found = self.workspace.search(words, path, arguments.number("limit", 50, 1..=200), &self.redactor);
+        let found =
+            self.workspace.search(words, path, arguments.number("limit", 50, 1..=200), &self.redactor.of_secrets());
         let (lines, truncated) = found.map_err(|why| format!("{path:?}: {why}"))?;
         Ok(json!({ "lines": lines, "truncated": truncated }))
     }

@@ -87,7 +87,13 @@ impl Harness {
         let pick = |exchange: &Exchange| {
             let has_failed = exchange.error.is_some() || exchange.status.is_some_and(|status| status >= 400);
             let mut entry = (has_failed || arguments.flag("failedOnly") != Some(true)).then(|| json!(exchange))?;
-            self.redactor.redact_json(&mut entry, &[]);
+            // A slide server's answers name patients in any form, also those of slides that are not open.
+            for body in ["requestBody", "responseBody"].into_iter().filter(|_| self.redactor.withholds_patient_data()) {
+                if let Some(body) = entry.get_mut(body) {
+                    *body = "[withheld without the grant of `patient`]".into();
+                }
+            }
+            self.redactor.redact_json(&mut entry);
             Some(entry).filter(|entry| entry["url"].as_str().is_some_and(|url| url.to_lowercase().contains(&sought)))
         };
         let most = arguments.number("limit", 50, 1..=500);

@@ -34,6 +34,9 @@ impl Harness {
     pub async fn call(&self, tool: &Tool, arguments: &Arguments) -> Result<Value> {
         // It is the way back to the app, so it asks only for the server's word.
         let page = &if tool.id == Id::Navigate { self.page() } else { self.guard().await? };
+        if tool.id != Id::Navigate {
+            self.update_redaction().await?;
+        }
         let text = |name| arguments.text(name).unwrap_or_default();
         let target = (text("target"), arguments.number("index", 0, 0..=999));
         let most_nodes = arguments.number("maxNodes", 30, 1..=100);
@@ -80,7 +83,10 @@ impl Harness {
                     format!("{}; helpers and later scripts work there until navigate() closes it", page.url()?).into();
             }
         }
-        self.redactor.redact_json(&mut result, &[]);
+        if tool.changes_the_page() || tool.id == Id::ReadText {
+            self.update_redaction().await?;
+        }
+        self.redactor.redact_json(&mut result);
         Ok(result)
     }
 
@@ -90,7 +96,8 @@ impl Harness {
 
     pub(super) async fn picture(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
         let _camera = self.camera.lock().await;
-        let png = widget::capture(page, &self.redactor, widget::Picture::Exact(part)).await?;
+        let redactor = self.redactor.for_pictures();
+        let png = self.without_labels(page, widget::capture(page, &redactor, widget::Picture::Exact(part))).await??;
         Ok(Image { media_type: "image/png".into(), base64: base64::engine::general_purpose::STANDARD.encode(png) })
     }
 

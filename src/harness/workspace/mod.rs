@@ -2,6 +2,7 @@
 
 mod policy;
 mod secrets;
+pub mod sign_in;
 #[cfg(test)]
 mod tests;
 
@@ -145,20 +146,27 @@ impl Workspace {
 
     fn text(&self, path: &Path, policy: &mut Policy, redactor: &Redactor) -> Result<String, String> {
         let real = self.resolve(path, false, policy)?;
-        let mut bytes = Vec::new();
-        let read = self.folder.metadata(&real).and_then(|facts| match facts.len() {
-            // Opening a pipe would wait for ever.
-            _ if !facts.is_file() => Err(std::io::Error::other("not a file")),
-            size if size > LARGEST_FILE => Err(std::io::Error::other("larger than 4 MB")),
-            _ => self.folder.open(&real)?.take(LARGEST_FILE).read_to_end(&mut bytes),
-        });
-        read.map_err(|error| error.to_string())?;
-        let text = crate::case::decode_lossy(&bytes);
+        if self.folder.metadata(&real).is_ok_and(|facts| facts.len() > LARGEST_FILE) {
+            return Err("larger than 4 MB".into());
+        }
+        let text = self.start_of(&real).map_err(|error| error.to_string())?;
         match text {
             _ if text.contains('\0') => Err("not text".into()),
             _ if PRIVATE_KEY.is_match(&text) => Err("not readable: it holds a private key".into()),
+            _ if !sign_in::values_in(&text).is_empty() => Err(SIGN_IN.into()),
             _ => Ok(redactor.redact(&text)),
         }
+    }
+
+    /// Up to `LARGEST_FILE` bytes, whatever the policy says.
+    fn start_of(&self, path: &Path) -> std::io::Result<String> {
+        // Opening a pipe would wait for ever.
+        if !self.folder.metadata(path)?.is_file() {
+            return Err(std::io::Error::other("not a file"));
+        }
+        let mut bytes = Vec::new();
+        self.folder.open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        Ok(crate::case::decode_lossy(&bytes))
     }
 
     pub fn read(&self, paths: &[String], budget: Budget, redactor: &Redactor) -> Files {
@@ -231,6 +239,7 @@ impl Workspace {
     }
 }
 
+pub const SIGN_IN: &str = "not readable: it holds a saved sign-in";
 const OUTSIDE: &str = "not readable: it leads out of the workspace";
 
 fn shown(path: &Path) -> String {

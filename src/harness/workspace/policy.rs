@@ -7,6 +7,9 @@ use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+/// Folders that are not the app's own source.
+pub const ASIDE: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
+
 static SECRET_NAME: LazyLock<Regex> = crate::pattern!(
     r"(?ix)^(
         \.env(rc|[._-].*)? | .*\.env | \.dev\.vars | \.(npmrc|netrc|pypirc|pgpass|htpasswd|git-credentials) | \.(ssh|aws|gnupg|kube|docker)
@@ -37,7 +40,7 @@ impl<'a> Policy<'a> {
             return Some("it may hold secrets");
         }
         let root = self.roots.iter().filter(|root| path.starts_with(root)).map(|root| root.iter().count()).max();
-        let is_aside = |name: &String| [".git", "node_modules", ".venv", "__pycache__"].contains(&name.as_str());
+        let is_aside = |name: &String| ASIDE.contains(&name.as_str());
         if names.iter().skip(root.unwrap_or_default()).any(is_aside) || names.iter().any(|name| name == ".git") {
             return Some("it is not the app's own source");
         }

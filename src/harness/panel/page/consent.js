@@ -14,7 +14,10 @@ function row({ name, description, standing, isLent }) {
   const sensitive = standing === "sensitive";
   const box = Object.assign(make("input", ""), { type: "checkbox", name, checked: isLent, disabled: !sensitive });
   const mark = make("span", sensitive ? "bad" : "", standing);
-  return make("li", "", make("label", "", box, make("code", "", name), mark), make("p", "", description ?? ""));
+  const item = make("li", "", make("label", "", box, make("code", "", name), mark), make("p", "", description ?? ""));
+  // A host script needs no other grant, so any other box would promise what it cannot keep.
+  item.hidden = byId("mode", HTMLSelectElement).value === "host" && name !== "patient";
+  return item;
 }
 
 async function draw() {

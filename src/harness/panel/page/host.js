@@ -5,7 +5,8 @@ import { complain } from "./elements.js";
 /** Throws the program's own words when it refuses. @param {string} route @param {unknown} [body] @returns {Promise<any>} */
 export async function ask(route, body) {
   const sending = { method: "POST", headers: { "content-type": "application/json" }, body: JSON.stringify(body) };
-  const response = await fetch(route, body === undefined ? {} : sending);
+  // A change of the controls must arrive even if the page is reloaded at once.
+  const response = await fetch(route, body === undefined ? {} : { ...sending, keepalive: route === "controls" });
   const text = await response.text();
   if (!response.ok) throw new Error(text);
   return text ? JSON.parse(text) : null;

@@ -9,7 +9,7 @@ import { addEntry, markdown } from "./transcript.js";
 /** @type {Record<string, string>} */
 const ENDINGS = {
   finished: "Finished.",
-  step_limit: "Finished at the step limit.",
+  step_limit: "Ended at the step limit.",
   stopped: "Stopped by user.",
   not_in_development: "The server no longer reports development mode.",
   failed: "The run could not go on.",
@@ -55,11 +55,18 @@ async function refresh() {
   });
   Object.assign(seen, { revision: next.revision, number: next.number, entries: seen.entries + next.entries.length });
   board = { ...next, isEmpty: seen.entries === 0 };
-  const broken = next.failures ? ` Expectations that did not hold: ${next.failures}.` : "";
-  status.textContent = next.isBusy ? next.phase || "Working" : (ENDINGS[next.status] ?? "Ready.") + broken;
+  const failure = next.failure ? ` ${next.failure.slice(0, 120).replace(/\.$/, "")}.` : "";
+  const verdict = next.broken ? ` Expectations that did not hold: ${next.broken}.` : failure;
+  status.textContent = next.isBusy ? next.phase || "Working" : (ENDINGS[next.status] ?? "Ready.") + verdict;
   byId("welcome", HTMLElement).hidden = !board.isEmpty;
-  byId("open-consent", HTMLElement).hidden = next.mode !== "scripting";
+  byId("open-consent", HTMLElement).hidden = next.mode !== "scripting" && !hasPatientData;
   enable();
+}
+
+function chosen() {
+  const ticked = Object.fromEntries(Object.entries(ticks).map(([name, box]) => [name, box.checked]));
+  const limit = steps.validity.valid ? steps.valueAsNumber : controls.steps;
+  return { model: `${provider.value}/${model.value.trim()}`, steps: limit, ...ticked };
 }
 
 /** @param {SubmitEvent} event */
@@ -72,9 +79,7 @@ async function run(event) {
   }
   isSending = true;
   enable();
-  const ticked = Object.fromEntries(Object.entries(ticks).map(([name, box]) => [name, box.checked]));
-  const chosen = `${provider.value}/${model.value.trim()}`;
-  if (await order("run", { prompt: prompt.value, model: chosen, steps: steps.valueAsNumber, ...ticked })) {
+  if (await order("run", { prompt: prompt.value, ...chosen() })) {
     [lastPrompt, prompt.value, scroller.scrollTop] = [prompt.value, "", scroller.scrollHeight];
   }
   isSending = false;
@@ -100,9 +105,9 @@ function onKey(event) {
   event.preventDefault();
 }
 
-/** @param {string[]} providers @param {string[]} offered each as vendor/model */
-function offerModels(providers, offered) {
-  const pairs = offered.map((name) => name.trim().split(/\/(.*)/));
+/** @param {string[]} providers @param {string[]} offered each as vendor/model @param {string} current */
+function offerModels(providers, offered, current) {
+  const [[vendor, name], ...pairs] = [current, ...offered].map((name) => name.trim().split(/\/(.*)/));
   const names = new Set([...pairs.map(([vendor]) => vendor), ...providers]);
   provider.append(...[...names].map((name) => new Option(name)));
   const suggest = () => {
@@ -111,7 +116,9 @@ function offerModels(providers, offered) {
     model.value = own[0] ?? "";
   };
   provider.onchange = suggest;
+  if (vendor) provider.value = vendor;
   suggest();
+  model.value = name ?? "";
 }
 
 function switchTheme() {
@@ -133,10 +140,15 @@ for (const suggestion of byId("welcome", HTMLElement).querySelectorAll("button")
   };
 }
 enable();
-const { providers, models, choices, mostSteps } = await ask("setup");
-offerModels(providers, models);
-for (const [name, box] of Object.entries(ticks)) box.checked = choices[name];
-[steps.value, steps.max] = [choices.steps, mostSteps];
+prompt.value ||= sessionStorage.getItem(location.pathname) ?? "";
+addEventListener("pagehide", () => sessionStorage.setItem(location.pathname, prompt.value));
+const { providers, models, controls, mostSteps, hasPatientData } = await ask("setup");
+offerModels(providers, models, controls.model);
+for (const [name, box] of Object.entries(ticks)) box.checked = controls[name];
+[steps.value, steps.max] = [controls.steps, mostSteps];
+const keep = () => order("controls", chosen());
+for (const control of [provider, ...Object.values(ticks)]) control.addEventListener("change", keep);
+for (const field of [model, steps]) field.addEventListener("input", keep);
 startAppPane();
 startConsent();
 repeat(50, refresh);

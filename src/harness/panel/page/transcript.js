@@ -10,6 +10,7 @@ import { make } from "./elements.js";
  * @property {string} script
  * @property {"returned" | "navigated" | "threw" | "refused" | "stopped"} status
  * @property {{ description: string, held: boolean }[]} expectations
+ * @property {string[]} [unreached]
  * @property {{ media_type: string, base64: string }[]} [images]
  */
 
@@ -59,11 +60,13 @@ const folded = (className, title, ...content) => make("details", className, make
 
 /** @param {Entry} entry @param {number} number */
 function step(entry, number) {
-  const { script, status, text, expectations } = entry;
-  const isBad = status === "threw" || status === "refused" || expectations.some(({ held }) => !held);
+  const { script, status, text, expectations, unreached = [] } = entry;
+  const isBad =
+    !["returned", "navigated"].includes(status) || unreached.length || expectations.some(({ held }) => !held);
   const checks = expectations.map(({ description, held }) =>
     make("li", held ? "good" : "bad", make("b", "", held ? "✓ Held" : "✗ Did not hold"), " ", description),
   );
+  checks.push(...unreached.map((description) => make("li", "bad", make("b", "", "✗ Never ran"), " ", description)));
   const result = folded("result", `Result, ${text.length.toLocaleString("en")} characters`, make("pre", "", text));
   result.open = text.length < SHORT_RESULT || status !== "returned";
   const title = make("h3", "", `Step ${number}`, make("span", "", STATUS[status]));
