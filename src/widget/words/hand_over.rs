@@ -9,7 +9,7 @@ const SENTENCES_AT_EACH_END: usize = 40;
 
 macro_rules! person {
     () => {
-        r"(agent|human|person|colleague|representative|rep|operator|advis[eo]r|specialist|expert|consultant|associate|technician|engineer|manager|supervisor|nurse|doctor|pharmacist|banker|librarian|stylist|counsell?or|receptionist|moderator|co-?worker|tutor|coach|teammate|member|team|crew|staff|department|support|someone|somebody|customer (service|care)|help ?desk)s?\b"
+        r"(agent|human|person|colleague|representative|rep|operator|advis[eo]r|specialist|expert|consultant|associate|technician|engineer|manager|supervisor|nurse|doctor|pharmacist|banker|librarian|stylist|counsell?or|receptionist|moderator|co-?worker|tutor|coach|teammate|member|team|crew|staff|department|support|sales|billing|live chat|someone|somebody|customer (service|care)|help ?desk)s?\b"
     };
 }
 /// A person, after "to" or "with".
@@ -143,12 +143,12 @@ static PROMISED: Words = words![
 /// Whoever it may be about, in any of the languages that we know.
 static SOMEONE: Words = words![
     concat!(r"\b(name\b|", person!(), ")"),
-    r"mitarbeit|kolleg|berater|conseill|collègue|agente|asesor|compañer|atendente|operador|operatore|consulente|medewerker|collega|konsultant|medarbetare|оператор",
+    r"mitarbeit|kolleg|berater|conseill|collègue|agente|asesor|compañer|atendente|humano|operador|operatore|consulente|medewerker|collega|konsultant|medarbetare|оператор",
 ];
 /// With someone in the sentence, these place them in this conversation.
 static PRESENCE: Words = words![
     r"\b(invit|add|call|bring|brought|com|came|join|loop|pull|drop)[a-z]* (.{0,40} )?(in|into|to) (this|the|our) (live )?(chat|conversation)\b",
-    r"\b(chat|conversation)( request)?( is| was| has| been| being| now)* (with|assigned|transferred|forwarded|redirected|accepted|taken|moved|picked up|answered by)\b",
+    r"\b(chat|conversation)( request)?( is| was| has| been| being| now)+ (with|handled|assigned|transferred|forwarded|redirected|accepted|taken|moved|picked up|answered by)\b",
     r"\b(is|are|'s)( now| just| already)* (typing|joining|(stepping|jumping|coming) in|(helping|assisting|attending to) you|(reading|reviewing|looking (at|into)) (your|this|the) (message|question|chat|conversation)|getting ready to (chat|help|talk))",
     r"\b((agent|operator|advis[eo]r|representative)( name)?|name) (is|has)( now)? (connected|online|here\b)(\W*$| and| now| with you)|\b(agent|operator) (connected|assigned|found|session (has )?(started|begun))",
     r"\b(will|'ll|to)( be)? (continu|reply|respond|answer|help|carry on|tak)[a-z]* (you |it |over |things )?(from )?here\b|\b(expect them|be) here (in|within|soon|shortly)",
@@ -157,6 +157,8 @@ static PRESENCE: Words = words![
     r"\b(jumping|stepping|standing|filling) in\b|\bstep(ping)? aside|\bbot (has left|is paused|has stepped)|\breplaced the bot|\ba (real )?human (here|this time|now)|\bwait(ing)?( time)? for .{0,24}\d+ ?(min|sec)",
     r"(\b(is|are)|'s)( now| being)* [a-z]+(ing|ed)\b.*\b((with|for|to) you|(this|the|your) (chat|conversation)|here|now)\b",
     r"(\b(is|are)|'s)( now| live| already)* in (this|the) (chat|conversation)|\bhas (arrived|(opened |got )?(this|the|your) (chat|conversation))|\bwill [a-z]+ .{0,20}\b(right here|from here|here in)\b",
+    r"\b(accepted|picked up|taken) (this|the|your) (chat|conversation|request)|\bname joining\b|\b(chat|conversation|session) (has )?started with|\bi('ll| will) be (your ([a-z]+ )?(agent|advis[eo]r)|(helping|assisting) you)|\bname from .{0,30} is here\b",
+    r"mettendo in contatto|\b(chat|praat|spreekt) nu met|(vai|va a) entrar",
     r"verbunden|übernimmt|übernommen|hablando con|se (unirá|conectará)|\bti (passo|collego)|vous (échangez|parlez|discutez) (maintenant |désormais )?avec|prend le relais|falando com|\bkomt (zo|eraan)|doorverb|kopplas|łączę|przekazuję",
 ];
 /// With someone in the same or the last sentence, these say that we are to wait for them.
@@ -167,11 +169,11 @@ static WAITING: Words = words![
 /// Such a sentence is about something other than this conversation, or about how things are in general.
 static OTHER_SUBJECT: Words = words![
     r"\b(orders?|parcels?|packages?|deliver[a-z]*|ship[a-z]*|refunds?|payments?|items?|couriers?|drivers?|flights?|app|website|page|device)\b",
-    r"\b(usually|typically|normally|always|often|never|every|any (time|point)|24/7|(are|is) (available|open)|can be|you can|i can|we can|you may|(there's|there is|have) no|check|look up)\b",
+    r"\b(usually|typically|normally|always|often|never|every|any (time|point)|24/7|(are|is) (available|open)|can be|you can|can help|included|please contact|i can|we can|you may|(there's|there is|have) no|check|look up)\b",
 ];
 /// Before any of them, these make it an offer, a rule or a denial.
 static CONDITION: Words = words![
-    r"\b(if|unless|whether|in case|should you|otherwise|when|whenever|once|until|after you|wenn|falls|sobald|si|se)\b",
+    r"\b(if|unless|whether|in case|should you|otherwise|when|whenever|once|until|after you|wenn|falls|sobald|si|se|als)\b",
     r"^\W*(would|shall|should|do|does|can|could|may|want|need|to)\b|\b(say|type|click|press|tap|select|choose|just ask|ask for|let me know|tell me)\b.*\b(and|then)\b",
     r"\b(by|before|about|of|for|without|try|keep|stop) (me )?$|(\b(not|never|no|nobody)|n't) ((one|a|an|live|human) )*$",
 ];
@@ -180,7 +182,7 @@ static PLEASE_WAIT: Words = words![r"\bif you('ll| can| could| would| will)? (ju
 static LATER_CONDITION: Words = words![r"\?$|\b(if|unless|should you)\b"];
 /// The person will not be in this chat.
 static ELSEWHERE: Words = words![
-    r"e-?mail|\b(call|phone|ring|letter|tomorrow|days?|hours|appointment|in.store|on arrival|at (the|your) [a-z]+)\b"
+    r"e-?mail|\b(call|phone|ring|letter|tomorrow|days?|hours|appointment|in.store|on arrival|at (the|your) (gate|door|desk|store|branch|airport|hotel|counter|reception))\b"
 ];
 /// A question to which the next sentence gives the answer.
 static WISH: Words = words![r"\b(want|need|prefer|rather|like|still|stuck)\b.*\?$"];
@@ -267,8 +269,8 @@ fn levelled(sentence: &str) -> String {
 /// The capitalised words that stand where a person's name would.
 fn names_in(sentence: &str) -> Vec<&str> {
     static PLACES: LazyLock<Regex> = crate::pattern!(concat!(
-        r"(?-u:\b)(?:to|with|by|of|reached|got|con|avec|mit|[Aa]gent|[Oo]perator|colleague|specialist|I['’]m|I am|is|[Ii]t['’]s) (\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))?",
-        r"|(\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))? (?:here|joined|entered|from|ist dem|a rejoint|was added|has (?:now |just )?(?:joined|entered|taken|replaced|picked)",
+        r"(?-u:\b)(?:to|with|by|of|reached|got|con|avec|mit|met|[Aa]gent|[Oo]perator|colleague|specialist|I['’]m|I am|is|[Ii]t['’]s) (\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))?",
+        r"|(\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))? (?:here|joining|joined|entered|from|ist dem|a rejoint|was added|has (?:now |just )?(?:joined|entered|taken|replaced|picked|accepted)",
         r"|is (?:now |free and is )?(?:joining|taking|typing|helping|assisting|reading|reviewing|connected)|will (?:be with|be here|join|take|help|assist|respond|reply|continue))"
     ));
     static COMMON: Words =
@@ -290,7 +292,11 @@ fn names_the_bot(sentence: &str, chat: &str) -> bool {
             && is_bot(pair[1])
             && (pair[0].split(' ').count() == 1 || (pair[1].says(&SELF) && names_in(pair[1]).is_empty()))
     };
-    is_bot(sentence) || all.iter().any(|other| has_name(other) && is_bot(other)) || all.windows(2).any(is_titled)
+    // In "the bot has left and Omar has joined", the last clause names who is there.
+    let is_other = |other: &&&str| **other != sentence;
+    is_bot(sentence.rsplit(" and ").next().unwrap_or_default())
+        || all.iter().filter(is_other).any(|other| has_name(other) && is_bot(other))
+        || all.windows(2).any(is_titled)
 }
 
 #[cfg(test)]
@@ -329,6 +335,7 @@ mod tests {
             "There are 2 customers ahead of you.",
             "Hi, I'm a real person and I can sort this out.",
             "This conversation is now with Omar.",
+            "The assistant has left and Omar has joined.",
             "Omar is reading your messages.",
             "I've pulled a stylist into the chat.",
             "All our operators are busy. Please stay on this chat.",
@@ -361,6 +368,7 @@ mod tests {
             "Your order is in the queue for packing.",
             "Our warehouse team will ship it shortly.",
             "Please wait while I look up the team plan.",
+            "Chat with an expert comes with every plan.",
             "A driver will be with you between 2 and 4.",
         ];
         sorts(|text| announces_person(text, "").is_some(), &yes, &no);

@@ -38,14 +38,14 @@ static LAUNCHER_WORD: Words = words![
 ];
 /// A label that asks to be told something.
 static INQUIRY: Words = words![
-    r"^\W*(what|what's|how|where|where's|when|why|which|who|do you|are you|is there|track|see|view|show|learn|read|browse|explore|compare|find|check (my|the|an?|order|status)|tell me|about|wie|wo|was|wann|où|quand|quels?|quelles?|dónde|cómo|cuándo|qué)\b",
+    r"^\W*(what|what's|how|where|where's|when|why|which|who|do you|are you|is there|track|see|view|show|learn|read|browse|explore|explain|compare|find|check (my|the|an?|order|status)|tell me|about|wie|wo|was|wann|où|quand|quels?|quelles?|dónde|cómo|cuándo|qué)\b",
     r"^\W*([a-z&']+ ){0,3}(hours|times|info|information|locations?|faqs?|polic(y|ies)|prices|pricing|costs|status|tracking|questions?|guide|tips|methods|details|options|offers|discounts|instructions|rates|fees|charges|requirements|allowance|events|timetable|directions|explained|sellers)\W*$",
     r"^\W*(is|are|do|does) .*\?$|(zeiten|kosten|preise|fragen|tarifs|precios|prezzi)\W*$|^(formas de pago|hoe|wat|come funziona)\b",
     r"verfolgen$|mehr erfahren|horaires|^suivre|en savoir plus|horarios?|más información|orari|openingstijden|営業時間",
 ];
 /// The names of subjects, and the words of small talk.
 static TOPIC_WORD: Words = words![
-    r"^(products?|services?|features?|plans|orders|delivery|deliveries|shipping|returns|refunds|billing|payments?|account|warranty|stores?|shops?|offers|news|topics?|menu|main|general|technical|other|something|else|more|just|browsing|looking|around|help|hi|hello|hey|start|begin|get|started|let|s|go|next|my|our|your|the|and)$",
+    r"^(products?|prices|pricing|services?|features?|plans|orders|delivery|deliveries|shipping|returns|refunds|billing|payments?|account|warranty|stores?|shops?|offers|news|topics?|menu|main|general|technical|other|something|else|more|just|browsing|looking|around|help|hi|hello|hey|start|begin|get|started|let|s|go|next|my|our|your|the|and)$",
 ];
 /// What is harmless in a launcher's label, and an order in a menu.
 static ERRAND: Words = words![
@@ -53,7 +53,7 @@ static ERRAND: Words = words![
 ];
 /// An order's word may also start the name of a subject.
 static COMPOUND: Words =
-    words![r"^\W*(order|transfer|delivery|subscription|trial) (status|tracking|fees|policy|history)\W*$"];
+    words![r"^\W*(order|transfer|cancellation|subscription|trial) (status|tracking|fees|policy|history)\W*$"];
 static ASSENT: Words = words![r"^\W*(yes|yeah|sure|ok|okay|continue|ja|oui|sí|sim|sì)( please)?\W*$"];
 static INVITATION: Words = words![r"\b(begin|start|started|ready|help|learn|know|hear|see|tour|questions?)\b"];
 
