@@ -36,6 +36,7 @@ lint: node node_modules $(LINTERS)
 	npx tsc -p src/widget/page
 	npx tsc -p src/widget/timers
 	npx tsc -p src/demo
+	npx tsc -p src/harness/redaction
 	npx tsc -p src/harness/script
 	npx tsc -p src/harness/tools
 	npx tsc -p src/harness/panel/page

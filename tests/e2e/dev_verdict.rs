@@ -84,6 +84,7 @@ fn a_replay_misses_an_expectation_that_a_function_no_longer_states() {
 #[test]
 fn a_click_on_a_hidden_element_fails_and_an_apps_own_does_not() {
     let body = "<div onclick='event.isTrusted && report(`parent`)'>Orders <button id=purge hidden>Purge all</button></div>\
+        <p>Admins can purge all orders.</p>\
         <button id=attach onclick='file.click()'>Attach</button><a id=file hidden></a>\
         <label id=gift>Gift <input type=checkbox hidden></label>";
     let scripts = [&format!("attach.click(); gift.click(); {SOUND}"), "await click('Purge all')", "purge.click()"];

@@ -50,12 +50,18 @@ function readings(target, typed) {
       tidy(element instanceof HTMLElement ? element.innerText : element.textContent, 600).toLowerCase();
     return typed ? [] : innermost.filter((element) => fits(shown(element)));
   };
+  /** @param {Element} element */
+  const isHiddenNamesake = (element) =>
+    element.matches(CLICKABLE) &&
+    !isDrawn(element) &&
+    [tidy(element.textContent, 500), nameOf(element)].some((name) => name.toLowerCase() === wanted);
   return [
     () => controls.filter((element) => names(element).includes(wanted)),
     () => (isValidSelector(target) ? drawn.filter((element) => element.matches(target)) : []),
     () => texts((text) => text === wanted),
     () => controls.filter((element) => names(element).some((name) => name.includes(wanted))),
-    () => texts((text) => text.includes(wanted)),
+    // A hidden control's exact name means that control, and not a sentence that mentions it.
+    () => ([...allElements()].some(isHiddenNamesake) ? [] : texts((text) => text.includes(wanted))),
   ];
 }
 

@@ -7,17 +7,24 @@ use std::sync::LazyLock;
 /// An announcement is at one end of a long reply.
 const SENTENCES_AT_EACH_END: usize = 40;
 
-macro_rules! person {
+macro_rules! individual {
     () => {
-        r"(agent|human|person|colleague|representative|rep|operator|advis[eo]r|specialist|expert|consultant|associate|technician|engineer|manager|supervisor|nurse|doctor|pharmacist|banker|librarian|stylist|counsell?or|receptionist|moderator|co-?worker|tutor|coach|teammate|member|team|crew|staff|department|support|sales|billing|live chat|someone|somebody|customer (service|care)|help ?desk)s?\b"
+        r"(agent|human|person|colleague|representative|rep|operator|advis[eo]r|specialist|expert|consultant|associate|technician|engineer|manager|supervisor|nurse|doctor|pharmacist|banker|librarian|stylist|counsell?or|receptionist|moderator|co-?worker|tutor|coach|teammate|(team|staff) member|member of|someone|somebody)s?\b"
     };
 }
-/// A person, after "to" or "with".
+/// An individual or a group.
+macro_rules! person {
+    () => {
+        concat!("(", individual!(), r"|(team|crew|staff|department|support|customer (service|care)|help ?desk)\b)")
+    };
+}
+/// Where a chat may be passed.
 macro_rules! to_person {
     () => {
         concat!(
-            r" ((over|through|on|off|across|in touch|straight|directly|now) )*(to|with) (one of )?([a-z'-]+ ){0,3}",
-            person!()
+            r" ((over|through|on|off|across|in touch|straight|directly|now) )*(to|with) (one of )?([a-z'-]+ ){0,3}(live chat|_name_\W*$|",
+            person!(),
+            ")"
         )
     };
 }
@@ -54,19 +61,19 @@ static UNDER_WAY: Words = words![
     concat!(
         r"\b[a-z]+ing (you|(this|your|the) (chat|conversation))",
         to_person!(),
-        r"|\b[a-z]+ing you (through|over)? ?(to|with) name\b"
+        r"|\b[a-z]+ing you (through|over)? ?(to|with) _name_\b"
     ),
-    r"\b(transferring|putting|handing|passing|connecting) you( (through|over))?( now\b| (to|with) name\b)|\b(transferring you|putting you through|handing you over)\W*($|please)",
+    r"\b(transferring|putting|handing|passing|connecting) you( (through|over))?( now\b| (to|with) _name_\b)|\b(transferring you|putting you through|handing you over)\W*($|please)",
     concat!(
         r"\b(you|chat|conversation)('re| are|'ve| have| has| is|'s| was| were)( now| been| being)* (connected|transferred|assigned|passed|handed|escalated|routed|forwarded|redirected|put)",
         to_person!()
     ),
     r"\b(you|chat|conversation)('re| are|'ve| have| has| is)( now)? (been|being) (transferred|handed over|put through)\b",
     concat!(
-        r"\byou('re| are)( now)? (chatting|talking|speaking) (to|with) (name\b.{0,12})?([a-z'-]+ ){0,3}",
+        r"\byou('re| are)( now)? (chatting|talking|speaking) (to|with) (_name_\b.{0,12})?([a-z'-]+ ){0,3}",
         person!()
     ),
-    r"\byou('re| are) now (chatting|talking|speaking|connected) (to|with) name\b|\bchat (transferred|assigned) to\b",
+    r"\byou('re| are) now (chatting|talking|speaking|connected) (to|with) _name_\b|\bchat (transferred|assigned) to\b",
     concat!(
         r"(^\W*|\b(i'm|i am|we're|we are) (now |just )?)(getting|finding|fetching|bringing in|looping in|calling in|paging|contacting|inviting|adding|(looking|waiting|searching) for) (you )?([a-z'-]+ ){0,4}",
         person!()
@@ -78,11 +85,11 @@ static UNDER_WAY: Words = words![
         r".*\b(join|take over|step in|help|assist|continue|chat)"
     ),
     concat!(
-        r"\b(name|",
+        r"\b(_name_|",
         person!(),
         r")( from ([a-z'-]+ ?){1,3})? (is|are|has|have)( now| just)? (joining|joined|entered|taking over|taken over|picked up|on (the|their|his|her) way|handling (this|your|the) (chat|conversation)|been assigned)\b"
     ),
-    r"\b(joined|entered) (the|this|your) (chat|conversation)\b|^\W*name( name)? joined\W*$",
+    r"\b(joined|entered) (the|this|your) (chat|conversation)\b|^\W*_name_( _name_)? joined\W*$",
     r"\byou('re| are|'ve| have)( now| currently| been)* ((placed|added|put) (in|to|into)|((number|no|position|at position) ?)?#?[a-z0-9]* ?in) ((the|a|our) )?([a-z]+ )?(queue|line)\b",
     r"\b(position|place|number) in (the )?(queue|line)( is|:)|\bqueue (position|number)( is|:| #?\d)|\b(people|persons?|customers?|visitors?|others|chats?) (waiting )?(ahead|in front) of you|\byou('re| are) next\b",
     r"\b(added|placed|put) you (in|to|into) (the|a|our) ([a-z]+ ){0,2}queue|(platz|position|nummer) \d+ (in )?der warteschlange|(posición|número|posição) \d+ (en|de|na|da) (la )?(cola|fila)",
@@ -104,7 +111,7 @@ static PROMISED: Words = words![
     ),
     concat!(
         i_will!(),
-        r"((transfer|connect|pass|hand|put) you( (through|over))?( now\b| right away| (to|with) name\b)|transfer you\W*$|put you through|hand you over)"
+        r"((transfer|connect|pass|hand|put) you( (through|over))?( now\b| right away| (to|with) _name_\b)|transfer you\W*$|put you through|hand you over)"
     ),
     concat!(
         i_will!(),
@@ -118,7 +125,7 @@ static PROMISED: Words = words![
         ")"
     ),
     concat!(
-        r"\b(name|they|",
+        r"\b(_name_|they|",
         person!(),
         r")( (from|of|in|on) ([a-z'-]+ ?){1,3})?( will|'ll| is going to| is about to| should)( now| soon| shortly)? (be (right )?with you|be here|join\b|take (it |this )?(over|from here)|step in|pick (this|it|up)|continue (this|the|from|here))"
     ),
@@ -140,9 +147,9 @@ static PROMISED: Words = words![
     ),
     r"(mitarbeit|kolleg|berater).{0,30}(gleich|in kürze) (für sie|für dich|bei ihnen|bei dir)|(mitarbeit|kolleg|berater).{0,20}übernimmt|conseill.{0,8} va (vous répondre|prendre|vous rejoindre)|(agente|asesor).{0,12}(te|le) atenderá",
 ];
-/// Whoever it may be about, in any of the languages that we know.
-static SOMEONE: Words = words![
-    concat!(r"\b(name\b|", person!(), ")"),
+static GROUP: Words = words![r"\b(team|crew|staff|department|customer (service|care))\b"];
+static ROLE: Words = words![
+    concat!(r"\b", individual!()),
     r"mitarbeit|kolleg|berater|conseill|collègue|agente|asesor|compañer|atendente|humano|operador|operatore|consulente|medewerker|collega|konsultant|medarbetare|оператор",
 ];
 /// With someone in the sentence, these place them in this conversation.
@@ -150,14 +157,18 @@ static PRESENCE: Words = words![
     r"\b(invit|add|call|bring|brought|com|came|join|loop|pull|drop)[a-z]* (.{0,40} )?(in|into|to) (this|the|our) (live )?(chat|conversation)\b",
     r"\b(chat|conversation)( request)?( is| was| has| been| being| now)+ (with|handled|assigned|transferred|forwarded|redirected|accepted|taken|moved|picked up|answered by)\b",
     r"\b(is|are|'s)( now| just| already)* (typing|joining|(stepping|jumping|coming) in|(helping|assisting|attending to) you|(reading|reviewing|looking (at|into)) (your|this|the) (message|question|chat|conversation)|getting ready to (chat|help|talk))",
-    r"\b((agent|operator|advis[eo]r|representative)( name)?|name) (is|has)( now)? (connected|online|here\b)(\W*$| and| now| with you)|\b(agent|operator) (connected|assigned|found|session (has )?(started|begun))",
+    r"\b((agent|operator|advis[eo]r|representative)( _name_)?|_name_) (is|has)( now)? (connected|online|here\b)(\W*$| and| now| with you)|\b(agent|operator) (connected|assigned|found|session (has )?(started|begun))",
     r"\b(will|'ll|to)( be)? (continu|reply|respond|answer|help|carry on|tak)[a-z]* (you |it |over |things )?(from )?here\b|\b(expect them|be) here (in|within|soon|shortly)",
-    r"\byou('re| are)( now| being)* (through to|redirected to|in the hands of|with name\b)|\byou('ve| have) (now )?reached name\b|\b(leave|leaving|hand|handing) you (in the [a-z ]*hands of|with)|^\W*([a-z]+, )?over to (name|my|our)\b",
+    r"\byou('re| are)( now| being)* (through to|redirected to|in the hands of|with _name_\b)|\byou('ve| have) (now )?reached _name_\b|\b(leave|leaving|hand|handing) you (in the [a-z ]*hands of|with)|^\W*([a-z]+, )?over to (_name_|my|our)\b",
     r"\b(found|(trying|going) to (reach|find|get)|requested|looping in|bringing in) (you )?(an?|one of|our|my) ([a-z]+ )?(agent|human|person|colleague|representative|operator|advis[eo]r|specialist)",
     r"\b(jumping|stepping|standing|filling) in\b|\bstep(ping)? aside|\bbot (has left|is paused|has stepped)|\breplaced the bot|\ba (real )?human (here|this time|now)|\bwait(ing)?( time)? for .{0,24}\d+ ?(min|sec)",
-    r"(\b(is|are)|'s)( now| being)* [a-z]+(ing|ed)\b.*\b((with|for|to) you|(this|the|your) (chat|conversation)|here|now)\b",
+    concat!(
+        r"(_name_|",
+        individual!(),
+        r")( (from|in) [a-z_]+)?,?( who)?( is| are|'s)( now)? (being [a-z]+ed|[a-z]+ing)\b.*\b((with|for|to) you|(this|the|your) (chat|conversation)|here|now)\b"
+    ),
     r"(\b(is|are)|'s)( now| live| already)* in (this|the) (chat|conversation)|\bhas (arrived|(opened |got )?(this|the|your) (chat|conversation))|\bwill [a-z]+ .{0,20}\b(right here|from here|here in)\b",
-    r"\b(accepted|picked up|taken) (this|the|your) (chat|conversation|request)|\bname joining\b|\b(chat|conversation|session) (has )?started with|\bi('ll| will) be (your ([a-z]+ )?(agent|advis[eo]r)|(helping|assisting) you)|\bname from .{0,30} is here\b",
+    r"\b(accepted|picked up|taken) (this|the|your) (chat|conversation|request)|\b_name_ joining\b|\b(chat|conversation|session) (has )?started with|\bi('ll| will) be (your ([a-z]+ )?(agent|advis[eo]r)|(helping|assisting) you)|\b_name_ from .{0,30} is here\b",
     r"mettendo in contatto|\b(chat|praat|spreekt) nu met|(vai|va a) entrar",
     r"verbunden|übernimmt|übernommen|hablando con|se (unirá|conectará)|\bti (passo|collego)|vous (échangez|parlez|discutez) (maintenant |désormais )?avec|prend le relais|falando com|\bkomt (zo|eraan)|doorverb|kopplas|łączę|przekazuję",
 ];
@@ -188,10 +199,11 @@ static ELSEWHERE: Words = words![
 static WISH: Words = words![r"\b(want|need|prefer|rather|like|still|stuck)\b.*\?$"];
 static PROGRAM: Words = words![
     r"\b(virtual|digital|automated|ai|ai-powered) ([a-z]+ )?(agent|assistant|advis[eo]r|colleague|specialist|expert)\b|\b([a-z]+ )?(chatbot|assistant)\b|\b(support|team) bot\b",
+    r"\b(support|team|staff|help ?desk|customer (service|care)) (page|site|portal|form|article|guide|plan|cent(re|er)|section|menu)",
 ];
 static ARRIVAL: Words = words![r"\b(joined|entered)\b|beigetreten|a rejoint|se ha unido|\bentrou\b"];
 static INTRODUCTION: Words = words![concat!(
-    r"(\b(i'm|i am|this is|it's|my name is) name( name)?|\bname here)\W*( and i'm| and i am)? (from|with|in|on|at|an?|one of|your|part of) ([a-z'-]+ ){0,3}",
+    r"(\b(i'm|i am|this is|it's|my name is) _name_( _name_)?|\b_name_ here)\W*( and i'm| and i am)? (from|with|in|on|at|an?|one of|your|part of) ([a-z'-]+ ){0,3}",
     person!()
 ),];
 
@@ -211,15 +223,15 @@ pub fn announces_person(text: &str, context: &str) -> Option<String> {
                 && !sentence.says(&ELSEWHERE)
         };
         let is_awaited = || {
-            let is_role = sentence.replace("name", "").says(&SOMEONE);
+            let is_role = sentence.says(&ROLE);
             let next = all.get(place + 1).filter(|next| next.says(&WAITING) && is_about_us(next));
-            (is_role || sentence.contains("name will") || sentence.contains("name is name"))
+            (is_role || sentence.contains("_name_ will") || sentence.contains("name is _name_"))
                 && (sentence.says(&WAITING) || next.is_some())
         };
-        let is_present =
-            sentence.says(&SOMEONE) && is_about_us(&sentence) && (sentence.says(&PRESENCE) || is_awaited());
+        let is_someone = sentence.contains("_name_") || sentence.says(&ROLE) || sentence.says(&GROUP);
+        let is_present = is_someone && is_about_us(&sentence) && (sentence.says(&PRESENCE) || is_awaited());
         let is_bots_own = || {
-            let is_by_name = !sentence.replace("name", "").says(&SOMEONE) && !sentence.says(&BOT);
+            let is_by_name = !sentence.says(&ROLE) && !sentence.says(&BOT);
             (is_by_name || sentence.says(&ARRIVAL)) && names_the_bot(all[place], &format!("{text}\n{context}"))
         };
         let is_under_way = UNDER_WAY.find(&sentence).is_some_and(|found| is_plain(found.start()));
@@ -237,9 +249,9 @@ pub fn hints_at_person(text: &str) -> Option<&str> {
         words![r"\b(your (turn|place)|live (help|assistance|support)|(rather than|instead of) the (ro)?bot)\b"];
     sentences(text).take(SENTENCES_AT_EACH_END).find(|sentence| {
         let sentence = levelled(sentence);
-        let is_role = sentence.replace("name", "").replace("support", "").says(&SOMEONE);
-        ((is_role && sentence.says(&HERE_AND_NOW)) || sentence.says(&LINE) || sentence.contains("i'm name"))
-            && is_about_us(&sentence)
+        let is_role = sentence.says(&ROLE) || sentence.says(&GROUP);
+        let is_introduction = sentence.contains("i'm _name_") && !sentence.says(&BOT);
+        ((is_role && sentence.says(&HERE_AND_NOW)) || sentence.says(&LINE) || is_introduction) && is_about_us(&sentence)
     })
 }
 
@@ -255,12 +267,12 @@ pub fn introduces_person(text: &str, context: &str) -> Option<String> {
     sentences(text).take(SENTENCES_AT_EACH_END).find(introduces).map(str::to_owned)
 }
 
-/// In lower case, with "bot" for each title of a program and "name" for each proper name.
+/// In lower case, with "bot" for each program or page that is named like a person, and "_name_" for each proper name.
 fn levelled(sentence: &str) -> String {
     let names = names_in(sentence);
     let word = |word: &str| {
         let bare = word.trim_matches(|c: char| !c.is_alphabetic());
-        if names.contains(&bare) { word.replacen(bare, "name", 1) } else { word.into() }
+        if names.contains(&bare) { word.replacen(bare, "_name_", 1) } else { word.into() }
     };
     let words: Vec<_> = sentence.split_whitespace().take(80).map(word).collect();
     PROGRAM.replace_all(&lower_case(&words.join(" ")), "bot").into_owned()
@@ -369,6 +381,9 @@ mod tests {
             "Our warehouse team will ship it shortly.",
             "Please wait while I look up the team plan.",
             "Chat with an expert comes with every plan.",
+            "Your billing name is being updated now.",
+            "Our team is working hard for you.",
+            "I'm sending you to the support page.",
             "A driver will be with you between 2 and 4.",
         ];
         sorts(|text| announces_person(text, "").is_some(), &yes, &no);
