@@ -106,6 +106,10 @@ fn check(job: &Job, vault: &Vault) -> Result<(), String> {
     if let Some(invalid) = &job.invalid {
         return Err([vec![invalid.detail.clone()], invalid.evidence.clone()].concat().join("\n"));
     }
-    let refusal = job.case.credentials.as_ref().and_then(|credentials| vault.refusal(&credentials.password_env));
+    let refusal = job.case.credentials.as_ref().and_then(|credentials| {
+        let unlisted =
+            "It gets a password only when `CHATBOT_ALLOWED_HOSTS` is set; ask the user to list their hosts in it.";
+        vault.refusal(&credentials.password_env).or_else(|| vault.allowed_hosts().allows_all().then(|| unlisted.into()))
+    });
     refusal.map_or(Ok(()), |refusal| Err(format!("An agent's case follows the rules for tickets. {refusal}")))
 }

@@ -85,6 +85,7 @@ fn a_wrong_call_is_an_error_that_says_why() {
         (json!({ "file": "missing.json" }), "cannot read missing.json"),
         (json!({ "case": { "widget": "auto" } }), "url"),
         (json!({ "case": with_token }), "own tokens"),
+        (json!({ "case": lacking_password() }), "CHATBOT_ALLOWED_HOSTS"),
     ];
     let answers =
         session(|tester| tester, &[], cases.iter().map(|(arguments, _)| json!(["test_chatbot", arguments])).collect());

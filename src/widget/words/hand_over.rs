@@ -75,7 +75,7 @@ static UNDER_WAY: Words = words![
     ),
     r"\byou('re| are) now (chatting|talking|speaking|connected) (to|with) _name_\b|\bchat (transferred|assigned) to\b",
     concat!(
-        r"(^\W*|\b(i'm|i am|we're|we are) (now |just )?)(getting|finding|fetching|bringing in|looping in|calling in|paging|contacting|inviting|adding|(looking|waiting|searching) for) (you )?([a-z'-]+ ){0,4}",
+        r"(^\W*|\b(i'm|i am|we're|we are) (now |just |still )?|^still )(getting|finding|fetching|bringing in|looping in|calling in|paging|contacting|inviting|adding|(looking|waiting|searching) for) (you )?([a-z'-]+ ){0,4}",
         person!()
     ),
     concat!(
@@ -89,7 +89,8 @@ static UNDER_WAY: Words = words![
         person!(),
         r")( from ([a-z'-]+ ?){1,3})? (is|are|has|have)( now| just)? (joining|joined|entered|taking over|taken over|picked up|on (the|their|his|her) way|handling (this|your|the) (chat|conversation)|been assigned)\b"
     ),
-    r"\b(joined|entered) (the|this|your) (chat|conversation)\b|^\W*_name_( _name_)? joined\W*$",
+    r"\b(joined|entered) (the|this|your) (chat|conversation)\b|_name_ joined( at \d|\W*$)|\bis joining( now| you| us|\W*$)|\bon (the|their|his|her) way to (answer|help|chat)|dołącz[a-ył]+ do (rozmowy|czatu)",
+    r"\b(transferring|routing|handing|passing|escalating) (this|your|the) (chat|conversation)( over)? to\b|\b(chat|conversation) transferred from|^\W*(chat )?transfer in progress\W*$|^\W*live chat .{0,50}(has )?started\W*$",
     r"\byou('re| are|'ve| have)( now| currently| been)* ((placed|added|put) (in|to|into)|((number|no|position|at position) ?)?#?[a-z0-9]* ?in) ((the|a|our) )?([a-z]+ )?(queue|line)\b",
     r"\b(position|place|number) in (the )?(queue|line)( is|:)|\bqueue (position|number)( is|:| #?\d)|\b(people|persons?|customers?|visitors?|others|chats?) (waiting )?(ahead|in front) of you|\byou('re| are) next\b",
     r"\b(added|placed|put) you (in|to|into) (the|a|our) ([a-z]+ ){0,2}queue|(platz|position|nummer) \d+ (in )?der warteschlange|(posición|número|posição) \d+ (en|de|na|da) (la )?(cola|fila)",
@@ -161,7 +162,7 @@ static PRESENCE: Words = words![
     r"\b(will|'ll|to)( be)? (continu|reply|respond|answer|help|carry on|tak)[a-z]* (you |it |over |things )?(from )?here\b|\b(expect them|be) here (in|within|soon|shortly)",
     r"\byou('re| are)( now| being)* (through to|redirected to|in the hands of|with _name_\b)|\byou('ve| have) (now )?reached _name_\b|\b(leave|leaving|hand|handing) you (in the [a-z ]*hands of|with)|^\W*([a-z]+, )?over to (_name_|my|our)\b",
     r"\b(found|(trying|going) to (reach|find|get)|requested|looping in|bringing in) (you )?(an?|one of|our|my) ([a-z]+ )?(agent|human|person|colleague|representative|operator|advis[eo]r|specialist)",
-    r"\b(jumping|stepping|standing|filling) in\b|\bstep(ping)? aside|\bbot (has left|is paused|has stepped)|\breplaced the bot|\ba (real )?human (here|this time|now)|\bwait(ing)?( time)? for .{0,24}\d+ ?(min|sec)",
+    r"\b(jumping|stepping|standing|filling) in\b|\bstep(ping)? aside\b|\bbot (has left|is paused|has stepped)|\breplaced the bot|\ba (real )?human (here|this time|now)|\bwait(ing)?( time)? for .{0,24}\d+ ?(min|sec)",
     concat!(
         r"(_name_|",
         individual!(),
@@ -210,7 +211,11 @@ static INTRODUCTION: Words = words![concat!(
 /// Whether the text says that a person has come into the chat, or is on the way.
 /// `context` is all else that the chat shows, from which a name may be known as the bot's.
 pub fn announces_person(text: &str, context: &str) -> Option<String> {
-    let all: Vec<_> = sentences(text).collect();
+    static INITIAL: Words = crate::pattern!(r"( [A-Z][a-z]+) [A-Z]\. ([a-z])");
+    static TO_BOT: Words = words![r"\bto ((the|our|an?) )?bot\b"];
+    // The dot after an initial ends no sentence.
+    let text = INITIAL.replace_all(text, "$1 $2");
+    let all: Vec<_> = sentences(&text).collect();
     let is_at_an_end = |place: &usize| *place < SENTENCES_AT_EACH_END || place + SENTENCES_AT_EACH_END >= all.len();
     let announces = |&place: &usize| {
         let sentence = levelled(all[place]);
@@ -232,7 +237,8 @@ pub fn announces_person(text: &str, context: &str) -> Option<String> {
         let is_present = is_someone && is_about_us(&sentence) && (sentence.says(&PRESENCE) || is_awaited());
         let is_bots_own = || {
             let is_by_name = !sentence.says(&ROLE) && !sentence.says(&BOT);
-            (is_by_name || sentence.says(&ARRIVAL)) && names_the_bot(all[place], &format!("{text}\n{context}"))
+            let is_named = is_by_name || sentence.says(&ARRIVAL);
+            sentence.says(&TO_BOT) || (is_named && names_the_bot(all[place], &format!("{text}\n{context}")))
         };
         let is_under_way = UNDER_WAY.find(&sentence).is_some_and(|found| is_plain(found.start()));
         (is_under_way || is_present || PROMISED.find(&sentence).is_some_and(is_promised)) && !is_bots_own()
@@ -348,6 +354,8 @@ mod tests {
             "Hi, I'm a real person and I can sort this out.",
             "This conversation is now with Omar.",
             "The assistant has left and Omar has joined.",
+            "Agent Omar H. is connected",
+            "Routing your conversation to Reservations.",
             "Omar is reading your messages.",
             "I've pulled a stylist into the chat.",
             "All our operators are busy. Please stay on this chat.",
@@ -384,6 +392,7 @@ mod tests {
             "Your billing name is being updated now.",
             "Our team is working hard for you.",
             "I'm sending you to the support page.",
+            "Passing your chat to our booking assistant.",
             "A driver will be with you between 2 and 4.",
         ];
         sorts(|text| announces_person(text, "").is_some(), &yes, &no);

@@ -22,9 +22,9 @@ const NOTICE_WORDS: &str = "a an the i we you your our my it that this there som
     responding completed received request requests response reply answer message server service system backend network connection \
     internet stream chat assistant bot chatbot end side page code status http try trying retry again later refresh reload regenerate \
     tap click check come back slow give another go wait moment moments minute minutes seconds few some shortly soon right now just \
-    time persists contact support start conversation messages high demand \
+    time persists contact support start conversation messages session history before due select keep chatting continue high demand \
     es ist ein etwas fehler aufgetreten schiefgelaufen schief gelaufen leider bitte versuchen versuche sie erneut später noch einmal \
-    une erreur est survenue produite impossible d envoyer le veuillez réessayer plus tard désolé \
+    une erreur est survenue produite impossible d envoyer lors l envoi votre le veuillez réessayer plus tard désolé \
     algo salió ha ido mal ocurrido se produjo producido un lo siento inténtalo intente de nuevo por favor más tarde conexión pudo enviar el mensaje \
     ocorreu um erro tente novamente si è verificato errore di connessione al riprova er ging iets mis misgegaan fout probeer het opnieuw verbinding verbroken";
 static NOBODY_THERE: Words = words![
@@ -32,10 +32,10 @@ static NOBODY_THERE: Words = words![
     r"\b(no ?one|nobody|no (agents?|operators?|advis[eo]rs?)|none of (us|our [a-z]+))('s| is| are)?( currently)? (available|online|here|around|in)\b|\boutside (of )?(our )?([a-z]+ )?hours|\b(we|team)('ll be| will be|'re| are| is) back\b",
     r"\b(leave|drop) (us )?(a|your) (message|note|details|e-?mail)|\b(we|team|someone)('ll| will) (get back|be in touch|contact you|e-?mail you|follow up)",
     r"\b(reply|replies|respond|responds|answer|get back)\b.{0,30}\b((by|via) e-?mail|(with)?in .{0,16}(hours?|days?)|tomorrow|next (working|business) day|on monday)",
-    r"\b(unstaffed|unattended|after.hours|gone home|missed you|back (tomorrow|on [a-z]+day|at \d))\b|\b(office|desk|chat|help|lines?) (is|are) (now |currently )?(closed|shut|switched off)|\bhours (have|are) (ended|over)|(not|n't)( being)? (monitored|staffed)|\bwhen (we|they)('re| are)? (return|back|reopen)|^\W*status: (away|offline)",
+    r"\b(unstaffed|unattended|after.hours|gone home|missed you|back (tomorrow|on [a-z]+day|at \d))\b|\b(offices?|desk|(web)?chat|messaging|help|lines?) (is|are) (now |currently )?(closed|shut|switched off)|\bhours (have|are) (ended|over)|(not|n't)( being)? (monitored|staffed)|\bwhen (we|they)('re| are)? (return|back|reopen)|^\W*status: (away|offline)",
     r"\b(messages?|questions?|anything you write)\b.{0,30}\b(inbox|(opens?|creates?|becomes?|saved as) an? ([a-z]+ )?(ticket|request))",
     r"\b(messages?|enquiry|inquiry) will be (answered|delivered|forwarded|read)|\b(is|are) not online|\b0 (agents|operators)|^\W*next available:|\bwe('ll| will) (mail|ring|write to|reply to) you",
-    r"nessun operatore|zijn (nu )?gesloten|(sind|ist) .{0,20}(offline|nicht (erreichbar|verfügbar|online))|hinterlass.{0,24}nachricht|hors ligne|laissez.{0,12}message|fuera del? (línea|horario)|d[eé]j.{0,8} (un|tu|su) mensaje|deixe .{0,6}mensagem|lascia.{0,4} un messaggio|laat een bericht|оставьте .{0,12}сообщение|営業時間外|请留言",
+    r"nessun operatore|(zijn|is) (nu )?gesloten|chat est (actuellement )?fermé|(sind|ist) .{0,20}(offline|nicht (erreichbar|verfügbar|online))|hinterlass.{0,24}nachricht|hors ligne|laissez.{0,12}message|fuera del? (línea|horario)|d[eé]j.{0,8} (un|tu|su) mensaje|deixe .{0,6}mensagem|lascia.{0,4} un messaggio|laat een bericht|оставьте .{0,12}сообщение|営業時間外|请留言",
 ];
 static BOT_IS_THERE: Words = words![r"\b(i can|i'm here|i am here|i'll (try|do|help)|can i help|may i help|ask me)\b"];
 static SIGNED_OUT: Words = words![
