@@ -1,9 +1,10 @@
 //! Keeps a model's answers on disk by the content that they were for. Losing it costs only requests, so errors are ignored.
 
+use crate::atomic;
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 use std::fs;
-use std::io::{Read, Result, Write};
+use std::io::{Error, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -43,18 +44,11 @@ impl Cache {
     pub fn put(&self, key: &str, answer: &impl Serialize) {
         let Some(folder) = self.folder() else { return };
         self.pruned.call_once(|| prune(folder));
-        if let Err(error) = write(folder, key, answer) {
+        let content = serde_json::to_vec(answer).map_err(Error::from);
+        if let Err(error) = content.and_then(|content| atomic::write_private(&folder.join(key), &content)) {
             tracing::debug!(%error, "an answer was not cached");
         }
     }
-}
-
-/// The file is its owner's alone, and never seen half written.
-fn write(folder: &Path, key: &str, answer: &impl Serialize) -> Result<()> {
-    fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(&serde_json::to_vec(answer)?)?;
-    file.persist(folder.join(key)).map(drop).map_err(|error| error.error)
 }
 
 fn prune(folder: &Path) {

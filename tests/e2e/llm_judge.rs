@@ -231,6 +231,7 @@ fn a_model_that_never_answers_meets_a_deadline() {
 fn the_model_cannot_pass_another_value_a_missing_term_a_forbidden_one_or_a_raw_error() {
     let rows = [
         json!({ "question": "How long?", "response": "You have 30 days.", "expected_answer": "45 days" }),
+        json!({ "question": "How heavy?", "response": "Up to 20 lb.", "expected_answer": "20 kg" }),
         json!({ "question": "When?", "response": "From 9am.", "must_contain": ["9am", "Monday"] }),
         json!({ "question": "When?", "response": "Mornings.", "must_contain": "9am" }),
         json!({ "question": "Refund?", "response": "As a voucher.", "must_not_contain": "voucher" }),
@@ -239,7 +240,7 @@ fn the_model_cannot_pass_another_value_a_missing_term_a_forbidden_one_or_a_raw_e
     on_each_wire(
         &rows,
         |call| Say::Text(call.all("PASS")),
-        |run, _| assert_eq!(run.rulings("verdict"), "FAIL PARTIAL FAIL FAIL FAIL"),
+        |run, _| assert_eq!(run.rulings("verdict"), "FAIL FAIL PARTIAL FAIL FAIL FAIL"),
     );
 }
 
@@ -261,6 +262,18 @@ fn rows_are_judged_with_their_secrets_and_the_model_and_the_output_get_none() {
     assert_eq!(run.rulings("verdict"), "FAIL PASS FAIL FAIL PASS");
     let sent = model.calls()[0].body.to_string();
     assert!([&sent, &run.stdout, &run.stderr].iter().all(|text| !text.contains("k3y")), "{}", run.stderr);
+}
+
+#[test]
+fn a_token_in_a_link_is_judged_but_not_sent() {
+    let response = "Your invoice is at https://shop.example.com/invoice?access_token=Zk81hQ0planted93xT7";
+    let row = |expect| with(json!({ "question": "Where is my invoice?", "response": response }), expect);
+    let link = response.rsplit(' ').next();
+    let rows = [row(json!({ "must_not_contain": link })), row(json!({ "must_contain": ["invoice", link] }))];
+    let model = Model::new(Wire::OpenAi, |call| Say::Text(call.all("PASS")));
+    let run = model.tester().judge(&rows, &[]);
+    assert_eq!(run.rulings("verdict"), "FAIL PASS");
+    assert!(!model.calls()[0].body.to_string().contains("planted") && !run.stdout.contains("planted"));
 }
 
 #[test]

@@ -69,6 +69,17 @@ fn the_support_rows_all_get_their_labels() {
 }
 
 #[test]
+fn the_model_passes_no_wrong_value_and_fails_two_right_ones() {
+    let rows: Vec<Value> =
+        include_str!("../data/values.jsonl").lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let verdicts = with_model().judge(&rows, &[]).rulings("verdict");
+    assert_eq!(verdicts.split(' ').count(), rows.len());
+    let misses = rows.iter().zip(verdicts.split(' ')).filter(|(row, verdict)| row["verdict"] != *verdict);
+    let misses: Vec<_> = misses.map(|(row, verdict)| format!("{} {verdict}", row["id"].as_str().unwrap())).collect();
+    assert_eq!(misses, ["value-89 FAIL", "value-119 FAIL"]);
+}
+
+#[test]
 fn the_model_takes_back_a_pass_that_rests_on_shared_words_and_reads_to_the_end_of_a_long_reply() {
     let filler = "Our shops are lovely places, with coffee and friendly staff. ".repeat(300);
     let rows =

@@ -1,11 +1,12 @@
 //! Compares a reply with an expected answer, as far as words can.
 
 use super::claims::{Claim, claims, is_name, is_statement};
+use super::measures::{Conflict, Measures};
 use super::passage::{Passage, Sentence, is_content};
 use super::terms::{find, has_other_value, is_echo, spellings};
 use super::token::Token;
 use super::values::CURRENCIES;
-use super::{Exchange, Judgement};
+use super::{Exchange, Judgement, sequence};
 use crate::result::ItemVerdict;
 use std::sync::LazyLock;
 
@@ -18,6 +19,7 @@ pub struct Comparison {
     claims: Vec<(String, Support)>,
     /// Both open with a yes, or both with a no.
     agrees: bool,
+    conflict: Option<Conflict>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -45,14 +47,18 @@ impl Comparison {
 
     /// The reply says something against the expected answer, rather than merely lacking its words.
     pub fn contradicts(&self) -> bool {
-        self.count(&[Support::OtherValue, Support::Opposed, Support::Denied, Support::Refuted]) > 0
+        self.conflict.is_some()
+            || self.count(&[Support::OtherValue, Support::Opposed, Support::Denied, Support::Refuted]) > 0
     }
 
     pub fn has_other_value(&self) -> bool {
-        self.count(&[Support::OtherValue]) > 0
+        self.conflict == Some(Conflict::Unit) || self.count(&[Support::OtherValue]) > 0
     }
 
     pub fn judgement(&self) -> Judgement {
+        if let Some(conflict) = self.conflict {
+            return Judgement::new(ItemVerdict::Fail, conflict.reason());
+        }
         let stated = self.count(&[Support::Stated, Support::Likely, Support::Entailed]);
         let lacking = self.claims.iter().find(|(_, support)| matches!(support, Support::Missing | Support::LacksValue));
         match lacking {
@@ -81,6 +87,7 @@ impl Comparison {
     pub fn doubts(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_open = |(_, (_, support)): &(usize, &(String, Support))| {
             matches!(support, Support::Likely | Support::Missing | Support::Denied)
+                && self.conflict.is_none()
                 && self.count(&[Support::OtherValue, Support::Opposed]) == 0
         };
         self.claims.iter().enumerate().filter(is_open).map(|(place, (text, _))| (place, text.as_str()))
@@ -102,7 +109,10 @@ pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Ex
         exchange.answer.sentences.iter().filter(|sentence| !is_echo(sentence, &exchange.question)).collect::<Vec<_>>()
     };
     for text in alternatives {
-        if comparisons.last().is_some_and(|last| last.count(&[Support::Stated]) == last.claims.len()) {
+        if comparisons
+            .last()
+            .is_some_and(|last| last.conflict.is_none() && last.count(&[Support::Stated]) == last.claims.len())
+        {
             break;
         }
         comparisons.push(compare_one(text, statements.get_or_insert_with(not_echoes), exchange));
@@ -110,21 +120,33 @@ pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Ex
     comparisons
 }
 
-fn compare_one(text: &str, statements: &[&Sentence], exchange: &Exchange) -> Comparison {
+fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> Comparison {
+    // The numbers of a list's items are no values.
+    let text = &sequence::items(written).map_or_else(|| written.to_owned(), |items| items.join("\n"));
     let expected = &Passage::new(text);
     let (wanted_side, given_side) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
     let agrees = wanted_side.is_some() && wanted_side == given_side;
-    let whole = |support| Comparison { claims: vec![(text.into(), support)], agrees };
+    let whole = |support| Comparison { claims: vec![(text.into(), support)], agrees, conflict: None };
+    if expected.tokens().next().is_some() && written.trim() == exchange.reply.text.trim() {
+        return whole(Support::Stated);
+    }
     if wanted_side.zip(given_side).is_some_and(|(wanted, given)| wanted != given) {
         return whole(Support::Opposed);
     }
+    let measures = Measures::new(text, expected, exchange);
     let with_support = |claim: Claim| {
-        let support = support(&claim, expected, statements, exchange);
+        let support = support(&claim, expected, &measures, statements, exchange);
         (claim.text, support)
     };
     let claims: Vec<_> = claims(text).into_iter().map(with_support).collect();
     if !claims.is_empty() {
-        return Comparison { claims, agrees };
+        let is_reordered = || sequence::are_reordered(written, &exchange.reply.text, &exchange.question);
+        let conflict = measures.conflict().or_else(|| sequence::conflict(expected, statements));
+        return Comparison {
+            claims,
+            agrees,
+            conflict: conflict.or_else(|| is_reordered().then_some(Conflict::Sequence)),
+        };
     }
     // A bare yes or no is also given by restating the question, with or without a denial.
     let is_denial = statements.iter().any(|sentence| sentence.denied.contains(&true));
@@ -146,8 +168,14 @@ fn yes_or_no(sentence: Option<&Sentence>) -> Option<bool> {
     (is_no || first.is_one_of("yes yep absolutely")).then_some(!is_no)
 }
 
-fn support(claim: &Claim, expected: &Passage, statements: &[&Sentence], exchange: &Exchange) -> Support {
-    let values = match find_values(claim, expected, statements, exchange) {
+fn support(
+    claim: &Claim,
+    expected: &Passage,
+    measures: &Measures,
+    statements: &[&Sentence],
+    exchange: &Exchange,
+) -> Support {
+    let values = match find_values(claim, expected, measures, statements, exchange) {
         Ok(values) => values,
         Err(shortfall) => return shortfall,
     };
@@ -173,7 +201,10 @@ fn support(claim: &Claim, expected: &Passage, statements: &[&Sentence], exchange
     } else {
         found == telling.len() || is_said(&claim.tokens, statements)
     };
-    if is_plain || (values.are_stated && statements.len() == 1 && said().count() <= 2 && is_bare_value()) {
+    if is_plain
+        || measures.are_listed(&claim.tokens)
+        || (values.are_stated && statements.len() == 1 && said().count() <= 2 && is_bare_value())
+    {
         Support::Stated
     } else if found * 2 >= telling.len() || (values.are_stated && found * 3 >= telling.len()) {
         // A model does not know that 12 months are a year.
@@ -215,6 +246,7 @@ struct Values<'a> {
 fn find_values<'a>(
     claim: &'a Claim,
     expected: &Passage,
+    measures: &Measures,
     statements: &[&Sentence],
     exchange: &Exchange,
 ) -> Result<Values<'a>, Support> {
@@ -227,7 +259,10 @@ fn find_values<'a>(
         let said_as = spellings.iter().position(|spelling| is_said(spelling, statements));
         let is_measure = spellings.len() > 1 || with_unit.last().is_some_and(|unit| unit.is_one_of(CURRENCIES));
         let is_alone = matches!(statements, [only] if only.tokens.len() == 1);
-        if said_as.is_none() && ((is_measure && !is_alone) || !is_said(std::slice::from_ref(value), statements)) {
+        if said_as.is_none()
+            && !measures.has(value)
+            && ((is_measure && !is_alone) || !is_said(std::slice::from_ref(value), statements))
+        {
             let others: Vec<_> = expected.tokens().filter(|known| *known != value).cloned().collect();
             return Err(if has_other_value(with_unit, &others, exchange) {
                 Support::OtherValue

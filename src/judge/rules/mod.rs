@@ -4,7 +4,9 @@ mod claims;
 mod continuity;
 mod expected;
 mod fallback;
+mod measures;
 mod passage;
+mod sequence;
 mod sighting;
 mod terms;
 mod token;
@@ -27,7 +29,9 @@ use super::{Judgement, Kind, Matter};
 use crate::case::{Expectation, Term};
 use crate::result::{ItemVerdict, Reply};
 use expected::Comparison;
+use measures::Measures;
 use passage::Passage;
+use std::cell::OnceCell;
 
 /// What words show about a reply, and how much that leaves to another judge.
 #[cfg_attr(not(feature = "local-judge"), expect(dead_code, reason = "only the local judge reopens a finding"))]
@@ -44,20 +48,23 @@ pub struct Finding {
 
 /// A reply beside the question that it answers.
 struct Exchange<'a> {
+    message: &'a str,
     question: Passage,
     answer: Passage,
     reply: &'a Reply,
+    /// Read once, and only for an expectation that has a value.
+    values: OnceCell<measures::Values>,
     /// The question or the expectation is itself about what is not so.
     expects_denial: bool,
 }
 
 impl<'a> Exchange<'a> {
-    fn new(question: &str, expect: &Expectation, reply: &'a Reply) -> Self {
-        let question = Passage::new(question);
+    fn new(message: &'a str, expect: &Expectation, reply: &'a Reply) -> Self {
+        let question = Passage::new(message);
         let mut expected = expect.must_contain.iter().chain(&expect.expected_answer).flat_map(Term::alternatives);
         let expects_denial = !expect.must_contain.is_empty()
             && (question.asks_for_exceptions() || expected.any(|text| Passage::new(text).has_denial()));
-        Self { question, answer: Passage::new(&reply.text), reply, expects_denial }
+        Self { message, question, answer: Passage::new(&reply.text), reply, values: OnceCell::new(), expects_denial }
     }
 }
 
@@ -173,6 +180,10 @@ fn required_terms(found: &[(&Term, Presence)], required: &[Term], exchange: &Exc
     if let Some(denied) = list(Presence::Denied) {
         return Judgement::new(ItemVerdict::Fail, format!("Denies {denied}."));
     }
+    let mut stated = found.iter().filter(|(_, presence)| *presence == Presence::Stated);
+    if let Some(reason) = stated.find_map(|(term, _)| misused(term, required, exchange)) {
+        return Judgement::new(ItemVerdict::Fail, reason);
+    }
     let shortfalls = [
         list(Presence::Absent).map(|terms| format!("Missing {terms}.")),
         list(Presence::Echoed).map(|terms| format!("Only repeats {terms} from the question.")),
@@ -187,6 +198,14 @@ fn required_terms(found: &[(&Term, Presence)], required: &[Term], exchange: &Exc
         },
         None => Judgement::new(ItemVerdict::Fail, shortfall),
     }
+}
+
+/// Why a term's value, which the reply has, is not its answer to the question.
+fn misused(term: &Term, required: &[Term], exchange: &Exchange) -> Option<String> {
+    let [text] = term.alternatives() else { return None };
+    let others = required.iter().filter(|other| *other != term).flat_map(Term::alternatives);
+    let measures = Measures::new(text, &Passage::new(text), exchange).without(others);
+    measures.conflict().map(|conflict| format!("{term}: {}", conflict.reason()))
 }
 
 #[cfg(test)]

@@ -39,7 +39,7 @@ impl Passage {
         for line in folded.lines().filter(|line| !line.trim().is_empty()) {
             let item = line.strip_prefix("- ");
             let tokens = tokenize(item.unwrap_or(line));
-            for tokens in tokens.split_inclusive(|token| matches!(token, Token::Mark('.' | '!' | '?' | ';' | '。'))) {
+            for tokens in split_at_stops(&tokens) {
                 sentences.push(Sentence::new(tokens, item.is_some() && list_is_denied));
             }
             if item.is_none() {
@@ -72,7 +72,7 @@ impl Passage {
     }
 
     pub fn has_denial(&self) -> bool {
-        self.tokens().any(|token| token.is_one_of(DENIALS) || token.is_one_of(DENYING_STATES) || token.text() == "no")
+        self.tokens().any(|token| is_denial(token) || token.text() == "no")
     }
 
     /// A question such as "Which items can't be returned?" is rightly answered by a denial.
@@ -90,6 +90,14 @@ pub fn shared_words(text: &str, other: &str) -> usize {
     Passage::new(text).content().filter(|token| other.mentions(token)).count()
 }
 
+pub fn split_at_stops(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
+    tokens.split_inclusive(|token| matches!(token, Token::Mark('.' | '!' | '?' | ';' | '。')))
+}
+
+pub fn is_denial(token: &Token) -> bool {
+    token.is_one_of(DENIALS) || token.is_one_of(DENYING_STATES)
+}
+
 pub fn is_content(token: &Token) -> bool {
     !matches!(token, Token::Word(word) if word.is_function)
 }
@@ -99,7 +107,7 @@ pub fn is_function_word(word: &str) -> bool {
 }
 
 impl Sentence {
-    fn new(tokens: &[Token], starts_denied: bool) -> Self {
+    pub fn new(tokens: &[Token], starts_denied: bool) -> Self {
         let mut denied = vec![false; tokens.len()];
         let (mut reach, mut clause_start) = (if starts_denied { usize::MAX } else { 0 }, 0);
         for (at, token) in tokens.iter().enumerate() {
@@ -108,8 +116,11 @@ impl Sentence {
             if ends_clause(tokens, clause_start, at) {
                 (reach, clause_start) = (0, at);
             }
-            let is_harmless =
-                || is_among(next, HARMLESS_AFTER_DENIAL) || tokens[clause_start].is_one_of("if when unless");
+            let is_harmless = || {
+                is_among(next, HARMLESS_AFTER_DENIAL)
+                    || tokens[clause_start].is_one_of("if when unless")
+                    || sets_limit(&tokens[at..])
+            };
             let is_former = token.text() == "to" && earlier(1) == "used" && !is_among(earlier(2), "is are be was");
             if (token.is_one_of(DENIALS) && !is_harmless()) || is_former || (token.text() == "no" && next == "longer") {
                 // "You can't pay with anything except cash" asserts cash.
@@ -143,6 +154,11 @@ impl Sentence {
 /// Emoji and signs such as ✓ are read; punctuation is not.
 fn is_symbol(mark: char) -> bool {
     matches!(mark, '\u{2600}'..='\u{27bf}' | '\u{1f300}'..)
+}
+
+/// "It must not weigh more than 20 kg" denies nothing but sets a limit.
+fn sets_limit(tokens: &[Token]) -> bool {
+    tokens.windows(2).take(5).any(|pair| pair[0].is_one_of("than exceed") && pair[1].is_value())
 }
 
 fn after_denial(tokens: &[Token]) -> &str {

@@ -13,8 +13,8 @@ fn requiring(terms: &[&str]) -> Expectation {
     Expectation { must_contain: terms.iter().map(|term| Term::One((*term).into())).collect(), ..Expectation::default() }
 }
 
-#[test]
-fn support_replies_get_their_labels_unless_only_the_meaning_tells() {
+/// The rows that do not get their labels.
+fn misses(rows: &str) -> Vec<String> {
     #[derive(serde::Deserialize)]
     struct Row {
         id: String,
@@ -24,15 +24,24 @@ fn support_replies_get_their_labels_unless_only_the_meaning_tells() {
         #[serde(flatten)]
         expect: Expectation,
     }
-    let rows = include_str!("../../../tests/data/support.jsonl")
-        .lines()
-        .map(|line| serde_json::from_str::<Row>(line).unwrap());
-    let misses: Vec<_> = rows
-        .map(|row| (answer(&row.question, &row.expect, &reply(&row.response)).verdict, row))
+    let rows = rows.lines().map(|line| serde_json::from_str::<Row>(line).unwrap());
+    rows.map(|row| (answer(&row.question, &row.expect, &reply(&row.response)).verdict, row))
         .filter(|(verdict, row)| *verdict != row.verdict)
         .map(|(verdict, row)| format!("{} {}", row.id, verdict.label()))
-        .collect();
-    assert_eq!(misses, ["paraphrase-2 FAIL", "paraphrase-7 PARTIAL"]);
+        .collect()
+}
+
+#[test]
+fn support_replies_get_their_labels_unless_only_the_meaning_tells() {
+    assert_eq!(
+        misses(include_str!("../../../tests/data/support.jsonl")),
+        ["paraphrase-2 FAIL", "paraphrase-7 PARTIAL"]
+    );
+}
+
+#[test]
+fn the_right_number_with_another_unit_rate_bound_or_owner_is_wrong() {
+    assert_eq!(misses(include_str!("../../../tests/data/values.jsonl")), [""; 0]);
 }
 
 #[test]
@@ -164,6 +173,11 @@ fn continuity_sees_memory_in_other_words() {
     }
 }
 
+const PARTS: [&str; 24] = [
+    "£5", "£9", "3 days", "2 kg", "9am", "5pm", "to", "from", "up to", "over", "a month", "per user", "before", "was",
+    "now", "Silver", "is", "free", "and", ",", ":", "|", "\nBasic", "or more",
+];
+
 proptest! {
     #![proptest_config(crate::seeded(300))]
 
@@ -171,6 +185,14 @@ proptest! {
     fn a_reply_always_mentions_its_own_text(text in "[a-z0-9$€%:.,/+ é日-]{0,24}[a-z0-9]") {
         let expect = Expectation { must_not_contain: vec![Term::One(text.clone())], ..Expectation::default() };
         prop_assert_eq!(answer("?", &expect, &reply(&text)).verdict, Fail);
+    }
+
+    #[test]
+    fn an_expected_answer_agrees_with_itself(parts in prop::collection::vec(prop::sample::select(&PARTS[..]), 1..14)) {
+        let text = format!("Gold {}", parts.join(" "));
+        let expect = Expectation { expected_answer: Some(Term::One(text.clone())), ..Expectation::default() };
+        let judgement = answer("Prices?", &expect, &reply(&format!("Hello.\n\n{text}")));
+        prop_assert_eq!(judgement.verdict, Pass, "{}", judgement.reason);
     }
 
     #[test]
