@@ -32,7 +32,7 @@ pub async fn review(
     let (mut ruled, mut is_whole) = (Vec::new(), true);
     for round in 0..rounds {
         let matters = matters(result, round);
-        let rulings = cancel.run_until_cancelled(judge.rule_hiding(&matters, redactor, notify)).await;
+        let rulings = cancel.run_until_cancelled(judge.rule(&matters, redactor, notify)).await;
         is_whole &= rulings.is_some();
         ruled.push(rulings.unwrap_or_else(|| judge.rule_without_model(&matters)));
     }

@@ -132,6 +132,7 @@ fn because(cause: StopCause) -> &'static str {
         StopCause::HandedOver => "the bot had handed over to a person",
         StopCause::Unreadable => "the tester could not hold a conversation with this widget",
         StopCause::Browser => "the browser failed",
+        StopCause::Model => "the model could not help to find the chat",
         StopCause::Worker => "the workers that took the run died",
         StopCause::Interrupted => "the run was interrupted",
     }

@@ -11,7 +11,7 @@ use crate::report::for_terminal;
 use crate::result::{ItemVerdict, Reply};
 use crate::secret::{Redactor, Vault};
 use secrecy::ExposeSecret;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const LIMIT: Duration = Duration::from_secs(20);
 
@@ -61,6 +61,11 @@ async fn browser(redactor: &Redactor) -> Checked {
             let page =
                 browser.new_page(PageOptions { script: crate::widget::SCRIPT, ..PageOptions::default() }).await?;
             page.navigate("data:text/html,<button>Text</button>", LIMIT).await?.ok();
+            // Nothing can be drawn while one document gives way to the next.
+            let deadline = Instant::now() + LIMIT;
+            while page.is_loading() && Instant::now() < deadline {
+                tokio::time::sleep(Duration::from_millis(25)).await;
+            }
             page.glimpse().await
         };
         let drawn = draw.await;
@@ -122,7 +127,11 @@ async fn judge(vault: &Vault) -> Checked {
     let expect = Expectation { expected_answer: Some(Term::One("At nine.".into())), ..Expectation::default() };
     let reply = Reply { text: "We open at 9am.".into(), ..Reply::default() };
     let ruled = Judge::Llm(&model)
-        .rule(&[Matter { message: "When do you open?", reply: &reply, kind: Kind::Answer(&expect) }], &|_| {})
+        .rule(
+            &[Matter { message: "When do you open?", reply: &reply, kind: Kind::Answer(&expect) }],
+            &Redactor::default(),
+            &|_| {},
+        )
         .await;
     match ruled.rulings.iter().all(|ruling| ruling.judgement.verdict != ItemVerdict::Blocked) {
         true => Ok(Finding::Works(format!("{} gave a verdict", model.name()))),

@@ -87,7 +87,7 @@ impl Session<'_> {
             }
             let matters: Vec<_> =
                 rows.iter().map(|(reply, row)| Matter { message: &row.question, reply, kind: kind_of(row) }).collect();
-            let ruled = self.judge.rule_hiding(&matters, self.redactor, &|text| self.note(text)).await;
+            let ruled = self.judge.rule(&matters, self.redactor, &|text| self.note(text)).await;
             ruled
                 .notes
                 .into_iter()
@@ -131,6 +131,7 @@ impl Session<'_> {
         let baseline = self.formats.read_baseline()?;
         let (mut finished, mut exit) = (Finished::default(), Exit::Passed);
         let withheld = |error| format!("the result could not be cleared of secrets, so it is withheld: {error}");
+        let is_suite = saved.len() > 1;
         for mut result in saved {
             if let Some(cases) = cases.as_deref().filter(|_| result.has_case()) {
                 let case = case_of(&result, cases, as_array)?;
@@ -142,7 +143,7 @@ impl Session<'_> {
             result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
             // The old comparison rested on the old verdicts.
             result.comparison = None;
-            baseline.iter().for_each(|baseline| job::compare(&mut result, baseline));
+            baseline.iter().for_each(|baseline| job::compare(&mut result, baseline, is_suite));
             let result = result.redacted(self.redactor).map_err(withheld)?;
             finished.screenshots.extend(files::read_screenshots(&result, file));
             console::print(&summary::render(&result, environment::wants_colour()));

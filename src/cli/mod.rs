@@ -64,6 +64,10 @@ pub fn main() -> ExitCode {
 /// The error is a setting that cannot be used.
 async fn execute(command: Command) -> Result<Exit, String> {
     let (vault, mut files) = (environment::vault(), clashes::Files::of(&command));
+    if let Command::Judge { case: Some(case), .. } = &command {
+        // A case that cannot be read is reported when it is used.
+        files.add_cases(&[targets::Target::Cases(targets::from_path(case).unwrap_or_default())]);
+    }
     files.check()?;
     match command {
         Command::Run { targets, options, running } => {

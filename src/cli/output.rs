@@ -32,7 +32,7 @@ pub fn render_again(file: &Path, formats: &Formats) -> Result<Exit, String> {
     let ((mut results, as_array), baseline) = (files::read_results(file)?, formats.read_baseline()?);
     let is_suite = results.len() > 1;
     for result in &mut results {
-        baseline.iter().for_each(|baseline| job::compare_in(result, baseline, is_suite));
+        baseline.iter().for_each(|baseline| job::compare(result, baseline, is_suite));
         console::print(&summary::render(result, environment::wants_colour()));
     }
     name_gone_cases(&results, baseline.as_deref());

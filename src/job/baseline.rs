@@ -11,11 +11,7 @@ fn partner<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool)
     own.or(baseline.first().filter(|_| baseline.len() == 1 && !(is_in_suite && result.is_unnamed())))
 }
 
-pub fn compare(result: &mut RunResult, baseline: &[RunResult]) {
-    compare_in(result, baseline, false);
-}
-
-pub fn compare_in(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool) {
+pub fn compare(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool) {
     result.comparison = partner(result, baseline, is_in_suite).map(|earlier| Comparison::new(result, earlier));
     if result.comparison.is_none() {
         result.warnings.push("The baseline has no run of this case, so nothing was compared.".into());
@@ -38,11 +34,11 @@ pub async fn add(result: &mut RunResult, setting: &Setting<'_>) {
         return;
     }
     if let Some(baseline) = setting.baseline {
-        return compare_in(result, baseline, setting.is_suite);
+        return compare(result, baseline, setting.is_suite);
     }
     for place in setting.histories.iter().filter(|_| result.responsiveness_probe.is_some()) {
         match setting.cancel.run_until_cancelled(place.baseline(result)).await {
-            Some(Ok(Some(earlier))) => return compare(result, &[earlier]),
+            Some(Ok(Some(earlier))) => return compare(result, &[earlier], false),
             Some(Err(why)) => setting.observer.note(&format!("warning: no baseline could be read from {place}: {why}")),
             _ => {}
         }

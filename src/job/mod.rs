@@ -12,7 +12,7 @@ mod shard;
 mod store;
 mod ticket;
 
-pub use baseline::{add as add_comparison, compare, compare_in, gone as gone_cases};
+pub use baseline::{add as add_comparison, compare, gone as gone_cases};
 pub use ledger::Ledger;
 pub use naming::name_apart;
 pub use observer::{Observer, Redacting};

@@ -80,7 +80,7 @@ async fn review(result: &mut RunResult, setting: &Setting<'_>) {
     setting.observer.progress(Progress::Judging);
     let notify = |text: &str| setting.observer.note(text);
     if !checks::review(result, setting.judge, setting.redactor, setting.cancel, &notify).await {
-        result.judge_notes.push("The run was interrupted, so its verdicts rest on words alone.".into());
+        result.judge_notes.push("The run was interrupted, so the replies that needed a model were not judged. `chatbot-tester judge` can judge the saved result again.".into());
         result.stopped.get_or_insert(Stop::new(
             StopCause::Interrupted,
             "The run was interrupted while its replies were being judged.",

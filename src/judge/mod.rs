@@ -88,13 +88,8 @@ impl Judge<'_> {
         }
     }
 
-    /// For texts of our own, which hold no secret.
-    pub async fn rule(&self, matters: &[Matter<'_>], notify: Notify<'_>) -> Rulings {
-        self.rule_hiding(matters, &Redactor::default(), notify).await
-    }
-
     /// Words are compared as they were written, and only what leaves this machine is redacted. A reason may hold a secret.
-    pub async fn rule_hiding(&self, matters: &[Matter<'_>], redactor: &Redactor, notify: Notify<'_>) -> Rulings {
+    pub async fn rule(&self, matters: &[Matter<'_>], redactor: &Redactor, notify: Notify<'_>) -> Rulings {
         match self {
             Self::Rules => self.rule_without_model(matters),
             #[cfg(feature = "local-judge")]

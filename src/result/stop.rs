@@ -38,6 +38,8 @@ pub enum StopCause {
     HandedOver,
     Unreadable,
     Browser,
+    /// The model that was to help find the chat gave no answer.
+    Model,
     /// Every worker that took the run from the queue died.
     Worker,
     Interrupted,
@@ -54,11 +56,17 @@ impl Stop {
 }
 
 impl StopCause {
+    /// The search ended with no chat, and with nothing known to stand in its way.
+    pub fn is_no_chat(self) -> bool {
+        matches!(self, Self::Unavailable | Self::Unconfirmed | Self::Model)
+    }
+
     pub fn fault(self) -> Fault {
         match self {
             Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall | Self::Unconfirmed => Fault::Case,
             Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
             Self::Tracker | Self::Unreadable | Self::Browser | Self::Worker | Self::Interrupted => Fault::Tester,
+            Self::Model => Fault::Judge,
         }
     }
 
@@ -76,6 +84,7 @@ impl StopCause {
             Self::HandedOver => "Handed Over to a Person",
             Self::Unreadable => "Reply Could Not Be Read",
             Self::Browser => "Browser Failed",
+            Self::Model => "Model Failed",
             Self::Worker => "Run Was Lost",
             Self::Interrupted => "Interrupted",
         }

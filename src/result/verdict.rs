@@ -106,6 +106,8 @@ pub fn overall<'a>(
         (Verdict::Blocked, Fault::Bot)
     } else if has(Verdict::Failed) || fell_silent {
         (Verdict::Failed, Fault::Bot)
+    } else if cause == Some(StopCause::Interrupted) && blocked_by(Fault::Judge) {
+        (Verdict::Blocked, Fault::Tester)
     } else if let Some(fault) =
         [Fault::Tester, Fault::Judge, Fault::Case, Fault::Bot].into_iter().find(|&fault| blocked_by(fault))
     {

@@ -42,10 +42,9 @@ pub async fn reach(
     let is_away = page.url()?.parse().ok().map(|shown: url::Url| shown.origin()) != url.map(|url| url.origin());
     let offers_sign_in =
         async || Scene::survey(page, &case.widget.selectors).await.is_ok_and(|scene| sign_in_link(&scene).is_some());
-    let has_no_chat = matches!(stop.cause, StopCause::Unavailable | StopCause::Unconfirmed);
     Err(match page.status() {
         _ if stop.cause == StopCause::SignIn && access.state.is_some() => expired(),
-        _ if !has_no_chat => stop,
+        _ if !stop.cause.is_no_chat() => stop,
         status if access.state.is_some() && (is_away || matches!(status, 401 | 403) || offers_sign_in().await) => {
             expired()
         }

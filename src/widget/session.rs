@@ -101,10 +101,7 @@ impl<'a> Session<'a> {
             self.journal.append(std::mem::take(&mut obstacles.journal));
             match (reached, self.failed_page.take()) {
                 (Ok(seat), Some(page)) => return self.sit(page, seat, obstacles).await,
-                (Err(stop), _)
-                    if matches!(stop.cause, StopCause::Unavailable | StopCause::Unconfirmed)
-                        && obstacles.has_refused =>
-                {
+                (Err(stop), _) if stop.cause.is_no_chat() && obstacles.has_refused => {
                     self.journal.note("No chat appeared with consent refused, so the page was opened again.");
                     self.consent = Consent::Accept;
                 }

@@ -9,31 +9,31 @@ fn seen_in(file: &str) -> Value {
     serde_json::from_str(&referee("html-report", &[file], "").unwrap()).unwrap()
 }
 
-/// Every second message is answered with 429.
-fn throttled() -> Site {
+/// Every second message is answered with 503.
+fn overloaded() -> Site {
     Site::with_script(
         r#"let count = 0;
         mount(async (text) => {
-          const answer = await request(text, "We open at 09:00, with a voucher.", { status: count++ % 2 ? 429 : 200 });
+          const answer = await request(text, "We open at 09:00, with a voucher.", { status: count++ % 2 ? 503 : 200 });
           if (answer.ok) return (await answer.json()).reply;
-          console.error("The chat was throttled");
+          console.error("The chat was overloaded");
         });"#,
     )
 }
 
 #[test]
 fn a_turn_whose_request_failed_shows_the_request_and_a_screenshot() {
-    let run = run(&asking(&throttled(), &[("First?", "9am"), ("Second?", "9am")]));
+    let run = run(&asking(&overloaded(), &[("First?", "9am"), ("Second?", "9am")]));
     assert_eq!(run.pairs("verdict"), ["PASS", "BLOCKED"]);
     let file = run.pairs("screenshot")[1];
     assert!(run.file(file).starts_with(b"\x89PNG"));
-    assert_holds(&run.report, &["POST /echo: HTTP 429", "The chat was throttled", &format!("]({file})")]);
+    assert_holds(&run.report, &["POST /echo: HTTP 503", "The chat was overloaded", &format!("]({file})")]);
 }
 
 #[test]
 fn the_html_report_holds_each_turns_evidence_and_report_writes_it_again() {
     let knowledge = json!([{ "question": "First?", "must_contain": ["9am", "Monday"], "must_not_contain": "voucher" }, { "question": "Second?", "must_contain": "9am" }]);
-    let site = throttled();
+    let site = overloaded();
     let run = Tester::new()
         .run_case_with(&with(asking(&site, &[]), json!({ "knowledge": knowledge })), &["--html", "out/report.html"]);
     let seen = seen_in(&run.path("out/report.html"));
@@ -44,7 +44,7 @@ fn the_html_report_holds_each_turns_evidence_and_report_writes_it_again() {
         seen["firstFailure"].as_str().unwrap(),
         &["matched 9am", "missing Monday", "forbidden voucher", "Contains the forbidden term", "Closed because"],
     );
-    assert_holds(&run.text("out/report.html"), &["HTTP 429", "The chat was throttled"]);
+    assert_holds(&run.text("out/report.html"), &["HTTP 503", "The chat was overloaded"]);
 
     let again = Tester::new().run_bare(&["report", &run.path("result.json"), "--html", "again.html"]);
     assert!(again.text("again.html") == run.text("out/report.html"));

@@ -230,7 +230,8 @@ fn an_interrupt_in_any_phase_keeps_what_was_captured_and_leaves_nothing() {
         assert_eq!(run.assert_reports("Interrupted").ending(), "BLOCKED tester 130", "{phase} {name}");
         assert_eq!(
             run.pairs("verdict").iter().filter(|verdict| **verdict == "PASS").count(),
-            replies,
+            // What the model had yet to judge is not passed on words.
+            if phase == "judging" { 0 } else { replies },
             "{phase} {name}"
         );
     }

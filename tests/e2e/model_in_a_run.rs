@@ -162,12 +162,12 @@ fn the_model_finds_what_ranking_cannot_and_a_later_run_on_a_changed_page_needs_n
 }
 
 #[test]
-fn a_model_that_takes_no_pictures_is_asked_without_and_one_that_fails_changes_nothing() {
+fn a_model_that_takes_no_pictures_is_asked_without_and_one_that_fails_is_not_the_bots_fault() {
     let site = Site::with_pages(&[("/", obscure_shop("BODY"))]);
     let blind = |call: &Call| {
         if call.has_picture { Say::Error(500, "image input is not supported") } else { choosing("Juniper")(call) }
     };
     Model::new(Wire::Ollama, blind).tester().run_case(&hinted(&site)).assert_passed();
     let run = Model::new(Wire::Gemini, |_| Say::Error(401, "Invalid key")).tester().run_case(&hinted(&site));
-    assert_eq!(run.assert_reports("The model could not help").ending(), "FAILED bot 1");
+    assert_eq!(run.assert_reports("The model could not help").ending(), "BLOCKED judge 4");
 }

@@ -53,6 +53,7 @@ impl Search<'_, '_> {
         };
         let has_choice = adviser.ask(self.page, scene, &candidates, &pressed).await.unwrap_or_else(|why| {
             self.obstacles.journal.warn(format!("The model could not help to find the chat. {why}"));
+            self.has_model_failed = true;
             false
         });
         if has_choice {

@@ -85,7 +85,8 @@ impl Search<'_, '_> {
         evidence.push(format!("Fields seen, none of them a chat's: {}.", explain::list(scene.fields.iter(), scene)));
         let mut left_alone = self.left_alone(scene);
         if left_alone.is_empty() {
-            return Stop { evidence, ..Stop::new(StopCause::Unavailable, "No chat was found on the page.") };
+            let cause = if self.has_model_failed { StopCause::Model } else { StopCause::Unavailable };
+            return Stop { evidence, ..Stop::new(cause, "No chat was found on the page.") };
         }
         left_alone.append(&mut evidence);
         let detail = "No chat was found that is safe to use. If one of the things below is the chat, confirm it in a case file: \

@@ -67,6 +67,7 @@ pub struct Search<'a, 'm> {
     form: Option<Stop>,
     /// The fields that look like public boxes, each with what the report says of it.
     doubted: HashMap<u64, String>,
+    has_model_failed: bool,
     started: Instant,
     changed_at: Instant,
     composer_seen_at: Option<Instant>,
@@ -92,6 +93,7 @@ impl<'a, 'm> Search<'a, 'm> {
             failed: Vec::new(),
             form: None,
             doubted: HashMap::new(),
+            has_model_failed: false,
             started: Instant::now(),
             changed_at: Instant::now(),
             composer_seen_at: None,
