@@ -27,18 +27,32 @@ pub struct Access {
 
 /// The sign-ins that sites have refused lately. Trying one again could lock the account.
 #[derive(Clone, Default)]
-pub struct Refusals(Arc<Mutex<HashMap<String, (Instant, String)>>>);
+pub struct Refusals(Arc<Mutex<HashMap<String, LastTry>>>);
+
+enum LastTry {
+    Succeeded,
+    Refused(Instant, String),
+}
 
 impl Refusals {
     /// `attempt` is a digest of the site, the user and the password.
     pub fn note(&self, attempt: String, reason: String) {
-        lock(&self.0).insert(attempt, (Instant::now(), reason));
+        lock(&self.0).insert(attempt, LastTry::Refused(Instant::now(), reason));
+    }
+
+    pub fn note_success(&self, attempt: String) {
+        lock(&self.0).insert(attempt, LastTry::Succeeded);
+    }
+
+    pub fn has_succeeded(&self, attempt: &str) -> bool {
+        matches!(lock(&self.0).get(attempt), Some(LastTry::Succeeded))
     }
 
     pub fn reason(&self, attempt: &str) -> Option<String> {
-        let mut refusals = lock(&self.0);
-        refusals.retain(|_, (at, _)| at.elapsed() < REFUSAL_MEMORY);
-        refusals.get(attempt).map(|(_, reason)| reason.clone())
+        match lock(&self.0).get(attempt)? {
+            LastTry::Refused(at, reason) if at.elapsed() < REFUSAL_MEMORY => Some(reason.clone()),
+            _ => None,
+        }
     }
 }
 

@@ -25,14 +25,8 @@ pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answ
         .continuity
         .question
         .as_ref()
-        .map_or(!rules::is_declined(&answer.reply.text), |chosen| chosen == question);
-    if is_fit
-        && is_due(talk)
-        && answer.is_answered()
-        && !answer.handed_over
-        && !answer.may_have_handed_over
-        && !talk.chat.has_only_buttons()
-    {
+        .map_or(!rules::is_declined(&answer.reply.text) && !answer.may_have_handed_over, |chosen| chosen == question);
+    if is_fit && is_due(talk) && answer.is_answered() && !answer.handed_over && !talk.chat.has_only_buttons() {
         let follow_up = match talk.case.continuity.follow_up.clone() {
             None => talk.chat.compose_follow_up(question, &answer.reply.text).await,
             given => given,
@@ -92,10 +86,14 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
 
 /// A bot that had nothing to say cannot be blamed for not remembering it.
 fn declined(transcript: &Transcript) -> CategoryResult {
-    let openers = transcript.entries().filter(|(purpose, ..)| *purpose == Purpose::Opener);
+    let openers = || transcript.entries().filter(|(purpose, ..)| *purpose == Purpose::Opener);
     let probe = |(_, text, turn): (_, &str, &Turn)| {
         Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."))
     };
-    let detail = "The bot declined the opening questions, so it had nothing to remember. In a case file, set `continuity.question` to one that it can answer.";
-    CategoryResult { probe_results: openers.map(probe).collect(), ..not_run(detail) }
+    let reason = match openers().any(|(.., turn)| turn.may_have_handed_over) {
+        true => "The bot's answer may have called a person, so it was not followed up.",
+        false => "The bot declined the opening questions, so it had nothing to remember.",
+    };
+    let detail = format!("{reason} In a case file, set `continuity.question` to a question that it can answer.");
+    CategoryResult { probe_results: openers().map(probe).collect(), ..not_run(&detail) }
 }

@@ -18,6 +18,8 @@ pub async fn admit<'l, C: Chat>(
     if helpers.is_empty() || !main.transcript.takes_typing {
         return Ok(&mut []);
     }
+    main.finish().await;
+    main.check_hand_over()?;
     let before = main.chat.shown_lines().await;
     for place in 0..helpers.len() {
         let lane = &mut helpers[place];
@@ -46,10 +48,13 @@ async fn is_shared<C: Chat>(before: &[String], after: &[String], helper: &mut La
     let count = |lines: &[String], text: &str| lines.iter().filter(|line| line.contains(text)).count();
     let has_grown = |lines: &[String], text: &str| !text.is_empty() && count(lines, text) > count(before, text);
     let reply = turn.reply.text.lines().next().unwrap_or_default();
-    let is_probe =
-        |line: &&String| line.len() < probe.len() + 24 && line.contains(probe) && !turn.reply.text.contains(*line);
+    let is_probe = |line: &&String| {
+        *line == probe || (line.len() < probe.len() + 24 && line.contains(probe) && !turn.reply.text.contains(*line))
+    };
     let probes = |lines: &[String]| lines.iter().filter(is_probe).count();
-    has_grown(after, reply) || probes(after).max(probes(&own)) > probes(before).max(1)
+    has_grown(after, reply)
+        || (count(&own, reply) > 1 && has_grown(&own, reply))
+        || probes(after).max(probes(&own)) > probes(before).max(1)
 }
 
 /// Opens and probes a helper's chat, and tells whether it can go on.

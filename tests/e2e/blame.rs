@@ -139,3 +139,15 @@ fn a_long_temporary_path_is_no_obstacle_and_missing_fonts_are_named() {
     let run = tester.env("FONTCONFIG_FILE", settings).run_case(&asking(&site, &HOURS));
     assert_eq!(run.assert_reports("found no font").ending(), "BLOCKED tester 4");
 }
+
+#[test]
+fn a_message_that_got_through_is_not_sent_again_when_its_reply_is_limited() {
+    let site = Site::with_script(
+        r#"mount(async (text) => {
+            await request(text, "");
+            await request("", "", { status: 429 });
+        });"#,
+    );
+    let run = run(&with(asking(&site, &HOURS), json!({ "limits": { "reply_seconds": 3 } })));
+    assert_eq!((run.ending(), site.heard().len()), ("BLOCKED case 3".into(), 2));
+}

@@ -128,3 +128,13 @@ fn a_sign_in_link_is_no_lapse_in_a_reply_or_behind_a_gate() {
     signed_in(&asking(&with_headers(&[MEMBER], advising), &[HOURS[0]; 2])).assert_passed();
     signed_in(&asking(&with_headers(&[VISITOR, "<h1>Staff only</h1>"], OPEN_CHAT), &HOURS)).assert_passed();
 }
+
+#[test]
+fn a_sign_in_by_password_that_lapses_unseen_blocks_the_run() {
+    let script = r#"if (document.cookie) mount((text) => (text === "First?" && (document.cookie = "in=; max-age=0"), "We open at 9am."));
+        else document.body.appendChild(element("<form><input type=email><input type=password><button>Sign in</button></form>")).onsubmit = () => (document.cookie = "in=1");"#;
+    let site = Site::with_script(script);
+    let case = with(asking(&site, &[("First?", "9am")]), json!({ "credentials": { "username": "qa@example.com" } }));
+    let run = Tester::new().env("CHATBOT_TEST_PASSWORD", "tea-for-two").run_case(&case);
+    assert_eq!(run.assert_reports("ended the sign-in").ending(), "BLOCKED case 3");
+}

@@ -165,3 +165,18 @@ fn a_conversation_into_which_a_person_may_have_been_called_is_left() {
         .assert_passed()
         .assert_reports("in case this called a person");
 }
+
+#[test]
+fn no_second_worker_greets_once_the_probe_has_called_a_person() {
+    let site = Site::with_script(r#"mount(() => "Putting you through to a colleague.", { answersProbe: false });"#);
+    let run = Tester::new().run_case_with(&asking(&site, &[HOURS[0]; 3]), &["--workers", "3"]);
+    assert_eq!((run.ending(), site.heard()), ("BLOCKED bot 3".into(), vec!["Hello".into()]));
+}
+
+#[test]
+fn a_bot_that_introduces_itself_in_each_conversation_is_no_person() {
+    let site = Site::with_script(
+        r#"let turns = 0; mount(() => `${turns++ ? "" : "I'm Emma from the support team. "}We open at 9am.`, { answersProbe: false });"#,
+    );
+    Tester::new().run_case_with(&asking(&site, &[HOURS[0]; 2]), &["--fresh"]).assert_passed();
+}

@@ -76,7 +76,7 @@ impl Chat {
         }
         tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
         let mut turn = self.conclude(&open, ending, wait);
-        if let Some(sentence) = open.watch.hint_at_person().filter(|_| !turn.handed_over) {
+        if let Some(sentence) = open.watch.hint_at_person(&self.experience).filter(|_| !turn.handed_over) {
             self.obstacles.journal.note(format!(
                 "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
             ));

@@ -43,7 +43,7 @@ pub struct Chat {
     pub wire: Wire,
     last: Option<OpenTurn>,
     /// The turn whose request was turned away for now, and which the widget may send again by itself.
-    postponed: Option<OpenTurn>,
+    postponed: Option<(Action, OpenTurn)>,
     /// The bytes of all its replies.
     heard: usize,
 }
@@ -92,15 +92,20 @@ impl Chat {
     }
 
     async fn resent_by_widget(&mut self) -> Result<Option<OpenTurn>> {
-        let Some(mut open) = self.postponed.take() else { return Ok(None) };
+        let Some((_, mut open)) = self.postponed.take() else { return Ok(None) };
         self.look().await?;
         open.watch.clock.patience.finish = millis(open.sent_at.elapsed() + self.case.limits.reply);
         Ok(self.wire.cause_of_failure().is_none().then_some(open))
     }
 
     /// Keeps the last turn open, for a message that is to be sent again after a wait.
-    pub fn postpone(&mut self) {
-        self.postponed = self.last.take();
+    pub fn postpone(&mut self, action: &Action) {
+        self.postponed = self.last.take().map(|open| (action.clone(), open));
+    }
+
+    /// The reply to that other message might still come.
+    pub fn has_postponed_other_than(&self, action: &Action) -> bool {
+        self.postponed.as_ref().is_some_and(|(postponed, _)| postponed != action)
     }
 
     pub async fn look(&mut self) -> Result<bool> {

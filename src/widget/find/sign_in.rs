@@ -11,7 +11,7 @@ use crate::digest;
 use crate::result::{Stop, StopCause};
 use crate::secret::HostPolicy;
 use crate::widget::words::{OTHER_FORM, PROCEED, RISKY, SECOND_FACTOR, SIGN_IN, SIGN_IN_REFUSED, Says, USERNAME};
-use crate::widget::{Login, unless_gone};
+use crate::widget::{Login, blame, unless_gone};
 use secrecy::ExposeSecret;
 use serde_json::json;
 use std::time::Duration;
@@ -64,6 +64,7 @@ struct Attempt<'a> {
     credentials: Credentials<'a>,
     /// The address of the form that was given the password.
     tried_at: Option<String>,
+    was_refused_in_words: bool,
     stage: Stage,
     since: Instant,
     /// The field that was submitted last, until its form has been pressed too or has answered.
@@ -77,18 +78,27 @@ pub async fn sign_in(page: &Page, credentials: Credentials<'_>, obstacles: &mut 
         page,
         credentials,
         tried_at: None,
+        was_refused_in_words: false,
         stage: Stage::Start,
         since: Instant::now(),
         awaiting: None,
         links_followed: 0,
         text_before: String::new(),
     };
-    attempt.run(obstacles).await.inspect_err(|stop| {
-        if let Some(address) = attempt.tried_at.filter(|_| matches!(stop.cause, StopCause::SignIn | StopCause::BotWall))
-        {
-            credentials.note_refusal(&address, stop);
+    let outcome = attempt.run(obstacles).await;
+    let Some(address) = &attempt.tried_at else { return outcome };
+    let key = credentials.key(address);
+    match &outcome {
+        Ok(()) => credentials.refusals.note_success(key),
+        Err(_) if page.status() == 429 => return Err(blame::too_many_requests("The sign-in", page.retry_after())),
+        // A password that has worked is not at fault for a slow server, or a limit on sign-ins, unless the page says so.
+        Err(_) if credentials.refusals.has_succeeded(&key) && !attempt.was_refused_in_words => {}
+        Err(stop) if matches!(stop.cause, StopCause::SignIn | StopCause::BotWall) => {
+            credentials.note_refusal(address, stop)
         }
-    })
+        Err(_) => {}
+    }
+    outcome
 }
 
 impl Attempt<'_> {
@@ -116,6 +126,7 @@ impl Attempt<'_> {
             && self.refusal(scene).is_some()
             && scene.fields.iter().any(|field| field.kind == "password" || is_username(field, scene))
         {
+            self.was_refused_in_words = true;
             return Err(self.failure(scene));
         }
         match (self.stage, password) {

@@ -40,6 +40,8 @@ pub struct Experience {
     pub wire_is_readable: bool,
     /// The connection that brings a reply is cut after each, so that is no accident.
     pub hangs_up: bool,
+    /// The reply to the probe, which shows how the bot speaks of itself.
+    pub first_reply: String,
     /// Enter does not send, or the case names a send control.
     pub sends_by_button: bool,
     /// The delays of timers that the page sets in a turn, and that bring no text.

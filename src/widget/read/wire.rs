@@ -230,11 +230,14 @@ impl Wire {
 
     /// The failed requests that the reply may depend on, and that no second try has made good.
     fn failed(&self) -> impl Iterator<Item = &Exchange> {
-        let host = |exchange: &Exchange| exchange.route.split([' ', '/']).nth(1).map(str::to_owned);
-        let hosts: Vec<_> = self.exchanges().filter(|exchange| exchange.role == Role::Carrier).map(host).collect();
+        fn host(route: &str) -> Option<&str> {
+            route.split([' ', '/']).nth(1)
+        }
         let is_own = move |exchange: &&Exchange| match exchange.role {
             Role::Carrier => true,
-            Role::Side => hosts.is_empty() || hosts.contains(&host(exchange)),
+            // Our message may be in a form that we cannot recognise.
+            Role::Side if self.carrier_routes.is_empty() => exchange.is_post && !self.left_by_socket,
+            Role::Side => self.carrier_routes.iter().any(|route| host(route) == host(&exchange.route)),
             Role::Standing => false,
         };
         let is_made_good = |failed: &Exchange| {
@@ -248,6 +251,11 @@ impl Wire {
     pub fn has_trouble(&self) -> bool {
         self.failed().next().is_some()
             || self.exchanges().any(|exchange| exchange.route == "socket" && exchange.is_broken)
+    }
+
+    /// Whether the message itself got through, so that what failed came after it.
+    pub fn was_accepted(&self) -> bool {
+        self.left_by_socket || (self.has_left && self.failed().all(|exchange| exchange.role != Role::Carrier))
     }
 
     pub fn reports_error(&self) -> bool {

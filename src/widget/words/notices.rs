@@ -39,8 +39,9 @@ static NOBODY_THERE: Words = words![
 ];
 static BOT_IS_THERE: Words = words![r"\b(i can|i'm here|i am here|i'll (try|do|help)|can i help|may i help|ask me)\b"];
 static SIGNED_OUT: Words = words![
-    r"\byour (sign-?in|log-?in|login session|authentication) (has )?(expired|timed out)|\byou('ve| have| were| are)( been)? (signed|logged) (out|off)\b|\b(sign|log) (in again|back in)\b",
-    r"\b(please|need to|must) (sign|log) ?in to (continue|chat|keep|use (the|this) (chat|assistant))|erneut an(zu)?melden|melden sie sich erneut an|reconnectez-vous|vuelv[ae] a iniciar sesi",
+    r"\byour (sign-?in|log-?in|login session|authentication) (has )?(expired|timed out)|\byou('ve| have| were| are)( been)? (signed|logged) (out|off)\b",
+    r"\bsession\b.{0,24}\b(expired|timed out|ended|invalid)\b.{0,40}\b(sign|log) ?(in|back in)\b",
+    r"\b(please|need to|must) (sign|log) ?in to (continue|chat|keep|use (the|this) (chat|assistant))|sie wurden abgemeldet|vous avez été déconnecté|(abgelaufen|expiré|caducado|expirado).{0,40}(erneut an|reconnect|iniciar sesi|inicia sesi)",
 ];
 
 /// Whether the text reports a failure and says nothing else. A reply that speaks of an error says more.
@@ -117,8 +118,12 @@ mod tests {
 
     #[test]
     fn advice_on_signing_in_is_no_notice() {
-        let no =
-            ["If you were logged out, sign in again.", "Sign in to see your orders.", "This chat session has expired."];
+        let no = [
+            "If you were logged out, sign in again.",
+            "Please log out and log back in.",
+            "Sign in to see your orders.",
+            "This chat session has expired.",
+        ];
         sorts(says_signed_out, &["Your session has expired. Please sign in again.", "You have been logged out"], &no);
     }
 }

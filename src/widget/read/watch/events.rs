@@ -30,18 +30,18 @@ impl Watch {
         let text = said.chain(self.notices(view)).collect::<Vec<_>>().join("\n");
         let start: Vec<_> = view.texts().take(40).map(|(_, item)| item.text.get(..300).unwrap_or(&item.text)).collect();
         let context = start.join("\n");
-        // A bot may well introduce itself in its first reply.
-        let is_introduced = !self.is_first
-            && introduces_person(&text, &context).is_some_and(|sentence| !self.baseline.has_text_holding(&sentence));
+        let is_introduced =
+            introduces_person(&text, &context).is_some_and(|sentence| !self.is_usual(&sentence, experience));
         announces_person(&text, &context).is_some() || is_introduced || self.has_new_author(experience)
     }
 
-    /// What the greeting or the probe said as well is the bot's usual way of speaking.
-    pub fn hint_at_person(&self) -> Option<String> {
-        let text = self.lines.concat();
-        hints_at_person(&text)
-            .filter(|sentence| !self.is_first && !self.baseline.has_text_holding(sentence))
-            .map(str::to_owned)
+    pub fn hint_at_person(&self, experience: &Experience) -> Option<String> {
+        hints_at_person(&self.lines.concat()).filter(|sentence| !self.is_usual(sentence, experience)).map(str::to_owned)
+    }
+
+    /// What the greeting or the reply to the probe says is the bot's usual way of speaking.
+    fn is_usual(&self, sentence: &str, experience: &Experience) -> bool {
+        self.is_first || experience.first_reply.contains(sentence) || self.baseline.has_text_holding(sentence)
     }
 
     /// Another name stands where the bot's stood, and either that one was a bot's or the new one introduces itself.

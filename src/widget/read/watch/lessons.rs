@@ -32,6 +32,9 @@ impl Watch {
         remember(&mut experience.placeholders, passed);
         experience.wire_is_readable |= self.is_heard;
         experience.hangs_up |= self.has_hung_up;
+        if self.is_first {
+            experience.first_reply = self.lines.concat();
+        }
         experience.turns += 1;
         experience.note_sent(key(&self.message));
         let own = self.anchor.as_ref().filter(|_| self.is_anchored);

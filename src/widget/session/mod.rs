@@ -1,15 +1,17 @@
 //! Opens a case's chat, and opens it anew whenever a conversation is spoiled or a fresh one is wanted.
 
+mod excuse;
+mod lapse;
+
 use super::chat::Chat;
 use super::composer::Composer;
 use super::find::{Adviser, Consent, Obstacles, Scene, Seat, bot_wall};
 use super::reach::reach;
-use super::read::{DoneHint, Experience, Kind};
-use super::words::{SIGN_IN, Says};
-use super::{Journal, Picture, SCRIPT, blame, screenshot, signed_in};
+use super::read::{DoneHint, Experience};
+use super::{Journal, Picture, SCRIPT, screenshot};
 use crate::browser::{self, Access, BasicAuth, Browser, Page, PageOptions};
 use crate::case::{Action, Case};
-use crate::result::{Fault, Stop, StopCause, Turn, Wait};
+use crate::result::{Fault, Stop, Turn, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use secrecy::SecretString;
 use std::sync::Arc;
@@ -81,16 +83,7 @@ impl<'a> Session<'a> {
             self.is_spoiled = false;
             return Ok(());
         };
-        Err(match stop.cause {
-            StopCause::Browser => {
-                Stop { evidence: self.browser.advice().map(str::to_owned).into_iter().collect(), ..stop }
-            }
-            StopCause::Unavailable => match self.failed_page.as_ref().and_then(blame::earlier_denial) {
-                Some(denial) => Stop { cause: StopCause::Case, detail: format!("{} {denial}", stop.detail), ..stop },
-                None => blame::dead_proxy(self.browser, &self.pass.access).await.unwrap_or(stop),
-            },
-            _ => stop,
-        })
+        Err(self.excuse_opening(stop).await)
     }
 
     async fn try_open(&mut self) -> Result<(), Stop> {
@@ -123,58 +116,6 @@ impl<'a> Session<'a> {
         }
         chat.check_audience()?;
         self.check_sign_in().await
-    }
-
-    fn is_signed_in(&self) -> bool {
-        self.pass.login.is_some() || self.pass.access.state.is_some()
-    }
-
-    /// Stops if the page has come to offer a sign-in. One that did so from the start is held against a visitor's page.
-    async fn check_sign_in(&mut self) -> Result<(), Stop> {
-        let is_telling = self.is_signed_in() && self.offered_sign_in != Some(true);
-        let Some(chat) = self.chat.as_ref().filter(|_| is_telling) else { return Ok(()) };
-        let buttons = chat.composer.choices().into_iter().map(|(_, label)| label.to_owned());
-        let shown: Vec<_> = if chat.is_new { Vec::new() } else { buttons.chain(chat.shown_lines()).collect() };
-        let offer = signed_in::lasting_offer(&chat.page, &shown, self.case.widget.ready_hint.as_deref()).await?;
-        let is_saved = self.pass.access.state.is_some();
-        match (self.offered_sign_in, offer) {
-            (Some(_), Some(_)) => Err(signed_in::lapsed(is_saved)),
-            (None, Some(label)) if is_saved && self.is_as_for_visitor(chat.page.url()?).await? => {
-                let doubt = format!(
-                    "The page shows \"{label}\", as it does to a visitor. If that is right, quote it in `widget.ready_hint`."
-                );
-                Err(Stop { evidence: vec![doubt], ..signed_in::expired() })
-            }
-            (_, offer) => {
-                self.offered_sign_in = Some(offer.is_some());
-                Ok(())
-            }
-        }
-    }
-
-    /// A saved sign-in may be for a gate before the whole site, which has a sign-in of its own.
-    async fn is_as_for_visitor(&self, shown_url: String) -> browser::Result<bool> {
-        let access = Arc::new(Access { state: None, ..Access::clone(&self.pass.access) });
-        let page = self.browser.new_page(PageOptions { access, ..self.page_options() }).await?;
-        let is_offered = signed_in::offers_sign_in_at(&page, &self.case.url).await?;
-        let has_form = Scene::survey(&page, &self.case.widget.selectors)
-            .await?
-            .fields
-            .iter()
-            .any(|field| field.kind == "password");
-        let place = |address: &str| url::Url::parse(address).ok().map(|url| (url.origin(), url.path().to_owned()));
-        Ok(is_offered && !has_form && page.status() < 400 && place(&page.url()?) == place(&shown_url))
-    }
-
-    /// Ends the conversation. A saved sign-in can lapse with no sign until the page is loaded again.
-    pub async fn leave(&mut self) -> Result<(), Stop> {
-        let is_telling = self.pass.access.state.is_some() && self.offered_sign_in == Some(false);
-        let Some(chat) = self.chat.as_ref().filter(|_| is_telling) else { return Ok(()) };
-        self.is_spoiled = true;
-        let is_confirmed = self.case.widget.ready_hint.as_deref().is_some_and(|hint| hint.says(&SIGN_IN));
-        let has_lapsed =
-            !is_confirmed && signed_in::offers_sign_in_at(&chat.page, &self.case.url).await.unwrap_or_default();
-        if has_lapsed { Err(signed_in::lapsed(true)) } else { Ok(()) }
     }
 
     fn close(&mut self) {
@@ -227,7 +168,7 @@ impl<'a> Session<'a> {
 
     /// Adds exactly one turn to `turns`, unless the chat cannot be opened again or must not be written to.
     pub async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop> {
-        if self.is_spoiled || self.chat.is_none() {
+        if self.is_spoiled || self.chat.as_ref().is_none_or(|chat| chat.has_postponed_other_than(action)) {
             self.open().await?;
         }
         let Some(chat) = &mut self.chat else { return Err(browser::Error::Closed.into()) };
@@ -260,10 +201,10 @@ impl<'a> Session<'a> {
         if is_hung {
             return Ok(());
         }
-        if let Some(stop) = self.excuse(turn, wait).await {
+        if let Some(stop) = self.excuse_turn(turn, wait).await {
             turn.blocker = Turn::blocked(Fault::Case, &stop.detail).blocker;
             (turn.timed_out, self.is_spoiled) = (false, stop.wait.is_none());
-            self.chat.iter_mut().filter(|_| stop.wait.is_some()).for_each(Chat::postpone);
+            self.chat.iter_mut().filter(|_| stop.wait.is_some()).for_each(|chat| chat.postpone(action));
             return Err(stop);
         }
         let Some(chat) = self.chat.as_ref().filter(|_| self.is_spoiled) else { return Ok(()) };
@@ -273,39 +214,6 @@ impl<'a> Session<'a> {
             .as_ref()
             .and_then(bot_wall)
             .map_or(Ok(()), Err)
-    }
-
-    /// Why this turn says nothing about the bot, if it does not.
-    async fn excuse(&mut self, turn: &Turn, wait: Wait) -> Option<Stop> {
-        let chat = self.chat.as_ref()?;
-        let has_failed = !turn.is_answered() && (wait != Wait::Briefly || chat.wire.is_involved());
-        let (failure, retry_after) = chat.wire.cause_of_failure().filter(|_| has_failed).unwrap_or_default();
-        let has_status = |statuses: &[u16]| statuses.iter().any(|status| failure.ends_with(&format!("HTTP {status}")));
-        if has_status(&[429]) {
-            return Some(blame::too_many_requests("The chat's server", retry_after));
-        }
-        let denial = || blame::earlier_denial(&chat.page).filter(|_| !chat.wire.has_left && !turn.refused);
-        if has_failed
-            && let Some(stop) = blame::denial(&failure).or_else(|| Some(Stop::new(StopCause::Case, denial()?)))
-        {
-            return Some(stop);
-        }
-        if has_failed && let Some(stop) = blame::dead_proxy(self.browser, &self.pass.access).await {
-            return Some(stop);
-        }
-        if !self.is_signed_in() {
-            return None;
-        }
-        // Some servers say 419 or 440 where others say 401.
-        if has_status(&[401, 419, 440]) || chat.shows_signed_out {
-            return Some(signed_in::lapsed(self.pass.access.state.is_some()));
-        }
-        if has_status(&[403]) {
-            return self.leave().await.err();
-        }
-        let is_offer = |item: &super::read::Item| item.kind != Kind::Shape && signed_in::is_sign_in_label(&item.text);
-        let is_suspect = has_failed || chat.composer.view.items.iter().any(is_offer);
-        if is_suspect { self.check_sign_in().await.err().filter(|stop| stop.cause == StopCause::SignIn) } else { None }
     }
 
     /// Gives the last turn a little longer.
