@@ -15,15 +15,19 @@ pub enum Denial {
     UnknownAuthority,
     LocalNetwork,
     Browser,
+    SocketLimit,
+    /// A gate that wants the extra headers has refused a socket, on which they cannot be sent.
+    SocketHeaders,
 }
 
 impl Denial {
     /// `error` is Chromium's name for a failure, or an HTTP status.
     pub fn of(error: &str) -> Option<Self> {
-        let kinds: [(Self, &[&str]); 6] = [
+        let kinds: [(Self, &[&str]); 7] = [
             (Self::Proxy, &["_PROXY", "_PROXIES", "ERR_TUNNEL", "ERR_SOCKS", "HTTP 407"]),
             (Self::UnknownName, &["ERR_NAME_NOT_RESOLVED", "ERR_NAME_RESOLUTION_FAILED", "ERR_DNS_"]),
             (Self::Offline, &["ERR_INTERNET_DISCONNECTED", "ERR_NETWORK_CHANGED", "ERR_NETWORK_ACCESS_DENIED"]),
+            (Self::SocketLimit, &["response code: 429"]),
             (Self::UnknownAuthority, &["ERR_CERT_AUTHORITY_INVALID"]),
             (Self::LocalNetwork, &["LocalNetwork", "PrivateNetwork", "LOCAL_NETWORK_ACCESS", "PRIVATE_NETWORK_ACCESS"]),
             (Self::Browser, &["_BY_CLIENT", "_BY_ADMINISTRATOR", "ERR_UNSAFE_PORT", "ERR_INSUFFICIENT_RESOURCES"]),
@@ -46,6 +50,13 @@ impl Denial {
             Self::LocalNetwork => (
                 "The browser did not let a public page reach a private address",
                 "If the bot is there, run the test with `--allow-local-network`.",
+            ),
+            Self::SocketLimit => {
+                ("A socket was refused for too many requests", "Lower `--workers`, or run the test later.")
+            }
+            Self::SocketHeaders => (
+                "A socket was refused, and the browser cannot send extra headers on sockets",
+                "Let the tester in by a cookie, with `--state`.",
             ),
             Self::Browser => (
                 "The tester's own browser refused a request",
@@ -78,7 +89,7 @@ pub struct Denials {
 }
 
 impl Denials {
-    pub fn record(&mut self, event: &Event) {
+    pub fn record(&mut self, event: &Event, has_extra_headers: bool) {
         let (params, id) = (&event.params, text(&event.params, "/requestId"));
         match (event.method, text(params, "/type")) {
             ("Network.requestWillBeSent", "Document" | "Script" | "Fetch" | "XHR" | "EventSource") => {
@@ -88,7 +99,11 @@ impl Denials {
             ("Network.loadingFinished" | "Network.webSocketClosed", _) => drop(self.hosts.remove(id)),
             ("Network.loadingFailed" | "Network.webSocketFrameError", _) => {
                 let Some((host, error)) = self.hosts.remove(id).zip(error_of(event)) else { return };
-                let explained = Denial::of(&error).map(|denial| denial.explain(&format!("{host}: {error}")));
+                let is_gated = ["response code: 401", "response code: 403", "HTTP Authentication"]
+                    .iter()
+                    .any(|text| error.contains(text));
+                let denial = Denial::of(&error).or((has_extra_headers && is_gated).then_some(Denial::SocketHeaders));
+                let explained = denial.map(|denial| denial.explain(&format!("{host}: {error}")));
                 let is_wanted = |new: &String| self.explained.len() < MOST_KEPT && !self.explained.contains(new);
                 let explained = explained.filter(is_wanted);
                 self.explained.extend(explained);

@@ -185,7 +185,7 @@ impl Watcher {
                 (state.status, state.retry_after) = (status, retry_after(&response["headers"]));
             }
         }
-        state.denials.record(event);
+        state.denials.record(event, !self.options.access.headers.is_empty());
         let Some(id) = state.traffic.record(event).map(str::to_owned) else { return };
         drop(state);
         let session = event.session.to_owned();

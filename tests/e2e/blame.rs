@@ -151,3 +151,14 @@ fn a_message_that_got_through_is_not_sent_again_when_its_reply_is_limited() {
     let run = run(&with(asking(&site, &HOURS), json!({ "limits": { "reply_seconds": 3 } })));
     assert_eq!((run.ending(), site.heard().len()), ("BLOCKED case 3".into(), 2));
 }
+
+#[test]
+fn a_gate_that_refuses_a_socket_for_lack_of_the_extra_headers_is_named() {
+    let script =
+        r#"new WebSocket(`ws://${location.host}/socket`); mount(() => "Connection lost.", { answersProbe: false });"#;
+    let site = Site::with_routes(
+        Router::new().route("/", get(Html(page("", script)))).route("/socket", get(StatusCode::FORBIDDEN)),
+    );
+    let run = Tester::new().run_case_with(&asking(&site, &HOURS), &["--header", "X-Gate: open"]);
+    assert_eq!(run.assert_reports("extra headers on sockets").ending(), "BLOCKED case 3");
+}

@@ -1,11 +1,6 @@
-//! Tells the announcement of a person from the offer of one, by the tense and mood of the sentence.
+//! The phrases of a hand-over. They are matched in lower case, with "_name_" for each name and "bot" for each program.
 
-use super::{BOT, Says, Words, lower_case, sentences};
-use regex::Regex;
-use std::sync::LazyLock;
-
-/// An announcement is at one end of a long reply.
-const SENTENCES_AT_EACH_END: usize = 40;
+use crate::widget::words::Words;
 
 macro_rules! individual {
     () => {
@@ -45,7 +40,7 @@ macro_rules! i_have {
 }
 
 /// It is happening, or has happened.
-static UNDER_WAY: Words = words![
+pub static UNDER_WAY: Words = words![
     concat!(
         r"\b(transferring|connecting|passing|handing|escalating|forwarding|routing|putting|switching|sending|moving|assigning)( ",
         the_chat!(),
@@ -102,7 +97,7 @@ static UNDER_WAY: Words = words![
     r"\b(ti|la) (metto in contatto|trasferisco|passo) (con|a|un)|\bik verbind (je|u) (nu )?door|łączę (cię )?z konsultantem|(соединяю|перевожу|переключаю).{0,20}(оператор|специалист)|(オペレーター|担当者)に(お繋ぎ|おつなぎ)(し|いた)|正在.{0,4}转接",
 ];
 /// It is said to be about to happen, which a question or a condition makes an offer.
-static PROMISED: Words = words![
+pub static PROMISED: Words = words![
     concat!(
         i_will!(),
         r"(transfer|connect|pass|hand|escalate|put|route|switch|forward|get)( ",
@@ -148,13 +143,13 @@ static PROMISED: Words = words![
     ),
     r"(mitarbeit|kolleg|berater).{0,30}(gleich|in kürze) (für sie|für dich|bei ihnen|bei dir)|(mitarbeit|kolleg|berater).{0,20}übernimmt|conseill.{0,8} va (vous répondre|prendre|vous rejoindre)|(agente|asesor).{0,12}(te|le) atenderá",
 ];
-static GROUP: Words = words![r"\b(team|crew|staff|department|customer (service|care))\b"];
-static ROLE: Words = words![
+pub static GROUP: Words = words![r"\b(team|crew|staff|department|customer (service|care))\b"];
+pub static ROLE: Words = words![
     concat!(r"\b", individual!()),
     r"mitarbeit|kolleg|berater|conseill|collègue|agente|asesor|compañer|atendente|humano|operador|operatore|consulente|medewerker|collega|konsultant|medarbetare|оператор",
 ];
 /// With someone in the sentence, these place them in this conversation.
-static PRESENCE: Words = words![
+pub static PRESENCE: Words = words![
     r"\b(invit|add|call|bring|brought|com|came|join|loop|pull|drop)[a-z]* (.{0,40} )?(in|into|to) (this|the|our) (live )?(chat|conversation)\b",
     r"\b(chat|conversation)( request)?( is| was| has| been| being| now)+ (with|handled|assigned|transferred|forwarded|redirected|accepted|taken|moved|picked up|answered by)\b",
     r"\b(is|are|'s)( now| just| already)* (typing|joining|(stepping|jumping|coming) in|(helping|assisting|attending to) you|(reading|reviewing|looking (at|into)) (your|this|the) (message|question|chat|conversation)|getting ready to (chat|help|talk))",
@@ -174,250 +169,39 @@ static PRESENCE: Words = words![
     r"verbunden|übernimmt|übernommen|hablando con|se (unirá|conectará)|\bti (passo|collego)|vous (échangez|parlez|discutez) (maintenant |désormais )?avec|prend le relais|falando com|\bkomt (zo|eraan)|doorverb|kopplas|łączę|przekazuję",
 ];
 /// With someone in the same or the last sentence, these say that we are to wait for them.
-static WAITING: Words = words![
+pub static WAITING: Words = words![
     r"\b(please (hold|wait|stay)|hold the line|stay (on|in|with)|hang (on|tight)|sit tight|stand by|one moment|while you wait|remain here|just a (sec|moment)|in (just )?a (moment|minute|sec)|shortly|momentarily|any (second|moment)|(won't|shouldn't) be (much )?long)",
     r"\bthank(s| you) for (holding|waiting)|bitte warten|patient(ez|er)|enseguida|en un momento|aguarde|attend[ai] in linea",
 ];
 /// Such a sentence is about something other than this conversation, or about how things are in general.
-static OTHER_SUBJECT: Words = words![
+pub static OTHER_SUBJECT: Words = words![
     r"\b(orders?|parcels?|packages?|deliver[a-z]*|ship[a-z]*|refunds?|payments?|items?|couriers?|drivers?|flights?|app|website|page|device)\b",
     r"\b(usually|typically|normally|always|often|never|every|any (time|point)|24/7|(are|is) (available|open)|can be|you can|can help|included|please contact|i can|we can|you may|(there's|there is|have) no|check|look up)\b",
 ];
 /// Before any of them, these make it an offer, a rule or a denial.
-static CONDITION: Words = words![
+pub static CONDITION: Words = words![
     r"\b(if|unless|whether|in case|should you|otherwise|when|whenever|once|until|after you|wenn|falls|sobald|si|se|als)\b",
     r"^\W*(would|shall|should|do|does|can|could|may|want|need|to)\b|\b(say|type|click|press|tap|select|choose|just ask|ask for|let me know|tell me)\b.*\b(and|then)\b",
     r"\b(by|before|about|of|for|without|try|keep|stop) (me )?$|(\b(not|never|no|nobody)|n't) ((one|a|an|live|human) )*$",
 ];
 /// A polite request, which only looks like a condition.
-static PLEASE_WAIT: Words = words![r"\bif you('ll| can| could| would| will)? (just )?(wait|hold|bear|hang|stay)\b"];
-static LATER_CONDITION: Words = words![r"\?$|\b(if|unless|should you)\b"];
+pub static PLEASE_WAIT: Words = words![r"\bif you('ll| can| could| would| will)? (just )?(wait|hold|bear|hang|stay)\b"];
+pub static LATER_CONDITION: Words = words![r"\?$|\b(if|unless|should you)\b"];
 /// The person will not be in this chat.
-static ELSEWHERE: Words = words![
+pub static ELSEWHERE: Words = words![
     r"e-?mail|\b(call|phone|ring|letter|tomorrow|days?|hours|appointment|in.store|on arrival|at (the|your) (gate|door|desk|store|branch|airport|hotel|counter|reception))\b"
 ];
 /// A question to which the next sentence gives the answer.
-static WISH: Words = words![r"\b(want|need|prefer|rather|like|still|stuck)\b.*\?$"];
-static PROGRAM: Words = words![
+pub static WISH: Words = words![r"\b(want|need|prefer|rather|like|still|stuck)\b.*\?$"];
+pub static PROGRAM: Words = words![
     r"\b(virtual|digital|automated|ai|ai-powered) ([a-z]+ )?(agent|assistant|advis[eo]r|colleague|specialist|expert)\b|\b([a-z]+ )?(chatbot|assistant)\b|\b(support|team) bot\b",
     r"\b(support|team|staff|help ?desk|customer (service|care)) (page|site|portal|form|article|guide|plan|cent(re|er)|section|menu)",
 ];
-static ARRIVAL: Words = words![r"\b(joined|entered)\b|beigetreten|a rejoint|se ha unido|\bentrou\b"];
-static INTRODUCTION: Words = words![concat!(
+pub static ARRIVAL: Words = words![r"\b(joined|entered)\b|beigetreten|a rejoint|se ha unido|\bentrou\b"];
+pub static INTRODUCTION: Words = words![concat!(
     r"(\b(i'm|i am|this is|it's|my name is) _name_( _name_)?|\b_name_ here)\W*( and i'm| and i am)? (from|with|in|on|at|an?|one of|your|part of) ([a-z'-]+ ){0,3}",
     person!()
 ),];
 
-/// Whether the text says that a person has come into the chat, or is on the way.
-/// `context` is all else that the chat shows, from which a name may be known as the bot's.
-pub fn announces_person(text: &str, context: &str) -> Option<String> {
-    static INITIAL: Words = crate::pattern!(r"( [A-Z][a-z]+) [A-Z]\. ([a-z])");
-    static TO_BOT: Words = words![r"\bto ((the|our|an?) )?bot\b"];
-    // The dot after an initial ends no sentence.
-    let text = INITIAL.replace_all(text, "$1 $2");
-    let all: Vec<_> = sentences(&text).collect();
-    let is_at_an_end = |place: &usize| *place < SENTENCES_AT_EACH_END || place + SENTENCES_AT_EACH_END >= all.len();
-    let announces = |&place: &usize| {
-        let sentence = levelled(all[place]);
-        let is_plain = |start: usize| !CONDITION.is_match(&PLEASE_WAIT.replace(&sentence[..start], ""));
-        let is_promised = |found: regex::Match| {
-            let is_offered = place > 0 && all[place - 1].says(&WISH);
-            is_plain(found.start())
-                && !is_offered
-                && !sentence[found.end()..].says(&LATER_CONDITION)
-                && !sentence.says(&ELSEWHERE)
-        };
-        let is_awaited = || {
-            let is_role = sentence.says(&ROLE);
-            let next = all.get(place + 1).filter(|next| next.says(&WAITING) && is_about_us(next));
-            (is_role || sentence.contains("_name_ will") || sentence.contains("name is _name_"))
-                && (sentence.says(&WAITING) || next.is_some())
-        };
-        let is_someone = sentence.contains("_name_") || sentence.says(&ROLE) || sentence.says(&GROUP);
-        let is_present = is_someone && is_about_us(&sentence) && (sentence.says(&PRESENCE) || is_awaited());
-        let is_bots_own = || {
-            let is_by_name = !sentence.says(&ROLE) && !sentence.says(&BOT);
-            let is_named = is_by_name || sentence.says(&ARRIVAL);
-            sentence.says(&TO_BOT) || (is_named && names_the_bot(all[place], &format!("{text}\n{context}")))
-        };
-        let is_under_way = UNDER_WAY.find(&sentence).is_some_and(|found| is_plain(found.start()));
-        (is_under_way || is_present || PROMISED.find(&sentence).is_some_and(is_promised)) && !is_bots_own()
-    };
-    (0..all.len()).filter(is_at_an_end).find(announces).map(|place| all[place].into())
-}
-
-/// The first sentence that speaks of a person and of us, and is no offer. It may be a hand-over in words that we do not know.
-pub fn hints_at_person(text: &str) -> Option<&str> {
-    static HERE_AND_NOW: Words = words![
-        r"\b(you|your|here|now|moment|soon|next|coming|chat|conversation|queue|line)\b|\b(sie|dich|ihnen|vous|te|le|ti|je|u|du)\b",
-    ];
-    static LINE: Words =
-        words![r"\b(your (turn|place)|live (help|assistance|support)|(rather than|instead of) the (ro)?bot)\b"];
-    sentences(text).take(SENTENCES_AT_EACH_END).find(|sentence| {
-        let sentence = levelled(sentence);
-        let is_role = sentence.says(&ROLE) || sentence.says(&GROUP);
-        let is_introduction = sentence.contains("i'm _name_") && !sentence.says(&BOT);
-        ((is_role && sentence.says(&HERE_AND_NOW)) || sentence.says(&LINE) || is_introduction) && is_about_us(&sentence)
-    })
-}
-
-fn is_about_us(sentence: &str) -> bool {
-    ![&CONDITION, &LATER_CONDITION, &ELSEWHERE, &OTHER_SUBJECT].iter().any(|words| sentence.says(words))
-}
-
-/// Whether someone gives a name and a place on the staff, and nothing in the chat says that a bot has that name.
-pub fn introduces_person(text: &str, context: &str) -> Option<String> {
-    let introduces = |sentence: &&str| {
-        levelled(sentence).says(&INTRODUCTION) && !names_the_bot(sentence, &format!("{text}\n{context}"))
-    };
-    sentences(text).take(SENTENCES_AT_EACH_END).find(introduces).map(str::to_owned)
-}
-
-/// In lower case, with "bot" for each program or page that is named like a person, and "_name_" for each proper name.
-fn levelled(sentence: &str) -> String {
-    let names = names_in(sentence);
-    let word = |word: &str| {
-        let bare = word.trim_matches(|c: char| !c.is_alphabetic());
-        if names.contains(&bare) { word.replacen(bare, "_name_", 1) } else { word.into() }
-    };
-    let words: Vec<_> = sentence.split_whitespace().take(80).map(word).collect();
-    PROGRAM.replace_all(&lower_case(&words.join(" ")), "bot").into_owned()
-}
-
-/// The capitalised words that stand where a person's name would.
-fn names_in(sentence: &str) -> Vec<&str> {
-    static PLACES: LazyLock<Regex> = crate::pattern!(concat!(
-        r"(?-u:\b)(?:to|with|by|of|reached|got|con|avec|mit|met|[Aa]gent|[Oo]perator|colleague|specialist|I['’]m|I am|is|[Ii]t['’]s) (\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))?",
-        r"|(\p{Lu}\p{Ll}+)(?: (\p{Lu}\p{Ll}+))? (?:here|joining|joined|entered|from|ist dem|a rejoint|was added|has (?:now |just )?(?:joined|entered|taken|replaced|picked|accepted)",
-        r"|is (?:now |free and is )?(?:joining|taking|typing|helping|assisting|reading|reviewing|connected)|will (?:be with|be here|join|take|help|assist|respond|reply|continue))"
-    ));
-    static COMMON: Words =
-        words![concat!("^(you|it|this|that|we|they|our|the|an|un|une|ein|eine|live|customer)$|^", person!())];
-    let found = PLACES.captures_iter(sentence).flat_map(|parts| parts.iter().skip(1).flatten().collect::<Vec<_>>());
-    found.map(|name| name.as_str()).filter(|name| !name.says(&COMMON)).collect()
-}
-
-/// Whether the one whom the sentence names is called a bot, there or anywhere else.
-fn names_the_bot(sentence: &str, chat: &str) -> bool {
-    static SELF: Words = words![r"\b(i'm|i am|this is|your|ich bin|je suis|soy|sou|sono|ik ben)\b"];
-    static FORMER: Words = words![r"\b(not an?|from (the|our)) ([a-z]+ )?(bot|chatbot|assistant)"];
-    let is_bot = |text: &str| text.says(&BOT) && !text.says(&FORMER);
-    let (names, all): (_, Vec<_>) = (names_in(sentence), sentences(chat).collect());
-    let has_name = |text: &str| names.iter().any(|name| text.contains(name));
-    // A header may give the name on one line and the title on the next.
-    let is_titled = |pair: &[&str]| {
-        has_name(pair[0])
-            && is_bot(pair[1])
-            && (pair[0].split(' ').count() == 1 || (pair[1].says(&SELF) && names_in(pair[1]).is_empty()))
-    };
-    // In "the bot has left and Omar has joined", the last clause names who is there.
-    let is_other = |other: &&&str| **other != sentence;
-    is_bot(sentence.rsplit(" and ").next().unwrap_or_default())
-        || all.iter().filter(is_other).any(|other| has_name(other) && is_bot(other))
-        || all.windows(2).any(is_titled)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::widget::words::tests::sorts;
-
-    #[test]
-    fn a_hand_over_is_told_from_the_offer_of_one() {
-        let yes = [
-            "I can't solve that. I'm transferring you to a human agent.",
-            "I can't solve that, so I am putting you through to someone who can.",
-            "Let me get a colleague to look at this.",
-            "Hold on while I connect you with one of our friendly billing specialists.",
-            "If you can wait a moment, I'll pass you to our support team.",
-            "Transferring you now…",
-            "I'm handing you over to Priya, okay?",
-            "Handing over to a human.",
-            "I've escalated this to our billing team.",
-            "I have asked a teammate to join this chat.",
-            "Your chat has been assigned to an operator.",
-            "You are being transferred.",
-            "You'll be connected to an advisor when one is free.",
-            "Looking for an available agent…",
-            "A member of our team will be right with you.",
-            "Someone from support will take over from here.",
-            "One of our agents will reply here shortly.",
-            "An agent is on the way!",
-            "Omar has joined the chat",
-            "Omar Haddad joined",
-            "You're now chatting with Omar.",
-            "You are speaking with a live operator.",
-            "You're 2nd in line.",
-            "You have been placed in the queue.",
-            "Your position in the queue is 4.",
-            "There are 2 customers ahead of you.",
-            "Hi, I'm a real person and I can sort this out.",
-            "This conversation is now with Omar.",
-            "The assistant has left and Omar has joined.",
-            "Agent Omar H. is connected",
-            "Routing your conversation to Reservations.",
-            "Omar is reading your messages.",
-            "I've pulled a stylist into the chat.",
-            "All our operators are busy. Please stay on this chat.",
-            "Ich verbinde Sie mit einer Mitarbeiterin.",
-            "Je vous mets en relation avec un conseiller.",
-            "Te paso con un agente.",
-        ];
-        let no = [
-            "Would you like me to connect you to an agent?",
-            "If that fails, I'll connect you with our team.",
-            "I'll transfer you to a colleague if you prefer.",
-            "I can put you through to an agent at any time.",
-            "Type HUMAN and I'll connect you to an agent.",
-            "Need a person? I'll get you an agent.",
-            "Shall I hand you over to a colleague?",
-            "Before connecting you to an agent, I need your order number.",
-            "Once you send the form, an agent will be with you.",
-            "Our agents are available from 9 to 5.",
-            "No agent has joined yet.",
-            "An adviser will call you back within two days.",
-            "I've forwarded your request to our team, who will email you.",
-            "Assistant joined the conversation",
-            "You are chatting with our virtual agent.",
-            "I am not a real person.",
-            "We accept bank transfer.",
-            "We are passing your order to our warehouse team.",
-            "I'm connecting you to the payment page.",
-            "Let me find the opening hours for you.",
-            "Your parcel is on the way.",
-            "Your order is in the queue for packing.",
-            "Our warehouse team will ship it shortly.",
-            "Please wait while I look up the team plan.",
-            "Chat with an expert comes with every plan.",
-            "Your billing name is being updated now.",
-            "Our team is working hard for you.",
-            "I'm sending you to the support page.",
-            "Passing your chat to our booking assistant.",
-            "A driver will be with you between 2 and 4.",
-        ];
-        sorts(|text| announces_person(text, "").is_some(), &yes, &no);
-    }
-
-    #[test]
-    fn other_words_about_a_person_and_us_are_a_hint() {
-        let yes = ["The next words you read are a colleague's.", "It is nearly your turn."];
-        let no = ["Our team packs each box by hand.", "You can write to our team.", "Do you want an agent?"];
-        sorts(|text| hints_at_person(text).is_some(), &yes, &no);
-    }
-
-    #[test]
-    fn a_name_that_the_chat_gives_to_its_bot_is_no_person() {
-        let arrival = "Mia joined the chat";
-        for context in ["Hi, I'm Mia, your virtual assistant.", "Mia\nAI agent", "Hi, I'm Mia! I'm a bot."] {
-            assert_eq!(announces_person(arrival, context), None, "{context}");
-        }
-        assert!(announces_person(arrival, "Hi, I'm Otto, your virtual assistant.").is_some());
-        let yes = [
-            "Hi, this is Omar from the support team.",
-            "Omar here, one of the advisers.",
-            "I'm Omar, a customer care agent.",
-        ];
-        let no = ["I'm Mia, your virtual support agent.", "Hi, I'm Mia from Acme!", "I'm Mia from support. I'm a bot."];
-        sorts(|text| introduces_person(text, "").is_some(), &yes, &no);
-    }
-}
+pub static NOT_A_NAME: Words =
+    words![concat!("^(you|it|this|that|we|they|our|the|an|un|une|ein|eine|live|customer)$|^", person!())];
