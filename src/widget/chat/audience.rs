@@ -31,8 +31,8 @@ impl Chat {
     pub fn check_audience(&self) -> Result<(), Stop> {
         let hint = self.case.widget.ready_hint.as_deref().map(Hint::new);
         let view = &self.composer.view;
-        let placeholder =
-            view.items.iter().filter(|item| item.kind == Kind::Field && Some(item.node) == view.composer_node());
+        let composer = view.composer_node();
+        let placeholder = view.items.iter().filter(|item| item.kind == Kind::Field && Some(item.node) == composer);
         let lines: Vec<_> = self.shown_lines().into_iter().chain(placeholder.map(|item| item.name.clone())).collect();
         let text = lines.join("\n");
         let stop = |cause, what: &str, notice: &str| {

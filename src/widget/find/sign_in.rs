@@ -312,7 +312,8 @@ fn submit_control<'a>(field: &Element, scene: &'a Scene) -> Option<&'a Element> 
 
 /// The first step of a two-step form, as opposed to a newsletter's e-mail field.
 fn is_username(field: &Element, scene: &Scene) -> bool {
-    let Some(button) = submit_control(field, scene).map(Element::label) else { return false };
+    let submit = submit_control(field, scene);
+    let Some(button) = submit.map(Element::label) else { return false };
     let is_asked = field.kind == "email" || field.wording().says(&USERNAME) || field.words.says(&USERNAME);
     let is_titled = [&field.heading, &scene.documents[field.document].title].iter().any(|text| text.says(&SIGN_IN));
     let is_other =
@@ -324,7 +325,7 @@ fn is_username(field: &Element, scene: &Scene) -> bool {
         && is_asked
         && !is_other
         && is_first_step
-        && !is_sign_up(field, submit_control(field, scene), scene)
+        && !is_sign_up(field, submit, scene)
         && !scene.companions(field).any(|other| other.kind == "password")
 }
 
