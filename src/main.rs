@@ -18,6 +18,8 @@ mod history;
 mod import;
 mod job;
 mod judge;
+#[cfg_attr(not(test), expect(dead_code))]
+mod language;
 mod llm;
 mod logbook;
 mod mcp;
