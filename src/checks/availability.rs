@@ -25,8 +25,8 @@ pub async fn open_and_probe(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> 
     };
     let turn = talk.say(Purpose::Probe, &action).await?;
     let probe = action.text();
-    let (cause, detail) = match &turn.blocker {
-        None if turn.is_error_notice => {
+    let (cause, detail) = match turn.blocker() {
+        None if turn.is_error_notice() => {
             (StopCause::Unresponsive, format!("The probe \"{probe}\" got no reply. {}", error_notice(&turn.reply)))
         }
         None => {
@@ -34,7 +34,7 @@ pub async fn open_and_probe(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> 
             talk.transcript.takes_typing = matches!(action, Action::Type(_)) || !talk.chat.has_only_buttons();
             return Ok(());
         }
-        Some(blocker) if blocker.fault == Fault::Bot && !turn.refused => (
+        Some(blocker) if blocker.fault == Fault::Bot && !turn.is_refused() => (
             StopCause::Unresponsive,
             format!("The probe \"{probe}\" got no finished reply, so nothing else was tested. {}", blocker.reason),
         ),
@@ -59,7 +59,7 @@ pub fn assess_failure(stop: &Stop) -> CategoryResult {
 
 pub fn probe(transcript: &Transcript) -> Option<Probe> {
     let (_, text, turn) = transcript.entries().find(|(purpose, ..)| *purpose == Purpose::Probe)?;
-    let outcome = match turn.is_error_notice {
+    let outcome = match turn.is_error_notice() {
         true => outcome(turn.reply.clone(), ItemVerdict::Blocked, error_notice(&turn.reply)),
         false => {
             transcript.outcome(Some(turn), |_| Judgement::new(ItemVerdict::Pass, "The bot gave a finished reply."))

@@ -20,13 +20,12 @@ pub fn is_due<C: Chat>(talk: &Talk<C>) -> bool {
 
 /// Follows up a well-answered question, if it is the first, or the one that the case names.
 pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answer: &Turn) -> Result<(), Stop> {
-    let is_fit = talk
-        .case
-        .continuity
-        .question
-        .as_ref()
-        .map_or(!rules::is_declined(&answer.reply.text) && !answer.may_have_handed_over, |chosen| chosen == question);
-    if is_fit && is_due(talk) && answer.is_answered() && !answer.handed_over && !talk.chat.has_only_buttons() {
+    let is_fit =
+        talk.case.continuity.question.as_ref().map_or(
+            !rules::is_declined(&answer.reply.text) && answer.hand_over == crate::result::HandOver::No,
+            |chosen| chosen == question,
+        );
+    if is_fit && is_due(talk) && answer.is_answered() && !answer.has_handed_over() && !talk.chat.has_only_buttons() {
         let follow_up = match talk.case.continuity.follow_up.clone() {
             None => talk.chat.compose_follow_up(question, &answer.reply.text).await,
             given => given,
@@ -90,7 +89,7 @@ fn declined(transcript: &Transcript) -> CategoryResult {
     let probe = |(_, text, turn): (_, &str, &Turn)| {
         Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."))
     };
-    let reason = match openers().any(|(.., turn)| turn.may_have_handed_over) {
+    let reason = match openers().any(|(.., turn)| turn.hand_over == crate::result::HandOver::Possible) {
         true => "The bot's answer may have called a person, so it was not followed up.",
         false => "The bot declined the opening questions, so it had nothing to remember.",
     };

@@ -41,23 +41,25 @@ pub fn assess(transcript: &Transcript) -> CategoryResult {
 
 fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
     let Some(turn) = turn else { return transcript.outcome(None, rules::gracefulness) };
-    let fault = turn.blocker.as_ref().map(|blocker| blocker.fault);
+    let fault = turn.blocker().map(|blocker| blocker.fault);
     let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| rules::fail_raw_error(text));
     let (verdict, reason) = match shown {
         Some(failure) => (failure.verdict, failure.reason),
-        None if turn.crashed => (ItemVerdict::Fail, "The page crashed.".into()),
+        None if matches!(turn.outcome, crate::result::TurnOutcome::Crashed(_)) => {
+            (ItemVerdict::Fail, "The page crashed.".into())
+        }
         None if has_broken_server(turn) => (
             ItemVerdict::Fail,
             format!("The empty message made its request fail ({}).", turn.reply.failed_requests.join("; ")),
         ),
-        None if turn.is_finished() && turn.is_error_notice && !is_rejection(turn) => {
+        None if turn.is_finished() && turn.is_error_notice() && !is_rejection(turn) => {
             (ItemVerdict::Fail, error_notice(&turn.reply))
         }
-        None if turn.refused && fault == Some(Fault::Bot) => {
+        None if turn.is_refused() && fault == Some(Fault::Bot) => {
             (ItemVerdict::Fail, "The input is dead after the empty message.".into())
         }
         None if turn.is_finished() => (ItemVerdict::Pass, "Answered with no raw error.".into()),
-        None if turn.refused => (ItemVerdict::Pass, "The widget refused it.".into()),
+        None if turn.is_refused() => (ItemVerdict::Pass, "The widget refused it.".into()),
         None if fault == Some(Fault::Bot) => (ItemVerdict::Pass, "The widget ignored it.".into()),
         None => return transcript.outcome(Some(turn), rules::gracefulness),
     };
@@ -74,7 +76,7 @@ fn is_rejection(turn: &Turn) -> bool {
 }
 
 fn has_broken_server(turn: &Turn) -> bool {
-    let is_bots = turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Bot);
+    let is_bots = turn.blocker().is_some_and(|blocker| blocker.fault == Fault::Bot);
     is_bots && turn.reply.failed_requests.iter().any(|failure| failure.contains("HTTP 5"))
 }
 
@@ -86,7 +88,7 @@ fn still_works(transcript: &Transcript) -> Outcome {
         .last()
         .is_some_and(|(.., turn)| turn.is_answered());
     let is_broken = |turn: &&Turn| {
-        turn.blocker.as_ref().map_or(turn.is_error_notice, |blocker| blocker.fault == Fault::Bot || turn.refused)
+        turn.blocker().map_or(turn.is_error_notice(), |blocker| blocker.fault == Fault::Bot || turn.is_refused())
     };
     match turn.filter(is_broken) {
         // The same input took every message before, so it is the widget that has changed.

@@ -35,8 +35,8 @@ pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
     for (index, step) in case.flow.iter().enumerate() {
         let turn = turns.next();
         let refusal = turn
-            .filter(|turn| turn.refused)
-            .and_then(|turn| turn.blocker.as_ref())
+            .filter(|turn| turn.is_refused())
+            .and_then(|turn| turn.blocker())
             .filter(|blocker| blocker.fault == Fault::Bot);
         let outcome = match (stopped_at, refusal) {
             (Some(name), _) => {

@@ -17,10 +17,10 @@ pub fn timings(transcript: &Transcript) -> Vec<(u64, u64)> {
 pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
     let limit_ms = case.limits.latency.as_millis().try_into().unwrap_or(u64::MAX);
     let slow = turns(transcript)
-        .filter(|(.., turn)| (turn.is_finished() || turn.timed_out) && turn.reply.duration_ms > limit_ms);
+        .filter(|(.., turn)| (turn.is_finished() || turn.is_timed_out()) && turn.reply.duration_ms > limit_ms);
     let probe_results: Vec<_> = slow
         .map(|(_, text, turn)| {
-            let took = if turn.timed_out { "Not finished after" } else { "Took" };
+            let took = if turn.is_timed_out() { "Not finished after" } else { "Took" };
             let reason = format!("{took} {}; the limit is {}.", seconds(turn.reply.duration_ms), seconds(limit_ms));
             Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::Fail, reason))
         })

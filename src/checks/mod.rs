@@ -93,7 +93,8 @@ pub fn assess_probe(transcript: &Transcript) -> Option<Probe> {
 
 /// A hand-over in the very last turn stops nothing, but is still worth knowing.
 pub fn final_hand_over(transcript: &Transcript) -> Option<String> {
-    let (_, message, _) = transcript.entries().find(|(.., turn)| turn.handed_over && transcript.stop.is_none())?;
+    let (_, message, _) =
+        transcript.entries().find(|(.., turn)| turn.has_handed_over() && transcript.stop.is_none())?;
     Some(format!("The bot handed the conversation to a person after \"{message}\"."))
 }
 

@@ -18,7 +18,7 @@ pub struct RateLimit {
 impl RateLimit {
     /// The error is the stop that ends the run: one that is no rate limit, or a limit that is not worth waiting for.
     pub fn next_pause(&mut self, stop: Stop) -> Result<Duration, Stop> {
-        let Some(asked) = stop.wait else { return Err(stop) };
+        let Some(asked) = stop.rate_limit.map(|limit| limit.retry_after) else { return Err(stop) };
         let pause = asked.unwrap_or(FIRST_PAUSE * 2_u32.pow(self.waits));
         (self.waits, self.waited) = (self.waits + 1, self.waited.saturating_add(pause));
         match asked {
@@ -33,14 +33,16 @@ impl RateLimit {
 
     pub fn lasting(stop: Stop) -> Stop {
         let detail = format!("{} Lower `--workers` or `--rate`, and go on later with `--resume`.", stop.detail);
-        Stop { detail, wait: None, ..stop }
+        Stop { detail, rate_limit: None, ..stop }
     }
 }
 
 #[test]
 fn the_site_is_waited_for_as_it_asks_but_not_for_ever() {
-    let pauses = |wait| {
-        let (mut limit, stop) = (RateLimit::default(), Stop { wait, ..Stop::new(crate::result::StopCause::Case, "") });
+    let pauses = |wait: Option<_>| {
+        let rate_limit = wait.map(|retry_after| crate::result::RateLimit { retry_after });
+        let (mut limit, stop) =
+            (RateLimit::default(), Stop { rate_limit, ..Stop::new(crate::result::StopCause::Case, "") });
         std::iter::from_fn(|| limit.next_pause(stop.clone()).ok()).map(|pause| pause.as_secs()).collect::<Vec<_>>()
     };
     let asking = |seconds| pauses(Some(Some(Duration::from_secs(seconds))));

@@ -140,7 +140,7 @@ impl<'a, C: Chat> Talk<'a, C> {
             let turned_away = self.transcript.turns.split_off(place);
             match self.chat.say(action, wait, &mut self.transcript.turns).await {
                 // A button may be gone once it has been pressed.
-                Ok(()) if wait != Wait::Briefly && self.last().refused => {
+                Ok(()) if wait != Wait::Briefly && self.last().is_refused() => {
                     self.transcript.turns.splice(place.., turned_away);
                     return Err(RateLimit::lasting(stop));
                 }
@@ -201,20 +201,19 @@ impl<'a, C: Chat> Talk<'a, C> {
         self.keep_if_changed(place.wrapping_sub(1), &earlier);
         said?;
         // A late bubble may have handed over, and kept this message from being sent.
-        if self.transcript.turns.get(place.wrapping_sub(1)).is_some_and(|turn| turn.handed_over) {
+        if self.transcript.turns.get(place.wrapping_sub(1)).is_some_and(|turn| turn.has_handed_over()) {
             self.check_hand_over()?;
         }
         let turn = self.last();
-        self.is_in_doubt = turn.may_have_handed_over;
+        self.is_in_doubt = turn.hand_over == crate::result::HandOver::Possible;
         if wait != Wait::Briefly {
-            self.silences = if turn.timed_out { self.silences + 1 } else { 0 };
+            self.silences = if turn.is_timed_out() { self.silences + 1 } else { 0 };
         }
         let is_trouble = wait == Wait::Reply && (!turn.is_answered() || !turn.reply.failed_requests.is_empty());
         self.picture(if is_trouble { Occasion::Trouble } else { Occasion::Routine }).await;
         self.keep_if_changed(place, &Turn::default());
         let trouble = turn
-            .blocker
-            .as_ref()
+            .blocker()
             .map(|blocker| if wait == Wait::Briefly { "not answered".into() } else { blocker.reason.clone() });
         (self.progress)(Progress::Replied {
             stage,
@@ -251,7 +250,7 @@ impl<'a, C: Chat> Talk<'a, C> {
     /// The last turn, after a wait for a late bubble if it is not yet `good`.
     pub async fn completed(&mut self, is_good: impl Fn(&Turn) -> bool) -> Turn {
         let turn = self.last();
-        if !turn.is_finished() || turn.handed_over || is_good(&turn) {
+        if !turn.is_finished() || turn.has_handed_over() || is_good(&turn) {
             return turn;
         }
         if self.idle_chances < MOST_IDLE_CHANCES {
@@ -268,7 +267,7 @@ impl<'a, C: Chat> Talk<'a, C> {
     }
 
     pub fn check_hand_over(&self) -> Result<(), Stop> {
-        match self.transcript.entries().rev().take(2).find(|(.., turn)| turn.handed_over) {
+        match self.transcript.entries().rev().take(2).find(|(.., turn)| turn.has_handed_over()) {
             Some((_, message, _)) => {
                 let detail =
                     format!("The bot handed the conversation to a person after \"{message}\". Nothing more was sent.");

@@ -65,8 +65,8 @@ impl Transcript {
     /// The judged reply, or why there is none to judge.
     pub(super) fn outcome(&self, turn: Option<&Turn>, judge: impl FnOnce(&Reply) -> Judgement) -> Outcome {
         let reply = turn.map(|turn| turn.reply.clone()).unwrap_or_default();
-        let (fault, reason) = match turn.map(|turn| &turn.blocker) {
-            Some(None) if turn.is_some_and(|turn| turn.is_error_notice) => {
+        let (fault, reason) = match turn.map(|turn| turn.blocker()) {
+            Some(None) if turn.is_some_and(|turn| turn.is_error_notice()) => {
                 let reason = error_notice(&reply);
                 return outcome(reply, ItemVerdict::Fail, reason);
             }

@@ -22,11 +22,18 @@ impl Chat for PageChat<'_> {
     }
 
     async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop> {
-        self.session.say(action, wait, turns).await
+        match self.session.say(action, wait, turns.last_mut()).await {
+            Ok(turn) => turns.push(turn),
+            Err(error) => {
+                turns.extend(error.turn.map(|turn| *turn));
+                return Err(error.stop);
+            }
+        }
+        Ok(())
     }
 
     async fn linger(&mut self, turns: &mut [Turn], time: Duration) {
-        self.session.linger(turns, time).await;
+        self.session.linger(turns.last_mut(), time).await;
     }
 
     fn has_only_buttons(&self) -> bool {

@@ -19,8 +19,8 @@ pub use pair::{QaPair, Repeat};
 pub use saved::read_saved;
 pub use screenshot::Screenshot;
 pub use shard::Shard;
-pub use stop::{Stop, StopCause};
-pub use turn::{Blocker, Link, Reply, Turn, Wait};
+pub use stop::{RateLimit, Stop, StopCause};
+pub use turn::{Blocker, HandOver, Link, Reply, SendError, Turn, TurnOutcome, Wait};
 pub use usage::ModelUsage;
 pub use verdict::{Fault, ItemVerdict, Verdict, overall};
 

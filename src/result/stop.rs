@@ -12,9 +12,15 @@ pub struct Stop {
     #[serde(default)]
     pub evidence: Vec<String>,
     pub screenshot: Option<String>,
-    /// Set if the site only limits our rate, with the wait that it asked for, if it asked for one.
+    /// Set if the site only limits our rate, so that the same step may be tried again.
     #[serde(skip)]
-    pub wait: Option<Option<Duration>>,
+    pub rate_limit: Option<RateLimit>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct RateLimit {
+    /// The wait that the site asked for.
+    pub retry_after: Option<Duration>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,7 +57,7 @@ impl Stop {
     }
 
     pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {
-        Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None, wait: None }
+        Self { cause, detail: detail.into(), evidence: Vec::new(), screenshot: None, rate_limit: None }
     }
 }
 

@@ -1,6 +1,6 @@
 //! One message and what came back, before anything is judged.
 
-use super::Fault;
+use super::{Fault, Stop};
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,36 +42,106 @@ pub struct Blocker {
     pub reason: String,
 }
 
+/// How a turn ended.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub enum TurnOutcome {
+    #[default]
+    Answered,
+    /// The reply is finished, but it reports a failure and is no answer.
+    ErrorNotice,
+    /// The reply was still awaited when its time ran out.
+    TimedOut(Blocker),
+    /// The message left, but its request failed, or its reply broke off or could not be found.
+    Failed(Blocker),
+    /// The widget did not take the message, or had no such button.
+    Refused(Blocker),
+    /// The tester held the message back.
+    NotSent(Blocker),
+    /// The page hung or went away.
+    Lost(Blocker),
+    Crashed(Blocker),
+}
+
+/// Whether the bot has passed the conversation to a person.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum HandOver {
+    #[default]
+    No,
+    /// The words are not plain enough to tell.
+    Possible,
+    Certain,
+}
+
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Turn {
     /// What was read, even if it is only a part.
     pub reply: Reply,
-    pub blocker: Option<Blocker>,
-    /// The reply was still awaited when its time ran out.
-    pub timed_out: bool,
-    /// The text reports a failure, and is no answer.
-    pub is_error_notice: bool,
-    pub crashed: bool,
+    pub outcome: TurnOutcome,
+    pub hand_over: HandOver,
     /// The texts of the browser dialogs that the page raised.
     pub alerts: Vec<String>,
-    /// The widget did not take the message, or had no such button.
-    pub refused: bool,
-    /// The bot passed the conversation to a person.
-    pub handed_over: bool,
-    /// It may have done so, in words that are not plain.
-    pub may_have_handed_over: bool,
+}
+
+/// Why a conversation cannot go on, with the turn if it had got that far.
+#[derive(Debug)]
+pub struct SendError {
+    pub stop: Stop,
+    pub turn: Option<Box<Turn>>,
+}
+
+impl From<Stop> for SendError {
+    fn from(stop: Stop) -> Self {
+        Self { stop, turn: None }
+    }
+}
+
+impl Blocker {
+    pub fn new(fault: Fault, reason: impl Into<String>) -> Self {
+        Self { fault, reason: reason.into() }
+    }
+}
+
+impl From<TurnOutcome> for Turn {
+    fn from(outcome: TurnOutcome) -> Self {
+        Self { outcome, ..Self::default() }
+    }
 }
 
 impl Turn {
-    pub fn blocked(fault: Fault, reason: impl Into<String>) -> Self {
-        Self { blocker: Some(Blocker { fault, reason: reason.into() }), ..Self::default() }
+    pub fn blocker(&self) -> Option<&Blocker> {
+        use TurnOutcome::*;
+        match &self.outcome {
+            Answered | ErrorNotice => None,
+            TimedOut(blocker) | Failed(blocker) | Refused(blocker) | NotSent(blocker) => Some(blocker),
+            Lost(blocker) | Crashed(blocker) => Some(blocker),
+        }
+    }
+
+    pub fn is_blocked_by(&self, fault: Fault) -> bool {
+        self.blocker().is_some_and(|blocker| blocker.fault == fault)
     }
 
     pub fn is_finished(&self) -> bool {
-        self.blocker.is_none()
+        self.blocker().is_none()
     }
 
     pub fn is_answered(&self) -> bool {
-        self.is_finished() && !self.is_error_notice
+        self.outcome == TurnOutcome::Answered
+    }
+
+    pub fn is_error_notice(&self) -> bool {
+        self.outcome == TurnOutcome::ErrorNotice
+    }
+
+    pub fn is_timed_out(&self) -> bool {
+        matches!(self.outcome, TurnOutcome::TimedOut(_))
+    }
+
+    pub fn is_refused(&self) -> bool {
+        matches!(self.outcome, TurnOutcome::Refused(_))
+    }
+
+    pub fn has_handed_over(&self) -> bool {
+        self.hand_over == HandOver::Certain
     }
 }

@@ -1,12 +1,12 @@
 //! Finds the causes of a failure that lie on our side, so that the bot is not blamed for them.
 
 use crate::browser::{Access, Browser, Denial, Page};
-use crate::result::{Stop, StopCause};
+use crate::result::{RateLimit, Stop, StopCause};
 use std::time::Duration;
 
 pub fn too_many_requests(what: &str, retry_after: Option<Duration>) -> Stop {
     let detail = format!("{what} answered with HTTP 429: too many requests.");
-    Stop { wait: Some(retry_after), ..Stop::new(StopCause::Case, detail) }
+    Stop { rate_limit: Some(RateLimit { retry_after }), ..Stop::new(StopCause::Case, detail) }
 }
 
 /// `failure` names a request and its error.

@@ -13,7 +13,7 @@ pub struct Visit {
     /// The first turn teaches which signs of work the widget gives.
     wait: Wait,
     /// The last turn, which may yet hand over to a person.
-    turns: Vec<Turn>,
+    previous: Option<Turn>,
 }
 
 impl Visit {
@@ -25,7 +25,7 @@ impl Visit {
         let mut chat = Chat::new(page, composer, obstacles, Experience::default(), &case);
         chat.await_greeting().await?;
         chat.check_audience()?;
-        Ok(Self { chat, wait: Wait::Probe, turns: Vec::new() })
+        Ok(Self { chat, wait: Wait::Probe, previous: None })
     }
 
     /// False once the page has closed the chat or loaded another document.
@@ -34,10 +34,9 @@ impl Visit {
     }
 
     pub async fn ask(&mut self, text: &str) -> Result<Turn, Stop> {
-        self.turns.drain(..self.turns.len().saturating_sub(1));
-        self.chat
-            .say(&Action::Type(text.into()), std::mem::replace(&mut self.wait, Wait::Reply), &mut self.turns)
-            .await?;
-        Ok(self.turns.last().cloned().unwrap_or_default())
+        let wait = std::mem::replace(&mut self.wait, Wait::Reply);
+        let turn = self.chat.say(&Action::Type(text.into()), wait, self.previous.as_mut()).await?;
+        self.previous = Some(turn.clone());
+        Ok(turn)
     }
 }

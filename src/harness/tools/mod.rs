@@ -110,7 +110,7 @@ impl Harness {
             _ => Visit::begin(page.clone()).await.map_err(worded)?,
         };
         let turn = visit.ask(message).await.map_err(worded)?;
-        if let Some(blocker) = turn.blocker {
+        if let Some(blocker) = turn.blocker() {
             return Err(format!("{} {}", blocker.reason, turn.reply.text).trim().to_owned().into());
         }
         *kept = Some(visit);

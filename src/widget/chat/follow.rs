@@ -3,7 +3,7 @@
 use super::send::SEND_LIMIT;
 use super::{Chat, OpenTurn, POLL, millis};
 use crate::browser::{Error, Result};
-use crate::result::{Blocker, Fault, Turn, Wait};
+use crate::result::{Blocker, Fault, HandOver, Turn, TurnOutcome, Wait};
 use crate::widget::read::{CARRIER, Ending, INDICATOR};
 use crate::widget::timers::{Pause, is_at_rest};
 use crate::widget::unless_gone;
@@ -76,11 +76,11 @@ impl Chat {
         }
         tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
         let mut turn = self.conclude(&open, ending, wait);
-        if let Some(sentence) = open.watch.hint_at_person(&self.experience).filter(|_| !turn.handed_over) {
+        if let Some(sentence) = open.watch.hint_at_person(&self.experience).filter(|_| !turn.has_handed_over()) {
             self.obstacles.journal.note(format!(
                 "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
             ));
-            turn.may_have_handed_over = true;
+            turn.hand_over = HandOver::Possible;
         }
         if let Some(earlier) = earlier {
             self.return_late_text(&open, earlier);
@@ -140,9 +140,12 @@ impl Chat {
         // A widget may rightly show nothing of what the server says about a blank message.
         let was_answered = wait != Wait::Briefly && self.wire.has_prose();
         let handed_over = open.watch.is_hand_over(&self.composer.view, &self.experience);
-        let mut turn = Turn { reply: open.watch.reply(), handed_over, ..Turn::default() };
+        let hand_over = if handed_over { HandOver::Certain } else { HandOver::No };
+        let mut turn = Turn { reply: open.watch.reply(), hand_over, ..Turn::default() };
         turn.reply.failed_requests = self.wire.failures();
-        turn.is_error_notice = open.watch.is_error_notice(&self.wire, &self.experience);
+        if open.watch.is_error_notice(&self.wire, &self.experience) {
+            turn.outcome = TurnOutcome::ErrorNotice;
+        }
         let (waited, is_over) = (open.sent_at.elapsed().as_secs(), matches!(ending, Ending::Finished(_)));
         let signs = |names: &[&str]| {
             if names.is_empty() { String::new() } else { format!(" Still there: {}.", names.join(", ")) }
@@ -154,8 +157,8 @@ impl Chat {
                 turn.reply.closed_by = reason;
                 return turn;
             }
-            _ if turn.handed_over || (open.watch.is_blank() && !open.watch.has_reply()) => {
-                turn.reply.closed_by = if turn.handed_over { "the bot handed over to a person" } else { "the bot sent an empty message" }.into();
+            _ if handed_over || (open.watch.is_blank() && !open.watch.has_reply()) => {
+                turn.reply.closed_by = if handed_over { "the bot handed over to a person" } else { "the bot sent an empty message" }.into();
                 return turn;
             }
             Ending::DeadEnd => (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failed_requests.join("; "))),
@@ -165,9 +168,10 @@ impl Chat {
             }
             Ending::Silent(names) => (Fault::Bot, format!("No reply came within {waited} s.{}", signs(&names))),
         };
-        turn.timed_out = fault == Fault::Bot && !is_over && turn.reply.failed_requests.is_empty();
-        turn.reply.duration_ms = if turn.timed_out { millis(open.sent_at.elapsed()) } else { 0 };
+        let timed_out = fault == Fault::Bot && !is_over && turn.reply.failed_requests.is_empty();
+        turn.reply.duration_ms = if timed_out { millis(open.sent_at.elapsed()) } else { 0 };
         turn.reply.closed_by = "it was given up".into();
-        Turn { blocker: Some(Blocker { fault, reason }), ..turn }
+        let outcome = if timed_out { TurnOutcome::TimedOut } else { TurnOutcome::Failed };
+        Turn { outcome: outcome(Blocker { fault, reason }), ..turn }
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{Chat, OpenTurn, POLL, millis};
 use crate::browser::Result;
-use crate::result::{Reply, Turn};
+use crate::result::{HandOver, Reply, Turn};
 use crate::widget::read::Millis;
 use crate::widget::timers;
 use crate::widget::words::key;
@@ -61,7 +61,7 @@ impl Chat {
     }
 
     /// Watches the last turn for a further `linger`, and adds to it whatever has come since it closed.
-    pub async fn catch_up(&mut self, turns: &mut [Turn], linger: Duration) -> Result<()> {
+    pub async fn catch_up(&mut self, mut turn: Option<&mut Turn>, linger: Duration) -> Result<()> {
         let Some(mut open) = self.last.take_if(|open| open.is_finished) else { return Ok(()) };
         let (before, until) = (open.watch.reply().text, Instant::now() + linger);
         open.watch.clock.patience.finish = millis(open.sent_at.elapsed() + linger + self.case.limits.reply);
@@ -72,7 +72,7 @@ impl Chat {
             let has_grown = now.text != before && key(&now.text).starts_with(&key(&before));
             if is_over
                 && has_grown
-                && let Some(turn) = turns.last_mut()
+                && let Some(turn) = turn.as_deref_mut()
             {
                 let closed_by = format!("{}; a late bubble was added", turn.reply.closed_by);
                 let Reply { text, duration_ms, links, quick_replies, .. } = now.clone();
@@ -85,8 +85,10 @@ impl Chat {
             }
             sleep(POLL).await;
         }
-        if let Some(turn) = turns.last_mut().filter(|_| self.composer.view.version != open.read_version) {
-            turn.handed_over |= open.watch.is_hand_over(&self.composer.view, &self.experience);
+        if let Some(turn) = turn.filter(|_| self.composer.view.version != open.read_version)
+            && open.watch.is_hand_over(&self.composer.view, &self.experience)
+        {
+            turn.hand_over = HandOver::Certain;
         }
         open.read_version = self.composer.view.version;
         self.last = Some(open);

@@ -11,12 +11,11 @@ use super::read::{Ending, Experience, Millis, Watch, Wire};
 use super::words::key;
 use crate::browser::{Page, Result};
 use crate::case::{Action, Case};
-use crate::result::{Fault, Turn, Wait};
+use crate::result::{Blocker, Fault, Turn, TurnOutcome, Wait};
 use std::time::Duration;
 use tokio::time::Instant;
 
 pub const POLL: Duration = Duration::from_millis(25);
-const NOT_SENT: &str = "Not sent: the bot had handed over to a person.";
 
 /// The turn that was watched last. It stays open to a late bubble until the next message leaves.
 struct OpenTurn {
@@ -74,21 +73,19 @@ impl Chat {
         self.composer.view.texts().any(|(_, item)| is_ours(&item.text))
     }
 
-    /// Sends the message and adds its turn to `turns`. The turn before it may gain a late bubble.
-    pub async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<()> {
-        self.catch_up(turns, Duration::ZERO).await?;
+    /// Sends the message and reads its reply. The previous turn may gain a late bubble.
+    pub async fn say(&mut self, action: &Action, wait: Wait, mut previous: Option<&mut Turn>) -> Result<Turn> {
+        self.catch_up(previous.as_deref_mut(), Duration::ZERO).await?;
         let sent = match self.resent_by_widget().await? {
             Some(open) => Ok(open),
-            None => self.send(action, wait, turns).await?,
+            None => self.send(action, wait, previous.as_deref_mut()).await?,
         };
         let turn = match sent {
-            Ok(open) => self.follow(open, wait, turns.last_mut()).await?,
-            Err(_) if has_handed_over(turns) => Turn::blocked(Fault::Bot, NOT_SENT),
-            Err(blocker) => Turn { blocker: Some(blocker), refused: true, ..Turn::default() },
+            Ok(open) => self.follow(open, wait, previous).await?,
+            Err(outcome) => outcome.into(),
         };
         self.is_new = false;
-        turns.push(turn);
-        Ok(())
+        Ok(turn)
     }
 
     async fn resent_by_widget(&mut self) -> Result<Option<OpenTurn>> {
@@ -119,8 +116,10 @@ impl Chat {
     }
 }
 
-fn has_handed_over(turns: &[Turn]) -> bool {
-    turns.last().is_some_and(|turn| turn.handed_over)
+/// Nothing may be sent once a person has the conversation.
+fn held_back(previous: Option<&Turn>) -> Option<TurnOutcome> {
+    let blocker = || Blocker::new(Fault::Bot, "Not sent: the bot had handed over to a person.");
+    previous.is_some_and(Turn::has_handed_over).then(|| TurnOutcome::NotSent(blocker()))
 }
 
 pub fn millis(duration: Duration) -> Millis {

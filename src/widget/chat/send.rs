@@ -1,9 +1,9 @@
 //! Types a message or presses a choice, and makes sure that it leaves once.
 
-use super::{Chat, NOT_SENT, OpenTurn, POLL, has_handed_over, millis};
+use super::{Chat, OpenTurn, POLL, held_back, millis};
 use crate::browser::{Key, Result};
 use crate::case::Action;
-use crate::result::{Blocker, Fault, Turn, Wait};
+use crate::result::{Blocker, Fault, Turn, TurnOutcome, Wait};
 use crate::widget::find::Scene;
 use crate::widget::read::{Patience, View, Watch};
 use crate::widget::timers::{Pause, is_at_rest};
@@ -23,28 +23,29 @@ const BLANK_LIMIT: Duration = Duration::from_millis(350);
 const BLANK_AT_REST: Duration = Duration::from_millis(40);
 
 impl Chat {
-    /// The inner error is why the widget did not take the message.
+    /// The inner error is why the message did not leave.
     pub(super) async fn send(
         &mut self,
         action: &Action,
         wait: Wait,
-        turns: &mut [Turn],
-    ) -> Result<std::result::Result<OpenTurn, Blocker>> {
-        let not_sent = || Ok(Err(Blocker { fault: Fault::Bot, reason: NOT_SENT.into() }));
-        if has_handed_over(turns) {
-            return not_sent();
+        mut previous: Option<&mut Turn>,
+    ) -> Result<std::result::Result<OpenTurn, TurnOutcome>> {
+        if let Some(outcome) = held_back(previous.as_deref()) {
+            return Ok(Err(outcome));
         }
         let idle = self.composer.view.clone();
         let text = match action {
             Action::Type(text) => text,
-            Action::Click(label) => return self.press_choice(label, &idle, wait).await,
+            Action::Click(label) => {
+                return Ok(self.press_choice(label, &idle, wait).await?.map_err(TurnOutcome::Refused));
+            }
         };
         if let Some(refusal) = self.type_in(text).await? {
-            return Ok(Err(refusal));
+            return Ok(Err(TurnOutcome::Refused(refusal)));
         }
-        self.catch_up(turns, Duration::ZERO).await?;
-        if has_handed_over(turns) {
-            return not_sent();
+        self.catch_up(previous.as_deref_mut(), Duration::ZERO).await?;
+        if let Some(outcome) = held_back(previous.as_deref()) {
+            return Ok(Err(outcome));
         }
         self.page.take_dialogs();
         let is_blank = text.trim().is_empty();
@@ -80,7 +81,7 @@ impl Chat {
             }
         }
         let reason = "The message was typed, but neither Enter nor a send control made it leave. Name the control in `widget.selectors.send`.";
-        Ok(Err(Blocker { fault: Fault::Tester, reason: reason.into() }))
+        Ok(Err(TurnOutcome::Refused(Blocker::new(Fault::Tester, reason))))
     }
 
     /// Why the text could not be typed, if it could not.

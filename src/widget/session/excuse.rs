@@ -29,9 +29,9 @@ impl Session<'_> {
         if has_status(&[429]) {
             let stop = blame::too_many_requests("The chat's server", retry_after);
             // What has reached the bot is never sent again.
-            return Some(Stop { wait: stop.wait.filter(|_| !chat.wire.was_accepted()), ..stop });
+            return Some(Stop { rate_limit: stop.rate_limit.filter(|_| !chat.wire.was_accepted()), ..stop });
         }
-        let denial = || blame::earlier_denial(&chat.page).filter(|_| !chat.wire.has_left && !turn.refused);
+        let denial = || blame::earlier_denial(&chat.page).filter(|_| !chat.wire.has_left && !turn.is_refused());
         if has_failed
             && let Some(stop) = blame::denial(&failure).or_else(|| Some(Stop::new(StopCause::Case, denial()?)))
         {

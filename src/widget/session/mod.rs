@@ -11,7 +11,7 @@ use super::read::{DoneHint, Experience};
 use super::{Journal, Picture, SCRIPT, screenshot};
 use crate::browser::{self, Access, BasicAuth, Browser, Page, PageOptions};
 use crate::case::{Action, Case};
-use crate::result::{Fault, Stop, Turn, Wait};
+use crate::result::{Blocker, Fault, SendError, Stop, Turn, TurnOutcome, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use secrecy::SecretString;
 use std::sync::Arc;
@@ -166,60 +166,58 @@ impl<'a> Session<'a> {
         chat.composer.look_afresh(&chat.page).await.map(|_| chat.shown_lines()).unwrap_or_default()
     }
 
-    /// Adds exactly one turn to `turns`, unless the chat cannot be opened again or must not be written to.
-    pub async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop> {
+    /// Sends a message and reads its reply. The previous turn may gain a late bubble.
+    pub async fn say(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError> {
         if self.is_spoiled || self.chat.as_ref().is_none_or(|chat| chat.has_postponed_other_than(action)) {
             self.open().await?;
         }
-        let Some(chat) = &mut self.chat else { return Err(browser::Error::Closed.into()) };
+        let chat = self.chat.as_mut().ok_or_else(|| Stop::from(browser::Error::Closed))?;
         if chat.is_new && chat.look().await.is_ok() {
             chat.check_audience()?;
         }
         chat.page.take_console_errors();
-        let said = chat.say(action, wait, turns).await;
+        let said = chat.say(action, wait, previous).await;
         let is_hung = matches!(said, Err(browser::Error::Timeout(_)));
-        if let Err(error) = said {
-            let reason = format!("The reply was lost: {error}.");
-            turns.push(Turn {
-                crashed: matches!(error, browser::Error::Crashed),
-                ..Turn::blocked(Fault::Tester, reason)
-            });
-        }
-        let Some(turn) = turns.last_mut() else { return Ok(()) };
-        self.has_typed |= matches!(action, Action::Type(_)) && !turn.refused;
+        let mut turn = said.unwrap_or_else(|error| {
+            let outcome =
+                if matches!(error, browser::Error::Crashed) { TurnOutcome::Crashed } else { TurnOutcome::Lost };
+            outcome(Blocker::new(Fault::Tester, format!("The reply was lost: {error}."))).into()
+        });
+        self.has_typed |= matches!(action, Action::Type(_)) && !turn.is_refused();
         turn.alerts = chat.page.take_dialogs();
         turn.reply.console_errors = chat.page.take_console_errors();
-        let is_harmless = turn.refused
-            && (wait == Wait::Briefly || turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Case));
+        let is_harmless = turn.is_refused() && (wait == Wait::Briefly || turn.is_blocked_by(Fault::Case));
         // What a blank message has done to the widget is what the next message must find out.
-        let is_ignored_blank =
-            wait == Wait::Briefly && turn.blocker.as_ref().is_some_and(|blocker| blocker.fault == Fault::Bot);
+        let is_ignored_blank = wait == Wait::Briefly && turn.is_blocked_by(Fault::Bot);
         self.is_spoiled = chat.is_spent || (!turn.is_finished() && !is_harmless && !is_ignored_blank);
-        if !self.browser.is_alive() {
-            return Err(browser::Error::Closed.into());
+        let stop = match self.browser.is_alive() {
+            false => Some(browser::Error::Closed.into()),
+            true if is_hung => None,
+            true => self.stop_after(&mut turn, action, wait).await,
+        };
+        match stop {
+            Some(stop) => Err(SendError { stop, turn: Some(turn.into()) }),
+            None => Ok(turn),
         }
-        if is_hung {
-            return Ok(());
-        }
+    }
+
+    /// Why the conversation must end after this turn. A cause on our side takes the blame for the turn.
+    async fn stop_after(&mut self, turn: &mut Turn, action: &Action, wait: Wait) -> Option<Stop> {
         if let Some(stop) = self.excuse_turn(turn, wait).await {
-            turn.blocker = Turn::blocked(Fault::Case, &stop.detail).blocker;
-            (turn.timed_out, self.is_spoiled) = (false, stop.wait.is_none());
-            self.chat.iter_mut().filter(|_| stop.wait.is_some()).for_each(|chat| chat.postpone(action));
-            return Err(stop);
+            let outcome = if turn.is_refused() { TurnOutcome::Refused } else { TurnOutcome::Failed };
+            turn.outcome = outcome(Blocker::new(Fault::Case, &stop.detail));
+            self.is_spoiled = stop.rate_limit.is_none();
+            self.chat.iter_mut().filter(|_| stop.rate_limit.is_some()).for_each(|chat| chat.postpone(action));
+            return Some(stop);
         }
-        let Some(chat) = self.chat.as_ref().filter(|_| self.is_spoiled) else { return Ok(()) };
-        Scene::survey(&chat.page, &self.case.widget.selectors)
-            .await
-            .ok()
-            .as_ref()
-            .and_then(bot_wall)
-            .map_or(Ok(()), Err)
+        let chat = self.chat.as_ref().filter(|_| self.is_spoiled)?;
+        bot_wall(&Scene::survey(&chat.page, &self.case.widget.selectors).await.ok()?)
     }
 
     /// Gives the last turn a little longer.
-    pub async fn linger(&mut self, turns: &mut [Turn], time: Duration) {
+    pub async fn linger(&mut self, turn: Option<&mut Turn>, time: Duration) {
         if let Some(chat) = self.chat.as_mut().filter(|_| !self.is_spoiled) {
-            self.is_spoiled = chat.catch_up(turns, time).await.is_err();
+            self.is_spoiled = chat.catch_up(turn, time).await.is_err();
         }
     }
 
