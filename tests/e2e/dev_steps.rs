@@ -20,9 +20,10 @@ fn each_vendors_stream_drives_a_run() {
 }
 
 #[test]
-fn at_the_limit_a_report_is_asked_for_and_its_block_is_not_run() {
+fn at_the_step_limit_a_report_is_asked_for_and_both_the_run_and_its_replay_fail() {
     let model = Model::saying(&vec![host("expect(true, 'it counts'); return ++window.count;"); 5]);
-    let run = App::new("", "window.count = 0;").set("maxAutomationSteps = 2").start(model.tester(), &[]).finish();
+    let app = App::new("", "window.count = 0;").set("maxAutomationSteps = 2");
+    let run = app.start(model.tester(), &[]).finish();
     assert_eq!(
         (run.scripts("text"), model.calls().len(), &run.result["status"]),
         (vec!["1", "2"], 3, &json!("step_limit"))
@@ -31,6 +32,10 @@ fn at_the_limit_a_report_is_asked_for_and_its_block_is_not_run() {
     assert_holds(&model.calls()[0].instructions, &["You have 2 steps"]);
     assert_holds(&run.stdout, &["FAILED  The step limit was reached", "a further step, which was not run"]);
     assert_eq!((run.exit, run.stdout.contains("window.count")), (Some(1), false));
+
+    let replay = app.replay(&run.result.to_string());
+    assert_eq!((replay.exit, &replay.result["failures"]), (Some(1), &run.result["failures"]));
+    assert_holds(&replay.stderr, &["saved after it reached the step limit"]);
 }
 
 #[test]

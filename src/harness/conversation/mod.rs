@@ -20,7 +20,9 @@ use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
 const MOST_ENTRIES: usize = 2000;
-const CLOSING_REQUEST: &str = "The step limit has been reached, and no further block will run. Give the closing report now: \
+/// Starts the notice of a run that used up its steps. A replay looks for it in saved conversations, so it must not change.
+const STEP_LIMIT_NOTICE: &str = "The step limit has been reached";
+const CLOSING_REQUEST: &str = "and no further block will run. Give the closing report now: \
     summary, evidence, likely root cause, next manual check.";
 
 /// What a user chooses for each run.
@@ -150,7 +152,7 @@ impl<'a> Conversation<'a> {
         for step in 1..=choices.steps + 1 {
             let is_closing = step > choices.steps;
             if is_closing {
-                self.notice(CLOSING_REQUEST);
+                self.notice(&format!("{STEP_LIMIT_NOTICE}, {CLOSING_REQUEST}"));
             }
             let place = if is_closing { "Closing report".into() } else { format!("Step {step}/{}", choices.steps) };
             self.phase(format!("{place}: asking the model"));

@@ -1,16 +1,29 @@
 //! Runs a saved conversation's scripts again, with no model.
 
-use super::{Conversation, Ending, Entry, Record};
+use super::{Conversation, Ending, Entry, Record, STEP_LIMIT_NOTICE};
 use crate::harness::Result;
 use crate::harness::script::{Block, Outcome, Status};
 use tokio_util::sync::CancellationToken;
 
 const AFTER_STOP: &str = "The next step was stopped when it was saved, and the steps after it build on the part that ran, \
     so the replay ends here. Delete its entry, or set its status to \"returned\" to run it whole.";
+const AFTER_STEP_LIMIT: &str = "This conversation was saved after it reached the step limit, so its steps are only part of \
+    the test. Record it again with a higher limit. If the steps are complete, set the file's status to \"finished\".";
 
 impl Record {
     pub fn has_script_that_ran(&self) -> bool {
         self.outcomes().any(|outcome| outcome.status != Status::Refused)
+    }
+
+    /// Whether a run used up its steps, and no later run finished the test. The status alone does not tell, because the
+    /// closing report or a later run may have been stopped or have failed.
+    fn is_cut_off_by_step_limit(&self) -> bool {
+        let is_notice = |entry: &Entry| matches!(entry, Entry::Notice { text } if text.starts_with(STEP_LIMIT_NOTICE));
+        match self.status {
+            Some(Ending::Finished) => false,
+            Some(Ending::StepLimit) => true,
+            _ => self.entries.iter().any(is_notice),
+        }
     }
 }
 
@@ -50,6 +63,10 @@ impl Conversation<'_> {
                 _ => {}
             }
         }
+        if saved.is_cut_off_by_step_limit() {
+            self.notice(AFTER_STEP_LIMIT);
+            return Ok(Ending::StepLimit);
+        }
         Ok(Ending::Finished)
     }
 }
@@ -67,4 +84,29 @@ fn regression(before: &Outcome, now: &Outcome) -> Option<String> {
     let mut due = before.expectations.iter().filter(|saved| saved.held || now.status != Status::Returned);
     let unreached = due.find(|saved| now.expectations.iter().all(|reached| reached.description != saved.description));
     unreached.map(|expectation| format!("ended before it could check: {}", expectation.description))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_step_limit_counts_until_a_later_run_finishes() {
+        let is_cut_off = |status, notice: &str| {
+            let mut record = Record::default();
+            record.add(Entry::Notice { text: notice.into() });
+            record.set_status(status);
+            record.is_cut_off_by_step_limit()
+        };
+        let notice = "The step limit has been reached, and no further block will run.";
+        for status in [Some(Ending::Stopped), Some(Ending::Failed), None] {
+            assert_eq!(
+                [is_cut_off(status, notice), is_cut_off(status, "Stopped by user.")],
+                [true, false],
+                "{status:?}"
+            );
+        }
+        assert!(is_cut_off(Some(Ending::StepLimit), ""));
+        assert!(!is_cut_off(Some(Ending::Finished), notice));
+    }
 }
