@@ -2,9 +2,10 @@
 
 use super::consent::ConsentMode;
 use super::manifest::Declared;
-use crate::case::{Diagnostic, Problem};
+use crate::case::{Diagnostic, Node, Problem};
 use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value, json};
 use std::collections::BTreeMap;
 use std::sync::LazyLock;
 use std::time::Duration;
@@ -13,6 +14,7 @@ use toml::Spanned;
 /// Where settings are looked for in a workspace, in order.
 pub const FILES: [&str; 3] = ["chatbot-tester.toml", "include.json", "modules/chat-based-tester/include.json"];
 pub const MOST_STEPS: u32 = 20;
+const HOW_TO_FIX: &str = "correct it; docs/dev-settings.md lists the keys";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -159,13 +161,8 @@ impl Settings {
 type Keys = BTreeMap<Spanned<String>, serde::de::IgnoredAny>;
 
 fn from_toml(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
-    let problem = |error: toml::de::Error| {
-        Problem::new(
-            error.span().map_or(0, |span| span.start),
-            error.message(),
-            "correct it; docs/dev-settings.md lists the keys",
-        )
-    };
+    let problem =
+        |error: toml::de::Error| Problem::new(error.span().map_or(0, |span| span.start), error.message(), HOW_TO_FIX);
     let settings = toml::from_str::<File<Settings>>(text).map_err(problem)?.dev;
     let known = serde_json::to_value(Settings::default()).unwrap_or_default();
     let known: Vec<_> = known.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
@@ -188,26 +185,32 @@ fn from_toml(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
 
 /// The file also describes a module, so other keys are no mistake. It may have comments and trailing commas.
 fn from_json(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
-    static COMMENT: LazyLock<Regex> = crate::pattern!(r#"(?s)("(?:[^"\\]|\\.)*")|//[^\n]*|/\*.*?\*/"#);
-    static LAST_COMMA: LazyLock<Regex> = crate::pattern!(r#"(?s)("(?:[^"\\]|\\.)*"|\A)|,(\s*[}\]])"#);
-    let blank = |text: &str| text.bytes().map(|byte| if byte == b'\n' { '\n' } else { ' ' }).collect::<String>();
-    let plain = COMMENT.replace_all(text, |found: &regex::Captures| {
-        found.get(1).map_or_else(|| blank(&found[0]), |string| string.as_str().into())
-    });
-    let plain = LAST_COMMA.replace_all(&plain, |found: &regex::Captures| {
-        found.get(2).map_or_else(|| found[0].to_owned(), |close| format!(" {}", close.as_str()))
-    });
-    let settings = serde_json::from_str(&plain).map_err(|error| {
-        let before: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        Problem::new(
-            before + error.column().saturating_sub(1),
-            cause,
-            "correct it; docs/dev-settings.md lists the keys",
-        )
-    })?;
-    Ok((settings, Vec::new()))
+    let nodes = crate::case::parse(text, false)?;
+    let Some(root) = nodes.first().filter(|root| written_at(root, text).starts_with('{')) else {
+        return Err(Problem::new(0, "the file holds no JSON object", HOW_TO_FIX));
+    };
+    let read = |node: &Node, value: Value| {
+        serde_json::from_value(value).map_err(|error| Problem::new(node.at, error.to_string(), HOW_TO_FIX))
+    };
+    // Each key is first read alone, so that an error has the place of its value.
+    for (key, node) in root.entries() {
+        read(node, json!({ key: to_json(node, text) }))?;
+    }
+    Ok((read(root, to_json(root, text))?, Vec::new()))
+}
+
+/// A node keeps numbers and booleans as text, so its first character in the file tells its type.
+fn to_json(node: &Node, text: &str) -> Value {
+    match (written_at(node, text).chars().next(), node.text()) {
+        (Some('{'), _) => node.entries().map(|(key, field)| (key, to_json(field, text))).collect(),
+        (Some('['), _) => node.items().iter().map(|item| to_json(item, text)).collect(),
+        (Some('t' | 'f' | '-' | '0'..='9'), Some(literal)) => literal.parse().unwrap_or_else(|_| literal.into()),
+        (_, string) => string.into(),
+    }
+}
+
+fn written_at<'a>(node: &Node, text: &'a str) -> &'a str {
+    text.get(node.at..).unwrap_or_default()
 }
 
 #[cfg(test)]
@@ -226,6 +229,19 @@ mod tests {
         let text = "\u{feff}{\r\n \"id\": \"a // b,}\", // note\r\n \"defaultTestMode\": \"scripting\", /* é */ \"maxAutomationSteps\": 3,\r\n}";
         let (settings, warnings) = Settings::read(text.as_bytes(), true).unwrap();
         assert_eq!((settings.default_test_mode, settings.max_automation_steps, warnings), (Mode::Scripting, 3, vec![]));
+    }
+
+    #[test]
+    fn json_values_keep_their_types() {
+        let text =
+            r#"{"roots": ["2024", "true"], "rememberConsent": false, "statusUrl": null, "sources": [], "own": {}}"#;
+        let settings = Settings::read(text.as_bytes(), true).unwrap().0;
+        assert_eq!(settings.roots, ["2024", "true"]);
+        assert_eq!((settings.remember_consent, settings.status_url), (false, None));
+        assert!(remarks(r#"{"rememberConsent": "false"}"#, true).contains("expected a boolean"));
+        for other in ["", "[]", "roots: []"] {
+            assert!(remarks(other, true).contains("no JSON object"), "{other}");
+        }
     }
 
     #[test]
