@@ -14,7 +14,7 @@ export default [
   { files: ["**/*.jsx"], plugins: { react }, rules: { "react/jsx-uses-vars": "error" } },
   {
     // These files are joined into one scope, so only the type checker can tell which names exist.
-    files: ["src/widget/page/*.js", "src/harness/{redaction,script,tools}/*.js"],
+    files: ["src/widget/page/*.js", "src/harness/{script,tools,xopat}/*.js"],
     languageOptions: { sourceType: "script" },
     rules: { "no-undef": "off", "no-unused-vars": ["error", { vars: "local" }] },
   },

@@ -2,6 +2,7 @@
 
 use super::manifest::Namespace;
 use super::settings::Settings;
+use super::{Error, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -64,13 +65,15 @@ impl Consent {
     }
 
     /// The choice holds from now on, even if it cannot be remembered.
-    pub fn choose(&self, choice: Choice) -> Result<(), String> {
+    pub fn choose(&self, choice: Choice) -> Result<()> {
         *self.held() = choice.clone();
         let Some(file) = &self.file else { return Ok(()) };
         let expires = Timestamp::now().saturating_add(self.lifetime).unwrap_or(Timestamp::MAX).to_string();
         let remembered = Remembered { format_version: FORMAT_VERSION, expires, choice };
         let write = || crate::atomic::write_private(file, &serde_json::to_vec_pretty(&remembered)?);
-        write().map_err(|error| format!("The choice holds, but could not be kept in {}: {error}.", file.display()))
+        write().map_err(|error| {
+            Error::Internal(format!("The choice applies now, but could not be saved in {}: {error}.", file.display()))
+        })
     }
 
     /// Whether a run has this namespace.

@@ -1,6 +1,8 @@
 //! The namespaces that a sandboxed script may be granted, and how they are described to a model.
 
+use super::adapter::AppSandbox;
 use super::tools::{self, Tool};
+use super::{Harness, Result};
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use std::sync::LazyLock;
@@ -56,7 +58,7 @@ pub struct Declared {
     methods: Vec<String>,
 }
 
-fn free_name<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<String, D::Error> {
+fn free_name<'de, D: serde::Deserializer<'de>>(reader: D) -> std::result::Result<String, D::Error> {
     let name = String::deserialize(reader)?;
     let is_taken = BUILT_IN.iter().any(|(taken, ..)| *taken == name) || ["expect", "console"].contains(&&*name);
     match NAME.find(&name).is_some_and(|found| found.len() == name.len()) {
@@ -66,7 +68,7 @@ fn free_name<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<String, D::E
     }
 }
 
-fn signatures<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<String>, D::Error> {
+fn signatures<'de, D: serde::Deserializer<'de>>(reader: D) -> std::result::Result<Vec<String>, D::Error> {
     let methods = Vec::<String>::deserialize(reader)?;
     match methods.iter().find(|method| !NAME.is_match(method)) {
         Some(method) => {
@@ -76,7 +78,7 @@ fn signatures<'de, D: serde::Deserializer<'de>>(reader: D) -> Result<Vec<String>
     }
 }
 
-/// The field names are those of xOpat's manifest, which is read into the same type.
+/// An adapter reads its app's manifest into the same type.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 pub struct Namespace {
@@ -140,6 +142,40 @@ pub fn namespaces(declared: &[Declared]) -> Vec<Namespace> {
         namespace(name, description, *sensitive, methods.iter().map(by_object).collect())
     });
     built_in.chain(declared).collect()
+}
+
+impl Harness {
+    /// The app's own sandbox, if it has one.
+    pub(super) fn app_sandbox(&self) -> Option<&'static dyn AppSandbox> {
+        self.server.adapter()?.sandbox()
+    }
+
+    /// Every namespace, granted or not.
+    pub async fn namespaces(&self) -> Result<Vec<Namespace>> {
+        let mut all = namespaces(&self.settings.namespaces);
+        if let Some(sandbox) = self.app_sandbox() {
+            // That sandbox cannot read the workspace, but the grant still decides whether the model is sent files.
+            all.retain(|namespace| namespace.namespace == WORKSPACE);
+            all.splice(..0, sandbox.namespaces(self).await?);
+        } else if let Some(data) = self.redactor.private_data() {
+            all.push(Namespace::sensitive(data.namespace, data.description));
+        }
+        Ok(all)
+    }
+
+    pub(super) async fn allowed_and_withheld(&self) -> Result<(Vec<Namespace>, Vec<Namespace>)> {
+        Ok(self.namespaces().await?.into_iter().partition(|namespace| self.consent.lends(namespace)))
+    }
+
+    /// The namespaces that a script may use, with their methods.
+    pub async fn manifest(&self) -> Result<Vec<Namespace>> {
+        self.guard().await?;
+        let (allowed, _) = self.allowed_and_withheld().await?;
+        match self.app_sandbox() {
+            Some(sandbox) => sandbox.manifest(self, &allowed).await,
+            None => Ok(allowed),
+        }
+    }
 }
 
 pub fn describe(granted: &[Namespace]) -> String {

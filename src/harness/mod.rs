@@ -1,7 +1,9 @@
 //! The development harness: a browser on an app in development mode, with its logs and its source.
 
+mod adapter;
 mod consent;
 pub mod conversation;
+mod error;
 mod manifest;
 pub mod panel;
 mod redaction;
@@ -12,8 +14,10 @@ pub mod settings;
 mod tests;
 pub mod tools;
 mod workspace;
+mod xopat;
 
 pub use consent::Consent;
+pub use error::{Error, Result};
 pub use manifest::describe;
 pub use server::{AppServer, HOW_TO_REPORT};
 pub use settings::{Mode, Settings};
@@ -65,35 +69,6 @@ pub struct Harness {
     launch_options: LaunchOptions,
 }
 
-#[derive(Debug, thiserror::Error)]
-pub enum Error {
-    #[error("{0}")]
-    NotInDevelopment(String),
-    #[error("The page has left the app for {0}, so nothing was done.")]
-    Elsewhere(String),
-    #[error("{0}")]
-    Failed(String),
-    #[error(transparent)]
-    Browser(#[from] browser::Error),
-}
-
-pub type Result<T> = std::result::Result<T, Error>;
-
-impl From<String> for Error {
-    fn from(why: String) -> Self {
-        Self::Failed(why)
-    }
-}
-
-impl From<controls::Error> for Error {
-    fn from(error: controls::Error) -> Self {
-        match error {
-            controls::Error::Browser(error) => Self::Browser(error),
-            controls::Error::Target(why) => Self::Failed(why),
-        }
-    }
-}
-
 impl Harness {
     /// The second wall: without the server's word there is no harness, so no browser, no tools and no capture.
     pub async fn open(parts: Parts) -> Result<Self> {
@@ -104,8 +79,8 @@ impl Harness {
         let consent = Arc::new(consent);
         let redactor = Redaction::new(secrets, consent.clone());
         redactor.add_sign_in(&workspace.sign_in_values());
-        if server.is_xopat() {
-            redactor.expect_patient_data(&server.url);
+        if let Some(adapter) = server.adapter() {
+            redactor.add_privacy_filter(adapter, &server.url);
         }
         let activity = Arc::new(Activity::new(settings.console_log_buffer_size));
         let page_options = PageOptions {
@@ -132,7 +107,7 @@ impl Harness {
             launch_options,
         };
         harness.load(&harness.server.url).await?;
-        harness.detect_patient_data().await;
+        harness.detect_private_data().await;
         Ok(harness)
     }
 
@@ -163,7 +138,9 @@ impl Harness {
         let (app, is_own) = (&self.server.url, |url: &Url| url.origin() == self.server.url.origin());
         let url = match address {
             Some(address) => {
-                app.join(address).ok().filter(is_own).ok_or(format!("{address:?} is not an address of the app"))?
+                let outside =
+                    || Error::Script(format!("{address:?} is not an address of the app; give a path such as /cart"));
+                app.join(address).ok().filter(is_own).ok_or_else(outside)?
             }
             None => self.page().url().ok().and_then(|url| url.parse().ok()).filter(is_own).unwrap_or(app.clone()),
         };
@@ -196,7 +173,7 @@ impl Harness {
         let page = self.page();
         let loaded = page.navigate(url.as_str(), LOAD_LIMIT).await?;
         if let Some(why) = page.take_refusal().or(loaded.err()) {
-            return Err(self.redactor.redact(&format!("{url} did not load: {why}.")).into());
+            return Err(Error::App(self.redactor.redact(&format!("{url} did not load: {why}."))));
         }
         self.settle(&page).await
     }

@@ -1,4 +1,4 @@
-//! Reads the table `[dev]` of `chatbot-tester.toml`, or the same keys from an `include.json`.
+//! Reads the table `[dev]` of `chatbot-tester.toml`, or the same keys from a JSON file.
 
 use super::consent::ConsentMode;
 use super::manifest::Declared;
@@ -11,8 +11,8 @@ use std::sync::LazyLock;
 use std::time::Duration;
 use toml::Spanned;
 
-/// Where settings are looked for in a workspace, in order.
-pub const FILES: [&str; 3] = ["chatbot-tester.toml", "include.json", "modules/chat-based-tester/include.json"];
+pub use super::adapter::SETTINGS_FILES as FILES;
+
 pub const MOST_STEPS: u32 = 20;
 const HOW_TO_FIX: &str = "correct it; docs/dev-settings.md lists the keys";
 
@@ -183,7 +183,7 @@ fn from_toml(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
     Ok((settings, warnings))
 }
 
-/// The file also describes a module, so other keys are no mistake. It may have comments and trailing commas.
+/// The file may be one of the app's own, so other keys are no mistake. It may have comments and trailing commas.
 fn from_json(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
     let nodes = crate::case::parse(text, false)?;
     let Some(root) = nodes.first().filter(|root| written_at(root, text).starts_with('{')) else {

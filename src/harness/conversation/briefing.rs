@@ -14,8 +14,6 @@ const MOST_CHARACTERS: usize = 12_000;
 const KEPT_ERRORS: usize = 20;
 const LONGEST_LINE: usize = 1000;
 const LONGEST_STATUS: usize = 2000;
-const WITHOUT_PATIENT_DATA: &str = "The namespace `patient` is not granted. A slide goes by its viewer's handle, such as \
-    viewer-1, and whatever else identifies a patient is withheld.";
 
 /// How far a conversation has been told of each log.
 #[derive(Clone, Copy, Default)]
@@ -34,9 +32,7 @@ impl Harness {
             Ok(status) => seed("Server status", &cut(&self.redactor.redact(&status.to_string()), LONGEST_STATUS)),
             Err(why) => self.lack("The server's status", &why),
         });
-        if self.redactor.withholds_patient_data() {
-            entries.push(seed("Patient data", WITHOUT_PATIENT_DATA));
-        }
+        entries.extend(self.redactor.withheld_data().map(|data| seed(data.title, data.note_when_withheld)));
         if !self.settings.default_include_workspace_docs {
             return entries;
         }
@@ -74,7 +70,7 @@ impl Harness {
             entries.extend(lines("New console lines", &self.activity.console, &mut cursors.console));
         }
         if choices.screenshot {
-            entries.push(self.snapshot().await.unwrap_or_else(|error| self.lack("The screenshot", &error.to_string())));
+            entries.push(self.snapshot().await.unwrap_or_else(|error| self.lack("The screenshot", &error)));
         }
         (entries, cursors)
     }
@@ -82,7 +78,8 @@ impl Harness {
     /// In most apps the largest canvas is only a chart, so the viewer is taken only where there is known to be one.
     async fn snapshot(&self) -> Result<Entry> {
         let page = self.guard().await?;
-        let has_viewer = self.settings.viewer_selector.is_some() || self.server.is_xopat();
+        let has_viewer = self.settings.viewer_selector.is_some()
+            || self.server.adapter().is_some_and(|adapter| adapter.profile().has_viewer);
         let part = if has_viewer { self.viewer(&page).await? } else { None };
         let images = vec![self.picture(&page, part).await?];
         Ok(Entry::Context {
@@ -92,7 +89,8 @@ impl Harness {
         })
     }
 
-    fn lack(&self, what: &str, why: &str) -> Entry {
+    fn lack(&self, what: &str, why: &impl ToString) -> Entry {
+        let why = why.to_string();
         Entry::Notice { text: self.redactor.redact(&format!("{what} is left out: {}.", why.trim_end_matches('.'))) }
     }
 }

@@ -2,6 +2,7 @@
 
 use super::Entry;
 use crate::harness::script::{Status, cut};
+use crate::harness::{Error, Result};
 use crate::llm::Message;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -86,7 +87,7 @@ impl Window {
     }
 
     /// After a request was refused for its content. Says what changes, or why nothing can.
-    pub fn narrow(&mut self, refusal: &str) -> Result<&'static str, String> {
+    pub fn narrow(&mut self, refusal: &str) -> Result<&'static str> {
         let (size, had_pictures) = self.sent;
         let halved = size.min(self.room) / 2;
         if had_pictures && (ABOUT_PICTURES.is_match(refusal) || halved < LEAST_ROOM) {
@@ -96,10 +97,10 @@ impl Window {
             self.room = halved;
             Ok("The conversation was too long for the model, so it is sent less of the older results.")
         } else {
-            Err(format!(
+            Err(Error::Model(format!(
                 "{refusal} Nothing more can be left out. If the model's context is small, enlarge it, lower \
                  `bootstrapMaxFileChars` or turn off `defaultIncludeWorkspaceDocs`."
-            ))
+            )))
         }
     }
 }

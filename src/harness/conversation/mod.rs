@@ -9,7 +9,6 @@ mod verdict;
 
 pub use record::{Ending, Entry, Record};
 
-use super::redaction::PATIENT;
 use super::script::{self, Block, Status};
 use super::{Error, Harness, Mode, Result, Settings};
 use crate::llm::{self, Answer, Model};
@@ -163,11 +162,8 @@ impl<'a> Conversation<'a> {
             };
             let text = self.cleared(&text);
             if text.trim().is_empty() {
-                return Err(format!(
-                    "The model gave an empty answer{}.",
-                    shortfall.map(|why| format!(": {why}")).unwrap_or_default()
-                )
-                .into());
+                let cause = shortfall.map(|why| format!(": {why}")).unwrap_or_default();
+                return Err(Error::Model(format!("The model gave an empty answer{cause}.")));
             }
             self.add(Entry::Reply { text: text.clone() });
             let Some(block) = script::choose(&text).filter(|_| !is_closing) else {
@@ -187,7 +183,7 @@ impl<'a> Conversation<'a> {
     async fn open_run(&mut self, prompt: &str, choices: Choices) -> Result<String> {
         let harness = self.harness;
         if self.screen.board().record.entries.len() > MOST_ENTRIES {
-            return Err("This conversation is full. Save it, and start a new one.".to_owned().into());
+            return Err(Error::Usage("This conversation is full. Save it, and start a new one.".into()));
         }
         self.return_to_app().await?;
         harness.update_redaction().await?;
@@ -213,7 +209,7 @@ impl<'a> Conversation<'a> {
     async fn follow_consent(&mut self) -> Result<()> {
         let consent = &self.harness.consent;
         let names = match self.mode {
-            Mode::Host => self.harness.redactor.has_patient_data().then(|| PATIENT.into()).into_iter().collect(),
+            Mode::Host => self.harness.redactor.private_data().map(|data| data.namespace.into()).into_iter().collect(),
             Mode::Scripting => {
                 let sensitive = self.harness.namespaces().await?.into_iter().filter(|namespace| namespace.sensitive);
                 sensitive.map(|namespace| namespace.namespace).collect::<Vec<_>>()
@@ -235,7 +231,7 @@ impl<'a> Conversation<'a> {
             let notify = |text: &str| self.phase(self.harness.redactor.redact(text));
             match model.converse(instructions, &messages, &show, &notify).await {
                 Ok(answer) => return Ok(answer),
-                Err(llm::Error::Service(why)) => return Err(why.into()),
+                Err(llm::Error::Service(why)) => return Err(Error::Model(why)),
                 Err(llm::Error::Content(why)) => {
                     let change = self.window.narrow(&why)?;
                     self.notice(change);

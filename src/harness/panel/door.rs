@@ -24,7 +24,7 @@ pub enum Admission {
 }
 
 impl Door {
-    pub fn new() -> Result<Self, String> {
+    pub fn new() -> Result<Self, getrandom::Error> {
         Ok(Self { path: format!("/{}", random()?), session: random()?, token: random()?.into() })
     }
 
@@ -57,9 +57,9 @@ impl Door {
     }
 }
 
-fn random() -> Result<String, String> {
+fn random() -> Result<String, getrandom::Error> {
     let mut bytes = [0; 18];
-    getrandom::fill(&mut bytes).map_err(|error| format!("the system gives no random numbers: {error}"))?;
+    getrandom::fill(&mut bytes)?;
     Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bytes))
 }
 

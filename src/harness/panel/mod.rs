@@ -84,7 +84,10 @@ impl Panel {
     pub async fn bind(port: u16) -> Result<Self, String> {
         let failure = |error| format!("cannot serve the panel on 127.0.0.1:{port}: {error}; choose another --port");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failure)?;
-        Ok(Self { address: listener.local_addr().map_err(failure)?, listener, door: Door::new()? })
+        let door = Door::new().map_err(|error| {
+            format!("cannot make the panel's link, because the system gives no random numbers: {error}")
+        })?;
+        Ok(Self { address: listener.local_addr().map_err(failure)?, listener, door })
     }
 
     /// Serves until `quit`. `offer` is given the one-time link, and a new one whenever it has been used.

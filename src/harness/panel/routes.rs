@@ -110,7 +110,7 @@ async fn setup(State(shared): Panel) -> Json<Value> {
         "providers": PROVIDERS,
         "models": shared.models.offered,
         "controls": *shared.controls(),
-        "hasPatientData": shared.harness.redactor.has_patient_data(),
+        "hasPatientData": shared.harness.redactor.private_data().is_some(),
         "mostSteps": MOST_STEPS,
     }))
 }
@@ -147,7 +147,7 @@ async fn board(State(shared): Panel, Json(seen): Json<Seen>) -> Json<Value> {
 
 async fn logs(State(shared): Panel, Json([console, server]): Json<[u64; 2]>) -> Json<Value> {
     let harness = &shared.harness;
-    let problem = harness.server.pull_log().await.err().map(|why| harness.redactor.redact(&why));
+    let problem = harness.server.pull_log().await.err().map(|error| harness.redactor.redact(&error.to_string()));
     let read = |log: &Logbook<Line>, cursor| {
         let reading = log.newest(cursor, &Portion::of(MOST_LINES), |line| Some(line.clone()));
         let shown = |(_, line): &(u64, Line)| {
@@ -185,18 +185,23 @@ async fn consent(State(shared): Panel) -> Answer<Json<Value>> {
     let namespaces = harness.namespaces().await.map_err(|error| (StatusCode::BAD_GATEWAY, error.to_string()))?;
     let shown = namespaces.iter().map(|namespace| {
         let standing = match namespace.sensitive {
-            false => "borrowed",
+            false => "always granted",
             true if harness.consent.is_passing(&namespace.namespace) => "granted by --grant",
             true => "sensitive",
         };
-        let (name, is_lent) = (&namespace.namespace, harness.consent.lends(namespace));
-        json!({ "name": name, "description": namespace.description, "standing": standing, "isLent": is_lent })
+        json!({
+            "name": namespace.namespace,
+            "description": namespace.description,
+            "standing": standing,
+            "isLent": harness.consent.lends(namespace),
+            "isPrivateData": harness.redactor.private_data().is_some_and(|data| data.namespace == namespace.namespace),
+        })
     });
     Ok(Json(json!({ "mode": harness.consent.choice().mode, "namespaces": shown.collect::<Vec<_>>() })))
 }
 
 async fn choose_consent(State(shared): Panel, Json(choice): Json<Choice>) -> Answer<()> {
-    shared.harness.consent.choose(choice).map_err(|why| (StatusCode::INTERNAL_SERVER_ERROR, why))
+    shared.harness.consent.choose(choice).map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
 }
 
 #[derive(Deserialize)]

@@ -1,5 +1,6 @@
 //! Picks the one block of a model's reply that is to be run.
 
+use crate::harness::adapter::profiles;
 use crate::llm::objects_in;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -18,35 +19,46 @@ pub struct Block {
     pub is_closed: bool,
 }
 
+/// In the order in which blocks are preferred.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum BlockKind {
+    Host,
+    Sandbox,
+    /// Ordinary JavaScript or TypeScript.
+    Plain,
+}
+
 impl Block {
     pub fn new(tag: &str, code: &str) -> Self {
         Self { tag: tag.to_lowercase(), code: code.into(), is_closed: true }
     }
 
     pub fn is_for_host(&self) -> bool {
-        self.rank() == Some(1)
+        self.kind() == Some(BlockKind::Host)
     }
 
     pub fn is_typescript(&self) -> bool {
         matches!(&*self.tag, "ts" | "typescript")
     }
 
-    fn rank(&self) -> Option<u8> {
+    fn kind(&self) -> Option<BlockKind> {
         match &*self.tag {
-            "host-script" | "xopat-host-script" => Some(1),
-            "app-script" | "xopat-script" => Some(2),
-            "js" | "javascript" | "ts" | "typescript" => Some(3),
+            "host-script" => Some(BlockKind::Host),
+            "app-script" => Some(BlockKind::Sandbox),
+            "js" | "javascript" | "ts" | "typescript" => Some(BlockKind::Plain),
+            tag if profiles().any(|profile| profile.host_script_tag == tag) => Some(BlockKind::Host),
+            tag if profiles().any(|profile| profile.app_script_tag == tag) => Some(BlockKind::Sandbox),
             _ => None,
         }
     }
 }
 
-/// The first block of the highest rank. Code in a closing report is an example or a proposed fix, and is not run.
+/// The first block of the most preferred kind. Code in a closing report is an example or a proposed fix, and is not run.
 pub fn choose(reply: &str) -> Option<Block> {
     let (blocks, prose) = split(&THINKING.replace(reply, ""));
     let is_report = REPORT.find_iter(&prose).count() >= 2;
-    let ranked = blocks.into_iter().filter_map(|block| Some((block.rank()?, block)));
-    let best = ranked.filter(|(rank, _)| *rank < 3 || !is_report).min_by_key(|(rank, _)| *rank);
+    let runnable = blocks.into_iter().filter_map(|block| Some((block.kind()?, block)));
+    let best = runnable.filter(|(kind, _)| *kind != BlockKind::Plain || !is_report).min_by_key(|(kind, _)| *kind);
     best.map(|(_, block)| block).or_else(|| leaked_call(&prose))
 }
 
@@ -97,10 +109,10 @@ mod tests {
     }
 
     #[test]
-    fn the_first_block_of_the_highest_rank_is_chosen() {
+    fn the_first_block_of_the_most_preferred_kind_is_chosen() {
         let cases = [
             ("```json\n{}\n```\n```\na\n```\n```jsx\nb\n```", "-"),
-            ("```js\na\n```\n```XOPAT-Script\nb\n```\n```xopat-script\nc\n```", "xopat-script b true"),
+            ("```js\na\n```\n```APP-Script\nb\n```\n```app-script\nc\n```", "app-script b true"),
             ("```app-script\na\n```\r\nNow: ```host-script\r\nb\r\n```", "host-script b true"),
             ("```ts\nreturn '```' + `a`\n```", "ts return '```' + `a` true"),
             ("````md\n```js\na\n```\n````", "-"),
@@ -114,6 +126,15 @@ mod tests {
         ];
         for (reply, expected) in cases {
             assert_eq!(chosen(reply), expected, "{reply}");
+        }
+    }
+
+    #[test]
+    fn an_adapters_tags_count_as_ours() {
+        for profile in profiles() {
+            let (host, app) = (profile.host_script_tag, profile.app_script_tag);
+            assert_eq!(chosen(&format!("```js\na\n```\n```{}\nb\n```", app.to_uppercase())), format!("{app} b true"));
+            assert!(choose(&format!("```app-script\na\n```\n```{host}\nb\n```")).unwrap().is_for_host());
         }
     }
 

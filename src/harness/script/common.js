@@ -1,4 +1,4 @@
-// What scripts have wherever they run: in the page, in our sandbox or in xOpat's.
+// What scripts have wherever they run: in the page, in our sandbox or in the app's own.
 
 /** @typedef {{ value?: unknown, error?: string }} Ending */
 

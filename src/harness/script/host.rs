@@ -24,7 +24,8 @@ impl Harness {
             include_str!("host.js")
         );
         let setup = json!({ "origin": self.server.url.origin().ascii_serialization(), "helpers": names });
-        let runner = page.object(&script).await??.derive(&runner, setup).await??;
+        let runner =
+            page.object(&script).await?.map_err(Error::Script)?.derive(&runner, setup).await?.map_err(Error::App)?;
         let ending = step
             .within_limits(async {
                 tokio::try_join!(runner.call("start", Value::Null, NO_LIMIT), serve(&runner, step))
@@ -55,19 +56,19 @@ impl Harness {
     }
 
     /// An object of the page with the method `main` of `source`, which is our own code.
-    pub(super) async fn program(&self, page: &Page, source: &str) -> Result<Object> {
+    pub async fn program(&self, page: &Page, source: &str) -> Result<Object> {
         let origin = json!(self.server.url.origin().ascii_serialization());
         let program = format!(
             "(() => {{ if (location.origin !== {origin}) throw new Error('the page has left the app');\n{COMMON}\n{source}\n\
              return {{ main, run: (argument) => ending(() => main(argument)) }}; }})()"
         );
-        Ok(page.object(&program).await??)
+        page.object(&program).await?.map_err(Error::App)
     }
 
     /// The value of `main(argument)`.
     pub async fn evaluate(&self, page: &Page, source: &str, argument: Value) -> Result<Value> {
         match Ending::from(self.program(page, source).await?.call("run", argument, CALL_LIMIT).await?) {
-            Ending::Threw(error) => Err(Error::Failed(error)),
+            Ending::Threw(error) => Err(Error::App(error)),
             Ending::Returned(Some(value)) => Ok(value),
             _ => Ok(Value::Null),
         }
@@ -84,10 +85,12 @@ async fn serve(runner: &Object, step: &Step<'_>) -> browser::Result<Ending> {
             ("expect", expectation) => step.expect(expectation),
             (name, values) => match tools::named(name) {
                 Some(tool) => step.use_tool(tool, values).await,
-                None => Err(format!("there is no helper {name}")),
+                None => Err(Error::Script(format!("there is no helper {name}"))),
             },
         };
-        answer = result
-            .map_or_else(|error| json!({ "id": id, "error": error }), |value| json!({ "id": id, "value": value }));
+        answer = result.map_or_else(
+            |error| json!({ "id": id, "error": error.to_string() }),
+            |value| json!({ "id": id, "value": value }),
+        );
     }
 }

@@ -1,4 +1,4 @@
-//! Runs one block: in the page, in our sandbox or in xOpat's.
+//! Runs one block: in the page, in our sandbox or in the app's own.
 
 mod block;
 mod host;
@@ -6,32 +6,32 @@ mod outcome;
 mod sandbox;
 mod sites;
 mod source;
-mod xopat;
 
 pub use block::{Block, choose, prose};
+pub(super) use host::NO_LIMIT;
 pub use outcome::{Outcome, Status, cut};
 pub use source::prepare;
 
+use super::adapter::PrivateData;
 use super::tools::{Arguments, Id, Tool};
 use super::{Error, Harness, Mode, Result, SIGN_IN};
 use crate::browser;
 use outcome::Expectation;
 use serde_json::Value;
-use source::Script;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
 
-const COMMON: &str = include_str!("common.js");
+pub(super) const COMMON: &str = include_str!("common.js");
 const MOST_EXPECTATIONS: usize = 1000;
 const LONGEST_DESCRIPTION: usize = 500;
 const KEPT_PICTURES: usize = 8;
 /// The wait for a chatbot is not the script's own time, up to this much in all.
 const MOST_CHATTING: Duration = Duration::from_secs(900);
 
-enum Ending {
+pub enum Ending {
     /// None when it returned nothing.
     Returned(Option<Value>),
     Threw(String),
@@ -50,13 +50,13 @@ impl From<Value> for Ending {
 }
 
 /// What a running script has done so far. It is kept out here, so that it outlasts a reload or a kill.
-struct Step<'a> {
+pub struct Step<'a> {
     harness: &'a Harness,
     stop: &'a CancellationToken,
     expectations: RefCell<Vec<Expectation>>,
     /// The numbers of the sites of `expect`.
     reached: RefCell<BTreeSet<usize>>,
-    /// The pictures that helpers took, which show no patient data.
+    /// The pictures that helpers took, which show no private data.
     pictures: RefCell<Vec<Value>>,
     allowance: Cell<usize>,
     chatted: Cell<Duration>,
@@ -66,7 +66,7 @@ struct Step<'a> {
 }
 
 impl Step<'_> {
-    async fn use_tool(&self, tool: &Tool, values: Value) -> std::result::Result<Value, String> {
+    async fn use_tool(&self, tool: &Tool, values: Value) -> Result<Value> {
         let arguments = Arguments::by_position(tool, serde_json::from_value(values).unwrap_or_default())?;
         let started = Instant::now();
         self.is_chatting.set(tool.id == Id::AskChatbot);
@@ -84,19 +84,20 @@ impl Step<'_> {
         Ok(value)
     }
 
-    fn note_walls(&self, result: Result<Value>) -> std::result::Result<Value, String> {
+    fn note_walls(&self, result: Result<Value>) -> Result<Value> {
         if let Err(Error::NotInDevelopment(why)) = &result {
             self.withdrawal.replace(Some(why.clone()));
         }
-        result.map_err(|error| error.to_string())
+        result
     }
 
     /// Past the limit, a broken one takes the place of the last, so that none goes unseen.
-    fn expect(&self, stated: Value) -> std::result::Result<Value, String> {
+    pub(super) fn expect(&self, stated: Value) -> Result<Value> {
         self.reached
             .borrow_mut()
             .extend(stated["site"].as_u64().and_then(|site| u16::try_from(site).ok()).map(usize::from));
-        let Expectation { description, held } = serde_json::from_value(stated).map_err(|error| error.to_string())?;
+        let Expectation { description, held } =
+            serde_json::from_value(stated).map_err(|error| Error::Script(error.to_string()))?;
         let mut expectations = self.expectations.borrow_mut();
         if expectations.len() < MOST_EXPECTATIONS || !held {
             expectations.truncate(MOST_EXPECTATIONS - 1);
@@ -105,23 +106,26 @@ impl Step<'_> {
         Ok(Value::Null)
     }
 
-    /// The page can give a script a slide's label, in which no text can be replaced.
-    fn drop_own_pictures(&self, value: &mut Value) {
+    /// An image that the script took from the page may show private data, which cannot be redacted.
+    fn drop_own_pictures(&self, value: &mut Value, data: &PrivateData) {
         match value {
-            Value::Array(items) => items.iter_mut().for_each(|item| self.drop_own_pictures(item)),
-            Value::Object(fields) => fields.values_mut().for_each(|field| self.drop_own_pictures(field)),
+            Value::Array(items) => items.iter_mut().for_each(|item| self.drop_own_pictures(item, data)),
+            Value::Object(fields) => fields.values_mut().for_each(|field| self.drop_own_pictures(field, data)),
             Value::String(text)
                 if text.starts_with("data:image/")
                     && !self.pictures.borrow().iter().any(|one| one == text.as_str()) =>
             {
-                *text = "[an image that is withheld without the grant of `patient`; use a capture helper]".into();
+                *text = format!(
+                    "[an image that is withheld without the grant of `{}`; use a capture helper]",
+                    data.namespace
+                );
             }
             _ => {}
         }
     }
 
     /// The error is how the work was cut short.
-    async fn within_limits<T>(&self, work: impl Future<Output = T>) -> std::result::Result<T, Ending> {
+    pub(super) async fn within_limits<T>(&self, work: impl Future<Output = T>) -> std::result::Result<T, Ending> {
         let due = Instant::now() + self.harness.settings.script_limit();
         let overdue = async {
             loop {
@@ -152,21 +156,26 @@ impl Harness {
         let (expectations, reached, pictures, allowance, chatted, is_chatting, withdrawal) = Default::default();
         let step =
             Step { harness: self, stop, expectations, reached, pictures, allowance, chatted, is_chatting, withdrawal };
-        let (said, script) = (|status, text| Outcome::said(status, text, &self.redactor), prepare(block));
+        let said = |status, text| Outcome::said(status, text, &self.redactor);
+        let mut sites = Vec::new();
+        let code = prepare(block).map(|script| {
+            sites = script.sites;
+            script.code
+        });
         let mut outcome = if mode == Mode::Scripting && block.is_for_host() {
             said(Status::Refused, "Host scripts are refused in this mode. Use an app-script block.")
         } else if !block.is_closed {
             said(Status::Refused, "The block was never closed, so it was not run. Send a shorter one.")
         } else {
-            self.outcome_of(self.dispatch(mode, &script, &step).await, &step).await?
+            self.outcome_of(self.dispatch(mode, code, &step).await, &step).await?
         };
         if let Some(why) = step.withdrawal.take() {
             return Err(Error::NotInDevelopment(why));
         }
-        let (sites, reached) = (script.map(|script| script.sites).unwrap_or_default(), step.reached.take());
+        let reached = step.reached.take();
         let unreached = sites::unreached(&sites, &reached, outcome.status == Status::Returned);
         outcome.unreached = unreached.map(|site| self.described(&site.description)).collect();
-        // The script may have opened a slide since it stated them.
+        // The script may have brought up more private data since it stated them, so they are redacted again.
         let again = |one: Expectation| Expectation { description: self.described(&one.description), ..one };
         outcome.expectations = step.expectations.take().into_iter().map(again).collect();
         Ok(outcome)
@@ -183,19 +192,14 @@ impl Harness {
         cut(&self.redactor.redact(description), LONGEST_DESCRIPTION)
     }
 
-    async fn dispatch(
-        &self,
-        mode: Mode,
-        script: &std::result::Result<Script, String>,
-        step: &Step<'_>,
-    ) -> Result<Ending> {
-        let (page, code) = (self.guard().await?, &script.as_ref().map_err(String::clone)?.code);
+    async fn dispatch(&self, mode: Mode, code: Result<String>, step: &Step<'_>) -> Result<Ending> {
+        let (page, code) = (self.guard().await?, code?);
         self.update_redaction().await?;
         let sign_ins = self.redactor.sign_ins_requested();
-        let mut ending = match mode {
-            Mode::Host => self.run_in_page(&page, code, step).await,
-            Mode::Scripting if self.server.is_xopat() => self.run_in_xopat(&page, code, step).await,
-            Mode::Scripting => self.run_in_sandbox(code.clone(), step).await,
+        let mut ending = match (mode, self.app_sandbox()) {
+            (Mode::Host, _) => self.run_in_page(&page, &code, step).await,
+            (Mode::Scripting, Some(sandbox)) => sandbox.run(self, &page, &code, step).await,
+            (Mode::Scripting, None) => self.run_in_sandbox(code, step).await,
         }?;
         let updated = self.update_redaction().await;
         if matches!(ending, Ending::Returned(_) | Ending::Threw(_)) {
@@ -206,8 +210,10 @@ impl Harness {
                 ending =
                     Ending::Threw(format!("The result is withheld, since the page fetched a file that is {SIGN_IN}."));
             }
-            Ending::Returned(Some(value)) if mode == Mode::Host && self.redactor.withholds_patient_data() => {
-                step.drop_own_pictures(value);
+            Ending::Returned(Some(value)) if mode == Mode::Host => {
+                if let Some(data) = self.redactor.withheld_data() {
+                    step.drop_own_pictures(value, data);
+                }
             }
             _ => {}
         }
@@ -219,7 +225,7 @@ impl Harness {
         Ok(match ending {
             Ok(Ending::Returned(Some(value))) => Outcome::returned(value, step.allowance.get(), &self.redactor),
             Ok(Ending::Returned(None)) => said(Status::Returned, "The script returned nothing."),
-            Ok(Ending::Threw(error)) | Err(Error::Failed(error)) => said(Status::Threw, &error),
+            Ok(Ending::Threw(error)) => said(Status::Threw, &error),
             Ok(Ending::Navigated) => said(
                 Status::Navigated,
                 "The page loaded a new document, which ended the script there. Any `expect` after that did not run; state it in the next step, in the same words.",
@@ -239,6 +245,7 @@ impl Harness {
                 self.navigate(None).await?;
                 said(status, &format!("{}. The app was opened again.", error.to_string().trim_end_matches('.')))
             }
+            Err(error) => said(Status::Threw, &error.to_string()),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::{COMMON, Ending, Step};
 use crate::harness::manifest::{self, Backing, Namespace};
-use crate::harness::{Harness, Result};
+use crate::harness::{Error, Harness, Result};
 use crate::logbook::Level;
 use rquickjs::context::EvalOptions;
 use rquickjs::{CatchResultExt, Context, Ctx, Function, Promise, Runtime};
@@ -36,7 +36,7 @@ impl Harness {
             let ending = execute(&code, names, sender.clone(), over).unwrap_or_else(Ending::Threw);
             let _ = sender.blocking_send(Message::End(ending));
         });
-        thread.map_err(|error| format!("the sandbox did not start: {error}"))?;
+        thread.map_err(|error| Error::Internal(format!("the sandbox did not start: {error}")))?;
         let serve = async {
             while let Some(message) = messages.recv().await {
                 match message {
@@ -45,7 +45,10 @@ impl Harness {
                         let result = self.answer(&call, &namespaces, step).await;
                         let _ = answer.send(
                             result
-                                .map_or_else(|error| json!({ "error": error }), |value| json!({ "value": value }))
+                                .map_or_else(
+                                    |error| json!({ "error": error.to_string() }),
+                                    |value| json!({ "value": value }),
+                                )
                                 .to_string(),
                         );
                     }
@@ -65,13 +68,9 @@ impl Harness {
     }
 
     /// Nothing that the sandbox says is trusted: consent is looked up here, for each call.
-    async fn answer(
-        &self,
-        call: &str,
-        namespaces: &[Namespace],
-        step: &Step<'_>,
-    ) -> std::result::Result<Value, String> {
-        let Call { namespace: name, method, values } = serde_json::from_str(call).map_err(|error| error.to_string())?;
+    async fn answer(&self, call: &str, namespaces: &[Namespace], step: &Step<'_>) -> Result<Value> {
+        let Call { namespace: name, method, values } =
+            serde_json::from_str(call).map_err(|error| Error::Script(error.to_string()))?;
         let Some(namespace) = namespaces.iter().find(|namespace| namespace.namespace == name) else {
             if name != "console" {
                 return step.expect(values);
@@ -80,15 +79,15 @@ impl Harness {
             return Ok(Value::Null);
         };
         if !self.consent.lends(namespace) {
-            return Err(format!("the namespace `{name}` is not granted"));
+            return Err(Error::Script(format!("the namespace `{name}` is not granted")));
         }
         let Some(found) = namespace.methods.iter().find(|known| known.name == method) else {
             let known: Vec<_> = namespace.methods.iter().map(|known| &*known.name).collect();
-            return Err(format!("`{name}` has no method `{method}`, only {}", known.join(", ")));
+            return Err(Error::Script(format!("`{name}` has no method `{method}`, only {}", known.join(", "))));
         };
         let Backing::Object(object) = &found.backing else {
             let Backing::Tool(tool) = found.backing else {
-                return Err(format!("`{name}.{method}` cannot be called here"));
+                return Err(Error::Script(format!("`{name}.{method}` cannot be called here")));
             };
             return step.use_tool(tool, values).await;
         };
@@ -100,7 +99,7 @@ impl Harness {
             self.settle(&page).await.map(|()| value)
         };
         let signature = found.ts_signature.as_deref().unwrap_or_default();
-        step.note_walls(call.await).map_err(|error| format!("{error}\nin {name}.{signature}"))
+        step.note_walls(call.await).map_err(|error| Error::App(format!("{error}\nin {name}.{signature}")))
     }
 }
 

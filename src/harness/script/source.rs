@@ -2,6 +2,8 @@
 
 use super::Block;
 use super::sites::{self, Site};
+use crate::harness::adapter::profiles;
+use crate::harness::{Error, Result};
 use oxc_allocator::Allocator;
 use oxc_ast::ast::{
     ArrowFunctionExpression, BindingPattern, CallExpression, Class, ClassElement, Declaration, Expression,
@@ -19,8 +21,6 @@ const LONGEST_SCRIPT: usize = 50_000;
 /// The parser recurses, at most once for each token.
 const STACK_FOR_A_TOKEN: usize = 16 << 10;
 const LEAST_STACK: usize = 2 << 20;
-/// xOpat's own harness answers these at once, so scripts that were written for it do not await them.
-const ONCE_SYNCHRONOUS: [&str; 3] = ["getConsoleLogs", "inspectRuntime", "inspectDom"];
 
 static TOKEN: LazyLock<Regex> = crate::pattern!(r"\w+|\S");
 static MODIFIER: LazyLock<Regex> = crate::pattern!(r"\b(public|private|protected|readonly|override|abstract)\s");
@@ -30,9 +30,11 @@ pub struct Script {
     pub sites: Vec<Site>,
 }
 
-pub fn prepare(block: &Block) -> Result<Script, String> {
+pub fn prepare(block: &Block) -> Result<Script> {
     if block.code.len() > LONGEST_SCRIPT {
-        return Err(format!("The script is longer than {LONGEST_SCRIPT} characters. Take smaller steps."));
+        return Err(Error::Script(format!(
+            "The script is longer than {LONGEST_SCRIPT} characters. Take smaller steps."
+        )));
     }
     let (code, plain, typed) = (&block.code, SourceType::mjs(), SourceType::ts().with_module(true));
     let work = || {
@@ -46,28 +48,30 @@ pub fn prepare(block: &Block) -> Result<Script, String> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
         thread
-            .map_err(|error| format!("The script is too large for the memory at hand ({error}). Take smaller steps."))?
+            .map_err(|error| {
+                Error::Script(format!("There is not enough memory to parse the script ({error}). Take smaller steps."))
+            })?
             .join()
-            .map_err(|_| "The script could not be parsed.".to_owned())?
+            .map_err(|_| Error::Internal("The script could not be parsed.".into()))?
     })
 }
 
-fn rewrite(code: &str, kind: SourceType) -> Result<Script, String> {
+fn rewrite(code: &str, kind: SourceType) -> Result<Script> {
     let allocator = Allocator::default();
     let options = ParseOptions { allow_return_outside_function: true, ..ParseOptions::default() };
     let parsed = Parser::new(&allocator, code, kind).with_options(options).parse();
     let line_of = |at: usize| code.bytes().take(at).filter(|&byte| byte == b'\n').count() + 1;
     if let Some(error) = parsed.errors.first() {
         let at = error.labels.iter().flatten().next().map_or(0, |label| label.offset());
-        return Err(format!("SyntaxError: {} (line {})", error.message, line_of(at)));
+        return Err(Error::Script(format!("SyntaxError: {} (line {})", error.message, line_of(at))));
     }
     let mut edits = Edits { code: code.into(), insertions: Vec::new(), may_await: true, refusal: None };
     edits.visit_program(&parsed.program);
     if let Some((at, what)) = edits.refusal {
-        return Err(format!(
+        return Err(Error::Script(format!(
             "SyntaxError: {what} cannot be run; write plain JavaScript (line {})",
             line_of(at as usize)
-        ));
+        )));
     }
     edits.return_last_expression(&parsed.program);
     let sites = sites::find(&parsed.program);
@@ -129,13 +133,14 @@ impl Edits {
     }
 }
 
-fn is_once_synchronous(call: &CallExpression) -> bool {
+/// Whether scripts that were written for some app call this helper without `await`.
+fn needs_implicit_await(call: &CallExpression) -> bool {
     let name = match &call.callee {
         Expression::Identifier(helper) => &helper.name,
         Expression::StaticMemberExpression(member) if member.object.is_specific_id("host") => &member.property.name,
         _ => return false,
     };
-    ONCE_SYNCHRONOUS.contains(&name.as_str())
+    profiles().any(|profile| profile.synchronous_helpers.contains(&name.as_str()))
 }
 
 impl<'a> Visit<'a> for Edits {
@@ -184,7 +189,7 @@ impl<'a> Visit<'a> for Edits {
             Expression::TSSatisfiesExpression(cast) => &cast.expression,
             Expression::TSNonNullExpression(cast) => &cast.expression,
             Expression::TSTypeAssertion(cast) => &cast.expression,
-            Expression::CallExpression(call) if self.may_await && is_once_synchronous(call) => {
+            Expression::CallExpression(call) if self.may_await && needs_implicit_await(call) => {
                 // A parenthesis at the start of a line would call the line before it.
                 self.insertions.extend([(call.span.start, "Object(await "), (call.span.end, ")")]);
                 return walk::walk_expression(self, it);
@@ -286,7 +291,8 @@ mod tests {
     use proptest::prelude::*;
 
     fn squeezed(tag: &str, code: &str) -> String {
-        prepare(&Block::new(tag, code)).map_or_else(|why| why, |script| script.code.split_whitespace().collect())
+        prepare(&Block::new(tag, code))
+            .map_or_else(|error| error.to_string(), |script| script.code.split_whitespace().collect())
     }
 
     #[test]
@@ -312,7 +318,7 @@ mod tests {
     }
 
     #[test]
-    fn helpers_that_xopat_answers_at_once_are_awaited_and_a_last_expression_is_returned() {
+    fn an_adapters_synchronous_helpers_are_awaited_and_a_last_expression_is_returned() {
         assert_eq!(squeezed("js", "getConsoleLogs().lines"), "returnObject(awaitgetConsoleLogs()).lines");
         assert_eq!(
             squeezed("js", "a; host.inspectDom().then(() => inspectDom())"),

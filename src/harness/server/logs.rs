@@ -1,10 +1,10 @@
 //! Brings a server's lines into our own log, whose numbers go on when the server starts anew.
 
-use super::xopat::Rpc;
-use super::{Http, get};
+use super::http::{Http, get};
+use crate::harness::{Error, Result};
 use crate::logbook::{Level, Line, Logbook};
 use regex::Regex;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
 use std::sync::LazyLock;
@@ -57,7 +57,6 @@ fn level_of(text: &str) -> Level {
 pub enum Feed {
     File { path: PathBuf, read: Option<Place>, lines: Lines },
     Endpoint { url: Url, last_id: u64, last_text: String },
-    Xopat { last_id: u64, started_at: Value },
 }
 
 /// How far a file has been read. Its first bytes tell it from the one that takes its place.
@@ -67,18 +66,18 @@ pub struct Place {
 }
 
 impl Feed {
-    pub async fn pull(&mut self, http: &Http, rpc: &Rpc, log: &Logbook<Line>) -> Result<(), String> {
+    pub async fn pull(&mut self, http: &Http, log: &Logbook<Line>) -> Result<()> {
         match self {
             Self::File { path, read, lines } => match follow(path, read, lines, log) {
                 Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
-                    Err(format!("cannot read {}: {error}", path.display()))
+                    Err(Error::Usage(format!("cannot read {}: {error}; check `serverLogFile`", path.display())))
                 }
                 _ => Ok(()),
             },
             Self::Endpoint { url, last_id, last_text } => {
                 let answer = get(http, url).await?;
                 if !answer.status.is_success() {
-                    return Err(format!("{url} answered {}", answer.status));
+                    return Err(Error::App(format!("{url} answered {}", answer.status)));
                 }
                 let json: Value = serde_json::from_str(&answer.body).unwrap_or_default();
                 let entries = json["entries"].as_array().or(json.as_array());
@@ -93,15 +92,6 @@ impl Feed {
                         *last_text = text.into();
                     }
                 }
-                Ok(())
-            }
-            Self::Xopat { last_id, started_at } => {
-                let started = rpc.status().await?["startedAt"].take();
-                if std::mem::replace(started_at, started) != *started_at {
-                    *last_id = 0;
-                }
-                let answer = rpc.call("getLogs", json!({ "afterId": *last_id, "limit": 500 })).await?;
-                take_entries(answer["entries"].as_array().map_or(&[], Vec::as_slice), last_id, log);
                 Ok(())
             }
         }
@@ -138,7 +128,8 @@ fn unseen<'a>(old: &str, new: &'a str) -> &'a str {
     starts.find_map(|start| new.strip_prefix(&old[start..])).unwrap_or(new)
 }
 
-fn take_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
+/// Logs the numbered entries after `last_id`. Numbers that have gone down mean that the server has restarted.
+pub fn take_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
     let mut entries: Vec<_> = entries.iter().filter_map(|entry| Some((entry["id"].as_u64()?, entry))).collect();
     entries.sort_by_key(|(id, _)| *id);
     if entries.last().is_some_and(|(newest, _)| newest < last_id) {
@@ -167,6 +158,7 @@ fn take_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
 mod tests {
     use super::*;
     use crate::logbook::Portion;
+    use serde_json::json;
 
     fn texts(log: &Logbook<Line>) -> String {
         let lines = log.after(0, &Portion::of(99), |line| Some(format!("{:?} {}", line.level, line.text))).entries;

@@ -1,12 +1,16 @@
 //! The app's server: starting it, its word on development mode, its status and its log.
 
+mod http;
 mod logs;
 mod process;
 mod proof;
-mod xopat;
 
+pub use http::{Http, HttpResponse, fetch, visit};
+pub use logs::take_entries;
 pub use proof::{HOW_TO_REPORT, Proof};
 
+use super::Error;
+use super::adapter::Adapter;
 use super::settings::Settings;
 use crate::logbook::{Line, Logbook, Portion};
 use crate::net;
@@ -24,34 +28,21 @@ use url::Url;
 const KEPT_LINES: usize = 10_000;
 /// A development server compiles a page when it is first asked for it.
 const REQUEST_LIMIT: Duration = Duration::from_secs(30);
-const LARGEST_ANSWER: usize = 8 << 20;
 const RESTART_LIMIT: Duration = Duration::from_secs(15);
 const POLL: Duration = Duration::from_millis(150);
 /// A server may listen a moment before it says what it is.
 const GRACE: Duration = Duration::from_secs(3);
 
-type Http = reqwest::Client;
-
 pub struct AppServer {
     pub url: Url,
     pub log: Arc<Logbook<Line>>,
     http: Http,
-    rpc: xopat::Rpc,
     process: Option<Process>,
     feed: Mutex<Option<Feed>>,
     proof: OnceLock<Proof>,
     status_url: Option<Url>,
     pattern: Option<regex::Regex>,
     start_limit: Duration,
-}
-
-#[derive(Default)]
-struct Page {
-    status: reqwest::StatusCode,
-    media_type: String,
-    cookies: String,
-    location: Option<String>,
-    body: String,
 }
 
 impl AppServer {
@@ -77,7 +68,6 @@ impl AppServer {
         let http = client.build().map_err(|error| net::cause(&error))?;
         let mut server = Self {
             log: Arc::new(Logbook::new(KEPT_LINES)),
-            rpc: xopat::Rpc::new(http.clone(), url.clone()),
             process: None,
             feed: feed.into(),
             proof: OnceLock::new(),
@@ -146,7 +136,7 @@ impl AppServer {
     }
 
     /// Many development servers start anew on each edit.
-    async fn confirm_after_restart(&self, proof: &Proof) -> Result<(), String> {
+    async fn confirm_after_restart(&self, proof: &Proof) -> super::Result<()> {
         if self.confirm(proof).await.is_ok() {
             return Ok(());
         }
@@ -157,32 +147,32 @@ impl AppServer {
         self.confirm(proof).await
     }
 
-    pub fn is_xopat(&self) -> bool {
-        matches!(self.proof.get(), Some(Proof::Xopat))
+    /// The adapter that recognised the server, if one did.
+    pub(super) fn adapter(&self) -> Option<&'static dyn Adapter> {
+        match self.proof.get() {
+            Some(Proof::Adapter(adapter, _)) => Some(*adapter),
+            _ => None,
+        }
     }
 
     /// Brings the log up to date.
-    pub async fn pull_log(&self) -> Result<(), String> {
-        let mut feed = self.feed.lock().await;
-        // A started xOpat prints its log as well.
-        if self.is_xopat() && self.process.is_none() {
-            feed.get_or_insert(Feed::Xopat { last_id: 0, started_at: Value::Null });
-        }
-        match &mut *feed {
-            Some(feed) => feed.pull(&self.http, &self.rpc, &self.log).await,
-            None if self.process.is_some() => Ok(()),
-            None => {
-                Err("the server's log is unknown; start the server after --, or set `serverLogFile` or `serverLogUrl`"
-                    .into())
-            }
+    pub async fn pull_log(&self) -> super::Result<()> {
+        match (&mut *self.feed.lock().await, self.proof.get()) {
+            (Some(feed), _) => feed.pull(&self.http, &self.log).await,
+            // The output of a server that we started is logged as it comes.
+            (None, _) if self.process.is_some() => Ok(()),
+            (None, Some(Proof::Adapter(_, api))) => api.pull_log(&self.log).await,
+            (None, _) => Err(Error::Usage(
+                "there is no source for the server's log; give the server's command after --, or set `serverLogFile` or \
+                 `serverLogUrl`"
+                    .into(),
+            )),
         }
     }
 
-    pub async fn status(&self, include_registry: bool) -> Result<Value, String> {
+    pub async fn status(&self, include_registry: bool) -> super::Result<Value> {
         let mut status = match self.proof.get() {
-            Some(Proof::Xopat) => {
-                return self.rpc.call("getStatus", json!({ "includeRegistry": include_registry })).await;
-            }
+            Some(Proof::Adapter(_, api)) => return api.status(include_registry).await,
             Some(Proof::StatusUrl(url)) => self.status_at(url).await?,
             _ => json!({ "devMode": true }),
         };
@@ -210,38 +200,4 @@ impl AppServer {
             process.stop().await;
         }
     }
-}
-
-async fn get(http: &Http, url: &Url) -> Result<Page, String> {
-    fetch(http.get(url.clone())).await
-}
-
-/// Gets a page as a browser would, through redirects on its own server.
-async fn visit(http: &Http, url: &Url) -> Result<Page, String> {
-    let (mut at, mut cookies, mut redirects) = (url.clone(), String::new(), 0);
-    loop {
-        let page = fetch(http.get(at.clone()).header("accept", "text/html").header("cookie", &cookies)).await?;
-        cookies = [&*page.cookies, &cookies].join("; ").trim_matches([';', ' ']).to_owned();
-        let next = page.location.as_ref().and_then(|location| at.join(location).ok());
-        match next.filter(|next| next.origin() == url.origin() && redirects < 5) {
-            Some(next) => (at, redirects) = (next, redirects + 1),
-            None => return Ok(Page { cookies, ..page }),
-        }
-    }
-}
-
-async fn fetch(request: reqwest::RequestBuilder) -> Result<Page, String> {
-    let failure = |error| format!("it did not answer ({})", net::cause(&error));
-    let mut response = request.send().await.map_err(failure)?;
-    let body = net::body(&mut response, LARGEST_ANSWER).await.map_err(failure)?;
-    let body = body.ok_or_else(|| format!("its answer is larger than {} MB", LARGEST_ANSWER >> 20))?;
-    let headers = response.headers();
-    let cookies = headers.get_all("set-cookie").iter().filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
-    Ok(Page {
-        status: response.status(),
-        media_type: net::header(headers, "content-type").unwrap_or_default().into(),
-        cookies: cookies.collect::<Vec<_>>().join("; "),
-        location: net::header(headers, "location").map(str::to_owned),
-        body: String::from_utf8_lossy(&body).into_owned(),
-    })
 }

@@ -1,6 +1,9 @@
 //! The ways in which a server can say that it is in development mode. Nothing that runs in a page is one of them.
 
-use super::{AppServer, Page, get, visit, xopat};
+use super::AppServer;
+use super::http::{HttpResponse, get, visit};
+use crate::harness::adapter::{ADAPTERS, Adapter, ServerApi, profiles};
+use crate::harness::{Error, Result};
 use crate::logbook::Portion;
 use crate::net::is_loopback;
 use regex::Regex;
@@ -8,33 +11,46 @@ use serde_json::Value;
 use std::sync::LazyLock;
 use url::Url;
 
-pub const HOW_TO_REPORT: &str = "A server can report development mode in these ways:
-  - Vite, Next.js, webpack-dev-server and xOpat do so by themselves; use their development command, not a preview or a build.
-  - Django, Flask and Rails do so as they start; let this program start them: chatbot-tester dev URL -- COMMAND
-  - For another server that it starts on loopback, set `devOutputPattern` to a line that only development mode prints.
-  - Any server can answer {\"devMode\": true} at an address of its own; name it as `statusUrl`.
-Settings go under [dev] in chatbot-tester.toml.";
+/// The help that follows the refusal of a server.
+pub const HOW_TO_REPORT: DevModeHelp = DevModeHelp;
+
+pub struct DevModeHelp;
+
+impl std::fmt::Display for DevModeHelp {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        let names = FRAMEWORKS.iter().map(|framework| framework.name).chain(profiles().map(|profile| profile.name));
+        write!(
+            formatter,
+            "A server can report development mode in these ways:
+  - These report it by themselves: {}. Start the app with its development command, not as a preview or a build.
+  - Django, Flask and Rails print it as they start, so let this program start them: chatbot-tester dev URL -- COMMAND
+  - For any other local server that this program starts, set `devOutputPattern` to a line that only development mode prints.
+  - Any server can answer {{\"devMode\": true}} at one of its own addresses. Set `statusUrl` to that address.
+Settings go under [dev] in chatbot-tester.toml.",
+            names.collect::<Vec<_>>().join(", ")
+        )
+    }
+}
 
 static STARTUP: LazyLock<Regex> = crate::pattern!(
     r"Starting (\w+ )?development server at|WARNING: This is a development server|Rails .* application starting in development"
 );
 static CLIENT_SCRIPT: LazyLock<Regex> = crate::pattern!(r#"["'](/[^"'\s]*@vite/client)["']"#);
 
-#[derive(Clone, Debug)]
+/// How a server has shown that it is in development mode.
 pub enum Proof {
-    Xopat,
+    Adapter(&'static dyn Adapter, Box<dyn ServerApi>),
     StatusUrl(Url),
     Endpoint(&'static Framework, Url),
     /// The line that the started command printed.
     Output(String),
 }
 
-#[derive(Debug)]
 pub struct Framework {
     name: &'static str,
     path: &'static str,
     /// Many servers answer every address with their front page, so the content must be the framework's own.
-    is_its_answer: fn(&Page) -> bool,
+    is_its_answer: fn(&HttpResponse) -> bool,
 }
 
 static FRAMEWORKS: [Framework; 3] = [
@@ -58,7 +74,7 @@ static FRAMEWORKS: [Framework; 3] = [
 impl std::fmt::Display for Proof {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
-            Self::Xopat => write!(formatter, "xOpat's getStatus"),
+            Self::Adapter(_, api) => formatter.write_str(api.status_name()),
             Self::StatusUrl(url) => write!(formatter, "the status at {}", url.path()),
             Self::Endpoint(framework, _) => write!(formatter, "{}'s development endpoint", framework.name),
             Self::Output(line) => write!(formatter, "the server's line {line:?}"),
@@ -68,10 +84,14 @@ impl std::fmt::Display for Proof {
 
 impl AppServer {
     /// A server that can be asked outright is taken at its word, whatever else it serves.
-    pub(super) async fn seek_proof(&self) -> Result<Proof, String> {
+    pub(super) async fn seek_proof(&self) -> Result<Proof> {
         let front = visit(&self.http, &self.url).await.unwrap_or_default();
-        let outright = self.status_url.clone().map(Proof::StatusUrl).or(xopat::serves(&front).then_some(Proof::Xopat));
-        if let Some(proof) = outright {
+        let connect = |adapter: &'static dyn Adapter| {
+            Some(Proof::Adapter(adapter, adapter.connect(&self.http, &self.url, &front)?))
+        };
+        let with_status =
+            self.status_url.clone().map(Proof::StatusUrl).or_else(|| ADAPTERS.into_iter().find_map(connect));
+        if let Some(proof) = with_status {
             return self.confirm(&proof).await.map(|()| proof);
         }
         let named = CLIENT_SCRIPT.captures(&front.body).map(|found| (&FRAMEWORKS[0], found[1].to_owned()));
@@ -89,7 +109,7 @@ impl AppServer {
                 return Ok(proof);
             }
         }
-        Err("it gave no sign of it".into())
+        Err(Error::App("none of the known signs of a development server was found".into()))
     }
 
     fn startup_line(&self) -> Option<String> {
@@ -102,25 +122,25 @@ impl AppServer {
     }
 
     /// The error says what the server answered instead.
-    pub(super) async fn confirm(&self, proof: &Proof) -> Result<(), String> {
+    pub(super) async fn confirm(&self, proof: &Proof) -> Result<()> {
         let holds = match proof {
-            Proof::Xopat => self.rpc.status().await?["devMode"] == true,
+            Proof::Adapter(_, api) => api.status(false).await?["devMode"] == true,
             Proof::StatusUrl(url) => self.status_at(url).await?["devMode"] == true,
             Proof::Endpoint(framework, url) => {
                 get(&self.http, url).await.map(|page| page.status.is_success() && (framework.is_its_answer)(&page))?
             }
             Proof::Output(_) => match self.process.as_ref().map(|process| process.ending()) {
                 Some(None) => true,
-                _ => return Err("the command that was started has ended".into()),
+                _ => return Err(Error::App("the server's command has ended".into())),
             },
         };
-        holds.then_some(()).ok_or_else(|| format!("{proof} does not say so"))
+        holds.then_some(()).ok_or_else(|| Error::App(format!("{proof} does not confirm it")))
     }
 
-    pub(super) async fn status_at(&self, url: &Url) -> Result<Value, String> {
+    pub(super) async fn status_at(&self, url: &Url) -> Result<Value> {
         let page = get(&self.http, url).await?;
         let json = serde_json::from_str(&page.body).ok().filter(|_| page.status.is_success());
-        json.ok_or_else(|| format!("{url} answered {} with no JSON status", page.status))
+        json.ok_or_else(|| Error::App(format!("{url} answered {} with no JSON status", page.status)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! Checks a tool's arguments against its row of the table, so that no mistake is passed over in silence.
 
 use super::table::{Tool, parameter};
+use crate::harness::{self, Error};
 use serde_json::{Map, Value};
 use std::ops::RangeInclusive;
 
@@ -8,21 +9,23 @@ pub struct Arguments(Map<String, Value>);
 
 impl Arguments {
     /// As a script gives them: the leading ones in order, and then an object. Any of them may be in that object.
-    pub fn by_position(tool: &Tool, given: Vec<Value>) -> Result<Self, String> {
+    pub fn by_position(tool: &Tool, given: Vec<Value>) -> harness::Result<Self> {
         let (mut named, mut names) = (Map::new(), tool.parameters().map(|written| parameter(written).0));
         for value in given {
             match (value, names.next()) {
                 (Value::Object(options), _) => named.extend(options),
                 (Value::Null, _) => {}
                 (value, Some(name)) => drop(named.insert(name.into(), value)),
-                (_, None) => return Err(format!("there are too many arguments for {}", tool.signature(tool.name))),
+                (_, None) => {
+                    return Err(Error::Script(format!(
+                        "there are too many arguments for {}",
+                        tool.signature(tool.name)
+                    )));
+                }
             }
         }
-        Self::by_name(tool, named)
-    }
-
-    pub fn by_name(tool: &Tool, given: Map<String, Value>) -> Result<Self, String> {
-        Self::checked(tool.parameters(), given).map_err(|why| format!("{why}, in {}", tool.signature(tool.name)))
+        Self::checked(tool.parameters(), named)
+            .map_err(|why| Error::Script(format!("{why}, in {}", tool.signature(tool.name))))
     }
 
     pub fn checked<'a>(
@@ -90,7 +93,7 @@ mod tests {
 
     fn read(tool: &str, given: Value) -> String {
         let read = Arguments::by_position(named(tool).unwrap(), given.as_array().unwrap().clone());
-        read.map_or_else(|why| why, |arguments| Value::from(arguments.0).to_string())
+        read.map_or_else(|error| error.to_string(), |arguments| Value::from(arguments.0).to_string())
     }
 
     #[test]

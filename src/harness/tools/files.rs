@@ -1,8 +1,8 @@
 //! The tools that read the workspace, and the choice of files with which a conversation starts.
 
 use super::Arguments;
-use crate::harness::Harness;
 use crate::harness::workspace::{Budget, Files, Workspace};
+use crate::harness::{Error, Harness, Result};
 use serde_json::{Value, json};
 
 pub const USUAL_TOTAL: usize = 24_000;
@@ -56,7 +56,7 @@ impl Harness {
         }
     }
 
-    pub(super) fn bootstrap(&self, arguments: &Arguments) -> Result<Value, String> {
+    pub(super) fn bootstrap(&self, arguments: &Arguments) -> Result<Value> {
         let wants = |name| arguments.flag(name).unwrap_or(true);
         let more = paths(arguments, "additionalPaths")?;
         let mut result =
@@ -67,7 +67,7 @@ impl Harness {
         Ok(result)
     }
 
-    pub(super) fn read_files(&self, arguments: &Arguments) -> Result<Value, String> {
+    pub(super) fn read_files(&self, arguments: &Arguments) -> Result<Value> {
         let mut result = json!(self.workspace.read(
             &paths(arguments, "paths")?,
             self.budget(arguments),
@@ -77,25 +77,25 @@ impl Harness {
         Ok(result)
     }
 
-    pub(super) fn list_folder(&self, arguments: &Arguments) -> Result<Value, String> {
+    pub(super) fn list_folder(&self, arguments: &Arguments) -> Result<Value> {
         let (path, most) = (arguments.text("path").unwrap_or_default(), arguments.number("maxEntries", 200, 1..=500));
-        let entries = self.workspace.list(path).map_err(|why| format!("{path:?}: {why}"))?;
+        let entries = self.workspace.list(path).map_err(|why| Error::Script(format!("{path:?}: {why}")))?;
         Ok(
             json!({ "devMode": true, "path": path, "entries": entries[..most.min(entries.len())], "truncated": entries.len() > most }),
         )
     }
 
-    pub(super) fn search(&self, arguments: &Arguments) -> Result<Value, String> {
+    pub(super) fn search(&self, arguments: &Arguments) -> Result<Value> {
         let (words, path) = (arguments.text("text").unwrap_or_default(), arguments.text("path").unwrap_or_default());
         let found =
             self.workspace.search(words, path, arguments.number("limit", 50, 1..=200), &self.redactor.of_secrets());
-        let (lines, truncated) = found.map_err(|why| format!("{path:?}: {why}"))?;
+        let (lines, truncated) = found.map_err(|why| Error::Script(format!("{path:?}: {why}")))?;
         Ok(json!({ "lines": lines, "truncated": truncated }))
     }
 }
 
-fn paths(arguments: &Arguments, name: &str) -> Result<Vec<String>, String> {
+fn paths(arguments: &Arguments, name: &str) -> Result<Vec<String>> {
     Some(arguments.texts(name))
         .filter(|paths| paths.len() <= MOST_PATHS)
-        .ok_or(format!("give at most {MOST_PATHS} paths"))
+        .ok_or_else(|| Error::Script(format!("give at most {MOST_PATHS} paths")))
 }

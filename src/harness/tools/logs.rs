@@ -2,7 +2,7 @@
 
 use super::Arguments;
 use crate::browser::Exchange;
-use crate::harness::Harness;
+use crate::harness::{Error, Harness, Result};
 use crate::logbook::{Level, Line, Logbook, Portion, Reading};
 use serde_json::{Value, json};
 
@@ -31,10 +31,12 @@ fn counts<U>(reading: &Reading<U>, cursor_name: &str) -> Value {
     })
 }
 
-fn levels(arguments: &Arguments) -> Result<Vec<Level>, String> {
+fn levels(arguments: &Arguments) -> Result<Vec<Level>> {
     let written = [arguments.texts("levels").join(","), arguments.text("level").unwrap_or_default().into()].join(",");
-    let level =
-        |name: &str| Level::named(name).ok_or(format!("{name:?} is not one of debug, info, log, warn and error"));
+    let level = |name: &str| {
+        Level::named(name)
+            .ok_or_else(|| Error::Script(format!("{name:?} is not one of debug, info, log, warn and error")))
+    };
     written.split(',').filter(|name| !name.trim().is_empty()).map(level).collect()
 }
 
@@ -44,7 +46,7 @@ impl Harness {
     }
 
     /// The search runs on redacted text, or it would give a secret away letter by letter.
-    fn line_filter(&self, arguments: &Arguments) -> Result<impl Fn(&Line) -> Option<Line>, String> {
+    fn line_filter(&self, arguments: &Arguments) -> Result<impl Fn(&Line) -> Option<Line>> {
         let (levels, sought) = (levels(arguments)?, arguments.text("search").unwrap_or_default().to_lowercase());
         let holds = move |line: &Line| sought.is_empty() || line.to_string().to_lowercase().contains(&sought);
         Ok(move |line: &Line| {
@@ -52,7 +54,7 @@ impl Harness {
         })
     }
 
-    pub(super) fn console_logs(&self, arguments: &Arguments) -> Result<Value, String> {
+    pub(super) fn console_logs(&self, arguments: &Arguments) -> Result<Value> {
         let portion = Portion {
             most: arguments.number("limit", 200, 1..=500),
             most_size: arguments.number("maxChars", MOST_CHARACTERS, 1000..=MOST_CHARACTERS),
@@ -67,7 +69,7 @@ impl Harness {
         Ok(result)
     }
 
-    pub(super) async fn server_logs(&self, arguments: &Arguments) -> Result<Value, String> {
+    pub(super) async fn server_logs(&self, arguments: &Arguments) -> Result<Value> {
         self.server.pull_log().await?;
         let most = arguments.number("limit", 200, 1..=500);
         let portion = Portion { most, most_size: MOST_CHARACTERS, size: |line: &Line| line.text.len() + 100 };
@@ -87,10 +89,12 @@ impl Harness {
         let pick = |exchange: &Exchange| {
             let has_failed = exchange.error.is_some() || exchange.status.is_some_and(|status| status >= 400);
             let mut entry = (has_failed || arguments.flag("failedOnly") != Some(true)).then(|| json!(exchange))?;
-            // A slide server's answers name patients in any form, also those of slides that are not open.
-            for body in ["requestBody", "responseBody"].into_iter().filter(|_| self.redactor.withholds_patient_data()) {
-                if let Some(body) = entry.get_mut(body) {
-                    *body = "[withheld without the grant of `patient`]".into();
+            // A body may hold private data in any form, also data that the page has not shown and we have not learnt.
+            if let Some(data) = self.redactor.withheld_data() {
+                for field in ["requestBody", "responseBody"] {
+                    if let Some(body) = entry.get_mut(field) {
+                        *body = format!("[withheld without the grant of `{}`]", data.namespace).into();
+                    }
                 }
             }
             self.redactor.redact_json(&mut entry);

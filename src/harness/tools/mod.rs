@@ -9,7 +9,8 @@ pub use arguments::Arguments;
 pub use files::USUAL_TOTAL;
 pub use table::{Id, TOOLS, Tool, named, schema};
 
-use super::{Harness, Result};
+use super::adapter::ADAPTERS;
+use super::{Error, Harness, Result};
 use crate::browser::{Key, Page};
 use crate::llm::Image;
 use crate::widget::controls::{self, Sought};
@@ -55,17 +56,18 @@ impl Harness {
             Id::Search => self.search(arguments)?,
             Id::Bootstrap => self.bootstrap(arguments)?,
             Id::ViewerPicture => {
-                let missing = "the page shows no canvas, and nothing that `viewerSelector` matches".to_owned();
+                let missing =
+                    Error::Target("the page shows no canvas, and nothing that `viewerSelector` matches".into());
                 return self.picture(page, Some(self.viewer(page).await?.ok_or(missing)?)).await.map(as_url);
             }
             Id::PagePicture => return self.picture(page, None).await.map(as_url),
-            Id::InspectRuntime => self.evaluate(page, include_str!("runtime.js"), Value::Null).await?,
+            Id::InspectRuntime => self.inspect_runtime(page).await?,
             Id::InspectDom => inspect_dom(page, arguments, most_nodes).await?,
             Id::Find => controls::find(page, target.0, Sought::Anything, most_nodes).await?.nodes.into(),
             Id::ReadText => controls::read(page, Some(target).filter(|(words, _)| !words.is_empty())).await?.into(),
             Id::Click => controls::click(page, target).await?,
             Id::Type => controls::fill(page, target, text("text")).await?,
-            Id::Press => page.press(text("key").parse::<Key>()?).await?.into(),
+            Id::Press => page.press(text("key").parse::<Key>().map_err(Error::Script)?).await?.into(),
             Id::Navigate => json!({ "url": self.navigate(arguments.text("path")).await?.as_str() }),
             Id::Sleep => {
                 tokio::time::sleep(Duration::from_millis(arguments.number("milliseconds", 0, 0..=30_000) as u64)).await;
@@ -90,6 +92,16 @@ impl Harness {
         Ok(result)
     }
 
+    async fn inspect_runtime(&self, page: &Page) -> Result<Value> {
+        let mut runtime = self.evaluate(page, include_str!("runtime.js"), Value::Null).await?;
+        if let Some(fields) = runtime.as_object_mut() {
+            for adapter in ADAPTERS {
+                fields.extend(adapter.runtime_fields(self, page).await?);
+            }
+        }
+        Ok(runtime)
+    }
+
     pub(super) async fn viewer(&self, page: &Page) -> Result<Option<[f64; 4]>> {
         Ok(controls::picture_of(page, self.settings.viewer_selector.as_deref()).await?)
     }
@@ -97,12 +109,13 @@ impl Harness {
     pub(super) async fn picture(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
         let _camera = self.camera.lock().await;
         let redactor = self.redactor.for_pictures();
-        let png = self.without_labels(page, widget::capture(page, &redactor, widget::Picture::Exact(part))).await??;
+        let png =
+            self.without_private_images(page, widget::capture(page, &redactor, widget::Picture::Exact(part))).await??;
         Ok(Image { media_type: "image/png".into(), base64: base64::engine::general_purpose::STANDARD.encode(png) })
     }
 
     async fn ask_chatbot(&self, page: &Page, message: &str) -> Result<Value> {
-        let worded = |stop: crate::result::Stop| [vec![stop.detail], stop.evidence].concat().join(" ");
+        let worded = |stop: crate::result::Stop| Error::App([vec![stop.detail], stop.evidence].concat().join(" "));
         let mut kept = self.chat.lock().await;
         // It is put back only after a whole turn, so a late reply is never taken for the next one's.
         let mut visit = match kept.take() {
@@ -111,7 +124,7 @@ impl Harness {
         };
         let turn = visit.ask(message).await.map_err(worded)?;
         if let Some(blocker) = turn.blocker() {
-            return Err(format!("{} {}", blocker.reason, turn.reply.text).trim().to_owned().into());
+            return Err(Error::App(format!("{} {}", blocker.reason, turn.reply.text).trim().into()));
         }
         *kept = Some(visit);
         let reply = turn.reply;
@@ -128,7 +141,7 @@ async fn inspect_dom(page: &Page, arguments: &Arguments, most: usize) -> Result<
         return Ok(controls::overview(page, most).await?);
     }
     if selectors.len() > MOST_SELECTORS {
-        return Err(format!("give at most {MOST_SELECTORS} selectors").into());
+        return Err(Error::Script(format!("give at most {MOST_SELECTORS} selectors")));
     }
     let mut found = Vec::new();
     for selector in selectors {

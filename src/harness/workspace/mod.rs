@@ -1,15 +1,18 @@
 //! The app's source, read-only. It is opened by capability, so neither `..` nor a link leads out of it.
 
+mod error;
 mod policy;
 mod secrets;
 pub mod sign_in;
 #[cfg(test)]
 mod tests;
 
+pub use error::SIGN_IN;
 pub use secrets::secrets_among;
 
 use crate::secret::Redactor;
 use cap_std::fs::Dir;
+use error::ReadError;
 use policy::Policy;
 use regex::Regex;
 use serde::Serialize;
@@ -110,32 +113,30 @@ impl Workspace {
     }
 
     /// The real path behind one that may be seen. Both must be allowed.
-    fn resolve(&self, path: &Path, is_folder: bool, policy: &mut Policy) -> Result<PathBuf, String> {
-        let mut allow =
-            |path: &Path| policy.refusal(path, is_folder).map_or(Ok(()), |why| Err(format!("not readable: {why}")));
-        allow(path)?;
+    fn resolve(&self, path: &Path, is_folder: bool, policy: &mut Policy) -> Result<PathBuf, ReadError> {
+        policy.check(path, is_folder)?;
         let real = self.folder.canonicalize(Path::new(".").join(path)).map_err(|error| match error.kind() {
-            std::io::ErrorKind::NotFound => "not found".into(),
-            std::io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => OUTSIDE.into(),
-            _ => error.to_string(),
+            std::io::ErrorKind::NotFound => ReadError::NotFound,
+            std::io::ErrorKind::PermissionDenied if error.raw_os_error().is_none() => ReadError::OutsideWorkspace,
+            _ => error.into(),
         })?;
-        allow(real.strip_prefix(".").unwrap_or(&real))?;
+        policy.check(real.strip_prefix(".").unwrap_or(&real), is_folder)?;
         Ok(real)
     }
 
     /// One level, folders first.
-    pub fn list(&self, written: &str) -> Result<Vec<Entry>, String> {
-        let path = self.inside(written).ok_or(OUTSIDE)?;
+    pub fn list(&self, written: &str) -> Result<Vec<Entry>, ReadError> {
+        let path = self.inside(written).ok_or(ReadError::OutsideWorkspace)?;
         self.entries(&path, &mut self.policy())
     }
 
-    fn entries(&self, path: &Path, policy: &mut Policy) -> Result<Vec<Entry>, String> {
+    fn entries(&self, path: &Path, policy: &mut Policy) -> Result<Vec<Entry>, ReadError> {
         let real = self.resolve(path, true, policy)?;
         let mut entries = Vec::new();
-        for entry in self.folder.read_dir(&real).map_err(|error| error.to_string())?.flatten() {
+        for entry in self.folder.read_dir(&real)?.flatten() {
             let Ok(facts) = entry.metadata() else { continue };
             let path = real.strip_prefix(".").unwrap_or(&real).join(entry.file_name());
-            if (facts.is_dir() || facts.is_file()) && policy.refusal(&path, facts.is_dir()).is_none() {
+            if (facts.is_dir() || facts.is_file()) && policy.check(&path, facts.is_dir()).is_ok() {
                 let (kind, size_bytes) = if facts.is_dir() { ("dir", None) } else { ("file", Some(facts.len())) };
                 entries.push(Entry { path: shown(&path), kind, size_bytes });
             }
@@ -144,16 +145,16 @@ impl Workspace {
         Ok(entries)
     }
 
-    fn text(&self, path: &Path, policy: &mut Policy, redactor: &Redactor) -> Result<String, String> {
+    fn text(&self, path: &Path, policy: &mut Policy, redactor: &Redactor) -> Result<String, ReadError> {
         let real = self.resolve(path, false, policy)?;
         if self.folder.metadata(&real).is_ok_and(|facts| facts.len() > LARGEST_FILE) {
-            return Err("larger than 4 MB".into());
+            return Err(ReadError::TooLarge);
         }
-        let text = self.start_of(&real).map_err(|error| error.to_string())?;
+        let text = self.start_of(&real)?;
         match text {
-            _ if text.contains('\0') => Err("not text".into()),
-            _ if PRIVATE_KEY.is_match(&text) => Err("not readable: it holds a private key".into()),
-            _ if !sign_in::values_in(&text).is_empty() => Err(SIGN_IN.into()),
+            _ if text.contains('\0') => Err(ReadError::NotText),
+            _ if PRIVATE_KEY.is_match(&text) => Err(ReadError::PrivateKey),
+            _ if !sign_in::values_in(&text).is_empty() => Err(ReadError::SignIn),
             _ => Ok(redactor.redact(&text)),
         }
     }
@@ -183,7 +184,8 @@ impl Workspace {
                 read.omitted_paths.push(path);
                 continue;
             }
-            match inside.ok_or(OUTSIDE.into()).and_then(|inside| self.text(&inside, &mut policy, redactor)) {
+            match inside.ok_or(ReadError::OutsideWorkspace).and_then(|inside| self.text(&inside, &mut policy, redactor))
+            {
                 Ok(text) => {
                     let content: String = text.chars().skip(budget.offset).take(room).collect();
                     let (size_chars, length) = (text.chars().count(), content.chars().count());
@@ -198,7 +200,7 @@ impl Workspace {
                         next_offset,
                     });
                 }
-                Err(error) => read.errors.push(Unread { path, error }),
+                Err(error) => read.errors.push(Unread { path, error: error.to_string() }),
             }
         }
         read
@@ -215,9 +217,9 @@ impl Workspace {
         under: &str,
         most: usize,
         redactor: &Redactor,
-    ) -> Result<(Vec<String>, bool), String> {
+    ) -> Result<(Vec<String>, bool), ReadError> {
         let (started, mut policy, words) = (Instant::now(), self.policy(), words.to_lowercase());
-        let mut waiting = self.entries(&self.inside(under).ok_or(OUTSIDE)?, &mut policy)?;
+        let mut waiting = self.entries(&self.inside(under).ok_or(ReadError::OutsideWorkspace)?, &mut policy)?;
         let mut found = Vec::new();
         while let Some(Entry { path, kind, .. }) = waiting.pop() {
             if kind == "dir" {
@@ -238,9 +240,6 @@ impl Workspace {
         Ok((found, false))
     }
 }
-
-pub const SIGN_IN: &str = "not readable: it holds a saved sign-in";
-const OUTSIDE: &str = "not readable: it leads out of the workspace";
 
 fn shown(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")

@@ -1,5 +1,6 @@
 //! Which paths of the workspace may be seen. Listing, reading and searching all ask here.
 
+use super::ReadError;
 use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use regex::Regex;
@@ -33,27 +34,28 @@ impl<'a> Policy<'a> {
         Self { folder, base, roots, rules: HashMap::new(), outer_rules: outer_rules(base) }
     }
 
-    /// Why this path, which has no `..` in it, may not be seen.
-    pub fn refusal(&mut self, path: &Path, is_folder: bool) -> Option<&'static str> {
+    /// Whether this path may be read. It must have no `..` in it.
+    pub fn check(&mut self, path: &Path, is_folder: bool) -> Result<(), ReadError> {
         let names: Vec<_> = path.iter().map(|name| name.to_string_lossy().to_lowercase()).collect();
         if names.iter().any(|name| SECRET_NAME.is_match(name)) {
-            return Some("it may hold secrets");
+            return Err(ReadError::SecretName);
         }
         let root = self.roots.iter().filter(|root| path.starts_with(root)).map(|root| root.iter().count()).max();
         let is_aside = |name: &String| ASIDE.contains(&name.as_str());
         if names.iter().skip(root.unwrap_or_default()).any(is_aside) || names.iter().any(|name| name == ".git") {
-            return Some("it is not the app's own source");
+            return Err(ReadError::NotOwnSource);
         }
         let leads_to_root = is_folder && self.roots.iter().any(|root| root.starts_with(path));
         let is_top_document =
             !is_folder && names.len() == 1 && (names[0].ends_with(".md") || names[0].ends_with(".json"));
         if root.is_none() && !self.roots.is_empty() && !is_top_document {
-            return (!leads_to_root).then_some("it is outside `roots`");
+            return leads_to_root.then_some(()).ok_or(ReadError::OutsideRoots);
         }
         // A root is readable even if git ignores it, but what git ignores inside it is not.
         let mut steps: Vec<_> = path.ancestors().collect();
         steps.truncate(names.len() - root.unwrap_or_default());
-        steps.into_iter().any(|step| self.is_ignored(step, is_folder || step != path)).then_some("git ignores it")
+        let is_ignored = steps.into_iter().any(|step| self.is_ignored(step, is_folder || step != path));
+        if is_ignored { Err(ReadError::GitIgnored) } else { Ok(()) }
     }
 
     /// The nearest file of rules that speaks of the path decides.

@@ -1,6 +1,7 @@
 use super::*;
 use secrecy::ExposeSecret;
 
+const OUTSIDE: &str = "not readable: it leads out of the workspace";
 const WHOLE: Budget = Budget { offset: 0, per_file: 3000, total: 24_000 };
 
 /// A repository whose folder `app` is the workspace.
@@ -53,7 +54,7 @@ fn neither_dots_nor_links_lead_out_or_to_what_is_hidden() {
     for path in ["src/alias.js", "/src/a.js", r"dist\..\src\a.js", workspace.path.join("src/a.js").to_str().unwrap()] {
         assert_eq!(read(&workspace, path), "a", "{path}");
     }
-    assert_eq!(workspace.list("src/up").unwrap_err(), OUTSIDE);
+    assert_eq!(workspace.list("src/up").unwrap_err().to_string(), OUTSIDE);
     assert_eq!(listed(&workspace, "src"), ["src/a.js"]);
     assert_eq!(workspace.search("outside", "", 9, &Redactor::default()).unwrap(), (vec![], false));
 }

@@ -3,20 +3,20 @@
 import { byId, complain, make } from "./elements.js";
 import { ask, order } from "./host.js";
 
-/** @typedef {{ name: string, description: string | null, standing: string, isLent: boolean }} Namespace */
+/** @typedef {{ name: string, description: string | null, standing: string, isLent: boolean, isPrivateData: boolean }} Namespace */
 
 const dialog = byId("consent", HTMLDialogElement);
 const mode = byId("consent-mode", HTMLSelectElement);
 const list = byId("namespaces", HTMLElement);
 
 /** @param {Namespace} namespace */
-function row({ name, description, standing, isLent }) {
+function row({ name, description, standing, isLent, isPrivateData }) {
   const sensitive = standing === "sensitive";
   const box = Object.assign(make("input", ""), { type: "checkbox", name, checked: isLent, disabled: !sensitive });
   const mark = make("span", sensitive ? "bad" : "", standing);
   const item = make("li", "", make("label", "", box, make("code", "", name), mark), make("p", "", description ?? ""));
-  // A host script needs no other grant, so any other box would promise what it cannot keep.
-  item.hidden = byId("mode", HTMLSelectElement).value === "host" && name !== "patient";
+  // Only the grant of private data limits a host script, so any other box would mislead.
+  item.hidden = byId("mode", HTMLSelectElement).value === "host" && !isPrivateData;
   return item;
 }
 

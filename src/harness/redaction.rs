@@ -1,22 +1,17 @@
-//! What is kept from a model: secrets, the values of saved sign-ins, and patient data that the user has not granted.
+//! Keeps secrets, the values of saved sign-ins and an app's private data from the model.
 
-mod patient;
-
+use super::adapter::{ADAPTERS, Adapter, PrivacyFilter, PrivateData};
 use super::{Consent, Error, Harness, Result};
 use crate::browser::{self, Exchange, Page};
 use crate::logbook::Portion;
 use crate::secret::Redactor;
-use patient::Identifiers;
 use secrecy::SecretString;
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, PoisonError, RwLock, RwLockReadGuard, RwLockWriteGuard};
+use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 use url::Url;
 
-/// xOpat's name for the namespace.
-pub const PATIENT: &str = "patient";
-const PROGRAM: &str = include_str!("patient.js");
 /// Searching for tokens costs time by their number and length. One is of no use without its start.
 const MOST_TOKENS: usize = 200;
 const LONGEST_TOKEN: usize = 200;
@@ -26,6 +21,8 @@ pub struct Redaction {
     consent: Arc<Consent>,
     secrets: Vec<SecretString>,
     known: RwLock<Known>,
+    /// Set once the app is known to have private data.
+    privacy_filter: OnceLock<Box<dyn PrivacyFilter>>,
     /// How far the network log has been searched for sign-ins, and how many requests were for one.
     requests_seen: AtomicU64,
     sign_ins_requested: AtomicU64,
@@ -33,24 +30,23 @@ pub struct Redaction {
 
 #[derive(Default)]
 struct Known {
-    /// Of saved sign-ins, the newest last.
+    /// The newest is last.
     tokens: Vec<String>,
+    /// Hides these tokens and the secrets.
     redactor: Redactor,
-    /// None unless the app is xOpat.
-    identifiers: Option<Identifiers>,
 }
 
 impl Redaction {
     pub fn new(secrets: Vec<SecretString>, consent: Arc<Consent>) -> Self {
         let known = Known { redactor: Redactor::new(&secrets), ..Known::default() }.into();
-        Self { consent, secrets, known, requests_seen: 0.into(), sign_ins_requested: 0.into() }
+        Self { consent, secrets, known, ..Self::default() }
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let known = self.known();
-        match known.identifiers.as_ref().filter(|_| !self.consent.grants(PATIENT)) {
-            Some(identifiers) => identifiers.replace(&known.redactor.redact(text)),
-            None => known.redactor.redact(text),
+        let text = self.known().redactor.redact(text);
+        match self.active_filter() {
+            Some(filter) => filter.redact(&text),
+            None => text,
         }
     }
 
@@ -63,15 +59,21 @@ impl Redaction {
         }
     }
 
-    pub fn has_patient_data(&self) -> bool {
-        self.known().identifiers.is_some()
+    /// The kind of private data that the app has, granted or not.
+    pub fn private_data(&self) -> Option<&'static PrivateData> {
+        self.privacy_filter.get().map(|filter| filter.data())
     }
 
-    pub fn withholds_patient_data(&self) -> bool {
-        self.has_patient_data() && !self.consent.grants(PATIENT)
+    /// The same, but only while the user has not granted it.
+    pub fn withheld_data(&self) -> Option<&'static PrivateData> {
+        self.active_filter().map(PrivacyFilter::data)
     }
 
-    /// Leaves patient data, which the user may name in a prompt and a script may hold by chance.
+    fn active_filter(&self) -> Option<&dyn PrivacyFilter> {
+        self.privacy_filter.get().map(Box::as_ref).filter(|filter| !self.consent.grants(filter.data().namespace))
+    }
+
+    /// This redactor leaves private data alone, because the user may name it in a prompt and a script may hold it by chance.
     pub fn of_secrets(&self) -> Redactor {
         self.known().redactor.clone()
     }
@@ -80,17 +82,17 @@ impl Redaction {
         self.sign_ins_requested.load(Relaxed)
     }
 
-    /// Tells which elements a picture must not show.
+    /// A screenshot covers each element whose text this redactor would change.
     pub fn for_pictures(&self) -> Redactor {
         let known = self.known();
-        match known.identifiers.as_ref().filter(|_| !self.consent.grants(PATIENT)) {
-            Some(identifiers) => self.redactor_with(known.tokens.iter().chain(identifiers.texts())),
+        match self.active_filter() {
+            Some(filter) => self.redactor_with(known.tokens.iter().chain(&filter.texts())),
             None => known.redactor.clone(),
         }
     }
 
     pub fn add_sign_in(&self, values: &[String]) {
-        let mut known = self.known_mut();
+        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
         let tokens = values.iter().flat_map(|value| super::workspace::sign_in::tokens(value));
         let fresh: BTreeSet<_> = tokens
             .map(|token| token[..token.len().min(LONGEST_TOKEN)].to_owned())
@@ -105,9 +107,11 @@ impl Redaction {
         }
     }
 
-    /// The address that the user gave names slides before any page does.
-    pub fn expect_patient_data(&self, address: &Url) {
-        self.known_mut().identifiers.get_or_insert_default().add_address(address);
+    /// The first filter stays.
+    pub fn add_privacy_filter(&self, adapter: &dyn Adapter, url: &Url) {
+        if let Some(filter) = adapter.privacy_filter(url) {
+            self.privacy_filter.get_or_init(|| filter);
+        }
     }
 
     fn redactor_with<'a>(&self, more: impl Iterator<Item = &'a String>) -> Redactor {
@@ -118,44 +122,33 @@ impl Redaction {
     fn known(&self) -> RwLockReadGuard<'_, Known> {
         self.known.read().unwrap_or_else(PoisonError::into_inner)
     }
-
-    fn known_mut(&self) -> RwLockWriteGuard<'_, Known> {
-        self.known.write().unwrap_or_else(PoisonError::into_inner)
-    }
 }
 
 impl Harness {
-    /// With `statusUrl` set, only the page shows that the app is xOpat.
-    pub(super) async fn detect_patient_data(&self) {
-        if self.ask_about_patients(&self.page(), "detect").await.is_ok_and(|found| found == true) {
-            self.redactor.expect_patient_data(&self.server.url);
+    /// With `statusUrl` set, only the page shows which app it is.
+    pub(super) async fn detect_private_data(&self) {
+        for adapter in ADAPTERS {
+            if adapter.is_in_page(self, &self.page()).await.unwrap_or(false) {
+                self.redactor.add_privacy_filter(adapter, &self.server.url);
+            }
         }
     }
 
-    /// Learns what there is to hide by now. After a failure, nothing that the page has said may be passed on.
+    /// Learns what there is to hide by now. After a failure, nothing that came from the page may be passed on.
     pub(super) async fn update_redaction(&self) -> Result<()> {
         self.note_served_sign_ins();
-        if !self.redactor.has_patient_data() {
-            return Ok(());
-        }
+        let Some(filter) = self.redactor.privacy_filter.get() else { return Ok(()) };
         let page = self.page();
-        let Some(address) = page.url()?.parse().ok().filter(|url: &Url| url.origin() == self.server.url.origin())
-        else {
+        let Some(url) = page.url()?.parse().ok().filter(|url: &Url| url.origin() == self.server.url.origin()) else {
             return Ok(());
         };
-        let listed = match self.ask_about_patients(&page, "list").await {
+        match filter.learn(self, &page, &url).await {
             Err(Error::Browser(browser::Error::Gone)) => {
                 self.settle(&page).await?;
-                self.ask_about_patients(&page, "list").await
+                filter.learn(self, &page, &url).await
             }
-            listed => listed,
-        };
-        let listed = serde_json::from_value(listed?).map_err(|_| "xOpat's slides cannot be listed".to_owned())?;
-        let mut known = self.redactor.known_mut();
-        let identifiers = known.identifiers.get_or_insert_default();
-        identifiers.add_address(&address);
-        identifiers.add(listed);
-        Ok(())
+            learnt => learnt,
+        }
     }
 
     /// A development server gives out the workspace's files too, also one that was saved after our start.
@@ -174,18 +167,12 @@ impl Harness {
         }
     }
 
-    /// Takes a picture while the page shows no image but its slides, since a slide's label bears the patient's name.
-    pub(super) async fn without_labels<T>(&self, page: &Page, capture: impl Future<Output = T>) -> Result<T> {
-        if !self.redactor.withholds_patient_data() {
-            return Ok(capture.await);
-        }
-        self.ask_about_patients(page, "hide").await?;
+    /// Runs `capture` while the images that may show withheld data are hidden.
+    pub(super) async fn without_private_images<T>(&self, page: &Page, capture: impl Future<Output = T>) -> Result<T> {
+        let Some(filter) = self.redactor.active_filter() else { return Ok(capture.await) };
+        filter.hide_images(self, page, true).await?;
         let picture = capture.await;
-        self.ask_about_patients(page, "show").await?;
+        filter.hide_images(self, page, false).await?;
         Ok(picture)
-    }
-
-    async fn ask_about_patients(&self, page: &Page, task: &str) -> Result<Value> {
-        self.evaluate(page, PROGRAM, json!(task)).await
     }
 }

@@ -1,15 +1,14 @@
 // Finds what identifies a patient in xOpat's page: all that its `patient` namespace gives, and what it aliases.
 
-const app = /** @type {any} */ (window);
-const HIDING = "chatbot-tester-labels";
+const HIDING_ANIMATION = "chatbot-tester-labels";
 /** Beside `dataID`, these say how to fetch a slide and not whose it is. */
-const TECHNICAL = ["protocol", "options"];
+const TECHNICAL_KEYS = ["protocol", "options"];
 
 /** @param {any} value @param {number} depth @returns {string[]} */
 function textsIn(value, depth = 0) {
   if (typeof value === "string" || typeof value === "number") return [String(value)];
   if (typeof value !== "object" || value === null || depth > 6) return [];
-  return Object.entries(value).flatMap(([key, inner]) => (TECHNICAL.includes(key) ? [] : textsIn(inner, depth + 1)));
+  return Object.entries(value).flatMap(([key, inner]) => (TECHNICAL_KEYS.includes(key) ? [] : textsIn(inner, depth + 1)));
 }
 
 /** A viewer that is still opening throws. @param {() => unknown} read */
@@ -25,10 +24,9 @@ function textsOf(read) {
 const imagesOf = (viewer) =>
   Array.from({ length: viewer.world?.getItemCount() ?? 0 }, (_, index) => viewer.world.getItemAt(index));
 
-function list() {
+function listIdentifiers() {
   const context = app.APPLICATION_CONTEXT;
-  /** @type {any[]} */
-  const viewers = app.VIEWER_MANAGER?.viewers ?? [];
+  const viewers = openViewers();
   /** @type {any[]} */
   const backgrounds = context?.config?.background ?? [];
   const images = viewers.flatMap(imagesOf);
@@ -49,18 +47,14 @@ function list() {
   };
 }
 
-/** @param {"detect" | "list" | "hide" | "show"} task */
-function main(task) {
-  if (task === "detect") return Boolean(app.APPLICATION_CONTEXT?.Scripting);
-  if (task === "list") return list();
-  for (const animation of document.getAnimations()) if (animation.id === HIDING) animation.cancel();
-  if (task === "show") return;
-  /** @type {any[]} */
-  const viewers = app.VIEWER_MANAGER?.viewers ?? [];
-  const slides = viewers.map((viewer) => viewer.canvas);
+/** A slide's label bears the patient's name, so every image but the slides is hidden. @param {boolean} isHidden */
+function hideLabels(isHidden) {
+  for (const animation of document.getAnimations()) if (animation.id === HIDING_ANIMATION) animation.cancel();
+  if (!isHidden) return;
+  const slides = openViewers().map((viewer) => viewer.canvas);
   for (const image of document.querySelectorAll("img, canvas, [style*='url(']")) {
     if (!slides.some((slide) => slide?.contains(image))) {
-      image.animate({ opacity: [0, 0] }, { id: HIDING, duration: 60_000 });
+      image.animate({ opacity: [0, 0] }, { id: HIDING_ANIMATION, duration: 60_000 });
     }
   }
 }

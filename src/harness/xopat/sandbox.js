@@ -1,31 +1,30 @@
-// Runs scripts in xOpat's sandbox with the namespaces that we lend, and no others. xOpat grants every namespace when it
-// registers, so its own flags say nothing of the user's consent. They are in memory only, and are put back afterwards.
+// Runs scripts in xOpat's sandbox with the allowed namespaces and no others. xOpat grants every namespace when it
+// registers, so its own flags say nothing of the user's consent. They are in memory only, and are restored afterwards.
 
-const app = /** @type {any} */ (window);
 const scripting = app.APPLICATION_CONTEXT?.Scripting;
 /** The id of our context and of its worker. */
-const OURS = "chatbot-tester";
+const CONTEXT_ID = "chatbot-tester";
 const MOST_HELD = 1000;
 /** @type {(() => void)[]} */
-const undoings = [];
+const undoSteps = [];
 /** @type {Stated[]} */
 const stated = [];
 
 /** @param {string[]} names */
-function lendOnly(names) {
+function allowOnly(names) {
   /** @type {{ namespace: string }[]} */
   const granted = scripting.getAllowedApiManifest().namespaces;
   for (const name of Object.keys(scripting.getNamespaceConsentEntries())) {
-    const [isLent, wasGranted] = [names.includes(name), granted.some(({ namespace }) => namespace === name)];
-    if (isLent !== wasGranted) {
-      undoings.push(() => scripting.grantNamespaceConsent(name, wasGranted));
-      scripting.grantNamespaceConsent(name, isLent);
+    const [isAllowed, wasGranted] = [names.includes(name), granted.some(({ namespace }) => namespace === name)];
+    if (isAllowed !== wasGranted) {
+      undoSteps.push(() => scripting.grantNamespaceConsent(name, wasGranted));
+      scripting.grantNamespaceConsent(name, isAllowed);
     }
-    if (isLent) continue;
+    if (isAllowed) continue;
     // Revoking a namespace only hides it from the manifest. A method answers for as long as its own flag is set.
     for (const [method, flag] of Object.entries(scripting.namespaces[name])) {
       if (flag !== true || method === "sensitive") continue;
-      undoings.push(() => scripting.setConsent(name, method, true));
+      undoSteps.push(() => scripting.setConsent(name, method, true));
       scripting.setConsent(name, method, false);
     }
   }
@@ -34,7 +33,7 @@ function lendOnly(names) {
 /** A viewer's id is made from its slide's path, so scripts know it by its place. @param {boolean} isAnonymous */
 function aliases(isAnonymous) {
   /** @returns {string[]} */
-  const ids = () => (app.VIEWER_MANAGER?.viewers ?? []).map((/** @type {any} */ viewer) => viewer.uniqueId);
+  const ids = () => openViewers().map((viewer) => viewer.uniqueId);
   /** @param {string} id */
   const handleOf = (id) => (ids().includes(id) ? `viewer-${ids().indexOf(id) + 1}` : "[patient data]");
   /** @param {string} handle */
@@ -43,14 +42,14 @@ function aliases(isAnonymous) {
 }
 
 /** @param {Stated} expectation */
-function note(expectation) {
+function recordExpectation(expectation) {
   if (stated.length < (expectation.held && expectation.site === null ? MOST_HELD : 5 * MOST_HELD)) {
     stated.push(expectation);
   }
 }
 
-/** @param {{ task: "list" | "manifest" | "execute" | "abort", names: string[], source: string, isAnonymous: boolean }} order */
-async function main({ task, names, source, isAnonymous }) {
+/** @param {{ task: "list" | "manifest" | "execute" | "abort", names: string[], source: string, isAnonymous: boolean }} request */
+async function sandboxTask({ task, names, source, isAnonymous }) {
   if (!scripting) throw new Error("the page has no APPLICATION_CONTEXT.Scripting yet");
   // A namespace that registered after we had looked would be granted.
   if (task !== "abort") await scripting.initialize();
@@ -64,17 +63,17 @@ async function main({ task, names, source, isAnonymous }) {
     }));
   }
   try {
-    const context = scripting.getContext(OURS);
+    const context = scripting.getContext(CONTEXT_ID);
     if (task === "abort") {
-      context.abortScript(OURS);
+      context.abortScript(CONTEXT_ID);
       return { stated };
     }
-    lendOnly(names);
+    allowOnly(names);
     if (task === "manifest") return scripting.getAllowedApiManifest().namespaces;
     context.setViewerIdAlias(aliases(isAnonymous));
-    const done = context.executeScript(source, { workerId: OURS, onProgress: note });
+    const done = context.executeScript(source, { workerId: CONTEXT_ID, onProgress: recordExpectation });
     return { stated, ending: await done.catch((/** @type {unknown} */ error) => ({ error: worded(error) })) };
   } finally {
-    for (const undo of undoings.splice(0)) undo();
+    for (const undo of undoSteps.splice(0)) undo();
   }
 }

@@ -1,0 +1,80 @@
+//! Lists xOpat's namespaces, and runs scripts in its own sandbox.
+
+use super::{call, program};
+use crate::browser::{Page, RESPONSIVE};
+use crate::harness::adapter::AppSandbox;
+use crate::harness::manifest::Namespace;
+use crate::harness::script::{COMMON, Ending, NO_LIMIT, Step};
+use crate::harness::{Harness, Result};
+use futures_util::future::{BoxFuture, LocalBoxFuture};
+use serde_json::{Value, json};
+
+const FUNCTION: &str = "sandboxTask";
+
+pub struct Sandbox;
+
+impl AppSandbox for Sandbox {
+    fn namespaces<'a>(&self, harness: &'a Harness) -> BoxFuture<'a, Result<Vec<Namespace>>> {
+        Box::pin(ask_for_namespaces(harness, json!({ "task": "list" })))
+    }
+
+    fn manifest<'a>(&self, harness: &'a Harness, allowed: &'a [Namespace]) -> BoxFuture<'a, Result<Vec<Namespace>>> {
+        Box::pin(ask_for_namespaces(harness, json!({ "task": "manifest", "names": names(allowed) })))
+    }
+
+    fn run<'a>(
+        &self,
+        harness: &'a Harness,
+        page: &'a Page,
+        code: &'a str,
+        step: &'a Step<'_>,
+    ) -> LocalBoxFuture<'a, Result<Ending>> {
+        Box::pin(run(harness, page, code, step))
+    }
+}
+
+async fn ask_for_namespaces(harness: &Harness, request: Value) -> Result<Vec<Namespace>> {
+    call(harness, &harness.guard().await?, FUNCTION, request).await
+}
+
+async fn run(harness: &Harness, page: &Page, code: &str, step: &Step<'_>) -> Result<Ending> {
+    // Each expectation is sent at once, so that it is not lost when the script is ended.
+    let source = format!(
+        "const script = (expect) => async () => {{ {code}\n}};\n\
+         return await (async () => {{ {COMMON}\nreturn await ending(script(expecting(progress))); }})();"
+    );
+    let (allowed, withheld) = harness.allowed_and_withheld().await?;
+    let is_anonymous = harness.redactor.withheld_data().is_some();
+    let request = json!({ "task": "execute", "names": names(&allowed), "source": source, "isAnonymous": is_anonymous });
+    let program = harness.program(page, &program(FUNCTION)).await?;
+    let record_expectations = |answer: &Value| {
+        answer["value"]["stated"].as_array().into_iter().flatten().for_each(|one| drop(step.expect(one.clone())));
+    };
+    match step.within_limits(program.call("run", request, NO_LIMIT)).await {
+        Ok(answer) => Ok(match Ending::from(answer.inspect(record_expectations)?) {
+            Ending::Returned(Some(mut done)) => match done["ending"].take().into() {
+                Ending::Threw(error) => Ending::Threw(explained(error, &withheld)),
+                other => other,
+            },
+            other => other,
+        }),
+        Err(cut_short) => {
+            let abort =
+                async || program.call("run", json!({ "task": "abort" }), RESPONSIVE).await.inspect(record_expectations);
+            harness.regain(page, abort).await;
+            Ok(cut_short)
+        }
+    }
+}
+
+/// xOpat's worker reports a withheld namespace only as a missing method, so the real cause is added.
+fn explained(error: String, withheld: &[Namespace]) -> String {
+    match names(withheld).into_iter().find(|name| error.contains(&format!("{name}."))) {
+        Some(name) => format!("the namespace `{name}` is not granted\n{error}"),
+        None => error,
+    }
+}
+
+fn names(namespaces: &[Namespace]) -> Vec<&str> {
+    namespaces.iter().map(|namespace| &*namespace.namespace).collect()
+}
