@@ -3,17 +3,17 @@
 use std::collections::VecDeque;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
-/// In bytes, so that a full book has a known size.
-const LONGEST_TEXT: usize = 3000;
+/// In bytes, so that a full log has a known size.
+const MAX_TEXT_LENGTH: usize = 3000;
 
 pub struct Logbook<T> {
     capacity: usize,
-    pages: Mutex<Pages<T>>,
+    buffer: Mutex<Buffer<T>>,
 }
 
-struct Pages<T> {
+struct Buffer<T> {
     entries: VecDeque<T>,
-    /// How many have left. The first entry ever has the number 1.
+    /// How many entries have been dropped. The first entry ever has the number 1.
     dropped: u64,
 }
 
@@ -36,79 +36,80 @@ pub enum Level {
     Error,
 }
 
+/// The result of one read.
 #[derive(Debug, PartialEq)]
-pub struct Reading<U> {
+pub struct LogPage<U> {
     /// Oldest first, each with its number.
     pub entries: Vec<(u64, U)>,
     /// The cursor that reads on from here.
     pub next: u64,
     pub has_more: bool,
-    /// How many after the cursor had already left the book.
+    /// How many after the cursor had already been dropped.
     pub dropped: u64,
-    /// How many wanted ones were passed over to reach the newest.
+    /// How many matching entries were skipped to reach the newest.
     pub earlier: u64,
     pub buffered: usize,
 }
 
-/// How much one reading may hold. `size` weighs an entry against `most_size`; the first is taken whatever it weighs.
-pub struct Portion<U> {
-    pub most: usize,
-    pub most_size: usize,
+/// How much one page may hold. `size` measures an entry for `max_size`. The first entry is taken whatever its size.
+pub struct PageLimit<U> {
+    pub max: usize,
+    pub max_size: usize,
     pub size: fn(&U) -> usize,
 }
 
 impl<T> Logbook<T> {
     pub fn new(capacity: usize) -> Self {
-        Self { capacity, pages: Mutex::new(Pages { entries: VecDeque::new(), dropped: 0 }) }
+        Self { capacity, buffer: Mutex::new(Buffer { entries: VecDeque::new(), dropped: 0 }) }
     }
 
     pub fn capacity(&self) -> usize {
         self.capacity
     }
 
-    /// Gives the entry's number.
+    /// Returns the entry's number.
     pub fn push(&self, entry: T) -> u64 {
-        let mut pages = self.pages();
-        if pages.entries.len() >= self.capacity {
-            pages.entries.pop_front();
-            pages.dropped += 1;
+        let mut buffer = self.buffer();
+        if buffer.entries.len() >= self.capacity {
+            buffer.entries.pop_front();
+            buffer.dropped += 1;
         }
-        pages.entries.push_back(entry);
-        pages.end()
+        buffer.entries.push_back(entry);
+        buffer.end()
     }
 
     pub fn amend(&self, number: u64, change: impl FnOnce(&mut T)) {
-        let mut pages = self.pages();
-        let index = number.checked_sub(pages.dropped + 1).and_then(|index| usize::try_from(index).ok());
-        if let Some(entry) = index.and_then(|index| pages.entries.get_mut(index)) {
+        let mut buffer = self.buffer();
+        let index = number.checked_sub(buffer.dropped + 1).and_then(|index| usize::try_from(index).ok());
+        if let Some(entry) = index.and_then(|index| buffer.entries.get_mut(index)) {
             change(entry);
         }
     }
 
     /// The oldest entries after `cursor` that `pick` wants.
-    pub fn after<U>(&self, cursor: u64, portion: &Portion<U>, pick: impl Fn(&T) -> Option<U>) -> Reading<U> {
-        let pages = self.pages();
-        let mut wanted = pages.since(cursor).filter_map(|(number, entry)| Some((number, pick(entry)?)));
-        let (entries, has_more) = portion.take(&mut wanted);
-        let next = entries.last().filter(|_| has_more).map_or(pages.end(), |(number, _)| *number);
-        Reading { next, has_more, ..pages.reading(cursor, entries) }
+    pub fn after<U>(&self, cursor: u64, limit: &PageLimit<U>, pick: impl Fn(&T) -> Option<U>) -> LogPage<U> {
+        let buffer = self.buffer();
+        let mut wanted = buffer.since(cursor).filter_map(|(number, entry)| Some((number, pick(entry)?)));
+        let (entries, has_more) = limit.take(&mut wanted);
+        let next = entries.last().filter(|_| has_more).map_or(buffer.end(), |(number, _)| *number);
+        LogPage { next, has_more, ..buffer.page(cursor, entries) }
     }
 
     /// The newest entries after `cursor` that `pick` wants.
-    pub fn newest<U>(&self, cursor: u64, portion: &Portion<U>, pick: impl Fn(&T) -> Option<U>) -> Reading<U> {
-        let pages = self.pages();
-        let mut wanted = pages.since(cursor).rev().filter_map(|(number, entry)| Some((number, pick(entry)?)));
-        let (mut entries, has_earlier) = portion.take(&mut wanted);
+    pub fn newest<U>(&self, cursor: u64, limit: &PageLimit<U>, pick: impl Fn(&T) -> Option<U>) -> LogPage<U> {
+        let buffer = self.buffer();
+        let mut wanted = buffer.since(cursor).rev().filter_map(|(number, entry)| Some((number, pick(entry)?)));
+        let (mut entries, has_earlier) = limit.take(&mut wanted);
         entries.reverse();
-        Reading { earlier: u64::from(has_earlier) + wanted.count() as u64, ..pages.reading(cursor, entries) }
+        LogPage { earlier: u64::from(has_earlier) + wanted.count() as u64, ..buffer.page(cursor, entries) }
     }
 
-    fn pages(&self) -> MutexGuard<'_, Pages<T>> {
-        self.pages.lock().unwrap_or_else(PoisonError::into_inner)
+    fn buffer(&self) -> MutexGuard<'_, Buffer<T>> {
+        self.buffer.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
-impl<T> Pages<T> {
+impl<T> Buffer<T> {
     fn end(&self) -> u64 {
         self.dropped + self.entries.len() as u64
     }
@@ -118,23 +119,23 @@ impl<T> Pages<T> {
         self.entries.iter().enumerate().skip(skipped).map(|(index, entry)| (self.dropped + index as u64 + 1, entry))
     }
 
-    fn reading<U>(&self, cursor: u64, entries: Vec<(u64, U)>) -> Reading<U> {
+    fn page<U>(&self, cursor: u64, entries: Vec<(u64, U)>) -> LogPage<U> {
         let (dropped, buffered) = (self.dropped.saturating_sub(cursor), self.entries.len());
-        Reading { entries, next: self.end(), has_more: false, dropped, earlier: 0, buffered }
+        LogPage { entries, next: self.end(), has_more: false, dropped, earlier: 0, buffered }
     }
 }
 
-impl<U> Portion<U> {
-    pub fn of(most: usize) -> Self {
-        Self { most, most_size: usize::MAX, size: |_| 0 }
+impl<U> PageLimit<U> {
+    pub fn of(max: usize) -> Self {
+        Self { max, max_size: usize::MAX, size: |_| 0 }
     }
 
-    /// Also whether one was met that did not fit.
+    /// The entries that fit, and whether there was one more.
     fn take(&self, wanted: &mut impl Iterator<Item = (u64, U)>) -> (Vec<(u64, U)>, bool) {
         let (mut taken, mut size) = (Vec::new(), 0);
         for entry in wanted {
             size += (self.size)(&entry.1);
-            if taken.len() >= self.most || (size > self.most_size && !taken.is_empty()) {
+            if taken.len() >= self.max || (size > self.max_size && !taken.is_empty()) {
                 return (taken, true);
             }
             taken.push(entry);
@@ -171,10 +172,10 @@ impl Level {
 
 /// The start of a text that is too long for an entry, with the cut marked.
 pub fn bounded(text: &str) -> String {
-    if text.len() <= LONGEST_TEXT {
+    if text.len() <= MAX_TEXT_LENGTH {
         return text.to_owned();
     }
-    let end = (0..=LONGEST_TEXT).rfind(|&end| text.is_char_boundary(end)).unwrap_or_default();
+    let end = (0..=MAX_TEXT_LENGTH).rfind(|&end| text.is_char_boundary(end)).unwrap_or_default();
     format!("{}[… {} more characters]", &text[..end], text[end..].chars().count())
 }
 
@@ -185,12 +186,12 @@ mod tests {
 
     #[test]
     fn the_newest_are_read_with_a_count_of_the_rest() {
-        let book = Logbook::new(5);
-        (1..=8).for_each(|entry| assert_eq!(book.push(entry), entry));
-        let reading = book.newest(1, &Portion::of(2), |entry| Some(*entry));
+        let log = Logbook::new(5);
+        (1..=8).for_each(|entry| assert_eq!(log.push(entry), entry));
+        let page = log.newest(1, &PageLimit::of(2), |entry| Some(*entry));
         let entries = vec![(7, 7), (8, 8)];
-        assert_eq!(reading, Reading { entries, next: 8, has_more: false, dropped: 2, earlier: 3, buffered: 5 });
-        assert_eq!(book.after(u64::MAX, &Portion::of(2), |entry| Some(*entry)).next, 8);
+        assert_eq!(page, LogPage { entries, next: 8, has_more: false, dropped: 2, earlier: 3, buffered: 5 });
+        assert_eq!(log.after(u64::MAX, &PageLimit::of(2), |entry| Some(*entry)).next, 8);
     }
 
     proptest! {
@@ -198,21 +199,21 @@ mod tests {
 
         #[test]
         fn paging_delivers_or_counts_each_entry_once(capacity in 1..9_usize, rounds in prop::collection::vec((0..12_u64, 1..5_usize), 1..20)) {
-            let book = Logbook::new(capacity);
+            let log = Logbook::new(capacity);
             let (mut written, mut cursor, mut accounted) = (0, 0, 0);
-            for (count, most) in rounds {
+            for (count, max) in rounds {
                 for _ in 0..count {
                     written += 1;
-                    book.push(written);
+                    log.push(written);
                 }
-                let reading = book.after(cursor, &Portion { most, most_size: 3, size: |entry| (entry % 5) as usize }, |entry| Some(*entry));
-                accounted += reading.dropped;
-                for (number, entry) in reading.entries {
+                let page = log.after(cursor, &PageLimit { max, max_size: 3, size: |entry| (entry % 5) as usize }, |entry| Some(*entry));
+                accounted += page.dropped;
+                for (number, entry) in page.entries {
                     accounted += 1;
                     prop_assert_eq!((number, entry), (accounted, accounted));
                 }
-                prop_assert_eq!((reading.next, reading.has_more), (accounted, accounted < written));
-                cursor = reading.next;
+                prop_assert_eq!((page.next, page.has_more), (accounted, accounted < written));
+                cursor = page.next;
             }
         }
     }

@@ -4,8 +4,8 @@
 //! own sandbox, and only secrets are redacted.
 
 use super::manifest::Namespace;
-use super::script::{Ending, Step};
-use super::server::{Http, HttpResponse};
+use super::script::{RunningScript, ScriptEnd};
+use super::server::{HttpClient, HttpResponse};
 use super::{Harness, Result, xopat};
 use crate::browser::Page;
 use crate::logbook::{Line, Logbook};
@@ -38,7 +38,7 @@ pub trait Adapter: Sync {
     fn profile(&self) -> &'static Profile;
 
     /// A client for the app's server, if the front page shows that it is this app.
-    fn connect(&self, http: &Http, url: &Url, front_page: &HttpResponse) -> Option<Box<dyn ServerApi>>;
+    fn connect(&self, http: &HttpClient, url: &Url, front_page: &HttpResponse) -> Option<Box<dyn ServerApi>>;
 
     /// Whether the loaded page is this app. It is all there is to go by when the user has set `statusUrl`.
     fn is_in_page<'a>(&self, harness: &'a Harness, page: &'a Page) -> BoxFuture<'a, Result<bool>>;
@@ -78,8 +78,8 @@ pub trait AppSandbox: Sync {
         harness: &'a Harness,
         page: &'a Page,
         code: &'a str,
-        step: &'a Step<'_>,
-    ) -> LocalBoxFuture<'a, Result<Ending>>;
+        step: &'a RunningScript<'_>,
+    ) -> LocalBoxFuture<'a, Result<ScriptEnd>>;
 }
 
 /// How a kind of private data is named to the user and the model.

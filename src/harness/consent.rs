@@ -1,4 +1,4 @@
-//! Which namespaces the user has granted. A run borrows more by asking `lends`, so it has nothing to put back.
+//! Which namespaces the user has granted. A run only reads this, so there is nothing to restore when it ends.
 
 use super::manifest::Namespace;
 use super::settings::Settings;
@@ -21,79 +21,79 @@ pub enum ConsentMode {
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Choice {
+pub struct ConsentChoice {
     pub mode: ConsentMode,
-    /// Counts in the mode `custom`.
+    /// Used only in the mode `custom`.
     pub granted: BTreeSet<String>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Remembered {
+struct StoredChoice {
     format_version: u32,
     expires: String,
     #[serde(flatten)]
-    choice: Choice,
+    choice: ConsentChoice,
 }
 
 #[derive(Default)]
 pub struct Consent {
-    choice: Mutex<Choice>,
-    /// Granted for as long as this process lives.
-    passing: Vec<String>,
-    /// None remembers nothing.
+    choice: Mutex<ConsentChoice>,
+    /// The namespaces of `--grant`, which are never stored.
+    granted_by_flag: Vec<String>,
+    /// Where the choice is stored, if it is.
     file: Option<PathBuf>,
     lifetime: SignedDuration,
 }
 
 impl Consent {
-    /// A choice that has expired, or cannot be read, gives way to the default.
-    pub fn load(file: Option<PathBuf>, passing: Vec<String>, settings: &Settings) -> Self {
+    /// A choice that has expired, or cannot be read, is replaced by the default.
+    pub fn load(file: Option<PathBuf>, granted_by_flag: Vec<String>, settings: &Settings) -> Self {
         let file = file.filter(|_| settings.remember_consent);
-        let remembered = file.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok());
-        let holds = |remembered: &Remembered| {
-            remembered.format_version == FORMAT_VERSION
-                && remembered.expires.parse().is_ok_and(|expires: Timestamp| expires > Timestamp::now())
+        let stored = file.as_ref().and_then(|file| serde_json::from_slice(&std::fs::read(file).ok()?).ok());
+        let is_valid = |stored: &StoredChoice| {
+            stored.format_version == FORMAT_VERSION
+                && stored.expires.parse().is_ok_and(|expires: Timestamp| expires > Timestamp::now())
         };
-        let usual = Choice { mode: settings.default_script_consent_mode, granted: BTreeSet::new() };
-        let choice = remembered.filter(holds).map_or(usual, |remembered| remembered.choice).into();
+        let default = ConsentChoice { mode: settings.default_script_consent_mode, granted: BTreeSet::new() };
+        let choice = stored.filter(is_valid).map_or(default, |stored| stored.choice).into();
         let lifetime = SignedDuration::from_hours(24 * i64::from(settings.consent_remember_days));
-        Self { choice, passing, file, lifetime }
+        Self { choice, granted_by_flag, file, lifetime }
     }
 
-    pub fn choice(&self) -> Choice {
-        self.held().clone()
+    pub fn choice(&self) -> ConsentChoice {
+        self.lock_choice().clone()
     }
 
-    /// The choice holds from now on, even if it cannot be remembered.
-    pub fn choose(&self, choice: Choice) -> Result<()> {
-        *self.held() = choice.clone();
+    /// The choice applies at once, even if it cannot be stored.
+    pub fn choose(&self, choice: ConsentChoice) -> Result<()> {
+        *self.lock_choice() = choice.clone();
         let Some(file) = &self.file else { return Ok(()) };
         let expires = Timestamp::now().saturating_add(self.lifetime).unwrap_or(Timestamp::MAX).to_string();
-        let remembered = Remembered { format_version: FORMAT_VERSION, expires, choice };
-        let write = || crate::atomic::write_private(file, &serde_json::to_vec_pretty(&remembered)?);
+        let stored = StoredChoice { format_version: FORMAT_VERSION, expires, choice };
+        let write = || crate::atomic::write_private(file, &serde_json::to_vec_pretty(&stored)?);
         write().map_err(|error| {
             Error::Internal(format!("The choice applies now, but could not be saved in {}: {error}.", file.display()))
         })
     }
 
-    /// Whether a run has this namespace.
-    pub fn lends(&self, namespace: &Namespace) -> bool {
+    /// Whether scripts may use this namespace. Only a sensitive one needs a grant.
+    pub fn allows(&self, namespace: &Namespace) -> bool {
         !namespace.sensitive || self.grants(&namespace.namespace)
     }
 
     /// Whether the user has granted the sensitive namespace of this name.
     pub fn grants(&self, name: &str) -> bool {
-        let choice = self.held();
+        let choice = self.lock_choice();
         let is_chosen =
             choice.mode == ConsentMode::All || (choice.mode == ConsentMode::Custom && choice.granted.contains(name));
-        is_chosen || self.is_passing(name)
+        is_chosen || self.is_granted_by_flag(name)
     }
 
-    pub fn is_passing(&self, name: &str) -> bool {
-        self.passing.iter().any(|passing| passing == name)
+    pub fn is_granted_by_flag(&self, name: &str) -> bool {
+        self.granted_by_flag.iter().any(|granted| granted == name)
     }
 
-    fn held(&self) -> MutexGuard<'_, Choice> {
+    fn lock_choice(&self) -> MutexGuard<'_, ConsentChoice> {
         self.choice.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
@@ -109,7 +109,7 @@ mod tests {
             let settings = Settings::read(format!("[dev]\n{text}").as_bytes(), false).unwrap().0;
             Consent::load(Some(folder.path().join("new/consent.json")), Vec::new(), &settings)
         };
-        let choice = Choice { mode: ConsentMode::Custom, granted: ["workspace".into()].into() };
+        let choice = ConsentChoice { mode: ConsentMode::Custom, granted: ["workspace".into()].into() };
         load("").choose(choice.clone()).unwrap();
         assert_eq!(load("defaultScriptConsentMode = 'all'").choice(), choice);
         assert_eq!(load("rememberConsent = false").choice().mode, ConsentMode::AllButSensitive);

@@ -10,13 +10,12 @@ use std::sync::LazyLock;
 pub const WORKSPACE: &str = "workspace";
 
 static NAME: LazyLock<Regex> = crate::pattern!(r"^[A-Za-z_$][A-Za-z0-9_$]*");
-/// Each with its description, whether it is sensitive, and the tool behind each method.
-const BUILT_IN: [BuiltIn; 3] = [
-    (
-        "page",
-        "The app as a person sees it.",
-        false,
-        &[
+const BUILT_IN: [BuiltInNamespace; 3] = [
+    BuiltInNamespace {
+        name: "page",
+        description: "The app as a person sees it.",
+        sensitive: false,
+        methods: &[
             ("find", "findElements"),
             ("click", "click"),
             ("type", "type"),
@@ -25,28 +24,34 @@ const BUILT_IN: [BuiltIn; 3] = [
             ("open", "navigate"),
             ("wait", "sleep"),
         ],
-    ),
-    (
-        "logs",
-        "What the console and the server have logged.",
-        false,
-        &[("console", "getConsoleLogs"), ("server", "getServerLogs")],
-    ),
-    (
-        WORKSPACE,
-        "The app's source files.",
-        true,
-        &[("list", "listWorkspaceDir"), ("read", "readWorkspaceFiles"), ("search", "searchWorkspace")],
-    ),
+    },
+    BuiltInNamespace {
+        name: "logs",
+        description: "What the console and the server have logged.",
+        sensitive: false,
+        methods: &[("console", "getConsoleLogs"), ("server", "getServerLogs")],
+    },
+    BuiltInNamespace {
+        name: WORKSPACE,
+        description: "The app's source files.",
+        sensitive: true,
+        methods: &[("list", "listWorkspaceDir"), ("read", "readWorkspaceFiles"), ("search", "searchWorkspace")],
+    },
 ];
 
-type BuiltIn = (&'static str, &'static str, bool, &'static [(&'static str, &'static str)]);
+struct BuiltInNamespace {
+    name: &'static str,
+    description: &'static str,
+    sensitive: bool,
+    /// Each method's name, and the tool that it calls.
+    methods: &'static [(&'static str, &'static str)],
+}
 
-/// A namespace of the settings file.
+/// A namespace that the settings file declares.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub struct Declared {
-    #[serde(deserialize_with = "free_name")]
+pub struct CustomNamespace {
+    #[serde(deserialize_with = "unused_name")]
     name: String,
     /// The expression that gives the page's object.
     object: String,
@@ -58,9 +63,9 @@ pub struct Declared {
     methods: Vec<String>,
 }
 
-fn free_name<'de, D: serde::Deserializer<'de>>(reader: D) -> std::result::Result<String, D::Error> {
+fn unused_name<'de, D: serde::Deserializer<'de>>(reader: D) -> std::result::Result<String, D::Error> {
     let name = String::deserialize(reader)?;
-    let is_taken = BUILT_IN.iter().any(|(taken, ..)| *taken == name) || ["expect", "console"].contains(&&*name);
+    let is_taken = BUILT_IN.iter().any(|built_in| built_in.name == name) || ["expect", "console"].contains(&&*name);
     match NAME.find(&name).is_some_and(|found| found.len() == name.len()) {
         true if !is_taken => Ok(name),
         true => Err(serde::de::Error::custom(format!("the name `{name}` is taken by a built-in one"))),
@@ -91,7 +96,7 @@ pub struct Namespace {
 }
 
 impl Namespace {
-    /// One with no methods, which is there to be granted.
+    /// A namespace with no methods, which exists only so that it can be granted.
     pub fn sensitive(name: &str, description: &str) -> Self {
         Self { namespace: name.into(), description: Some(description.into()), sensitive: true, ..Self::default() }
     }
@@ -104,19 +109,20 @@ pub struct Method {
     description: Option<String>,
     pub ts_signature: Option<String>,
     #[serde(skip)]
-    pub backing: Backing,
+    pub implementation: Implementation,
 }
 
 #[derive(Clone, Debug, Default)]
-pub enum Backing {
+pub enum Implementation {
     Tool(&'static Tool),
     /// The expression that gives the page's object.
     Object(String),
+    /// The app's own sandbox implements it.
     #[default]
-    AppsOwn,
+    AppSandbox,
 }
 
-pub fn namespaces(declared: &[Declared]) -> Vec<Namespace> {
+pub fn namespaces(declared: &[CustomNamespace]) -> Vec<Namespace> {
     let namespace = |name: &str, description: &str, sensitive, methods| Namespace {
         namespace: name.into(),
         description: Some(description.into()),
@@ -127,17 +133,17 @@ pub fn namespaces(declared: &[Declared]) -> Vec<Namespace> {
     let by_tool = |&(name, tool): &(&str, &str)| {
         let tool = tools::named(tool)?;
         let (description, ts_signature) = (Some(tool.summary.into()), Some(tool.signature(name)));
-        Some(Method { name: name.into(), description, ts_signature, backing: Backing::Tool(tool) })
+        Some(Method { name: name.into(), description, ts_signature, implementation: Implementation::Tool(tool) })
     };
-    let built_in = BUILT_IN.iter().map(|(name, description, sensitive, methods)| {
+    let built_in = BUILT_IN.iter().map(|BuiltInNamespace { name, description, sensitive, methods }| {
         namespace(name, description, *sensitive, methods.iter().filter_map(by_tool).collect())
     });
-    let declared = declared.iter().map(|Declared { name, object, description, sensitive, methods }| {
+    let declared = declared.iter().map(|CustomNamespace { name, object, description, sensitive, methods }| {
         let by_object = |signature: &String| Method {
             name: NAME.find(signature).map_or("", |name| name.as_str()).into(),
             description: None,
             ts_signature: Some(signature.clone()),
-            backing: Backing::Object(object.clone()),
+            implementation: Implementation::Object(object.clone()),
         };
         namespace(name, description, *sensitive, methods.iter().map(by_object).collect())
     });
@@ -164,12 +170,12 @@ impl Harness {
     }
 
     pub(super) async fn allowed_and_withheld(&self) -> Result<(Vec<Namespace>, Vec<Namespace>)> {
-        Ok(self.namespaces().await?.into_iter().partition(|namespace| self.consent.lends(namespace)))
+        Ok(self.namespaces().await?.into_iter().partition(|namespace| self.consent.allows(namespace)))
     }
 
     /// The namespaces that a script may use, with their methods.
     pub async fn manifest(&self) -> Result<Vec<Namespace>> {
-        self.guard().await?;
+        self.checked_page().await?;
         let (allowed, _) = self.allowed_and_withheld().await?;
         match self.app_sandbox() {
             Some(sandbox) => sandbox.manifest(self, &allowed).await,

@@ -34,14 +34,14 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep};
 use url::Url;
 
-const LOAD_LIMIT: Duration = Duration::from_secs(60);
-/// A page has taken in an action once nothing is awaited and it has not changed for this long.
-const STILL: Duration = Duration::from_millis(200);
-/// A page with a clock or an animation is never still.
-const RESTLESS: Duration = Duration::from_millis(1500);
-const SETTLING_LIMIT: Duration = Duration::from_secs(10);
+const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
+/// A page has settled once no request is pending and it has not changed for this long.
+const QUIET_PERIOD: Duration = Duration::from_millis(200);
+/// A page with a clock or an animation never stops changing, so it counts as settled this long after its last request.
+const MAX_ANIMATION_WAIT: Duration = Duration::from_millis(1500);
+const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// All that a harness is built from.
+/// What a harness is built from.
 pub struct Parts {
     pub server: Arc<AppServer>,
     pub settings: Settings,
@@ -62,15 +62,15 @@ pub struct Harness {
     page: RwLock<Page>,
     page_options: PageOptions,
     chat: Mutex<Option<Visit>>,
-    /// Held for each picture, since one of a part of the page briefly changes the viewport.
-    camera: Mutex<()>,
+    /// Held for each screenshot, because capturing a part of the page briefly changes the viewport.
+    screenshot_lock: Mutex<()>,
     /// None once it has been closed.
     browser: Mutex<Option<Browser>>,
     launch_options: LaunchOptions,
 }
 
 impl Harness {
-    /// The second wall: without the server's word there is no harness, so no browser, no tools and no capture.
+    /// Starts a browser on the app. It checks development mode itself, so that no caller can forget to.
     pub async fn open(parts: Parts) -> Result<Self> {
         let Parts { server, settings, workspace, consent, secrets, hosts, browser } = parts;
         server.in_development().await.map_err(Error::NotInDevelopment)?;
@@ -91,7 +91,7 @@ impl Harness {
             ..PageOptions::default()
         };
         let page = browser.new_page(page_options.clone()).await?.into();
-        let ((chat, camera), browser) = (Default::default(), Some(browser).into());
+        let ((chat, screenshot_lock), browser) = (Default::default(), Some(browser).into());
         let harness = Self {
             server,
             settings,
@@ -102,7 +102,7 @@ impl Harness {
             page,
             page_options,
             chat,
-            camera,
+            screenshot_lock,
             browser,
             launch_options,
         };
@@ -121,8 +121,9 @@ impl Harness {
         self.page.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
-    /// The third wall, which stands before every helper call and every script.
-    async fn guard(&self) -> Result<Page> {
+    /// The page, if the server still reports development mode and the page still shows the app. Every script and every
+    /// helper call starts with this check.
+    async fn checked_page(&self) -> Result<Page> {
         self.server.in_development().await.map_err(Error::NotInDevelopment)?;
         let page = self.page();
         match Url::parse(&page.url()?).map(|url| url.origin()) {
@@ -132,7 +133,7 @@ impl Harness {
         }
     }
 
-    /// Opens an address of the app; with none, the one in view again. It also mends a page that has crashed or left.
+    /// Opens an address of the app, or with None reloads the page. It also recovers a page that has crashed or left the app.
     pub async fn navigate(&self, address: Option<&str>) -> Result<Url> {
         self.server.in_development().await.map_err(Error::NotInDevelopment)?;
         let (app, is_own) = (&self.server.url, |url: &Url| url.origin() == self.server.url.origin());
@@ -145,19 +146,19 @@ impl Harness {
             None => self.page().url().ok().and_then(|url| url.parse().ok()).filter(is_own).unwrap_or(app.clone()),
         };
         let page = self.page();
-        self.regain(&page, async || page.ping().await).await;
+        self.recover_page(&page, async || page.ping().await).await;
         if self.page().url().is_err() {
             self.replace_page().await?;
         }
         self.page().close_popups().await?;
         // Going to the same address with a fragment would only scroll.
         if url.fragment().is_some() && self.page().url()? == url.as_str() {
-            self.page().navigate("about:blank", LOAD_LIMIT).await?.ok();
+            self.page().navigate("about:blank", LOAD_TIMEOUT).await?.ok();
         }
         self.load(&url).await.map(|()| url)
     }
 
-    /// Loses the cookies and the storage, so it is for a page that nothing else can save.
+    /// This loses the cookies and the storage, so it is the last resort.
     async fn replace_page(&self) -> Result<()> {
         let mut held = self.browser.lock().await;
         let browser = held.as_mut().ok_or(browser::Error::Closed)?;
@@ -171,20 +172,20 @@ impl Harness {
 
     async fn load(&self, url: &Url) -> Result<()> {
         let page = self.page();
-        let loaded = page.navigate(url.as_str(), LOAD_LIMIT).await?;
+        let loaded = page.navigate(url.as_str(), LOAD_TIMEOUT).await?;
         if let Some(why) = page.take_refusal().or(loaded.err()) {
             return Err(Error::App(self.redactor.redact(&format!("{url} did not load: {why}."))));
         }
         self.settle(&page).await
     }
 
-    /// Waits until the page has taken in what was done to it, so that scripts need no sleeps.
+    /// Waits until the page has finished reacting to an action, so that scripts need no sleeps.
     async fn settle(&self, page: &Page) -> Result<()> {
         let (started, mut busy_at) = (Instant::now(), Instant::now());
-        while started.elapsed() < SETTLING_LIMIT && busy_at.elapsed() < RESTLESS {
+        while started.elapsed() < SETTLE_TIMEOUT && busy_at.elapsed() < MAX_ANIMATION_WAIT {
             if page.is_loading() || self.activity.is_waiting() {
                 busy_at = Instant::now();
-            } else if busy_at.elapsed() > STILL && controls::stillness(page).await? > STILL {
+            } else if busy_at.elapsed() > QUIET_PERIOD && controls::stillness(page).await? > QUIET_PERIOD {
                 break;
             }
             sleep(Duration::from_millis(25)).await;

@@ -3,7 +3,7 @@
 use super::adapter::{ADAPTERS, Adapter, PrivacyFilter, PrivateData};
 use super::{Consent, Error, Harness, Result};
 use crate::browser::{self, Exchange, Page};
-use crate::logbook::Portion;
+use crate::logbook::PageLimit;
 use crate::secret::Redactor;
 use secrecy::SecretString;
 use serde_json::Value;
@@ -12,15 +12,15 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock, PoisonError, RwLock, RwLockReadGuard};
 use url::Url;
 
-/// Searching for tokens costs time by their number and length. One is of no use without its start.
-const MOST_TOKENS: usize = 200;
-const LONGEST_TOKEN: usize = 200;
+/// Searching for tokens costs time by their number and length. A token is useless without its start, so that is enough to hide.
+const MAX_TOKENS: usize = 200;
+const MAX_TOKEN_LENGTH: usize = 200;
 
 #[derive(Default)]
 pub struct Redaction {
     consent: Arc<Consent>,
     secrets: Vec<SecretString>,
-    known: RwLock<Known>,
+    sign_ins: RwLock<SignInTokens>,
     /// Set once the app is known to have private data.
     privacy_filter: OnceLock<Box<dyn PrivacyFilter>>,
     /// How far the network log has been searched for sign-ins, and how many requests were for one.
@@ -29,7 +29,7 @@ pub struct Redaction {
 }
 
 #[derive(Default)]
-struct Known {
+struct SignInTokens {
     /// The newest is last.
     tokens: Vec<String>,
     /// Hides these tokens and the secrets.
@@ -38,12 +38,12 @@ struct Known {
 
 impl Redaction {
     pub fn new(secrets: Vec<SecretString>, consent: Arc<Consent>) -> Self {
-        let known = Known { redactor: Redactor::new(&secrets), ..Known::default() }.into();
-        Self { consent, secrets, known, ..Self::default() }
+        let sign_ins = SignInTokens { redactor: Redactor::new(&secrets), ..SignInTokens::default() }.into();
+        Self { consent, secrets, sign_ins, ..Self::default() }
     }
 
     pub fn redact(&self, text: &str) -> String {
-        let text = self.known().redactor.redact(text);
+        let text = self.sign_ins().redactor.redact(text);
         match self.active_filter() {
             Some(filter) => filter.redact(&text),
             None => text,
@@ -74,8 +74,8 @@ impl Redaction {
     }
 
     /// This redactor leaves private data alone, because the user may name it in a prompt and a script may hold it by chance.
-    pub fn of_secrets(&self) -> Redactor {
-        self.known().redactor.clone()
+    pub fn for_secrets(&self) -> Redactor {
+        self.sign_ins().redactor.clone()
     }
 
     pub fn sign_ins_requested(&self) -> u64 {
@@ -83,27 +83,27 @@ impl Redaction {
     }
 
     /// A screenshot covers each element whose text this redactor would change.
-    pub fn for_pictures(&self) -> Redactor {
-        let known = self.known();
+    pub fn for_screenshots(&self) -> Redactor {
+        let sign_ins = self.sign_ins();
         match self.active_filter() {
-            Some(filter) => self.redactor_with(known.tokens.iter().chain(&filter.texts())),
-            None => known.redactor.clone(),
+            Some(filter) => self.redactor_with(sign_ins.tokens.iter().chain(&filter.texts())),
+            None => sign_ins.redactor.clone(),
         }
     }
 
     pub fn add_sign_in(&self, values: &[String]) {
-        let mut known = self.known.write().unwrap_or_else(PoisonError::into_inner);
+        let mut sign_ins = self.sign_ins.write().unwrap_or_else(PoisonError::into_inner);
         let tokens = values.iter().flat_map(|value| super::workspace::sign_in::tokens(value));
         let fresh: BTreeSet<_> = tokens
-            .map(|token| token[..token.len().min(LONGEST_TOKEN)].to_owned())
-            .filter(|token| !known.tokens.contains(token))
-            .take(MOST_TOKENS)
+            .map(|token| token[..token.len().min(MAX_TOKEN_LENGTH)].to_owned())
+            .filter(|token| !sign_ins.tokens.contains(token))
+            .take(MAX_TOKENS)
             .collect();
         if !fresh.is_empty() {
-            let excess = (known.tokens.len() + fresh.len()).saturating_sub(MOST_TOKENS);
-            known.tokens.drain(..excess);
-            known.tokens.extend(fresh);
-            known.redactor = self.redactor_with(known.tokens.iter());
+            let excess = (sign_ins.tokens.len() + fresh.len()).saturating_sub(MAX_TOKENS);
+            sign_ins.tokens.drain(..excess);
+            sign_ins.tokens.extend(fresh);
+            sign_ins.redactor = self.redactor_with(sign_ins.tokens.iter());
         }
     }
 
@@ -119,8 +119,8 @@ impl Redaction {
         Redactor::new(self.secrets.iter().chain(&more))
     }
 
-    fn known(&self) -> RwLockReadGuard<'_, Known> {
-        self.known.read().unwrap_or_else(PoisonError::into_inner)
+    fn sign_ins(&self) -> RwLockReadGuard<'_, SignInTokens> {
+        self.sign_ins.read().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -158,9 +158,9 @@ impl Harness {
             let url = Url::parse(&exchange.url).ok().filter(|url| url.origin() == self.server.url.origin())?;
             Some(url.path().to_owned())
         };
-        let reading = self.activity.network.after(requests_seen.load(Relaxed), &Portion::of(usize::MAX), path);
-        requests_seen.store(reading.next, Relaxed);
-        for path in reading.entries.into_iter().map(|(_, path)| path).collect::<BTreeSet<_>>() {
+        let page = self.activity.network.after(requests_seen.load(Relaxed), &PageLimit::of(usize::MAX), path);
+        requests_seen.store(page.next, Relaxed);
+        for path in page.entries.into_iter().map(|(_, path)| path).collect::<BTreeSet<_>>() {
             let values = self.workspace.sign_in_served_at(&path);
             sign_ins_requested.fetch_add(u64::from(!values.is_empty()), Relaxed);
             self.redactor.add_sign_in(&values);

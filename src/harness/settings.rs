@@ -1,7 +1,7 @@
 //! Reads the table `[dev]` of `chatbot-tester.toml`, or the same keys from a JSON file.
 
 use super::consent::ConsentMode;
-use super::manifest::Declared;
+use super::manifest::CustomNamespace;
 use crate::case::{Diagnostic, Node, Problem};
 use regex::Regex;
 use serde::{Deserialize, Deserializer, Serialize};
@@ -13,7 +13,7 @@ use toml::Spanned;
 
 pub use super::adapter::SETTINGS_FILES as FILES;
 
-pub const MOST_STEPS: u32 = 20;
+pub const MAX_STEPS: u32 = 20;
 const HOW_TO_FIX: &str = "correct it; docs/dev-settings.md lists the keys";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -30,7 +30,7 @@ pub enum Mode {
 #[serde(default, rename_all = "camelCase")]
 pub struct Settings {
     dev_only: bool,
-    #[serde(deserialize_with = "any_mode")]
+    #[serde(deserialize_with = "mode_or_host")]
     pub default_test_mode: Mode,
     pub default_attach_screenshot: bool,
     pub default_include_server_logs: bool,
@@ -49,11 +49,11 @@ pub struct Settings {
     pub models: Vec<String>,
     pub viewer_selector: Option<String>,
     pub status_url: Option<String>,
-    #[serde(deserialize_with = "pattern", serialize_with = "no_pattern")]
+    #[serde(deserialize_with = "pattern", serialize_with = "serialize_as_none")]
     pub dev_output_pattern: Option<Regex>,
     pub server_log_file: Option<String>,
     pub server_log_url: Option<String>,
-    pub namespaces: Vec<Declared>,
+    pub namespaces: Vec<CustomNamespace>,
 }
 
 impl Default for Settings {
@@ -86,7 +86,7 @@ impl Default for Settings {
     }
 }
 
-fn any_mode<'de, D: Deserializer<'de>>(reader: D) -> Result<Mode, D::Error> {
+fn mode_or_host<'de, D: Deserializer<'de>>(reader: D) -> Result<Mode, D::Error> {
     Ok(if String::deserialize(reader)?.trim().eq_ignore_ascii_case("scripting") { Mode::Scripting } else { Mode::Host })
 }
 
@@ -99,18 +99,18 @@ fn pattern<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<Regex>, D::Err
 }
 
 /// Settings are written only to list their keys.
-fn no_pattern<S: serde::Serializer>(_: &Option<Regex>, writer: S) -> Result<S::Ok, S::Error> {
+fn serialize_as_none<S: serde::Serializer>(_: &Option<Regex>, writer: S) -> Result<S::Ok, S::Error> {
     writer.serialize_none()
 }
 
 #[derive(Deserialize)]
-struct File<T> {
+struct TomlFile<T> {
     #[serde(default)]
     dev: T,
 }
 
 impl Settings {
-    /// Also gives the warnings.
+    /// The settings, and a warning for each value that was ignored or changed.
     pub fn read(bytes: &[u8], is_json: bool) -> Result<(Self, Vec<Diagnostic>), Diagnostic> {
         static NAMED_MODE: LazyLock<Regex> =
             crate::pattern!(r#"(?m)^[^#/\n]*defaultTestMode["']?\s*[:=]\s*["']([^"']*)"#);
@@ -126,34 +126,42 @@ impl Settings {
         if settings.default_test_mode == Mode::Host
             && NAMED_MODE.captures(&text).is_some_and(|named| !named[1].trim().eq_ignore_ascii_case("host"))
         {
-            warn("defaultTestMode", "`defaultTestMode` is taken as host".into(), "write host or scripting");
+            warn(
+                "defaultTestMode",
+                "`defaultTestMode` names no known mode, so host is used".into(),
+                "write host or scripting",
+            );
         }
-        let mut within = |key: &str, value: usize, least: usize, most: usize| {
+        let mut clamped = |key: &str, value: usize, least: usize, most: usize| {
             let taken = value.clamp(least, most);
             if taken != value {
-                warn(key, format!("`{key}` is taken as {taken}"), &format!("give a number from {least} to {most}"));
+                warn(
+                    key,
+                    format!("`{key}` is out of range, so {taken} is used"),
+                    &format!("give a number from {least} to {most}"),
+                );
             }
             taken
         };
         let settings = Self {
-            console_log_buffer_size: within("consoleLogBufferSize", settings.console_log_buffer_size, 1000, 20_000),
-            bootstrap_max_file_chars: within("bootstrapMaxFileChars", settings.bootstrap_max_file_chars, 800, 8000),
-            max_automation_steps: within(
+            console_log_buffer_size: clamped("consoleLogBufferSize", settings.console_log_buffer_size, 1000, 20_000),
+            bootstrap_max_file_chars: clamped("bootstrapMaxFileChars", settings.bootstrap_max_file_chars, 800, 8000),
+            max_automation_steps: clamped(
                 "maxAutomationSteps",
                 settings.max_automation_steps as usize,
                 1,
-                MOST_STEPS as usize,
+                MAX_STEPS as usize,
             ) as u32,
             ..settings
         };
         Ok((settings, warnings.into_iter().map(|warning| warning.locate(&text)).collect()))
     }
 
-    pub fn script_limit(&self) -> Duration {
+    pub fn script_timeout(&self) -> Duration {
         Duration::from_secs(self.script_timeout_seconds.max(1).into())
     }
 
-    pub fn start_limit(&self) -> Duration {
+    pub fn start_timeout(&self) -> Duration {
         Duration::from_secs(self.start_timeout_seconds.max(1).into())
     }
 }
@@ -163,17 +171,17 @@ type Keys = BTreeMap<Spanned<String>, serde::de::IgnoredAny>;
 fn from_toml(text: &str) -> Result<(Settings, Vec<Problem>), Problem> {
     let problem =
         |error: toml::de::Error| Problem::new(error.span().map_or(0, |span| span.start), error.message(), HOW_TO_FIX);
-    let settings = toml::from_str::<File<Settings>>(text).map_err(problem)?.dev;
+    let settings = toml::from_str::<TomlFile<Settings>>(text).map_err(problem)?.dev;
     let known = serde_json::to_value(Settings::default()).unwrap_or_default();
     let known: Vec<_> = known.as_object().into_iter().flat_map(|fields| fields.keys()).collect();
     let mut warnings = Vec::new();
-    for key in toml::from_str::<File<Keys>>(text).map_err(problem)?.dev.into_keys() {
+    for key in toml::from_str::<TomlFile<Keys>>(text).map_err(problem)?.dev.into_keys() {
         let written = key.get_ref();
         let nearest =
             known.iter().min_by_key(|known| strsim::levenshtein(&known.to_lowercase(), &written.to_lowercase()));
         if let Some(nearest) = nearest.filter(|nearest| **nearest != written) {
             let fix = format!("the nearest key is `{nearest}`");
-            warnings.push(Problem::new(key.span().start, format!("`{written}` is no setting, and is ignored"), fix));
+            warnings.push(Problem::new(key.span().start, format!("`{written}` is not a setting, and is ignored"), fix));
         }
     }
     for key in toml::from_str::<Keys>(text).map_err(problem)?.into_keys().filter(|key| key.get_ref() != "dev") {
@@ -217,7 +225,7 @@ fn written_at<'a>(node: &Node, text: &'a str) -> &'a str {
 mod tests {
     use super::*;
 
-    fn remarks(text: &str, is_json: bool) -> String {
+    fn messages(text: &str, is_json: bool) -> String {
         match Settings::read(text.as_bytes(), is_json) {
             Ok((_, warnings)) => warnings.iter().map(|warning| format!("{warning}\n")).collect(),
             Err(error) => format!("error: {error}"),
@@ -238,14 +246,14 @@ mod tests {
         let settings = Settings::read(text.as_bytes(), true).unwrap().0;
         assert_eq!(settings.roots, ["2024", "true"]);
         assert_eq!((settings.remember_consent, settings.status_url), (false, None));
-        assert!(remarks(r#"{"rememberConsent": "false"}"#, true).contains("expected a boolean"));
+        assert!(messages(r#"{"rememberConsent": "false"}"#, true).contains("expected a boolean"));
         for other in ["", "[]", "roots: []"] {
-            assert!(remarks(other, true).contains("no JSON object"), "{other}");
+            assert!(messages(other, true).contains("no JSON object"), "{other}");
         }
     }
 
     #[test]
-    fn numbers_are_held_to_their_limits() {
+    fn numbers_are_clamped_to_their_ranges() {
         let text = "[dev]\nconsoleLogBufferSize = 5\nbootstrapMaxFileChars = 99999\nmaxAutomationSteps = 0\ndefaultTestMode = 'x'";
         let (read, warnings) = Settings::read(text.as_bytes(), false).unwrap();
         assert_eq!(
@@ -256,7 +264,7 @@ mod tests {
     }
 
     #[test]
-    fn each_mistake_is_told_with_its_place() {
+    fn each_mistake_is_reported_with_its_place() {
         let cases = [
             ("[dev]\ndevOnly = false", "line 2, column 1: `devOnly` cannot be turned off"),
             ("[dev]\nmax_automation_steps = 2", "the nearest key is `maxAutomationSteps`"),
@@ -268,8 +276,8 @@ mod tests {
             ("[[dev.namespaces]]\nname = 'a'\nobject = 'x'\nmethods = ['1']", "is not a signature"),
         ];
         for (text, remark) in cases {
-            assert!(remarks(text, false).contains(remark), "{}", remarks(text, false));
+            assert!(messages(text, false).contains(remark), "{}", messages(text, false));
         }
-        assert!(remarks("{\n \"maxAutomationSteps\": \"x\" }", true).starts_with("error: line 2"));
+        assert!(messages("{\n \"maxAutomationSteps\": \"x\" }", true).starts_with("error: line 2"));
     }
 }

@@ -1,6 +1,6 @@
 use super::*;
 
-/// Opens a harness with no command line before it, on a server that gives this answer to everything.
+/// Opens a harness without the command line's own check, on a server that gives this answer to everything.
 async fn open_on(answer: &'static str) -> Error {
     let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
     let url = format!("http://{}/", listener.local_addr().unwrap()).parse().unwrap();
@@ -20,7 +20,7 @@ async fn open_on(answer: &'static str) -> Error {
 }
 
 #[tokio::test]
-async fn the_second_wall_alone_stops_a_harness_before_it_asks_for_a_browser() {
+async fn opening_checks_development_mode_before_it_asks_for_a_browser() {
     for answer in [r#"{"devMode": false}"#, r#"{"devMode": "true"}"#, "<script>window.devMode = true</script>"] {
         assert!(matches!(open_on(answer).await, Error::NotInDevelopment(_)), "{answer}");
     }

@@ -1,7 +1,7 @@
 //! A conversation with a model about the app: its runs, their steps, and its replay.
 
-mod briefing;
-mod context;
+mod app_context;
+mod context_window;
 mod instructions;
 mod record;
 mod replay;
@@ -12,13 +12,13 @@ pub use record::{Ending, Entry, Record};
 use super::script::{self, Block, Status};
 use super::{Error, Harness, Mode, Result, Settings};
 use crate::llm::{self, Answer, Model};
-use briefing::Cursors;
-use context::Window;
+use app_context::LogCursors;
+use context_window::ContextWindow;
 use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-const MOST_ENTRIES: usize = 2000;
+const MAX_ENTRIES: usize = 2000;
 /// Starts the notice of a run that used up its steps. A replay looks for it in saved conversations, so it must not change.
 const STEP_LIMIT_NOTICE: &str = "The step limit has been reached";
 const CLOSING_REQUEST: &str = "and no further block will run. Give the closing report now: \
@@ -45,35 +45,36 @@ impl From<&Settings> for Choices {
     }
 }
 
-/// All that someone who watches a conversation sees.
+/// What the panel and the terminal show of a conversation.
 #[derive(Default)]
-pub struct Board {
+pub struct ConversationState {
     pub record: Record,
     /// The reply that is coming in. It has not been redacted yet.
     pub draft: String,
     pub phase: String,
-    /// Counts the conversations that have been on it.
+    /// Goes up with each new conversation.
     pub number: u64,
-    /// Counts its changes.
+    /// Goes up with each change.
     pub revision: u64,
 }
 
+/// The state of a conversation, shared with those who watch it change.
 #[derive(Clone, Default)]
-pub struct Screen(watch::Sender<Board>);
+pub struct Screen(watch::Sender<ConversationState>);
 
 impl Screen {
-    pub fn watch(&self) -> watch::Receiver<Board> {
+    pub fn watch(&self) -> watch::Receiver<ConversationState> {
         self.0.subscribe()
     }
 
-    pub fn board(&self) -> watch::Ref<'_, Board> {
+    pub fn board(&self) -> watch::Ref<'_, ConversationState> {
         self.0.borrow()
     }
 
-    pub fn change(&self, change: impl FnOnce(&mut Board)) {
-        self.0.send_modify(|board| {
-            change(board);
-            board.revision += 1;
+    pub fn change(&self, change: impl FnOnce(&mut ConversationState)) {
+        self.0.send_modify(|state| {
+            change(state);
+            state.revision += 1;
         });
     }
 }
@@ -82,8 +83,8 @@ pub struct Conversation<'a> {
     harness: &'a Harness,
     screen: &'a Screen,
     mode: Mode,
-    cursors: Cursors,
-    window: Window,
+    cursors: LogCursors,
+    window: ContextWindow,
     is_seeded: bool,
     /// The sensitive namespaces that the last run had.
     grants: Vec<String>,
@@ -95,17 +96,22 @@ impl<'a> Conversation<'a> {
     /// Clears the screen.
     pub fn new(harness: &'a Harness, screen: &'a Screen, mode: Mode) -> Self {
         let record = Record::new(harness.redactor.redact(harness.server.url.as_str()), mode);
-        screen.change(|board| {
-            *board = Board { record, number: board.number + 1, revision: board.revision, ..Board::default() }
+        screen.change(|state| {
+            *state = ConversationState {
+                record,
+                number: state.number + 1,
+                revision: state.revision,
+                ..ConversationState::default()
+            }
         });
         let (cursors, window, grants) = Default::default();
         Self { harness, screen, mode, cursors, window, is_seeded: false, grants, first_sent: 0 }
     }
 
     pub async fn run(&mut self, model: &Model, prompt: &str, choices: Choices, stop: &CancellationToken) -> Ending {
-        self.screen.change(|board| {
-            (board.record.model, board.record.report) = (Some(model.name().into()), None);
-            board.record.set_status(None);
+        self.screen.change(|state| {
+            (state.record.model, state.record.report) = (Some(model.name().into()), None);
+            state.record.set_status(None);
         });
         let ending = self.converse(model, prompt, choices, stop).await;
         self.end(ending)
@@ -121,18 +127,18 @@ impl<'a> Conversation<'a> {
     }
 
     async fn return_to_app(&self) -> Result<()> {
-        match self.harness.guard().await {
+        match self.harness.checked_page().await {
             Err(Error::Elsewhere(_) | Error::Browser(_)) => self.reload().await,
             other => drop(other?),
         }
         Ok(())
     }
 
-    /// What the user or the model wrote, as it may be kept and run.
-    fn cleared(&self, text: &str) -> String {
-        let redactor = self.harness.redactor.of_secrets();
+    /// Redacts what the user or the model wrote, before it is stored or run.
+    fn without_secrets(&self, text: &str) -> String {
+        let redactor = self.harness.redactor.for_secrets();
         if redactor.reveals(text) {
-            self.notice("The next message held a secret, which was replaced. To sign in, use --headed or a password that is no secret.");
+            self.notice("The next message held a secret, which was replaced. To sign in, use --headed or a password that is not a secret.");
         }
         redactor.redact(text)
     }
@@ -145,7 +151,7 @@ impl<'a> Conversation<'a> {
         stop: &CancellationToken,
     ) -> Result<Ending> {
         self.phase("Reading the app".into());
-        let Some(instructions) = stop.run_until_cancelled(self.open_run(prompt, choices)).await.transpose()? else {
+        let Some(instructions) = stop.run_until_cancelled(self.start_run(prompt, choices)).await.transpose()? else {
             return Ok(Ending::Stopped);
         };
         for step in 1..=choices.steps + 1 {
@@ -160,7 +166,7 @@ impl<'a> Conversation<'a> {
             else {
                 return Ok(Ending::Stopped);
             };
-            let text = self.cleared(&text);
+            let text = self.without_secrets(&text);
             if text.trim().is_empty() {
                 let cause = shortfall.map(|why| format!(": {why}")).unwrap_or_default();
                 return Err(Error::Model(format!("The model gave an empty answer{cause}.")));
@@ -168,7 +174,7 @@ impl<'a> Conversation<'a> {
             self.add(Entry::Reply { text: text.clone() });
             let Some(block) = script::choose(&text).filter(|_| !is_closing) else {
                 shortfall.inspect(|why| self.notice(&format!("The model's answer may be incomplete: {why}.")));
-                self.screen.change(|board| board.record.report = Some(report_in(text)));
+                self.screen.change(|state| state.record.report = Some(report_in(text)));
                 return Ok(if is_closing { Ending::StepLimit } else { Ending::Finished });
             };
             self.phase(format!("{place}: running the script"));
@@ -179,15 +185,15 @@ impl<'a> Conversation<'a> {
         Ok(Ending::Stopped)
     }
 
-    /// Gives the model's instructions for this run.
-    async fn open_run(&mut self, prompt: &str, choices: Choices) -> Result<String> {
+    /// Adds the context and the prompt, and returns the model's instructions for this run.
+    async fn start_run(&mut self, prompt: &str, choices: Choices) -> Result<String> {
         let harness = self.harness;
-        if self.screen.board().record.entries.len() > MOST_ENTRIES {
+        if self.screen.board().record.entries.len() > MAX_ENTRIES {
             return Err(Error::Usage("This conversation is full. Save it, and start a new one.".into()));
         }
         self.return_to_app().await?;
         harness.update_redaction().await?;
-        self.follow_consent().await?;
+        self.apply_consent().await?;
         let instructions = match self.mode {
             Mode::Host => instructions::for_host(self.window.data_tag(), choices.steps),
             Mode::Scripting => {
@@ -198,15 +204,15 @@ impl<'a> Conversation<'a> {
             harness.seed(self.mode).await.into_iter().for_each(|entry| self.add(entry));
             self.is_seeded = true;
         }
-        let (news, cursors) = harness.news(self.cursors, choices).await;
+        let (new_context, cursors) = harness.new_context(self.cursors, choices).await;
         self.cursors = cursors;
-        news.into_iter().for_each(|entry| self.add(entry));
-        self.add(Entry::Prompt { text: self.cleared(prompt) });
+        new_context.into_iter().for_each(|entry| self.add(entry));
+        self.add(Entry::Prompt { text: self.without_secrets(prompt) });
         Ok(instructions)
     }
 
-    /// Each request repeats the conversation, so a grant that is withdrawn must take its results along.
-    async fn follow_consent(&mut self) -> Result<()> {
+    /// Each request repeats the conversation, so once a grant is withdrawn, the earlier entries must no longer be sent.
+    async fn apply_consent(&mut self) -> Result<()> {
         let consent = &self.harness.consent;
         let names = match self.mode {
             Mode::Host => self.harness.redactor.private_data().map(|data| data.namespace.into()).into_iter().collect(),
@@ -223,11 +229,11 @@ impl<'a> Conversation<'a> {
         Ok(())
     }
 
-    /// Sends less until the model takes it.
+    /// Asks the model, and sends less each time that it refuses the request as too large.
     async fn ask(&mut self, model: &Model, instructions: &str) -> Result<Answer> {
         loop {
             let messages = self.window.messages(&self.screen.board().record.entries[self.first_sent..]);
-            let show = |text: &str| self.screen.change(|board| board.draft = text.into());
+            let show = |text: &str| self.screen.change(|state| state.draft = text.into());
             let notify = |text: &str| self.phase(self.harness.redactor.redact(text));
             match model.converse(instructions, &messages, &show, &notify).await {
                 Ok(answer) => return Ok(answer),
@@ -247,7 +253,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn add_step(&self, block: &Block, outcome: script::Outcome) {
-        let script = self.harness.redactor.of_secrets().redact(&block.code);
+        let script = self.harness.redactor.for_secrets().redact(&block.code);
         self.add(Entry::Step { language: block.tag.clone(), script, outcome });
     }
 
@@ -259,17 +265,17 @@ impl<'a> Conversation<'a> {
         if ending == Ending::Stopped {
             self.notice("Stopped by user.");
         }
-        self.screen.change(|board| {
-            board.record.set_status(Some(ending));
-            board.phase.clear();
+        self.screen.change(|state| {
+            state.record.set_status(Some(ending));
+            state.phase.clear();
         });
         ending
     }
 
     fn add(&self, entry: Entry) {
-        self.screen.change(|board| {
-            board.draft.clear();
-            board.record.add(entry);
+        self.screen.change(|state| {
+            state.draft.clear();
+            state.record.add(entry);
         });
     }
 
@@ -278,7 +284,7 @@ impl<'a> Conversation<'a> {
     }
 
     fn phase(&self, phase: String) {
-        self.screen.change(|board| board.phase = phase);
+        self.screen.change(|state| state.phase = phase);
     }
 }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 const FORMAT_VERSION: u64 = 1;
 /// Past this many bytes, a conversation keeps no more pictures.
-const MOST_PICTURE_BYTES: usize = 40 << 20;
+const MAX_PICTURE_BYTES: usize = 40 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Record {
@@ -118,7 +118,7 @@ impl Record {
         let held: usize = self.entries.iter().flat_map(Entry::images).map(|image| image.base64.len()).sum();
         if let Entry::Context { text, images, .. } | Entry::Step { outcome: Outcome { text, images, .. }, .. } =
             &mut entry
-            && held > MOST_PICTURE_BYTES
+            && held > MAX_PICTURE_BYTES
             && !std::mem::take(images).is_empty()
         {
             *text += "\n[This conversation has no room for more pictures.]";

@@ -29,17 +29,17 @@ impl Record {
 
 impl Conversation<'_> {
     pub async fn replay(&self, saved: &Record, stop: &CancellationToken) -> Ending {
-        let ending = self.end(self.repeat(saved, stop).await);
-        self.screen.change(|board| {
-            let steps = (1..).zip(saved.outcomes().zip(board.record.outcomes()));
-            let worded = |(number, (before, now))| Some(format!("Step {number} {}", regression(before, now)?));
-            let regressions: Vec<_> = steps.filter_map(worded).collect();
-            board.record.failures.splice(..0, regressions);
+        let ending = self.end(self.replay_entries(saved, stop).await);
+        self.screen.change(|state| {
+            let steps = (1..).zip(saved.outcomes().zip(state.record.outcomes()));
+            let describe = |(number, (before, now))| Some(format!("Step {number} {}", regression(before, now)?));
+            let regressions: Vec<_> = steps.filter_map(describe).collect();
+            state.record.failures.splice(..0, regressions);
         });
         ending
     }
 
-    async fn repeat(&self, saved: &Record, stop: &CancellationToken) -> Result<Ending> {
+    async fn replay_entries(&self, saved: &Record, stop: &CancellationToken) -> Result<Ending> {
         for entry in &saved.entries {
             let Entry::Step { language, script, outcome: before } = entry else {
                 if *entry == Entry::Reload {
@@ -51,12 +51,12 @@ impl Conversation<'_> {
             match before.status {
                 Status::Stopped => {
                     self.notice(AFTER_STOP);
-                    self.add_step(&block, self.harness.pass_over(&block, before));
+                    self.add_step(&block, self.harness.skipped_outcome(&block, before));
                     break;
                 }
                 // If the page had left, the app was opened again.
                 Status::Refused => {
-                    self.add_step(&block, self.harness.pass_over(&block, before));
+                    self.add_step(&block, self.harness.skipped_outcome(&block, before));
                     self.return_to_app().await?;
                 }
                 _ if self.step(block, stop).await?.status == Status::Stopped => return Ok(Ending::Stopped),
@@ -71,7 +71,7 @@ impl Conversation<'_> {
     }
 }
 
-/// What only the saved outcome shows to be wrong, such as fewer calls of a function that holds an `expect`.
+/// A failure that shows only by comparison with the saved outcome, such as fewer calls of a function that holds an `expect`.
 fn regression(before: &Outcome, now: &Outcome) -> Option<String> {
     if before.has_worked() && now.status == Status::Refused {
         return Some(format!("worked, and now fails: {}", now.first_line()));
@@ -80,7 +80,7 @@ fn regression(before: &Outcome, now: &Outcome) -> Option<String> {
     if !now.has_worked() || !now.unreached.is_empty() || now.expectations.len() >= before.expectations.len() {
         return None;
     }
-    // One that stood only on the path of a bug is rightly passed by once that is fixed.
+    // An `expect` that failed may have been on the path of a bug, so it need not be reached once the bug is fixed.
     let mut due = before.expectations.iter().filter(|saved| saved.held || now.status != Status::Returned);
     let unreached = due.find(|saved| now.expectations.iter().all(|reached| reached.description != saved.description));
     unreached.map(|expectation| format!("ended before it could check: {}", expectation.description))

@@ -1,12 +1,12 @@
-//! The web panel: a server on loopback that takes a user's orders, and the loop that carries them out one at a time.
+//! The web panel: a server on loopback that takes a user's commands, and the loop that runs them one at a time.
 
-mod door;
+mod auth;
 mod routes;
 
 use super::conversation::{Choices, Conversation, Screen};
 use super::{Harness, Mode};
 use crate::llm::Model;
-use door::Door;
+use auth::PanelAuth;
 use serde::{Deserialize, Serialize};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,60 +23,60 @@ pub struct Models {
     pub open: OpenModel,
 }
 
-enum Order {
+enum Command {
     Run { model: Box<Model>, prompt: String, choices: Choices },
     New(Mode),
     Reload,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Controls {
+struct FormValues {
     /// As `vendor/model`.
     model: String,
     #[serde(flatten)]
     choices: Choices,
 }
 
-struct Shared {
+struct PanelState {
     harness: Arc<Harness>,
     screen: Screen,
     models: Models,
-    /// The page's controls as the user left them, so that a reload or a second browser ticks nothing again.
-    controls: Mutex<Controls>,
-    door: Door,
+    /// The page's controls as the user left them, so that a reload or a second browser does not reset them.
+    controls: Mutex<FormValues>,
+    auth: PanelAuth,
     link_was_used: Notify,
-    orders: mpsc::Sender<(Order, CancellationToken)>,
-    /// What stops the order in hand. It is set as the order is taken, so a second one can never slip in.
-    in_hand: Mutex<Option<CancellationToken>>,
+    commands: mpsc::Sender<(Command, CancellationToken)>,
+    /// Stops the command that is running. It is set when the command is accepted, so no second one can be accepted.
+    running: Mutex<Option<CancellationToken>>,
     quit: CancellationToken,
 }
 
-impl Shared {
-    fn in_hand(&self) -> MutexGuard<'_, Option<CancellationToken>> {
-        self.in_hand.lock().unwrap_or_else(PoisonError::into_inner)
+impl PanelState {
+    fn running(&self) -> MutexGuard<'_, Option<CancellationToken>> {
+        self.running.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn controls(&self) -> MutexGuard<'_, Controls> {
+    fn controls(&self) -> MutexGuard<'_, FormValues> {
         self.controls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn take(&self, order: Order) -> bool {
+    fn try_submit(&self, command: Command) -> bool {
         let stop = self.quit.child_token();
-        let mut in_hand = self.in_hand();
-        let is_taken = in_hand.is_none() && self.orders.try_send((order, stop.clone())).is_ok();
-        if is_taken {
-            *in_hand = Some(stop);
+        let mut running = self.running();
+        let is_accepted = running.is_none() && self.commands.try_send((command, stop.clone())).is_ok();
+        if is_accepted {
+            *running = Some(stop);
         }
-        drop(in_hand);
+        drop(running);
         self.screen.change(|_| {});
-        is_taken
+        is_accepted
     }
 }
 
 pub struct Panel {
     listener: TcpListener,
     address: SocketAddr,
-    door: Door,
+    auth: PanelAuth,
 }
 
 impl Panel {
@@ -84,10 +84,10 @@ impl Panel {
     pub async fn bind(port: u16) -> Result<Self, String> {
         let failure = |error| format!("cannot serve the panel on 127.0.0.1:{port}: {error}; choose another --port");
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await.map_err(failure)?;
-        let door = Door::new().map_err(|error| {
+        let auth = PanelAuth::new().map_err(|error| {
             format!("cannot make the panel's link, because the system gives no random numbers: {error}")
         })?;
-        Ok(Self { address: listener.local_addr().map_err(failure)?, listener, door })
+        Ok(Self { address: listener.local_addr().map_err(failure)?, listener, auth })
     }
 
     /// Serves until `quit`. `offer` is given the one-time link, and a new one whenever it has been used.
@@ -99,53 +99,53 @@ impl Panel {
         offer: impl Fn(&str),
         quit: &CancellationToken,
     ) {
-        let (Self { listener, address, door }, (orders, taken)) = (self, mpsc::channel(1));
-        let (screen, link_was_used, in_hand) = Default::default();
+        let (Self { listener, address, auth }, (commands, receiver)) = (self, mpsc::channel(1));
+        let (screen, link_was_used, running) = Default::default();
         let model = models.offered.first().cloned().unwrap_or_default();
-        let controls = Controls { model, choices: Choices::from(&harness.settings) }.into();
-        let shared = Arc::new(Shared {
+        let controls = FormValues { model, choices: Choices::from(&harness.settings) }.into();
+        let panel = Arc::new(PanelState {
             harness,
             screen,
             models,
             controls,
-            door,
+            auth,
             link_was_used,
-            orders,
-            in_hand,
+            commands,
+            running,
             quit: quit.clone(),
         });
         let links = async {
             loop {
-                offer(&format!("http://{address}{}", shared.door.link()));
-                shared.link_was_used.notified().await;
+                offer(&format!("http://{address}{}", panel.auth.link()));
+                panel.link_was_used.notified().await;
             }
         };
         tokio::select! {
             biased;
-            () = carry_out(&shared, mode, taken) => {}
-            _ = axum::serve(listener, routes::all(shared.clone())).into_future() => {}
+            () = run_commands(&panel, mode, receiver) => {}
+            _ = axum::serve(listener, routes::all(panel.clone())).into_future() => {}
             () = links => {}
         }
     }
 }
 
-async fn carry_out(shared: &Shared, mode: Mode, mut orders: mpsc::Receiver<(Order, CancellationToken)>) {
-    let Shared { harness, screen, quit, .. } = shared;
-    let start_anew = async |mode| {
+async fn run_commands(panel: &PanelState, mode: Mode, mut commands: mpsc::Receiver<(Command, CancellationToken)>) {
+    let PanelState { harness, screen, quit, .. } = panel;
+    let new_conversation = async |mode| {
         // A replay starts at the app's own address, so a conversation must too.
         if screen.board().record.step_count() > 0 {
             let _ = quit.run_until_cancelled(harness.navigate(Some(harness.server.url.as_str()))).await;
         }
         Conversation::new(harness, screen, mode)
     };
-    let mut conversation = start_anew(mode).await;
-    while let Some((order, stop)) = quit.run_until_cancelled(orders.recv()).await.flatten() {
-        match order {
-            Order::New(mode) => conversation = start_anew(mode).await,
-            Order::Reload => drop(stop.run_until_cancelled(conversation.reload()).await),
-            Order::Run { model, prompt, choices } => drop(conversation.run(&model, &prompt, choices, &stop).await),
+    let mut conversation = new_conversation(mode).await;
+    while let Some((command, stop)) = quit.run_until_cancelled(commands.recv()).await.flatten() {
+        match command {
+            Command::New(mode) => conversation = new_conversation(mode).await,
+            Command::Reload => drop(stop.run_until_cancelled(conversation.reload()).await),
+            Command::Run { model, prompt, choices } => drop(conversation.run(&model, &prompt, choices, &stop).await),
         }
-        shared.in_hand().take();
+        panel.running().take();
         screen.change(|_| {});
     }
 }

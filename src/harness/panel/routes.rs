@@ -1,14 +1,14 @@
 //! What the panel's page may ask for. The routes are its own, and no interface for other programs.
 
-use super::door::Admission;
-use super::{Controls, Order, Shared};
+use super::auth::AuthOutcome;
+use super::{Command, FormValues, PanelState};
 use crate::harness::Mode;
-use crate::harness::consent::Choice;
+use crate::harness::consent::ConsentChoice;
 use crate::harness::conversation::Choices;
 use crate::harness::script::Outcome;
-use crate::harness::settings::MOST_STEPS;
+use crate::harness::settings::MAX_STEPS;
 use crate::llm::PROVIDERS;
-use crate::logbook::{Line, Logbook, Portion};
+use crate::logbook::{Line, Logbook, PageLimit};
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{self, Next};
@@ -21,12 +21,12 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::timeout;
 
-const LONGEST_POLL: Duration = Duration::from_secs(20);
-const PICTURE_LIMIT: Duration = Duration::from_secs(3);
-const MOST_LINES: usize = 500;
-const LONGEST_PROMPT: usize = 50_000;
-const REFUSAL: &str = "Open the newest link that chatbot-tester printed. Each link works once.";
-const PASSAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
+const POLL_TIMEOUT: Duration = Duration::from_secs(20);
+const SCREENSHOT_TIMEOUT: Duration = Duration::from_secs(3);
+const MAX_LINES: usize = 500;
+const MAX_PROMPT_LENGTH: usize = 50_000;
+const FORBIDDEN_MESSAGE: &str = "Open the newest link that chatbot-tester printed. Each link works once.";
+const REDIRECT_PAGE: &str = r#"<!doctype html><link rel="icon" href="data:,">"#;
 const HEADERS: [(&str, &str); 5] = [
     (
         "content-security-policy",
@@ -48,41 +48,44 @@ const FILES: [(&str, &str, &str); 7] = [
     ("transcript.js", "text/javascript", include_str!("page/transcript.js")),
 ];
 
-type Panel = State<Arc<Shared>>;
+type Shared = State<Arc<PanelState>>;
 /// The error's text is shown to the user.
-type Answer<T> = Result<T, (StatusCode, String)>;
+type RouteResult<T> = Result<T, (StatusCode, String)>;
 
-pub(super) fn all(shared: Arc<Shared>) -> Router {
-    let at = |name: &str| format!("{}/{name}", shared.door.path);
+pub(super) fn all(panel: Arc<PanelState>) -> Router {
+    let at = |name: &str| format!("{}/{name}", panel.auth.path);
     let files = FILES.iter().fold(Router::new(), |routes, &(name, media_type, text)| {
         routes.route(&at(name), get(([("content-type", media_type)], text)))
     });
     files
         .route(&at(""), get(Html(include_str!("page/index.html"))))
         .route(&at("setup"), get(setup))
-        .route(&at("controls"), post(async |State(shared): Panel, Json(set): Json<Controls>| *shared.controls() = set))
-        .route(&at("board"), post(board))
+        .route(&at("controls"), post(async |State(panel): Shared, Json(set): Json<FormValues>| *panel.controls() = set))
+        .route(&at("board"), post(conversation_state))
         .route(&at("logs"), post(logs))
         .route(&at("view"), get(view))
         .route(&at("conversation.json"), get(saved))
         .route(&at("consent"), get(consent).post(choose_consent))
         .route(&at("run"), post(run))
         .route(&at("stop"), post(stop))
-        .route(&at("new"), post(async |State(shared): Panel, Json(mode): Json<Mode>| give(&shared, Order::New(mode))))
-        .route(&at("reload"), post(async |State(shared): Panel| give(&shared, Order::Reload)))
+        .route(
+            &at("new"),
+            post(async |State(panel): Shared, Json(mode): Json<Mode>| submit(&panel, Command::New(mode))),
+        )
+        .route(&at("reload"), post(async |State(panel): Shared| submit(&panel, Command::Reload)))
         .fallback(StatusCode::NOT_FOUND)
-        .layer(middleware::from_fn_with_state(shared.clone(), admit))
-        .with_state(shared)
+        .layer(middleware::from_fn_with_state(panel.clone(), authenticate))
+        .with_state(panel)
 }
 
-async fn admit(State(shared): Panel, request: Request, next: Next) -> Response {
-    let mut response = match shared.door.admit(request.uri(), request.headers()) {
-        Admission::Refused => (StatusCode::FORBIDDEN, REFUSAL).into_response(),
-        Admission::Known => next.run(request).await,
+async fn authenticate(State(panel): Shared, request: Request, next: Next) -> Response {
+    let mut response = match panel.auth.authenticate(request.uri(), request.headers()) {
+        AuthOutcome::Refused => (StatusCode::FORBIDDEN, FORBIDDEN_MESSAGE).into_response(),
+        AuthOutcome::ExistingSession => next.run(request).await,
         // After a redirect, a link that was clicked on another site would arrive without its cookie.
-        Admission::New(cookie) => {
-            shared.link_was_used.notify_one();
-            ([("set-cookie", cookie), ("refresh", format!("0; url={}/", shared.door.path))], Html(PASSAGE))
+        AuthOutcome::NewSession(cookie) => {
+            panel.link_was_used.notify_one();
+            ([("set-cookie", cookie), ("refresh", format!("0; url={}/", panel.auth.path))], Html(REDIRECT_PAGE))
                 .into_response()
         }
     };
@@ -92,69 +95,69 @@ async fn admit(State(shared): Panel, request: Request, next: Next) -> Response {
     response
 }
 
-fn give(shared: &Shared, order: Order) -> Answer<()> {
-    shared
-        .take(order)
+fn submit(panel: &PanelState, command: Command) -> RouteResult<()> {
+    panel
+        .try_submit(command)
         .then_some(())
-        .ok_or((StatusCode::CONFLICT, "A run is going on. Stop it, or wait for its end.".into()))
+        .ok_or((StatusCode::CONFLICT, "A run is in progress. Stop it, or wait until it ends.".into()))
 }
 
-async fn stop(State(shared): Panel) {
-    if let Some(stop) = &*shared.in_hand() {
+async fn stop(State(panel): Shared) {
+    if let Some(stop) = &*panel.running() {
         stop.cancel();
     }
 }
 
-async fn setup(State(shared): Panel) -> Json<Value> {
+async fn setup(State(panel): Shared) -> Json<Value> {
     Json(json!({
         "providers": PROVIDERS,
-        "models": shared.models.offered,
-        "controls": *shared.controls(),
-        "hasPatientData": shared.harness.redactor.private_data().is_some(),
-        "mostSteps": MOST_STEPS,
+        "models": panel.models.offered,
+        "controls": *panel.controls(),
+        "hasPatientData": panel.harness.redactor.private_data().is_some(),
+        "mostSteps": MAX_STEPS,
     }))
 }
 
-/// How much of the board the page has.
+/// How much of the conversation the page already has.
 #[derive(Deserialize)]
-struct Seen {
+struct ClientPosition {
     revision: u64,
     number: u64,
     entries: usize,
 }
 
-/// Answers once the board has changed.
-async fn board(State(shared): Panel, Json(seen): Json<Seen>) -> Json<Value> {
-    let mut watcher = shared.screen.watch();
-    let _ =
-        timeout(LONGEST_POLL, async { watcher.wait_for(|board| board.revision != seen.revision).await.is_ok() }).await;
-    let board = watcher.borrow();
-    let record = &board.record;
+/// Answers once the conversation has changed, or after a timeout.
+async fn conversation_state(State(panel): Shared, Json(client): Json<ClientPosition>) -> Json<Value> {
+    let mut watcher = panel.screen.watch();
+    let _ = timeout(POLL_TIMEOUT, async { watcher.wait_for(|state| state.revision != client.revision).await.is_ok() })
+        .await;
+    let state = watcher.borrow();
+    let record = &state.record;
     Json(json!({
-        "revision": board.revision,
-        "number": board.number,
-        "isBusy": shared.in_hand().is_some(),
-        "phase": board.phase,
-        "draft": shared.harness.redactor.of_secrets().redact(&board.draft),
+        "revision": state.revision,
+        "number": state.number,
+        "isBusy": panel.running().is_some(),
+        "phase": state.phase,
+        "draft": panel.harness.redactor.for_secrets().redact(&state.draft),
         "mode": record.mode,
         "model": record.model,
         "status": record.status,
         "broken": record.outcomes().flat_map(Outcome::broken).count(),
         "failure": record.failures.first(),
-        "entries": record.entries.get(if seen.number == board.number { seen.entries } else { 0 }..).unwrap_or_default(),
+        "entries": record.entries.get(if client.number == state.number { client.entries } else { 0 }..).unwrap_or_default(),
     }))
 }
 
-async fn logs(State(shared): Panel, Json([console, server]): Json<[u64; 2]>) -> Json<Value> {
-    let harness = &shared.harness;
+async fn logs(State(panel): Shared, Json([console, server]): Json<[u64; 2]>) -> Json<Value> {
+    let harness = &panel.harness;
     let problem = harness.server.pull_log().await.err().map(|error| harness.redactor.redact(&error.to_string()));
     let read = |log: &Logbook<Line>, cursor| {
-        let reading = log.newest(cursor, &Portion::of(MOST_LINES), |line| Some(line.clone()));
+        let page = log.newest(cursor, &PageLimit::of(MAX_LINES), |line| Some(line.clone()));
         let shown = |(_, line): &(u64, Line)| {
             let Line { at, level, source, text } = harness.redacted(line);
             json!({ "at": at.as_millisecond(), "level": level, "source": source, "text": text })
         };
-        json!({ "lines": reading.entries.iter().map(shown).collect::<Vec<_>>(), "next": reading.next, "missed": reading.dropped + reading.earlier })
+        json!({ "lines": page.entries.iter().map(shown).collect::<Vec<_>>(), "next": page.next, "missed": page.dropped + page.earlier })
     };
     Json(json!({
         "console": read(&harness.activity.console, console),
@@ -164,63 +167,63 @@ async fn logs(State(shared): Panel, Json([console, server]): Json<[u64; 2]>) -> 
     }))
 }
 
-async fn view(State(shared): Panel) -> Response {
+async fn view(State(panel): Shared) -> Response {
     let glimpse = async {
-        let _camera = shared.harness.camera.lock().await;
-        shared.harness.page().glimpse().await
+        let _lock = panel.harness.screenshot_lock.lock().await;
+        panel.harness.page().glimpse().await
     };
-    match timeout(PICTURE_LIMIT, glimpse).await {
+    match timeout(SCREENSHOT_TIMEOUT, glimpse).await {
         Ok(Ok(jpeg)) => ([("content-type", "image/jpeg")], jpeg).into_response(),
         _ => StatusCode::NO_CONTENT.into_response(),
     }
 }
 
-async fn saved(State(shared): Panel) -> impl IntoResponse {
-    let text = serde_json::to_string_pretty(&shared.screen.board().record).unwrap_or_default();
+async fn saved(State(panel): Shared) -> impl IntoResponse {
+    let text = serde_json::to_string_pretty(&panel.screen.board().record).unwrap_or_default();
     ([("content-type", "application/json"), ("content-disposition", "attachment")], text + "\n")
 }
 
-async fn consent(State(shared): Panel) -> Answer<Json<Value>> {
-    let harness = &shared.harness;
+async fn consent(State(panel): Shared) -> RouteResult<Json<Value>> {
+    let harness = &panel.harness;
     let namespaces = harness.namespaces().await.map_err(|error| (StatusCode::BAD_GATEWAY, error.to_string()))?;
     let shown = namespaces.iter().map(|namespace| {
         let standing = match namespace.sensitive {
             false => "always granted",
-            true if harness.consent.is_passing(&namespace.namespace) => "granted by --grant",
+            true if harness.consent.is_granted_by_flag(&namespace.namespace) => "granted by --grant",
             true => "sensitive",
         };
         json!({
             "name": namespace.namespace,
             "description": namespace.description,
             "standing": standing,
-            "isLent": harness.consent.lends(namespace),
+            "isLent": harness.consent.allows(namespace),
             "isPrivateData": harness.redactor.private_data().is_some_and(|data| data.namespace == namespace.namespace),
         })
     });
     Ok(Json(json!({ "mode": harness.consent.choice().mode, "namespaces": shown.collect::<Vec<_>>() })))
 }
 
-async fn choose_consent(State(shared): Panel, Json(choice): Json<Choice>) -> Answer<()> {
-    shared.harness.consent.choose(choice).map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
+async fn choose_consent(State(panel): Shared, Json(choice): Json<ConsentChoice>) -> RouteResult<()> {
+    panel.harness.consent.choose(choice).map_err(|error| (StatusCode::INTERNAL_SERVER_ERROR, error.to_string()))
 }
 
 #[derive(Deserialize)]
-struct Run {
+struct RunRequest {
     prompt: String,
     #[serde(flatten)]
-    controls: Controls,
+    controls: FormValues,
 }
 
-async fn run(State(shared): Panel, Json(Run { prompt, controls }): Json<Run>) -> Answer<()> {
-    *shared.controls() = controls.clone();
-    let Controls { model, choices } = controls;
-    let refuse = |why: String| (StatusCode::UNPROCESSABLE_ENTITY, shared.harness.redactor.redact(&why));
-    if prompt.trim().is_empty() || prompt.len() > LONGEST_PROMPT {
-        return Err(refuse(format!("Write a prompt of up to {LONGEST_PROMPT} characters.")));
+async fn run(State(panel): Shared, Json(RunRequest { prompt, controls }): Json<RunRequest>) -> RouteResult<()> {
+    *panel.controls() = controls.clone();
+    let FormValues { model, choices } = controls;
+    let refuse = |why: String| (StatusCode::UNPROCESSABLE_ENTITY, panel.harness.redactor.redact(&why));
+    if prompt.trim().is_empty() || prompt.len() > MAX_PROMPT_LENGTH {
+        return Err(refuse(format!("Write a prompt of up to {MAX_PROMPT_LENGTH} characters.")));
     }
-    let model = (shared.models.open)(&model).map_err(refuse)?.into();
-    give(
-        &shared,
-        Order::Run { model, prompt, choices: Choices { steps: choices.steps.clamp(1, MOST_STEPS), ..choices } },
+    let model = (panel.models.open)(&model).map_err(refuse)?.into();
+    submit(
+        &panel,
+        Command::Run { model, prompt, choices: Choices { steps: choices.steps.clamp(1, MAX_STEPS), ..choices } },
     )
 }

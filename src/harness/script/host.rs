@@ -1,6 +1,6 @@
 //! Runs scripts in the page's own world.
 
-use super::{COMMON, Ending, Step};
+use super::{COMMON, RunningScript, ScriptEnd};
 use crate::browser::{self, Object, Page, RESPONSIVE};
 use crate::harness::tools::{self, TOOLS};
 use crate::harness::{Error, Harness, Result};
@@ -8,12 +8,12 @@ use serde_json::{Value, json};
 use std::time::Duration;
 
 const OWN_NAMES: &str = "host, signal, expect, setTimeout, setInterval, requestAnimationFrame";
-/// The script's own limit comes first.
-pub const NO_LIMIT: Duration = Duration::from_secs(24 * 3600);
-const CALL_LIMIT: Duration = Duration::from_secs(20);
+/// For calls that last as long as the script, whose own timeout ends them.
+pub const NO_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
+const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 
 impl Harness {
-    pub(super) async fn run_in_page(&self, page: &Page, code: &str, step: &Step<'_>) -> Result<Ending> {
+    pub(super) async fn run_in_page(&self, page: &Page, code: &str, step: &RunningScript<'_>) -> Result<ScriptEnd> {
         let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
         let script = format!(
             "({{ {}, {OWN_NAMES} }}) => async () => {{ 'use strict'; {code}\n}}\n//# sourceURL=host-script",
@@ -28,22 +28,22 @@ impl Harness {
             page.object(&script).await?.map_err(Error::Script)?.derive(&runner, setup).await?.map_err(Error::App)?;
         let ending = step
             .within_limits(async {
-                tokio::try_join!(runner.call("start", Value::Null, NO_LIMIT), serve(&runner, step))
+                tokio::try_join!(runner.call("start", Value::Null, NO_TIMEOUT), serve(&runner, step))
             })
             .await;
         match ending {
             Ok(Ok((_, ending))) => Ok(ending),
-            Ok(Err(browser::Error::Gone)) => self.settle(&self.page()).await.map(|()| Ending::Navigated),
+            Ok(Err(browser::Error::Gone)) => self.settle(&self.page()).await.map(|()| ScriptEnd::Navigated),
             Ok(Err(error)) => Err(error.into()),
             Err(cut_short) => {
-                self.regain(page, async || runner.call("abort", Value::Null, RESPONSIVE).await).await;
+                self.recover_page(page, async || runner.call("abort", Value::Null, RESPONSIVE).await).await;
                 Ok(cut_short)
             }
         }
     }
 
-    /// Makes a call that must be made, and first ends the loop that holds the page, if one does.
-    pub async fn regain(&self, page: &Page, call: impl AsyncFn() -> browser::Result<Value>) {
+    /// Repeats `call` until the page answers, interrupting any endless loop. A page that never answers is replaced.
+    pub async fn recover_page(&self, page: &Page, call: impl AsyncFn() -> browser::Result<Value>) {
         for _ in 0..3 {
             if !matches!(call().await, Err(browser::Error::Timeout(_))) {
                 return;
@@ -67,18 +67,18 @@ impl Harness {
 
     /// The value of `main(argument)`.
     pub async fn evaluate(&self, page: &Page, source: &str, argument: Value) -> Result<Value> {
-        match Ending::from(self.program(page, source).await?.call("run", argument, CALL_LIMIT).await?) {
-            Ending::Threw(error) => Err(Error::App(error)),
-            Ending::Returned(Some(value)) => Ok(value),
+        match ScriptEnd::from(self.program(page, source).await?.call("run", argument, CALL_TIMEOUT).await?) {
+            ScriptEnd::Threw(error) => Err(Error::App(error)),
+            ScriptEnd::Returned(Some(value)) => Ok(value),
             _ => Ok(Value::Null),
         }
     }
 }
 
-async fn serve(runner: &Object, step: &Step<'_>) -> browser::Result<Ending> {
+async fn serve(runner: &Object, step: &RunningScript<'_>) -> browser::Result<ScriptEnd> {
     let mut answer = Value::Null;
     loop {
-        let mut call = runner.call("next", answer, NO_LIMIT).await?;
+        let mut call = runner.call("next", answer, NO_TIMEOUT).await?;
         let (id, values) = (call["id"].take(), call["values"].take());
         let result = match (call["name"].as_str().unwrap_or_default(), values) {
             ("end", ending) => return Ok(ending.into()),

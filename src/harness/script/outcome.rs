@@ -1,4 +1,4 @@
-//! What a script came to, cut to what a model should be sent.
+//! A script's result, truncated to what a model should be sent.
 
 use crate::harness::redaction::Redaction;
 use crate::llm::Image;
@@ -7,16 +7,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use std::sync::LazyLock;
 
-const CHARACTERS: usize = 8000;
-const ITEMS: usize = 50;
-const DEPTH: usize = 19;
-/// A read of files or logs is within a budget of its own, and widens the result's by up to this much.
-const MOST_ALLOWANCE: usize = 48_000;
-const MOST_IMAGES: usize = 4;
-const LARGEST_IMAGE: usize = 4_500_000;
+const MAX_CHARACTERS: usize = 8000;
+const MAX_ITEMS: usize = 50;
+const MAX_DEPTH: usize = 19;
+/// Reads of files and logs have limits of their own, and raise the result's limit by up to this much.
+const MAX_ALLOWANCE: usize = 48_000;
+const MAX_IMAGES: usize = 4;
+const MAX_IMAGE_BYTES: usize = 4_500_000;
 
 static DATA_URL: LazyLock<Regex> = crate::pattern!(r"^data:(image/(?:png|jpeg|gif|webp));base64,");
-/// What was cut before the value left the script.
+/// The mark of a cut that was made before the value left the script.
 static EARLIER_CUT: LazyLock<Regex> = crate::pattern!(r"\[… (\d+) more \w+\]$");
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -50,7 +50,7 @@ pub struct Outcome {
     pub images: Vec<Image>,
 }
 
-struct Cutter<'a> {
+struct Truncator<'a> {
     redactor: &'a Redaction,
     characters: usize,
     items: usize,
@@ -58,28 +58,35 @@ struct Cutter<'a> {
 }
 
 impl Outcome {
-    pub fn said(status: Status, text: &str, redactor: &Redaction) -> Self {
+    pub fn with_text(status: Status, text: &str, redactor: &Redaction) -> Self {
         Self {
             status,
-            text: cut(&redactor.redact(text), CHARACTERS),
+            text: cut(&redactor.redact(text), MAX_CHARACTERS),
             expectations: Vec::new(),
             unreached: Vec::new(),
             images: Vec::new(),
         }
     }
 
-    /// `allowance` is the size of what budgeted tools gave the script.
+    /// `allowance` is the size of what such reads gave the script.
     pub fn returned(value: Value, allowance: usize, redactor: &Redaction) -> Self {
-        let (characters, items) = (CHARACTERS + allowance.min(MOST_ALLOWANCE), if allowance > 0 { 500 } else { ITEMS });
-        let mut cutter = Cutter { redactor, characters, items, images: Vec::new() };
-        let text = match cutter.cut(value, 0) {
+        let (characters, items) =
+            (MAX_CHARACTERS + allowance.min(MAX_ALLOWANCE), if allowance > 0 { 500 } else { MAX_ITEMS });
+        let mut truncator = Truncator { redactor, characters, items, images: Vec::new() };
+        let text = match truncator.truncate(value, 0) {
             Value::String(text) => text,
             value => {
                 let indented = serde_json::to_string_pretty(&value).unwrap_or_default();
-                cut(&if indented.len() > CHARACTERS { value.to_string() } else { indented }, characters)
+                cut(&if indented.len() > MAX_CHARACTERS { value.to_string() } else { indented }, characters)
             }
         };
-        Self { status: Status::Returned, text, expectations: Vec::new(), unreached: Vec::new(), images: cutter.images }
+        Self {
+            status: Status::Returned,
+            text,
+            expectations: Vec::new(),
+            unreached: Vec::new(),
+            images: truncator.images,
+        }
     }
 
     pub fn has_worked(&self) -> bool {
@@ -103,18 +110,18 @@ impl Outcome {
         let (broken, held) = expectations.split_at(self.broken().count());
         let unreached = self.unreached.iter().map(|description| format!("NEVER RAN: {description}\n"));
         let lines = broken.iter().copied().map(line).chain(unreached).chain(held.iter().copied().map(line));
-        let listed = cut(lines.collect::<String>().trim_end(), CHARACTERS / 2);
+        let listed = cut(lines.collect::<String>().trim_end(), MAX_CHARACTERS / 2);
         format!("{listed}\n{}", self.text).trim().to_owned()
     }
 }
 
-impl Cutter<'_> {
-    fn cut(&mut self, value: Value, depth: usize) -> Value {
+impl Truncator<'_> {
+    fn truncate(&mut self, value: Value, depth: usize) -> Value {
         match value {
             Value::String(text) => {
                 self.attach(&text).unwrap_or_else(|| cut(&self.redactor.redact(&text), self.characters)).into()
             }
-            Value::Array(_) | Value::Object(_) if depth >= DEPTH => "[… nested deeper]".into(),
+            Value::Array(_) | Value::Object(_) if depth >= MAX_DEPTH => "[… nested deeper]".into(),
             Value::Array(mut items) => {
                 let more = items.len().saturating_sub(self.items);
                 let earlier = items
@@ -124,16 +131,16 @@ impl Cutter<'_> {
                     .map_or(0, |last| earlier_cut(last).1);
                 items.truncate(self.items);
                 let mark = (more > 0).then(|| format!("[… {} more items]", more + earlier.saturating_sub(1)).into());
-                items.into_iter().map(|item| self.cut(item, depth + 1)).chain(mark).collect()
+                items.into_iter().map(|item| self.truncate(item, depth + 1)).chain(mark).collect()
             }
             Value::Object(mut fields) => {
                 let earlier = fields.remove("…").as_ref().and_then(Value::as_str).map_or(0, |mark| earlier_cut(mark).1);
-                let more = fields.len().saturating_sub(ITEMS) + earlier;
+                let more = fields.len().saturating_sub(MAX_ITEMS) + earlier;
                 let mark = (more > 0).then(|| ("…".to_owned(), format!("[… {more} more keys]").into()));
                 let kept = fields
                     .into_iter()
-                    .take(ITEMS)
-                    .map(|(key, field)| (self.redactor.redact(&key), self.cut(field, depth + 1)));
+                    .take(MAX_ITEMS)
+                    .map(|(key, field)| (self.redactor.redact(&key), self.truncate(field, depth + 1)));
                 Value::Object(kept.chain(mark).collect())
             }
             other => other,
@@ -144,8 +151,8 @@ impl Cutter<'_> {
         let found = DATA_URL.captures(text)?;
         let base64 = &text[found[0].len()..];
         let is_whole = base64.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"+/=".contains(&byte));
-        if !is_whole || base64.len() > LARGEST_IMAGE || self.images.len() >= MOST_IMAGES {
-            return Some(format!("[an image that is not attached: at most {MOST_IMAGES} whole ones of 3 MB are]"));
+        if !is_whole || base64.len() > MAX_IMAGE_BYTES || self.images.len() >= MAX_IMAGES {
+            return Some(format!("[an image that is not attached: at most {MAX_IMAGES} whole ones of 3 MB are]"));
         }
         self.images.push(Image { media_type: found[1].into(), base64: base64.into() });
         Some(format!("[image {}, attached]", self.images.len()))
@@ -158,7 +165,7 @@ fn earlier_cut(text: &str) -> (&str, usize) {
         .map_or((text, 0), |found| (&text[..text.len() - found[0].len()], found[1].parse().unwrap_or_default()))
 }
 
-/// The start of a text, with the cut marked.
+/// Truncates a text to `most` characters, and marks the cut.
 pub fn cut(text: &str, most: usize) -> String {
     let (whole, earlier) = earlier_cut(text);
     match whole.char_indices().nth(most) {

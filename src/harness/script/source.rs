@@ -1,7 +1,7 @@
 //! Turns a block into the body of an async function: checks its syntax and strips its types. Every line keeps its number.
 
 use super::Block;
-use super::sites::{self, Site};
+use super::call_sites::{self, CallSite};
 use crate::harness::adapter::profiles;
 use crate::harness::{Error, Result};
 use oxc_allocator::Allocator;
@@ -17,23 +17,23 @@ use oxc_syntax::scope::ScopeFlags;
 use regex::Regex;
 use std::sync::LazyLock;
 
-const LONGEST_SCRIPT: usize = 50_000;
+const MAX_SCRIPT_LENGTH: usize = 50_000;
 /// The parser recurses, at most once for each token.
 const STACK_FOR_A_TOKEN: usize = 16 << 10;
-const LEAST_STACK: usize = 2 << 20;
+const MIN_STACK: usize = 2 << 20;
 
 static TOKEN: LazyLock<Regex> = crate::pattern!(r"\w+|\S");
 static MODIFIER: LazyLock<Regex> = crate::pattern!(r"\b(public|private|protected|readonly|override|abstract)\s");
 
 pub struct Script {
     pub code: String,
-    pub sites: Vec<Site>,
+    pub sites: Vec<CallSite>,
 }
 
 pub fn prepare(block: &Block) -> Result<Script> {
-    if block.code.len() > LONGEST_SCRIPT {
+    if block.code.len() > MAX_SCRIPT_LENGTH {
         return Err(Error::Script(format!(
-            "The script is longer than {LONGEST_SCRIPT} characters. Take smaller steps."
+            "The script is longer than {MAX_SCRIPT_LENGTH} characters. Take smaller steps."
         )));
     }
     let (code, plain, typed) = (&block.code, SourceType::mjs(), SourceType::ts().with_module(true));
@@ -44,7 +44,7 @@ pub fn prepare(block: &Block) -> Result<Script> {
             rewrite(code, plain).or_else(|_| rewrite(code, typed))
         }
     };
-    let stack = LEAST_STACK + TOKEN.find_iter(code).count() * STACK_FOR_A_TOKEN;
+    let stack = MIN_STACK + TOKEN.find_iter(code).count() * STACK_FOR_A_TOKEN;
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(stack).spawn_scoped(scope, work);
         thread
@@ -65,7 +65,7 @@ fn rewrite(code: &str, kind: SourceType) -> Result<Script> {
         let at = error.labels.iter().flatten().next().map_or(0, |label| label.offset());
         return Err(Error::Script(format!("SyntaxError: {} (line {})", error.message, line_of(at))));
     }
-    let mut edits = Edits { code: code.into(), insertions: Vec::new(), may_await: true, refusal: None };
+    let mut edits = Rewriter { code: code.into(), insertions: Vec::new(), may_await: true, refusal: None };
     edits.visit_program(&parsed.program);
     if let Some((at, what)) = edits.refusal {
         return Err(Error::Script(format!(
@@ -74,7 +74,7 @@ fn rewrite(code: &str, kind: SourceType) -> Result<Script> {
         )));
     }
     edits.return_last_expression(&parsed.program);
-    let sites = sites::find(&parsed.program);
+    let sites = call_sites::find(&parsed.program);
     let numbers = sites.iter().enumerate().map(|(number, site)| (site.name_end, format!(".at({number})")));
     let mut insertions: Vec<_> =
         edits.insertions.into_iter().map(|(at, text)| (at, text.into())).chain(numbers).collect();
@@ -85,14 +85,14 @@ fn rewrite(code: &str, kind: SourceType) -> Result<Script> {
     Ok(Script { code: String::from_utf8_lossy(&edits.code).into_owned(), sites })
 }
 
-struct Edits {
+struct Rewriter {
     code: Vec<u8>,
     insertions: Vec<(u32, &'static str)>,
     may_await: bool,
     refusal: Option<(u32, &'static str)>,
 }
 
-impl Edits {
+impl Rewriter {
     fn blank(&mut self, start: u32, end: u32) {
         let part = self.code.get_mut(start as usize..end as usize).unwrap_or_default();
         part.iter_mut().filter(|byte| **byte != b'\n').for_each(|byte| *byte = b' ');
@@ -143,7 +143,7 @@ fn needs_implicit_await(call: &CallExpression) -> bool {
     profiles().any(|profile| profile.synchronous_helpers.contains(&name.as_str()))
 }
 
-impl<'a> Visit<'a> for Edits {
+impl<'a> Visit<'a> for Rewriter {
     fn visit_ts_type_annotation(&mut self, it: &TSTypeAnnotation<'a>) {
         self.blank(it.span.start, it.span.end);
     }
@@ -333,7 +333,7 @@ mod tests {
             squeezed("ts", "\n\nenum A { B }")
                 .contains("an enum or a namespace cannot be run; write plain JavaScript (line 3)")
         );
-        assert!(squeezed("js", &"[".repeat(LONGEST_SCRIPT)).starts_with("SyntaxError"));
+        assert!(squeezed("js", &"[".repeat(MAX_SCRIPT_LENGTH)).starts_with("SyntaxError"));
     }
 
     proptest! {

@@ -4,9 +4,9 @@ use crate::harness::{Error, Result};
 use crate::net;
 use url::Url;
 
-const LARGEST_ANSWER: usize = 8 << 20;
+const MAX_ANSWER_BYTES: usize = 8 << 20;
 
-pub type Http = reqwest::Client;
+pub type HttpClient = reqwest::Client;
 
 #[derive(Default)]
 pub struct HttpResponse {
@@ -18,12 +18,12 @@ pub struct HttpResponse {
     pub body: String,
 }
 
-pub async fn get(http: &Http, url: &Url) -> Result<HttpResponse> {
+pub async fn get(http: &HttpClient, url: &Url) -> Result<HttpResponse> {
     fetch(http.get(url.clone())).await
 }
 
 /// Gets a page as a browser would, through redirects on its own server.
-pub async fn visit(http: &Http, url: &Url) -> Result<HttpResponse> {
+pub async fn visit(http: &HttpClient, url: &Url) -> Result<HttpResponse> {
     let (mut at, mut cookies, mut redirects) = (url.clone(), String::new(), 0);
     loop {
         let page = fetch(http.get(at.clone()).header("accept", "text/html").header("cookie", &cookies)).await?;
@@ -39,9 +39,9 @@ pub async fn visit(http: &Http, url: &Url) -> Result<HttpResponse> {
 pub async fn fetch(request: reqwest::RequestBuilder) -> Result<HttpResponse> {
     let failure = |error| Error::App(format!("the request to the server failed ({})", net::cause(&error)));
     let mut response = request.send().await.map_err(failure)?;
-    let body = net::body(&mut response, LARGEST_ANSWER).await.map_err(failure)?;
+    let body = net::body(&mut response, MAX_ANSWER_BYTES).await.map_err(failure)?;
     let body =
-        body.ok_or_else(|| Error::App(format!("the server's answer is larger than {} MB", LARGEST_ANSWER >> 20)))?;
+        body.ok_or_else(|| Error::App(format!("the server's answer is larger than {} MB", MAX_ANSWER_BYTES >> 20)))?;
     let headers = response.headers();
     let cookies = headers.get_all("set-cookie").iter().filter_map(|cookie| cookie.to_str().ok()?.split(';').next());
     Ok(HttpResponse {

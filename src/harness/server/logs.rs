@@ -1,6 +1,6 @@
-//! Brings a server's lines into our own log, whose numbers go on when the server starts anew.
+//! Copies a server's lines into our own log, whose numbering continues when the server restarts.
 
-use super::http::{Http, get};
+use super::http::{HttpClient, get};
 use crate::harness::{Error, Result};
 use crate::logbook::{Level, Line, Logbook};
 use regex::Regex;
@@ -10,29 +10,29 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 use url::Url;
 
-const LONGEST_LINE: usize = 1 << 16;
-/// How much of a file's past is read at first, and the most that is read at once later.
+const MAX_LINE_LENGTH: usize = 1 << 16;
+/// How much of a log file's existing content is read at first, and the most that is read at once later.
 const FIRST_READ: u64 = 1 << 16;
-const LARGEST_READ: u64 = 4 << 20;
+const MAX_READ_BYTES: u64 = 4 << 20;
 
 static ESCAPES: LazyLock<Regex> = crate::pattern!(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x1bc");
 static LEVEL: LazyLock<Regex> =
     crate::pattern!(r"(?i)\b(debug|info|warn|warning|error|fatal|critical)\b|\w(?:error|exception):|^traceback");
 
 /// Cuts a stream of bytes into lines.
-pub struct Lines {
+pub struct LineSplitter {
     source: &'static str,
     unfinished: Vec<u8>,
 }
 
-impl Lines {
+impl LineSplitter {
     pub fn new(source: &'static str) -> Self {
         Self { source, unfinished: Vec::new() }
     }
 
     pub fn feed(&mut self, bytes: &[u8], log: &Logbook<Line>) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
-            self.unfinished.extend(piece.iter().take(LONGEST_LINE - self.unfinished.len()));
+            self.unfinished.extend(piece.iter().take(MAX_LINE_LENGTH - self.unfinished.len()));
             if !matches!(piece.last(), Some(b'\n' | b'\r')) {
                 continue;
             }
@@ -46,7 +46,7 @@ impl Lines {
     }
 }
 
-/// Many servers write everything to standard error, so only the words tell.
+/// Many servers write everything to standard error, so the level is read from the text.
 fn level_of(text: &str) -> Level {
     LEVEL
         .captures(text)
@@ -54,19 +54,19 @@ fn level_of(text: &str) -> Level {
 }
 
 /// A source that must be asked for its new lines.
-pub enum Feed {
-    File { path: PathBuf, read: Option<Place>, lines: Lines },
+pub enum LogSource {
+    File { path: PathBuf, read: Option<FilePosition>, lines: LineSplitter },
     Endpoint { url: Url, last_id: u64, last_text: String },
 }
 
-/// How far a file has been read. Its first bytes tell it from the one that takes its place.
-pub struct Place {
+/// How far a file has been read. Its first bytes show when it has been replaced by another file.
+pub struct FilePosition {
     end: u64,
     start: Vec<u8>,
 }
 
-impl Feed {
-    pub async fn pull(&mut self, http: &Http, log: &Logbook<Line>) -> Result<()> {
+impl LogSource {
+    pub async fn pull(&mut self, http: &HttpClient, log: &Logbook<Line>) -> Result<()> {
         match self {
             Self::File { path, read, lines } => match follow(path, read, lines, log) {
                 Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
@@ -82,13 +82,13 @@ impl Feed {
                 let json: Value = serde_json::from_str(&answer.body).unwrap_or_default();
                 let entries = json["entries"].as_array().or(json.as_array());
                 match entries.filter(|entries| entries.iter().all(|entry| entry["id"].is_u64())) {
-                    Some(entries) => take_entries(entries, last_id, log),
+                    Some(entries) => append_entries(entries, last_id, log),
                     None => {
-                        let worded =
+                        let as_line =
                             |entry: &Value| format!("{}\n", entry.as_str().map_or(entry.to_string(), str::to_owned));
-                        let text = entries.map_or(answer.body, |entries| entries.iter().map(worded).collect());
+                        let text = entries.map_or(answer.body, |entries| entries.iter().map(as_line).collect());
                         let text = &text[..text.rfind('\n').map_or(0, |end| end + 1)];
-                        Lines::new("server").feed(unseen(last_text, text).as_bytes(), log);
+                        LineSplitter::new("server").feed(unseen(last_text, text).as_bytes(), log);
                         *last_text = text.into();
                     }
                 }
@@ -98,7 +98,12 @@ impl Feed {
     }
 }
 
-fn follow(path: &PathBuf, read: &mut Option<Place>, lines: &mut Lines, log: &Logbook<Line>) -> std::io::Result<()> {
+fn follow(
+    path: &PathBuf,
+    read: &mut Option<FilePosition>,
+    lines: &mut LineSplitter,
+    log: &Logbook<Line>,
+) -> std::io::Result<()> {
     if !std::fs::metadata(path)?.is_file() {
         return Err(std::io::Error::other("it is not a file"));
     }
@@ -107,18 +112,18 @@ fn follow(path: &PathBuf, read: &mut Option<Place>, lines: &mut Lines, log: &Log
     (&mut file).take(256).read_to_end(&mut start)?;
     let from = match read {
         None => size.saturating_sub(FIRST_READ),
-        Some(place) if size < place.end || !start.starts_with(&place.start) => 0,
-        Some(place) => place.end,
+        Some(position) if size < position.end || !start.starts_with(&position.start) => 0,
+        Some(position) => position.end,
     };
-    let skipped = (size - from).saturating_sub(LARGEST_READ);
+    let skipped = (size - from).saturating_sub(MAX_READ_BYTES);
     if skipped > 0 {
-        log.push(Line::now(Level::Warn, "harness", &format!("{skipped} bytes of the log file were passed over.")));
+        log.push(Line::now(Level::Warn, "harness", &format!("{skipped} bytes of the log file were skipped.")));
     }
     let mut bytes = Vec::new();
     file.seek(SeekFrom::Start(from + skipped))?;
-    file.take(LARGEST_READ).read_to_end(&mut bytes)?;
+    file.take(MAX_READ_BYTES).read_to_end(&mut bytes)?;
     lines.feed(&bytes, log);
-    *read = Some(Place { end: from + skipped + bytes.len() as u64, start });
+    *read = Some(FilePosition { end: from + skipped + bytes.len() as u64, start });
     Ok(())
 }
 
@@ -129,7 +134,7 @@ fn unseen<'a>(old: &str, new: &'a str) -> &'a str {
 }
 
 /// Logs the numbered entries after `last_id`. Numbers that have gone down mean that the server has restarted.
-pub fn take_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
+pub fn append_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
     let mut entries: Vec<_> = entries.iter().filter_map(|entry| Some((entry["id"].as_u64()?, entry))).collect();
     entries.sort_by_key(|(id, _)| *id);
     if entries.last().is_some_and(|(newest, _)| newest < last_id) {
@@ -157,17 +162,17 @@ pub fn take_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::logbook::Portion;
+    use crate::logbook::PageLimit;
     use serde_json::json;
 
     fn texts(log: &Logbook<Line>) -> String {
-        let lines = log.after(0, &Portion::of(99), |line| Some(format!("{:?} {}", line.level, line.text))).entries;
+        let lines = log.after(0, &PageLimit::of(99), |line| Some(format!("{:?} {}", line.level, line.text))).entries;
         lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("|")
     }
 
     #[test]
     fn lines_are_joined_across_reads_and_lose_their_colours() {
-        let (log, mut lines) = (Logbook::new(99), Lines::new("stdout"));
+        let (log, mut lines) = (Logbook::new(99), LineSplitter::new("stdout"));
         for chunk in "\x1b[32mré\x1b[0mady\r\n\nKeyError: 'a'\nINFO no error\n".as_bytes().chunks(7) {
             lines.feed(chunk, &log);
         }
@@ -177,7 +182,7 @@ mod tests {
     #[test]
     fn a_file_is_followed_when_it_grows_and_when_it_is_replaced() {
         let (log, file) = (Logbook::new(99), tempfile::NamedTempFile::new().unwrap());
-        let (mut read, mut lines) = (None, Lines::new("file"));
+        let (mut read, mut lines) = (None, LineSplitter::new("file"));
         for content in ["a\n", "a\nb", "a\nb\n", "c\n", "d\ne\n"] {
             std::fs::write(&file, content).unwrap();
             follow(&file.path().into(), &mut read, &mut lines, &log).unwrap();
@@ -190,13 +195,13 @@ mod tests {
         let (log, mut last_id) = (Logbook::new(99), 0);
         for ids in [&[1, 2][..], &[2, 1], &[6], &[1]] {
             let entries: Vec<_> = ids.iter().map(|id| json!({ "id": id, "message": id.to_string() })).collect();
-            take_entries(&entries, &mut last_id, &log);
+            append_entries(&entries, &mut last_id, &log);
         }
         assert_eq!(texts(&log), "Log 1|Log 2|Warn 3 lines were gone before they could be fetched.|Log 6|Log 1");
     }
 
     #[test]
-    fn a_window_that_slides_gives_only_its_new_lines() {
+    fn a_sliding_window_gives_only_its_new_lines() {
         assert_eq!([unseen("a\nb\n", "b\nc\n"), unseen("a\n", "a\na\n"), unseen("a\n", "z\n")], ["c\n", "a\n", "z\n"]);
     }
 }

@@ -1,20 +1,20 @@
-//! The app's server: starting it, its word on development mode, its status and its log.
+//! The app's server: starting it, checking that it is in development mode, and reading its status and its log.
 
+mod dev_mode;
 mod http;
 mod logs;
 mod process;
-mod proof;
 
-pub use http::{Http, HttpResponse, fetch, visit};
-pub use logs::take_entries;
-pub use proof::{HOW_TO_REPORT, Proof};
+pub use dev_mode::{DevModeEvidence, HOW_TO_REPORT};
+pub use http::{HttpClient, HttpResponse, fetch, visit};
+pub use logs::append_entries;
 
 use super::Error;
 use super::adapter::Adapter;
 use super::settings::Settings;
-use crate::logbook::{Line, Logbook, Portion};
+use crate::logbook::{Line, Logbook, PageLimit};
 use crate::net;
-use logs::{Feed, Lines};
+use logs::{LineSplitter, LogSource};
 use process::Process;
 use serde_json::{Value, json};
 use std::ffi::OsString;
@@ -25,24 +25,24 @@ use tokio::sync::Mutex;
 use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
-const KEPT_LINES: usize = 10_000;
+const MAX_LOG_LINES: usize = 10_000;
 /// A development server compiles a page when it is first asked for it.
-const REQUEST_LIMIT: Duration = Duration::from_secs(30);
-const RESTART_LIMIT: Duration = Duration::from_secs(15);
-const POLL: Duration = Duration::from_millis(150);
-/// A server may listen a moment before it says what it is.
-const GRACE: Duration = Duration::from_secs(3);
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
+const RESTART_TIMEOUT: Duration = Duration::from_secs(15);
+const POLL_INTERVAL: Duration = Duration::from_millis(150);
+/// A server may listen a moment before it prints that it is in development mode.
+const STARTUP_GRACE: Duration = Duration::from_secs(3);
 
 pub struct AppServer {
     pub url: Url,
     pub log: Arc<Logbook<Line>>,
-    http: Http,
+    http: HttpClient,
     process: Option<Process>,
-    feed: Mutex<Option<Feed>>,
-    proof: OnceLock<Proof>,
+    log_source: Mutex<Option<LogSource>>,
+    evidence: OnceLock<DevModeEvidence>,
     status_url: Option<Url>,
     pattern: Option<regex::Regex>,
-    start_limit: Duration,
+    start_timeout: Duration,
 }
 
 impl AppServer {
@@ -56,29 +56,29 @@ impl AppServer {
                 .transpose()
         };
         let status_url = own("statusUrl", &settings.status_url)?;
-        let file = |path| Feed::File { path: folder.join(path), read: None, lines: Lines::new("file") };
-        let endpoint = |url| Feed::Endpoint { url, last_id: 0, last_text: String::new() };
-        let feed = settings
+        let file = |path| LogSource::File { path: folder.join(path), read: None, lines: LineSplitter::new("file") };
+        let endpoint = |url| LogSource::Endpoint { url, last_id: 0, last_text: String::new() };
+        let log_source = settings
             .server_log_file
             .as_ref()
             .map(file)
             .or(own("serverLogUrl", &settings.server_log_url)?.map(endpoint));
-        let client = net::client().timeout(REQUEST_LIMIT);
+        let client = net::client().timeout(REQUEST_TIMEOUT);
         let client = if net::is_loopback(&url) { client.no_proxy() } else { client };
         let http = client.build().map_err(|error| net::cause(&error))?;
         let mut server = Self {
-            log: Arc::new(Logbook::new(KEPT_LINES)),
+            log: Arc::new(Logbook::new(MAX_LOG_LINES)),
             process: None,
-            feed: feed.into(),
-            proof: OnceLock::new(),
+            log_source: log_source.into(),
+            evidence: OnceLock::new(),
             pattern: settings.dev_output_pattern.clone(),
-            start_limit: settings.start_limit(),
+            start_timeout: settings.start_timeout(),
             status_url,
             http,
             url,
         };
         if !command.is_empty() {
-            // Its output would otherwise vouch for a server that is not its own.
+            // Otherwise the command's output could be taken as evidence about another server.
             if server.is_listening().await.is_ok() {
                 return Err(format!(
                     "something already answers at {}, so the command was not started; stop it, or leave out the command",
@@ -91,15 +91,15 @@ impl AppServer {
     }
 
     async fn is_listening(&self) -> Result<(), String> {
-        match timeout(GRACE, self.http.head(self.url.clone()).send()).await {
+        match timeout(STARTUP_GRACE, self.http.head(self.url.clone()).send()).await {
             Ok(Err(error)) if error.is_connect() => Err(net::cause(&error)),
             _ => Ok(()),
         }
     }
 
-    /// Waits for a server that was started, and then for its word.
+    /// Waits until the server listens, and briefly until it reports development mode.
     pub async fn await_start(&self) -> Result<(), String> {
-        let deadline = Instant::now() + self.start_limit;
+        let deadline = Instant::now() + self.start_timeout;
         while let Err(cause) = self.is_listening().await {
             let Some(process) = &self.process else {
                 return Err(format!(
@@ -107,61 +107,61 @@ impl AppServer {
                     self.url
                 ));
             };
-            let ending = process.ending().map(|ending| format!("ended ({ending})"));
-            let overdue = (Instant::now() > deadline).then(|| format!("ran for {} s", self.start_limit.as_secs()));
-            if let Some(what) = ending.or(overdue) {
-                let last = self.log.newest(0, &Portion::of(15), |line| Some(format!("\n  {}", line.text))).entries;
+            let exit_status = process.exit_status().map(|exit_status| format!("ended ({exit_status})"));
+            let overdue = (Instant::now() > deadline).then(|| format!("ran for {} s", self.start_timeout.as_secs()));
+            if let Some(what) = exit_status.or(overdue) {
+                let last = self.log.newest(0, &PageLimit::of(15), |line| Some(format!("\n  {}", line.text))).entries;
                 let last: String = last.into_iter().map(|(_, line)| line).collect();
                 return Err(format!(
                     "`{}` {what}, and nothing answers at {}: {cause}. Its last lines:{last}",
                     process.command, self.url
                 ));
             }
-            sleep(POLL).await;
+            sleep(POLL_INTERVAL).await;
         }
-        let deadline = Instant::now() + GRACE;
+        let deadline = Instant::now() + STARTUP_GRACE;
         while self.process.is_some() && Instant::now() < deadline && self.in_development().await.is_err() {
-            sleep(POLL).await;
+            sleep(POLL_INTERVAL).await;
         }
         Ok(())
     }
 
-    /// Asks the server anew each time. The error is a sentence.
-    pub async fn in_development(&self) -> Result<&Proof, String> {
-        let checked = match self.proof.get() {
-            Some(proof) => self.confirm_after_restart(proof).await.map(|()| proof),
-            None => self.seek_proof().await.map(|found| self.proof.get_or_init(|| found)),
+    /// Asks the server again on each call. The error is a whole sentence.
+    pub async fn in_development(&self) -> Result<&DevModeEvidence, String> {
+        let checked = match self.evidence.get() {
+            Some(evidence) => self.confirm_after_restart(evidence).await.map(|()| evidence),
+            None => self.find_evidence().await.map(|found| self.evidence.get_or_init(|| found)),
         };
         checked.map_err(|why| format!("The server at {} does not report development mode: {why}.", self.url))
     }
 
-    /// Many development servers start anew on each edit.
-    async fn confirm_after_restart(&self, proof: &Proof) -> super::Result<()> {
-        if self.confirm(proof).await.is_ok() {
+    /// Many development servers restart on each edit.
+    async fn confirm_after_restart(&self, evidence: &DevModeEvidence) -> super::Result<()> {
+        if self.confirm(evidence).await.is_ok() {
             return Ok(());
         }
-        let deadline = Instant::now() + RESTART_LIMIT;
+        let deadline = Instant::now() + RESTART_TIMEOUT;
         while Instant::now() < deadline && self.is_listening().await.is_err() {
-            sleep(POLL).await;
+            sleep(POLL_INTERVAL).await;
         }
-        self.confirm(proof).await
+        self.confirm(evidence).await
     }
 
     /// The adapter that recognised the server, if one did.
     pub(super) fn adapter(&self) -> Option<&'static dyn Adapter> {
-        match self.proof.get() {
-            Some(Proof::Adapter(adapter, _)) => Some(*adapter),
+        match self.evidence.get() {
+            Some(DevModeEvidence::Adapter(adapter, _)) => Some(*adapter),
             _ => None,
         }
     }
 
     /// Brings the log up to date.
     pub async fn pull_log(&self) -> super::Result<()> {
-        match (&mut *self.feed.lock().await, self.proof.get()) {
-            (Some(feed), _) => feed.pull(&self.http, &self.log).await,
+        match (&mut *self.log_source.lock().await, self.evidence.get()) {
+            (Some(source), _) => source.pull(&self.http, &self.log).await,
             // The output of a server that we started is logged as it comes.
             (None, _) if self.process.is_some() => Ok(()),
-            (None, Some(Proof::Adapter(_, api))) => api.pull_log(&self.log).await,
+            (None, Some(DevModeEvidence::Adapter(_, api))) => api.pull_log(&self.log).await,
             (None, _) => Err(Error::Usage(
                 "there is no source for the server's log; give the server's command after --, or set `serverLogFile` or \
                  `serverLogUrl`"
@@ -171,16 +171,16 @@ impl AppServer {
     }
 
     pub async fn status(&self, include_registry: bool) -> super::Result<Value> {
-        let mut status = match self.proof.get() {
-            Some(Proof::Adapter(_, api)) => return api.status(include_registry).await,
-            Some(Proof::StatusUrl(url)) => self.status_at(url).await?,
+        let mut status = match self.evidence.get() {
+            Some(DevModeEvidence::Adapter(_, api)) => return api.status(include_registry).await,
+            Some(DevModeEvidence::StatusUrl(url)) => self.status_at(url).await?,
             _ => json!({ "devMode": true }),
         };
-        let buffered = self.log.after(u64::MAX, &Portion::of(0), |_| Some(())).buffered;
+        let buffered = self.log.after(u64::MAX, &PageLimit::of(0), |_| Some(())).buffered;
         let mut ours = json!({
             "url": self.url.as_str(),
-            "reportedBy": self.proof.get().map(Proof::to_string),
-            "logBuffer": { "available": self.pull_log().await.is_ok(), "totalBuffered": buffered, "maxEntries": KEPT_LINES },
+            "reportedBy": self.evidence.get().map(DevModeEvidence::to_string),
+            "logBuffer": { "available": self.pull_log().await.is_ok(), "totalBuffered": buffered, "maxEntries": MAX_LOG_LINES },
         });
         if let Some(process) = &self.process {
             (ours["command"], ours["pid"]) = (json!(process.command), json!(process.id));

@@ -1,6 +1,6 @@
 //! Starts the app's server, logs what it prints, and ends its whole process group with us.
 
-use super::logs::Lines;
+use super::logs::LineSplitter;
 use crate::logbook::{Line, Logbook};
 use std::ffi::OsString;
 use std::path::Path;
@@ -15,14 +15,14 @@ use tokio::sync::{Mutex, watch};
 #[cfg(unix)]
 const WATCHDOG: &str = r#"read -r _; kill -s TERM -- "-$0" || exit 0
 for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15; do sleep 0.1; kill -s 0 -- "-$0" || exit 0; done; kill -s KILL -- "-$0""#;
-const ENDING_LIMIT: Duration = Duration::from_secs(5);
+const STOP_TIMEOUT: Duration = Duration::from_secs(5);
 
 pub struct Process {
     pub command: String,
     pub id: Option<u32>,
     pub started_at: jiff::Timestamp,
     /// How it ended, once it has.
-    ending: watch::Receiver<Option<String>>,
+    exit_status: watch::Receiver<Option<String>>,
     watchdog: Mutex<Child>,
 }
 
@@ -54,27 +54,27 @@ impl Process {
             .map_err(failure)?
             .into();
         let readers = [
-            tokio::spawn(copy(child.stdout.take(), Lines::new("stdout"), log.clone())),
-            tokio::spawn(copy(child.stderr.take(), Lines::new("stderr"), log.clone())),
+            tokio::spawn(copy(child.stdout.take(), LineSplitter::new("stdout"), log.clone())),
+            tokio::spawn(copy(child.stderr.take(), LineSplitter::new("stderr"), log.clone())),
         ];
-        let (ended, ending) = watch::channel(None);
+        let (ended, exit_status) = watch::channel(None);
         tokio::spawn(async move {
             let _input = child.stdin.take();
             let status = child.wait().await;
-            // Its last words say why, but a child of its own may keep the pipes open.
+            // Its last lines say why it ended, but a child of its own may keep the pipes open.
             let _ = tokio::time::timeout(Duration::from_millis(300), futures_util::future::join_all(readers)).await;
             ended.send_replace(Some(status.map_or_else(|error| error.to_string(), |status| status.to_string())));
         });
-        Ok(Self { command, id, started_at: jiff::Timestamp::now(), ending, watchdog })
+        Ok(Self { command, id, started_at: jiff::Timestamp::now(), exit_status, watchdog })
     }
 
-    pub fn ending(&self) -> Option<String> {
-        self.ending.borrow().clone()
+    pub fn exit_status(&self) -> Option<String> {
+        self.exit_status.borrow().clone()
     }
 
     /// Waiting for the watchdog closes its input.
     pub async fn stop(&self) {
-        let _ = tokio::time::timeout(ENDING_LIMIT, self.watchdog.lock().await.wait()).await;
+        let _ = tokio::time::timeout(STOP_TIMEOUT, self.watchdog.lock().await.wait()).await;
     }
 }
 
@@ -92,7 +92,7 @@ fn watchdog(root: u32) -> Command {
     command
 }
 
-async fn copy(stream: Option<impl AsyncRead + Unpin>, mut lines: Lines, log: Arc<Logbook<Line>>) {
+async fn copy(stream: Option<impl AsyncRead + Unpin>, mut lines: LineSplitter, log: Arc<Logbook<Line>>) {
     let Some(mut stream) = stream else { return };
     let mut chunk = vec![0; 1 << 16];
     while let Ok(count @ 1..) = stream.read(&mut chunk).await {

@@ -1,4 +1,4 @@
-//! Checks a tool's arguments against its row of the table, so that no mistake is passed over in silence.
+//! Checks a tool's arguments against its row of the table, so that no mistake is silently ignored.
 
 use super::table::{Tool, parameter};
 use crate::harness::{self, Error};

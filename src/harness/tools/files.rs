@@ -1,12 +1,12 @@
 //! The tools that read the workspace, and the choice of files with which a conversation starts.
 
 use super::Arguments;
-use crate::harness::workspace::{Budget, Files, Workspace};
+use crate::harness::workspace::{FileExcerpts, ReadLimits, Workspace};
 use crate::harness::{Error, Harness, Result};
 use serde_json::{Value, json};
 
-pub const USUAL_TOTAL: usize = 24_000;
-const MOST_PATHS: usize = 100;
+pub const DEFAULT_TOTAL_CHARS: usize = 24_000;
+const MAX_PATHS: usize = 100;
 const GUIDELINES: [&str; 3] = ["AGENTS.md", "CLAUDE.md", "CONTRIBUTING.md"];
 /// Where the common frameworks begin. They stand in for `sources` when that is not set.
 const ENTRY_POINTS: &str = "package.json src/main.ts src/main.tsx src/main.js src/main.jsx src/index.ts src/index.tsx src/index.js \
@@ -17,7 +17,7 @@ const INSTRUCTIONS: [&str; 2] = [
 ];
 
 impl Workspace {
-    /// Guidelines come first and the READMEs of folders last, since the budget may run out.
+    /// Guidelines come first and the READMEs of folders last, since there may be no room for all.
     pub fn seed_paths(&self, with_readmes: bool, sources: Option<&Vec<String>>) -> Vec<String> {
         let listed = |folder: &str| self.list(folder).unwrap_or_default().into_iter().map(|entry| entry.path);
         let is_readme =
@@ -36,23 +36,29 @@ impl Workspace {
             });
         }
         if with_readmes {
-            paths.extend(listed("").take(MOST_PATHS).flat_map(|folder| listed(&folder)).filter(is_readme));
+            paths.extend(listed("").take(MAX_PATHS).flat_map(|folder| listed(&folder)).filter(is_readme));
         }
         paths
     }
 }
 
 impl Harness {
-    pub fn seed_files(&self, with_readmes: bool, with_sources: bool, more: Vec<String>, budget: Budget) -> Files {
+    pub fn seed_files(
+        &self,
+        with_readmes: bool,
+        with_sources: bool,
+        more: Vec<String>,
+        limits: ReadLimits,
+    ) -> FileExcerpts {
         let paths = [more, self.workspace.seed_paths(with_readmes, with_sources.then_some(&self.settings.sources))];
-        self.workspace.read(&paths.concat(), budget, &self.redactor.of_secrets())
+        self.workspace.read(&paths.concat(), limits, &self.redactor.for_secrets())
     }
 
-    fn budget(&self, arguments: &Arguments) -> Budget {
-        Budget {
+    fn limits(&self, arguments: &Arguments) -> ReadLimits {
+        ReadLimits {
             offset: arguments.number("offset", 0, 0..=usize::MAX),
             per_file: arguments.number("maxFileChars", self.settings.bootstrap_max_file_chars, 800..=8000),
-            total: arguments.number("maxTotalChars", USUAL_TOTAL, 4000..=40_000),
+            total: arguments.number("maxTotalChars", DEFAULT_TOTAL_CHARS, 4000..=40_000),
         }
     }
 
@@ -60,7 +66,7 @@ impl Harness {
         let wants = |name| arguments.flag(name).unwrap_or(true);
         let more = paths(arguments, "additionalPaths")?;
         let mut result =
-            json!(self.seed_files(wants("includeReadmes"), wants("includeSources"), more, self.budget(arguments)));
+            json!(self.seed_files(wants("includeReadmes"), wants("includeSources"), more, self.limits(arguments)));
         (result["devMode"], result["instructions"]) = (true.into(), json!(INSTRUCTIONS));
         result["viewer"] =
             json!({ "production": false, "serverDevMode": true, "serverName": self.server.url.host_str() });
@@ -70,8 +76,8 @@ impl Harness {
     pub(super) fn read_files(&self, arguments: &Arguments) -> Result<Value> {
         let mut result = json!(self.workspace.read(
             &paths(arguments, "paths")?,
-            self.budget(arguments),
-            &self.redactor.of_secrets()
+            self.limits(arguments),
+            &self.redactor.for_secrets()
         ));
         result["devMode"] = true.into();
         Ok(result)
@@ -88,7 +94,7 @@ impl Harness {
     pub(super) fn search(&self, arguments: &Arguments) -> Result<Value> {
         let (words, path) = (arguments.text("text").unwrap_or_default(), arguments.text("path").unwrap_or_default());
         let found =
-            self.workspace.search(words, path, arguments.number("limit", 50, 1..=200), &self.redactor.of_secrets());
+            self.workspace.search(words, path, arguments.number("limit", 50, 1..=200), &self.redactor.for_secrets());
         let (lines, truncated) = found.map_err(|why| Error::Script(format!("{path:?}: {why}")))?;
         Ok(json!({ "lines": lines, "truncated": truncated }))
     }
@@ -96,6 +102,6 @@ impl Harness {
 
 fn paths(arguments: &Arguments, name: &str) -> Result<Vec<String>> {
     Some(arguments.texts(name))
-        .filter(|paths| paths.len() <= MOST_PATHS)
-        .ok_or_else(|| Error::Script(format!("give at most {MOST_PATHS} paths")))
+        .filter(|paths| paths.len() <= MAX_PATHS)
+        .ok_or_else(|| Error::Script(format!("give at most {MAX_PATHS} paths")))
 }

@@ -1,33 +1,33 @@
-//! The three logs, in pages.
+//! The tools that read the console, the server's log and the network log, a page at a time.
 
 use super::Arguments;
 use crate::browser::Exchange;
 use crate::harness::{Error, Harness, Result};
-use crate::logbook::{Level, Line, Logbook, Portion, Reading};
+use crate::logbook::{Level, Line, LogPage, Logbook, PageLimit};
 use serde_json::{Value, json};
 
-const MOST_CHARACTERS: usize = 20_000;
+const MAX_CHARACTERS: usize = 20_000;
 
 /// With a cursor, the oldest entries after it, so that paging misses none. With no cursor, the newest.
-fn page<T, U>(
-    book: &Logbook<T>,
+fn read_page<T, U>(
+    log: &Logbook<T>,
     cursor: Option<u64>,
-    portion: &Portion<U>,
+    limit: &PageLimit<U>,
     pick: impl Fn(&T) -> Option<U>,
-) -> Reading<U> {
+) -> LogPage<U> {
     match cursor {
-        Some(cursor) => book.after(cursor, portion, pick),
-        None => book.newest(0, portion, pick),
+        Some(cursor) => log.after(cursor, limit, pick),
+        None => log.newest(0, limit, pick),
     }
 }
 
-fn counts<U>(reading: &Reading<U>, cursor_name: &str) -> Value {
+fn counts<U>(page: &LogPage<U>, cursor_name: &str) -> Value {
     json!({
-        cursor_name: reading.next,
-        "hasMore": reading.has_more,
-        "dropped": reading.dropped,
-        "earlier": reading.earlier,
-        "totalBuffered": reading.buffered,
+        cursor_name: page.next,
+        "hasMore": page.has_more,
+        "dropped": page.dropped,
+        "earlier": page.earlier,
+        "totalBuffered": page.buffered,
     })
 }
 
@@ -55,32 +55,32 @@ impl Harness {
     }
 
     pub(super) fn console_logs(&self, arguments: &Arguments) -> Result<Value> {
-        let portion = Portion {
-            most: arguments.number("limit", 200, 1..=500),
-            most_size: arguments.number("maxChars", MOST_CHARACTERS, 1000..=MOST_CHARACTERS),
+        let limit = PageLimit {
+            max: arguments.number("limit", 200, 1..=500),
+            max_size: arguments.number("maxChars", MAX_CHARACTERS, 1000..=MAX_CHARACTERS),
             size: |line: &Line| line.to_string().chars().count() + 1,
         };
-        let reading =
-            page(&self.activity.console, arguments.cursor("afterIndex"), &portion, self.line_filter(arguments)?);
-        let lines: Vec<_> = reading.entries.iter().map(|(_, line)| line.to_string()).collect();
-        let mut result = counts(&reading, "nextAfterIndex");
-        result["truncated"] = ((reading.has_more || reading.earlier > 0) && lines.len() < portion.most).into();
+        let page =
+            read_page(&self.activity.console, arguments.cursor("afterIndex"), &limit, self.line_filter(arguments)?);
+        let lines: Vec<_> = page.entries.iter().map(|(_, line)| line.to_string()).collect();
+        let mut result = counts(&page, "nextAfterIndex");
+        result["truncated"] = ((page.has_more || page.earlier > 0) && lines.len() < limit.max).into();
         (result["text"], result["lines"]) = (lines.join("\n").into(), lines.into());
         Ok(result)
     }
 
     pub(super) async fn server_logs(&self, arguments: &Arguments) -> Result<Value> {
         self.server.pull_log().await?;
-        let most = arguments.number("limit", 200, 1..=500);
-        let portion = Portion { most, most_size: MOST_CHARACTERS, size: |line: &Line| line.text.len() + 100 };
-        let reading = page(&self.server.log, arguments.cursor("afterId"), &portion, self.line_filter(arguments)?);
+        let max = arguments.number("limit", 200, 1..=500);
+        let limit = PageLimit { max, max_size: MAX_CHARACTERS, size: |line: &Line| line.text.len() + 100 };
+        let page = read_page(&self.server.log, arguments.cursor("afterId"), &limit, self.line_filter(arguments)?);
         let entry = |(id, line): &(u64, Line)| {
             let timestamp = format!("{:.3}", line.at);
             json!({ "id": id, "level": line.level, "timestamp": timestamp, "message": line.text, "source": line.source })
         };
-        let mut result = counts(&reading, "nextAfterId");
+        let mut result = counts(&page, "nextAfterId");
         (result["devMode"], result["maxEntries"]) = (true.into(), self.server.log.capacity().into());
-        result["entries"] = reading.entries.iter().map(entry).collect();
+        result["entries"] = page.entries.iter().map(entry).collect();
         Ok(result)
     }
 
@@ -100,15 +100,15 @@ impl Harness {
             self.redactor.redact_json(&mut entry);
             Some(entry).filter(|entry| entry["url"].as_str().is_some_and(|url| url.to_lowercase().contains(&sought)))
         };
-        let most = arguments.number("limit", 50, 1..=500);
-        let portion = Portion { most, most_size: MOST_CHARACTERS, size: |entry: &Value| entry.to_string().len() };
-        let reading = page(&self.activity.network, arguments.cursor("afterId"), &portion, pick);
-        let mut result = counts(&reading, "nextAfterId");
+        let max = arguments.number("limit", 50, 1..=500);
+        let limit = PageLimit { max, max_size: MAX_CHARACTERS, size: |entry: &Value| entry.to_string().len() };
+        let page = read_page(&self.activity.network, arguments.cursor("afterId"), &limit, pick);
+        let mut result = counts(&page, "nextAfterId");
         let numbered = |(id, mut entry): (u64, Value)| {
             entry["id"] = id.into();
             entry
         };
-        result["entries"] = reading.entries.into_iter().map(numbered).collect();
+        result["entries"] = page.entries.into_iter().map(numbered).collect();
         result
     }
 }

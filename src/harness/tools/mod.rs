@@ -1,4 +1,4 @@
-//! Carries out the tools of the table.
+//! Runs the tools of the table.
 
 mod arguments;
 mod files;
@@ -6,8 +6,8 @@ mod logs;
 mod table;
 
 pub use arguments::Arguments;
-pub use files::USUAL_TOTAL;
-pub use table::{Id, TOOLS, Tool, named, schema};
+pub use files::DEFAULT_TOTAL_CHARS;
+pub use table::{TOOLS, Tool, ToolId, named, schema};
 
 use super::adapter::ADAPTERS;
 use super::{Error, Harness, Result};
@@ -19,12 +19,12 @@ use base64::Engine;
 use serde_json::{Value, json};
 use std::time::Duration;
 
-const MOST_SELECTORS: usize = 20;
+const MAX_SELECTORS: usize = 20;
 
-/// However a call ends, its leave to accept dialogs ends with it.
-struct DismissesAgain<'a>(&'a Page);
+/// Makes the page dismiss dialogs again when a call ends, however it ends.
+struct AcceptDialogsGuard<'a>(&'a Page);
 
-impl Drop for DismissesAgain<'_> {
+impl Drop for AcceptDialogsGuard<'_> {
     fn drop(&mut self) {
         self.0.accept_dialogs(false);
     }
@@ -33,9 +33,9 @@ impl Drop for DismissesAgain<'_> {
 impl Harness {
     /// The result has every secret redacted.
     pub async fn call(&self, tool: &Tool, arguments: &Arguments) -> Result<Value> {
-        // It is the way back to the app, so it asks only for the server's word.
-        let page = &if tool.id == Id::Navigate { self.page() } else { self.guard().await? };
-        if tool.id != Id::Navigate {
+        // `navigate` is the way back to the app, so it must work on any page. It checks development mode itself.
+        let page = &if tool.id == ToolId::Navigate { self.page() } else { self.checked_page().await? };
+        if tool.id != ToolId::Navigate {
             self.update_redaction().await?;
         }
         let text = |name| arguments.text(name).unwrap_or_default();
@@ -45,37 +45,37 @@ impl Harness {
         let (windows, accepts) = (page.window_count(), arguments.flag("acceptDialog") == Some(true));
         page.take_dialogs();
         page.accept_dialogs(accepts);
-        let _until_done = DismissesAgain(page);
+        let _guard = AcceptDialogsGuard(page);
         let mut result = match tool.id {
-            Id::ServerStatus => self.server.status(arguments.flag("includeRegistry").unwrap_or(true)).await?,
-            Id::ServerLogs => self.server_logs(arguments).await?,
-            Id::ConsoleLogs => self.console_logs(arguments)?,
-            Id::NetworkLog => self.network_log(arguments),
-            Id::ListFolder => self.list_folder(arguments)?,
-            Id::ReadFiles => self.read_files(arguments)?,
-            Id::Search => self.search(arguments)?,
-            Id::Bootstrap => self.bootstrap(arguments)?,
-            Id::ViewerPicture => {
+            ToolId::ServerStatus => self.server.status(arguments.flag("includeRegistry").unwrap_or(true)).await?,
+            ToolId::ServerLogs => self.server_logs(arguments).await?,
+            ToolId::ConsoleLogs => self.console_logs(arguments)?,
+            ToolId::NetworkLog => self.network_log(arguments),
+            ToolId::ListFolder => self.list_folder(arguments)?,
+            ToolId::ReadFiles => self.read_files(arguments)?,
+            ToolId::Search => self.search(arguments)?,
+            ToolId::Bootstrap => self.bootstrap(arguments)?,
+            ToolId::ViewerPicture => {
                 let missing =
                     Error::Target("the page shows no canvas, and nothing that `viewerSelector` matches".into());
-                return self.picture(page, Some(self.viewer(page).await?.ok_or(missing)?)).await.map(as_url);
+                return self.screenshot(page, Some(self.viewer_area(page).await?.ok_or(missing)?)).await.map(as_url);
             }
-            Id::PagePicture => return self.picture(page, None).await.map(as_url),
-            Id::InspectRuntime => self.inspect_runtime(page).await?,
-            Id::InspectDom => inspect_dom(page, arguments, most_nodes).await?,
-            Id::Find => controls::find(page, target.0, Sought::Anything, most_nodes).await?.nodes.into(),
-            Id::ReadText => controls::read(page, Some(target).filter(|(words, _)| !words.is_empty())).await?.into(),
-            Id::Click => controls::click(page, target).await?,
-            Id::Type => controls::fill(page, target, text("text")).await?,
-            Id::Press => page.press(text("key").parse::<Key>().map_err(Error::Script)?).await?.into(),
-            Id::Navigate => json!({ "url": self.navigate(arguments.text("path")).await?.as_str() }),
-            Id::Sleep => {
+            ToolId::PagePicture => return self.screenshot(page, None).await.map(as_url),
+            ToolId::InspectRuntime => self.inspect_runtime(page).await?,
+            ToolId::InspectDom => inspect_dom(page, arguments, most_nodes).await?,
+            ToolId::Find => controls::find(page, target.0, Sought::Anything, most_nodes).await?.nodes.into(),
+            ToolId::ReadText => controls::read(page, Some(target).filter(|(words, _)| !words.is_empty())).await?.into(),
+            ToolId::Click => controls::click(page, target).await?,
+            ToolId::Type => controls::fill(page, target, text("text")).await?,
+            ToolId::Press => page.press(text("key").parse::<Key>().map_err(Error::Script)?).await?.into(),
+            ToolId::Navigate => json!({ "url": self.navigate(arguments.text("path")).await?.as_str() }),
+            ToolId::Sleep => {
                 tokio::time::sleep(Duration::from_millis(arguments.number("milliseconds", 0, 0..=30_000) as u64)).await;
                 Value::Null
             }
-            Id::AskChatbot => self.ask_chatbot(page, text("text")).await?,
+            ToolId::AskChatbot => self.ask_chatbot(page, text("text")).await?,
         };
-        if matches!(tool.id, Id::Click | Id::Type | Id::Press) {
+        if matches!(tool.id, ToolId::Click | ToolId::Type | ToolId::Press) {
             self.settle(page).await?;
             if let dialogs @ [_, ..] = &page.take_dialogs()[..] {
                 result[if accepts { "acceptedDialogs" } else { "dismissedDialogs" }] = json!(dialogs);
@@ -85,7 +85,7 @@ impl Harness {
                     format!("{}; helpers and later scripts work there until navigate() closes it", page.url()?).into();
             }
         }
-        if tool.changes_the_page() || tool.id == Id::ReadText {
+        if tool.changes_the_page() || tool.id == ToolId::ReadText {
             self.update_redaction().await?;
         }
         self.redactor.redact_json(&mut result);
@@ -102,27 +102,27 @@ impl Harness {
         Ok(runtime)
     }
 
-    pub(super) async fn viewer(&self, page: &Page) -> Result<Option<[f64; 4]>> {
+    pub(super) async fn viewer_area(&self, page: &Page) -> Result<Option<[f64; 4]>> {
         Ok(controls::picture_of(page, self.settings.viewer_selector.as_deref()).await?)
     }
 
-    pub(super) async fn picture(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
-        let _camera = self.camera.lock().await;
-        let redactor = self.redactor.for_pictures();
+    pub(super) async fn screenshot(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
+        let _lock = self.screenshot_lock.lock().await;
+        let redactor = self.redactor.for_screenshots();
         let png =
             self.without_private_images(page, widget::capture(page, &redactor, widget::Picture::Exact(part))).await??;
         Ok(Image { media_type: "image/png".into(), base64: base64::engine::general_purpose::STANDARD.encode(png) })
     }
 
     async fn ask_chatbot(&self, page: &Page, message: &str) -> Result<Value> {
-        let worded = |stop: crate::result::Stop| Error::App([vec![stop.detail], stop.evidence].concat().join(" "));
+        let to_error = |stop: crate::result::Stop| Error::App([vec![stop.detail], stop.evidence].concat().join(" "));
         let mut kept = self.chat.lock().await;
         // It is put back only after a whole turn, so a late reply is never taken for the next one's.
         let mut visit = match kept.take() {
             Some(visit) if visit.is_open().await => visit,
-            _ => Visit::begin(page.clone()).await.map_err(worded)?,
+            _ => Visit::begin(page.clone()).await.map_err(to_error)?,
         };
-        let turn = visit.ask(message).await.map_err(worded)?;
+        let turn = visit.ask(message).await.map_err(to_error)?;
         if let Some(blocker) = turn.blocker() {
             return Err(Error::App(format!("{} {}", blocker.reason, turn.reply.text).trim().into()));
         }
@@ -140,8 +140,8 @@ async fn inspect_dom(page: &Page, arguments: &Arguments, most: usize) -> Result<
     if selectors.is_empty() {
         return Ok(controls::overview(page, most).await?);
     }
-    if selectors.len() > MOST_SELECTORS {
-        return Err(Error::Script(format!("give at most {MOST_SELECTORS} selectors")));
+    if selectors.len() > MAX_SELECTORS {
+        return Err(Error::Script(format!("give at most {MAX_SELECTORS} selectors")));
     }
     let mut found = Vec::new();
     for selector in selectors {

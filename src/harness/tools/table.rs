@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Id {
+pub enum ToolId {
     ServerStatus,
     ServerLogs,
     ConsoleLogs,
@@ -28,7 +28,7 @@ pub enum Id {
 
 #[derive(Debug)]
 pub struct Tool {
-    pub id: Id,
+    pub id: ToolId,
     pub name: &'static str,
     pub summary: &'static str,
     /// Each as `name: type`, with `?` after an optional name. A script gives these in order, and then the options.
@@ -42,7 +42,7 @@ const FILES: &str =
 
 pub static TOOLS: [Tool; 20] = [
     Tool {
-        id: Id::ServerStatus,
+        id: ToolId::ServerStatus,
         name: "getServerStatus",
         summary: "The development server's status.",
         leading: &[],
@@ -50,7 +50,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{devMode, url, pid?, uptimeMs?, logBuffer}",
     },
     Tool {
-        id: Id::ServerLogs,
+        id: ToolId::ServerLogs,
         name: "getServerLogs",
         summary: "The server's newest log lines. Give the last nextAfterId as afterId to page on from there.",
         leading: &[],
@@ -58,7 +58,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{entries: {id, level, timestamp, message, source}[], nextAfterId, hasMore, dropped, earlier}",
     },
     Tool {
-        id: Id::ConsoleLogs,
+        id: ToolId::ConsoleLogs,
         name: "getConsoleLogs",
         summary: "The browser console's newest lines, with uncaught errors, across frames and reloads. Give the last nextAfterIndex as afterIndex to page on from there.",
         leading: &[],
@@ -66,7 +66,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{lines: string[], text, truncated, nextAfterIndex, hasMore, dropped, earlier}",
     },
     Tool {
-        id: Id::NetworkLog,
+        id: ToolId::NetworkLog,
         name: "getNetworkLog",
         summary: "The page's newest requests, with the bodies of its fetch and XHR calls. It pages as getServerLogs does.",
         leading: &[],
@@ -74,7 +74,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{entries: {id, method, url, type, status, error?, requestBody?, responseBody?}[], nextAfterId, hasMore, dropped, earlier}",
     },
     Tool {
-        id: Id::ListFolder,
+        id: ToolId::ListFolder,
         name: "listWorkspaceDir",
         summary: "One level of a folder of the app's source.",
         leading: &["path?: string"],
@@ -82,7 +82,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{entries: {path, kind, sizeBytes?}[], truncated}",
     },
     Tool {
-        id: Id::ReadFiles,
+        id: ToolId::ReadFiles,
         name: "readWorkspaceFiles",
         summary: "Source files, each up to maxFileChars (at most 8000). Give a nextOffset as offset to read on.",
         leading: &["paths: string[]"],
@@ -90,7 +90,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: FILES,
     },
     Tool {
-        id: Id::Search,
+        id: ToolId::Search,
         name: "searchWorkspace",
         summary: "The source lines that hold a text, in any letter case.",
         leading: &["text: string"],
@@ -98,7 +98,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{lines: string[], truncated}",
     },
     Tool {
-        id: Id::Bootstrap,
+        id: ToolId::Bootstrap,
         name: "getDevSessionBootstrap",
         summary: "The project's guidelines, READMEs and chosen source files.",
         leading: &[],
@@ -112,7 +112,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: FILES,
     },
     Tool {
-        id: Id::ViewerPicture,
+        id: ToolId::ViewerPicture,
         name: "captureViewerScreenshotDataUrl",
         summary: "A picture of the configured element, or else of the largest canvas.",
         leading: &[],
@@ -120,7 +120,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "string",
     },
     Tool {
-        id: Id::PagePicture,
+        id: ToolId::PagePicture,
         name: "capturePageScreenshotDataUrl",
         summary: "A picture of the window.",
         leading: &[],
@@ -128,7 +128,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "string",
     },
     Tool {
-        id: Id::InspectRuntime,
+        id: ToolId::InspectRuntime,
         name: "inspectRuntime",
         summary: "The page's address, the globals that the app has added, and the keys of its storage.",
         leading: &[],
@@ -136,7 +136,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{location, title, globals, localStorageKeys, sessionStorageKeys}",
     },
     Tool {
-        id: Id::InspectDom,
+        id: ToolId::InspectDom,
         name: "inspectDom",
         summary: "The elements that match CSS selectors, in all frames and shadow roots; with no selector, all that can be clicked.",
         leading: &[],
@@ -144,7 +144,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{selectors: {selector, count, nodes}[]} | {title, activeElement, clickableCount, clickables}",
     },
     Tool {
-        id: Id::Find,
+        id: ToolId::Find,
         name: "findElements",
         summary: "The shown elements that a target means. A target is the words on an element, its label, or a CSS selector.",
         leading: &["target: string"],
@@ -152,7 +152,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{tag, id, classes, text, rect, label?, value?, checked?, disabled?}[]",
     },
     Tool {
-        id: Id::ReadText,
+        id: ToolId::ReadText,
         name: "readText",
         summary: "The text or value that a target shows, once it is there; with no target, the whole page's.",
         leading: &["target?: string"],
@@ -160,7 +160,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "string",
     },
     Tool {
-        id: Id::Click,
+        id: ToolId::Click,
         name: "click",
         summary: "Clicks a target with the real mouse, once it is there, and waits for the page to settle. index picks among several. A confirm() is cancelled unless acceptDialog is set.",
         leading: &["target: string"],
@@ -168,7 +168,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{element, matches, dismissedDialogs?, openedWindow?}",
     },
     Tool {
-        id: Id::Type,
+        id: ToolId::Type,
         name: "type",
         summary: "Replaces the text of a field with real input, or picks an option of a list.",
         leading: &["target: string", "text: string"],
@@ -176,7 +176,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{element, matches}",
     },
     Tool {
-        id: Id::Press,
+        id: ToolId::Press,
         name: "press",
         summary: "Presses a key where the focus is, such as Enter, Escape or Shift+Tab.",
         leading: &["key: string"],
@@ -184,7 +184,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "null",
     },
     Tool {
-        id: Id::Navigate,
+        id: ToolId::Navigate,
         name: "navigate",
         summary: "Opens a path of the app; with none, reloads the page.",
         leading: &["path?: string"],
@@ -192,7 +192,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "{url}",
     },
     Tool {
-        id: Id::Sleep,
+        id: ToolId::Sleep,
         name: "sleep",
         summary: "Waits, for at most 30 seconds.",
         leading: &["milliseconds: number"],
@@ -200,7 +200,7 @@ pub static TOOLS: [Tool; 20] = [
         returns: "null",
     },
     Tool {
-        id: Id::AskChatbot,
+        id: ToolId::AskChatbot,
         name: "askChatbot",
         summary: "Finds the page's chatbot, sends it a message, and reads its whole reply.",
         leading: &["text: string"],
@@ -246,12 +246,12 @@ impl Tool {
     }
 
     pub fn changes_the_page(&self) -> bool {
-        matches!(self.id, Id::Click | Id::Type | Id::Press | Id::Navigate | Id::AskChatbot)
+        matches!(self.id, ToolId::Click | ToolId::Type | ToolId::Press | ToolId::Navigate | ToolId::AskChatbot)
     }
 
-    /// Its result is held to a budget of its own, which a script's result must not undercut.
-    pub fn is_budgeted(&self) -> bool {
-        use Id::{Bootstrap, ConsoleLogs, ListFolder, NetworkLog, ReadFiles, Search, ServerLogs};
+    /// Whether the tool limits the size of its result itself, so that it need not be truncated again.
+    pub fn limits_its_result(&self) -> bool {
+        use ToolId::{Bootstrap, ConsoleLogs, ListFolder, NetworkLog, ReadFiles, Search, ServerLogs};
         matches!(self.id, ServerLogs | ConsoleLogs | NetworkLog | ListFolder | ReadFiles | Search | Bootstrap)
     }
 }

@@ -1,4 +1,4 @@
-//! The app's source, read-only. It is opened by capability, so neither `..` nor a link leads out of it.
+//! The app's source, read-only. It is opened through `cap_std`, so neither `..` nor a link leads out of it.
 
 mod error;
 mod policy;
@@ -22,9 +22,9 @@ use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
 /// A file is redacted whole before it is cut, so that no offset splits a secret.
-const LARGEST_FILE: u64 = 4 << 20;
-const LEAST_PER_FILE: usize = 800;
-const SEARCH_LIMIT: Duration = Duration::from_secs(5);
+const MAX_FILE_BYTES: u64 = 4 << 20;
+const MIN_PER_FILE: usize = 800;
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(5);
 
 static PRIVATE_KEY: LazyLock<Regex> =
     crate::pattern!(r"-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----(\s|\\n)*[A-Za-z0-9+/:-]{10}");
@@ -37,7 +37,7 @@ pub struct Workspace {
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Entry {
+pub struct DirEntry {
     pub path: String,
     kind: &'static str,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -46,17 +46,17 @@ pub struct Entry {
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Files {
-    pub files: Vec<File>,
+pub struct FileExcerpts {
+    pub files: Vec<FileExcerpt>,
     pub omitted_paths: Vec<String>,
-    pub errors: Vec<Unread>,
+    pub errors: Vec<ReadFailure>,
     pub total_chars: usize,
     max_total_chars: usize,
 }
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct File {
+pub struct FileExcerpt {
     pub path: String,
     pub kind: &'static str,
     pub content: String,
@@ -67,14 +67,14 @@ pub struct File {
 }
 
 #[derive(Debug, Serialize)]
-pub struct Unread {
+pub struct ReadFailure {
     pub path: String,
     pub error: String,
 }
 
 /// In characters.
 #[derive(Clone, Copy)]
-pub struct Budget {
+pub struct ReadLimits {
     pub offset: usize,
     pub per_file: usize,
     pub total: usize,
@@ -86,15 +86,18 @@ impl Workspace {
         let folder = Dir::open_ambient_dir(path, cap_std::ambient_authority()).map_err(failure)?;
         let mut workspace = Self { path: path.canonicalize().map_err(failure)?, folder, roots: Vec::new() };
         for root in roots {
-            let inside =
-                workspace.inside(root).filter(|root| root.as_os_str().is_empty() || workspace.folder.exists(root));
-            workspace.roots.push(inside.ok_or(format!("the root {root:?} is not in the workspace; correct `roots`"))?);
+            let relative_path = workspace
+                .relative_path(root)
+                .filter(|root| root.as_os_str().is_empty() || workspace.folder.exists(root));
+            workspace
+                .roots
+                .push(relative_path.ok_or(format!("the root {root:?} is not in the workspace; correct `roots`"))?);
         }
         Ok(workspace)
     }
 
-    /// The path from the top, with `..` worked out. Stack traces give both `/src/a.js` and whole paths.
-    fn inside(&self, written: &str) -> Option<PathBuf> {
+    /// The path from the workspace's top, with `..` resolved. Stack traces give both `/src/a.js` and absolute paths.
+    fn relative_path(&self, written: &str) -> Option<PathBuf> {
         let written = PathBuf::from(written.replace('\\', "/"));
         let mut path = PathBuf::new();
         for part in written.strip_prefix(&self.path).unwrap_or(&written).components() {
@@ -112,7 +115,7 @@ impl Workspace {
         Policy::new(&self.folder, &self.path, &self.roots)
     }
 
-    /// The real path behind one that may be seen. Both must be allowed.
+    /// Follows links. The policy must allow both the path and its target.
     fn resolve(&self, path: &Path, is_folder: bool, policy: &mut Policy) -> Result<PathBuf, ReadError> {
         policy.check(path, is_folder)?;
         let real = self.folder.canonicalize(Path::new(".").join(path)).map_err(|error| match error.kind() {
@@ -125,20 +128,20 @@ impl Workspace {
     }
 
     /// One level, folders first.
-    pub fn list(&self, written: &str) -> Result<Vec<Entry>, ReadError> {
-        let path = self.inside(written).ok_or(ReadError::OutsideWorkspace)?;
+    pub fn list(&self, written: &str) -> Result<Vec<DirEntry>, ReadError> {
+        let path = self.relative_path(written).ok_or(ReadError::OutsideWorkspace)?;
         self.entries(&path, &mut self.policy())
     }
 
-    fn entries(&self, path: &Path, policy: &mut Policy) -> Result<Vec<Entry>, ReadError> {
+    fn entries(&self, path: &Path, policy: &mut Policy) -> Result<Vec<DirEntry>, ReadError> {
         let real = self.resolve(path, true, policy)?;
         let mut entries = Vec::new();
         for entry in self.folder.read_dir(&real)?.flatten() {
-            let Ok(facts) = entry.metadata() else { continue };
+            let Ok(metadata) = entry.metadata() else { continue };
             let path = real.strip_prefix(".").unwrap_or(&real).join(entry.file_name());
-            if (facts.is_dir() || facts.is_file()) && policy.check(&path, facts.is_dir()).is_ok() {
-                let (kind, size_bytes) = if facts.is_dir() { ("dir", None) } else { ("file", Some(facts.len())) };
-                entries.push(Entry { path: shown(&path), kind, size_bytes });
+            if (metadata.is_dir() || metadata.is_file()) && policy.check(&path, metadata.is_dir()).is_ok() {
+                let (kind, size_bytes) = if metadata.is_dir() { ("dir", None) } else { ("file", Some(metadata.len())) };
+                entries.push(DirEntry { path: with_slashes(&path), kind, size_bytes });
             }
         }
         entries.sort_by(|one, other| (one.kind, &one.path).cmp(&(other.kind, &other.path)));
@@ -147,10 +150,10 @@ impl Workspace {
 
     fn text(&self, path: &Path, policy: &mut Policy, redactor: &Redactor) -> Result<String, ReadError> {
         let real = self.resolve(path, false, policy)?;
-        if self.folder.metadata(&real).is_ok_and(|facts| facts.len() > LARGEST_FILE) {
+        if self.folder.metadata(&real).is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES) {
             return Err(ReadError::TooLarge);
         }
-        let text = self.start_of(&real)?;
+        let text = self.read_unchecked(&real)?;
         match text {
             _ if text.contains('\0') => Err(ReadError::NotText),
             _ if PRIVATE_KEY.is_match(&text) => Err(ReadError::PrivateKey),
@@ -159,39 +162,42 @@ impl Workspace {
         }
     }
 
-    /// Up to `LARGEST_FILE` bytes, whatever the policy says.
-    fn start_of(&self, path: &Path) -> std::io::Result<String> {
+    /// Up to `MAX_FILE_BYTES` bytes, whatever the policy says.
+    fn read_unchecked(&self, path: &Path) -> std::io::Result<String> {
         // Opening a pipe would wait for ever.
         if !self.folder.metadata(path)?.is_file() {
             return Err(std::io::Error::other("not a file"));
         }
         let mut bytes = Vec::new();
-        self.folder.open(path)?.take(LARGEST_FILE).read_to_end(&mut bytes)?;
+        self.folder.open(path)?.take(MAX_FILE_BYTES).read_to_end(&mut bytes)?;
         Ok(crate::case::decode_lossy(&bytes))
     }
 
-    pub fn read(&self, paths: &[String], budget: Budget, redactor: &Redactor) -> Files {
-        let (mut read, mut policy) = (Files { max_total_chars: budget.total, ..Files::default() }, self.policy());
+    pub fn read(&self, paths: &[String], limits: ReadLimits, redactor: &Redactor) -> FileExcerpts {
+        let (mut read, mut policy) =
+            (FileExcerpts { max_total_chars: limits.total, ..FileExcerpts::default() }, self.policy());
         let mut seen = std::collections::HashSet::new();
         for written in paths {
-            let inside = self.inside(written);
-            let path = inside.as_deref().map_or_else(|| written.clone(), shown);
-            let room = budget.per_file.min(budget.total - read.total_chars);
+            let relative_path = self.relative_path(written);
+            let path = relative_path.as_deref().map_or_else(|| written.clone(), with_slashes);
+            let room = limits.per_file.min(limits.total - read.total_chars);
             if !seen.insert(path.clone()) {
                 continue;
             }
-            if room < LEAST_PER_FILE {
+            if room < MIN_PER_FILE {
                 read.omitted_paths.push(path);
                 continue;
             }
-            match inside.ok_or(ReadError::OutsideWorkspace).and_then(|inside| self.text(&inside, &mut policy, redactor))
+            match relative_path
+                .ok_or(ReadError::OutsideWorkspace)
+                .and_then(|relative_path| self.text(&relative_path, &mut policy, redactor))
             {
                 Ok(text) => {
-                    let content: String = text.chars().skip(budget.offset).take(room).collect();
+                    let content: String = text.chars().skip(limits.offset).take(room).collect();
                     let (size_chars, length) = (text.chars().count(), content.chars().count());
-                    let next_offset = Some(budget.offset.saturating_add(length)).filter(|end| *end < size_chars);
+                    let next_offset = Some(limits.offset.saturating_add(length)).filter(|end| *end < size_chars);
                     read.total_chars += length;
-                    read.files.push(File {
+                    read.files.push(FileExcerpt {
                         kind: kind_of(&path),
                         path,
                         content,
@@ -200,7 +206,7 @@ impl Workspace {
                         next_offset,
                     });
                 }
-                Err(error) => read.errors.push(Unread { path, error: error.to_string() }),
+                Err(error) => read.errors.push(ReadFailure { path, error: error.to_string() }),
             }
         }
         read
@@ -219,20 +225,20 @@ impl Workspace {
         redactor: &Redactor,
     ) -> Result<(Vec<String>, bool), ReadError> {
         let (started, mut policy, words) = (Instant::now(), self.policy(), words.to_lowercase());
-        let mut waiting = self.entries(&self.inside(under).ok_or(ReadError::OutsideWorkspace)?, &mut policy)?;
+        let mut waiting = self.entries(&self.relative_path(under).ok_or(ReadError::OutsideWorkspace)?, &mut policy)?;
         let mut found = Vec::new();
-        while let Some(Entry { path, kind, .. }) = waiting.pop() {
+        while let Some(DirEntry { path, kind, .. }) = waiting.pop() {
             if kind == "dir" {
                 waiting.extend(self.entries(Path::new(&path), &mut policy).unwrap_or_default());
                 continue;
             }
             let text = self.text(Path::new(&path), &mut policy, redactor).unwrap_or_default();
             let lines = (1..).zip(text.lines()).filter(|(_, line)| line.to_lowercase().contains(&words));
-            let worded = |(number, line): (u32, &str)| {
+            let format_match = |(number, line): (u32, &str)| {
                 format!("{path}:{number}: {}", line.trim().chars().take(200).collect::<String>())
             };
-            found.extend(lines.take(most + 1).map(worded));
-            if found.len() > most || started.elapsed() > SEARCH_LIMIT {
+            found.extend(lines.take(most + 1).map(format_match));
+            if found.len() > most || started.elapsed() > SEARCH_TIMEOUT {
                 found.truncate(most);
                 return Ok((found, true));
             }
@@ -241,7 +247,7 @@ impl Workspace {
     }
 }
 
-fn shown(path: &Path) -> String {
+fn with_slashes(path: &Path) -> String {
     path.to_string_lossy().replace('\\', "/")
 }
 

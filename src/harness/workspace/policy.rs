@@ -9,7 +9,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 /// Folders that are not the app's own source.
-pub const ASIDE: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
+pub const FOREIGN_FOLDERS: [&str; 4] = [".git", "node_modules", ".venv", "__pycache__"];
 
 static SECRET_NAME: LazyLock<Regex> = crate::pattern!(
     r"(?ix)^(
@@ -24,7 +24,7 @@ pub struct Policy<'a> {
     /// The workspace's real path.
     base: &'a Path,
     roots: &'a [PathBuf],
-    /// The rules of each folder that has been met. They last for one call, so an edit counts at once.
+    /// The rules of each folder that has been visited. They last for one call, so an edit counts at once.
     rules: HashMap<PathBuf, Gitignore>,
     outer_rules: Vec<Gitignore>,
 }
@@ -41,8 +41,8 @@ impl<'a> Policy<'a> {
             return Err(ReadError::SecretName);
         }
         let root = self.roots.iter().filter(|root| path.starts_with(root)).map(|root| root.iter().count()).max();
-        let is_aside = |name: &String| ASIDE.contains(&name.as_str());
-        if names.iter().skip(root.unwrap_or_default()).any(is_aside) || names.iter().any(|name| name == ".git") {
+        let is_foreign = |name: &String| FOREIGN_FOLDERS.contains(&name.as_str());
+        if names.iter().skip(root.unwrap_or_default()).any(is_foreign) || names.iter().any(|name| name == ".git") {
             return Err(ReadError::NotOwnSource);
         }
         let leads_to_root = is_folder && self.roots.iter().any(|root| root.starts_with(path));
@@ -58,13 +58,14 @@ impl<'a> Policy<'a> {
         if is_ignored { Err(ReadError::GitIgnored) } else { Ok(()) }
     }
 
-    /// The nearest file of rules that speaks of the path decides.
+    /// The nearest `.gitignore` with a rule for the path decides.
     fn is_ignored(&mut self, path: &Path, is_folder: bool) -> bool {
         let whole = self.base.join(path);
         for parent in path.ancestors().skip(1) {
             let rules = self.rules.entry(parent.into()).or_insert_with(|| {
                 let file = parent.join(".gitignore");
-                let is_file = self.folder.metadata(&file).is_ok_and(|facts| facts.is_file() && facts.len() < 1 << 20);
+                let is_file =
+                    self.folder.metadata(&file).is_ok_and(|metadata| metadata.is_file() && metadata.len() < 1 << 20);
                 let bytes = if is_file { self.folder.read(file).unwrap_or_default() } else { Vec::new() };
                 rules_of(&self.base.join(parent), &bytes)
             });
@@ -83,7 +84,7 @@ fn rules_of(folder: &Path, bytes: &[u8]) -> Gitignore {
     // A file system that ignores case would otherwise open `LOCAL.json` for an ignored `local.json`.
     let _ = builder.case_insensitive(!cfg!(target_os = "linux"));
     for line in crate::case::decode_lossy(bytes).lines() {
-        // Git passes over a line that it cannot read, too.
+        // Git skips a line that it cannot read, too.
         let _ = builder.add_line(None, line);
     }
     builder.build().unwrap_or_else(|_| Gitignore::empty())

@@ -7,7 +7,7 @@ use secrecy::SecretString;
 use std::io::Read;
 use std::sync::LazyLock;
 
-const MOST_SECRETS: usize = 200;
+const MAX_SECRETS: usize = 200;
 
 static SECRET_NAME: LazyLock<Regex> =
     crate::pattern!(r"(?i)(SECRET|TOKEN|PASS(WORD|WD|PHRASE)?|KEY|CREDENTIALS?|PAT)(_BASE)?$");
@@ -24,7 +24,7 @@ pub fn secrets_among(variables: impl IntoIterator<Item = (String, String)>) -> V
         };
         (is_telling(&value) && value.len() <= 500 && !value.starts_with(['/', '~'])).then(|| value.into())
     };
-    variables.into_iter().filter_map(secret).take(MOST_SECRETS).collect()
+    variables.into_iter().filter_map(secret).take(MAX_SECRETS).collect()
 }
 
 impl Workspace {

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
 
-const SEARCH_LIMIT: Duration = Duration::from_secs(1);
+const SEARCH_TIMEOUT: Duration = Duration::from_secs(1);
 /// How far from its value the attributes of a cookie may stand, in bytes.
 const NEAR: usize = 300;
 const ATTRIBUTES: &str =
@@ -133,11 +133,11 @@ impl Workspace {
         while let Some(folder) = folders.pop_front() {
             for entry in self.folder.read_dir(&folder).into_iter().flatten().flatten() {
                 let (name, is_folder) = (entry.file_name(), entry.file_type().is_ok_and(|kind| kind.is_dir()));
-                if started.elapsed() > SEARCH_LIMIT {
+                if started.elapsed() > SEARCH_TIMEOUT {
                     return found;
                 } else if !is_folder {
                     found.extend(self.sign_in_at(&folder.join(name)));
-                } else if !super::policy::ASIDE.iter().any(|aside| name == *aside) {
+                } else if !super::policy::FOREIGN_FOLDERS.iter().any(|foreign| name == *foreign) {
                     folders.push_back(folder.join(name));
                 }
             }
@@ -148,12 +148,14 @@ impl Workspace {
     /// The values in the sign-in that a development server would give for this path of an address.
     pub fn sign_in_served_at(&self, address: &str) -> Vec<String> {
         let decoded = percent_encoding::percent_decode_str(address).decode_utf8_lossy();
-        let Some(path) = self.inside(decoded.strip_prefix("/@fs").unwrap_or(&decoded)) else { return Vec::new() };
+        let Some(path) = self.relative_path(decoded.strip_prefix("/@fs").unwrap_or(&decoded)) else {
+            return Vec::new();
+        };
         ["", "public", "static"].iter().flat_map(|top| self.sign_in_at(&Path::new(top).join(&path))).collect()
     }
 
     fn sign_in_at(&self, path: &Path) -> Vec<String> {
-        self.start_of(path).map(|text| values_in(&text)).unwrap_or_default()
+        self.read_unchecked(path).map(|text| values_in(&text)).unwrap_or_default()
     }
 }
 

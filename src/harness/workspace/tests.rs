@@ -2,7 +2,7 @@ use super::*;
 use secrecy::ExposeSecret;
 
 const OUTSIDE: &str = "not readable: it leads out of the workspace";
-const WHOLE: Budget = Budget { offset: 0, per_file: 3000, total: 24_000 };
+const WHOLE: ReadLimits = ReadLimits { offset: 0, per_file: 3000, total: 24_000 };
 
 /// A repository whose folder `app` is the workspace.
 fn workspace(files: &[(&str, &str)], roots: &[&str]) -> (Workspace, tempfile::TempDir) {
@@ -19,7 +19,7 @@ fn workspace(files: &[(&str, &str)], roots: &[&str]) -> (Workspace, tempfile::Te
 
 fn read(workspace: &Workspace, path: &str) -> String {
     let mut read = workspace.read(&[path.into()], WHOLE, &Redactor::default());
-    read.files.pop().map(|file| file.content).or(read.errors.pop().map(|unread| unread.error)).unwrap()
+    read.files.pop().map(|file| file.content).or(read.errors.pop().map(|failure| failure.error)).unwrap()
 }
 
 fn listed(workspace: &Workspace, path: &str) -> Vec<String> {
@@ -111,11 +111,11 @@ fn a_bad_path_costs_no_other_and_an_offset_reaches_the_end() {
     let (workspace, _top) =
         workspace(&[("long.js", &long), ("key.txt", &key), ("a.bin", "ab\0\0c"), ("b.md", "b")], &[]);
     let paths = ["none.js", "key.txt", "a.bin", "long.js", "./long.js", "b.md"].map(String::from);
-    let read = workspace.read(&paths, Budget { total: 3500, ..WHOLE }, &Redactor::default());
-    let errors: Vec<_> = read.errors.iter().map(|unread| &*unread.error).collect();
+    let read = workspace.read(&paths, ReadLimits { total: 3500, ..WHOLE }, &Redactor::default());
+    let errors: Vec<_> = read.errors.iter().map(|failure| &*failure.error).collect();
     assert_eq!(errors, ["not found", "not readable: it holds a private key", "not text"]);
     assert_eq!((read.files.len(), read.files[0].next_offset, &read.omitted_paths[..]), (1, Some(3000), &paths[5..]));
-    let rest = workspace.read(&paths[3..4], Budget { offset: 3000, ..WHOLE }, &Redactor::default());
+    let rest = workspace.read(&paths[3..4], ReadLimits { offset: 3000, ..WHOLE }, &Redactor::default());
     assert_eq!((&*rest.files[0].content, rest.files[0].truncated), ("end", false));
 }
 

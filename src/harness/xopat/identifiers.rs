@@ -8,8 +8,8 @@ use std::sync::LazyLock;
 use url::Url;
 
 const MASK: &str = "[patient data]";
-const MOST_IDENTIFIERS: usize = 5000;
-const LONGEST_IDENTIFIER: usize = 300;
+const MAX_IDENTIFIERS: usize = 5000;
+const MAX_IDENTIFIER_LENGTH: usize = 300;
 /// A shorter one counts only as a whole word.
 const DISTINCT_LENGTH: usize = 6;
 /// Addresses, ids and DICOM names each join the same words in their own way.
@@ -60,12 +60,12 @@ impl Identifiers {
             .chain(paths.iter().flat_map(|path| parts(path)));
         let texts: BTreeSet<_> = all
             .filter(|text| can_identify(text))
-            .map(|text| text.trim().chars().take(LONGEST_IDENTIFIER).collect::<String>())
+            .map(|text| text.trim().chars().take(MAX_IDENTIFIER_LENGTH).collect::<String>())
             .collect();
         if texts.is_subset(&self.texts) {
             return;
         }
-        if self.texts.len() > MOST_IDENTIFIERS {
+        if self.texts.len() > MAX_IDENTIFIERS {
             self.texts.clear();
             self.handles.retain(|key, _| viewers.iter().flatten().any(|name| letters(name) == *key));
         }

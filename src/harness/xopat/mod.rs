@@ -6,7 +6,7 @@ mod rpc;
 mod sandbox;
 
 use super::adapter::{Adapter, AppSandbox, PrivacyFilter, Profile, ServerApi};
-use super::server::{Http, HttpResponse};
+use super::server::{HttpClient, HttpResponse};
 use super::{Error, Harness, Result};
 use crate::browser::Page;
 use futures_util::future::BoxFuture;
@@ -33,7 +33,7 @@ impl Adapter for Xopat {
         &PROFILE
     }
 
-    fn connect(&self, http: &Http, url: &Url, front_page: &HttpResponse) -> Option<Box<dyn ServerApi>> {
+    fn connect(&self, http: &HttpClient, url: &Url, front_page: &HttpResponse) -> Option<Box<dyn ServerApi>> {
         rpc::csrf_token(front_page)?;
         Some(Box::new(rpc::Rpc::new(http.clone(), url.clone())))
     }

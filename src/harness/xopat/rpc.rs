@@ -1,7 +1,7 @@
 //! Calls xOpat's RPC with a session of our own.
 
 use crate::harness::adapter::ServerApi;
-use crate::harness::server::{Http, HttpResponse, fetch, take_entries, visit};
+use crate::harness::server::{HttpClient, HttpResponse, append_entries, fetch, visit};
 use crate::harness::{Error, Result};
 use crate::logbook::{Line, Logbook};
 use futures_util::future::BoxFuture;
@@ -14,7 +14,7 @@ use url::Url;
 static CSRF_TOKEN: LazyLock<Regex> = crate::pattern!(r#"XOPAT_CSRF_TOKEN\s*=\s*["']([^"']*)["']"#);
 
 pub struct Rpc {
-    http: Http,
+    http: HttpClient,
     app: Url,
     session: Mutex<Option<RpcSession>>,
     log_position: Mutex<LogPosition>,
@@ -37,7 +37,7 @@ pub fn csrf_token(front_page: &HttpResponse) -> Option<String> {
 }
 
 impl Rpc {
-    pub fn new(http: Http, app: Url) -> Self {
+    pub fn new(http: HttpClient, app: Url) -> Self {
         Self { http, app, session: Mutex::default(), log_position: Mutex::default() }
     }
 
@@ -90,7 +90,7 @@ impl ServerApi for Rpc {
                 *position = LogPosition { last_id: 0, started_at };
             }
             let answer = self.call("getLogs", json!({ "afterId": position.last_id, "limit": 500 })).await?;
-            take_entries(answer["entries"].as_array().map_or(&[], Vec::as_slice), &mut position.last_id, log);
+            append_entries(answer["entries"].as_array().map_or(&[], Vec::as_slice), &mut position.last_id, log);
             Ok(())
         })
     }

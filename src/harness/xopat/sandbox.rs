@@ -4,7 +4,7 @@ use super::{call, program};
 use crate::browser::{Page, RESPONSIVE};
 use crate::harness::adapter::AppSandbox;
 use crate::harness::manifest::Namespace;
-use crate::harness::script::{COMMON, Ending, NO_LIMIT, Step};
+use crate::harness::script::{COMMON, NO_TIMEOUT, RunningScript, ScriptEnd};
 use crate::harness::{Harness, Result};
 use futures_util::future::{BoxFuture, LocalBoxFuture};
 use serde_json::{Value, json};
@@ -27,17 +27,17 @@ impl AppSandbox for Sandbox {
         harness: &'a Harness,
         page: &'a Page,
         code: &'a str,
-        step: &'a Step<'_>,
-    ) -> LocalBoxFuture<'a, Result<Ending>> {
+        step: &'a RunningScript<'_>,
+    ) -> LocalBoxFuture<'a, Result<ScriptEnd>> {
         Box::pin(run(harness, page, code, step))
     }
 }
 
 async fn ask_for_namespaces(harness: &Harness, request: Value) -> Result<Vec<Namespace>> {
-    call(harness, &harness.guard().await?, FUNCTION, request).await
+    call(harness, &harness.checked_page().await?, FUNCTION, request).await
 }
 
-async fn run(harness: &Harness, page: &Page, code: &str, step: &Step<'_>) -> Result<Ending> {
+async fn run(harness: &Harness, page: &Page, code: &str, step: &RunningScript<'_>) -> Result<ScriptEnd> {
     // Each expectation is sent at once, so that it is not lost when the script is ended.
     let source = format!(
         "const script = (expect) => async () => {{ {code}\n}};\n\
@@ -50,10 +50,10 @@ async fn run(harness: &Harness, page: &Page, code: &str, step: &Step<'_>) -> Res
     let record_expectations = |answer: &Value| {
         answer["value"]["stated"].as_array().into_iter().flatten().for_each(|one| drop(step.expect(one.clone())));
     };
-    match step.within_limits(program.call("run", request, NO_LIMIT)).await {
-        Ok(answer) => Ok(match Ending::from(answer.inspect(record_expectations)?) {
-            Ending::Returned(Some(mut done)) => match done["ending"].take().into() {
-                Ending::Threw(error) => Ending::Threw(explained(error, &withheld)),
+    match step.within_limits(program.call("run", request, NO_TIMEOUT)).await {
+        Ok(answer) => Ok(match ScriptEnd::from(answer.inspect(record_expectations)?) {
+            ScriptEnd::Returned(Some(mut done)) => match done["ending"].take().into() {
+                ScriptEnd::Threw(error) => ScriptEnd::Threw(explained(error, &withheld)),
                 other => other,
             },
             other => other,
@@ -61,7 +61,7 @@ async fn run(harness: &Harness, page: &Page, code: &str, step: &Step<'_>) -> Res
         Err(cut_short) => {
             let abort =
                 async || program.call("run", json!({ "task": "abort" }), RESPONSIVE).await.inspect(record_expectations);
-            harness.regain(page, abort).await;
+            harness.recover_page(page, abort).await;
             Ok(cut_short)
         }
     }

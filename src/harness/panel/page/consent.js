@@ -1,7 +1,7 @@
 // The dialog in which a user grants sensitive namespaces.
 
 import { byId, complain, make } from "./elements.js";
-import { ask, order } from "./host.js";
+import { ask, send } from "./host.js";
 
 /** @typedef {{ name: string, description: string | null, standing: string, isLent: boolean, isPrivateData: boolean }} Namespace */
 
@@ -39,7 +39,7 @@ export function startConsent() {
     const granted = [...list.querySelectorAll("input")]
       .filter((box) => box.checked && !box.disabled)
       .map((box) => box.name);
-    await order("consent", { mode: target === mode ? mode.value : "custom", granted });
+    await send("consent", { mode: target === mode ? mode.value : "custom", granted });
     await draw();
   };
 }

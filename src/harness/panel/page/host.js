@@ -12,8 +12,8 @@ export async function ask(route, body) {
   return text ? JSON.parse(text) : null;
 }
 
-/** Whether it was taken. A refusal is shown. @param {string} route @param {unknown} body */
-export async function order(route, body = null) {
+/** Whether the command was accepted. A refusal is shown. @param {string} route @param {unknown} body */
+export async function send(route, body = null) {
   complain("");
   try {
     await ask(route, body);

@@ -3,7 +3,7 @@
 import { startAppPane } from "./app-pane.js";
 import { startConsent } from "./consent.js";
 import { byId, complain, following } from "./elements.js";
-import { ask, order, repeat } from "./host.js";
+import { ask, send, repeat } from "./host.js";
 import { addEntry, markdown } from "./transcript.js";
 
 /** @type {Record<string, string>} */
@@ -24,41 +24,41 @@ const ticks = {
 const [prompt, composer] = [byId("prompt", HTMLTextAreaElement), byId("composer", HTMLFormElement)];
 const [transcript, scroller, status] = ["transcript", "scroller", "status"].map((id) => byId(id, HTMLElement));
 
-const seen = { revision: 0, number: 0, entries: 0 };
-let board = { isBusy: true, mode: "host", model: /** @type {string | null} */ (null), isEmpty: true };
+const received = { revision: 0, number: 0, entries: 0 };
+let state = { isBusy: true, mode: "host", model: /** @type {string | null} */ (null), isEmpty: true };
 let isSending = false;
 let lastPrompt = "";
 
 function enable() {
-  const isBusy = board.isBusy || isSending;
+  const isBusy = state.isBusy || isSending;
   for (const id of ["setup", "choices", "new", "reload", "run"]) {
     byId(id, HTMLElement).toggleAttribute("disabled", isBusy);
   }
-  byId("stop", HTMLButtonElement).disabled = !board.isBusy;
-  byId("save", HTMLElement).inert = board.isEmpty;
-  document.body.classList.toggle("busy", board.isBusy);
+  byId("stop", HTMLButtonElement).disabled = !state.isBusy;
+  byId("save", HTMLElement).inert = state.isEmpty;
+  document.body.classList.toggle("busy", state.isBusy);
 }
 
 async function refresh() {
-  const next = await ask("board", seen).catch((error) => {
+  const next = await ask("board", received).catch((error) => {
     status.textContent = "chatbot-tester has ended. Start it again, and open its new link.";
-    seen.revision = 0;
+    received.revision = 0;
     throw error;
   });
   following(scroller, () => {
-    if (next.number !== seen.number) {
+    if (next.number !== received.number) {
       transcript.replaceChildren();
-      [seen.entries, mode.value] = [0, next.mode];
+      [received.entries, mode.value] = [0, next.mode];
     }
     for (const entry of next.entries) addEntry(transcript, entry);
     byId("draft", HTMLElement).replaceChildren(...markdown(next.draft));
   });
-  Object.assign(seen, { revision: next.revision, number: next.number, entries: seen.entries + next.entries.length });
-  board = { ...next, isEmpty: seen.entries === 0 };
+  Object.assign(received, { revision: next.revision, number: next.number, entries: received.entries + next.entries.length });
+  state = { ...next, isEmpty: received.entries === 0 };
   const failure = next.failure ? ` ${next.failure.slice(0, 120).replace(/\.$/, "")}.` : "";
   const verdict = next.broken ? ` Expectations that did not hold: ${next.broken}.` : failure;
   status.textContent = next.isBusy ? next.phase || "Working" : (ENDINGS[next.status] ?? "Ready.") + verdict;
-  byId("welcome", HTMLElement).hidden = !board.isEmpty;
+  byId("welcome", HTMLElement).hidden = !state.isEmpty;
   byId("open-consent", HTMLElement).hidden = next.mode !== "scripting" && !hasPatientData;
   enable();
 }
@@ -72,14 +72,14 @@ function chosen() {
 /** @param {SubmitEvent} event */
 async function run(event) {
   event.preventDefault();
-  if (board.isBusy || isSending || !prompt.value.trim()) return;
+  if (state.isBusy || isSending || !prompt.value.trim()) return;
   if (!model.value.trim()) {
     model.focus();
     return complain("Choose a provider and name its model, or set CHATBOT_MODEL.");
   }
   isSending = true;
   enable();
-  if (await order("run", { prompt: prompt.value, ...chosen() })) {
+  if (await send("run", { prompt: prompt.value, ...chosen() })) {
     [lastPrompt, prompt.value, scroller.scrollTop] = [prompt.value, "", scroller.scrollHeight];
   }
   isSending = false;
@@ -87,10 +87,10 @@ async function run(event) {
   prompt.focus();
 }
 
-async function startAnew() {
-  if (board.isBusy) return;
-  const mayClear = board.isEmpty || confirm("Start a new conversation? This one is lost unless you have saved it.");
-  if (!mayClear || !(await order("new", mode.value))) mode.value = board.mode;
+async function startNewConversation() {
+  if (state.isBusy) return;
+  const mayClear = state.isEmpty || confirm("Start a new conversation? This one is lost unless you have saved it.");
+  if (!mayClear || !(await send("new", mode.value))) mode.value = state.mode;
   prompt.focus();
 }
 
@@ -98,8 +98,8 @@ async function startAnew() {
 function onKey(event) {
   if (document.querySelector("dialog[open]") || event.isComposing) return;
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) composer.requestSubmit();
-  else if (event.key === "Escape" && board.isBusy) order("stop");
-  else if (event.code === "KeyN" && event.altKey) startAnew();
+  else if (event.key === "Escape" && state.isBusy) send("stop");
+  else if (event.code === "KeyN" && event.altKey) startNewConversation();
   else if (event.key === "ArrowUp" && event.target === prompt && !prompt.value) prompt.value = lastPrompt;
   else return;
   event.preventDefault();
@@ -129,9 +129,9 @@ function switchTheme() {
 
 composer.onsubmit = run;
 document.onkeydown = onKey;
-mode.onchange = byId("new", HTMLElement).onclick = startAnew;
-byId("stop", HTMLElement).onclick = () => order("stop");
-byId("reload", HTMLElement).onclick = () => order("reload");
+mode.onchange = byId("new", HTMLElement).onclick = startNewConversation;
+byId("stop", HTMLElement).onclick = () => send("stop");
+byId("reload", HTMLElement).onclick = () => send("reload");
 byId("theme", HTMLElement).onclick = switchTheme;
 for (const suggestion of byId("welcome", HTMLElement).querySelectorAll("button")) {
   suggestion.onclick = () => {
@@ -146,7 +146,7 @@ const { providers, models, controls, mostSteps, hasPatientData } = await ask("se
 offerModels(providers, models, controls.model);
 for (const [name, box] of Object.entries(ticks)) box.checked = controls[name];
 [steps.value, steps.max] = [controls.steps, mostSteps];
-const keep = () => order("controls", chosen());
+const keep = () => send("controls", chosen());
 for (const control of [provider, ...Object.values(ticks)]) control.addEventListener("change", keep);
 for (const field of [model, steps]) field.addEventListener("input", keep);
 startAppPane();

@@ -4,7 +4,7 @@ use super::AppServer;
 use super::http::{HttpResponse, get, visit};
 use crate::harness::adapter::{ADAPTERS, Adapter, ServerApi, profiles};
 use crate::harness::{Error, Result};
-use crate::logbook::Portion;
+use crate::logbook::PageLimit;
 use crate::net::is_loopback;
 use regex::Regex;
 use serde_json::Value;
@@ -38,7 +38,7 @@ static STARTUP: LazyLock<Regex> = crate::pattern!(
 static CLIENT_SCRIPT: LazyLock<Regex> = crate::pattern!(r#"["'](/[^"'\s]*@vite/client)["']"#);
 
 /// How a server has shown that it is in development mode.
-pub enum Proof {
+pub enum DevModeEvidence {
     Adapter(&'static dyn Adapter, Box<dyn ServerApi>),
     StatusUrl(Url),
     Endpoint(&'static Framework, Url),
@@ -50,28 +50,28 @@ pub struct Framework {
     name: &'static str,
     path: &'static str,
     /// Many servers answer every address with their front page, so the content must be the framework's own.
-    is_its_answer: fn(&HttpResponse) -> bool,
+    matches_response: fn(&HttpResponse) -> bool,
 }
 
 static FRAMEWORKS: [Framework; 3] = [
     Framework {
         name: "Vite",
         path: "/@vite/client",
-        is_its_answer: |page| page.media_type.contains("javascript") && page.body.contains("createHotContext"),
+        matches_response: |page| page.media_type.contains("javascript") && page.body.contains("createHotContext"),
     },
     Framework {
         name: "Next.js",
         path: "/_next/static/development/_devPagesManifest.json",
-        is_its_answer: |page| serde_json::from_str::<Value>(&page.body).is_ok_and(|json| json["pages"].is_array()),
+        matches_response: |page| serde_json::from_str::<Value>(&page.body).is_ok_and(|json| json["pages"].is_array()),
     },
     Framework {
         name: "webpack-dev-server",
         path: "/webpack-dev-server",
-        is_its_answer: |page| page.body.contains("<h1>Assets Report:</h1>"),
+        matches_response: |page| page.body.contains("<h1>Assets Report:</h1>"),
     },
 ];
 
-impl std::fmt::Display for Proof {
+impl std::fmt::Display for DevModeEvidence {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         match self {
             Self::Adapter(_, api) => formatter.write_str(api.status_name()),
@@ -83,16 +83,16 @@ impl std::fmt::Display for Proof {
 }
 
 impl AppServer {
-    /// A server that can be asked outright is taken at its word, whatever else it serves.
-    pub(super) async fn seek_proof(&self) -> Result<Proof> {
+    /// If the server has a status to ask for, that alone decides.
+    pub(super) async fn find_evidence(&self) -> Result<DevModeEvidence> {
         let front = visit(&self.http, &self.url).await.unwrap_or_default();
         let connect = |adapter: &'static dyn Adapter| {
-            Some(Proof::Adapter(adapter, adapter.connect(&self.http, &self.url, &front)?))
+            Some(DevModeEvidence::Adapter(adapter, adapter.connect(&self.http, &self.url, &front)?))
         };
         let with_status =
-            self.status_url.clone().map(Proof::StatusUrl).or_else(|| ADAPTERS.into_iter().find_map(connect));
-        if let Some(proof) = with_status {
-            return self.confirm(&proof).await.map(|()| proof);
+            self.status_url.clone().map(DevModeEvidence::StatusUrl).or_else(|| ADAPTERS.into_iter().find_map(connect));
+        if let Some(evidence) = with_status {
+            return self.confirm(&evidence).await.map(|()| evidence);
         }
         let named = CLIENT_SCRIPT.captures(&front.body).map(|found| (&FRAMEWORKS[0], found[1].to_owned()));
         let base = self.url.path().split('/').nth(1).filter(|base| !base.is_empty()).map(|base| format!("/{base}"));
@@ -102,39 +102,42 @@ impl AppServer {
             .flat_map(|base| FRAMEWORKS.iter().map(move |framework| (framework, format!("{base}{}", framework.path))));
         let endpoints = named.into_iter().chain(usual).filter_map(|(framework, path)| {
             let url = self.url.join(&path).ok().filter(|url| url.origin() == self.url.origin())?;
-            Some(Proof::Endpoint(framework, url))
+            Some(DevModeEvidence::Endpoint(framework, url))
         });
-        for proof in self.startup_line().map(Proof::Output).into_iter().chain(endpoints).collect::<Vec<_>>() {
-            if self.confirm(&proof).await.is_ok() {
-                return Ok(proof);
+        for evidence in
+            self.startup_line().map(DevModeEvidence::Output).into_iter().chain(endpoints).collect::<Vec<_>>()
+        {
+            if self.confirm(&evidence).await.is_ok() {
+                return Ok(evidence);
             }
         }
         Err(Error::App("none of the known signs of a development server was found".into()))
     }
 
     fn startup_line(&self) -> Option<String> {
-        let says_so =
+        let reports_dev_mode =
             |text: &str| STARTUP.is_match(text) || self.pattern.as_ref().is_some_and(|own| own.is_match(text));
-        let printed = self.log.after(0, &Portion::of(1), |line| {
-            (matches!(&*line.source, "stdout" | "stderr") && says_so(&line.text)).then(|| line.text.trim().to_owned())
+        let printed = self.log.after(0, &PageLimit::of(1), |line| {
+            (matches!(&*line.source, "stdout" | "stderr") && reports_dev_mode(&line.text))
+                .then(|| line.text.trim().to_owned())
         });
         printed.entries.into_iter().next().map(|(_, line)| line).filter(|_| is_loopback(&self.url))
     }
 
     /// The error says what the server answered instead.
-    pub(super) async fn confirm(&self, proof: &Proof) -> Result<()> {
-        let holds = match proof {
-            Proof::Adapter(_, api) => api.status(false).await?["devMode"] == true,
-            Proof::StatusUrl(url) => self.status_at(url).await?["devMode"] == true,
-            Proof::Endpoint(framework, url) => {
-                get(&self.http, url).await.map(|page| page.status.is_success() && (framework.is_its_answer)(&page))?
-            }
-            Proof::Output(_) => match self.process.as_ref().map(|process| process.ending()) {
+    pub(super) async fn confirm(&self, evidence: &DevModeEvidence) -> Result<()> {
+        let holds = match evidence {
+            DevModeEvidence::Adapter(_, api) => api.status(false).await?["devMode"] == true,
+            DevModeEvidence::StatusUrl(url) => self.status_at(url).await?["devMode"] == true,
+            DevModeEvidence::Endpoint(framework, url) => get(&self.http, url)
+                .await
+                .map(|page| page.status.is_success() && (framework.matches_response)(&page))?,
+            DevModeEvidence::Output(_) => match self.process.as_ref().map(|process| process.exit_status()) {
                 Some(None) => true,
                 _ => return Err(Error::App("the server's command has ended".into())),
             },
         };
-        holds.then_some(()).ok_or_else(|| Error::App(format!("{proof} does not confirm it")))
+        holds.then_some(()).ok_or_else(|| Error::App(format!("{evidence} does not confirm it")))
     }
 
     pub(super) async fn status_at(&self, url: &Url) -> Result<Value> {
@@ -149,7 +152,7 @@ mod tests {
     use super::*;
 
     #[test]
-    fn the_known_servers_lines_are_told_from_those_of_production() {
+    fn the_known_servers_lines_are_distinguished_from_those_of_production() {
         assert!(STARTUP.is_match("=> Rails 8.0.1 application starting in development "));
         assert!(STARTUP.is_match("Starting WSGI development server at http://127.0.0.1:8000/"));
         assert!(!STARTUP.is_match("=> Rails 8.0.1 application starting in production"));

@@ -8,28 +8,28 @@ use regex::Regex;
 use std::sync::LazyLock;
 
 /// In characters, for all but the seed and the prompts.
-const USUAL_ROOM: usize = 100_000;
-const LEAST_ROOM: usize = 1000;
+const DEFAULT_CAPACITY: usize = 100_000;
+const MIN_CAPACITY: usize = 1000;
 /// What is kept of an entry that no longer fits whole.
-const STUB: usize = 400;
+const STUB_LENGTH: usize = 400;
 const ENTRIES_WITH_PICTURES: usize = 2;
 const AFTER_FAILURE: &str = "Use only what you were given. Correct the script, or ask the user one short question.";
 
 static ABOUT_PICTURES: LazyLock<Regex> = crate::pattern!(r"(?i)image|multimodal|\bvision\b");
 
-pub struct Window {
-    room: usize,
+pub struct ContextWindow {
+    capacity: usize,
     takes_pictures: bool,
     /// It is random, so that no log line can close it.
     data_tag: String,
-    /// The characters that the last request held within `room`, and whether it held a picture.
+    /// The characters that the last request held within `capacity`, and whether it held a picture.
     sent: (usize, bool),
 }
 
-impl Default for Window {
+impl Default for ContextWindow {
     fn default() -> Self {
         Self {
-            room: USUAL_ROOM,
+            capacity: DEFAULT_CAPACITY,
             takes_pictures: true,
             data_tag: format!("data-{:08x}", fastrand::u32(..)),
             sent: (0, false),
@@ -37,7 +37,7 @@ impl Default for Window {
     }
 }
 
-impl Window {
+impl ContextWindow {
     pub fn data_tag(&self) -> &str {
         &self.data_tag
     }
@@ -48,9 +48,9 @@ impl Window {
         let mut messages: Vec<Message> = Vec::new();
         for entry in entries.iter().rev() {
             let mut fit = |text: &str| {
-                // The newest have three quarters of the room, and stubs of older ones the rest.
-                let most = (self.room * 3 / 4).saturating_sub(used).max(STUB);
-                let text = (used < self.room).then(|| cut(text, most))?;
+                // The newest have three quarters of the capacity, and stubs of older ones the rest.
+                let most = (self.capacity * 3 / 4).saturating_sub(used).max(STUB_LENGTH);
+                let text = (used < self.capacity).then(|| cut(text, most))?;
                 used += text.chars().count();
                 Some(text)
             };
@@ -86,15 +86,15 @@ impl Window {
         messages
     }
 
-    /// After a request was refused for its content. Says what changes, or why nothing can.
+    /// Call it after a request was refused for its content. Returns the notice of what is left out from now on.
     pub fn narrow(&mut self, refusal: &str) -> Result<&'static str> {
         let (size, had_pictures) = self.sent;
-        let halved = size.min(self.room) / 2;
-        if had_pictures && (ABOUT_PICTURES.is_match(refusal) || halved < LEAST_ROOM) {
+        let halved = size.min(self.capacity) / 2;
+        if had_pictures && (ABOUT_PICTURES.is_match(refusal) || halved < MIN_CAPACITY) {
             self.takes_pictures = false;
             Ok("The model refused the pictures, so it is sent none from here on.")
-        } else if halved >= LEAST_ROOM {
-            self.room = halved;
+        } else if halved >= MIN_CAPACITY {
+            self.capacity = halved;
             Ok("The conversation was too long for the model, so it is sent less of the older results.")
         } else {
             Err(Error::Model(format!(
@@ -122,12 +122,12 @@ mod tests {
             };
             let seed = Entry::Seed { title: "Guide".into(), text: "s".repeat(3000) };
             let entries: Vec<_> = [seed].into_iter().chain(drawn.iter().enumerate().map(entry)).collect();
-            let mut window = Window::default();
+            let mut window = ContextWindow::default();
             loop {
                 let messages = window.messages(&entries);
                 prop_assert!(messages.iter().enumerate().all(|(index, message)| message.is_models == (index % 2 == 1)));
                 let all: String = messages.iter().map(|message| &*message.text).collect();
-                prop_assert!(all.contains(&"s".repeat(3000)) && all.matches('§').count() <= window.room + STUB);
+                prop_assert!(all.contains(&"s".repeat(3000)) && all.matches('§').count() <= window.capacity + STUB_LENGTH);
                 prop_assert_eq!(all.matches("prompt ").count(), drawn.iter().filter(|(kind, _)| *kind == 0).count());
                 if window.narrow("too long").is_err() {
                     break;

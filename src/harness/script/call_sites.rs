@@ -9,44 +9,45 @@ use oxc_span::GetSpan;
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-pub struct Site {
+pub struct CallSite {
     /// Where the word `expect` ends.
     pub name_end: u32,
-    /// As it is written, if it is no plain string.
+    /// The source text of the description, unless that is a string literal.
     pub description: String,
-    /// It is `expect(false, …)` or stands in a `catch`, so a sound app passes it by.
-    is_for_faults: bool,
+    /// It is `expect(false, …)` or stands in a `catch`, so it is not reached when the app works.
+    is_failure_path: bool,
     /// The sites in the other branches of each `if` or `switch` around it.
     alternatives: Vec<Range<usize>>,
 }
 
 /// A script that has an `expect` of its own has no sites.
-pub fn find(program: &Program) -> Vec<Site> {
-    let mut finder = Finder { source: program.source_text, sites: Vec::new(), in_catch: false, is_shadowed: false };
+pub fn find(program: &Program) -> Vec<CallSite> {
+    let mut finder =
+        CallSiteFinder { source: program.source_text, sites: Vec::new(), in_catch: false, is_shadowed: false };
     finder.visit_program(program);
     if finder.is_shadowed { Vec::new() } else { finder.sites }
 }
 
 pub fn unreached<'a>(
-    sites: &'a [Site],
+    sites: &'a [CallSite],
     reached: &'a BTreeSet<usize>,
     has_returned: bool,
-) -> impl Iterator<Item = &'a Site> {
-    let is_missed = move |(number, site): &(usize, &Site)| {
+) -> impl Iterator<Item = &'a CallSite> {
+    let is_missed = move |(number, site): &(usize, &CallSite)| {
         let took_another = site.alternatives.iter().any(|others| reached.range(others.clone()).next().is_some());
-        !(reached.contains(number) || took_another || (site.is_for_faults && has_returned))
+        !(reached.contains(number) || took_another || (site.is_failure_path && has_returned))
     };
     sites.iter().enumerate().filter(is_missed).map(|(_, site)| site)
 }
 
-struct Finder<'a> {
+struct CallSiteFinder<'a> {
     source: &'a str,
-    sites: Vec<Site>,
+    sites: Vec<CallSite>,
     in_catch: bool,
     is_shadowed: bool,
 }
 
-impl Finder<'_> {
+impl CallSiteFinder<'_> {
     fn branches<T>(&mut self, branches: impl IntoIterator<Item = T>, visit: impl Fn(&mut Self, T)) {
         let (first, mut own) = (self.sites.len(), Vec::new());
         for branch in branches {
@@ -63,7 +64,7 @@ impl Finder<'_> {
     }
 }
 
-impl<'a> Visit<'a> for Finder<'_> {
+impl<'a> Visit<'a> for CallSiteFinder<'_> {
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
         if it.callee.is_specific_id("expect") {
             let description = match it.arguments.get(1) {
@@ -72,10 +73,10 @@ impl<'a> Visit<'a> for Finder<'_> {
                 None => it.span.source_text(self.source),
             };
             let is_false = matches!(it.arguments.first(), Some(Argument::BooleanLiteral(flag)) if !flag.value);
-            self.sites.push(Site {
+            self.sites.push(CallSite {
                 name_end: it.callee.span().end,
                 description: description.into(),
-                is_for_faults: is_false || self.in_catch,
+                is_failure_path: is_false || self.in_catch,
                 alternatives: Vec::new(),
             });
         }

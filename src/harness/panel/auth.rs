@@ -8,7 +8,7 @@ use std::sync::{Mutex, PoisonError};
 
 const COOKIE: &str = "chatbot-tester";
 
-pub struct Door {
+pub struct PanelAuth {
     /// A browser sends a host's cookies to all its ports, and so to the app too, unless their path is one that it cannot guess.
     pub path: String,
     session: String,
@@ -16,14 +16,14 @@ pub struct Door {
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Admission {
+pub enum AuthOutcome {
     Refused,
     /// The token is spent. The browser is to be given this cookie.
-    New(String),
-    Known,
+    NewSession(String),
+    ExistingSession,
 }
 
-impl Door {
+impl PanelAuth {
     pub fn new() -> Result<Self, getrandom::Error> {
         Ok(Self { path: format!("/{}", random()?), session: random()?, token: random()?.into() })
     }
@@ -33,27 +33,30 @@ impl Door {
         format!("/?token={}", self.token.lock().unwrap_or_else(PoisonError::into_inner))
     }
 
-    pub fn admit(&self, uri: &Uri, headers: &HeaderMap) -> Admission {
+    pub fn authenticate(&self, uri: &Uri, headers: &HeaderMap) -> AuthOutcome {
         let host = header(headers, "host").unwrap_or_default();
         // Any other name could be an attacker's that resolves to loopback. Any port will do, since it may be forwarded.
         let is_own_host = matches!(host.rsplit_once(':').map_or(host, |(name, _)| name), "127.0.0.1" | "localhost");
         if !is_own_host || headers.get("origin").is_some_and(|origin| *origin != format!("http://{host}")) {
-            return Admission::Refused;
+            return AuthOutcome::Refused;
         }
         if let Some(given) = uri.query().and_then(|query| query.strip_prefix("token=")) {
             let mut token = self.token.lock().unwrap_or_else(PoisonError::into_inner);
-            let Some(next) = random().ok().filter(|_| is_same(given, &token)) else { return Admission::Refused };
+            let Some(next) = random().ok().filter(|_| constant_time_eq(given, &token)) else {
+                return AuthOutcome::Refused;
+            };
             *token = next;
-            return Admission::New(format!(
+            return AuthOutcome::NewSession(format!(
                 "{COOKIE}={}; Path={}/; HttpOnly; SameSite=Strict",
                 self.session, self.path
             ));
         }
         let cookies =
             header(headers, "cookie").unwrap_or_default().split(';').filter_map(|pair| pair.trim().split_once('='));
-        let has_session = cookies.filter(|(name, _)| *name == COOKIE).any(|(_, value)| is_same(value, &self.session));
+        let has_session =
+            cookies.filter(|(name, _)| *name == COOKIE).any(|(_, value)| constant_time_eq(value, &self.session));
         let is_own_page = matches!(header(headers, "sec-fetch-site"), None | Some("same-origin" | "none"));
-        if has_session && is_own_page { Admission::Known } else { Admission::Refused }
+        if has_session && is_own_page { AuthOutcome::ExistingSession } else { AuthOutcome::Refused }
     }
 }
 
@@ -63,8 +66,8 @@ fn random() -> Result<String, getrandom::Error> {
     Ok(base64::engine::general_purpose::URL_SAFE_NO_PAD.encode(bytes))
 }
 
-/// The time that it takes tells nothing of the secret.
-fn is_same(given: &str, secret: &str) -> bool {
+/// Compares digests, so that the time taken reveals nothing of the secret.
+fn constant_time_eq(given: &str, secret: &str) -> bool {
     Sha256::digest(given) == Sha256::digest(secret)
 }
 
@@ -72,32 +75,32 @@ fn is_same(given: &str, secret: &str) -> bool {
 mod tests {
     use super::*;
 
-    fn admit(door: &Door, uri: &str, headers: &[(&'static str, &str)]) -> Admission {
+    fn authenticate(auth: &PanelAuth, uri: &str, headers: &[(&'static str, &str)]) -> AuthOutcome {
         let mut map = HeaderMap::new();
         for (name, value) in [("host", "127.0.0.1:7")].iter().chain(headers) {
             map.insert(*name, value.parse().unwrap());
         }
-        door.admit(&uri.parse().unwrap(), &map)
+        auth.authenticate(&uri.parse().unwrap(), &map)
     }
 
     #[test]
     fn a_token_works_once_and_its_cookie_only_from_the_panels_own_page() {
-        let door = Door::new().unwrap();
-        let link = door.link();
-        assert_eq!(admit(&door, &link, &[("host", "rebound.example:7")]), Admission::Refused);
-        let Admission::New(cookie) = admit(&door, &link, &[]) else { panic!("the token was refused") };
+        let auth = PanelAuth::new().unwrap();
+        let link = auth.link();
+        assert_eq!(authenticate(&auth, &link, &[("host", "rebound.example:7")]), AuthOutcome::Refused);
+        let AuthOutcome::NewSession(cookie) = authenticate(&auth, &link, &[]) else { panic!("the token was refused") };
         let cookie = ("cookie", cookie.split(';').next().unwrap());
-        assert_eq!(admit(&door, &link, &[]), Admission::Refused);
-        assert_eq!(admit(&door, "/", &[cookie, ("origin", "http://127.0.0.1:7")]), Admission::Known);
-        let strangers = [
+        assert_eq!(authenticate(&auth, &link, &[]), AuthOutcome::Refused);
+        assert_eq!(authenticate(&auth, "/", &[cookie, ("origin", "http://127.0.0.1:7")]), AuthOutcome::ExistingSession);
+        let foreign_headers = [
             ("cookie", "chatbot-tester=guess"),
             ("origin", "http://127.0.0.1:8"),
             ("origin", "null"),
             ("sec-fetch-site", "same-site"),
             ("host", "localhost.example:7"),
         ];
-        for stranger in strangers {
-            assert_eq!(admit(&door, "/", &[cookie, stranger]), Admission::Refused, "{stranger:?}");
+        for header in foreign_headers {
+            assert_eq!(authenticate(&auth, "/", &[cookie, header]), AuthOutcome::Refused, "{header:?}");
         }
     }
 }
