@@ -23,6 +23,12 @@ function runInPage(bind, { origin, helpers }) {
     return id;
   };
 
+  const take = () => {
+    const call = state.calls[state.taken];
+    delete state.calls[state.taken++];
+    return call;
+  };
+
   /** An element is passed as a selector, by a mark that it bears for the time of the call. */
   const MARK = "data-chatbot-tester";
   /** @param {string} name */
@@ -95,9 +101,13 @@ function runInPage(bind, { origin, helpers }) {
       settle?.(answer);
       if (answer) delete waiting[answer.id];
       while (state.taken === state.posted) await new Promise((wake) => (state.wake = wake));
-      const call = state.calls[state.taken];
-      delete state.calls[state.taken++];
-      return call;
+      const call = take();
+      if (call.name !== "expect") return call;
+      // Expectations need no answer, so all that wait leave together. A loop may state thousands.
+      /** @type {any} */
+      const batch = { __proto__: null, 0: call.values };
+      for (let index = 1; state.calls[state.taken]?.name === "expect"; index += 1) batch[index] = take().values;
+      return { __proto__: null, id: call.id, name: "expect", values: batch };
     },
     abort: () => stop.abort(),
   };

@@ -82,7 +82,12 @@ async fn serve(runner: &Object, step: &RunningScript<'_>) -> browser::Result<Scr
         let (id, values) = (call["id"].take(), call["values"].take());
         let result = match (call["name"].as_str().unwrap_or_default(), values) {
             ("end", ending) => return Ok(ending.into()),
-            ("expect", expectation) => step.expect(expectation),
+            ("expect", batch) => {
+                // The batch is an object with numbered keys, because the page may have altered the methods of arrays.
+                let expectations = (0..).map_while(|index: usize| batch.get(index.to_string()));
+                expectations.for_each(|expectation| drop(step.expect(expectation.clone())));
+                Ok(Value::Null)
+            }
             (name, values) => match tools::named(name) {
                 Some(tool) => step.use_tool(tool, values).await,
                 None => Err(Error::Script(format!("there is no helper {name}"))),
