@@ -1,4 +1,4 @@
-//! The helpers that work the page and read the workspace.
+//! The helpers that act on the page.
 
 use crate::support::*;
 use base64::Engine;
@@ -18,7 +18,6 @@ fn input_is_real_and_reaches_frames_and_shadow_roots() {
     let scripts = [
         "await type('Name', 'Ada'); events.length = 0; await press('Enter'); await click('Framed'); await click('Hidden'); await type('Size', 'L'); return events;",
         "return [await inspectDom({ selector: 'button' }), inspectDom().clickableCount, inspectRuntime().globals, await getServerStatus()];",
-        "await click('Pay')",
     ];
     let run = App::new(body, script).run(&scripts.map(host), &[]);
     assert_eq!(run.returned(0), json!(["Enter true Ada", "framed true", "hidden", "large"]));
@@ -27,7 +26,6 @@ fn input_is_real_and_reaches_frames_and_shadow_roots() {
         [&seen[0]["selectors"][0]["count"], &seen[1], &seen[2], &seen[3]["version"]],
         [&json!(3), &json!(5), &json!(["events"]), &json!("7.1")]
     );
-    assert_holds(run.scripts("text")[2], &["\"Pay\" is disabled"]);
 }
 
 #[test]
@@ -63,35 +61,16 @@ fn the_apps_chatbot_is_asked_and_its_whole_reply_read() {
 }
 
 #[test]
-fn neither_a_link_nor_dots_lead_out_of_the_workspace_and_good_paths_are_still_read() {
-    let script = "const paths = ['../outside.txt', 'src/../../outside.txt', 'src/link.txt', 'src/up/outside.txt', '.env', 'built.js', 'src/a.js'];\n\
-        const { files, errors } = await readWorkspaceFiles(paths, { offset: 4 });\n\
-        return [files.map((file) => file.content), errors.length, (await listWorkspaceDir('src')).entries, (await searchWorkspace('private')).lines];";
-    let model = Model::saying(&[host(script), host("await listWorkspaceDir('src/up')")]);
-    let tester = ["outside.txt", "app/.env", "app/built.js"]
-        .iter()
-        .fold(model.tester(), |tester, name| tester.file(name, "very private"));
-    let tester = tester.file("app/.gitignore", "built.js").file("app/src/a.js", "let total;");
-    std::os::unix::fs::symlink(tester.path().join("outside.txt"), tester.path().join("app/src/link.txt")).unwrap();
-    std::os::unix::fs::symlink("../..", tester.path().join("app/src/up")).unwrap();
-    let run = App::new("", "").start(tester, &["--workspace", "app", "--settings", "chatbot-tester.toml"]).finish();
-    assert_eq!(run.returned(0), json!([["total;"], 6, [{ "path": "src/a.js", "kind": "file", "sizeBytes": 10 }], []]));
-    assert_holds(run.scripts("text")[1], &["leads out of the workspace"]);
-}
-
-#[test]
-fn dates_dialogs_and_new_windows_are_worked_and_told() {
-    let body = "<input type=date aria-label=Due oninput='window.due = this.value'><button onclick='window.answer = confirm(`Sure?`)'>Delete</button><a href=/help target=_blank>Help</a>";
-    let script = "await type('Due', '2026-03-05'); const refused = [(await click('Delete')).dismissedDialogs, answer];\n\
-        await click('Delete', { acceptDialog: true }); return [due, refused, answer, (await click('Help')).openedWindow.includes('/help')];";
-    assert_eq!(
-        App::new(body, "").run(&[host(script)], &[]).returned(0),
-        json!(["2026-03-05", [["Sure?"], false], true, true])
-    );
-}
-
-#[test]
-fn the_leave_to_accept_a_dialog_ends_with_a_call_that_fails() {
-    let script = "try { await click('Pay', { acceptDialog: true }); } catch { return confirm('Sure?'); }";
-    assert_eq!(App::new("<button disabled>Pay</button>", "").run(&[host(script)], &[]).returned(0), json!(false));
+fn helpers_fill_dates_answer_dialogs_and_report_new_windows() {
+    let body = "<input type=date aria-label=Due oninput='window.due = this.value'><button disabled>Pay</button>\
+        <button onclick='window.answer = confirm(`Sure?`)'>Delete</button><a href=/help target=_blank>Help</a>";
+    let scripts = [
+        "try { await click('Pay', { acceptDialog: true }); } catch (error) { return [error.message, confirm('Sure?')]; }",
+        "await type('Due', '2026-03-05'); const refused = [(await click('Delete')).dismissedDialogs, answer];\n\
+         await click('Delete', { acceptDialog: true }); return [due, refused, answer, (await click('Help')).openedWindow.includes('/help')];",
+    ];
+    let run = App::new(body, "").run(&scripts.map(host), &[]);
+    assert_holds(run.returned(0)[0].as_str().unwrap(), &["\"Pay\" is disabled"]);
+    assert_eq!(run.returned(0)[1], false, "a click that failed left dialogs accepted");
+    assert_eq!(run.returned(1), json!(["2026-03-05", [["Sure?"], false], true, true]));
 }

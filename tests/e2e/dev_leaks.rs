@@ -36,6 +36,7 @@ fn a_model_gets_a_saved_sign_in_neither_from_the_workspace_nor_from_the_server()
          return [files, errors.map((one) => one.error), (await searchWorkspace('visit')).lines];",
         "return [...await (await fetch('/fixtures/anna?raw')).text()].join(' ');",
         "return [await (await fetch('/assets/copy')).json(), await getNetworkLog(), await getDevSessionBootstrap()];",
+        "await listWorkspaceDir('..')",
     ];
     let model = Model::saying(&scripts.map(host));
     let run = app.start(with_sign_ins(model.tester()), &[]).finish();
@@ -43,6 +44,7 @@ fn a_model_gets_a_saved_sign_in_neither_from_the_workspace_nor_from_the_server()
     assert_eq!(run.returned(0), json!([[], refusals, ["notes/plain.txt:1: visit is our cookie"]]));
     assert_holds(run.scripts("text")[1], &["The result is withheld"]);
     assert_eq!(run.returned(2)[0]["cookies"][0]["value"], "[redacted]");
+    assert_holds(run.scripts("text")[3], &["leads out of the workspace"]);
     assert_lacks(&format!("{}{}{}", model.calls()[3].body, run.result, run.stderr), &[COOKIE]);
 }
 

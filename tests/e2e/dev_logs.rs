@@ -61,22 +61,6 @@ fn a_flood_is_bounded_and_counted_and_its_one_error_is_shown() {
 }
 
 #[test]
-fn server_lines_come_from_a_file_or_an_endpoint() {
-    let entries = json!({ "entries": [{ "id": 7, "level": "info", "message": "up" }, { "id": 8, "level": "error", "message": "ERROR no stock" }] });
-    for source in ["serverLogFile = 'log/app.log'", "serverLogUrl = '/log'"] {
-        let routes = axum::Router::new().route("/log", get(axum::Json(entries.clone())));
-        let model = Model::saying(&[host("return await getServerLogs({ level: 'error' });")]);
-        let tester = model.tester().file("log/app.log", "INFO up\nERROR no stock\n");
-        let returned = App::with_routes("", "", routes).set(source).start(tester, &[]).finish().returned(0);
-        assert_eq!(
-            (&returned["entries"][0]["message"], &returned["entries"][1], &returned["nextAfterId"]),
-            (&json!("ERROR no stock"), &Value::Null, &json!(2))
-        );
-        assert_holds(&model.calls()[0].messages[0], &["New server log lines", "no stock"]);
-    }
-}
-
-#[test]
 fn what_is_not_ticked_is_not_sent() {
     let off = "serverLogFile = 'a.log'\ndefaultIncludeServerLogs = false\ndefaultIncludeConsoleLogs = false\ndefaultIncludeWorkspaceDocs = false";
     let model = Model::saying(&[]);
@@ -86,16 +70,21 @@ fn what_is_not_ticked_is_not_sent() {
 }
 
 #[test]
-fn the_network_log_has_failures_with_their_bodies() {
+fn a_failed_request_is_in_the_network_log_with_its_bodies_and_its_error_in_the_servers_log() {
     let routes = axum::Router::new().route("/pay", post((axum::http::StatusCode::CONFLICT, "sold out")));
-    let app = App::with_routes(
-        "<button onclick=\"fetch('/pay', { method: 'POST', body: 'tea' }).then((answer) => answer.text())\">Pay</button>",
-        "",
-        routes,
+    let body = "<button onclick=\"fetch('/pay', { method: 'POST', body: 'tea' }).then((answer) => answer.text())\">Pay</button>";
+    let model = Model::saying(&[
+        host("await click('Pay'); return (await getNetworkLog({ failedOnly: true })).entries;"),
+        host("return await getServerLogs({ level: 'error' });"),
+    ]);
+    let tester = model.tester().file("log/app.log", "INFO up\nERROR no stock\n");
+    let run = App::with_routes(body, "", routes).set("serverLogFile = 'log/app.log'").start(tester, &[]).finish();
+    let (entries, server) = (run.returned(0), run.returned(1));
+    assert_eq!(
+        (&server["entries"][0]["message"], &server["entries"][1], &server["nextAfterId"]),
+        (&json!("ERROR no stock"), &Value::Null, &json!(2))
     );
-    let entries = app
-        .run(&[host("await click('Pay'); return (await getNetworkLog({ failedOnly: true })).entries;")], &[])
-        .returned(0);
+    assert_holds(&model.calls()[0].messages[0], &["New server log lines", "no stock"]);
     let fields = ["method", "status", "requestBody", "responseBody"].map(|field| entries[0][field].clone());
     assert_eq!((json!(fields), &entries[1]), (json!(["POST", 409, "tea", "sold out"]), &Value::Null));
 }

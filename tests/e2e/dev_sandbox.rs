@@ -22,6 +22,16 @@ fn shop(settings: &str) -> App {
     App::new("", script).set(&format!("{settings}{NAMESPACES}"))
 }
 
+fn with_source(model: &Model) -> Tester {
+    model.tester().file("README.md", "Margins are thin.").file("src/main.js", "let margin;")
+}
+
+/// Whether the model was sent each of those two files.
+fn was_sent_source(model: &Model) -> [bool; 2] {
+    let sent = model.calls()[0].body.to_string();
+    [sent.contains("Margins are thin."), sent.contains("let margin;")]
+}
+
 #[test]
 fn a_script_has_no_dom_no_network_and_nothing_that_was_not_granted() {
     let app = shop("");
@@ -37,7 +47,9 @@ fn a_script_has_no_dom_no_network_and_nothing_that_was_not_granted() {
         host("cart.wipe()"),
         "```js\nreturn await cart.size();\n```".into(),
     ];
-    let run = app.run(&replies, &SCRIPTING);
+    let model = Model::saying(&replies);
+    let run = app.start(with_source(&model), &SCRIPTING).finish();
+    assert_eq!(was_sent_source(&model), [false; 2]);
     assert_eq!(run.scripts("status"), ["returned", "threw", "threw", "threw", "threw", "threw", "refused", "returned"]);
     assert_eq!((run.returned(0), run.returned(7), app.site.heard()), (json!([]), json!(2), vec![]));
     assert_holds(
@@ -67,14 +79,10 @@ fn loops_and_huge_allocations_end_the_script_and_not_the_conversation() {
 }
 
 #[test]
-fn the_seed_holds_source_only_when_the_workspace_is_granted() {
-    for (flags, is_sent) in [(&[][..], false), (&["--grant", "workspace"], true)] {
-        let model = Model::saying(&[]);
-        let tester = model.tester().file("README.md", "Margins are thin.").file("src/main.js", "let margin;");
-        shop("").start(tester, &[&SCRIPTING[..], flags].concat()).finish();
-        let sent = model.calls()[0].body.to_string();
-        assert_eq!([sent.contains("Margins are thin."), sent.contains("let margin;")], [is_sent; 2]);
-    }
+fn the_model_is_sent_source_once_the_workspace_is_granted() {
+    let model = Model::saying(&[]);
+    shop("").start(with_source(&model), &["--mode", "scripting", "--grant", "workspace"]).finish();
+    assert_eq!(was_sent_source(&model), [true; 2]);
 }
 
 fn stored(state: &Path) -> Vec<String> {

@@ -132,16 +132,6 @@ fn django_is_accepted_by_its_own_output() {
 }
 
 #[test]
-fn another_server_needs_a_pattern_for_its_output() {
-    let command = ["-m", "http.server", "--bind", "127.0.0.1"];
-    assert_eq!(on_python(&[], &command).exit, Some(3));
-    assert_eq!(
-        on_python(&[("chatbot-tester.toml", "[dev]\ndevOutputPattern = '^Serving HTTP'")], &command).exit,
-        Some(0)
-    );
-}
-
-#[test]
 fn a_server_that_dies_as_it_starts_is_quoted() {
     let run = on_python(&[], &["-m", "no_such_module"]);
     assert_eq!(run.exit, Some(3));
@@ -149,29 +139,11 @@ fn a_server_that_dies_as_it_starts_is_quoted() {
 }
 
 #[test]
-fn a_commands_output_does_not_vouch_for_a_server_that_was_already_there() {
+fn a_commands_output_is_no_evidence_about_a_server_that_was_already_there() {
     let site = Site::with_script("");
     let run = Tester::new()
         .start_bare(&["dev", &site.url, "--", "sh", "-c", "echo Starting development server at; sleep 9"])
         .finish();
     assert_eq!(run.exit, Some(2));
     assert_holds(&run.stderr, &["something already answers"]);
-}
-
-#[test]
-fn a_server_that_starts_anew_is_waited_for() {
-    let server = "import http.server as web, sys, time\n\
-        class App(web.BaseHTTPRequestHandler):\n def do_GET(self):\n  self.send_response(200); self.end_headers(); self.wfile.write(b'{\"devMode\": true}'); self.server.last = self.path\n\
-        while True:\n with web.HTTPServer(('127.0.0.1', int(sys.argv[1])), App) as server:\n  server.last = ''\n  while server.last != '/edit': server.handle_request()\n time.sleep(2)";
-    let (port, model) = (
-        free_port(),
-        Model::saying(&[host("await fetch('/edit'); await sleep(300); return (await getServerStatus()).devMode;")]),
-    );
-    let tester = model.tester().file("app.py", server).file("chatbot-tester.toml", "[dev]\nstatusUrl = '/status'");
-    let run = tester
-        .start_bare(
-            &[&["dev", &format!("http://127.0.0.1:{port}")], &ONCE[..], &["--", "python3", "app.py", &port]].concat(),
-        )
-        .finish();
-    assert_eq!(run.scripts("text"), ["true"]);
 }

@@ -16,6 +16,7 @@ fn each_vendors_stream_drives_a_run() {
         });
         let run = app.start(model.tester(), &[]).finish();
         assert_eq!((run.exit, &run.result["report"]), (Some(1), &json!("It is 42.")), "{wire:?}");
+        assert_eq!(run.result["failures"], json!(["No expect was reached, so nothing was checked"]));
     }
 }
 
@@ -83,23 +84,21 @@ fn an_interrupt_ends_the_model_call_or_the_script_and_the_conversation_is_still_
 }
 
 #[test]
-fn a_huge_table_is_capped_at_each_of_fifteen_steps_and_the_seed_and_the_prompt_stay() {
+fn a_huge_table_is_truncated_however_it_is_read() {
     let table = "document.body.innerHTML = `<table>${'<tr><td>a row of the table<td><button>Edit</button>'.repeat(10000)}</table>`;";
     let scripts = ["document.body.innerHTML", "[...document.querySelectorAll('tr')]", "await readText()"];
-    let model = Model::saying(&scripts.map(host).iter().cycle().take(15).cloned().collect::<Vec<_>>());
+    let model = Model::saying(&scripts.map(host));
     let tester = model.tester().file("AGENTS.md", "Prices are in cents.");
-    let run = App::new("", table).set("maxAutomationSteps = 15").start(tester, &[]).finish();
-    assert_eq!(run.scripts("status"), ["returned"; 15]);
+    let run = App::new("", table).start(tester, &[]).finish();
+    assert_eq!(run.scripts("status"), ["returned"; 3]);
     for text in run.scripts("text") {
         assert!(text.len() < 8100 && text.contains(" more ") && text.contains("a row of the table"), "{text}");
     }
-    let last = model.calls().pop().unwrap();
-    assert!(last.messages.concat().len() < 110_000);
-    assert_holds(&last.messages[0], &["Prices are in cents.", "Test the app."]);
+    assert_holds(&model.calls()[3].messages[0], &["Prices are in cents.", "Test the app."]);
 }
 
 #[test]
-fn a_model_with_a_small_context_and_no_eyes_is_sent_less() {
+fn a_model_with_a_small_context_and_no_vision_is_sent_less() {
     let model = Model::new(Wire::Ollama, |call| match call.messages.len() {
         _ if call.has_picture => Say::Error(400, "This model does not support image input"),
         _ if call.messages.concat().len() > 9000 => Say::Error(400, "The request exceeds the context size"),
@@ -127,7 +126,7 @@ fn json_with_no_file_is_all_that_is_printed() {
 }
 
 #[test]
-fn wrong_usage_is_told_before_anything_starts() {
+fn wrong_usage_is_reported_before_anything_starts() {
     let empty = r#"{"format_version": 1, "mode": "host", "entries": []}"#;
     let cases: [(&[&str], &str); 6] = [
         (&["--prompt", "Look."], "set CHATBOT_MODEL"),
@@ -144,23 +143,6 @@ fn wrong_usage_is_told_before_anything_starts() {
         assert_eq!(run.exit, Some(2), "{flags:?}");
         assert_holds(&run.stderr, &[problem]);
     }
-}
-
-#[test]
-fn a_replay_fails_when_a_loop_finds_nothing_to_check_and_follows_a_return_to_the_app() {
-    let elsewhere = Site::with_script("");
-    let app = |rows: &str| App::new(&format!("<a href={}>Away</a>{rows}", elsewhere.url), "");
-    let each_row =
-        "document.querySelectorAll('p').forEach(async (row) => expect(await readText(row) > 0, 'a row has a price'));";
-    let saved = app("<p>1<p>2")
-        .run(&["await click('Away'); await sleep(5000);", "1", each_row].map(host), &[])
-        .result
-        .to_string();
-    assert_holds(&app("<p>3").replay(&saved).stdout, &["Steps: 3. Expectations that held: 1 of 1."]);
-    assert_eq!(
-        app("").replay(&saved).result["failures"],
-        json!(["Step 3 ended before it could check: a row has a price"])
-    );
 }
 
 #[test]

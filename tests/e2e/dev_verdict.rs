@@ -27,12 +27,9 @@ fn a_crash_before_an_expect_fails_the_run_and_its_replay_until_it_is_fixed() {
 }
 
 #[test]
-fn a_run_or_a_replay_that_checks_nothing_fails() {
-    let app = App::new("", "");
-    let run = app.run(&[host("return document.title;")], &[]);
-    for run in [app.replay(&run.result.to_string()), run] {
-        assert_eq!(failures(&run), ["No expect was reached, so nothing was checked"]);
-    }
+fn a_replay_that_checks_nothing_fails() {
+    let run = App::new("", "").replay(&conversation(&[("returned", "return document.title;")]));
+    assert_eq!(failures(&run), ["No expect was reached, so nothing was checked"]);
 }
 
 #[test]
@@ -56,7 +53,7 @@ fn an_expect_that_never_ran_fails_unless_a_later_step_reaches_it() {
 }
 
 #[test]
-fn the_sandbox_also_tells_of_an_expect_that_never_ran() {
+fn the_sandbox_also_reports_an_expect_that_never_ran() {
     let scripts =
         [sandboxed("expect(true, 'first'); if (await page.read()) return; expect(true, 'second');"), host(SOUND)];
     assert_eq!(
@@ -66,7 +63,7 @@ fn the_sandbox_also_tells_of_an_expect_that_never_ran() {
 }
 
 #[test]
-fn a_replay_does_not_pass_over_a_step_that_was_stopped() {
+fn a_replay_does_not_skip_a_step_that_was_stopped() {
     let app = App::new("", "");
     let run = app.replay(&conversation(&[("returned", SOUND), ("stopped", "report('ran')"), ("returned", SOUND)]));
     assert_eq!((failures(&run), app.site.heard()), (vec!["Step 2 was stopped before its end"], vec![]));
@@ -74,11 +71,28 @@ fn a_replay_does_not_pass_over_a_step_that_was_stopped() {
 }
 
 #[test]
-fn a_replay_misses_an_expectation_that_a_function_no_longer_states() {
-    let script = "const check = (words) => expect(true, words); parts.forEach(check);";
-    let saved = App::new("", "window.parts = ['price', 'tax'];").run(&[host(script)], &[]);
-    let run = App::new("", "window.parts = ['price'];").replay(&saved.result.to_string());
-    assert_eq!((saved.exit, failures(&run)), (Some(0), vec!["Step 1 ended before it could check: tax"]));
+fn a_replay_follows_a_return_to_the_app_and_fails_when_a_loop_or_a_function_checks_less() {
+    let elsewhere = Site::with_script("");
+    let app = |rows: &str, parts: &str| {
+        App::new(&format!("<a href={}>Away</a>{rows}", elsewhere.url), &format!("window.parts = {parts};"))
+    };
+    let scripts = [
+        "await click('Away'); await sleep(5000);",
+        "1",
+        "document.querySelectorAll('p').forEach(async (row) => expect(await readText(row) > 0, 'a row has a price'));",
+        "const check = (words) => expect(true, words); parts.forEach(check);",
+    ];
+    let run = app("<p>1<p>2", "['price', 'tax']").run(&scripts.map(host), &[]);
+    assert_eq!(run.exit, Some(0));
+    let saved = run.result.to_string();
+    assert_holds(
+        &app("<p>3", "['price', 'tax']").replay(&saved).stdout,
+        &["Steps: 4. Expectations that held: 3 of 3."],
+    );
+    assert_eq!(
+        failures(&app("", "['price']").replay(&saved)),
+        ["Step 4 ended before it could check: tax", "Step 3 ended before it could check: a row has a price"]
+    );
 }
 
 #[test]

@@ -1,11 +1,11 @@
-//! The walls that keep `dev` to development servers. The second has a unit test, and another in `mcp`.
+//! The checks that keep `dev` to development servers and to the app's own origin.
 
 use crate::support::*;
 use serde_json::json;
 use std::sync::atomic::Ordering::SeqCst;
 
 #[test]
-fn the_first_wall_refuses_before_a_browser_is_looked_for_whatever_the_settings_say() {
+fn a_production_server_is_refused_before_a_browser_is_looked_for_whatever_the_settings_say() {
     let (app, model) = (App::new("", "window.XOPAT_DEV_MODE = true;").set("devOnly = false"), Model::saying(&[]));
     app.in_development.store(false, SeqCst);
     let run = app.start(model.tester().env("CHATBOT_BROWSER", "/no/such/browser"), &[]).finish();
@@ -19,13 +19,14 @@ fn the_first_wall_refuses_before_a_browser_is_looked_for_whatever_the_settings_s
 #[test]
 fn a_saved_conversation_cannot_override_the_server() {
     let app = App::new("", "");
-    let saved = with(app.run(&[host("report()")], &[]).result, json!({ "devMode": true, "devOnly": false }));
+    let saved = serde_json::from_str(include_str!("../data/released/conversation-v1.json")).unwrap();
+    let saved = with(saved, json!({ "devMode": true, "devOnly": false }));
     app.in_development.store(false, SeqCst);
     assert_eq!(app.replay(&saved.to_string()).exit, Some(3));
 }
 
 #[test]
-fn the_third_wall_stops_the_next_script_once_the_server_takes_back_its_word() {
+fn no_further_script_runs_once_the_server_leaves_development_mode() {
     let app = App::new("", "");
     let run = app.run(&[host("await fetch('/deploy'); return 1;"), host("navigator.sendBeacon('/heard', 'ran')")], &[]);
     assert_eq!(
@@ -36,7 +37,7 @@ fn the_third_wall_stops_the_next_script_once_the_server_takes_back_its_word() {
 }
 
 #[test]
-fn the_third_wall_stops_a_helper_in_the_middle_of_a_script() {
+fn a_helper_is_refused_when_the_server_leaves_development_mode_during_a_script() {
     let app = App::new("", "");
     let script = "await fetch('/deploy');\n\
         await fetch('/heard', { method: 'POST', body: await listWorkspaceDir().then(JSON.stringify, String) });";

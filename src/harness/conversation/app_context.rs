@@ -48,10 +48,7 @@ impl Harness {
             entries.push(seed(&format!("{} ({})", file.path, file.kind), &(file.content + &rest.unwrap_or_default())));
         }
         if !read.omitted_paths.is_empty() {
-            entries.push(seed(
-                "Left out for lack of room",
-                &cut(&read.omitted_paths.join("\n"), MAX_STATUS_LENGTH),
-            ));
+            entries.push(seed("Left out for lack of room", &cut(&read.omitted_paths.join("\n"), MAX_STATUS_LENGTH)));
         }
         entries.extend(read.errors.iter().map(|failure| self.omission_notice(&failure.path, &failure.error)));
         entries

@@ -108,7 +108,23 @@ impl ContextWindow {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::harness::redaction::Redaction;
+    use crate::harness::script::Outcome;
     use proptest::prelude::*;
+
+    #[test]
+    fn fifteen_results_of_the_largest_size_fit_with_the_seed_and_the_prompt() {
+        let outcome = Outcome::returned("a row ".repeat(9000).into(), 0, &Redaction::default());
+        let step = Entry::Step { language: "js".into(), script: String::new(), outcome };
+        let mut entries = vec![
+            Entry::Seed { title: "AGENTS.md".into(), text: "Prices are in cents.".into() },
+            Entry::Prompt { text: "Test the app.".into() },
+        ];
+        entries.extend((0..15).flat_map(|_| [Entry::Reply { text: "I will look.".into() }, step.clone()]));
+        let messages = ContextWindow::default().messages(&entries);
+        assert!(messages.iter().map(|message| message.text.len()).sum::<usize>() < 110_000);
+        assert!(messages[0].text.contains("Prices are in cents.") && messages[0].text.contains("Test the app."));
+    }
 
     proptest! {
         #![proptest_config(crate::seeded(100))]

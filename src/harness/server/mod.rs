@@ -4,6 +4,8 @@ mod dev_mode;
 mod http;
 mod logs;
 mod process;
+#[cfg(test)]
+mod tests;
 
 pub use dev_mode::{DevModeEvidence, HOW_TO_REPORT};
 pub use http::{HttpClient, HttpResponse, fetch, visit};

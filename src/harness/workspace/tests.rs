@@ -1,5 +1,6 @@
 use super::*;
 use secrecy::ExposeSecret;
+use serde_json::json;
 
 const OUTSIDE: &str = "not readable: it leads out of the workspace";
 const WHOLE: ReadLimits = ReadLimits { offset: 0, per_file: 3000, total: 24_000 };
@@ -57,6 +58,22 @@ fn neither_dots_nor_links_lead_out_or_to_what_is_hidden() {
     assert_eq!(workspace.list("src/up").unwrap_err().to_string(), OUTSIDE);
     assert_eq!(listed(&workspace, "src"), ["src/a.js"]);
     assert_eq!(workspace.search("outside", "", 9, &Redactor::default()).unwrap(), (vec![], false));
+}
+
+#[cfg(unix)]
+#[test]
+fn refused_paths_are_left_out_of_a_read_a_listing_and_a_search() {
+    let hidden = ["../outside.txt", ".env", "built.js"].map(|path| (path, "very private"));
+    let (workspace, top) =
+        workspace(&[&hidden[..], &[(".gitignore", "built.js"), ("src/a.js", "let total;")]].concat(), &[]);
+    std::os::unix::fs::symlink(top.path().join("outside.txt"), workspace.path.join("src/link.txt")).unwrap();
+    std::os::unix::fs::symlink("../..", workspace.path.join("src/up")).unwrap();
+    let paths =
+        ["../outside.txt", "src/link.txt", "src/up/outside.txt", ".env", "built.js", "src/a.js"].map(String::from);
+    let read = workspace.read(&paths, ReadLimits { offset: 4, ..WHOLE }, &Redactor::default());
+    assert_eq!((read.files.len(), &*read.files[0].content, read.errors.len()), (1, "total;", 5));
+    assert_eq!(json!(workspace.list("src").unwrap()), json!([{ "path": "src/a.js", "kind": "file", "sizeBytes": 10 }]));
+    assert_eq!(workspace.search("private", "", 9, &Redactor::default()).unwrap().0, [""; 0]);
 }
 
 #[test]

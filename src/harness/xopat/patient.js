@@ -8,7 +8,9 @@ const TECHNICAL_KEYS = ["protocol", "options"];
 function textsIn(value, depth = 0) {
   if (typeof value === "string" || typeof value === "number") return [String(value)];
   if (typeof value !== "object" || value === null || depth > 6) return [];
-  return Object.entries(value).flatMap(([key, inner]) => (TECHNICAL_KEYS.includes(key) ? [] : textsIn(inner, depth + 1)));
+  return Object.entries(value).flatMap(([key, inner]) =>
+    TECHNICAL_KEYS.includes(key) ? [] : textsIn(inner, depth + 1),
+  );
 }
 
 /** A viewer that is still opening throws. @param {() => unknown} read */

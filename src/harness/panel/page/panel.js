@@ -53,7 +53,11 @@ async function refresh() {
     for (const entry of next.entries) addEntry(transcript, entry);
     byId("draft", HTMLElement).replaceChildren(...markdown(next.draft));
   });
-  Object.assign(received, { revision: next.revision, number: next.number, entries: received.entries + next.entries.length });
+  Object.assign(received, {
+    revision: next.revision,
+    number: next.number,
+    entries: received.entries + next.entries.length,
+  });
   state = { ...next, isEmpty: received.entries === 0 };
   const failure = next.failure ? ` ${next.failure.slice(0, 120).replace(/\.$/, "")}.` : "";
   const verdict = next.broken ? ` Expectations that did not hold: ${next.broken}.` : failure;
