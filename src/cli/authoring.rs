@@ -1,42 +1,33 @@
 //! The commands that write a case: `init` and `import`.
 
-use super::access::Way;
-use super::args::{Destination, Init};
+use super::args::InitArgs;
+use super::error::{Error, Result};
 use super::exit::Exit;
-use super::listing::Listing;
-use super::progress::Display;
-use super::run::{Conduct, Session};
-use super::targets::{self, Target};
-use super::{console, files, signals};
+use super::flags::CaseOutputFlags;
+use super::progress::TerminalProgress;
+use super::{console, files, settings, signals};
 use crate::case::{self, Case, Category, LARGEST_FILE};
-use crate::job::{Entry, Job};
-use crate::judge::Judge;
+use crate::job::targets::{self, Target};
+use crate::job::{self, CaseSource, Job, Listing, Runner, SuiteOptions};
 use crate::report::{for_terminal, summary, title};
 use crate::result::{EntryType, seconds};
-use crate::secret::Vault;
+use crate::secret::EnvVars;
 use serde_json::Value;
 use std::path::{Path, PathBuf};
 
-pub const USUAL_CASE: &str = "chatbot-test.json";
-
-pub async fn init(args: &Init, mut vault: Vault) -> Result<Exit, String> {
-    let (url, output) = (case::read_url(&args.url)?, args.destination.output.clone().unwrap_or(USUAL_CASE.into()));
+pub async fn init(args: &InitArgs, env: EnvVars) -> Result<Exit> {
+    let (url, output) = (case::read_url(&args.url).map_err(Error::usage)?, args.destination.path());
     files::refuse_to_replace(&output, args.destination.force)?;
-    let count = args.questions.as_deref().map(targets::read_questions).transpose()?.map(|questions| questions.len());
-    let conduct = Conduct {
-        way: Way::read(&args.reach, args.state.as_deref(), args.headed, &vault)?,
-        dry_run: true,
-        ..Conduct::default()
-    };
-    let (session, cancel) =
-        (Session { conduct, histories: &[], judge: &Judge::Rules, model: None }, signals::cancel_on_signal());
+    let sheet = args.questions.as_deref().map(|sheet| targets::read_sheet(sheet, &console::note)).transpose()?;
+    let count = sheet.map(|(questions, _)| questions.len());
+    let settings = settings::with_access(&args.access, args.state.as_deref(), args.headed)?;
+    let mut runner = Runner::new(&settings, env, SuiteOptions { dry_run: true, ..SuiteOptions::default() })?;
+    let cancel = signals::cancel_on_signal();
     let only_greeting = Case { skip: Category::ALL[1..].into(), ..Case::for_url(&url) };
-    let job = Job::new(Entry { kind: EntryType::Url, id: url.to_string() }, only_greeting);
-    let Some((batches, redactor)) = session.gather(vec![Target::Cases(vec![job])], &mut vault, &cancel).await? else {
-        return Ok(Exit::Interrupted);
-    };
-    let found =
-        session.carry_out(&batches, &vault, &redactor, &Display::new(&redactor).without_summary(), &cancel).await;
+    let job = Job::new(CaseSource { kind: EntryType::Url, id: url.to_string() }, only_greeting);
+    let batches = runner.prepare(vec![Target::Cases(vec![job])], &cancel, &console::note).await?;
+    let redactor = runner.redactor(&batches);
+    let found = runner.run(&batches, &redactor, &TerminalProgress::new(&redactor).without_summary(), &cancel).await;
     let Some(result) = found.results.first() else { return Ok(Exit::TesterFailed) };
     let Some(probe) = result.responsiveness_probe.as_ref().filter(|_| result.stopped.is_none()) else {
         for shot in &found.screenshots {
@@ -52,7 +43,7 @@ pub async fn init(args: &Init, mut vault: Vault) -> Result<Exit, String> {
     console::print(&for_terminal(&format!("The chat at {} works:\n{}", result.chatbot_url, steps.collect::<String>())));
     let mut written = Case::for_url(&url).to_json();
     written["knowledge"] =
-        args.questions.as_deref().map_or(Value::Array(Vec::new()), |sheet| seen_from(&output, sheet).into());
+        args.questions.as_deref().map_or(Value::Array(Vec::new()), |sheet| relative_path(&output, sheet).into());
     write_case(&written, &output)?;
     let state = args.state.as_ref().map(|state| format!(" --state {}", state.display())).unwrap_or_default();
     let next = count
@@ -67,7 +58,7 @@ pub async fn init(args: &Init, mut vault: Vault) -> Result<Exit, String> {
 }
 
 /// The path of a sheet as a case file names it.
-fn seen_from(case: &Path, sheet: &Path) -> String {
+fn relative_path(case: &Path, sheet: &Path) -> String {
     let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
     let (case, sheet) = (whole(case), whole(sheet));
     let shared =
@@ -77,31 +68,34 @@ fn seen_from(case: &Path, sheet: &Path) -> String {
     })
 }
 
-fn write_case(case: &Value, path: &Path) -> Result<(), String> {
+fn write_case(case: &Value, path: &Path) -> Result<()> {
     files::save(path, format!("{case:#}\n").as_bytes())
         .map(|()| console::print(&for_terminal(&format!("Case: {}", path.display()))))
 }
 
-pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &Destination) -> Result<Exit, String> {
-    let output = destination.output.clone().unwrap_or(USUAL_CASE.into());
+pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputFlags) -> Result<Exit> {
+    let output = destination.path();
     files::refuse_to_replace(&output, destination.force)?;
     let mut paths = Vec::new();
     for source in sources {
         let Listing { files, unread, .. } = Listing::of(source)?;
-        unread.iter().for_each(|(path, why)| console::note(&format!("Passing over {}: {why}.", path.display())));
+        unread.iter().for_each(|(path, why)| console::note(&format!("Passing over {}, which cannot be read: {why}.", path.display())));
         paths.extend(files);
     }
-    let read = |path: &PathBuf| Ok((path.display().to_string(), files::read(path, LARGEST_FILE as u64)?));
-    let import = crate::import::convert(&paths.iter().map(read).collect::<Result<Vec<_>, String>>()?);
+    let read = |path: &PathBuf| Ok((path.display().to_string(), job::files::read(path, LARGEST_FILE as u64)?));
+    let import = crate::import::convert(&paths.iter().map(read).collect::<Result<Vec<_>>>()?);
     import
         .leftovers
         .iter()
         .for_each(|one| console::note(&format!("{}:{}: {}", one.file, one.line, one.what.replace('\n', " "))));
     if import.questions.is_empty() && import.flows.is_empty() {
-        return Err("no test could be converted, so no case was written".into());
+        return Err(Error::usage("None of the tests could be converted, so no case was written."));
     }
-    let page = page.or(import.url.as_deref()).ok_or("these tests name no page; give its address with --url")?;
-    let mut cases: Vec<_> = import.cases(&case::read_url(page)?).iter().map(Case::to_json).collect();
+    let page = page.or(import.url.as_deref()).ok_or_else(|| {
+        Error::usage("These tests do not say which page holds the chat. Give its address with --url.")
+    })?;
+    let mut cases: Vec<_> =
+        import.cases(&case::read_url(page).map_err(Error::usage)?).iter().map(Case::to_json).collect();
     write_case(&if cases.len() == 1 { cases.remove(0) } else { cases.into() }, &output)?;
     let (questions, flows, leftovers) = (import.questions.len(), import.flows.len(), import.leftovers.len());
     console::print(&format!(

@@ -1,33 +1,33 @@
 //! The `check` command: reads cases and spreadsheets, with no browser.
 
+use super::console;
 use super::exit::Exit;
-use super::{console, targets};
-use crate::job::Job;
+use crate::job::{Job, targets};
 use crate::report::for_terminal;
 use std::path::PathBuf;
 
-pub fn check(paths: &[PathBuf], as_json: bool) -> Result<Exit, String> {
+pub fn check(paths: &[PathBuf], as_json: bool) -> Exit {
     let (mut exit, mut read, mut lines) = (Exit::Passed, Vec::new(), Vec::new());
     for path in paths {
         let jobs = match targets::is_sheet(path) {
-            true => targets::read_questions(path).map(|questions| {
+            true => targets::read_sheet(path, &console::note).map(|(questions, _)| {
                 lines.push(format!("ok  {}: {} questions", path.display(), questions.len()));
                 read.push(serde_json::json!({ "knowledge": questions }));
                 Vec::new()
             }),
-            false => targets::from_path(path),
+            false => targets::from_path(path, &console::note),
         };
-        for job in jobs.inspect_err(|problem| exit = console::usage(problem)).unwrap_or_default() {
-            let Job { entry, case, invalid, .. } = job;
+        for job in jobs.map_err(|error| exit = console::fail(&error.into())).unwrap_or_default() {
+            let Job { source, case, invalid, .. } = job;
             exit = exit.min(if invalid.is_some() { Exit::Usage } else { Exit::Passed });
             let what = format!(
                 "ok  {}: {}, {} questions, {} flow steps",
-                entry.id,
+                source.id,
                 case.name,
                 case.knowledge.len(),
                 case.flow.len()
             );
-            lines.push(if invalid.is_some() { format!("not valid  {}", entry.id) } else { what });
+            lines.push(if invalid.is_some() { format!("not valid  {}", source.id) } else { what });
             read.extend(invalid.is_none().then(|| case.to_json()));
         }
     }
@@ -36,5 +36,5 @@ pub fn check(paths: &[PathBuf], as_json: bool) -> Result<Exit, String> {
     } else {
         lines.iter().for_each(|line| console::print(&for_terminal(line)));
     }
-    Ok(exit)
+    exit
 }

@@ -1,13 +1,17 @@
 //! Writes to the terminal. A closed pipe is no reason to lose a run, so failures to print are ignored.
 
+use super::error::Error;
 use super::exit::Exit;
-use crate::case::Diagnostic;
+
 use crate::report::for_terminal;
 use crate::secret::without_tokens;
 use regex::Regex;
 use std::borrow::Cow;
 use std::io::{Write, stderr, stdout};
 use std::sync::LazyLock;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+static NOTES_GO_TO_LOG: AtomicBool = AtomicBool::new(false);
 
 /// GitHub Actions and Azure Pipelines obey such lines in a job's log, whoever wrote them.
 fn without_commands(text: &str) -> Cow<'_, str> {
@@ -15,9 +19,15 @@ fn without_commands(text: &str) -> Cow<'_, str> {
     COMMAND.replace_all(text, "${1}${3} ${2}${4}")
 }
 
+/// For the server, in whose log of JSON a plain line would be out of place.
+pub fn send_notes_to_log() {
+    NOTES_GO_TO_LOG.store(true, Ordering::Relaxed);
+}
+
 pub fn note(text: &str) {
-    if !super::log::takes_note(text) {
-        log_entry(text);
+    match NOTES_GO_TO_LOG.load(Ordering::Relaxed) {
+        true => tracing::warn!(target: concat!(env!("CARGO_CRATE_NAME"), "::server"), note = text.trim(), "note"),
+        false => log_entry(text),
     }
 }
 
@@ -25,13 +35,14 @@ pub fn log_entry(text: &str) {
     let _ = writeln!(stderr(), "{}", without_commands(&for_terminal(&without_tokens(text))));
 }
 
-pub fn error(text: &str) {
+pub fn error(text: impl std::fmt::Display) {
     note(&format!("error: {text}"));
 }
 
-pub fn usage(problem: &str) -> Exit {
-    error(problem);
-    Exit::Usage
+/// Shows the error, and gives its exit code.
+pub fn fail(failure: &Error) -> Exit {
+    error(failure);
+    Exit::of_error(failure)
 }
 
 /// Whether they could be written. What a terminal or a CI log would act on is escaped, which leaves the JSON the same.
@@ -50,17 +61,4 @@ pub fn print_own(document: &[u8]) -> Exit {
 /// For text that a renderer has already made safe.
 pub fn print(text: &str) {
     let _ = writeln!(stdout(), "{}", without_commands(text));
-}
-
-pub fn diagnostic(severity: &str, file: &str, found: &Diagnostic) {
-    note(&format!("{severity}: {}\n", worded(file, found)));
-}
-
-pub fn worded(file: &str, found: &Diagnostic) -> String {
-    let Diagnostic { line, column, cause, fix, excerpt } = found;
-    let excerpt = excerpt
-        .as_ref()
-        .map(|(text, before)| format!("\n   | {text}\n   | {}^", " ".repeat(*before)))
-        .unwrap_or_default();
-    format!("{cause}\n  --> {file}:{line}:{column}{excerpt}\n   = fix: {fix}")
 }

@@ -1,62 +1,64 @@
 //! `dev`: the panel, one run, or a replay.
 
-use super::app::{Project, Refusal};
-use super::args::Dev;
+use super::args::DevArgs;
+use super::error::{Error, Result};
 use super::exit::Exit;
-use super::{clashes, console, environment, files, log, signals, transcript};
+use super::{console, environment, file_conflicts, files, log, settings, signals, transcript};
 use crate::harness::conversation::{Choices, Conversation, Ending, Record, Screen};
 use crate::harness::panel::{Models, Panel};
 use crate::harness::{Harness, Mode};
 use crate::llm::{self, Cache, Model};
-use crate::secret::Vault;
+use crate::mcp::Project;
+use crate::secret::EnvVars;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use tokio_util::sync::CancellationToken;
 
 const LARGEST_CONVERSATION: u64 = 256 << 20;
 
-enum Task<'a> {
+enum DevTask<'a> {
     Panel(Panel),
     Prompt(&'a str, Box<Model>),
     Replay(Record),
 }
 
-pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
-    let url = crate::case::read_url(&args.url)?;
-    let project = Project::read(&args.app, &url, &vault)?;
+pub async fn dev(args: &DevArgs, env: EnvVars) -> Result<Exit> {
+    let url = crate::case::read_url(&args.url).map_err(Error::usage)?;
+    let app = settings::app(&args.app, &env);
+    let project = Project::read(&app, &url)?;
     log::start(&project.redactor);
     let offered: Vec<_> =
         environment::text("CHATBOT_MODEL").into_iter().chain(project.settings.models.clone()).collect();
-    let open = Box::new(move |name: &str| Model::new(llm::Settings::named(name.trim(), &vault)?, Cache::new(None)));
+    let open = Box::new(move |name: &str| {
+        let settings = llm::ModelSettings::named(name.trim(), &env);
+        settings.and_then(|settings| Model::new(settings, Cache::new(None))).map_err(|error| error.to_string())
+    });
     let models = Models { offered, open };
     // A mistake in the call is found before a server is started.
     refuse_to_replace_inputs(args, &project)?;
     let task = match (&args.prompt, &args.replay) {
-        (Some(prompt), _) if prompt.trim().is_empty() => return Err("the prompt is empty; say what to test".into()),
-        (Some(prompt), _) => {
-            let name = models.offered.first().ok_or("--prompt needs a model; set CHATBOT_MODEL to vendor/model")?;
-            Task::Prompt(prompt, (models.open)(name)?.into())
+        (Some(prompt), _) if prompt.trim().is_empty() => {
+            return Err(Error::usage("The prompt is empty. Say in it what to test."));
         }
-        (_, Some(file)) => Task::Replay(saved(file)?),
-        _ => Task::Panel(Panel::bind(args.port).await?),
+        (Some(prompt), _) => {
+            let name = models.offered.first().ok_or_else(|| {
+                Error::usage("--prompt needs a language model. To choose one, set CHATBOT_MODEL to vendor/model.")
+            })?;
+            DevTask::Prompt(prompt, (models.open)(name).map_err(Error::usage)?.into())
+        }
+        (_, Some(file)) => DevTask::Replay(read_replay(file)?),
+        _ => DevTask::Panel(Panel::bind(args.port).await.map_err(Error::usage)?),
     };
     let quit = signals::cancel_on_signal();
-    let refused = |Refusal { exit, why }| {
-        console::error(&why);
-        exit
-    };
-    let server = match project.server(url, &args.app.command).await {
-        Ok(server) => server,
-        Err(refusal) => return Ok(refused(refusal)),
-    };
-    let exit = match quit.run_until_cancelled(project.open(server.clone(), &args.app)).await {
+    let server = project.start_server(url, &app.command).await?;
+    let exit = match quit.run_until_cancelled(project.open(server.clone())).await {
         Some(Ok(harness)) => {
             let harness = Arc::new(harness);
-            let exit = carry_out(task, &harness, args, models, &quit).await;
+            let exit = run_task(task, &harness, args, models, &quit).await;
             harness.close().await;
             exit
         }
-        Some(Err(refusal)) => refused(refusal),
+        Some(Err(error)) => console::fail(&error.into()),
         None => Exit::Interrupted,
     };
     server.stop().await;
@@ -64,39 +66,39 @@ pub async fn dev(args: &Dev, vault: Vault) -> Result<Exit, String> {
 }
 
 /// These inputs are known only once the settings have been read.
-fn refuse_to_replace_inputs(args: &Dev, project: &Project) -> Result<(), String> {
-    let inputs = project.inputs(&args.app);
-    let is_input = |output: &&PathBuf| inputs.iter().any(|input| clashes::is_same_file(input, output));
+fn refuse_to_replace_inputs(args: &DevArgs, project: &Project) -> Result<()> {
+    let inputs = project.inputs();
+    let is_input = |output: &&PathBuf| inputs.iter().any(|input| file_conflicts::is_same_file(input, output));
     match args.json.iter().flatten().chain(&args.save).find(is_input) {
-        Some(output) => Err(format!(
-            "--save or --json would write over {}, which the run reads; give it another name",
+        Some(output) => Err(Error::Usage(format!(
+            "--save or --json would write over {}, which the run reads. Give the output another name.",
             output.display()
-        )),
+        ))),
         None => Ok(()),
     }
 }
 
-fn saved(file: &Path) -> Result<Record, String> {
+fn read_replay(file: &Path) -> Result<Record> {
     let name = file.display();
-    let record = Record::read(&files::read(file, LARGEST_CONVERSATION)?)
-        .map_err(|why| format!("{name} cannot be replayed: {why}"))?;
+    let record = Record::read(&crate::job::files::read(file, LARGEST_CONVERSATION)?)
+        .map_err(|why| Error::Usage(format!("{name} cannot be replayed: {why}")))?;
     if !record.has_script_that_ran() {
-        return Err(format!("{name} holds no script that ran, so its replay could never fail"));
+        return Err(Error::Usage(format!("{name} holds no script that ran, so its replay could never fail.")));
     }
     Ok(record)
 }
 
-async fn carry_out(
-    task: Task<'_>,
+async fn run_task(
+    task: DevTask<'_>,
     harness: &Arc<Harness>,
-    args: &Dev,
+    args: &DevArgs,
     models: Models,
     quit: &CancellationToken,
 ) -> Exit {
     let (screen, mode) = (Screen::default(), args.mode.unwrap_or(harness.settings.default_test_mode));
     let conversation = |mode: Mode| Conversation::new(harness, &screen, mode);
     let ending = match task {
-        Task::Panel(panel) => {
+        DevTask::Panel(panel) => {
             let is_first = std::cell::Cell::new(true);
             let offer = |link: &str| match is_first.replace(false) {
                 true => console::print(&format!("Open the panel: {link}\nThe link works once. Ctrl-C ends the panel.")),
@@ -105,11 +107,16 @@ async fn carry_out(
             panel.serve(harness.clone(), mode, models, offer, quit).await;
             return Exit::Interrupted;
         }
-        Task::Prompt(prompt, model) => {
-            transcript::shown(&screen, conversation(mode).run(&model, prompt, Choices::from(&harness.settings), quit))
-                .await
+        DevTask::Prompt(prompt, model) => {
+            transcript::print_steps(
+                &screen,
+                conversation(mode).run(&model, prompt, Choices::from(&harness.settings), quit),
+            )
+            .await
         }
-        Task::Replay(saved) => transcript::shown(&screen, conversation(saved.mode).replay(&saved, quit)).await,
+        DevTask::Replay(read_replay) => {
+            transcript::print_steps(&screen, conversation(read_replay.mode).replay(&read_replay, quit)).await
+        }
     };
     let record = &screen.board().record;
     let exit = match ending {
@@ -123,11 +130,11 @@ async fn carry_out(
 }
 
 /// Whether everything was written.
-fn write(record: &Record, args: &Dev) -> bool {
+fn write(record: &Record, args: &DevArgs) -> bool {
     let mut is_complete = true;
     match args.json {
         Some(None) => is_complete = console::print_json_lines(&[serde_json::json!(record)]),
-        _ => console::print(&transcript::closing(record)),
+        _ => console::print(&transcript::summary(record)),
     }
     for path in args.json.iter().flatten().chain(&args.save) {
         let text = serde_json::to_string_pretty(record).unwrap_or_default() + "\n";

@@ -1,7 +1,7 @@
 //! Reads the variables that configure a run.
 
 use crate::browser::{self, LaunchOptions};
-use crate::secret::{Redactor, Vault, spellings};
+use crate::secret::{EnvVars, spellings};
 use std::env;
 use std::ffi::OsString;
 use std::io::IsTerminal;
@@ -35,11 +35,23 @@ pub fn state_folder() -> Option<PathBuf> {
     Some(usual.or(home().map(|home| home.join(".local/state")))?.join("chatbot-tester"))
 }
 
-pub fn vault() -> Vault {
-    Vault::new(variables())
+pub fn cache_folder() -> Option<PathBuf> {
+    let default = || {
+        let base = path("XDG_CACHE_HOME").or(path("LOCALAPPDATA")).or(home().map(|home| home.join(".cache")));
+        Some(base?.join("chatbot-tester"))
+    };
+    path("CHATBOT_CACHE_DIR").or_else(default)
 }
 
-pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<LaunchOptions> {
+pub fn path(name: &str) -> Option<PathBuf> {
+    variable(name).map(PathBuf::from)
+}
+
+pub fn env_vars() -> EnvVars {
+    EnvVars::new(variables())
+}
+
+pub fn launch_options(headed: bool) -> browser::Result<LaunchOptions> {
     let mut folders = vec![PathBuf::from("/Applications")];
     folders.extend(home().map(|home| home.join("Applications")));
     folders.extend(
@@ -49,14 +61,11 @@ pub fn launch_options(headed: bool, redactor: &Redactor) -> browser::Result<Laun
         BROWSER_VARIABLES.split_whitespace().any(|known| known == name)
             || BROWSER_PREFIXES.iter().any(|prefix| name.starts_with(prefix))
     };
-    let is_passed = |(name, value): &(OsString, OsString)| {
-        let name = name.to_string_lossy().to_uppercase();
-        is_needed(&name) && (name == "PATH" || !redactor.reveals(&value.to_string_lossy()))
-    };
+
     Ok(LaunchOptions {
         source: browser::locate(variable("CHATBOT_BROWSER").as_deref(), variable("PATH").as_deref(), &folders)?,
         headed,
-        environment: env::vars_os().filter(is_passed).collect(),
+        environment: env::vars_os().filter(|(name, _)| is_needed(&name.to_string_lossy().to_uppercase())).collect(),
         use_port: cfg!(windows) || text("CHATBOT_BROWSER_TRANSPORT").as_deref() == Some("port"),
         authorities: Vec::new(),
     })

@@ -1,5 +1,7 @@
-//! The one place where outcomes become exit codes.
+//! The one place where results and errors become exit codes.
 
+use super::error::Error;
+use crate::mcp::AppError;
 use crate::result::{EntryType, Fault, RunResult, Verdict};
 use std::process::ExitCode;
 
@@ -15,6 +17,31 @@ pub enum Exit {
 }
 
 impl Exit {
+    pub fn of_error(error: &Error) -> Self {
+        match error {
+            Error::Interrupted(_) => Self::Interrupted,
+            Error::Blocked(_) | Error::App(AppError::App(_)) => Self::Blocked,
+            Error::Tester(_) | Error::App(AppError::Browser(_)) => Self::TesterFailed,
+            Error::Usage(_)
+            | Error::Write { .. }
+            | Error::File(_)
+            | Error::Target(_)
+            | Error::TrackerAddress(_)
+            | Error::Settings(_)
+            | Error::Selection(_)
+            | Error::Progress(_)
+            | Error::Queue(_)
+            | Error::Schedule(_)
+            | Error::App(AppError::Settings(_))
+            | Error::Mcp(_) => Self::Usage,
+        }
+    }
+
+    /// The code that decides among these results and `self`.
+    pub fn with_results(self, results: &[RunResult], allow_partial: bool) -> Self {
+        results.iter().map(|result| Self::of(result, allow_partial)).fold(self, Self::min)
+    }
+
     pub fn of(result: &RunResult, allow_partial: bool) -> Self {
         match (result.overall_verdict, result.fault) {
             _ if result.entry_type == EntryType::File && !result.has_case() => Self::Usage,

@@ -1,12 +1,14 @@
 //! The `judge` command: rows of replies, or a saved result, with no browser.
 
-use super::args::Formats;
+use super::error::{Error, Result};
 use super::exit::Exit;
-use super::output::{self, Wanted};
-use super::{console, environment, files, log, signals, targets};
+use super::flags::ReportFlags;
+use super::output::{self, WriteOptions};
+use super::{console, environment, files, log, signals};
 use crate::case::{self, Case};
 use crate::checks;
-use crate::job::{self, Finished};
+use crate::job::targets::TargetError;
+use crate::job::{self, RunOutput};
 use crate::judge::{Judge, Judgement, Kind, Matter};
 use crate::llm::Model;
 use crate::report::summary;
@@ -20,36 +22,46 @@ use tokio_util::sync::CancellationToken;
 /// Verdicts are printed after this many rows.
 const ROWS_AT_ONCE: usize = 500;
 
-pub struct Session<'a> {
+/// The cases of `--case`. What is wrong with them matters only if the file to judge is a saved result.
+type Cases = Option<std::result::Result<Vec<Case>, TargetError>>;
+
+pub struct JudgeCommand<'a> {
     pub judge: &'a Judge<'a>,
     pub model: Option<&'a Model>,
     pub redactor: &'a Redactor,
-    pub formats: &'a Formats,
+    pub reports: &'a ReportFlags,
 }
 
-impl Session<'_> {
-    pub async fn judge_file(&self, file: &Path, case: Option<&Path>) -> Exit {
+impl JudgeCommand<'_> {
+    pub async fn judge_file(&self, file: &Path, cases: Cases) -> Exit {
         log::start(self.redactor);
         let name = file.display().to_string();
         // Until it is read, a signal ends the program by itself, which a wait for standard input needs.
         let text = match files::read_input(file) {
             Ok(text) => text,
-            Err(problem) => return console::usage(&self.redactor.redact(&problem)),
+            Err(problem) => return self.fail(&problem),
         };
         let judging = async {
-            match result::read_saved(&text).map_err(|why| format!("{name}: {why}"))? {
-                Some((results, as_array)) => self.judge_results(file, results, as_array, case).await,
-                None if case.is_some() || self.formats.names_a_file() || self.formats.baseline.is_some() => {
-                    Err(format!("{name} is not a saved result, which --case and the flags for reports need"))
+            match result::read_saved(&text).map_err(|why| Error::Usage(format!("{name} cannot be used: {why}")))? {
+                Some((results, as_array)) => self.judge_results(file, results, as_array, cases).await,
+                None if cases.is_some() || self.reports.names_a_file() || self.reports.baseline.is_some() => {
+                    Err(Error::Usage(format!(
+                        "{name} is not a saved result. --case and the flags for reports need a file that --json wrote."
+                    )))
                 }
                 None => Ok(self.judge_rows(&name, &text).await),
             }
         };
         match signals::cancel_on_signal().run_until_cancelled(judging).await {
             Some(Ok(exit)) => exit,
-            Some(Err(problem)) => console::usage(&self.redactor.redact(&problem)),
+            Some(Err(problem)) => self.fail(&problem),
             None => Exit::Interrupted,
         }
+    }
+
+    fn fail(&self, error: &Error) -> Exit {
+        console::error(self.redactor.redact(&error.to_string()));
+        Exit::of_error(error)
     }
 
     fn note(&self, text: &str) {
@@ -59,16 +71,16 @@ impl Session<'_> {
     async fn judge_rows(&self, name: &str, text: &str) -> Exit {
         let (mut exit, mut rows, mut noted) = (Exit::Passed, Vec::new(), HashSet::new());
         if text.trim_start().starts_with('[') {
-            return console::usage(&format!(
-                "{name} is one JSON array; put each row on a line of its own, as `jq -c '.[]'` does"
-            ));
+            return self.fail(&Error::Usage(format!(
+                "{name} is one JSON array. Put each row on a line of its own, as `jq -c '.[]'` does."
+            )));
         }
         let is_row = |line: &str| !line.is_empty() && !["```", "//", "#"].iter().any(|start| line.starts_with(start));
         let mut lines = (1..).zip(text.lines()).filter(|(_, line)| is_row(line.trim())).peekable();
         if lines.peek().is_none() {
-            return console::usage(&format!(
-                "{name} is empty; give it one JSON object on each line, with `question` and `response`"
-            ));
+            return self.fail(&Error::Usage(format!(
+                "{name} is empty. Put one JSON object on each line, with `question` and `response`."
+            )));
         }
         while lines.peek().is_some() {
             rows.clear();
@@ -80,7 +92,9 @@ impl Session<'_> {
                         let problems = case::read_row(&self.redactor.redact(line), number).err().unwrap_or_else(|| {
                             problems.into_iter().map(|problem| case::Diagnostic { excerpt: None, ..problem }).collect()
                         });
-                        problems.iter().for_each(|problem| console::diagnostic("error", name, problem));
+                        problems
+                            .iter()
+                            .for_each(|problem| console::note(&job::files::diagnostic("error", name, problem)));
                         exit = Exit::Usage;
                     }
                 }
@@ -103,7 +117,7 @@ impl Session<'_> {
                 exit = exit.min(match verdict {
                     ItemVerdict::Blocked => Exit::TesterFailed,
                     ItemVerdict::Fail => Exit::Failed,
-                    ItemVerdict::Partial if !self.formats.allow_partial => Exit::Failed,
+                    ItemVerdict::Partial if !self.reports.allow_partial => Exit::Failed,
                     _ => Exit::Passed,
                 });
             }
@@ -120,17 +134,12 @@ impl Session<'_> {
         exit
     }
 
-    async fn judge_results(
-        &self,
-        file: &Path,
-        saved: Vec<RunResult>,
-        as_array: bool,
-        case: Option<&Path>,
-    ) -> Result<Exit, String> {
-        let cases = case.map(targets::valid_cases).transpose()?;
-        let baseline = self.formats.read_baseline()?;
-        let (mut finished, mut exit) = (Finished::default(), Exit::Passed);
-        let withheld = |error| format!("the result could not be cleared of secrets, so it is withheld: {error}");
+    async fn judge_results(&self, file: &Path, saved: Vec<RunResult>, as_array: bool, cases: Cases) -> Result<Exit> {
+        let cases = cases.transpose()?;
+        let baseline = files::read_baseline(self.reports.baseline.as_deref())?;
+        let (mut run_output, mut exit) = (RunOutput::default(), Exit::Passed);
+        let withheld =
+            |error| Error::Usage(format!("The result is withheld, because its secrets could not be removed: {error}."));
         let is_suite = saved.len() > 1;
         for mut result in saved {
             if let Some(cases) = cases.as_deref().filter(|_| result.has_case()) {
@@ -145,12 +154,12 @@ impl Session<'_> {
             result.comparison = None;
             baseline.iter().for_each(|baseline| job::compare(&mut result, baseline, is_suite));
             let result = result.redacted(self.redactor).map_err(withheld)?;
-            finished.screenshots.extend(files::read_screenshots(&result, file));
+            run_output.screenshots.extend(files::read_screenshots(&result, file));
             console::print(&summary::render(&result, environment::wants_colour()));
-            exit = exit.min(Exit::of(&result, self.formats.allow_partial));
-            finished.results.push(result);
+            exit = exit.min(Exit::of(&result, self.reports.allow_partial));
+            run_output.results.push(result);
         }
-        let is_written = output::write(&finished, Wanted { needs_report: true, as_array }, self.formats);
+        let is_written = output::write(&run_output, WriteOptions { needs_report: true, as_array }, self.reports);
         Ok(if is_written { exit } else { exit.min(Exit::TesterFailed) })
     }
 }
@@ -162,15 +171,15 @@ fn kind_of(row: &case::Row) -> Kind<'_> {
     }
 }
 
-fn case_of<'a>(result: &RunResult, cases: &'a [Case], is_one_of_many: bool) -> Result<&'a Case, String> {
+fn case_of<'a>(result: &RunResult, cases: &'a [Case], is_one_of_many: bool) -> Result<&'a Case> {
     let name = &result.chatbot_name;
     let named: Vec<_> = cases.iter().filter(|case| case.name == *name).collect();
     match (cases, &named[..]) {
         (_, [only]) => Ok(only),
         ([only], _) if !is_one_of_many => Ok(only),
-        _ => Err(format!(
-            "{} cases are named \"{name}\", as the saved run is; give exactly one that `name`",
+        _ => Err(Error::Usage(format!(
+            "The saved run is named \"{name}\", and {} cases have that name. Give that `name` to exactly one case.",
             named.len()
-        )),
+        ))),
     }
 }

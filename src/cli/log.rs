@@ -3,11 +3,9 @@
 use super::{console, environment};
 use crate::secret::Redactor;
 use std::io::Write;
-use std::sync::atomic::{AtomicBool, Ordering};
+
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
-
-static IS_STRUCTURED: AtomicBool = AtomicBool::new(false);
 
 /// Receives each entry whole, so a secret is never split between two writes.
 struct Redacting(Redactor);
@@ -40,14 +38,5 @@ pub fn start_structured(redactor: &Redactor) {
     let only_ours = ["server", "cli::serve"].map(|module| (format!("{}::{module}", env!("CARGO_CRATE_NAME")), level));
     let log = log.with_max_level(level).with_target(false).with_writer(move || Redacting(redactor.clone()));
     log.finish().with(Targets::from_iter(only_ours)).init();
-    IS_STRUCTURED.store(true, Ordering::Relaxed);
-}
-
-/// Makes a note an entry of the server's log, if that has started, since a plain line would break its JSON.
-pub fn takes_note(text: &str) -> bool {
-    let is_structured = IS_STRUCTURED.load(Ordering::Relaxed);
-    if is_structured {
-        tracing::warn!(target: concat!(env!("CARGO_CRATE_NAME"), "::server"), note = text.trim(), "note");
-    }
-    is_structured
+    console::send_notes_to_log();
 }

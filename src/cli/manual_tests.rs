@@ -3,7 +3,7 @@
 use super::args::Args;
 use clap::{CommandFactory, Parser};
 use regex::Regex;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 const PROJECT: &str = env!("CARGO_MANIFEST_DIR");
@@ -99,4 +99,27 @@ fn each_module_uses_exactly_those_that_the_architecture_names_and_only_those_abo
         above,
         found(r"(?m)^mod (\w+);", include_str!("../main.rs")).into_iter().filter(|name| name != "fuzz").collect()
     );
+}
+
+/// The files that are part of a cycle of uses, or that use such a file.
+fn files_in_cycles(sources: impl IntoIterator<Item = (String, String)>) -> Vec<String> {
+    let used_by = |source: &str| {
+        let paths = found(r"\b(?:super|crate::cli)::(\{[^;]*|\w+)", source);
+        paths.iter().flat_map(|path| found(r"(\w+)", path)).collect::<BTreeSet<_>>()
+    };
+    let mut left: BTreeMap<_, _> = sources.into_iter().map(|(name, source)| (name, used_by(&source))).collect();
+    while let Some(leaf) = left.keys().find(|name| !left[*name].iter().any(|used| left.contains_key(used))).cloned() {
+        left.remove(&leaf);
+    }
+    left.into_keys().collect()
+}
+
+#[test]
+fn no_file_of_the_command_line_uses_a_file_that_uses_it() {
+    let name = |path: PathBuf| path.file_stem().unwrap().to_string_lossy().into_owned();
+    let sources: Vec<_> = files("src/cli", "rs").into_iter().map(|(path, source)| (name(path), source)).collect();
+    assert!(sources.len() > 20);
+    assert_eq!(files_in_cycles(sources), [""; 0]);
+    let cycle = [("a", "use super::{b, c};"), ("b", "super::a::f();"), ("c", "")];
+    assert_eq!(files_in_cycles(cycle.map(|(name, source)| (name.into(), source.into()))), ["a", "b"]);
 }

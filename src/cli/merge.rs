@@ -1,61 +1,57 @@
 //! `merge`: joins the results of shards, and delivers them as one run would have.
 
-use super::args::Merge;
+use super::args::MergeArgs;
+use super::error::{Error, Result};
 use super::exit::Exit;
-use super::progress::Display;
-use super::run::{Conduct, Session};
-use super::{files, output, services, signals};
-use crate::job::{self, Delivery, Finished, Notice, Setting};
-use crate::judge::Judge;
-use crate::secret::Vault;
-use crate::tracker::Ticket;
+use super::progress::TerminalProgress;
+use super::{files, output, settings, signals};
+use crate::job::{self, Delivery, Observer, ProgressComment, RunOutput, RunSettings, Runner, SuiteOptions};
+use crate::secret::EnvVars;
+use crate::tracker::{self, Hosts, Ticket, TicketAddress};
 
-pub async fn merge(args: &Merge, mut vault: Vault) -> Result<Exit, String> {
-    let (mut parts, mut finished) = (Vec::new(), Finished::default());
+pub async fn merge(args: &MergeArgs, mut env: EnvVars) -> Result<Exit> {
+    let (mut parts, mut merged) = (Vec::new(), RunOutput::default());
     for file in &args.files {
         for result in files::read_shard(file)? {
-            finished.screenshots.extend(files::read_screenshots(&result, file));
+            merged.screenshots.extend(files::read_screenshots(&result, file));
             parts.push((file.display().to_string(), result));
         }
     }
-    finished.results = crate::checks::merge(parts)?;
-    let (hosts, mut address) = (services::hosts(&vault)?, None);
-    if let Some(url) = &args.ticket {
-        let found = hosts.recognise(&crate::case::read_url(url)?)?;
-        let found = found.ok_or(format!("--ticket {url} is not a GitHub issue or an Azure DevOps work item"))?;
-        services::borrow_token(&found, &mut vault).await;
-        address = Some(found).filter(|_| !args.dry_run);
+    merged.results = crate::checks::merge(parts).map_err(Error::usage)?;
+    let address = args.ticket.as_deref().map(|url| ticket_address(url, &env)).transpose()?;
+    if let Some(address) = &address {
+        tracker::add_gh_token(address, &mut env).await;
     }
-    let conduct = Conduct { dry_run: args.dry_run, baseline: args.formats.read_baseline()?, ..Conduct::default() };
-    let histories = &services::histories(args.results.as_deref(), true, &hosts, &vault);
-    let session = Session { conduct, histories, judge: &Judge::Rules, model: None };
-    let (redactor, cancel) = (session.redactor(&[], &vault), signals::cancel_on_signal());
-    let deliver = async |setting: &Setting<'_>| {
-        let setting = &Setting { is_suite: finished.results.len() > 1, ..*setting };
-        for result in &mut finished.results {
-            job::add_comparison(result, setting).await;
-            setting.observer.finished(result);
-        }
-        if let Some(address) = &address {
-            let notify = |text: &str| setting.observer.note(text);
-            let fetched = cancel.run_until_cancelled(Ticket::fetch(address, &vault, true, &cancel, &notify)).await;
-            finished.delivery = match fetched.unwrap_or(Err("It was interrupted.".into())) {
-                Ok(ticket) => job::report(&ticket, Notice::Unneeded, &finished.results, setting).await,
-                Err(why) => {
-                    notify(&format!("error: the report was not posted. {why}"));
-                    Delivery::Failed
-                }
-            };
-        }
-        job::store(&mut finished.results, false, setting).await;
-    };
-    session.with_setting(&vault, &redactor, &Display::new(&redactor), &cancel, deliver).await;
-    let own = output::conclude(
-        &finished,
-        session.conduct.baseline.as_deref(),
-        finished.results.len() > 1,
-        &args.formats,
-        &cancel,
-    );
-    Ok(finished.results.iter().map(|result| Exit::of(result, args.formats.allow_partial)).fold(own, Exit::min))
+    let settings =
+        RunSettings { history: settings::history(args.results.as_ref()), ..RunSettings::new(settings::browser(false)) };
+    let baseline = files::read_baseline(args.reports.baseline.as_deref())?;
+    let runner =
+        Runner::new(&settings, env, SuiteOptions { dry_run: args.dry_run, baseline, ..SuiteOptions::default() })?;
+    let (redactor, cancel) = (runner.redactor(&[]), signals::cancel_on_signal());
+    let progress = TerminalProgress::new(&redactor);
+    let context = runner.context(merged.results.len(), &redactor, &progress, &cancel);
+    for result in &mut merged.results {
+        job::add_comparison(result, &context).await;
+        progress.finished(result);
+    }
+    if let Some(address) = address.filter(|_| !args.dry_run) {
+        let notify = |text: &str| progress.note(text);
+        let fetched = cancel.run_until_cancelled(Ticket::fetch(&address, context.env, true, &cancel, &notify)).await;
+        merged.delivery = match fetched.unwrap_or(Err(tracker::Error::Interrupted)) {
+            Ok(ticket) => job::report(&ticket, ProgressComment::Unneeded, &merged.results, &context).await,
+            Err(error) => {
+                progress.error(&format!("The report was not posted. {error}"));
+                Delivery::Failed
+            }
+        };
+    }
+    job::store(&mut merged.results, false, &context).await;
+    let baseline = runner.options.baseline.as_deref();
+    let exit = output::write_run_reports(&merged, baseline, context.is_suite, &args.reports, &cancel);
+    Ok(exit.with_results(&merged.results, args.reports.allow_partial))
+}
+
+fn ticket_address(url: &str, env: &EnvVars) -> Result<TicketAddress> {
+    let address = Hosts::from_env(env)?.recognise(&crate::case::read_url(url).map_err(Error::usage)?)?;
+    address.ok_or_else(|| Error::Usage(format!("--ticket {url} is not a GitHub issue or an Azure DevOps work item.")))
 }

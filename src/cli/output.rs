@@ -1,103 +1,97 @@
 //! Writes the reports. One file that cannot be written does not cost the others.
 
-use super::args::Formats;
+use super::error::{Error, Result};
 use super::exit::Exit;
-use super::{clashes, console, environment, files};
-use crate::job::{self, Finished};
+use super::flags::ReportFlags;
+use super::{console, environment, file_conflicts, files};
+use crate::job::{self, RunOutput};
 use crate::report::{FILE, html, junit, markdown, summary};
 use crate::result::{RunResult, Screenshot};
-use std::collections::BTreeSet;
+use serde_json::Value;
+use std::collections::{BTreeSet, HashMap};
 use std::path::Path;
 use tokio_util::sync::CancellationToken;
 
 #[derive(Clone, Copy)]
-pub struct Wanted {
+pub struct WriteOptions {
     /// No comment holds the whole report.
     pub needs_report: bool,
     pub as_array: bool,
 }
 
-impl Formats {
-    pub fn names_a_file(&self) -> bool {
-        [&self.json, &self.markdown, &self.html, &self.junit].iter().any(|file| file.is_some())
-    }
-
-    pub fn read_baseline(&self) -> Result<Option<Vec<RunResult>>, String> {
-        Ok(self.baseline.as_deref().map(files::read_results).transpose()?.map(|(results, _)| results))
-    }
-}
-
 /// `report`: a saved result in other formats.
-pub fn render_again(file: &Path, formats: &Formats) -> Result<Exit, String> {
-    let ((mut results, as_array), baseline) = (files::read_results(file)?, formats.read_baseline()?);
+pub fn report(file: &Path, reports: &ReportFlags) -> Result<Exit> {
+    let ((mut results, as_array), baseline) =
+        (files::read_results(file)?, files::read_baseline(reports.baseline.as_deref())?);
     let is_suite = results.len() > 1;
     for result in &mut results {
         baseline.iter().for_each(|baseline| job::compare(result, baseline, is_suite));
         console::print(&summary::render(result, environment::wants_colour()));
     }
-    name_gone_cases(&results, baseline.as_deref());
+    print_removed_cases(&results, baseline.as_deref());
     let screenshots = results.iter().flat_map(|result| files::read_screenshots(result, file)).collect();
-    let wanted = Wanted { needs_report: !formats.names_a_file(), as_array };
-    Ok(if write(&Finished { results, screenshots, ..Finished::default() }, wanted, formats) {
+    let wanted = WriteOptions { needs_report: !reports.names_a_file(), as_array };
+    Ok(if write(&RunOutput { results, screenshots, ..RunOutput::default() }, wanted, reports) {
         Exit::Passed
     } else {
         Exit::TesterFailed
     })
 }
 
-/// Writes what a run owes, and gives the exit code of that alone.
-pub fn conclude(
-    finished: &Finished,
+/// Writes the reports of a run. The exit code says only whether they were all written and delivered.
+pub fn write_run_reports(
+    run: &RunOutput,
     baseline: Option<&[RunResult]>,
     as_array: bool,
-    formats: &Formats,
+    reports: &ReportFlags,
     cancel: &CancellationToken,
 ) -> Exit {
-    name_gone_cases(&finished.results, baseline);
-    let is_baseline_safe = copy_baseline(finished, baseline, formats).map_err(|why| console::error(&why)).is_ok();
-    let formats = &Formats { json: formats.json.clone().filter(|_| is_baseline_safe), ..formats.clone() };
-    let wanted = Wanted { needs_report: finished.delivery != job::Delivery::Posted, as_array };
-    match write(finished, wanted, formats) && is_baseline_safe && finished.delivery != job::Delivery::Failed {
+    print_removed_cases(&run.results, baseline);
+    let is_baseline_safe = back_up_baseline(run, baseline, reports).map_err(console::error).is_ok();
+    let reports = &ReportFlags { json: reports.json.clone().filter(|_| is_baseline_safe), ..reports.clone() };
+    let wanted = WriteOptions { needs_report: run.delivery != job::Delivery::Posted, as_array };
+    match write(run, wanted, reports) && is_baseline_safe && run.delivery != job::Delivery::Failed {
         _ if cancel.is_cancelled() => Exit::Interrupted,
         true => Exit::Passed,
         false => Exit::TesterFailed,
     }
 }
 
-fn name_gone_cases(results: &[RunResult], baseline: Option<&[RunResult]>) {
-    let gone = job::gone_cases(results, baseline.unwrap_or_default());
+fn print_removed_cases(results: &[RunResult], baseline: Option<&[RunResult]>) {
+    let gone = job::removed_cases(results, baseline.unwrap_or_default());
     if !gone.is_empty() {
         console::print(&summary::gone(&gone));
     }
 }
 
 /// A run that fell short makes a poor baseline, so the one that it replaces is kept beside it.
-fn copy_baseline(finished: &Finished, baseline: Option<&[RunResult]>, formats: &Formats) -> Result<(), String> {
-    let (Some(file), Some(json), Some([first, ..])) = (&formats.baseline, &formats.json, baseline) else {
+fn back_up_baseline(run: &RunOutput, baseline: Option<&[RunResult]>, reports: &ReportFlags) -> Result<()> {
+    let (Some(file), Some(json), Some([first, ..])) = (&reports.baseline, &reports.json, baseline) else {
         return Ok(());
     };
-    let is_whole = finished.results.iter().all(RunResult::is_complete)
-        && job::gone_cases(&finished.results, baseline.unwrap_or_default()).is_empty();
-    if is_whole || !clashes::is_same_file(file, json) {
+    let is_whole = run.results.iter().all(RunResult::is_complete)
+        && job::removed_cases(&run.results, baseline.unwrap_or_default()).is_empty();
+    if is_whole || !file_conflicts::is_same_file(file, json) {
         return Ok(());
     }
     let copy = file.with_extension(format!("{}.json", crate::case::slug(&first.run_id)));
-    files::save(&copy, &files::read(file, files::LARGEST_RESULT)?)?;
+    files::save(&copy, &job::files::read(file, files::LARGEST_RESULT)?)?;
     console::print(&format!("Earlier baseline: {}", copy.display()));
     Ok(())
 }
 
 /// Whether everything was written.
-pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, formats: &Formats) -> bool {
+pub fn write(run: &RunOutput, WriteOptions { needs_report, as_array }: WriteOptions, reports: &ReportFlags) -> bool {
     let usual = Path::new(FILE);
-    let reports: BTreeSet<_> = needs_report.then_some(usual).into_iter().chain(formats.markdown.as_deref()).collect();
+    let markdown_files: BTreeSet<_> =
+        needs_report.then_some(usual).into_iter().chain(reports.markdown.as_deref()).collect();
     // A comment sends its readers to the folder of the run, and `report` looks beside the JSON.
-    let beside = reports.iter().copied().chain((finished.delivery != job::Delivery::Local).then_some(usual));
+    let beside = markdown_files.iter().copied().chain((run.delivery != job::Delivery::Local).then_some(usual));
     let is_file = |path: &&Path| matches!(crate::atomic::destination(path), Ok(Some(_)));
-    let folders: BTreeSet<_> = beside.chain(formats.json.as_deref()).filter(is_file).filter_map(Path::parent).collect();
-    let renamed = with_free_names(finished, &folders);
-    let finished = renamed.as_ref().unwrap_or(finished);
-    let results = &finished.results[..];
+    let folders: BTreeSet<_> = beside.chain(reports.json.as_deref()).filter(is_file).filter_map(Path::parent).collect();
+    let renamed = with_free_names(run, &folders);
+    let run = renamed.as_ref().unwrap_or(run);
+    let results = &run.results[..];
     if results.len() > 1 {
         console::print(&summary::overview(results));
     }
@@ -105,22 +99,22 @@ pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, for
         [only] if !as_array => serde_json::to_string_pretty(only),
         _ => serde_json::to_string_pretty(results),
     };
-    let documents = (reports.iter().map(|path| ("Report", *path, Ok(markdown::render(results)))))
+    let documents = (markdown_files.iter().map(|path| ("Report", *path, Ok(markdown::render(results)))))
         .chain(
-            formats
+            reports
                 .json
                 .as_deref()
                 .map(|path| ("JSON", path, json().map(|json| json + "\n").map_err(|error| error.to_string()))),
         )
-        .chain(formats.junit.as_deref().map(|path| ("JUnit", path, junit::render(results, formats.allow_partial))))
-        .chain(formats.html.as_deref().map(|path| ("HTML", path, html::render(results, &finished.screenshots))));
+        .chain(reports.junit.as_deref().map(|path| ("JUnit", path, junit::render(results, reports.allow_partial))))
+        .chain(reports.html.as_deref().map(|path| ("HTML", path, html::render(results, &run.screenshots))));
     let mut is_complete = true;
     for (kind, path, text) in documents {
-        match text.and_then(|text| files::save(path, text.as_bytes())) {
+        match text.map_err(Error::Tester).and_then(|text| files::save(path, text.as_bytes())) {
             Ok(()) => console::print(&format!("{kind}: {}", path.display())),
             Err(why) => {
                 console::error(&why);
-                if path == usual && formats.markdown.is_none() {
+                if path == usual && reports.markdown.is_none() {
                     console::print(&markdown::render(results));
                 }
                 is_complete = false;
@@ -128,25 +122,44 @@ pub fn write(finished: &Finished, Wanted { needs_report, as_array }: Wanted, for
         }
     }
     let mut copies =
-        folders.iter().flat_map(|folder| finished.screenshots.iter().map(|shot| (folder.join(&shot.file), shot)));
-    copies.try_for_each(|(path, shot)| files::save(&path, &shot.content)).map_err(|why| console::error(&why)).is_ok()
-        && is_complete
+        folders.iter().flat_map(|folder| run.screenshots.iter().map(|shot| (folder.join(&shot.file), shot)));
+    copies.try_for_each(|(path, shot)| files::save(&path, &shot.content)).map_err(console::error).is_ok() && is_complete
 }
 
 /// A saved result may name its screenshots as another result in these folders does. None if no name is taken.
-fn with_free_names(finished: &Finished, folders: &BTreeSet<&Path>) -> Option<Finished> {
+fn with_free_names(run: &RunOutput, folders: &BTreeSet<&Path>) -> Option<RunOutput> {
     let is_taken = |shot: &&Screenshot| {
         let mut paths = folders.iter().map(|folder| folder.join(&shot.file)).filter(|path| path.exists());
-        paths.any(|path| !files::read(&path, shot.content.len() as u64).is_ok_and(|content| content == shot.content))
+        paths.any(|path| {
+            !job::files::read(&path, shot.content.len() as u64).is_ok_and(|content| content == shot.content)
+        })
     };
-    let taken: Vec<_> = finished.screenshots.iter().filter(is_taken).collect();
-    let mut results = serde_json::to_string(taken.first().map(|_| &finished.results)?).ok()?;
-    let mut screenshots = finished.screenshots.clone();
+    let taken: Vec<_> = run.screenshots.iter().filter(is_taken).collect();
+    let mut results = serde_json::to_value(taken.first().map(|_| &run.results)?).ok()?;
+    let mut screenshots = run.screenshots.clone();
+    let mut new_names = HashMap::new();
     for shot in screenshots.iter_mut().filter(|shot| taken.iter().any(|other| other.file == shot.file)) {
         let (stem, extension) = shot.file.rsplit_once('.')?;
         let free = Screenshot::new(stem, extension, shot.content.clone());
-        let [old, new] = [&shot.file, &free.file].map(|file| format!("\"screenshot\":\"{file}\""));
-        (results, *shot) = (results.replace(&old, &new), free);
+        new_names.entry(shot.file.clone()).or_insert(free.file.clone());
+        *shot = free;
     }
-    Some(Finished { results: serde_json::from_str(&results).ok()?, screenshots, delivery: finished.delivery })
+    rename_screenshots(&mut results, &new_names);
+    Some(RunOutput { results: serde_json::from_value(results).ok()?, screenshots, delivery: run.delivery })
+}
+
+/// Changes every field `screenshot`, at any depth, that holds one of the old names.
+fn rename_screenshots(value: &mut Value, new_names: &HashMap<String, String>) {
+    match value {
+        Value::Array(items) => items.iter_mut().for_each(|item| rename_screenshots(item, new_names)),
+        Value::Object(fields) => {
+            for (key, field) in fields {
+                match field.as_str().filter(|_| key == "screenshot").and_then(|name| new_names.get(name)) {
+                    Some(name) => *field = name.as_str().into(),
+                    None => rename_screenshots(field, new_names),
+                }
+            }
+        }
+        _ => {}
+    }
 }

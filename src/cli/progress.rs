@@ -2,7 +2,7 @@
 
 use super::{console, environment};
 use crate::checks::Progress;
-use crate::job::Observer;
+use crate::job::{Destination, Observer};
 use crate::report::{for_terminal, summary, title};
 use crate::result::{RunResult, seconds};
 use crate::secret::Redactor;
@@ -13,14 +13,14 @@ use std::time::Duration;
 
 static BARS: LazyLock<MultiProgress> = LazyLock::new(MultiProgress::new);
 
-pub struct Display<'a> {
+pub struct TerminalProgress<'a> {
     /// Hidden between cases, and when standard error is not a terminal.
     spinner: RefCell<ProgressBar>,
     redactor: &'a Redactor,
     has_summary: bool,
 }
 
-impl<'a> Display<'a> {
+impl<'a> TerminalProgress<'a> {
     pub fn new(redactor: &'a Redactor) -> Self {
         Self { spinner: ProgressBar::hidden().into(), redactor, has_summary: true }
     }
@@ -39,7 +39,7 @@ impl<'a> Display<'a> {
     }
 }
 
-impl Observer for Display<'_> {
+impl Observer for TerminalProgress<'_> {
     fn started(&self, name: &str) {
         self.note(&format!("Testing {}", title(&self.redactor.redact(name))));
         let style = ProgressStyle::with_template("{spinner} {wide_msg} {elapsed}")
@@ -85,8 +85,8 @@ impl Observer for Display<'_> {
         }
     }
 
-    fn delivered(&self, what: &str, place: &str) {
-        console::print(&for_terminal(&self.redactor.redact(&format!("{what}: {place}"))));
+    fn delivered(&self, destination: Destination, location: &str) {
+        console::print(&for_terminal(&self.redactor.redact(&format!("{}: {location}", destination.label()))));
     }
 
     fn note(&self, text: &str) {

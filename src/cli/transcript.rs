@@ -7,7 +7,7 @@ use crate::report::for_terminal;
 
 const LONGEST_RESULT: usize = 1000;
 
-pub async fn shown(screen: &Screen, run: impl Future<Output = Ending>) -> Ending {
+pub async fn print_steps(screen: &Screen, run: impl Future<Output = Ending>) -> Ending {
     let (mut watcher, mut run) = (screen.watch(), std::pin::pin!(run));
     let (mut printed, mut steps) = (0, 0);
     loop {
@@ -41,7 +41,7 @@ fn prefixed(prefix: &str, text: &str) -> String {
     text.trim_end().lines().map(|line| format!("{prefix}{line}")).collect::<Vec<_>>().join("\n")
 }
 
-pub fn closing(record: &Record) -> String {
+pub fn summary(record: &Record) -> String {
     let held =
         record.outcomes().flat_map(|outcome| &outcome.expectations).map(|expectation| usize::from(expectation.held));
     let (held, stated) = held.fold((0, 0), |(held, stated), one| (held + one, stated + 1));

@@ -1,6 +1,6 @@
 //! Adds a run to the files of a history: its JSON, its CSV row, and its chatbot's section of the README.
 
-use super::{Stored, readme};
+use super::{StoredRun, bot_has_answered, readme};
 use crate::atomic;
 use crate::case::slug;
 use crate::report::csv;
@@ -12,17 +12,17 @@ use std::path::Path;
 use std::time::Duration;
 use tokio::time::Instant;
 
-const WINDOW: usize = 10;
+const RECENT_RUNS: usize = 10;
 const LONGEST_PAGE: usize = 100;
-const LOCK_LIMIT: Duration = Duration::from_secs(30);
+const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
 const LARGEST_README: u64 = 10_000_000;
 
 /// For a folder that other runs may be writing to.
-pub async fn add_exclusively(root: &Path, result: &RunResult) -> Result<Stored> {
+pub async fn add_exclusively(root: &Path, result: &RunResult) -> Result<StoredRun> {
     fs::create_dir_all(root)?;
     // Only Unix can lock the folder itself.
     let lock = if cfg!(unix) { File::open(root)? } else { File::create(root.join(".chatbot-tester.lock"))? };
-    let deadline = Instant::now() + LOCK_LIMIT;
+    let deadline = Instant::now() + LOCK_TIMEOUT;
     // A file system with no locks is written to all the same.
     while let Err(TryLockError::WouldBlock) = lock.try_lock() {
         if Instant::now() > deadline {
@@ -34,7 +34,7 @@ pub async fn add_exclusively(root: &Path, result: &RunResult) -> Result<Stored> 
 }
 
 /// In a clone, a README that is a link looks like a file that holds a path.
-pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stored> {
+pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<StoredRun> {
     let heading = heading(root, result);
     let name = slug(&heading);
     let folder = root.join("results").join(&name);
@@ -53,7 +53,7 @@ pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stor
     } else if let Err(error) = update_readme(root, &folder, &heading, &mut warnings) {
         warnings.push(format!("The README of the results was left as it is: {error}."));
     }
-    Ok(Stored { path: format!("results/{name}/{run_id}.json"), run_id, warnings })
+    Ok(StoredRun { path: format!("results/{name}/{run_id}.json"), run_id, warnings })
 }
 
 fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<()> {
@@ -91,7 +91,7 @@ fn heading(root: &Path, result: &RunResult) -> String {
         return host.clone();
     };
     let newest = |name: &str| {
-        let mut runs = stored(root, name, "").take(WINDOW);
+        let mut runs = stored(root, name, "").take(RECENT_RUNS);
         let first = runs.next()?;
         let telling = first.questions().is_empty().then(|| runs.find(|run| !run.questions().is_empty()));
         Some(telling.flatten().unwrap_or(first))
@@ -117,15 +117,17 @@ pub fn baseline(root: &Path, result: &RunResult) -> Option<RunResult> {
     let is_same_case = |run: &RunResult| {
         if result.is_unnamed() { result.likeness(run).is_some() } else { letters(run) == letters(result) }
     };
-    let has_answered =
-        |run: &RunResult| run.responsiveness_probe.as_ref().is_some_and(|probe| probe.outcome.fault.is_none());
+
     // The host's folder may hold the runs of all its unnamed cases.
     let mut names = vec![heading(root, result), result.chatbot_name.clone()];
     names.dedup();
-    names.iter().flat_map(|name| stored(root, name, "").take(WINDOW)).find(|run| has_answered(run) && is_same_case(run))
+    names
+        .iter()
+        .flat_map(|name| stored(root, name, "").take(RECENT_RUNS))
+        .find(|run| bot_has_answered(run) && is_same_case(run))
 }
 
-pub fn holds(root: &Path, result: &RunResult) -> bool {
+pub fn contains(root: &Path, result: &RunResult) -> bool {
     stored(root, &heading(root, result), &result.run_id).any(|run| run.duration_ms == result.duration_ms)
 }
 
@@ -149,11 +151,11 @@ fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec
             }
         }
         last_tested = last_tested.or(Some(time(id)));
-        if runs.len() == WINDOW {
+        if runs.len() == RECENT_RUNS {
             break;
         }
     }
-    warnings.truncate(WINDOW);
+    warnings.truncate(RECENT_RUNS);
     let date = last_tested.map(|time| format!("{}-{}-{}", &time[..4], &time[4..6], &time[6..8]));
     Ok((date.unwrap_or_default(), runs))
 }
@@ -166,48 +168,5 @@ fn read_run<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
     Ok(serde_json::from_reader(reader)?)
 }
 
-#[test]
-fn a_run_is_found_again_behind_newer_ones_and_is_no_baseline_for_a_name_in_other_letters() {
-    let sample: RunResult = serde_json::from_str(include_str!("../../tests/data/released/result-v1.json")).unwrap();
-    let run = |id: &str| RunResult { run_id: id.into(), chatbot_name: "销售 Bot".into(), ..sample.clone() };
-    let (root, older) = (tempfile::tempdir().unwrap(), run("2026-01-01T00-00-00Z"));
-    add(root.path(), &run("2026-01-02T00-00-00Z"), false).unwrap();
-    assert!(!holds(root.path(), &older));
-    add(root.path(), &older, false).unwrap();
-    assert!(holds(root.path(), &older));
-    let has_baseline =
-        |name: &str| baseline(root.path(), &RunResult { chatbot_name: name.into(), ..older.clone() }).is_some();
-    assert!(has_baseline("销售 bot") && !has_baseline("客服 Bot"));
-}
-
-#[test]
-fn each_unnamed_case_has_a_folder_of_its_own_and_keeps_it_through_edits() {
-    use crate::result::Variant;
-    let sample: RunResult = serde_json::from_str(include_str!("../../tests/data/released/result-v1.json")).unwrap();
-    let root = tempfile::tempdir().unwrap();
-    let folder = |page: &str, file: &str, questions: &str, visitor: Option<&str>| {
-        let mut run = RunResult {
-            chatbot_name: "shop.example".into(),
-            chatbot_url: format!("https://shop.example{page}"),
-            entry_id: file.into(),
-            variant: visitor.map(|visitor| Variant { visitor: visitor.into(), place: 0 }),
-            ..sample.clone()
-        };
-        run.categories.retain(|category, _| *category == crate::case::Category::FunctionalAccuracy);
-        for found in run.categories.values_mut() {
-            let pair = |text: char| crate::result::QaPair { question: text.into(), ..found.qa_pairs[0].clone() };
-            found.qa_pairs = questions.chars().map(pair).collect();
-        }
-        add(root.path(), &run, false).unwrap().path.split('/').nth(1).unwrap().to_owned()
-    };
-    assert_eq!(folder("/?t=k7Rm2pXw9LtB4nVc", "a.json", "AB", None), "shop-example");
-    assert_eq!(folder("/?t=[redacted]", "ci/a.json", "ABC", Some("desk")), "shop-example");
-    for _ in 0..2 {
-        assert_eq!(folder("/help", "a.json", "ABC", Some("desk")), "shop-example-help");
-        assert_eq!(folder("/help", "b.json", "AXY", Some("desk")), "shop-example-help-2");
-        assert_eq!(folder("/help", "a.json", "ABC", Some("phone")), "shop-example-help-3");
-        assert_eq!(folder("/help", "b.json", "", Some("desk")), "shop-example-help-2");
-    }
-    assert_eq!(folder("/help", "renamed.json", "AXY", Some("desk")), "shop-example-help-2");
-    assert_eq!(fs::read_to_string(root.path().join("README.md")).unwrap().matches("\n## ").count(), 4);
-}
+#[cfg(test)]
+mod tests;

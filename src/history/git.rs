@@ -1,5 +1,6 @@
 //! Runs the `git` program. The token travels in its environment: not in an argument, a URL or a file.
 
+use super::Error;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use secrecy::{ExposeSecret, SecretString};
@@ -10,7 +11,7 @@ use std::time::Duration;
 use tokio::io::{AsyncRead, AsyncReadExt};
 use tokio::process::Command;
 
-const COMMAND_LIMIT: Duration = Duration::from_secs(120);
+const COMMAND_TIMEOUT: Duration = Duration::from_secs(120);
 const LONGEST_OUTPUT: u64 = 1 << 20;
 /// The user's own settings must not change bytes, ask questions or run programs in our clone, nor its links lead out.
 const SETTINGS: [&str; 9] = [
@@ -43,9 +44,9 @@ pub struct Git<'a> {
 }
 
 /// Ends git together with the helpers that it started, which would otherwise go on writing to the clone.
-struct Group(Option<u32>);
+struct ProcessGroup(Option<u32>);
 
-impl Drop for Group {
+impl Drop for ProcessGroup {
     #[cfg(unix)]
     #[expect(unsafe_code, reason = "the standard library cannot signal a process group")]
     fn drop(&mut self) {
@@ -72,20 +73,20 @@ fn detach(_: &mut Command) {}
 
 impl Git<'_> {
     /// What git printed, or the cause of its failure.
-    pub async fn run(&self, args: &[&str]) -> Result<String, String> {
+    pub async fn run(&self, args: &[&str]) -> Result<String, Error> {
         let mut child = self.command(args).spawn().map_err(|error| match error.kind() {
-            ErrorKind::NotFound => "the `git` program was not found; install git 2.31 or later".to_owned(),
-            _ => format!("git could not be started: {error}"),
+            ErrorKind::NotFound => Error::GitMissing,
+            _ => Error::GitNotStarted(error),
         })?;
-        let mut group = Group(child.id());
+        let mut group = ProcessGroup(child.id());
         let (stdout, stderr) = (read(child.stdout.take()), read(child.stderr.take()));
-        let ending = tokio::time::timeout(COMMAND_LIMIT, async { tokio::join!(stdout, stderr, child.wait()) }).await;
-        let (stdout, stderr, status) = ending.map_err(|_| format!("`git {}` did not end within 2 minutes", args[0]))?;
+        let ending = tokio::time::timeout(COMMAND_TIMEOUT, async { tokio::join!(stdout, stderr, child.wait()) }).await;
+        let (stdout, stderr, status) = ending.map_err(|_| Error::GitTimeout { command: args[0].into() })?;
         group.0 = None;
         if status.is_ok_and(|status| status.success()) {
             Ok(stdout.trim().to_owned())
         } else {
-            Err(self.explain(&stderr))
+            Err(self.classify(&stderr))
         }
     }
 
@@ -113,31 +114,20 @@ impl Git<'_> {
         command
     }
 
-    fn explain(&self, stderr: &str) -> String {
+    /// Git tells the cause of a failure only in words, which `LC_ALL` keeps in English.
+    fn classify(&self, stderr: &str) -> Error {
         let says = |words: &[&str]| words.iter().any(|words| stderr.contains(words));
-        let is_telling = |line: &&str| !line.is_empty() && !line.starts_with("hint:") && !line.starts_with("To ");
-        let lines: Vec<_> = stderr.lines().map(str::trim).filter(is_telling).take(4).collect();
+        let is_informative = |line: &&str| !line.is_empty() && !line.starts_with("hint:") && !line.starts_with("To ");
+        let lines: Vec<_> = stderr.lines().map(str::trim).filter(is_informative).take(4).collect();
         let own_words: String = lines.join(" ").trim_end_matches('.').chars().take(400).collect();
         let is_unauthorised = says(&["could not read Username", "could not read Password", "Authentication failed"]);
         match &self.remote.login {
-            Some(_) if is_unauthorised => {
-                "the token was refused; set `CHATBOT_RESULTS_GITHUB_TOKEN` to one that has not expired".into()
-            }
-            None if is_unauthorised => {
-                "git has no credentials for it; give git some, or name it in `CHATBOT_RESULTS_REPO` with a token".into()
-            }
-            Some(_) if says(&["error: 403", "not found"]) => {
-                format!("{own_words}; the token needs the permission `Contents read and write` on that repository")
-            }
-            Some(_) if says(&["error: 301", "error: 302"]) => {
-                format!("{own_words}; it has moved, so give its new name")
-            }
-            _ if says(&["Host key verification", "Permission denied ("]) => {
-                format!(
-                    "{own_words}; SSH cannot ask questions here, so connect once by hand, and keep the key in an agent"
-                )
-            }
-            _ => own_words,
+            Some(_) if is_unauthorised => Error::TokenRefused,
+            None if is_unauthorised => Error::NoCredentials,
+            Some(_) if says(&["error: 403", "not found"]) => Error::NoPermission(own_words),
+            Some(_) if says(&["error: 301", "error: 302"]) => Error::Moved(own_words),
+            _ if says(&["Host key verification", "Permission denied ("]) => Error::Ssh(own_words),
+            _ => Error::Git(own_words),
         }
     }
 }

@@ -1,47 +1,94 @@
 //! Adds a run to a git repository. When another run pushes first, the work is redone on top of it.
 
 use super::git::{Git, Remote};
-use super::{Stored, folder};
+use super::{Error, StoredRun, folder};
 use crate::case::slug;
 use crate::result::RunResult;
 use crate::scratch::Scratch;
+use std::cell::Cell;
 use std::time::Duration;
 use tokio::time::Instant;
 
 /// How long a run goes on losing races to others.
-const RACE_LIMIT: Duration = Duration::from_secs(180);
+const RACE_TIMEOUT: Duration = Duration::from_secs(180);
 /// A push that fails though nobody else has pushed is not worth many tries.
-const MOST_LONE_FAILURES: u32 = 3;
+const MAX_UNCONTESTED_FAILURES: u32 = 3;
 const LINK_MODE: &str = "120000";
 
-async fn cloned(remote: &Remote) -> Result<Scratch, String> {
-    let clone = Scratch::new().map_err(|error| format!("no temporary folder could be made: {error}"))?;
-    let git = Git { remote, folder: clone.path() };
-    git.run(&["clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--", &remote.url, "."]).await?;
-    Ok(clone)
+pub struct Repository {
+    pub(super) remote: Remote,
+    /// Each use takes it out and puts it back, so a clone that a failure or an interrupt left in doubt is dropped.
+    checkout: Cell<Option<Checkout>>,
 }
 
-pub async fn read<T>(remote: &Remote, look: impl FnOnce(&std::path::Path) -> T) -> Result<T, String> {
-    let clone = cloned(remote).await?;
-    starting_point(&Git { remote, folder: clone.path() }).await?;
-    Ok(look(clone.path()))
+struct Checkout {
+    folder: Scratch,
+    branch: String,
+    /// The newest commit that the remote is known to have, unless it is empty.
+    tip: Option<String>,
 }
 
-pub async fn add(remote: &Remote, result: &RunResult) -> Result<Stored, String> {
-    let clone = cloned(remote).await?;
-    let git = Git { remote, folder: clone.path() };
-    let (branch, mut base) = starting_point(&git).await?;
-    let (deadline, mut races, mut lone_failures) = (Instant::now() + RACE_LIMIT, 0, 0);
-    let mut commit = record(&git, result).await?;
+impl Repository {
+    pub fn new(remote: Remote) -> Self {
+        Self { remote, checkout: Cell::new(None) }
+    }
+
+    pub async fn read<T>(&self, look: impl FnOnce(&std::path::Path) -> T) -> Result<T, Error> {
+        let checkout = self.take_checkout().await?;
+        let found = look(checkout.folder.path());
+        self.checkout.set(Some(checkout));
+        Ok(found)
+    }
+
+    pub async fn add(&self, result: &RunResult) -> Result<StoredRun, Error> {
+        let checkout = self.take_checkout().await?;
+        let stored =
+            commit_and_push(&self.git(&checkout.folder), &checkout.branch, checkout.tip.clone(), result).await?;
+        self.checkout.set(Some(checkout));
+        Ok(stored)
+    }
+
+    fn git<'a>(&'a self, folder: &'a Scratch) -> Git<'a> {
+        Git { remote: &self.remote, folder: folder.path() }
+    }
+
+    /// The first use clones the repository. Later ones fetch only what is new.
+    async fn take_checkout(&self) -> Result<Checkout, Error> {
+        if let Some(mut checkout) = self.checkout.take() {
+            let git = self.git(&checkout.folder);
+            // An empty repository has nothing to fetch, and any other failure shows when we push.
+            if let Ok(tip) = fetch(&git, &checkout.branch, &[]).await {
+                reset_to_fetched(&git).await?;
+                checkout.tip = Some(tip);
+            }
+            return Ok(checkout);
+        }
+        let folder = Scratch::new().map_err(Error::NoTemporaryFolder)?;
+        let git = self.git(&folder);
+        git.run(&["clone", "--quiet", "--depth=1", "--no-tags", "--origin=origin", "--", &self.remote.url, "."])
+            .await?;
+        let (branch, tip) = starting_point(&git).await?;
+        Ok(Checkout { folder, branch, tip })
+    }
+}
+
+async fn commit_and_push(
+    git: &Git<'_>,
+    branch: &str,
+    mut base: Option<String>,
+    result: &RunResult,
+) -> Result<StoredRun, Error> {
+    let (deadline, mut races, mut uncontested_failures) = (Instant::now() + RACE_TIMEOUT, 0, 0);
+    let mut commit = commit_result(git, result).await?;
     loop {
         let Err(refusal) = git.run(&["push", "--quiet", "origin", &format!("HEAD:{branch}")]).await else {
             return Ok(commit);
         };
         tokio::time::sleep(Duration::from_millis(fastrand::u64(50..=(200 << races.min(4))))).await;
-        let tip = fetch(&git, &branch, &[]).await.ok();
+        let tip = fetch(git, branch, &[]).await.ok();
         if tip.is_none() || tip == base {
-            lone_failures += 1;
-            if lone_failures == MOST_LONE_FAILURES {
+            uncontested_failures += 1;
+            if uncontested_failures == MAX_UNCONTESTED_FAILURES {
                 return Err(refusal);
             }
             continue;
@@ -51,16 +98,16 @@ pub async fn add(remote: &Remote, result: &RunResult) -> Result<Stored, String> 
             return Ok(commit);
         }
         if Instant::now() > deadline {
-            return Err(format!("other runs kept pushing first for 3 minutes: {refusal}"));
+            return Err(Error::Contended(refusal.into()));
         }
-        git.run(&["reset", "--quiet", "--hard", "FETCH_HEAD"]).await?;
-        (base, races, lone_failures) = (tip, races + 1, 0);
-        commit = record(&git, result).await?;
+        reset_to_fetched(git).await?;
+        (base, races, uncontested_failures) = (tip, races + 1, 0);
+        commit = commit_result(git, result).await?;
     }
 }
 
 /// The branch to push to, and its newest commit unless the repository is empty.
-async fn starting_point(git: &Git<'_>) -> Result<(String, Option<String>), String> {
+async fn starting_point(git: &Git<'_>) -> Result<(String, Option<String>), Error> {
     let default = git.run(&["symbolic-ref", "HEAD"]).await?;
     if let Ok(tip) = git.run(&["rev-parse", "--verify", "--quiet", "HEAD"]).await {
         return Ok((default, Some(tip)));
@@ -74,19 +121,22 @@ async fn starting_point(git: &Git<'_>) -> Result<(String, Option<String>), Strin
         return Ok((default, None));
     };
     let tip = fetch(git, branch, &["--depth=1"]).await?;
-    git.run(&["reset", "--quiet", "--hard", "FETCH_HEAD"]).await?;
+    reset_to_fetched(git).await?;
     Ok((branch.to_owned(), Some(tip)))
 }
 
-async fn fetch(git: &Git<'_>, branch: &str, options: &[&str]) -> Result<String, String> {
+async fn fetch(git: &Git<'_>, branch: &str, options: &[&str]) -> Result<String, Error> {
     git.run(&[&["fetch", "--quiet", "--no-tags"], options, &["origin", branch]].concat()).await?;
     git.run(&["rev-parse", "FETCH_HEAD"]).await
 }
 
-async fn record(git: &Git<'_>, result: &RunResult) -> Result<Stored, String> {
+async fn reset_to_fetched(git: &Git<'_>) -> Result<(), Error> {
+    git.run(&["reset", "--quiet", "--hard", "FETCH_HEAD"]).await.map(drop)
+}
+
+async fn commit_result(git: &Git<'_>, result: &RunResult) -> Result<StoredRun, Error> {
     let modes = git.run(&["ls-files", "--stage", "--", ":(icase)README.md"]).await?;
-    let stored = folder::add(git.folder, result, modes.starts_with(LINK_MODE))
-        .map_err(|error| format!("its clone could not be written to: {error}"))?;
+    let stored = folder::add(git.folder, result, modes.starts_with(LINK_MODE)).map_err(Error::CloneUnwritable)?;
     let subject = format!("{}: {} at {}", slug(&result.chatbot_name), result.overall_verdict.label(), stored.run_id);
     // Two runs that are alike to the second would otherwise make the same commit, and one would count for both.
     let unique = format!("Run: {:016x}", fastrand::u64(..));

@@ -1,10 +1,11 @@
 //! Finds the run that a result is compared with.
 
-use super::Setting;
+use super::RunContext;
+use crate::history;
 use crate::result::{Comparison, RunResult};
 
 /// The run of the same case, or else the only one, so that staging can be held against production.
-fn partner<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
+fn counterpart<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
     let named = baseline.iter().filter(|earlier| earlier.chatbot_name == result.chatbot_name);
     let best = named.map(|earlier| (result.likeness(earlier), earlier)).max_by(|one, other| one.0.cmp(&other.0));
     let own = best.filter(|(likeness, _)| likeness.is_some() || !result.is_unnamed()).map(|(_, earlier)| earlier);
@@ -12,34 +13,40 @@ fn partner<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool)
 }
 
 pub fn compare(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool) {
-    result.comparison = partner(result, baseline, is_in_suite).map(|earlier| Comparison::new(result, earlier));
+    result.comparison = counterpart(result, baseline, is_in_suite).map(|earlier| Comparison::new(result, earlier));
     if result.comparison.is_none() {
         result.warnings.push("The baseline has no run of this case, so nothing was compared.".into());
     }
 }
 
 /// The runs of the baseline whose case is gone from the suite.
-pub fn gone<'a>(results: &[RunResult], baseline: &'a [RunResult]) -> Vec<&'a RunResult> {
+pub fn removed_cases<'a>(results: &[RunResult], baseline: &'a [RunResult]) -> Vec<&'a RunResult> {
     if results.is_empty() || results.iter().any(|result| result.is_part() || result.was_interrupted()) {
         return Vec::new();
     }
-    let partners: Vec<_> = results.iter().filter_map(|result| partner(result, baseline, results.len() > 1)).collect();
-    let is_gone = |earlier: &&RunResult| earlier.has_case() && !partners.iter().any(|own| std::ptr::eq(*own, *earlier));
-    baseline.iter().filter(is_gone).collect()
+    let partners: Vec<_> =
+        results.iter().filter_map(|result| counterpart(result, baseline, results.len() > 1)).collect();
+    let is_removed =
+        |earlier: &&RunResult| earlier.has_case() && !partners.iter().any(|own| std::ptr::eq(*own, *earlier));
+    baseline.iter().filter(is_removed).collect()
 }
 
 /// With no baseline given, the last run in a history is one.
-pub async fn add(result: &mut RunResult, setting: &Setting<'_>) {
+pub async fn add_comparison(result: &mut RunResult, context: &RunContext<'_>) {
     if !result.has_case() || result.shard.is_some() {
         return;
     }
-    if let Some(baseline) = setting.baseline {
-        return compare(result, baseline, setting.is_suite);
+    if let Some(baseline) = &context.options.baseline {
+        return compare(result, baseline, context.is_suite);
     }
-    for place in setting.histories.iter().filter(|_| result.responsiveness_probe.is_some()) {
-        match setting.cancel.run_until_cancelled(place.baseline(result)).await {
+    // A run that stopped before it sent anything has nothing to compare.
+    if result.responsiveness_probe.is_none() && !history::bot_has_answered(result) {
+        return;
+    }
+    for history in context.histories {
+        match context.cancel.run_until_cancelled(history.baseline(result)).await {
             Some(Ok(Some(earlier))) => return compare(result, &[earlier], false),
-            Some(Err(why)) => setting.observer.note(&format!("warning: no baseline could be read from {place}: {why}")),
+            Some(Err(why)) => context.observer.warning(&format!("No baseline could be read from {history}: {why}.")),
             _ => {}
         }
     }

@@ -1,49 +1,55 @@
 //! Fetch, run, judge, publish: the one path that every way into the product takes.
 
-mod album;
 mod baseline;
-mod ledger;
-mod naming;
+mod browser_provider;
+mod disambiguate;
+pub mod files;
+mod judge_settings;
+mod listing;
 mod observer;
 mod page_chat;
+mod progress_file;
 mod publish;
 mod run;
+mod runner;
+mod screenshots;
+mod settings;
 mod shard;
 mod store;
+mod suite;
+pub mod targets;
 mod ticket;
 
-pub use baseline::{add as add_comparison, compare, gone as gone_cases};
-pub use ledger::Ledger;
-pub use naming::name_apart;
-pub use observer::{Observer, Redacting};
-pub use publish::{Delivery, Notice, carry_out, report, test};
-pub use shard::deal;
+pub use baseline::{add_comparison, compare, removed_cases};
+pub use browser_provider::BrowserProvider;
+pub use disambiguate::disambiguate;
+pub use judge_settings::{JudgeName, JudgeSettings};
+pub use listing::Listing;
+pub use observer::{Destination, Observer, Redacting};
+pub use progress_file::{ProgressError, ProgressFile};
+pub use publish::{Delivery, ProgressComment, report, test};
+pub use runner::{RunContext, Runner};
+pub use settings::{AccessSettings, RunSettings, SettingsError};
 pub use store::store;
-pub use ticket::{batch_of, fetch};
+pub use suite::{SelectionError, SuiteOptions};
+pub use ticket::batch_of;
 
-use crate::browser::{Access, LaunchOptions};
 use crate::case::{Case, Diagnostic, Reading};
-use crate::checks::Manner;
-use crate::history::Place;
-use crate::judge::Judge;
-use crate::llm::Model;
 use crate::result::{EntryType, RunResult, Screenshot, Shard, Stop, Variant};
-use crate::secret::{HostPolicy, Redactor, Vault, without_tokens};
+use crate::secret::without_tokens;
 use crate::tracker::Ticket;
 use std::path::PathBuf;
-use std::sync::Arc;
-use tokio_util::sync::CancellationToken;
 
 /// Where a case came from.
 #[derive(Clone)]
-pub struct Entry {
+pub struct CaseSource {
     pub kind: EntryType,
     pub id: String,
 }
 
 /// One case to run.
 pub struct Job {
-    pub entry: Entry,
+    pub source: CaseSource,
     pub case: Case,
     /// Why there is no case to run, if there is none.
     pub invalid: Option<Stop>,
@@ -63,56 +69,23 @@ pub struct Batch {
     pub ticket: Option<Ticket>,
 }
 
-pub struct Setting<'a> {
-    pub browser: &'a crate::browser::Result<LaunchOptions>,
-    pub hosts: &'a HostPolicy,
-    pub access: &'a Arc<Access>,
-    pub manner: Manner,
-    /// Take a screenshot of every turn, and not only of trouble.
-    pub pictures_all: bool,
-    pub baseline: Option<&'a [RunResult]>,
-    pub ledger: &'a Ledger,
-    pub vault: &'a Vault,
-    pub redactor: &'a Redactor,
-    pub judge: &'a Judge<'a>,
-    pub model: Option<&'a Model>,
-    pub histories: &'a [Place],
-    /// Where a result goes that a history did not take.
-    pub spare_history: &'a Place,
-    /// Post and store nothing.
-    pub dry_run: bool,
-    /// Only a part of each case is run, which has no place in a history.
-    pub is_partial: bool,
-    /// The run has several cases.
-    pub is_suite: bool,
-    /// The report waits for `merge`.
-    pub is_sharded: bool,
-    pub cancel: &'a CancellationToken,
-    pub observer: &'a dyn Observer,
-}
-
+/// What running some cases has produced.
 #[derive(Default)]
-pub struct Finished {
+pub struct RunOutput {
     /// With every secret redacted.
     pub results: Vec<RunResult>,
     pub screenshots: Vec<Screenshot>,
     pub delivery: Delivery,
 }
 
-impl Setting<'_> {
-    fn posts(&self) -> bool {
-        !self.dry_run && !self.is_sharded
-    }
-}
-
 impl Job {
-    pub fn new(entry: Entry, case: Case) -> Self {
+    pub fn new(source: CaseSource, case: Case) -> Self {
         let file_stem = format!(
             "chatbot-test-{}",
             crate::case::slug(&without_tokens(&case.name)).chars().take(80).collect::<String>()
         );
         Self {
-            entry,
+            source,
             case,
             invalid: None,
             warnings: Vec::new(),
@@ -125,26 +98,26 @@ impl Job {
 
     /// The job for a page of which nothing is known.
     pub fn for_url(url: &url::Url) -> Self {
-        Self::new(Entry { kind: EntryType::Url, id: url.to_string() }, Case::for_url(url))
+        Self::new(CaseSource { kind: EntryType::Url, id: url.to_string() }, Case::for_url(url))
     }
 
-    pub fn stopped(entry: Entry, name: &str, stop: Stop) -> Self {
-        Self { invalid: Some(stop), ..Self::new(entry, Case { name: name.into(), ..Case::default() }) }
+    pub fn stopped(source: CaseSource, name: &str, stop: Stop) -> Self {
+        Self { invalid: Some(stop), ..Self::new(source, Case { name: name.into(), ..Case::default() }) }
     }
 
     /// `name` is the file's or ticket's, and `place` the text in it that was read.
-    pub fn from_reading(entry: Entry, name: &str, place: &str, reading: Reading) -> Self {
+    pub fn from_reading(source: CaseSource, name: &str, place: &str, reading: Reading) -> Self {
         let warnings = reading.warnings.iter().map(|warning| format!("In {place}, {warning}.")).collect();
         let job = match reading.case {
             Ok(case) if case.knowledge_file.is_some() => {
                 let evidence = vec![
                     "`knowledge` names a file, which only a local case file may; list the questions instead".into(),
                 ];
-                Self::stopped(entry, name, Stop::invalid_case(place, evidence))
+                Self::stopped(source, name, Stop::invalid_case(place, evidence))
             }
-            Ok(case) => Self::new(entry, case),
+            Ok(case) => Self::new(source, case),
             Err(errors) => Self::stopped(
-                entry,
+                source,
                 name,
                 Stop::invalid_case(place, errors.iter().map(Diagnostic::to_string).collect()),
             ),

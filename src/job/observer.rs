@@ -4,14 +4,38 @@ use crate::checks::Progress;
 use crate::result::RunResult;
 use crate::secret::Redactor;
 
-/// Hears what a job is doing. Only results reach it redacted.
+/// Where a result can be delivered.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Destination {
+    Comment,
+    History,
+}
+
+impl Destination {
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Comment => "Comment",
+            Self::History => "History",
+        }
+    }
+}
+
+/// Is told what a job is doing. Of what reaches it, only the results have been redacted.
 pub trait Observer {
     fn started(&self, name: &str);
     fn progress(&self, progress: Progress);
     fn finished(&self, result: &RunResult);
-    /// Something has been delivered, at this place.
-    fn delivered(&self, what: &str, place: &str);
+    fn delivered(&self, destination: Destination, location: &str);
     fn note(&self, text: &str);
+
+    fn warning(&self, text: &str) {
+        self.note(&format!("warning: {text}"));
+    }
+
+    /// A result was withheld, or its report could not be posted.
+    fn error(&self, text: &str) {
+        self.note(&format!("error: {text}"));
+    }
 }
 
 /// Passes on no secret in a name or a note.
@@ -30,11 +54,15 @@ impl Observer for Redacting<'_> {
         self.0.finished(result);
     }
 
-    fn delivered(&self, what: &str, place: &str) {
-        self.0.delivered(what, &self.1.redact(place));
+    fn delivered(&self, destination: Destination, location: &str) {
+        self.0.delivered(destination, &self.1.redact(location));
     }
 
     fn note(&self, text: &str) {
         self.0.note(&self.1.redact(text));
+    }
+
+    fn error(&self, text: &str) {
+        self.0.error(&self.1.redact(text));
     }
 }

@@ -1,6 +1,6 @@
 //! Fits a widget in a real page to the `Chat` that the checks talk through.
 
-use super::album::Album;
+use super::screenshots::ScreenshotStore;
 use crate::case::Action;
 use crate::checks::{Chat, Occasion};
 use crate::judge;
@@ -11,7 +11,7 @@ use std::time::Duration;
 
 pub struct PageChat<'a> {
     pub session: Session<'a>,
-    pub album: &'a Album<'a>,
+    pub screenshot_store: &'a ScreenshotStore<'a>,
     pub model: Option<&'a Model>,
     pub warnings: Vec<String>,
 }
@@ -55,8 +55,8 @@ impl Chat for PageChat<'_> {
     async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String> {
         let written = judge::write_follow_up(
             self.model?,
-            &self.album.redactor.redact(question),
-            &self.album.redactor.redact(answer),
+            &self.screenshot_store.redactor.redact(question),
+            &self.screenshot_store.redactor.redact(answer),
         )
         .await;
         written
@@ -65,7 +65,7 @@ impl Chat for PageChat<'_> {
     }
 
     async fn screenshot(&mut self, occasion: Occasion) -> Option<String> {
-        let picture = self.album.of_turn(&self.session, occasion);
-        tokio::time::timeout(super::album::LIMIT, picture).await.ok()?
+        let picture = self.screenshot_store.capture_turn(&self.session, occasion);
+        tokio::time::timeout(super::screenshots::CAPTURE_TIMEOUT, picture).await.ok()?
     }
 }

@@ -1,14 +1,14 @@
 //! Runs a target's cases, and takes what they found to its ticket and to the histories.
 
-use super::ledger::Kept;
-use super::{Batch, Finished, Job, Setting, run, store};
+use super::progress_file::Saved;
+use super::{Batch, Destination, Job, RunContext, RunOutput, run, store};
 use crate::report::comment::{self, Layout};
 use crate::result::RunResult;
-use crate::tracker::{self, Comment, Mark, Ticket};
+use crate::tracker::{self, Comment, CommentKind, Ticket};
 use std::time::Duration;
 
 /// After an interrupt, each remaining step is given this long.
-const GRACE: Duration = Duration::from_secs(5);
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 
 /// Ordered from the most complete to the least.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -23,118 +23,140 @@ pub enum Delivery {
 }
 
 /// The comment that says a test is in progress.
-pub enum Notice {
+pub enum ProgressComment {
     Unneeded,
     Posted(Comment),
     /// Posting it seemed to fail, or was an earlier try's work.
     Uncertain,
 }
 
-pub async fn carry_out(batch: &Batch, setting: &Setting<'_>) -> Finished {
+pub async fn run_batch(batch: &Batch, context: &RunContext<'_>) -> RunOutput {
     // A ticket is reported on anew, from the replies that were kept.
-    let lone_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
-    if let Some(Kept { content: mut result, screenshots, time }) =
-        lone_job.and_then(|job| setting.ledger.take_result(job, setting))
+    let single_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
+    if let Some(Saved { content: mut result, screenshots, time }) =
+        single_job.and_then(|job| context.options.progress_file.take_result(job, context))
     {
         for pair in result.categories.values_mut().flat_map(|found| &mut found.qa_pairs) {
             pair.resumed_from.get_or_insert(time.clone());
         }
         result.resumed_from = Some(time);
-        if setting.baseline.is_some() {
-            super::add_comparison(&mut result, setting).await;
+        if context.options.baseline.is_some() {
+            super::add_comparison(&mut result, context).await;
         }
-        let result = result.redacted(setting.redactor).unwrap_or(result);
-        setting.observer.finished(&result);
-        return Finished { results: vec![result], screenshots, delivery: Delivery::Local };
+        let result = result.redacted(context.redactor).unwrap_or(result);
+        context.observer.finished(&result);
+        return RunOutput { results: vec![result], screenshots, delivery: Delivery::Local };
     }
-    let (mut finished, notice) = test(batch, setting).await;
-    if let Some(ticket) = batch.ticket.as_ref().filter(|_| setting.posts()) {
-        let delivery = report(ticket, notice, &finished.results, setting).await;
-        if finished.delivery != Delivery::Failed {
-            finished.delivery = delivery;
+    let (mut output, progress_comment) = test(batch, context).await;
+    if let Some(ticket) = batch.ticket.as_ref().filter(|_| context.options.posts_comments()) {
+        let delivery = report(ticket, progress_comment, &output.results, context).await;
+        if output.delivery != Delivery::Failed {
+            output.delivery = delivery;
         }
     }
-    store(&mut finished.results, false, setting).await;
-    for (job, result) in batch.jobs.iter().zip(&finished.results) {
-        let kept = setting.ledger.keep_ending(job, setting, result, lone_job.map(|_| &finished.screenshots[..]));
-        kept.unwrap_or_else(|why| setting.observer.note(&why));
+    store(&mut output.results, false, context).await;
+    for (job, result) in batch.jobs.iter().zip(&output.results) {
+        let kept = context.options.progress_file.save_outcome(
+            job,
+            context,
+            result,
+            single_job.map(|_| &output.screenshots[..]),
+        );
+        kept.unwrap_or_else(|error| context.observer.warning(&error.to_string()));
     }
-    finished
+    output
 }
 
 /// Announces the cases and runs them.
-pub async fn test(batch: &Batch, setting: &Setting<'_>) -> (Finished, Notice) {
-    let notice = match batch.ticket.as_ref().filter(|_| setting.posts()) {
-        Some(ticket) => announce(ticket, &batch.jobs, setting).await,
-        None => Notice::Unneeded,
+pub async fn test(batch: &Batch, context: &RunContext<'_>) -> (RunOutput, ProgressComment) {
+    let progress_comment = match batch.ticket.as_ref().filter(|_| context.options.posts_comments()) {
+        Some(ticket) => post_progress_comment(ticket, &batch.jobs, context).await,
+        None => ProgressComment::Unneeded,
     };
-    let mut finished = Finished::default();
+    let mut output = RunOutput::default();
     for job in &batch.jobs {
-        setting.observer.started(&job.case.name);
+        context.observer.started(&job.case.name);
         // On the heap, since a whole conversation is too deep a type to nest in every caller.
-        match Box::pin(run::run(job, setting)).await {
+        match Box::pin(run::run(job, context)).await {
             Ok((result, screenshots)) => {
-                setting.observer.finished(&result);
-                finished.results.push(result);
-                finished.screenshots.extend(screenshots);
+                context.observer.finished(&result);
+                output.results.push(result);
+                output.screenshots.extend(screenshots);
             }
             Err(error) => {
-                setting
+                context
                     .observer
-                    .note(&format!("error: the result could not be cleared of secrets, so it is withheld: {error}"));
-                finished.delivery = Delivery::Failed;
+                    .error(&format!("The result is withheld, because its secrets could not be removed: {error}."));
+                output.delivery = Delivery::Failed;
             }
         }
     }
-    (finished, notice)
+    (output, progress_comment)
 }
 
-pub async fn with_grace<T>(
-    setting: &Setting<'_>,
-    step: impl Future<Output = tracker::Result<T>>,
-) -> tracker::Result<T> {
+/// Fails with `interrupted` if the step is still not done a few seconds after an interrupt.
+pub async fn with_grace_period<T, E>(
+    context: &RunContext<'_>,
+    interrupted: E,
+    step: impl Future<Output = Result<T, E>>,
+) -> Result<T, E> {
     let overdue = async {
-        setting.cancel.cancelled().await;
-        tokio::time::sleep(GRACE).await;
+        context.cancel.cancelled().await;
+        tokio::time::sleep(GRACE_PERIOD).await;
     };
     tokio::select! {
         outcome = step => outcome,
-        () = overdue => Err("The run was interrupted before the service answered.".into()),
+        () = overdue => Err(interrupted),
     }
 }
 
-async fn announce(ticket: &Ticket, jobs: &[Job], setting: &Setting<'_>) -> Notice {
+async fn post_progress_comment(ticket: &Ticket, jobs: &[Job], context: &RunContext<'_>) -> ProgressComment {
     let cases: Vec<_> = jobs.iter().filter(|job| job.invalid.is_none()).map(|job| &job.case).collect();
     if cases.is_empty() {
-        return Notice::Unneeded;
+        return ProgressComment::Unneeded;
     }
-    let notify = |text: &str| setting.observer.note(text);
-    let write = |layout: Layout| comment::in_progress(&cases, setting.redactor, layout.dialect);
-    let posted = with_grace(setting, ticket.post(Mark::Notice, write, &notify)).await;
-    let posted = posted.map_err(|why| notify(&format!("warning: the progress comment was not posted. {why}")));
-    posted.map_or(Notice::Uncertain, Notice::Posted)
+    let notify = |text: &str| context.observer.note(text);
+    let write = |layout: Layout| comment::in_progress(&cases, context.redactor, layout.dialect);
+    let posted =
+        with_grace_period(context, tracker::Error::Interrupted, ticket.post(CommentKind::Progress, write, &notify))
+            .await;
+    let posted =
+        posted.map_err(|error| context.observer.warning(&format!("The progress comment was not posted. {error}")));
+    posted.map_or(ProgressComment::Uncertain, ProgressComment::Posted)
 }
 
-pub async fn report(ticket: &Ticket, notice: Notice, results: &[RunResult], setting: &Setting<'_>) -> Delivery {
-    let notify = |text: &str| setting.observer.note(text);
+pub async fn report(
+    ticket: &Ticket,
+    progress_comment: ProgressComment,
+    results: &[RunResult],
+    context: &RunContext<'_>,
+) -> Delivery {
+    let notify = |text: &str| context.observer.note(text);
     let mut is_whole = true;
     let write = |layout| {
         let report = comment::report(results, layout);
         is_whole = report.is_whole;
         report.text
     };
-    let posted = with_grace(setting, ticket.post(Mark::Report, write, &notify)).await;
-    let posted = posted.map_err(|why| setting.redactor.redact(&why));
+    let posted =
+        with_grace_period(context, tracker::Error::Interrupted, ticket.post(CommentKind::Report, write, &notify)).await;
+    let posted = posted.map_err(|error| context.redactor.redact(&error.to_string()));
     match &posted {
-        Ok(Comment { url: Some(url), .. }) => setting.observer.delivered("Comment", url.as_str()),
-        Ok(_) => setting.observer.delivered("Comment", "posted on the ticket"),
-        Err(why) => notify(&format!("error: the report was not posted. {why}")),
+        Ok(Comment { url: Some(url), .. }) => context.observer.delivered(Destination::Comment, url.as_str()),
+        Ok(_) => context.observer.delivered(Destination::Comment, "posted on the ticket"),
+        Err(why) => context.observer.error(&format!("The report was not posted. {why}")),
     }
-    if !matches!(notice, Notice::Unneeded) {
+    if !matches!(progress_comment, ProgressComment::Unneeded) {
         let pointer = posted.as_ref().map(|comment| comment.url.as_ref()).map_err(String::as_str);
         let text = comment::ending(results, pointer, ticket.layout());
-        if let Err(why) = with_grace(setting, end_notice(ticket, notice, &text, &notify)).await {
-            notify(&format!("warning: the progress comment could not be brought up to date. {why}"));
+        if let Err(why) = with_grace_period(
+            context,
+            tracker::Error::Interrupted,
+            finish_progress_comment(ticket, progress_comment, &text, &notify),
+        )
+        .await
+        {
+            context.observer.warning(&format!("The progress comment could not be updated. {why}"));
         }
     }
     match posted {
@@ -144,18 +166,18 @@ pub async fn report(ticket: &Ticket, notice: Notice, results: &[RunResult], sett
     }
 }
 
-async fn end_notice(
+async fn finish_progress_comment(
     ticket: &Ticket,
-    notice: Notice,
+    progress_comment: ProgressComment,
     text: &str,
     notify: crate::net::Notify<'_>,
 ) -> tracker::Result<()> {
-    let comments = match notice {
-        Notice::Posted(comment) => vec![comment],
-        _ => ticket.find(Mark::Notice, notify).await?,
+    let comments = match progress_comment {
+        ProgressComment::Posted(comment) => vec![comment],
+        _ => ticket.find(CommentKind::Progress, notify).await?,
     };
     for comment in comments {
-        ticket.rewrite_notice(&comment, text, notify).await?;
+        ticket.update_progress_comment(&comment, text, notify).await?;
     }
     Ok(())
 }

@@ -7,17 +7,17 @@ use crate::result::Shard;
 use serde_json::Value;
 
 /// Keeps what shard `index` of `count` is to run. Every shard deals alike.
-pub fn deal(batches: &mut Vec<Batch>, index: usize, count: usize, repeat: usize) {
+pub fn select_shard(batches: &mut Vec<Batch>, index: usize, count: usize, repeat: usize) {
     let cases: Vec<_> = batches.iter().flat_map(|batch| &batch.jobs).map(|job| &job.case).collect();
     let suite = digest::of_json(&cases.iter().map(|case| case.to_json()).chain([repeat.into()]).collect::<Value>());
     let all_questions = cases.iter().map(|case| case.asked_count()).sum::<usize>().max(1);
-    let (mut shard, mut dealt) = (Shard { index, count, suite, cases: cases.len(), ..Shard::default() }, 0);
+    let (mut shard, mut assigned) = (Shard { index, count, suite, cases: cases.len(), ..Shard::default() }, 0);
     for batch in batches.iter_mut() {
         batch.jobs.retain_mut(|job| {
             let questions = job.case.asked_count();
             let parts = (questions * count).div_ceil(all_questions).clamp(1, questions.max(1));
-            let own = (0..parts).find(|part| (dealt + part) % count == index - 1);
-            (dealt, shard.case) = (dealt + parts, shard.case + 1);
+            let own = (0..parts).find(|part| (assigned + part) % count == index - 1);
+            (assigned, shard.case) = (assigned + parts, shard.case + 1);
             let Some(part) = own else { return false };
             if parts > 1 {
                 job.case.knowledge.truncate((questions * (part + 1)).div_ceil(parts));
@@ -39,14 +39,14 @@ pub fn deal(batches: &mut Vec<Batch>, index: usize, count: usize, repeat: usize)
 mod tests {
     use super::*;
     use crate::case::{Case, Question};
-    use crate::job::{Entry, Job};
+    use crate::job::{CaseSource, Job};
     use crate::result::EntryType;
 
     fn suite(sizes: &[usize]) -> Vec<Batch> {
         let job = |&size: &usize| {
             let knowledge = (0..size).map(|place| Question { text: place.to_string(), expect: Default::default() });
             let case = Case { knowledge: knowledge.collect(), ..Case::default() };
-            Job::new(Entry { kind: EntryType::File, id: String::new() }, case)
+            Job::new(CaseSource { kind: EntryType::File, id: String::new() }, case)
         };
         vec![Batch { jobs: sizes.iter().map(job).collect(), ticket: None }]
     }
@@ -60,7 +60,7 @@ mod tests {
         ) {
             let mut jobs: Vec<_> = (1..=count).flat_map(|index| {
                 let mut batches = suite(&sizes);
-                deal(&mut batches, index, count, 1);
+                select_shard(&mut batches, index, count, 1);
                 batches.into_iter().flat_map(|batch| batch.jobs)
             }).collect();
             jobs.sort_by_key(|job| job.shard.as_ref().map(|shard| (shard.case, shard.part)));

@@ -1,36 +1,38 @@
 //! Turns a ticket into the jobs that it asks for.
 
-use super::{Batch, Entry, Job};
+use super::{Batch, CaseSource, Job};
 use crate::case::{self, Format};
 use crate::net::Notify;
 use crate::result::{EntryType, Stop, StopCause};
-use crate::secret::Vault;
-use crate::tracker::{Address, Ticket};
+use crate::secret::EnvVars;
+use crate::tracker::{Ticket, TicketAddress};
 use tokio_util::sync::CancellationToken;
 
 /// There is always a job, if only one that says why nothing can be tested.
 pub async fn fetch(
-    address: &Address,
-    vault: &Vault,
-    dry_run: bool,
+    address: &TicketAddress,
+    env: &EnvVars,
+    will_comment: bool,
     cancel: &CancellationToken,
     notify: Notify<'_>,
 ) -> Batch {
-    match Ticket::fetch(address, vault, !dry_run, cancel, notify).await {
+    match Ticket::fetch(address, env, will_comment, cancel, notify).await {
         Ok(ticket) => batch_of(address, ticket),
-        Err(why) => Batch { jobs: vec![stopped(address, Stop::new(StopCause::Tracker, why))], ticket: None },
+        Err(error) => {
+            Batch { jobs: vec![stopped(address, Stop::new(StopCause::Tracker, error.to_string()))], ticket: None }
+        }
     }
 }
 
-pub fn batch_of(address: &Address, ticket: Ticket) -> Batch {
+pub fn batch_of(address: &TicketAddress, ticket: Ticket) -> Batch {
     let (format, fields) = match address {
-        Address::Issue(_) => (Format::Document, "issue's body"),
-        Address::WorkItem(_) => (Format::Field, "work item's Description, Repro Steps or Acceptance Criteria"),
+        TicketAddress::Issue(_) => (Format::Document, "issue's body"),
+        TicketAddress::WorkItem(_) => (Format::Field, "work item's Description, Repro Steps or Acceptance Criteria"),
     };
-    let ((entry, name), mut jobs) = (identity(address), Vec::new());
+    let ((source, name), mut jobs) = (identity(address), Vec::new());
     for (place, text) in &ticket.texts {
         let readings = case::read(text.as_bytes(), format).into_iter().filter(|reading| reading.is_attempt);
-        jobs.extend(readings.map(|reading| Job::from_reading(entry.clone(), &name, place, reading)));
+        jobs.extend(readings.map(|reading| Job::from_reading(source.clone(), &name, place, reading)));
     }
     if jobs.is_empty() {
         let missing = format!(
@@ -41,15 +43,15 @@ pub fn batch_of(address: &Address, ticket: Ticket) -> Batch {
     Batch { jobs, ticket: Some(ticket) }
 }
 
-fn identity(address: &Address) -> (Entry, String) {
+fn identity(address: &TicketAddress) -> (CaseSource, String) {
     let (kind, noun) = match address {
-        Address::Issue(_) => (EntryType::Issue, "issue"),
-        Address::WorkItem(_) => (EntryType::Wi, "work item"),
+        TicketAddress::Issue(_) => (EntryType::Issue, "issue"),
+        TicketAddress::WorkItem(_) => (EntryType::Wi, "work item"),
     };
-    (Entry { kind, id: address.id().to_owned() }, format!("{noun} {}", address.id()))
+    (CaseSource { kind, id: address.id().to_owned() }, format!("{noun} {}", address.id()))
 }
 
-fn stopped(address: &Address, stop: Stop) -> Job {
-    let (entry, name) = identity(address);
-    Job::stopped(entry, &name, stop)
+fn stopped(address: &TicketAddress, stop: Stop) -> Job {
+    let (source, name) = identity(address);
+    Job::stopped(source, &name, stop)
 }

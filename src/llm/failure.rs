@@ -1,6 +1,6 @@
 //! Sorts a vendor's error by what can be done about it.
 
-use super::Settings;
+use super::ModelSettings;
 use crate::net::{self, Failure, Pause};
 use genai::webc;
 use regex::Regex;
@@ -19,7 +19,7 @@ static CONTENT: LazyLock<Regex> = crate::pattern!(
 /// One request that is beyond the tokens allowed in a minute, which no wait lets through.
 static OVERSIZED: LazyLock<Regex> = crate::pattern!(r"(?i)request too large|tokens must be reduced");
 /// Waiting does not bring these back.
-static SPENT: LazyLock<Regex> = crate::pattern!(r"(?i)insufficient_quota|per ?day");
+static QUOTA_EXHAUSTED: LazyLock<Regex> = crate::pattern!(r"(?i)insufficient_quota|per ?day");
 
 fn refusal(error: &genai::Error) -> Option<(u16, &str, &HeaderMap)> {
     match error {
@@ -44,10 +44,10 @@ pub fn is_about_schema(error: &genai::Error) -> bool {
     refusal(error).is_some_and(|(status, body, _)| matches!(status, 400 | 422) && SCHEMA.is_match(body))
 }
 
-pub fn sort(error: &genai::Error, settings: &Settings) -> Failure {
+pub fn classify(error: &genai::Error, settings: &ModelSettings) -> Failure {
     let place = format!("The model at {}", settings.url.origin().ascii_serialization());
     if let Some((status, body, headers)) = refusal(error) {
-        return sort_status(status, body, headers, &place, settings);
+        return classify_status(status, body, headers, &place, settings);
     }
     match (transport_error(error), error) {
         (Some(error), _) if error.is_timeout() && !error.is_connect() => {
@@ -69,7 +69,7 @@ pub fn sort(error: &genai::Error, settings: &Settings) -> Failure {
     }
 }
 
-fn sort_status(status: u16, body: &str, headers: &HeaderMap, place: &str, settings: &Settings) -> Failure {
+fn classify_status(status: u16, body: &str, headers: &HeaderMap, place: &str, settings: &ModelSettings) -> Failure {
     let json: Value = serde_json::from_str(body).unwrap_or_default();
     let message = [&json["error"]["message"], &json["error"], &json["message"]].into_iter().find_map(Value::as_str);
     let says = format!(
@@ -78,7 +78,7 @@ fn sort_status(status: u16, body: &str, headers: &HeaderMap, place: &str, settin
     );
     let may_pass = match net::header(headers, "x-should-retry") {
         Some(advice) => advice == "true",
-        None => matches!(status, 408 | 409 | 429 | 500..) && !SPENT.is_match(body),
+        None => matches!(status, 408 | 409 | 429 | 500..) && !QUOTA_EXHAUSTED.is_match(body),
     };
     match status {
         400 | 413 | 422 | 500 if status == 413 || CONTENT.is_match(body) => Failure::TooLong(says),

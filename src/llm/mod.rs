@@ -9,7 +9,7 @@ mod vendor;
 pub use cache::Cache;
 pub use json::objects_in;
 pub use stream::{Image, Message};
-pub use vendor::{PROVIDERS, Settings};
+pub use vendor::{ModelSettings, PROVIDERS, SettingsError};
 
 use crate::net::{self, Failure, Notify, Retries};
 use crate::result::ModelUsage;
@@ -23,7 +23,7 @@ use std::sync::{Mutex, PoisonError};
 
 pub struct Model {
     pub cache: Cache,
-    settings: Settings,
+    settings: ModelSettings,
     client: genai::Client,
     /// False once the server has refused to be given a schema.
     takes_schema: AtomicBool,
@@ -47,24 +47,25 @@ pub struct Answer {
 }
 
 /// Each holds a sentence for the user.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
 pub enum Error {
     /// A request with less or other content may succeed.
+    #[error("{0}")]
     Content(String),
+    #[error("{0}")]
     Service(String),
 }
 
-impl std::fmt::Display for Error {
-    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let (Self::Content(why) | Self::Service(why)) = self;
-        formatter.write_str(why)
-    }
-}
-
 impl Model {
-    pub fn new(settings: Settings, cache: Cache) -> Result<Self, String> {
-        let http = net::client().timeout(settings.timeout).build().map_err(|error| net::cause(&error))?;
-        let client = genai::Client::builder().with_reqwest(http).build().map_err(|error| error.to_string())?;
+    pub fn new(settings: ModelSettings, cache: Cache) -> Result<Self, SettingsError> {
+        let http = net::client()
+            .timeout(settings.timeout)
+            .build()
+            .map_err(|error| SettingsError::NoClient(net::cause(&error)))?;
+        let client = genai::Client::builder()
+            .with_reqwest(http)
+            .build()
+            .map_err(|error| SettingsError::NoClient(error.to_string()))?;
         let usage = ModelUsage { model: settings.name.clone(), ..ModelUsage::default() }.into();
         Ok(Self { cache, settings, client, takes_schema: true.into(), usage })
     }
@@ -81,7 +82,7 @@ impl Model {
 
     /// Stands for this model's answer to this question.
     pub fn key(&self, instructions: &str, data: &Value) -> String {
-        let Settings { name, url, temperature, .. } = &self.settings;
+        let ModelSettings { name, url, temperature, .. } = &self.settings;
         crate::digest::of_json(&serde_json::json!([name, url.as_str(), temperature, instructions, data]))
     }
 
@@ -106,7 +107,7 @@ impl Model {
                     self.takes_schema.store(false, Relaxed);
                     Failure::Adapted
                 }
-                Err(error) => failure::sort(&error, &self.settings),
+                Err(error) => failure::classify(&error, &self.settings),
             };
             match failure {
                 Failure::TooLong(why) => return Err(Error::Content(why)),
@@ -152,7 +153,7 @@ impl Model {
     fn read_whole(&self, prompt: &Prompt, response: ChatResponse) -> Result<Answer, Error> {
         let tokens = response.usage.prompt_tokens.and_then(|tokens| usize::try_from(tokens).ok()).unwrap_or_default();
         let answer = self.read(response);
-        if self.settings.has_cut(prompt.data.to_string().len(), tokens) {
+        if self.settings.was_truncated(prompt.data.to_string().len(), tokens) {
             return Err(Error::Content(format!(
                 "The model read only {tokens} tokens of a longer request. Give it a larger context, as `OLLAMA_CONTEXT_LENGTH` does."
             )));

@@ -56,12 +56,12 @@ impl Model {
     }
 
     async fn stream(&self, request: ChatRequest, show: Notify<'_>) -> Result<Answer, Failure> {
-        let sorted = |error| failure::sort(&error, &self.settings);
+        let classified = |error| failure::classify(&error, &self.settings);
         let options = ChatOptions { capture_usage: Some(true), ..self.options() };
         let started = self.client.exec_chat_stream(self.settings.target(), request.clone(), Some(&options)).await;
-        let (mut events, mut text) = (started.map_err(sorted)?.stream, String::new());
+        let (mut events, mut text) = (started.map_err(classified)?.stream, String::new());
         while let Some(event) = events.next().await {
-            match event.map_err(sorted)? {
+            match event.map_err(classified)? {
                 ChatStreamEvent::Chunk(_) if text.len() > LONGEST_ANSWER => {
                     return Ok(Answer { text, shortfall: shortfall(Some(&StopReason::MaxTokens(String::new()))) });
                 }
@@ -81,6 +81,6 @@ impl Model {
         }
         // Some proxies do not stream.
         let whole = self.client.exec_chat(self.settings.target(), request, Some(&self.options())).await;
-        Ok(self.read(whole.map_err(sorted)?))
+        Ok(self.read(whole.map_err(classified)?))
     }
 }

@@ -1,7 +1,7 @@
 //! Turns `CHATBOT_MODEL` and its fellow variables into an address, a wire format and a key.
 
 use crate::net;
-use crate::secret::Vault;
+use crate::secret::EnvVars;
 use genai::adapter::AdapterKind;
 use genai::resolver::{AuthData, Endpoint};
 use genai::{ModelIden, ServiceTarget};
@@ -11,17 +11,35 @@ use std::time::Duration;
 use url::Url;
 
 pub const PROVIDERS: [&str; 7] = ["anthropic", "openai", "azure", "gemini", "ollama", "llamacpp", "compatible"];
-const USUAL_TIMEOUT: Duration = Duration::from_secs(180);
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(180);
 const OLLAMA: &str = "http://localhost:11434";
 const OLLAMA_PORT: u16 = 11434;
 /// What fits the context of the smaller hosted models.
-const USUAL_ROOM: usize = 200_000;
+const DEFAULT_ROOM: usize = 200_000;
 /// Ollama's context is 4,096 tokens by default, and a request in OpenAI's format cannot ask for more.
 const OLLAMA_ROOM: usize = 7000;
 /// A lower count of tokens is no context, but a server that does not count what it had cached.
 const SHORTEST_CUT: usize = 1000;
-const USUAL_TOKEN_BYTES: usize = 3;
-const MOST_TOKEN_BYTES: usize = 7;
+const DEFAULT_TOKEN_BYTES: usize = 3;
+const MAX_TOKEN_BYTES: usize = 7;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SettingsError {
+    #[error("{0:?} is not vendor/model, which is the form that CHATBOT_MODEL needs. The vendors are {vendors}.", vendors = PROVIDERS.join(", "))]
+    Name(String),
+    #[error("{0} has no default address. To name its server, set CHATBOT_MODEL_URL.")]
+    NoUrl(String),
+    #[error("CHATBOT_MODEL_URL is not a plain http(s) address. Write it as https://host/v1, with no password.")]
+    Url,
+    #[error("The model {model} needs an API key. To give it one, set {variable}.")]
+    NoKey { model: String, variable: &'static str },
+    #[error("CHATBOT_MODEL_TIMEOUT must be a number of seconds from 1 to 86400.")]
+    Timeout,
+    #[error("CHATBOT_MODEL_TEMPERATURE must be a number from 0 to 2.")]
+    Temperature,
+    #[error("No connection to the model can be made: {0}.")]
+    NoClient(String),
+}
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Vendor {
@@ -33,7 +51,7 @@ enum Vendor {
     Compatible(Option<&'static str>),
 }
 
-pub struct Settings {
+pub struct ModelSettings {
     /// As it was written: `vendor/model`.
     pub name: String,
     /// The base of the API; for Azure, the whole address of a request.
@@ -61,7 +79,7 @@ impl Vendor {
         })
     }
 
-    fn usual_url(self) -> Option<&'static str> {
+    fn default_url(self) -> Option<&'static str> {
         match self {
             Self::Anthropic => Some("https://api.anthropic.com"),
             Self::OpenAi => Some("https://api.openai.com"),
@@ -100,51 +118,42 @@ impl Vendor {
     }
 }
 
-impl Settings {
+impl ModelSettings {
     /// None when no model is set. A vendor's key alone never sends text anywhere.
-    pub fn read(vault: &Vault) -> Result<Option<Self>, String> {
-        vault.token("CHATBOT_MODEL").map(|name| Self::named(name.expose_secret(), vault)).transpose()
+    pub fn read(env: &EnvVars) -> Result<Option<Self>, SettingsError> {
+        env.token("CHATBOT_MODEL").map(|name| Self::named(name.expose_secret(), env)).transpose()
     }
 
     /// `CHATBOT_MODEL_URL` and `CHATBOT_MODEL_KEY` serve only the vendor that they were set for.
-    pub fn named(name: &str, vault: &Vault) -> Result<Self, String> {
+    pub fn named(name: &str, env: &EnvVars) -> Result<Self, SettingsError> {
         let split = |name: &str| {
             let (vendor, model) = name.split_once('/').filter(|(_, model)| !model.is_empty())?;
             Some((Vendor::named(vendor)?, model.to_owned()))
         };
-        let (vendor, model) = split(name).ok_or_else(|| {
-            format!("{name:?} is not vendor/model, as CHATBOT_MODEL must be; the vendors are {}", PROVIDERS.join(", "))
-        })?;
-        let usual = vault.token("CHATBOT_MODEL").and_then(|usual| split(usual.expose_secret()));
+        let (vendor, model) = split(name).ok_or_else(|| SettingsError::Name(name.into()))?;
+        let usual = env.token("CHATBOT_MODEL").and_then(|usual| split(usual.expose_secret()));
         let is_usual = usual.map_or(Vendor::Compatible(None), |(vendor, _)| vendor) == vendor;
         let token = |name: &str| {
-            vault.token(name).filter(|_| is_usual || !matches!(name, "CHATBOT_MODEL_URL" | "CHATBOT_MODEL_KEY"))
+            env.token(name).filter(|_| is_usual || !matches!(name, "CHATBOT_MODEL_URL" | "CHATBOT_MODEL_KEY"))
         };
         let text = |name: &str| token(name).map(|value| value.expose_secret().to_owned());
         let own_url = text("CHATBOT_MODEL_URL").or(text("AZURE_OPENAI_ENDPOINT").filter(|_| vendor == Vendor::Azure));
-        let url = own_url
-            .as_deref()
-            .or(vendor.usual_url())
-            .ok_or(format!("{name} has no usual address; set CHATBOT_MODEL_URL"))?;
+        let url = own_url.as_deref().or(vendor.default_url()).ok_or_else(|| SettingsError::NoUrl(name.into()))?;
         let url =
             Url::parse(url).ok().filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none());
-        let url = url.ok_or("CHATBOT_MODEL_URL is not a plain http(s) address; write it as https://host/v1")?;
+        let url = url.ok_or(SettingsError::Url)?;
         let mut variables = ["CHATBOT_MODEL_KEY"].iter().chain(vendor.key_variables()).copied();
         let key_variable = variables.find(|name| token(name).is_some()).unwrap_or(vendor.key_variables()[0]);
         let key = token(key_variable);
         let needs_key = vendor == Vendor::Azure || (own_url.is_none() && !matches!(vendor, Vendor::Compatible(_)));
         if key.is_none() && needs_key {
-            return Err(format!("the model is {name}, but there is no key; set {key_variable}"));
+            return Err(SettingsError::NoKey { model: name.into(), variable: key_variable });
         }
-        let timeout = text("CHATBOT_MODEL_TIMEOUT").map_or(Some(USUAL_TIMEOUT), |seconds| net::seconds(&seconds));
+        let timeout = text("CHATBOT_MODEL_TIMEOUT").map_or(Some(DEFAULT_TIMEOUT), |seconds| net::seconds(&seconds));
         let timeout = timeout.filter(|timeout| (1..=86_400).contains(&timeout.as_secs()));
-        let timeout = timeout.ok_or("CHATBOT_MODEL_TIMEOUT is not a number of seconds from 1 to 86400")?;
+        let timeout = timeout.ok_or(SettingsError::Timeout)?;
         let temperature = text("CHATBOT_MODEL_TEMPERATURE").map(|number| {
-            number
-                .parse()
-                .ok()
-                .filter(|number| (0.0..=2.0).contains(number))
-                .ok_or("CHATBOT_MODEL_TEMPERATURE is not a number from 0 to 2")
+            number.parse().ok().filter(|number| (0.0..=2.0).contains(number)).ok_or(SettingsError::Temperature)
         });
         Ok(Self {
             name: name.into(),
@@ -161,16 +170,16 @@ impl Settings {
     /// How many bytes of data to put in one request.
     pub fn room(&self) -> usize {
         let is_ollama = self.vendor == Vendor::Compatible(Some(OLLAMA)) || self.url.port() == Some(OLLAMA_PORT);
-        if is_ollama { OLLAMA_ROOM } else { USUAL_ROOM }
+        if is_ollama { OLLAMA_ROOM } else { DEFAULT_ROOM }
     }
 
     /// Whether the server's count of tokens shows that it read only a part of this much data, as Ollama does in silence.
-    pub fn has_cut(&self, bytes: usize, tokens: usize) -> bool {
+    pub fn was_truncated(&self, bytes: usize, tokens: usize) -> bool {
         // A prompt is cut to the context or to half of it, give or take the few tokens that are kept from its start.
         let fills_context = (tokens.saturating_sub(5)..=tokens + 1).any(usize::is_power_of_two);
         (matches!(self.vendor, Vendor::Compatible(_)) || self.url.port() == Some(OLLAMA_PORT))
             && tokens >= SHORTEST_CUT
-            && bytes > tokens * if fills_context { USUAL_TOKEN_BYTES } else { MOST_TOKEN_BYTES }
+            && bytes > tokens * if fills_context { DEFAULT_TOKEN_BYTES } else { MAX_TOKEN_BYTES }
     }
 
     pub fn target(&self) -> ServiceTarget {
@@ -203,13 +212,13 @@ mod tests {
     use super::*;
 
     fn read(variables: &[(&str, &str)]) -> String {
-        let vault = Vault::new(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())));
-        match Settings::read(&vault) {
+        let env = EnvVars::new(variables.iter().map(|(name, value)| ((*name).into(), (*value).into())));
+        match ModelSettings::read(&env) {
             Ok(Some(settings)) => {
                 format!("{} {}", settings.url, settings.key.as_ref().map_or("-", ExposeSecret::expose_secret))
             }
             Ok(None) => "no model".into(),
-            Err(problem) => problem,
+            Err(problem) => problem.to_string(),
         }
     }
 
@@ -246,11 +255,11 @@ mod tests {
     fn the_address_and_key_of_one_vendor_go_to_no_other() {
         let variables =
             [("CHATBOT_MODEL", "compatible/m"), ("CHATBOT_MODEL_URL", "http://h"), ("CHATBOT_MODEL_KEY", "k")];
-        let vault = Vault::new(variables.map(|(name, value)| (name.into(), value.into())));
-        assert!(Settings::named("compatible/other", &vault).unwrap().key.is_some());
-        let other = Settings::named("ollama/m", &vault).unwrap();
+        let env = EnvVars::new(variables.map(|(name, value)| (name.into(), value.into())));
+        assert!(ModelSettings::named("compatible/other", &env).unwrap().key.is_some());
+        let other = ModelSettings::named("ollama/m", &env).unwrap();
         assert!(other.key.is_none() && other.url.host_str() == Some("localhost"));
-        assert!(Settings::named("openai/m", &vault).is_err());
+        assert!(ModelSettings::named("openai/m", &env).is_err());
     }
 
     #[test]

@@ -1,7 +1,7 @@
 //! The tools that work on an app in development mode.
 
-use super::catalogue::Task;
-use super::{Host, State};
+use super::catalogue::AppAction;
+use super::{AppError, CANCELLED, Project, ServerState};
 use crate::harness::script::{Block, Outcome, allowance};
 use crate::harness::tools::Arguments;
 use crate::harness::{self, Harness};
@@ -9,9 +9,22 @@ use rmcp::model::{CallToolResult, ContentBlock};
 use std::rc::Rc;
 use tokio_util::sync::CancellationToken;
 
-const CANCELLED: &str = "The call was cancelled.";
+impl ServerState {
+    /// The settings file is read anew, since the agent may just have written it.
+    async fn open(&self, url: url::Url) -> Result<Harness, AppError> {
+        let project = Project::read(&self.settings.app, &url)?;
+        let server = match self.own_server.clone().filter(|server| server.url.origin() == url.origin()) {
+            Some(server) => server,
+            None => project.start_server(url.clone(), &[]).await?,
+        };
+        let app = project.open(server).await?;
+        if app.server.url != url {
+            let navigated = app.navigate(Some(url.as_str())).await;
+            navigated.map_err(|error| AppError::App(app.redactor.redact(&error.to_string())))?;
+        }
+        Ok(app)
+    }
 
-impl<H: Host> State<H> {
     /// The app that is open stays so when the new one is refused.
     pub(super) async fn open_app(
         &self,
@@ -19,8 +32,9 @@ impl<H: Host> State<H> {
         cancel: &CancellationToken,
     ) -> Result<CallToolResult, String> {
         let url = crate::case::read_url(arguments.text("url").unwrap_or_default())?;
-        let _turn = self.app_turn.lock().await;
-        let app = cancel.run_until_cancelled(self.host.open(url)).await.ok_or(CANCELLED)??;
+        let _guard = self.app_lock.lock().await;
+        let app =
+            cancel.run_until_cancelled(self.open(url)).await.ok_or(CANCELLED)?.map_err(|error| error.to_string())?;
         let text =
             app.redactor.redact(&format!("{} is open. List the tools again to see those for it.", app.server.url));
         if let Some(earlier) = self.app.replace(Some(Rc::new(app))) {
@@ -31,17 +45,17 @@ impl<H: Host> State<H> {
 
     pub(super) async fn use_app(
         &self,
-        task: Task,
+        task: AppAction,
         arguments: &Arguments,
         cancel: &CancellationToken,
     ) -> Result<CallToolResult, String> {
-        let _turn = cancel.run_until_cancelled(self.app_turn.lock()).await.ok_or(CANCELLED)?;
+        let _guard = cancel.run_until_cancelled(self.app_lock.lock()).await.ok_or(CANCELLED)?;
         let app = self
             .app
             .borrow()
             .clone()
             .ok_or("No app is open. Call open_app with the address of a development server.")?;
-        let outcome = carry_out(&app, task, arguments, cancel).await.map_err(|error| {
+        let outcome = perform(&app, task, arguments, cancel).await.map_err(|error| {
             let way_back = if matches!(error, harness::Error::Elsewhere(_) | harness::Error::Browser(_)) {
                 " `navigate` opens the app again."
             } else {
@@ -55,22 +69,22 @@ impl<H: Host> State<H> {
     }
 }
 
-async fn carry_out(
+async fn perform(
     app: &Harness,
-    task: Task,
+    task: AppAction,
     arguments: &Arguments,
     cancel: &CancellationToken,
 ) -> harness::Result<Outcome> {
     match task {
-        Task::Script(mode) => {
+        AppAction::Script(mode) => {
             app.run_script(mode, &Block::new("js", arguments.text("script").unwrap_or_default()), cancel).await
         }
-        Task::Manifest => {
+        AppAction::Manifest => {
             let text = harness::describe(&app.manifest().await?);
             let size = text.len();
             Ok(Outcome::returned(text.into(), size, &app.redactor))
         }
-        Task::Helper(tool) => {
+        AppAction::Helper(tool) => {
             let mut value =
                 cancel.run_until_cancelled(app.call(tool, arguments)).await.ok_or(CANCELLED.to_owned())??;
             // The console's lines would otherwise be there twice.

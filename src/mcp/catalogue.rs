@@ -8,17 +8,17 @@ use rmcp::model::{Tool, ToolAnnotations};
 pub enum Action {
     TestChatbot,
     OpenApp,
-    InApp(Task),
+    InApp(AppAction),
 }
 
 #[derive(Clone, Copy)]
-pub enum Task {
+pub enum AppAction {
     Helper(&'static tools::Tool),
     Script(Mode),
     Manifest,
 }
 
-pub struct Offer {
+pub struct ToolSpec {
     pub name: String,
     summary: &'static str,
     pub parameters: Vec<&'static str>,
@@ -47,32 +47,32 @@ const OWN: [(&str, &str, &[&str], Action); 5] = [
         "Runs the body of an async JavaScript or TypeScript function in the app's page, and gives what it returns. The other \
          tools are helpers there under camel-case names, as in `await click(\"Save\")`, beside expect(condition, description).",
         &["script: string"],
-        Action::InApp(Task::Script(Mode::Host)),
+        Action::InApp(AppAction::Script(Mode::Host)),
     ),
     (
         "run_app_script",
         "Runs the body of an async function in a sandbox that has only the namespaces of get_scripting_manifest, and \
          expect(condition, description).",
         &["script: string"],
-        Action::InApp(Task::Script(Mode::Scripting)),
+        Action::InApp(AppAction::Script(Mode::Scripting)),
     ),
     (
         "get_scripting_manifest",
         "The namespaces and methods that run_app_script may use.",
         &[],
-        Action::InApp(Task::Manifest),
+        Action::InApp(AppAction::Manifest),
     ),
 ];
 
-pub fn all() -> impl Iterator<Item = Offer> {
-    let own = OWN.into_iter().map(|(name, summary, parameters, action)| Offer {
+pub fn all() -> impl Iterator<Item = ToolSpec> {
+    let own = OWN.into_iter().map(|(name, summary, parameters, action)| ToolSpec {
         name: name.into(),
         summary,
         parameters: parameters.into(),
         action,
     });
     own.chain(TOOLS.iter().map(|tool| {
-        Offer {
+        ToolSpec {
             name: tool
                 .name
                 .chars()
@@ -80,20 +80,20 @@ pub fn all() -> impl Iterator<Item = Offer> {
                 .collect(),
             summary: tool.summary,
             parameters: tool.parameters().copied().collect(),
-            action: Action::InApp(Task::Helper(tool)),
+            action: Action::InApp(AppAction::Helper(tool)),
         }
     }))
 }
 
-impl Offer {
+impl ToolSpec {
     pub fn needs_app(&self) -> bool {
         matches!(self.action, Action::InApp(_))
     }
 
-    pub fn described(self) -> Tool {
+    pub fn into_tool(self) -> Tool {
         let only_reads = match self.action {
-            Action::InApp(Task::Helper(tool)) => !tool.changes_the_page(),
-            action => matches!(action, Action::InApp(Task::Manifest)),
+            Action::InApp(AppAction::Helper(tool)) => !tool.changes_the_page(),
+            action => matches!(action, Action::InApp(AppAction::Manifest)),
         };
         Tool::new(self.name, self.summary, tools::schema(self.parameters.iter()))
             .annotate(ToolAnnotations::new().read_only(only_reads))

@@ -12,7 +12,7 @@ use std::error::Error;
 use std::time::Duration;
 use url::{Host, Url};
 
-const CONNECT_LIMIT: Duration = Duration::from_secs(15);
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// It follows no redirect, since requests carry a token, and repeats nothing by itself.
 pub fn client() -> reqwest::ClientBuilder {
@@ -22,15 +22,15 @@ pub fn client() -> reqwest::ClientBuilder {
         .retry(reqwest::retry::never())
         // A connection that idled through a whole test may be dead, which would leave a request in doubt.
         .pool_max_idle_per_host(0)
-        .connect_timeout(CONNECT_LIMIT)
+        .connect_timeout(CONNECT_TIMEOUT)
 }
 
-/// None if it is longer than `most_bytes`.
-pub async fn body(response: &mut reqwest::Response, most_bytes: usize) -> reqwest::Result<Option<Vec<u8>>> {
+/// None if it is longer than `max_bytes`.
+pub async fn body(response: &mut reqwest::Response, max_bytes: usize) -> reqwest::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     while let Some(chunk) = response.chunk().await? {
         bytes.extend_from_slice(&chunk);
-        if bytes.len() > most_bytes {
+        if bytes.len() > max_bytes {
             return Ok(None);
         }
     }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-const MOST_TRIES: u32 = 4;
+const MAX_TRIES: u32 = 4;
 /// Enough for two of GitHub's secondary rate limits in a row.
 const LONGEST_WAITING: Duration = Duration::from_secs(200);
 
@@ -58,8 +58,8 @@ impl<'a> Retries<'a> {
         };
         self.failures += 1;
         self.waited = self.waited.saturating_add(pause);
-        if self.failures >= MOST_TRIES {
-            return Err(format!("{why} It was tried {MOST_TRIES} times. Run the test again later."));
+        if self.failures >= MAX_TRIES {
+            return Err(format!("{why} It was tried {MAX_TRIES} times. Run the test again later."));
         }
         if self.waited > LONGEST_WAITING {
             return Err(format!("{why} Run the test again in {} minutes.", pause.as_secs().div_ceil(60).max(2)));

@@ -1,20 +1,20 @@
 //! What a delivery says: which ticket, who acted, and whether it is the same trigger as another.
 
 use super::digest;
-use super::order::{Binding, Order, Sponsors, Subject};
-use super::queue::Request;
+use super::queue::RunRequest;
+use super::spec::{EnvBinding, Requesters, RunSpec, RunTarget};
 use crate::tracker;
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 use url::Url;
 
 /// A label that is applied this soon may be one that the issue was created with.
-const OPENING: SignedDuration = SignedDuration::from_secs(60);
+const CREATION_WINDOW: SignedDuration = SignedDuration::from_secs(60);
 /// Azure DevOps changes these whenever anything is saved.
-const BOOKKEEPING: &str =
+const AUTOMATIC_FIELDS: &str =
     "Rev AuthorizedDate RevisedDate ChangedDate ChangedBy AuthorizedAs PersonId Watermark CommentCount";
 /// GitHub sends these only for someone with write access. That is often an app, which has no role to ask about.
-const BY_WRITERS: [&str; 6] =
+const WRITE_ACCESS_EVENTS: [&str; 6] =
     ["deployment", "deployment_status", "push", "release", "repository_dispatch", "workflow_dispatch"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -61,19 +61,19 @@ impl Event {
     /// Why no rule is even tried, if none is.
     pub fn reason_to_ignore(&self) -> Option<&'static str> {
         let comments = ["/comment/body", "/resource/fields/System.History", "/resource/fields/System.History/newValue"];
-        let is_bookkeeping = |name: &str| BOOKKEEPING.split(' ').any(|known| known == name);
+        let is_automatic = |name: &str| AUTOMATIC_FIELDS.split(' ').any(|known| known == name);
         let changes = self.payload["resource"]["fields"].as_object().filter(|_| self.name == "workitem.updated");
         let changes_only = |is_minor: &dyn Fn(&str) -> bool| {
             changes.map(|fields| fields.keys().all(|field| field.strip_prefix("System.").is_some_and(is_minor)))
         };
         // Someone may quote our comment and add the tag in one save.
-        let only_comments = changes_only(&|name| name == "History" || is_bookkeeping(name)) != Some(false);
+        let only_comments = changes_only(&|name| name == "History" || is_automatic(name)) != Some(false);
         match self.name.as_str() {
             "ping" => Some("it is a ping"),
-            _ if only_comments && comments.iter().any(|comment| tracker::bears_mark(self.text(comment))) => {
+            _ if only_comments && comments.iter().any(|comment| tracker::has_marker(self.text(comment))) => {
                 Some("it is about a comment of chatbot-tester")
             }
-            _ if changes_only(&is_bookkeeping) == Some(true) && self.payload["resource"]["relations"].is_null() => {
+            _ if changes_only(&is_automatic) == Some(true) && self.payload["resource"]["relations"].is_null() => {
                 Some("it changes no field")
             }
             _ => None,
@@ -112,22 +112,24 @@ impl Event {
     }
 
     /// What is tested when a prompt names this address, or none.
-    pub fn subject(&self, url: Option<&str>) -> Option<Subject> {
+    pub fn target(&self, url: Option<&str>) -> Option<RunTarget> {
         match url.filter(|url| !self.is_own(url)) {
-            Some(other) => Some(Subject::Url { url: other.into() }),
+            Some(other) => Some(RunTarget::Url { url: other.into() }),
             None => {
                 let body = (self.platform == Platform::GitHub).then(|| self.text("/issue/body").to_owned());
-                Some(Subject::Ticket { url: self.ticket()?, body })
+                Some(RunTarget::Ticket { url: self.ticket()?, body })
             }
         }
     }
 
     /// Whoever may tag a work item may also edit it, so Azure DevOps has no such test.
-    pub fn sponsors(&self) -> Option<Sponsors> {
+    pub fn requesters(&self) -> Option<Requesters> {
         let (sender, author) = (self.text("/sender/login"), self.text("/issue/user/login"));
         let is_labelling = self.name == "issues" && matches!(self.text("/action"), "opened" | "labeled");
         let author_counts = is_labelling || sender == author;
-        if self.platform == Platform::Azure || BY_WRITERS.contains(&&*self.name) || (author_counts && self.is_owners())
+        if self.platform == Platform::Azure
+            || WRITE_ACCESS_EVENTS.contains(&&*self.name)
+            || (author_counts && self.is_authored_by_owner())
         {
             return None;
         }
@@ -136,49 +138,49 @@ impl Event {
         users.dedup();
         let of_issue = Url::parse(self.text("/issue/html_url")).ok();
         let of_issue = of_issue.and_then(|url| Some(url.path_segments()?.take(2).collect::<Vec<_>>().join("/")));
-        Some(Sponsors { repository: of_issue.unwrap_or_else(|| self.text("/repository/full_name").into()), users })
+        Some(Requesters { repository: of_issue.unwrap_or_else(|| self.text("/repository/full_name").into()), users })
     }
 
     /// `delivery` stays the same when the service sends it again.
-    pub fn request(&self, delivery: &str, rule: &str, subject: Subject, bindings: Vec<Binding>) -> Request {
-        let (target, sender) = (subject.name(), self.text("/sender/login"));
-        let moment = match &subject {
-            Subject::Ticket { body: Some(body), .. } => digest(&[self.text("/issue/updated_at"), body]),
+    pub fn request(&self, delivery: &str, rule: &str, target: RunTarget, bindings: Vec<EnvBinding>) -> RunRequest {
+        let (name, sender) = (target.name(), self.text("/sender/login"));
+        let moment = match &target {
+            RunTarget::Ticket { body: Some(body), .. } => digest(&[self.text("/issue/updated_at"), body]),
             _ => digest(&[
                 &self.payload["resource"].to_string(),
                 if self.platform == Platform::Azure { "" } else { delivery },
             ]),
         };
-        let opening = |action| digest(&["opening", action, target]);
-        let twins = match self.text("/action") {
-            _ if !self.is_at_opening() => None,
+        let opening = |action| digest(&["opening", action, name]);
+        let paired_keys = match self.text("/action") {
+            _ if !self.is_at_creation() => None,
             "opened" => Some((opening("opened"), opening("labeled"))),
             "labeled" => Some((opening("labeled"), opening("opened"))),
             _ => None,
         };
         let by = if sender.is_empty() { String::new() } else { format!(", by {sender}") };
-        Request {
-            once: digest(&["delivery", self.platform.key(), delivery, target]),
-            while_untested: digest(&[target, sender, &moment]),
-            twins,
+        RunRequest {
+            unique_key: digest(&["delivery", self.platform.key(), delivery, name]),
+            pending_key: digest(&[name, sender, &moment]),
+            paired_keys,
             cause: format!("{rule}{by}"),
-            order: Order { subject, sponsors: self.sponsors(), bindings },
+            spec: RunSpec { target, requesters: self.requesters(), bindings },
         }
     }
 
     /// An issue that is created with a label sends `opened` and `labeled`, in either order.
-    fn is_at_opening(&self) -> bool {
+    fn is_at_creation(&self) -> bool {
         let time = |pointer| self.text(pointer).parse::<Timestamp>().ok();
         let age = time("/issue/updated_at").zip(time("/issue/created_at")).map(|(now, then)| now.duration_since(then));
-        let is_young = self.text("/action") == "opened" || age.is_none_or(|age| age <= OPENING);
+        let is_young = self.text("/action") == "opened" || age.is_none_or(|age| age <= CREATION_WINDOW);
         // Someone else's label is a trigger of its own where it may be what authorises the run.
         let adds_no_rights = self.text("/sender/login") == self.text("/issue/user/login")
             || self.text("/sender/type") == "Bot"
-            || self.is_owners();
+            || self.is_authored_by_owner();
         self.name == "issues" && is_young && adds_no_rights
     }
 
-    fn is_owners(&self) -> bool {
+    fn is_authored_by_owner(&self) -> bool {
         self.text("/issue/author_association") == "OWNER"
     }
 }
@@ -199,7 +201,7 @@ mod tests {
 
     #[test]
     fn an_authors_rights_carry_a_label_but_not_a_strangers_comment() {
-        let users = |event: Event| event.sponsors().map(|sponsors| sponsors.users.join(" "));
+        let users = |event: Event| event.requesters().map(|requesters| requesters.users.join(" "));
         assert_eq!(users(github("issues", "labeled", "other", "MEMBER")).unwrap(), "other author");
         assert_eq!(users(github("issues", "opened", "author", "NONE")).unwrap(), "author");
         assert_eq!(users(github("issues", "labeled", "other", "OWNER")), None);
@@ -211,9 +213,9 @@ mod tests {
     #[test]
     fn only_an_event_about_an_issue_has_a_ticket() {
         let url = "https://github.com/shop/web/issues/42";
-        assert_eq!(github("pull_request", "labeled", "author", "OWNER").subject(Some(url)), None);
-        let pinned = Subject::Ticket { url: url.into(), body: Some(String::new()) };
-        assert_eq!(github("issues", "labeled", "author", "OWNER").subject(Some(&url.to_uppercase())), Some(pinned));
+        assert_eq!(github("pull_request", "labeled", "author", "OWNER").target(Some(url)), None);
+        let pinned = RunTarget::Ticket { url: url.into(), body: Some(String::new()) };
+        assert_eq!(github("issues", "labeled", "author", "OWNER").target(Some(&url.to_uppercase())), Some(pinned));
     }
 
     #[test]

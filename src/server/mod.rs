@@ -2,18 +2,18 @@
 
 mod event;
 mod http;
-mod order;
 mod queue;
 mod rules;
 mod schedule;
+mod spec;
 mod worker;
 
 pub use event::{Event, Platform};
-pub use http::{Keys, routes};
-pub use queue::Queue;
+pub use http::{ServerSecrets, routes};
+pub use queue::{OpenError, Queue};
 pub use rules::{Rules, explain};
-pub use schedule::Schedule;
-pub use worker::{Host, Stopping, work};
+pub use schedule::{Schedule, ScheduleError};
+pub use worker::{Shutdown, WorkerSettings, work};
 
 use sha2::{Digest, Sha256};
 

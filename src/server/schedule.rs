@@ -1,13 +1,14 @@
 //! Runs that a cron expression starts.
 
-use super::order::{Order, Subject};
-use super::queue::Request;
+use super::queue::RunRequest;
+use super::spec::{RunSpec, RunTarget};
 use super::{Queue, digest};
-use crate::job::Job;
+use crate::job::targets;
 use crate::result::Stop;
 use croner::Cron;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
+use std::path::Path;
 use std::time::Duration;
 
 /// The clock may be set, or the machine suspended, during a long sleep.
@@ -21,16 +22,16 @@ pub struct Schedule {
     target: String,
 }
 
-/// Reads the cases of a file or folder.
-pub type Subjects = fn(&str) -> Result<Vec<Job>, String>;
+#[derive(Debug, thiserror::Error)]
+#[error("--schedule '{written}' cannot be used: {cause}. Write it as '0 6 * * MON-FRI' or 'TZ=Europe/Oslo 0 6 * * *'.")]
+pub struct ScheduleError {
+    written: String,
+    cause: String,
+}
 
 impl Schedule {
-    pub fn new(written: &str, target: &str) -> Result<Self, String> {
-        let refuse = |why: String| {
-            format!(
-                "--schedule '{written}' cannot be used: {why}; write it as '0 6 * * MON-FRI' or 'TZ=Europe/Oslo 0 6 * * *'"
-            )
-        };
+    pub fn new(written: &str, target: &str) -> Result<Self, ScheduleError> {
+        let refuse = |cause| ScheduleError { written: written.into(), cause };
         let zoned = ["TZ=", "CRON_TZ="].iter().find_map(|start| written.trim().strip_prefix(start)?.split_once(' '));
         let zone = zoned.map_or(Ok(TimeZone::UTC), |(name, _)| {
             TimeZone::get(name).map_err(|_| format!("the time zone {name} is unknown"))
@@ -51,22 +52,22 @@ impl Schedule {
     }
 
     /// A file is read anew each time.
-    fn request(&self, due: Timestamp, subjects: Subjects) -> Request {
-        let subject = match self.target.clone() {
-            url if url.contains("://") => Subject::Url { url },
-            name => cases(subjects(&name), name),
+    fn request(&self, due: Timestamp) -> RunRequest {
+        let target = match self.target.clone() {
+            url if url.contains("://") => RunTarget::Url { url },
+            name => read_cases(name),
         };
-        Request {
+        RunRequest {
             // Several servers with this schedule queue one run.
-            once: digest(&["schedule", &self.target, &due.to_string()]),
-            while_untested: digest(&["schedule", &self.target]),
-            twins: None,
+            unique_key: digest(&["schedule", &self.target, &due.to_string()]),
+            pending_key: digest(&["schedule", &self.target]),
+            paired_keys: None,
             cause: format!("schedule {}", self.written),
-            order: Order { subject, sponsors: None, bindings: Vec::new() },
+            spec: RunSpec { target, requesters: None, bindings: Vec::new() },
         }
     }
 
-    pub async fn keep(self, queue: Queue, subjects: Subjects) {
+    pub async fn run(self, queue: Queue) {
         let (target, mut last) = (&self.target, Timestamp::now());
         while let Some(due) = self.after(last) {
             tracing::info!(target, due = %due, "next scheduled run");
@@ -77,7 +78,7 @@ impl Schedule {
             }
             let next = self.after(due);
             let admitted = async {
-                let request = self.request(due, subjects);
+                let request = self.request(due);
                 loop {
                     match queue.admit(request.clone()).await {
                         Err(_) if next.is_some_and(|next| Timestamp::now() < next) => {
@@ -90,7 +91,7 @@ impl Schedule {
             match admitted.await {
                 Ok(Some(run)) => tracing::info!(run, target, %due, "scheduled run queued"),
                 Ok(None) => tracing::info!(target, "scheduled run skipped: one is in the queue already"),
-                Err(why) => tracing::error!(target, why, "scheduled run not queued"),
+                Err(why) => tracing::error!(target, %why, "scheduled run not queued"),
             }
             last = due.max(Timestamp::now());
         }
@@ -98,20 +99,20 @@ impl Schedule {
 }
 
 /// What cannot be read is a part of the run, so that its report says so and the other cases are still tested.
-fn cases(read: Result<Vec<Job>, String>, name: String) -> Subject {
+fn read_cases(name: String) -> RunTarget {
     let (mut cases, mut invalid) = (Vec::new(), Vec::new());
-    for job in
-        read.map_err(|why| invalid.push((name.clone(), Stop::invalid_case(&name, vec![why])))).unwrap_or_default()
-    {
+    let jobs = targets::from_path(Path::new(&name), &|text| tracing::warn!(note = text.trim(), "note"));
+    let jobs = jobs.map_err(|error| invalid.push((name.clone(), Stop::invalid_case(&name, vec![error.to_string()]))));
+    for job in jobs.unwrap_or_default() {
         match job.invalid {
-            Some(stop) => invalid.push((job.entry.id, stop)),
+            Some(stop) => invalid.push((job.source.id, stop)),
             None => cases.push(job.case.to_json()),
         }
     }
     for (file, stop) in &invalid {
         tracing::error!(file, why = stop.evidence.join(" "), "a scheduled case is not valid");
     }
-    Subject::Cases { name, cases, invalid }
+    RunTarget::Cases { name, cases, invalid }
 }
 
 #[test]
@@ -125,6 +126,6 @@ fn a_schedule_is_in_utc_unless_it_names_a_zone() {
     assert_eq!(next("TZ=Europe/Oslo 0 6 * * *"), "2026-06-20T04:00:00Z");
     for (written, cause) in [("0 6 30 2 *", "never comes"), ("TZ=Mars 0 6 * * *", "unknown"), ("6am", "cannot be used")]
     {
-        assert!(Schedule::new(written, "").err().unwrap().contains(cause), "{written}");
+        assert!(Schedule::new(written, "").err().unwrap().to_string().contains(cause), "{written}");
     }
 }

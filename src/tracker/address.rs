@@ -1,5 +1,7 @@
 //! Tells a ticket's URL from any other. A ticket is only ever recognised on the host that its token belongs to.
 
+use super::AddressError;
+use crate::secret::EnvVars;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -14,7 +16,7 @@ pub struct Hosts {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub enum Address {
+pub enum TicketAddress {
     Issue(IssueAddress),
     WorkItem(WorkItemAddress),
 }
@@ -35,7 +37,7 @@ pub struct WorkItemAddress {
     pub id: String,
 }
 
-impl Address {
+impl TicketAddress {
     pub fn id(&self) -> &str {
         match self {
             Self::Issue(issue) => &issue.number,
@@ -78,11 +80,24 @@ pub fn work_item_number(url: &Url) -> Option<String> {
 }
 
 impl Hosts {
+    pub fn from_env(env: &EnvVars) -> Result<Self, AddressError> {
+        let is_plain = |url: &Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
+        let base = |name: &'static str| {
+            let parse = |value: String| Url::parse(value.trim()).ok().filter(is_plain);
+            env.text(name).map(|value| parse(value).ok_or(AddressError::InvalidVariable(name))).transpose()
+        };
+        Ok(Self {
+            github_server: base("GITHUB_SERVER_URL")?,
+            github_api: base("GITHUB_API_URL")?,
+            azure: base("AZURE_DEVOPS_URL")?,
+        })
+    }
+
     /// `None` for any other page. The error is for a ticket that cannot be used.
-    pub fn recognise(&self, url: &Url) -> Result<Option<Address>, String> {
+    pub fn recognise(&self, url: &Url) -> Result<Option<TicketAddress>, AddressError> {
         match self.issue(url)? {
-            Some(issue) => Ok(Some(Address::Issue(issue))),
-            None => Ok(self.work_item(url)?.map(Address::WorkItem)),
+            Some(issue) => Ok(Some(TicketAddress::Issue(issue))),
+            None => Ok(self.work_item(url)?.map(TicketAddress::WorkItem)),
         }
     }
 
@@ -103,7 +118,7 @@ impl Hosts {
         self.github_api.clone().or(hosted).unwrap_or_else(|| with_path(&server, ["api", "v3"]))
     }
 
-    fn issue(&self, url: &Url) -> Result<Option<IssueAddress>, String> {
+    fn issue(&self, url: &Url) -> Result<Option<IssueAddress>, AddressError> {
         let parts = segments(url);
         let [owner, repository, kind, id, ..] = &parts[..] else { return Ok(None) };
         let kind = kind.to_lowercase();
@@ -114,11 +129,9 @@ impl Hosts {
             (false, false) => return Ok(None),
             // An API on this machine stands in for github.com, or leads there.
             (false, true) if self.github_server.is_some() || !crate::net::is_loopback(&api) => {
-                return Err(format!(
-                    "{url} is on github.com, but the token belongs to {server}; unset GITHUB_SERVER_URL and GITHUB_API_URL"
-                ));
+                return Err(AddressError::OnPublicGitHub { url: url.to_string(), server: server.into() });
             }
-            _ if kind == "pull" => return Err(format!("{url} is a pull request; put the block in an issue")),
+            _ if kind == "pull" => return Err(AddressError::PullRequest(url.to_string())),
             _ => {}
         }
         let base = segments(&api);
@@ -126,7 +139,7 @@ impl Hosts {
         Ok(Some(IssueAddress { api: with_path(&api, path), number, host: host(&server).to_owned() }))
     }
 
-    fn work_item(&self, url: &Url) -> Result<Option<WorkItemAddress>, String> {
+    fn work_item(&self, url: &Url) -> Result<Option<WorkItemAddress>, AddressError> {
         let parts = segments(url);
         let Some((start, id)) = work_item_id(url, &parts) else { return Ok(None) };
         let is_cloud = |url: &Url| host(url) == "dev.azure.com" || host(url).ends_with(".visualstudio.com");
@@ -153,15 +166,11 @@ impl Hosts {
                 )
             }
             Some(server) if is_cloud(url) => {
-                return Err(format!(
-                    "{url} is in the cloud, but the token belongs to {server}; unset AZURE_DEVOPS_URL"
-                ));
+                return Err(AddressError::OnAzureCloud { url: url.to_string(), server: server.to_string() });
             }
             _ if parts[start].eq_ignore_ascii_case("_workitems") => {
                 let origin = url.origin().ascii_serialization();
-                return Err(format!(
-                    "{url} is a work item on a server that no token belongs to; set AZURE_DEVOPS_URL={origin}"
-                ));
+                return Err(AddressError::UnknownServer { url: url.to_string(), origin });
             }
             _ => return Ok(None),
         };
@@ -172,7 +181,7 @@ impl Hosts {
         let collection_id = parameter(url, "pcguid").filter(|_| server.is_some() && prefix.len() < collection_length);
         prefix.extend(collection_id.as_deref());
         let Some((collection, rest)) = prefix.split_at_checked(collection_length) else {
-            return Err(format!("{url} names no organisation or collection; copy the work item's whole address"));
+            return Err(AddressError::NoCollection(url.to_string()));
         };
         let project = rest.first().map(ToString::to_string);
         Ok(Some(WorkItemAddress { collection: with_path(&base, collection.iter().copied()), project, id }))

@@ -1,11 +1,11 @@
 //! The work item API of Azure DevOps, in the cloud and on premises.
 
 use super::address::WorkItemAddress;
-use super::http::{Answer, Client};
-use super::{Comment, Result};
+use super::http::{Client, Response};
+use super::{Comment, Error, Result};
 use crate::net::{self, Failure, Notify, Pause, retrying};
 use crate::report::comment::Dialect;
-use crate::secret::Vault;
+use crate::secret::EnvVars;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use reqwest::Method;
@@ -26,7 +26,7 @@ const FIELDS: [(&str, &str); 3] = [
     ("Microsoft.VSTS.TCM.ReproSteps", "Repro Steps"),
     ("Microsoft.VSTS.Common.AcceptanceCriteria", "Acceptance Criteria"),
 ];
-const MOST_PAGES: usize = 30;
+const MAX_PAGES: usize = 30;
 const LONGEST_THROTTLE: Duration = Duration::from_secs(60);
 
 type Attempt<T> = std::result::Result<T, Failure>;
@@ -39,20 +39,18 @@ pub struct WorkItem {
     /// A throttled request succeeds, and asks for a pause before the next.
     next_call: Mutex<Instant>,
     /// Once the run is interrupted, there is no time for that pause.
-    hurry: CancellationToken,
+    interrupt: CancellationToken,
 }
 
 impl WorkItem {
     /// The work item and its text fields.
     pub async fn fetch(
         address: &WorkItemAddress,
-        vault: &Vault,
-        hurry: &CancellationToken,
+        env: &EnvVars,
+        interrupt: &CancellationToken,
         notify: Notify<'_>,
     ) -> Result<(Self, Vec<(&'static str, String)>)> {
-        let token = vault.token("AZURE-DEVOPS-TOKEN").ok_or(
-            "There is no Azure DevOps token. Set `AZURE_DEVOPS_TOKEN` to a personal access token with the scope `Work Items read and write`.",
-        )?;
+        let token = env.token("AZURE-DEVOPS-TOKEN").ok_or(Error::NoAzureToken)?;
         let basic = format!("Basic {}", STANDARD.encode(format!(":{}", token.expose_secret())));
         let headers =
             [("authorization", &*basic), ("accept", "application/json"), ("x-tfs-fedauthredirect", "Suppress")];
@@ -62,16 +60,15 @@ impl WorkItem {
             address: address.clone(),
             version: 0.into(),
             next_call: Instant::now().into(),
-            hurry: hurry.clone(),
+            interrupt: interrupt.clone(),
         };
-        let answer =
+        let response =
             retrying(notify, || item.call(Method::GET, item.url(&["workitems", &address.id], item.versions().0), None))
-                .await?;
-        let fields = &answer["fields"];
+                .await
+                .map_err(Error::Request)?;
+        let fields = &response["fields"];
         if !fields.is_object() {
-            return Err(
-                "Azure DevOps did not answer with a work item. Check the address and `AZURE_DEVOPS_URL`.".into()
-            );
+            return Err(Error::NotAWorkItem);
         }
         // Comments need the project, which some addresses lack, and which changes when an item is moved.
         let is_guid =
@@ -90,26 +87,27 @@ impl WorkItem {
     }
 
     pub async fn create(&self, text: &str) -> Attempt<Comment> {
-        let answer = self.call(Method::POST, self.writing(self.comments(None)), Some(json!({ "text": text }))).await?;
-        comment(&answer).ok_or_else(|| Failure::Unsure("The answer of Azure DevOps named no comment.".into()))
+        let response =
+            self.call(Method::POST, self.writing(self.comments(None)), Some(json!({ "text": text }))).await?;
+        comment(&response).ok_or_else(|| Failure::Unsure("The answer of Azure DevOps named no comment.".into()))
     }
 
     pub async fn update(&self, id: u64, text: &str) -> Attempt<()> {
         self.call(Method::PATCH, self.writing(self.comments(Some(id))), Some(json!({ "text": text }))).await.map(drop)
     }
 
-    pub async fn find(&self, mark: &str) -> Attempt<Vec<Comment>> {
+    pub async fn find(&self, marker: &str) -> Attempt<Vec<Comment>> {
         let (mut continuation, mut ours) = (None, Vec::new());
-        for _ in 0..MOST_PAGES {
+        for _ in 0..MAX_PAGES {
             let mut url = self.comments(None);
             let next = continuation.take().map(|token: String| ("continuationToken", token));
             url.query_pairs_mut().extend_pairs([("$top", "200"), ("order", "desc")]).extend_pairs(next);
-            let answer = self.call(Method::GET, url, None).await?;
-            let Some(comments) = answer["comments"].as_array() else { break };
+            let response = self.call(Method::GET, url, None).await?;
+            let Some(comments) = response["comments"].as_array() else { break };
             let marked =
-                comments.iter().filter(|comment| comment["text"].as_str().is_some_and(|text| text.contains(mark)));
+                comments.iter().filter(|comment| comment["text"].as_str().is_some_and(|text| text.contains(marker)));
             ours.extend(marked.filter_map(comment));
-            match answer["continuationToken"].as_str().filter(|token| !token.is_empty()) {
+            match response["continuationToken"].as_str().filter(|token| !token.is_empty()) {
                 Some(token) => continuation = Some(token.to_owned()),
                 None => return Ok(ours),
             }
@@ -143,19 +141,19 @@ impl WorkItem {
 
     async fn call(&self, method: Method, url: Url, body: Option<Value>) -> Attempt<Value> {
         let mut next_call = self.next_call.lock().await;
-        self.hurry.run_until_cancelled(tokio::time::sleep_until(*next_call)).await;
-        let answer = self.client.send(&method, &url, None, body.as_ref()).await?;
-        let is_too_new = answer.status == 400
-            && ["api version", "api-version"].iter().any(|words| answer.says().to_lowercase().contains(words));
+        self.interrupt.run_until_cancelled(tokio::time::sleep_until(*next_call)).await;
+        let response = self.client.send(&method, &url, None, body.as_ref()).await?;
+        let is_too_new = response.status == 400
+            && ["api version", "api-version"].iter().any(|words| response.summary().to_lowercase().contains(words));
         if is_too_new && self.version.load(Relaxed) + 1 < VERSIONS.len() {
             self.version.fetch_add(1, Relaxed);
             return Err(Failure::Adapted);
         }
-        if !matches!(answer.status, 200 | 201) || answer.json.is_null() {
-            return Err(failure(&answer, &method, is_too_new));
+        if !matches!(response.status, 200 | 201) || response.json.is_null() {
+            return Err(failure(&response, &method, is_too_new));
         }
-        *next_call = Instant::now() + net::retry_after(&answer.headers).unwrap_or_default().min(LONGEST_THROTTLE);
-        Ok(answer.json)
+        *next_call = Instant::now() + net::retry_after(&response.headers).unwrap_or_default().min(LONGEST_THROTTLE);
+        Ok(response.json)
     }
 }
 
@@ -164,37 +162,37 @@ fn comment(json: &Value) -> Option<Comment> {
     Some(Comment { id: json["id"].as_u64().or(json["commentId"].as_u64())?, url: None })
 }
 
-fn failure(answer: &Answer, method: &Method, is_too_new: bool) -> Failure {
-    let says = answer.says();
+fn failure(response: &Response, method: &Method, is_too_new: bool) -> Failure {
+    let summary = response.summary();
     let scope = if method == Method::GET {
         "`Work Items read` (`vso.work`)"
     } else {
         "`Work Items read and write` (`vso.work_write`)"
     };
-    let is_too_long = ["too long", "exceed", "too large"].iter().any(|words| says.contains(words));
+    let is_too_long = ["too long", "exceed", "too large"].iter().any(|words| summary.contains(words));
     let new_token =
         format!("The token is wrong, has expired or lacks the scope {scope}: set `AZURE_DEVOPS_TOKEN` to a new one.");
-    Failure::Refused(match answer.status {
-        200..400 => format!("Azure DevOps answered with its sign-in page ({says}). {new_token}"),
-        401 => format!("Azure DevOps refused the token ({says}). {new_token}"),
+    Failure::Refused(match response.status {
+        200..400 => format!("Azure DevOps answered with its sign-in page ({summary}). {new_token}"),
+        401 => format!("Azure DevOps refused the token ({summary}). {new_token}"),
         403 => format!(
-            "Azure DevOps refused access ({says}). The token needs the scope {scope}, and its owner the same right in the item's area."
+            "Azure DevOps refused access ({summary}). The token needs the scope {scope}, and its owner the same right in the item's area."
         ),
         404 => format!(
-            "Azure DevOps found no such work item ({says}). Check the address, and that the token's owner can see it."
+            "Azure DevOps found no such work item ({summary}). Check the address, and that the token's owner can see it."
         ),
         400 if is_too_new => {
-            format!("This server is too old ({says}). Comments need Azure DevOps Server 2019 Update 1 or later.")
+            format!("This server is too old ({summary}). Comments need Azure DevOps Server 2019 Update 1 or later.")
         }
-        400 | 413 if is_too_long || answer.status == 413 => {
-            return Failure::TooLong(format!("Azure DevOps found the comment too long ({says})."));
+        400 | 413 if is_too_long || response.status == 413 => {
+            return Failure::TooLong(format!("Azure DevOps found the comment too long ({summary})."));
         }
         429 => {
-            let pause = net::retry_after(&answer.headers).or(net::rate_limit_reset(&answer.headers));
+            let pause = net::retry_after(&response.headers).or(net::rate_limit_reset(&response.headers));
             let pause = pause.map_or(Pause::DoublingFrom(Duration::from_secs(5)), Pause::Exactly);
-            return Failure::Later(format!("Azure DevOps is throttling this user ({says})."), pause);
+            return Failure::Later(format!("Azure DevOps is throttling this user ({summary})."), pause);
         }
-        408 | 500.. => return Failure::Unsure(format!("Azure DevOps failed ({says}).")),
-        _ => format!("Azure DevOps refused the request ({says})."),
+        408 | 500.. => return Failure::Unsure(format!("Azure DevOps failed ({summary}).")),
+        _ => format!("Azure DevOps refused the request ({summary})."),
     })
 }

@@ -73,7 +73,7 @@ fn check_names_every_file_that_is_wrong() {
         .file("c.csv", SHEET);
     let run = tester.run_bare(&["check", "a.json", "b.csv", "c.csv"]);
     assert_eq!(run.exit, Some(2));
-    assert_holds(&run.stderr, &["cannot read gone.xlsx", "b.csv:3:1"]);
+    assert_holds(&run.stderr, &["gone.xlsx cannot be read", "b.csv:3:1"]);
     assert_holds(&run.stdout, &["not valid  a.json", "ok  c.csv: 2 questions"]);
 }
 
@@ -157,6 +157,6 @@ fn doctor_tries_each_thing_and_names_what_fails() {
     assert_eq!(ill.exit, Some(4));
     assert_holds(
         &ill.stdout,
-        &["FAILED  Browser", "answered 401; check GITHUB_TOKEN", "FAILED  Results", "OPENAI_API_KEY"],
+        &["FAILED  Browser", "answered 401. Check that GITHUB_TOKEN", "FAILED  Results", "OPENAI_API_KEY"],
     );
 }

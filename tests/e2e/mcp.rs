@@ -82,7 +82,7 @@ fn a_wrong_call_is_an_error_that_says_why() {
     let cases = [
         (json!({}), "Give a `url`"),
         (json!({ "address": "x" }), "no argument `address`"),
-        (json!({ "file": "missing.json" }), "cannot read missing.json"),
+        (json!({ "file": "missing.json" }), "missing.json cannot be read"),
         (json!({ "case": { "widget": "auto" } }), "url"),
         (json!({ "case": with_token }), "own tokens"),
         (json!({ "case": lacking_password() }), "CHATBOT_ALLOWED_HOSTS"),
@@ -107,7 +107,7 @@ fn a_report_that_was_not_posted_is_told_in_the_structured_content_too() {
     let tracker = Tracker::with_case(BOTH[0], &asking(&site, &HOURS)).failing(Fault::new("POST", 403, "No access"));
     let signed_in = |tester: Tester| tester.env(tracker.address().0, &tracker.origin).env("GITHUB_TOKEN", TOKEN);
     let answers = session(signed_in, &[], json!([["test_chatbot", { "url": tracker.url() }]]));
-    assert_holds(&answers[0]["structuredContent"]["notes"].to_string(), &["the report was not posted"]);
+    assert_holds(&answers[0]["structuredContent"]["notes"].to_string(), &["The report was not posted"]);
 }
 
 /// The SDK does not speak this version of the protocol.

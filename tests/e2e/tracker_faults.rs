@@ -159,7 +159,7 @@ fn a_report_that_cannot_be_posted_is_written_to_a_file() {
             let tracker = Tracker::with_case(service, &asking(&site, &HOURS)).failing(refusal.clone().after(taken));
             let run = tracker.run();
             assert_eq!(run.assert_reports("We open at 9am.").ending(), "PASSED - 4");
-            assert_holds(&run.stderr, &["the report was not posted", permission]);
+            assert_holds(&run.stderr, &["The report was not posted", permission]);
             let is_pointer =
                 |notice: &String| notice.contains("chatbot-test-report.md") && !notice.contains("in progress");
             assert_eq!(tracker.comments().iter().map(is_pointer).collect::<Vec<_>>(), vec![true; taken]);
@@ -174,7 +174,7 @@ fn a_progress_comment_that_cannot_be_changed_costs_only_a_warning() {
     {
         let run = failing(service, fault).run();
         assert_eq!(run.exit, Some(3));
-        assert_holds(&run.stderr, &["warning: the progress comment could not"]);
+        assert_holds(&run.stderr, &["warning: The progress comment could not"]);
     }
 }
 

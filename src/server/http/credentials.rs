@@ -22,7 +22,7 @@ pub fn is_signed(body: &[u8], signature: &[u8], secret: &SecretString) -> bool {
 }
 
 /// The secret is a Bearer token, or the Basic password of any user.
-pub fn presents(headers: &HeaderMap, secret: &SecretString) -> bool {
+pub fn is_authorized(headers: &HeaderMap, secret: &SecretString) -> bool {
     let given = || {
         let (scheme, value) = header(headers, "authorization")?.split_once(' ')?;
         if scheme.eq_ignore_ascii_case("bearer") {

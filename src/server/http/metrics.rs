@@ -12,7 +12,7 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::Registry;
 use std::time::Duration;
 
-const CENSUS_LIMIT: Duration = Duration::from_secs(3);
+const STATS_TIMEOUT: Duration = Duration::from_secs(3);
 
 pub struct Metrics {
     deliveries: Family<[(&'static str, &'static str); 2], Counter>,
@@ -33,17 +33,17 @@ impl Metrics {
 }
 
 pub async fn show(State(server): Shared) -> impl IntoResponse {
-    let census = tokio::time::timeout(CENSUS_LIMIT, server.queue.census()).await.ok().and_then(Result::ok);
+    let stats = tokio::time::timeout(STATS_TIMEOUT, server.queue.stats()).await.ok().and_then(Result::ok);
     let mut registry = Registry::with_prefix("chatbot");
     registry.register("deliveries", "Webhook deliveries", server.metrics.deliveries.clone());
     registry.register("delivery_seconds", "Time to answer a delivery", server.metrics.answer_seconds.clone());
-    registry.register("queue_up", "Whether the queue answers", ConstGauge::new(i64::from(census.is_some())));
-    if let Some(census) = census {
+    registry.register("queue_up", "Whether the queue answers", ConstGauge::new(i64::from(stats.is_some())));
+    if let Some(stats) = stats {
         let (runs, verdicts) = <(Family<[(&str, String); 1], Gauge>, Family<[(&str, String); 1], Gauge>)>::default();
         for state in ["waiting", "running", "finished", "refused", "failed"] {
             runs.get_or_create(&[("state", state.into())]).set(0);
         }
-        for (state, verdict, count) in census.runs {
+        for (state, verdict, count) in stats.runs {
             runs.get_or_create(&[("state", state)]).inc_by(count);
             if !verdict.is_empty() {
                 verdicts.get_or_create(&[("verdict", verdict)]).inc_by(count);
@@ -54,9 +54,9 @@ pub async fn show(State(server): Shared) -> impl IntoResponse {
         registry.register(
             "longest_wait_seconds",
             "The age of the oldest waiting run",
-            ConstGauge::new(census.longest_wait_seconds),
+            ConstGauge::new(stats.longest_wait_seconds),
         );
-        registry.register("workers", "Workers heard of in the last minute", ConstGauge::new(census.workers));
+        registry.register("workers", "Workers heard of in the last minute", ConstGauge::new(stats.workers));
     }
     let mut text = String::new();
     let _ = prometheus_client::encoding::text::encode(&mut text, &registry);

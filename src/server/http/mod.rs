@@ -15,27 +15,33 @@ use std::sync::Arc;
 use std::time::Duration;
 use tokio::sync::Semaphore;
 
-const HEALTH_LIMIT: Duration = Duration::from_secs(3);
+const HEALTH_TIMEOUT: Duration = Duration::from_secs(3);
 
-pub struct Keys {
+pub struct ServerSecrets {
     pub webhook_secret: SecretString,
     /// Without it, there is no page of runs.
     pub runs_token: Option<SecretString>,
 }
 
 struct Server {
-    keys: Keys,
+    secrets: ServerSecrets,
     rules: Rules,
     queue: Queue,
     metrics: metrics::Metrics,
     /// A permit for each byte of the bodies that are being read.
-    room: Semaphore,
+    body_budget: Semaphore,
 }
 
 type Shared = State<Arc<Server>>;
 
-pub fn routes(keys: Keys, rules: Rules, queue: Queue) -> Router {
-    let server = Server { keys, rules, queue, metrics: Default::default(), room: Semaphore::new(webhook::ALL_BODIES) };
+pub fn routes(secrets: ServerSecrets, rules: Rules, queue: Queue) -> Router {
+    let server = Server {
+        secrets,
+        rules,
+        queue,
+        metrics: Default::default(),
+        body_budget: Semaphore::new(webhook::BODY_BUDGET_BYTES),
+    };
     let hook = |platform| {
         post(async move |State(server): Shared, request: Request| webhook::receive(&server, platform, request).await)
     };
@@ -51,7 +57,7 @@ pub fn routes(keys: Keys, rules: Rules, queue: Queue) -> Router {
 }
 
 async fn health(State(server): Shared) -> (StatusCode, &'static str) {
-    match tokio::time::timeout(HEALTH_LIMIT, server.queue.check()).await {
+    match tokio::time::timeout(HEALTH_TIMEOUT, server.queue.check()).await {
         Ok(Ok(())) => (StatusCode::OK, "ok\n"),
         _ => (StatusCode::SERVICE_UNAVAILABLE, "the queue does not answer\n"),
     }

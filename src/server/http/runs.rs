@@ -13,7 +13,7 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 
 pub async fn list(State(server): Shared, headers: HeaderMap) -> Response {
     let page = async {
-        let runs = server.queue.recent(LISTED).await?;
+        let runs = server.queue.recent(LISTED).await.map_err(|error| error.to_string())?;
         html::fill("runs.html", include_str!("runs.html"), json!({ "runs": runs })).map(|page| Some(page.into_bytes()))
     };
     answer(&server, &headers, HTML, page).await
@@ -28,13 +28,13 @@ async fn answer(
     server: &Server,
     headers: &HeaderMap,
     kind: &'static str,
-    content: impl Future<Output = Result<Option<Vec<u8>>, String>>,
+    content: impl Future<Output = Result<Option<Vec<u8>>, impl std::fmt::Display>>,
 ) -> Response {
-    let Some(token) = &server.keys.runs_token else {
+    let Some(token) = &server.secrets.runs_token else {
         return (StatusCode::NOT_FOUND, "The page of runs is off. Set CHATBOT_RUNS_TOKEN to turn it on.\n")
             .into_response();
     };
-    if !credentials::presents(headers, token) {
+    if !credentials::is_authorized(headers, token) {
         let challenge = [("www-authenticate", "Basic realm=\"chatbot-tester\"")];
         return (StatusCode::UNAUTHORIZED, challenge, "Give any user name, and CHATBOT_RUNS_TOKEN as the password.\n")
             .into_response();
@@ -50,7 +50,7 @@ async fn answer(
         Ok(Some(bytes)) => (headers, bytes).into_response(),
         Ok(None) => (StatusCode::NOT_FOUND, "This run has no report, or is no longer kept.\n").into_response(),
         Err(why) => {
-            tracing::warn!(why, "the runs could not be read");
+            tracing::warn!(%why, "the runs could not be read");
             (StatusCode::SERVICE_UNAVAILABLE, "The queue does not answer.\n").into_response()
         }
     }

@@ -2,7 +2,7 @@
 
 use super::{Server, credentials};
 use crate::net::header;
-use crate::server::queue::Request as Wanted;
+use crate::server::queue::RunRequest;
 use crate::server::{Event, Platform, digest};
 use axum::Json;
 use axum::body::Body;
@@ -17,13 +17,13 @@ use tokio::time::{Instant, timeout, timeout_at};
 
 /// Azure DevOps sends up to 2 MB, and an issue's event is far smaller.
 const LARGEST_BODY: usize = 5 << 20;
-pub const ALL_BODIES: usize = 64 << 20;
-const READ_LIMIT: Duration = Duration::from_secs(10);
+pub const BODY_BUDGET_BYTES: usize = 64 << 20;
+const READ_TIMEOUT: Duration = Duration::from_secs(10);
 /// GitHub gives up after 10 s, and does not send a delivery again by itself.
-const STORE_LIMIT: Duration = Duration::from_secs(9);
+const STORE_TIMEOUT: Duration = Duration::from_secs(9);
 const RETRY_PAUSE: Duration = Duration::from_millis(200);
 
-enum Outcome {
+enum DeliveryOutcome {
     Queued(Vec<String>),
     Duplicate,
     /// Azure DevOps drops later events after any error, so what we do not want is still a success.
@@ -43,28 +43,30 @@ pub async fn receive(server: &Server, platform: Platform, request: Request) -> R
             delivery =
                 stated.map_or_else(|| digest(&[&event.payload.to_string()]), |id| id.chars().take(100).collect());
             match server.rules.requests(&event, &delivery) {
-                Ok(requests) => store(server, requests, started + STORE_LIMIT).await,
-                Err(reason) => Outcome::Ignored(reason),
+                Ok(requests) => store(server, requests, started + STORE_TIMEOUT).await,
+                Err(reason) => DeliveryOutcome::Ignored(reason),
             }
         }
         Err(outcome) => outcome,
     };
     let secret = if platform == Platform::GitHub { "signed with" } else { "sent with the Basic password in" };
     let (status, word, reason, runs) = match outcome {
-        Outcome::Queued(runs) => (StatusCode::ACCEPTED, "queued", None, runs),
-        Outcome::Duplicate => (StatusCode::OK, "duplicate", Some("this trigger has its run already".into()), vec![]),
-        Outcome::Ignored(reason) => (StatusCode::OK, "ignored", Some(reason), vec![]),
-        Outcome::Unauthorized => (
+        DeliveryOutcome::Queued(runs) => (StatusCode::ACCEPTED, "queued", None, runs),
+        DeliveryOutcome::Duplicate => {
+            (StatusCode::OK, "duplicate", Some("this trigger has its run already".into()), vec![])
+        }
+        DeliveryOutcome::Ignored(reason) => (StatusCode::OK, "ignored", Some(reason), vec![]),
+        DeliveryOutcome::Unauthorized => (
             StatusCode::UNAUTHORIZED,
             "unauthorized",
             Some(format!("it is not {secret} CHATBOT_WEBHOOK_SECRET")),
             vec![],
         ),
-        Outcome::TooLarge => {
+        DeliveryOutcome::TooLarge => {
             (StatusCode::PAYLOAD_TOO_LARGE, "too_large", Some("the body is larger than 5 MB".into()), vec![])
         }
-        Outcome::Invalid(reason) => (StatusCode::BAD_REQUEST, "invalid", Some(reason), vec![]),
-        Outcome::Unavailable(reason) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable", Some(reason), vec![]),
+        DeliveryOutcome::Invalid(reason) => (StatusCode::BAD_REQUEST, "invalid", Some(reason), vec![]),
+        DeliveryOutcome::Unavailable(reason) => (StatusCode::SERVICE_UNAVAILABLE, "unavailable", Some(reason), vec![]),
     };
     server.metrics.count(platform, word, started.elapsed());
     let (platform, run) = (platform.key(), runs.join(" "));
@@ -75,26 +77,28 @@ pub async fn receive(server: &Server, platform: Platform, request: Request) -> R
     (status, Json(json!({ "outcome": word, "reason": reason, "runs": runs }))).into_response()
 }
 
-async fn read(server: &Server, platform: Platform, headers: &HeaderMap, body: Body) -> Result<Event, Outcome> {
-    let (secret, signature) = (&server.keys.webhook_secret, credentials::signature(headers));
+async fn read(server: &Server, platform: Platform, headers: &HeaderMap, body: Body) -> Result<Event, DeliveryOutcome> {
+    let (secret, signature) = (&server.secrets.webhook_secret, credentials::signature(headers));
     let may_be_genuine = match platform {
         Platform::GitHub => signature.is_some(),
-        Platform::Azure => credentials::presents(headers, secret),
+        Platform::Azure => credentials::is_authorized(headers, secret),
     };
-    let late = Outcome::Invalid(format!("the body did not arrive within {} s", READ_LIMIT.as_secs()));
+    let late = DeliveryOutcome::Invalid(format!("the body did not arrive within {} s", READ_TIMEOUT.as_secs()));
     // Even a refused body is read, or its sender would see a broken connection in place of our answer.
-    let (bytes, _room) = timeout(READ_LIMIT, bytes_of(server, body, may_be_genuine)).await.map_err(|_| late)??;
+    let (bytes, _permits) = timeout(READ_TIMEOUT, bytes_of(server, body, may_be_genuine)).await.map_err(|_| late)??;
     if platform == Platform::GitHub && !credentials::is_signed(&bytes, &signature.unwrap_or_default(), secret) {
-        return Err(Outcome::Unauthorized);
+        return Err(DeliveryOutcome::Unauthorized);
     }
     let form = url::form_urlencoded::parse(&bytes).next().filter(|_| bytes.starts_with(b"payload="));
     let json = form.as_ref().map_or(&bytes[..], |(_, payload)| payload.as_bytes());
     let text = String::from_utf8_lossy(json);
     let payload = serde_json::from_str::<Value>(&crate::net::mend_surrogates(text.trim_start_matches('\u{feff}')));
-    let payload = payload.map_err(|error| Outcome::Invalid(format!("the body is not JSON: {error}")))?;
+    let payload = payload.map_err(|error| DeliveryOutcome::Invalid(format!("the body is not JSON: {error}")))?;
     let name = header(headers, "x-github-event");
     match platform {
-        Platform::GitHub if name.is_none() => Err(Outcome::Invalid("the header X-GitHub-Event is missing".into())),
+        Platform::GitHub if name.is_none() => {
+            Err(DeliveryOutcome::Invalid("the header X-GitHub-Event is missing".into()))
+        }
         _ => Ok(Event::new(platform, name, payload)),
     }
 }
@@ -103,38 +107,43 @@ async fn bytes_of(
     server: &Server,
     body: Body,
     is_wanted: bool,
-) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), Outcome> {
+) -> Result<(Vec<u8>, Vec<SemaphorePermit<'_>>), DeliveryOutcome> {
     let (mut chunks, mut size) = (body.into_data_stream(), 0);
-    let mut kept = if is_wanted { Ok((Vec::new(), Vec::new())) } else { Err(Outcome::Unauthorized) };
+    let mut kept = if is_wanted { Ok((Vec::new(), Vec::new())) } else { Err(DeliveryOutcome::Unauthorized) };
     while let Some(chunk) = chunks.next().await {
-        let chunk = chunk.map_err(|_| Outcome::Invalid("the body was cut short".into()))?;
+        let chunk = chunk.map_err(|_| DeliveryOutcome::Invalid("the body was cut short".into()))?;
         size += chunk.len();
-        kept = kept.and_then(|(mut bytes, mut room): (Vec<u8>, Vec<SemaphorePermit>)| {
-            let length = u32::try_from(chunk.len()).ok().filter(|_| size <= LARGEST_BODY).ok_or(Outcome::TooLarge)?;
-            let permit =
-                server.room.try_acquire_many(length).map_err(|_| Outcome::Unavailable("the server is busy".into()))?;
-            match room.first_mut() {
+        kept = kept.and_then(|(mut bytes, mut body_budget): (Vec<u8>, Vec<SemaphorePermit>)| {
+            let length =
+                u32::try_from(chunk.len()).ok().filter(|_| size <= LARGEST_BODY).ok_or(DeliveryOutcome::TooLarge)?;
+            let permit = server
+                .body_budget
+                .try_acquire_many(length)
+                .map_err(|_| DeliveryOutcome::Unavailable("the server is busy".into()))?;
+            match body_budget.first_mut() {
                 Some(earlier) => earlier.merge(permit),
-                None => room.push(permit),
+                None => body_budget.push(permit),
             }
             bytes.extend_from_slice(&chunk);
-            Ok((bytes, room))
+            Ok((bytes, body_budget))
         });
     }
     kept
 }
 
-async fn store(server: &Server, requests: Vec<Wanted>, deadline: Instant) -> Outcome {
+async fn store(server: &Server, requests: Vec<RunRequest>, deadline: Instant) -> DeliveryOutcome {
     let mut runs = Vec::new();
     for request in requests {
         loop {
             match timeout_at(deadline, server.queue.admit(request.clone())).await {
                 Ok(Ok(run)) => break runs.extend(run),
-                Ok(Err(why)) => tracing::warn!(why, "a delivery could not be stored yet"),
-                Err(_) => return Outcome::Unavailable("the queue does not answer; send the delivery again".into()),
+                Ok(Err(why)) => tracing::warn!(%why, "a delivery could not be stored yet"),
+                Err(_) => {
+                    return DeliveryOutcome::Unavailable("the queue does not answer; send the delivery again".into());
+                }
             }
             tokio::time::sleep(RETRY_PAUSE).await;
         }
     }
-    if runs.is_empty() { Outcome::Duplicate } else { Outcome::Queued(runs) }
+    if runs.is_empty() { DeliveryOutcome::Duplicate } else { DeliveryOutcome::Queued(runs) }
 }

@@ -1,18 +1,18 @@
 //! A worker's dealings with the queue. Each change is made only if the worker still holds the run.
 
 use super::database::Argument::{Bytes, Number, Text};
-use super::database::{Result, said};
-use super::{Queue, now};
+
+use super::{Error, Queue, Result, now};
 use crate::result::{RunResult, Verdict};
-use crate::server::order::Order;
+use crate::server::spec::RunSpec;
 use jiff::Timestamp;
 use std::time::Duration;
 
-pub struct Claim {
+pub struct ClaimedRun {
     pub run: String,
     pub accepted: Timestamp,
     /// The error is for what a newer release stored.
-    pub order: std::result::Result<Order, String>,
+    pub spec: serde_json::Result<RunSpec>,
     /// This one included.
     pub tries: i64,
     /// The earlier tries whose workers were never heard of again.
@@ -23,7 +23,7 @@ pub struct Claim {
 }
 
 /// Each `String` says why, but for the address of the comment.
-pub enum Ending {
+pub enum AttemptOutcome {
     Finished {
         comment: String,
     },
@@ -38,37 +38,37 @@ pub enum Ending {
 
 impl Queue {
     pub async fn register(&self, worker: &str) -> Result<()> {
-        self.database.transact(async |open| open.register(worker).await).await
+        self.database.transact(async |transaction| transaction.register(worker).await).await
     }
 
     /// Also takes their runs from workers that have been silent for `reclaim_after`, and says how many.
     pub async fn heartbeat(&self, worker: &str, reclaim_after: Option<Duration>) -> Result<u64> {
-        let beat = self.database.transact(async |open| {
-            open.keep_alive(worker).await?;
+        let heartbeat = self.database.transact(async |transaction| {
+            transaction.keep_alive(worker).await?;
             match reclaim_after {
-                Some(silence) => open.reclaim(silence).await,
+                Some(silence) => transaction.reclaim(silence).await,
                 None => Ok(0),
             }
         });
-        beat.await
+        heartbeat.await
     }
 
-    pub async fn claim(&self, worker: &str) -> Result<Option<Claim>> {
-        let claim = self.database.transact(async |open| {
-            let Some(run) = open.take(worker).await? else { return Ok(None) };
+    pub async fn claim(&self, worker: &str) -> Result<Option<ClaimedRun>> {
+        let claim = self.database.transact(async |transaction| {
+            let Some(run) = transaction.take(worker).await? else { return Ok(None) };
             let sql = "UPDATE chatbot_runs SET state = 'running', tries = tries + 1 WHERE id = $1 \
                        RETURNING accepted_at, wanted, tries, returned, postponed";
-            let row: Option<(i64, String, i64, i64, i64)> = open.rows(sql, &[Text(&run)]).await?.pop();
-            let Some((accepted, order, tries, returned, postponed)) = row else {
-                return open.release(worker).await.map(|_| None);
+            let row: Option<(i64, String, i64, i64, i64)> = transaction.rows(sql, &[Text(&run)]).await?.pop();
+            let Some((accepted, spec, tries, returned, postponed)) = row else {
+                return transaction.release(worker).await.map(|_| None);
             };
-            let kept = open
+            let kept = transaction
                 .rows::<(Vec<u8>,)>("SELECT results FROM chatbot_reports WHERE run = $1", &[Text(&run)])
                 .await?
                 .pop();
-            Ok(Some(Claim {
+            Ok(Some(ClaimedRun {
                 accepted: Timestamp::from_millisecond(accepted).unwrap_or_default(),
-                order: serde_json::from_str(&order).map_err(said),
+                spec: serde_json::from_str(&spec),
                 lost: tries - 1 - returned,
                 results: kept.and_then(|(results,)| serde_json::from_slice(&results).ok()),
                 run,
@@ -80,42 +80,42 @@ impl Queue {
     }
 
     /// Stores the results and their HTML report, if there are new ones. False if the run is no longer this worker's.
-    pub async fn keep(&self, worker: &str, run: &str, found: Option<(&[RunResult], &str)>) -> Result<bool> {
-        let keep = self.database.transact(async |open| {
-            let is_own = open.holds(worker).await?;
+    pub async fn save_results(&self, worker: &str, run: &str, found: Option<(&[RunResult], &str)>) -> Result<bool> {
+        let save_results = self.database.transact(async |transaction| {
+            let is_own = transaction.holds(worker).await?;
             let Some((results, html)) = found.filter(|_| is_own) else { return Ok(is_own) };
-            let json = serde_json::to_vec(results).map_err(said)?;
+            let json = serde_json::to_vec(results).map_err(Error::database)?;
             let worst = results.iter().map(|result| result.overall_verdict).min_by_key(|verdict| verdict.rank());
             let sql = "INSERT INTO chatbot_reports VALUES ($1, $2, $3) \
                        ON CONFLICT (run) DO UPDATE SET results = excluded.results, html = excluded.html";
-            open.execute(sql, &[Text(run), Bytes(&json), Bytes(html.as_bytes())]).await?;
+            transaction.execute(sql, &[Text(run), Bytes(&json), Bytes(html.as_bytes())]).await?;
             let sql = "UPDATE chatbot_runs SET verdict = $2, fingerprint = NULL WHERE id = $1";
-            open.execute(sql, &[Text(run), Text(worst.map_or("", Verdict::label))]).await.map(|_| true)
+            transaction.execute(sql, &[Text(run), Text(worst.map_or("", Verdict::label))]).await.map(|_| true)
         });
-        keep.await
+        save_results.await
     }
 
     /// False if the run is no longer this worker's.
-    pub async fn end(&self, worker: &str, run: &str, ending: &Ending) -> Result<bool> {
-        let end = self.database.transact(async |open| {
-            if !open.release(worker).await? {
+    pub async fn end(&self, worker: &str, run: &str, outcome: &AttemptOutcome) -> Result<bool> {
+        let end = self.database.transact(async |transaction| {
+            if !transaction.release(worker).await? {
                 return Ok(false);
             }
-            let (state, note, comment) = ending.parts();
-            if let Ending::Postponed(_, pause) | Ending::Returned(pause) = ending {
+            let (state, note, comment) = outcome.parts();
+            if let AttemptOutcome::Postponed(_, pause) | AttemptOutcome::Returned(pause) = outcome {
                 let sql = "UPDATE chatbot_runs SET state = $2, note = $3, returned = returned + 1, postponed = postponed + $4 WHERE id = $1";
-                let postponed = matches!(ending, Ending::Postponed(..)).into();
-                open.execute(sql, &[Text(run), Text(state), Text(note), Number(postponed)]).await?;
-                return open.push(run, *pause).await.map(|()| true);
+                let postponed = matches!(outcome, AttemptOutcome::Postponed(..)).into();
+                transaction.execute(sql, &[Text(run), Text(state), Text(note), Number(postponed)]).await?;
+                return transaction.push(run, *pause).await.map(|()| true);
             }
             let sql = "UPDATE chatbot_runs SET state = $2, note = $3, comment = $4, finished_at = $5, fingerprint = NULL WHERE id = $1";
-            open.execute(sql, &[Text(run), Text(state), Text(note), Text(comment), Number(now())]).await.map(|_| true)
+            transaction.execute(sql, &[Text(run), Text(state), Text(note), Text(comment), Number(now())]).await.map(|_| true)
         });
         end.await
     }
 }
 
-impl Ending {
+impl AttemptOutcome {
     /// The state of the run, the note on it and the address of its comment.
     pub fn parts(&self) -> (&'static str, &str, &str) {
         match self {

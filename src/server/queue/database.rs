@@ -1,5 +1,6 @@
 //! One way to speak SQL to SQLite and to PostgreSQL.
 
+use super::{Error, Result};
 use regex::Regex;
 use sqlx::postgres::{PgConnectOptions, PgPoolOptions, PgRow};
 use sqlx::sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteRow, SqliteSynchronous};
@@ -8,12 +9,9 @@ use std::sync::LazyLock;
 use std::time::Duration;
 
 /// Within the 10 s that GitHub gives a webhook.
-const PATIENCE: Duration = Duration::from_secs(8);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(8);
 /// A report may be tens of megabytes.
-const TRANSACTION_LIMIT: Duration = Duration::from_secs(30);
-
-/// The error is the database's own words.
-pub type Result<T> = std::result::Result<T, String>;
+const TRANSACTION_TIMEOUT: Duration = Duration::from_secs(30);
 
 #[derive(Clone)]
 pub enum Database {
@@ -36,10 +34,6 @@ pub enum Argument<'a> {
 pub trait Row: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin {}
 impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow> + Send + Unpin> Row for T {}
 
-pub fn said(error: impl std::fmt::Display) -> String {
-    error.to_string()
-}
-
 pub fn is_postgres(address: &str) -> bool {
     ["postgres://", "postgresql://"].iter().any(|scheme| address.starts_with(scheme))
 }
@@ -58,20 +52,21 @@ impl Database {
     pub async fn connect(address: &str) -> Result<Self> {
         if is_postgres(address) {
             // A process that froze in a transaction must not hold the others up for long.
-            let options = address.parse::<PgConnectOptions>().map_err(said)?;
+            let options = address.parse::<PgConnectOptions>().map_err(Error::database)?;
             let options = options.options([("idle_in_transaction_session_timeout", "30s")]);
-            let pool = PgPoolOptions::new().max_connections(8).acquire_timeout(PATIENCE).connect_with(options).await;
+            let pool =
+                PgPoolOptions::new().max_connections(8).acquire_timeout(BUSY_TIMEOUT).connect_with(options).await;
             return pool.map(Self::Postgres).map_err(|error| match error {
-                sqlx::Error::PoolTimedOut => "the server does not take connections".into(),
-                other => said(other),
+                sqlx::Error::PoolTimedOut => Error::NoConnection,
+                other => Error::database(other),
             });
         }
-        let path = sqlite_path(address).ok_or("it is neither a file nor a postgres:// address")?;
-        let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(PATIENCE);
+        let path = sqlite_path(address).ok_or(Error::InvalidAddress)?;
+        let options = SqliteConnectOptions::new().filename(path).create_if_missing(true).busy_timeout(BUSY_TIMEOUT);
         let options = options.journal_mode(SqliteJournalMode::Wal).synchronous(SqliteSynchronous::Full);
         let options = options.pragma("journal_size_limit", "16000000");
         // With one connection, our writers queue in order rather than poll for the lock.
-        let pool = SqlitePoolOptions::new().max_connections(1).acquire_timeout(PATIENCE);
+        let pool = SqlitePoolOptions::new().max_connections(1).acquire_timeout(BUSY_TIMEOUT);
         Ok(Self::Sqlite(pool.connect_lazy_with(options)))
     }
 
@@ -79,22 +74,24 @@ impl Database {
     pub async fn transact<T>(&self, work: impl AsyncFnOnce(&mut Transaction) -> Result<T>) -> Result<T> {
         let attempt = async {
             let mut transaction = match self {
-                Self::Sqlite(pool) => Transaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await.map_err(said)?),
-                Self::Postgres(pool) => Transaction::Postgres(pool.begin().await.map_err(said)?),
+                Self::Sqlite(pool) => {
+                    Transaction::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await.map_err(Error::database)?)
+                }
+                Self::Postgres(pool) => Transaction::Postgres(pool.begin().await.map_err(Error::database)?),
             };
             let found = work(&mut transaction).await?;
             match transaction {
-                Transaction::Sqlite(open) => open.commit().await,
-                Transaction::Postgres(open) => open.commit().await,
+                Transaction::Sqlite(transaction) => transaction.commit().await,
+                Transaction::Postgres(transaction) => transaction.commit().await,
             }
-            .map_err(said)?;
+            .map_err(Error::database)?;
             Ok(found)
         };
-        tokio::time::timeout(TRANSACTION_LIMIT, attempt).await.unwrap_or(Err("the database did not answer".into()))
+        tokio::time::timeout(TRANSACTION_TIMEOUT, attempt).await.unwrap_or(Err(Error::Timeout))
     }
 
     pub async fn rows<T: Row>(&self, sql: &str, arguments: &[Argument<'_>]) -> Result<Vec<T>> {
-        self.transact(async |open| open.rows(sql, arguments).await).await
+        self.transact(async |transaction| transaction.rows(sql, arguments).await).await
     }
 }
 
@@ -102,19 +99,19 @@ impl Database {
 macro_rules! on_either {
     ($transaction:expr, $query:path, $sql:expr, $arguments:expr, |$bound:ident, $connection:ident| $run:expr) => {
         match $transaction {
-            Transaction::Sqlite(open) => on_either!(@bind open, $query, $sql.replace("apalis.", ""), $arguments, $bound, $connection, $run),
-            Transaction::Postgres(open) => on_either!(@bind open, $query, $sql.to_owned(), $arguments, $bound, $connection, $run),
+            Transaction::Sqlite(transaction) => on_either!(@bind transaction, $query, $sql.replace("apalis.", ""), $arguments, $bound, $connection, $run),
+            Transaction::Postgres(transaction) => on_either!(@bind transaction, $query, $sql.to_owned(), $arguments, $bound, $connection, $run),
         }
     };
-    (@bind $open:ident, $query:path, $sql:expr, $arguments:expr, $bound:ident, $connection:ident, $run:expr) => {{
+    (@bind $transaction:ident, $query:path, $sql:expr, $arguments:expr, $bound:ident, $connection:ident, $run:expr) => {{
         let $bound = $arguments.iter().fold($query(AssertSqlSafe($sql)), |query, argument| match *argument {
             // PostgreSQL refuses a NUL in text.
             Argument::Text(text) => query.bind(text.replace('\0', "\u{fffd}")),
             Argument::Number(number) => query.bind(number),
             Argument::Bytes(bytes) => query.bind(bytes),
         });
-        let $connection = &mut **$open;
-        $run.map_err(said)
+        let $connection = &mut **$transaction;
+        $run.map_err(Error::database)
     }};
 }
 

@@ -3,16 +3,17 @@
 mod admission;
 mod claims;
 mod database;
+mod error;
 mod records;
 mod schema;
 mod tasks;
 
-pub use admission::Request;
-pub use claims::{Claim, Ending};
-pub use database::Result;
+pub use admission::RunRequest;
+pub use claims::{AttemptOutcome, ClaimedRun};
+pub use error::{Error, OpenError, Result};
 
 use database::Database;
-use schema::Trouble;
+
 use std::time::Duration;
 use tokio::sync::{Notify, mpsc};
 
@@ -23,35 +24,28 @@ pub struct Queue {
     database: Database,
     admissions: mpsc::Sender<admission::Waiting>,
     /// Wakes the idle workers of this process.
-    pub(super) news: std::sync::Arc<Notify>,
+    pub(super) new_runs: std::sync::Arc<Notify>,
 }
 
 impl Queue {
-    /// The error is a sentence for the user.
-    pub async fn open(address: &str) -> Result<Self> {
-        let refuse =
-            |why| format!("the queue {} cannot be opened: {why}; check --queue or CHATBOT_QUEUE", Self::name(address));
-        let database = Database::connect(address).await.map_err(refuse)?;
+    pub async fn open(address: &str) -> std::result::Result<Self, OpenError> {
+        let failed = |source| OpenError { name: Self::name(address), source };
+        let database = Database::connect(address).await.map_err(failed)?;
         for tries in 1.. {
             match schema::migrate(&database).await {
                 Ok(()) => break,
-                Err(Trouble::Newer(version)) => {
-                    let name = Self::name(address);
-                    return Err(format!(
-                        "the queue {name} has schema version {version}; install a newer chatbot-tester"
-                    ));
+                Err(error) if matches!(error, Error::NewerSchema(_)) || tries == MIGRATION_TRIES => {
+                    return Err(failed(error));
                 }
-                Err(Trouble::Failed(why)) if tries == MIGRATION_TRIES => return Err(refuse(why)),
-                Err(Trouble::Failed(_)) => {
-                    tokio::time::sleep(Duration::from_millis(fastrand::u64(50..150) * tries)).await
-                }
+                // Another process may have been migrating at the same moment.
+                Err(_) => tokio::time::sleep(Duration::from_millis(fastrand::u64(50..150) * tries)).await,
             }
         }
-        Ok(Self { admissions: admission::start(database.clone()), database, news: Default::default() })
+        Ok(Self { admissions: admission::start(database.clone()), database, new_runs: Default::default() })
     }
 
     /// The address with no password in it.
-    pub fn name(address: &str) -> String {
+    fn name(address: &str) -> String {
         match (database::sqlite_path(address), url::Url::parse(address)) {
             (Some(path), _) => path.into(),
             (None, Ok(url)) if url.has_host() => {

@@ -1,6 +1,7 @@
 //! apalis's part: which worker holds which run, and whether it is alive. `docs/architecture.md` says why the loop is ours.
 
-use super::database::{Argument::Text, Result, Transaction, said};
+use super::database::{Argument::Text, Transaction};
+use super::{Error, Result};
 use apalis_core::backend::WorkerFilter;
 use apalis_core::task::builder::TaskBuilder;
 use apalis_core::worker::context::WorkerContext;
@@ -18,19 +19,25 @@ impl Transaction {
     pub async fn push(&mut self, run: &str, delay: Duration) -> Result<()> {
         let task = TaskBuilder::new(run.as_bytes().to_vec()).run_after(delay).build();
         match self {
-            Self::Sqlite(open) => sqlite::push_tasks(&mut **open, QUEUE, &[task]).await.map_err(said),
-            Self::Postgres(open) => postgres::push_tasks(&mut **open, QUEUE, vec![task]).await.map_err(said),
+            Self::Sqlite(transaction) => {
+                sqlite::push_tasks(&mut **transaction, QUEUE, &[task]).await.map_err(Error::database)
+            }
+            Self::Postgres(transaction) => {
+                postgres::push_tasks(&mut **transaction, QUEUE, vec![task]).await.map_err(Error::database)
+            }
         }
     }
 
     pub async fn register(&mut self, worker: &str) -> Result<()> {
         let context = WorkerContext::new(worker);
         match self {
-            Self::Sqlite(open) => {
-                sqlite::register_worker(&mut **open, &sqlite_config(), &context, QUEUE).await.map_err(said)
-            }
-            Self::Postgres(open) => {
-                postgres::register_worker(&mut **open, QUEUE, &context, &Default::default(), QUEUE).await.map_err(said)
+            Self::Sqlite(transaction) => sqlite::register_worker(&mut **transaction, &sqlite_config(), &context, QUEUE)
+                .await
+                .map_err(Error::database),
+            Self::Postgres(transaction) => {
+                postgres::register_worker(&mut **transaction, QUEUE, &context, &Default::default(), QUEUE)
+                    .await
+                    .map_err(Error::database)
             }
         }?;
         self.keep_alive(worker).await
@@ -39,22 +46,28 @@ impl Transaction {
     pub async fn keep_alive(&mut self, worker: &str) -> Result<()> {
         let context = WorkerContext::new(worker);
         match self {
-            Self::Sqlite(open) => sqlite::keep_alive(&mut **open, &sqlite_config(), &context).await.map_err(said),
-            Self::Postgres(open) => postgres::keep_alive(&mut **open, QUEUE, &context).await.map_err(said),
+            Self::Sqlite(transaction) => {
+                sqlite::keep_alive(&mut **transaction, &sqlite_config(), &context).await.map_err(Error::database)
+            }
+            Self::Postgres(transaction) => {
+                postgres::keep_alive(&mut **transaction, QUEUE, &context).await.map_err(Error::database)
+            }
         }
     }
 
     /// Gives the number of runs that were taken from workers this long silent.
     pub async fn reclaim(&mut self, silence: Duration) -> Result<u64> {
         match self {
-            Self::Sqlite(open) => {
+            Self::Sqlite(transaction) => {
                 // SQLite's times are whole seconds, so a difference may be nearly one too large.
                 let seconds = silence.as_secs().cast_signed() + 1;
-                sqlite::reenqueue_orphaned(&mut **open, seconds, QUEUE, &WorkerFilter::None).await.map_err(said)
+                sqlite::reenqueue_orphaned(&mut **transaction, seconds, QUEUE, &WorkerFilter::None)
+                    .await
+                    .map_err(Error::database)
             }
-            Self::Postgres(open) => {
-                postgres::reenqueue_orphaned(&mut **open, QUEUE, silence.as_secs()).await.map_err(said)
-            }
+            Self::Postgres(transaction) => postgres::reenqueue_orphaned(&mut **transaction, QUEUE, silence.as_secs())
+                .await
+                .map_err(Error::database),
         }
     }
 
@@ -62,10 +75,12 @@ impl Transaction {
     pub async fn take(&mut self, worker: &str) -> Result<Option<String>> {
         let context = WorkerContext::new(worker);
         let mut tasks = match self {
-            Self::Sqlite(open) => sqlite::fetch_next(&mut **open, &sqlite_config(), &context).await.map_err(said),
-            Self::Postgres(open) => {
+            Self::Sqlite(transaction) => {
+                sqlite::fetch_next(&mut **transaction, &sqlite_config(), &context).await.map_err(Error::database)
+            }
+            Self::Postgres(transaction) => {
                 let config = apalis_postgres::Config::default().queue(QUEUE).batch_size(1);
-                postgres::fetch_next(&mut **open, &config, &context).await.map_err(said)
+                postgres::fetch_next(&mut **transaction, &config, &context).await.map_err(Error::database)
             }
         }?;
         Ok(tasks.pop().map(|task| String::from_utf8_lossy(&task.args).into_owned()))
@@ -82,7 +97,7 @@ impl Transaction {
     }
 
     /// The condition that a worker was last heard of within this time.
-    pub fn heard_within(&self, time: Duration) -> String {
+    pub fn seen_within(&self, time: Duration) -> String {
         match self.is_sqlite() {
             true => format!("last_seen >= unixepoch() - {}", time.as_secs()),
             false => format!("last_seen >= now() - interval '{} seconds'", time.as_secs()),

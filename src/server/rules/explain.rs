@@ -4,7 +4,7 @@ use super::filter::Condition;
 use super::{Execution, Rules};
 use crate::report::title;
 use crate::server::Event;
-use crate::server::order::Source;
+use crate::server::spec::EnvSource;
 
 /// The text, and whether a run would be queued.
 pub fn explain(rules: &Rules, event: &Event) -> (String, bool) {
@@ -28,14 +28,14 @@ pub fn explain(rules: &Rules, event: &Event) -> (String, bool) {
         }
         if let Ok(start) = outcome {
             lines.extend(values(execution, event));
-            runs.push(format!("Would test {}", start.subject.name()));
+            runs.push(format!("Would test {}", start.target.name()));
         }
     }
     lines.push(if runs.is_empty() { "\nNo run.".into() } else { format!("\n{}", runs.join("\n")) });
-    if let Some(sponsors) = event.sponsors().filter(|_| !runs.is_empty()) {
-        lines.push(match sponsors.users.join(" or ").as_str() {
+    if let Some(requesters) = event.requesters().filter(|_| !runs.is_empty()) {
+        lines.push(match requesters.users.join(" or ").as_str() {
             "" => "but the run would be refused, since the event names no user".into(),
-            users => format!("if {users} has triage rights or more on {}", sponsors.repository),
+            users => format!("if {users} has triage rights or more on {}", requesters.repository),
         });
     }
     (lines.join("\n"), !runs.is_empty())
@@ -65,11 +65,11 @@ fn values(execution: &Execution, event: &Event) -> Vec<String> {
         value => format!("  input {} = {}", input.name, title(&value)),
     });
     let bindings = execution.bindings.iter().map(|binding| match &binding.source {
-        Source::Constant(_) => format!("  sets {} to a constant", binding.name),
-        Source::Variable(name) if binding.mandatory => {
+        EnvSource::Constant(_) => format!("  sets {} to a constant", binding.name),
+        EnvSource::Variable(name) if binding.mandatory => {
             format!("  sets {} from {name}, which must have a value", binding.name)
         }
-        Source::Variable(name) => format!("  sets {} from {name}", binding.name),
+        EnvSource::Variable(name) => format!("  sets {} from {name}", binding.name),
     });
     let prompt = Some(execution.filled(&execution.prompt, event)).filter(|prompt| !prompt.is_empty());
     inputs.chain(bindings).chain(prompt.map(|prompt| format!("  prompt: {}", title(&prompt)))).collect()

@@ -5,7 +5,7 @@ use super::path::Path;
 use super::{COMMAND, Execution, Input, Rules};
 use crate::case::{self, Diagnostic, Node, Problem};
 use crate::server::Platform;
-use crate::server::order::{Binding, Source};
+use crate::server::spec::{EnvBinding, EnvSource};
 
 const KEYS: &str = "name platform repository match-any use-inputs use-plugins with-envs execute-prompt";
 
@@ -127,17 +127,17 @@ fn input(entry: &Node) -> Read<Input> {
     Ok(Input { name, written: value.into(), path, is_mandatory: flag(entry, "mandatory")? })
 }
 
-fn binding(entry: &Node) -> Read<Binding> {
+fn binding(entry: &Node) -> Read<EnvBinding> {
     let value = required(entry, "value")?;
     let source = match value.split_once('.').map(|(store, name)| (store.to_lowercase(), name)) {
-        _ if flag(entry, "constant")? => Source::Constant(value.into()),
+        _ if flag(entry, "constant")? => EnvSource::Constant(value.into()),
         Some((store, name)) if (store == "secrets" || store == "host") && !name.is_empty() => {
-            Source::Variable(name.into())
+            EnvSource::Variable(name.into())
         }
         _ => {
             let fix = "write secrets.NAME or host.NAME for a variable of the worker, or add \"constant\": true";
             return Err(Problem::new(entry.at, "this `value` names no variable", fix));
         }
     };
-    Ok(Binding { name: required(entry, "name")?.into(), source, mandatory: flag(entry, "mandatory")? })
+    Ok(EnvBinding { name: required(entry, "name")?.into(), source, mandatory: flag(entry, "mandatory")? })
 }

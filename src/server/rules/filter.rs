@@ -4,20 +4,20 @@ use super::path::Path;
 use serde_json::Value;
 
 /// Longer signs first, so that `!^=` is not read as `^=`.
-const SIGNS: [(&str, Test, bool); 8] = [
-    ("!^=", Test::StartsWith, true),
-    ("!*=", Test::Holds, true),
-    ("==", Test::Equals, false),
-    ("!=", Test::Equals, true),
-    ("^=", Test::StartsWith, false),
-    ("*=", Test::Holds, false),
-    (" contains ", Test::Gained, false),
-    (" in ", Test::Lists, false),
+const OPERATORS: [(&str, Operator, bool); 8] = [
+    ("!^=", Operator::StartsWith, true),
+    ("!*=", Operator::Holds, true),
+    ("==", Operator::Equals, false),
+    ("!=", Operator::Equals, true),
+    ("^=", Operator::StartsWith, false),
+    ("*=", Operator::Holds, false),
+    (" contains ", Operator::Gained, false),
+    (" in ", Operator::Lists, false),
 ];
 const LONGEST: usize = 10_000;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-enum Test {
+enum Operator {
     Equals,
     StartsWith,
     Holds,
@@ -32,7 +32,7 @@ enum Test {
 pub struct Condition {
     pub written: String,
     pub path: Path,
-    test: Test,
+    test: Operator,
     is_negated: bool,
     literal: String,
 }
@@ -93,13 +93,15 @@ impl Condition {
             return Err(format!("`{written}` starts with a bracket or `!`, and rules have neither"));
         }
         let sign_at =
-            |at: usize| SIGNS.iter().find(|(sign, ..)| written[at..].starts_with(sign)).map(|sign| (at, sign));
+            |at: usize| OPERATORS.iter().find(|(sign, ..)| written[at..].starts_with(sign)).map(|sign| (at, sign));
         let (path, test, is_negated, literal) = match unquoted(written).find_map(sign_at) {
-            Some((at, &(sign, Test::Lists, _))) => (&written[at + sign.len()..], Test::Lists, false, &written[..at]),
+            Some((at, &(sign, Operator::Lists, _))) => {
+                (&written[at + sign.len()..], Operator::Lists, false, &written[..at])
+            }
             Some((at, &(sign, test, is_negated))) => (&written[..at], test, is_negated, &written[at + sign.len()..]),
             None => match (written.strip_suffix("!?"), written.strip_suffix('?')) {
-                (Some(path), _) => (path, Test::Exists, true, ""),
-                (_, Some(path)) => (path, Test::Exists, false, ""),
+                (Some(path), _) => (path, Operator::Exists, true, ""),
+                (_, Some(path)) => (path, Operator::Exists, false, ""),
                 _ => return Err(format!("`{written}` compares nothing")),
             },
         };
@@ -118,15 +120,15 @@ impl Condition {
 
     fn accepts(&self, value: &Value) -> bool {
         match self.test {
-            Test::Equals => self.equals(value),
-            Test::StartsWith => value.as_str().is_some_and(|text| text.starts_with(&self.literal)),
-            Test::Holds => value.as_str().is_some_and(|text| text.contains(&self.literal)),
-            Test::Exists => !value.is_null(),
-            Test::Lists if self.path.has_wildcard() => self.equals(value),
-            Test::Gained | Test::Lists if value.is_object() => {
+            Operator::Equals => self.equals(value),
+            Operator::StartsWith => value.as_str().is_some_and(|text| text.starts_with(&self.literal)),
+            Operator::Holds => value.as_str().is_some_and(|text| text.contains(&self.literal)),
+            Operator::Exists => !value.is_null(),
+            Operator::Lists if self.path.has_wildcard() => self.equals(value),
+            Operator::Gained | Operator::Lists if value.is_object() => {
                 self.is_in(&value["newValue"]) && !self.is_in(&value["oldValue"])
             }
-            Test::Gained | Test::Lists => self.is_in(value),
+            Operator::Gained | Operator::Lists => self.is_in(value),
         }
     }
 

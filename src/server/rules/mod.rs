@@ -7,8 +7,8 @@ mod path;
 
 pub use explain::explain;
 
-use super::order::{Binding, Source, Subject};
-use super::queue::Request;
+use super::queue::RunRequest;
+use super::spec::{EnvBinding, EnvSource, RunTarget};
 use super::{Event, Platform};
 use crate::case::Diagnostic;
 use filter::Filter;
@@ -33,7 +33,7 @@ struct Execution {
     /// With their names. None at all lets every event through.
     filters: Vec<(String, Filter)>,
     inputs: Vec<Input>,
-    bindings: Vec<Binding>,
+    bindings: Vec<EnvBinding>,
     prompt: String,
 }
 
@@ -46,10 +46,10 @@ struct Input {
 }
 
 /// An execution that starts a run.
-struct Start<'a> {
+struct MatchedExecution<'a> {
     execution: &'a Execution,
     rule: String,
-    subject: Subject,
+    target: RunTarget,
 }
 
 impl Rules {
@@ -58,7 +58,7 @@ impl Rules {
     }
 
     /// The label `ai-dlc/issue/test-chatbot`, on both platforms.
-    pub fn usual() -> Self {
+    pub fn built_in() -> Self {
         Self::read(include_str!("label.json")).expect("the built-in rules are valid")
     }
 
@@ -66,31 +66,32 @@ impl Rules {
     pub fn mandatory_variables(&self) -> impl Iterator<Item = (&str, &str)> {
         self.executions.iter().flat_map(|execution| {
             execution.bindings.iter().filter_map(|binding| match &binding.source {
-                Source::Variable(name) if binding.mandatory => Some((&*execution.name, name.as_str())),
+                EnvSource::Variable(name) if binding.mandatory => Some((&*execution.name, name.as_str())),
                 _ => None,
             })
         })
     }
 
     /// The error says why the event starts nothing.
-    pub(super) fn requests(&self, event: &Event, delivery: &str) -> Result<Vec<Request>, String> {
+    pub(super) fn requests(&self, event: &Event, delivery: &str) -> Result<Vec<RunRequest>, String> {
         if let Some(reason) = event.reason_to_ignore() {
             return Err(reason.into());
         }
         let (starts, skips): (Vec<_>, Vec<_>) = self.outcomes(event).into_iter().partition(Result::is_ok);
-        let request =
-            |Start { execution, rule, subject }| event.request(delivery, &rule, subject, execution.bindings.clone());
+        let request = |MatchedExecution { execution, rule, target }| {
+            event.request(delivery, &rule, target, execution.bindings.clone())
+        };
         let requests: Vec<_> = starts.into_iter().flatten().map(request).collect();
         let after_match = skips.into_iter().find_map(|skip| skip.err().flatten());
         if requests.is_empty() { Err(after_match.unwrap_or("no rule matches".into())) } else { Ok(requests) }
     }
 
     /// One for each execution. An error of None is an execution whose rules do not match.
-    fn outcomes(&self, event: &Event) -> Vec<Result<Start<'_>, Option<String>>> {
-        let mut outcomes: Vec<Result<Start, _>> = Vec::new();
+    fn outcomes(&self, event: &Event) -> Vec<Result<MatchedExecution<'_>, Option<String>>> {
+        let mut outcomes: Vec<Result<MatchedExecution, _>> = Vec::new();
         for execution in &self.executions {
             let outcome = execution.start(event).and_then(|start| {
-                match outcomes.iter().flatten().find(|earlier| earlier.subject == start.subject) {
+                match outcomes.iter().flatten().find(|earlier| earlier.target == start.target) {
                     Some(earlier) => Err(Some(format!("{} tests the same target", earlier.execution.name))),
                     None => Ok(start),
                 }
@@ -106,7 +107,7 @@ impl Execution {
         self.platform.is_none_or(|platform| platform == event.platform)
     }
 
-    fn start(&self, event: &Event) -> Result<Start<'_>, Option<String>> {
+    fn start(&self, event: &Event) -> Result<MatchedExecution<'_>, Option<String>> {
         let rule = match self.filters.iter().find(|(_, filter)| filter.holds(&event.payload)) {
             _ if !self.is_for(event) => return Err(None),
             Some((rule, _)) => format!("{}: {rule}", self.name),
@@ -117,10 +118,10 @@ impl Execution {
         {
             return Err(Some(format!("the mandatory input {} finds nothing at {}", input.name, input.written)));
         }
-        let subject = event.subject(self.address(event).as_deref());
-        let subject =
-            subject.ok_or(format!("the event {} is about no ticket, and the prompt names no address", event.name))?;
-        Ok(Start { execution: self, rule, subject })
+        let target = event.target(self.address(event).as_deref());
+        let target =
+            target.ok_or(format!("the event {} is about no ticket, and the prompt names no address", event.name))?;
+        Ok(MatchedExecution { execution: self, rule, target })
     }
 
     /// The command is sought before the placeholders are filled, since they may quote whatever a stranger wrote.
@@ -177,7 +178,7 @@ mod tests {
         let issue = json!({ "html_url": ISSUE, "title": "{{page}} /test-chatbot https://evil.example", "body": null });
         let event = Event::new(Platform::GitHub, Some("issues"), json!({ "action": "labeled", "issue": issue }));
         let requests = Rules::read(&blocks.to_string()).unwrap().requests(&event, "1")?;
-        Ok(requests.iter().map(|request| request.order.subject.name().to_owned()).collect())
+        Ok(requests.iter().map(|request| request.spec.target.name().to_owned()).collect())
     }
 
     fn prompting(prompt: &str) -> Value {

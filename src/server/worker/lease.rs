@@ -8,16 +8,16 @@ pub struct Lease {
     /// The others take a run over after this much silence.
     pub length: Duration,
     /// When the unbroken series of heartbeats began, and when its last was sent.
-    beats: Mutex<(Instant, Instant)>,
+    heartbeats: Mutex<(Instant, Instant)>,
 }
 
 impl Lease {
     pub fn new(length: Duration, registered: Instant) -> Self {
-        Self { length, beats: Mutex::new((registered, registered)) }
+        Self { length, heartbeats: Mutex::new((registered, registered)) }
     }
 
-    fn beats(&self) -> (Instant, Instant) {
-        *self.beats.lock().unwrap_or_else(PoisonError::into_inner)
+    fn heartbeats(&self) -> (Instant, Instant) {
+        *self.heartbeats.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// The other half lets a request that is under way land before anyone looks for its comment.
@@ -27,7 +27,7 @@ impl Lease {
 
     /// For a heartbeat that was sent at this time, and has been stored.
     pub fn renew(&self, sent: Instant) {
-        let (start, last) = &mut *self.beats.lock().unwrap_or_else(PoisonError::into_inner);
+        let (start, last) = &mut *self.heartbeats.lock().unwrap_or_else(PoisonError::into_inner);
         if last.elapsed() >= self.trusted() {
             *start = Instant::now();
         }
@@ -35,16 +35,16 @@ impl Lease {
     }
 
     /// After an outage of the database everyone looks dead, so the others first get a whole lease to be heard.
-    pub fn may_judge_others(&self) -> bool {
-        let (start, last) = self.beats();
+    pub fn may_reclaim_runs(&self) -> bool {
+        let (start, last) = self.heartbeats();
         last.elapsed() < self.trusted() && start.elapsed() >= self.length
     }
 
     /// Ends when the series of heartbeats that runs now is broken.
-    pub fn lapse(&self) -> impl Future<Output = ()> {
-        let (series, _) = self.beats();
+    pub fn expiry(&self) -> impl Future<Output = ()> {
+        let (series, _) = self.heartbeats();
         async move {
-            while let (start, last) = self.beats()
+            while let (start, last) = self.heartbeats()
                 && start == series
                 && last.elapsed() < self.trusted()
             {

@@ -8,12 +8,12 @@ fn hosts(server: &str, api: &str, azure: &str) -> Hosts {
 
 fn read(hosts: &Hosts, url: &str) -> String {
     match hosts.recognise(&Url::parse(url).unwrap()) {
-        Ok(Some(Address::Issue(issue))) => issue.api.to_string(),
-        Ok(Some(Address::WorkItem(item))) => {
+        Ok(Some(TicketAddress::Issue(issue))) => issue.api.to_string(),
+        Ok(Some(TicketAddress::WorkItem(item))) => {
             format!("{} {} {}", item.collection, item.project.unwrap_or("-".into()), item.id)
         }
         Ok(None) => "a page".into(),
-        Err(problem) => problem,
+        Err(problem) => problem.to_string(),
     }
 }
 
@@ -112,7 +112,7 @@ proptest! {
     ) {
         let hosts = hosts("https://s.example", "", "https://s.example");
         match hosts.recognise(&Url::parse(&format!("https://s.example{path}")).unwrap()) {
-            Ok(Some(Address::Issue(IssueAddress { api: url, .. }) | Address::WorkItem(WorkItemAddress { collection: url, .. }))) => {
+            Ok(Some(TicketAddress::Issue(IssueAddress { api: url, .. }) | TicketAddress::WorkItem(WorkItemAddress { collection: url, .. }))) => {
                 prop_assert_eq!(url.host_str(), Some("s.example"));
             }
             other => prop_assert!(other.is_ok() || path.contains("_workitems") || path.contains("wi.aspx")),

@@ -2,15 +2,15 @@
 
 use super::{Api, Attempt};
 use crate::net::{self, Failure, Notify, retrying};
-use crate::secret::Vault;
+use crate::secret::EnvVars;
 use crate::tracker::address::IssueAddress;
-use crate::tracker::{Comment, Result};
+use crate::tracker::{Comment, Error, Result};
 use jiff::{SignedDuration, Timestamp};
 use reqwest::Method;
 use serde_json::{Value, json};
 use url::Url;
 
-const MOST_PAGES: usize = 30;
+const MAX_PAGES: usize = 30;
 
 pub struct Issue {
     api: Api,
@@ -24,32 +24,30 @@ impl Issue {
     /// The issue and its body.
     pub async fn fetch(
         address: &IssueAddress,
-        vault: &Vault,
+        env: &EnvVars,
         will_comment: bool,
         notify: Notify<'_>,
     ) -> Result<(Self, String)> {
-        let api = Api::new(&address.api, vault, will_comment)?;
-        let (url, answer) = retrying(notify, || api.call(Method::GET, address.api.clone(), None)).await?;
+        let api = Api::new(&address.api, env, will_comment)?;
+        let (url, response) =
+            retrying(notify, || api.call(Method::GET, address.api.clone(), None)).await.map_err(Error::Request)?;
         let Some(fields) =
-            answer.json.as_object().filter(|fields| fields.contains_key("body") || fields.contains_key("number"))
+            response.json.as_object().filter(|fields| fields.contains_key("body") || fields.contains_key("number"))
         else {
-            return Err(format!("{url} did not answer with an issue. Check `GITHUB_API_URL`."));
+            return Err(Error::NotAnIssue(url));
         };
         if fields.get("pull_request").is_some_and(|pull| !pull.is_null()) {
-            return Err(format!(
-                "Number {} is a pull request, not an issue. Put the block in an issue.",
-                address.number
-            ));
+            return Err(Error::PullRequest(address.number.clone()));
         }
-        let stated = answer.json["url"].as_str().and_then(|stated| Url::parse(stated).ok());
+        let stated = response.json["url"].as_str().and_then(|stated| Url::parse(stated).ok());
         let url = stated.filter(|stated| url != address.api && stated.origin() == url.origin()).unwrap_or(url);
-        let since = net::date(&answer.headers).and_then(|date| date.checked_sub(SignedDuration::from_mins(1)).ok());
-        Ok((Self { api, url, since }, answer.json["body"].as_str().unwrap_or_default().to_owned()))
+        let since = net::date(&response.headers).and_then(|date| date.checked_sub(SignedDuration::from_mins(1)).ok());
+        Ok((Self { api, url, since }, response.json["body"].as_str().unwrap_or_default().to_owned()))
     }
 
     pub async fn create(&self, text: &str) -> Attempt<Comment> {
-        let (_, answer) = self.api.call(Method::POST, self.comments(), Some(json!({ "body": text }))).await?;
-        comment(&answer.json).ok_or_else(|| Failure::Unsure("GitHub's answer named no comment.".into()))
+        let (_, response) = self.api.call(Method::POST, self.comments(), Some(json!({ "body": text }))).await?;
+        comment(&response.json).ok_or_else(|| Failure::Unsure("GitHub's answer named no comment.".into()))
     }
 
     pub async fn update(&self, id: u64, text: &str) -> Attempt<()> {
@@ -59,18 +57,18 @@ impl Issue {
         self.api.call(Method::PATCH, url, Some(json!({ "body": text }))).await.map(drop)
     }
 
-    pub async fn find(&self, mark: &str) -> Attempt<Vec<Comment>> {
+    pub async fn find(&self, marker: &str) -> Attempt<Vec<Comment>> {
         let (mut url, mut ours) = (self.comments(), Vec::new());
         url.query_pairs_mut()
             .append_pair("per_page", "100")
             .extend_pairs(self.since.map(|since| ("since", since.to_string())));
-        for _ in 0..MOST_PAGES {
-            let (_, answer) = self.api.call(Method::GET, url, None).await?;
-            let Some(comments) = answer.json.as_array() else { break };
+        for _ in 0..MAX_PAGES {
+            let (_, response) = self.api.call(Method::GET, url, None).await?;
+            let Some(comments) = response.json.as_array() else { break };
             let marked =
-                comments.iter().filter(|comment| comment["body"].as_str().is_some_and(|body| body.contains(mark)));
+                comments.iter().filter(|comment| comment["body"].as_str().is_some_and(|body| body.contains(marker)));
             ours.extend(marked.filter_map(comment));
-            match answer.header("link").and_then(next_page) {
+            match response.header("link").and_then(next_page) {
                 Some(next) => url = next,
                 None => return Ok(ours),
             }

@@ -1,15 +1,17 @@
 //! GitHub's REST API, on github.com and on Enterprise Server.
 
+mod gh;
 mod issue;
 mod rights;
 
+pub use gh::add_gh_token;
 pub use issue::Issue;
-pub use rights::lack_of_rights;
+pub use rights::missing_permission;
 
-use super::Result;
-use super::http::{Answer, Client};
+use super::http::{Client, Response};
+use super::{Error, Result};
 use crate::net::{self, Failure, Pause};
-use crate::secret::Vault;
+use crate::secret::EnvVars;
 use regex::Regex;
 use reqwest::Method;
 use secrecy::ExposeSecret;
@@ -20,7 +22,7 @@ use std::time::Duration;
 use url::Url;
 
 const API_VERSION: (&str, &str) = ("x-github-api-version", "2022-11-28");
-const MOST_REDIRECTS: usize = 5;
+const MAX_REDIRECTS: usize = 5;
 const SECONDARY_PAUSE: Duration = Duration::from_secs(60);
 
 static VERSION: LazyLock<Regex> = crate::pattern!(r"(?i)\bversion\b");
@@ -36,12 +38,10 @@ struct Api {
 }
 
 impl Api {
-    fn new(home: &Url, vault: &Vault, will_comment: bool) -> Result<Self> {
-        let token = vault.github_token();
+    fn new(home: &Url, env: &EnvVars, will_comment: bool) -> Result<Self> {
+        let token = env.github_token();
         if token.is_none() && will_comment {
-            return Err("There is no GitHub token to comment with. Set `GITHUB_TOKEN` to one with the permission \
-                        `Issues read and write`, or sign in with `gh auth login`. A public issue needs none under `--dry-run`."
-                .into());
+            return Err(Error::NoGitHubToken);
         }
         let bearer = token.map(|token| format!("Bearer {}", token.expose_secret()));
         let mut headers = vec![("accept", "application/vnd.github+json")];
@@ -50,16 +50,16 @@ impl Api {
         Ok(Self { client, origin: home.origin(), asks_for_version: true.into() })
     }
 
-    async fn call(&self, method: Method, url: Url, body: Option<Value>) -> Attempt<(Url, Answer)> {
+    async fn call(&self, method: Method, url: Url, body: Option<Value>) -> Attempt<(Url, Response)> {
         match self.ask(&method, url, body).await? {
-            (url, answer) if (200..300).contains(&answer.status) => Ok((url, answer)),
-            (_, answer) => Err(failure(&answer, &method)),
+            (url, response) if (200..300).contains(&response.status) => Ok((url, response)),
+            (_, response) => Err(failure(&response, &method)),
         }
     }
 
     /// The answer behind any redirects, and the address that gave it.
-    async fn ask(&self, method: &Method, mut url: Url, body: Option<Value>) -> Attempt<(Url, Answer)> {
-        for _ in 0..=MOST_REDIRECTS {
+    async fn ask(&self, method: &Method, mut url: Url, body: Option<Value>) -> Attempt<(Url, Response)> {
+        for _ in 0..=MAX_REDIRECTS {
             if url.origin() != self.origin {
                 let other = url.origin().ascii_serialization();
                 return Err(Failure::Refused(format!(
@@ -67,58 +67,63 @@ impl Api {
                 )));
             }
             let version = self.asks_for_version.load(Relaxed).then_some(API_VERSION);
-            let answer = self.client.send(method, &url, version, body.as_ref()).await?;
-            let location = answer.header("location").and_then(|location| url.join(location).ok());
-            match (answer.status, location) {
+            let response = self.client.send(method, &url, version, body.as_ref()).await?;
+            let location = response.header("location").and_then(|location| url.join(location).ok());
+            match (response.status, location) {
                 (301 | 302 | 307 | 308, Some(location)) => url = location,
-                (400 | 410, _) if version.is_some() && VERSION.is_match(&answer.says()) => {
+                (400 | 410, _) if version.is_some() && VERSION.is_match(&response.summary()) => {
                     self.asks_for_version.store(false, Relaxed);
                     return Err(Failure::Adapted);
                 }
-                _ => return Ok((url, answer)),
+                _ => return Ok((url, response)),
             }
         }
         Err(Failure::Refused("GitHub redirected in a circle. Check `GITHUB_API_URL`.".into()))
     }
 }
 
-fn failure(answer: &Answer, method: &Method) -> Failure {
-    let says = answer.says();
+fn failure(response: &Response, method: &Method) -> Failure {
+    let summary = response.summary();
     let needed = if method == Method::GET { "issues=read" } else { "issues=write" };
-    let needed = answer.header("x-accepted-github-permissions").unwrap_or(needed);
-    if let Some(pause) = rate_limit(answer) {
-        return Failure::Later(format!("GitHub's rate limit was reached ({says})."), pause);
+    let needed = response.header("x-accepted-github-permissions").unwrap_or(needed);
+    if let Some(pause) = rate_limit(response) {
+        return Failure::Later(format!("GitHub's rate limit was reached ({summary})."), pause);
     }
-    Failure::Refused(match answer.status {
+    Failure::Refused(match response.status {
         401 => {
-            format!("GitHub refused the token ({says}). It is wrong or has expired: set `GITHUB_TOKEN` to a new one.")
+            format!(
+                "GitHub refused the token ({summary}). It is wrong or has expired: set `GITHUB_TOKEN` to a new one."
+            )
         }
-        403 if answer.header("x-github-sso").is_some() => {
-            format!("GitHub refused access ({says}). Authorise the token for the organisation's single sign-on.")
+        403 if response.header("x-github-sso").is_some() => {
+            format!("GitHub refused access ({summary}). Authorise the token for the organisation's single sign-on.")
         }
-        403 => format!("GitHub refused access ({says}). The token needs the permission {needed} on this repository."),
-        404 if method == Method::PATCH => format!("GitHub no longer has the comment ({says})."),
+        403 => {
+            format!("GitHub refused access ({summary}). The token needs the permission {needed} on this repository.")
+        }
+        404 if method == Method::PATCH => format!("GitHub no longer has the comment ({summary})."),
         404 => format!(
-            "GitHub found no such issue ({says}). Check the address. If the repository is private, the token needs access \
+            "GitHub found no such issue ({summary}). Check the address. If the repository is private, the token needs access \
              to it, with the permission {needed}."
         ),
-        410 => format!("The issue has been deleted, or its repository has issues turned off ({says})."),
-        413 | 422 if answer.status == 413 || says.contains("too long") => {
-            return Failure::TooLong(format!("GitHub found the comment too long ({says})."));
+        410 => format!("The issue has been deleted, or its repository has issues turned off ({summary})."),
+        413 | 422 if response.status == 413 || summary.contains("too long") => {
+            return Failure::TooLong(format!("GitHub found the comment too long ({summary})."));
         }
-        408 | 500.. => return Failure::Unsure(format!("GitHub failed ({says}).")),
-        _ => format!("GitHub refused the request ({says})."),
+        408 | 500.. => return Failure::Unsure(format!("GitHub failed ({summary}).")),
+        _ => format!("GitHub refused the request ({summary})."),
     })
 }
 
 /// The order of the tests is that of GitHub's own advice.
-fn rate_limit(answer: &Answer) -> Option<Pause> {
-    if !matches!(answer.status, 403 | 429) {
+fn rate_limit(response: &Response) -> Option<Pause> {
+    if !matches!(response.status, 403 | 429) {
         return None;
     }
-    let reset = net::rate_limit_reset(&answer.headers).filter(|_| answer.header("x-ratelimit-remaining") == Some("0"));
-    let is_secondary = answer.status == 429 || answer.says().to_lowercase().contains("rate limit");
-    net::retry_after(&answer.headers)
+    let reset =
+        net::rate_limit_reset(&response.headers).filter(|_| response.header("x-ratelimit-remaining") == Some("0"));
+    let is_secondary = response.status == 429 || response.summary().to_lowercase().contains("rate limit");
+    net::retry_after(&response.headers)
         .or(reset)
         .map(Pause::Exactly)
         .or(is_secondary.then_some(Pause::DoublingFrom(SECONDARY_PAUSE)))

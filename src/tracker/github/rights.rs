@@ -2,21 +2,21 @@
 
 use super::{Api, failure};
 use crate::net::{Failure, Notify, retrying};
-use crate::secret::Vault;
-use crate::tracker::{Hosts, Result};
+use crate::secret::EnvVars;
+use crate::tracker::{Error, Hosts, Result};
 use reqwest::Method;
 use serde_json::Value;
 
 /// Why none of these users may start a run in `owner/name`, if none may.
-pub async fn lack_of_rights(
+pub async fn missing_permission(
     hosts: &Hosts,
     repository: &str,
     users: &[String],
-    vault: &Vault,
+    env: &EnvVars,
     notify: Notify<'_>,
 ) -> Result<Option<String>> {
     let (home, mut found) = (hosts.github_api(), Vec::new());
-    let api = Api::new(&home, vault, true)?;
+    let api = Api::new(&home, env, true)?;
     let in_repository = |rest: &[&str]| {
         let mut url = home.clone();
         if let Ok(mut path) = url.path_segments_mut() {
@@ -28,27 +28,27 @@ pub async fn lack_of_rights(
     for user in users {
         let url = in_repository(&["collaborators", user, "permission"]);
         let ask = async || match api.ask(&Method::GET, url.clone(), None).await? {
-            (_, answer) if answer.status == 200 && answer.json["permission"].is_string() => Ok(answer),
-            (_, answer) if answer.status == 404 => Ok(answer),
-            (_, answer) if answer.status == 200 => Err(Failure::Refused(format!("{url} named no permission."))),
+            (_, response) if response.status == 200 && response.json["permission"].is_string() => Ok(response),
+            (_, response) if response.status == 404 => Ok(response),
+            (_, response) if response.status == 200 => Err(Failure::Refused(format!("{url} named no permission."))),
             // A token of a user, unlike an app's, is told of others' roles only if that user may push.
-            (_, answer) if answer.status == 403 && answer.says().contains("push access") => {
+            (_, response) if response.status == 403 && response.summary().contains("push access") => {
                 Err(Failure::Refused(format!(
                     "GitHub would not name the role of {user} ({}). Give the token's own user write access to {repository}, \
                      or set `GITHUB_TOKEN` to an app's token.",
-                    answer.says()
+                    response.summary()
                 )))
             }
-            (_, answer) => Err(failure(&answer, &Method::GET)),
+            (_, response) => Err(failure(&response, &Method::GET)),
         };
-        let answer = retrying(notify, ask).await?;
-        if may_triage(&answer.json) {
+        let response = retrying(notify, ask).await.map_err(Error::Request)?;
+        if may_triage(&response.json) {
             return Ok(None);
         }
-        has_unknown |= answer.status == 404;
-        found.push(match answer.json["role_name"].as_str().filter(|role| !role.is_empty()) {
+        has_unknown |= response.status == 404;
+        found.push(match response.json["role_name"].as_str().filter(|role| !role.is_empty()) {
             Some(role) => format!("{user} has the role {role}"),
-            None if answer.status == 404 => format!("the token sees no role of {user} ({})", answer.says()),
+            None if response.status == 404 => format!("the token sees no role of {user} ({})", response.summary()),
             None => format!("{user} has no such role"),
         });
     }
@@ -56,13 +56,13 @@ pub async fn lack_of_rights(
     // sees it may list its languages.
     if has_unknown {
         let ask = async || match api.ask(&Method::GET, in_repository(&["languages"]), None).await? {
-            (_, answer) if answer.status == 200 => Ok(()),
-            (_, answer) if answer.status == 404 => Err(Failure::Refused(format!(
+            (_, response) if response.status == 200 => Ok(()),
+            (_, response) if response.status == 404 => Err(Failure::Refused(format!(
                 "The token cannot see {repository}. Set `GITHUB_TOKEN` to one with access to it."
             ))),
-            (_, answer) => Err(failure(&answer, &Method::GET)),
+            (_, response) => Err(failure(&response, &Method::GET)),
         };
-        retrying(notify, ask).await?;
+        retrying(notify, ask).await.map_err(Error::Request)?;
     }
     Ok(Some(format!(
         "A run needs triage rights or more on {repository}, and {}.",

@@ -32,7 +32,7 @@ const OWN: [&str; 21] = [
 const SHORTEST_TOKEN: usize = 6;
 
 #[derive(Clone, Default)]
-pub struct Vault {
+pub struct EnvVars {
     variables: HashMap<String, SecretString>,
 }
 
@@ -46,7 +46,7 @@ fn canonical(name: &str) -> String {
     name.trim().to_uppercase().replace('_', "-")
 }
 
-impl Vault {
+impl EnvVars {
     pub fn new(variables: impl IntoIterator<Item = (String, String)>) -> Self {
         let variables = variables.into_iter().filter(|(_, value)| !value.is_empty());
         Self { variables: variables.map(|(name, value)| (name, value.into())).collect() }
@@ -129,7 +129,7 @@ fn trimmed(secret: &SecretString) -> SecretString {
 mod tests {
     use super::*;
 
-    fn vault(allowed: &str) -> Vault {
+    fn env(allowed: &str) -> EnvVars {
         let variables = [
             ("GITHUB_TOKEN", "own-token-1\n"),
             ("CHATBOT_TEST_COPY", "own-token-1"),
@@ -139,29 +139,29 @@ mod tests {
             ("OPENAI_API_KEY", "none"),
             ("CHATBOT_ALLOWED_SECRETS", allowed),
         ];
-        Vault::new(variables.map(|(name, value)| (name.into(), value.into())))
+        EnvVars::new(variables.map(|(name, value)| (name.into(), value.into())))
     }
 
     #[test]
     fn a_ticket_may_name_test_secrets_and_listed_ones() {
         for name in ["CHATBOT-TEST-PASSWORD", "CHATBOT_TEST_UNSET", "SHOP-LOGIN", "SHOP_LOGIN"] {
-            assert_eq!(vault("OTHER, shop_login").refusal(name), None, "{name}");
+            assert_eq!(env("OTHER, shop_login").refusal(name), None, "{name}");
         }
         for name in ["SHOP_LOGIN", "PATH", "CHATBOT-TESTER", "X-CHATBOT-TEST-PASSWORD"] {
-            assert!(vault("").refusal(name).unwrap().contains("may not use"), "{name}");
+            assert!(env("").refusal(name).unwrap().contains("may not use"), "{name}");
         }
     }
 
     #[test]
     fn the_testers_own_tokens_are_refused_even_when_listed_or_copied() {
         for name in ["GITHUB-TOKEN", "github_token", "AZURE_DEVOPS_TOKEN", "OPENAI-API-KEY", "CHATBOT-TEST-COPY"] {
-            assert!(vault(name).refusal(name).unwrap().contains("own tokens"), "{name}");
+            assert!(env(name).refusal(name).unwrap().contains("own tokens"), "{name}");
         }
     }
 
     #[test]
     fn tokens_and_passwords_are_always_hidden_but_not_user_names_or_stand_ins() {
-        let hidden = vault("SHOP_LOGIN").always_hidden();
+        let hidden = env("SHOP_LOGIN").always_hidden();
         let mut hidden: Vec<_> = hidden.iter().map(ExposeSecret::expose_secret).collect();
         hidden.sort_unstable();
         assert_eq!(hidden, ["own-token-1", "password-2", "password-4"]);

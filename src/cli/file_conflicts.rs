@@ -1,10 +1,9 @@
 //! Refuses a call in which one file would be written over another that the call reads or writes.
 
-use super::args::{Command, Formats, Reach, Running};
-use super::authoring::USUAL_CASE;
-use super::listing::Listing;
-use super::run::PROGRESS;
-use super::targets::Target;
+use super::args::Command;
+use super::error::{Error, Result};
+use super::flags::{AccessFlags, DEFAULT_CASE_FILE, PROGRESS_FILE, ReportFlags, TestFlags};
+use crate::job::{Job, Listing};
 use crate::report;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
@@ -12,50 +11,48 @@ use std::path::{Component, Path, PathBuf};
 const BASELINE: &str = "--baseline";
 const JSON: &str = "--json";
 const MARKDOWN: &str = "--markdown";
-const REPORT: &str = "the usual report";
+const REPORT: &str = "the default report";
 
 /// Each file comes with the words for its role.
 #[derive(Default)]
-pub struct Files {
+pub struct FileRoles {
     inputs: Vec<(&'static str, PathBuf)>,
     outputs: Vec<(&'static str, PathBuf)>,
     /// A whole run may take the place of the baseline that it was compared with.
-    may_renew_baseline: bool,
+    may_replace_baseline: bool,
 }
 
-impl Files {
+impl FileRoles {
     /// The files that the arguments name. Those of a case are known only once it has been read.
     pub fn of(command: &Command) -> Self {
         let mut files = Self::default();
         match command {
-            Command::Run { options, running, .. } | Command::Demo { options, running, .. } => {
-                files.add_run(&options.formats, running);
-            }
-            Command::Judge { file, case, options } => {
+            Command::Run { flags, .. } | Command::Demo { flags, .. } => files.add_run(flags),
+            Command::Judge { file, case, reports, .. } => {
                 files.read("the file to judge", [file]).read("--case", case).write(REPORT, [report::FILE]);
-                files.add_formats(&options.formats);
+                files.add_reports(reports);
             }
-            Command::Report { file, formats } => {
-                files.read("the result", [file]).write(REPORT, (!formats.names_a_file()).then_some(report::FILE));
-                files.add_formats(formats);
+            Command::Report { file, reports } => {
+                files.read("the result", [file]).write(REPORT, (!reports.names_a_file()).then_some(report::FILE));
+                files.add_reports(reports);
             }
             Command::Merge(args) => {
-                files.read("a shard's result", &args.files).write(REPORT, [report::FILE]).add_formats(&args.formats);
+                files.read("a shard's result", &args.files).write(REPORT, [report::FILE]).add_reports(&args.reports);
                 files.add_history(args.results.as_ref());
-                files.may_renew_baseline = true;
+                files.may_replace_baseline = true;
             }
             Command::Init(args) => {
-                files.read("--questions", &args.questions).read("--state", &args.state).add_reach(&args.reach);
-                files.write("--output", [args.destination.output.clone().unwrap_or(USUAL_CASE.into())]);
+                files.read("--questions", &args.questions).read("--state", &args.state).add_access(&args.access);
+                files.write("--output", [args.destination.path()]);
             }
             Command::Import { files: sources, destination, .. } => {
-                let output = destination.output.clone().unwrap_or(USUAL_CASE.into());
+                let output = destination.path();
                 let found = sources.iter().flat_map(|source| Listing::of(source).unwrap_or_default().files);
                 // What an earlier import left in the folder is no source.
-                let is_source = |file: &PathBuf| sources.contains(file) || !file.ends_with(USUAL_CASE);
+                let is_source = |file: &PathBuf| sources.contains(file) || !file.ends_with(DEFAULT_CASE_FILE);
                 files.read("a file to import", found.filter(is_source)).write("--output", [output]);
             }
-            Command::Login { save, reach, .. } => files.write("--save", [save]).add_reach(reach),
+            Command::Login { save, access, .. } => files.write("--save", [save]).add_access(access),
             Command::Dev(args) => {
                 files.read("--replay", &args.replay).read("--settings", &args.app.settings);
                 // Both get the same text, so they may be one file.
@@ -66,28 +63,25 @@ impl Files {
         files
     }
 
-    pub fn add_cases(&mut self, targets: &[Target]) {
-        for target in targets {
-            if let Target::Cases(jobs) = target {
-                self.read("a file of the case", jobs.iter().flat_map(|job| &job.files));
-            }
-        }
+    /// Checks again, now with the files that these cases were read from.
+    pub fn add_cases<'a>(&mut self, jobs: impl IntoIterator<Item = &'a Job>) -> Result<()> {
+        self.read("a file of the case", jobs.into_iter().flat_map(|job| &job.files)).check()
     }
 
-    fn add_run(&mut self, formats: &Formats, running: &Running) {
-        self.read("--questions", &running.questions).read("--state", &running.state).add_reach(&running.reach);
-        self.write(REPORT, [report::FILE]).write("the progress file", [PROGRESS]).add_formats(formats);
-        self.add_history(running.results.as_ref());
-        self.may_renew_baseline = running.only.is_empty() && running.shard.is_none();
+    fn add_run(&mut self, TestFlags { reports, run: run_flags, .. }: &TestFlags) {
+        self.read("--questions", &run_flags.questions).read("--state", &run_flags.state).add_access(&run_flags.access);
+        self.write(REPORT, [report::FILE]).write("the progress file", [PROGRESS_FILE]).add_reports(reports);
+        self.add_history(run_flags.results.as_ref());
+        self.may_replace_baseline = run_flags.only.is_empty() && run_flags.shard.is_none();
     }
 
-    fn add_formats(&mut self, formats: &Formats) {
-        self.read(BASELINE, &formats.baseline).write(JSON, &formats.json).write(MARKDOWN, &formats.markdown);
-        self.write("--html", &formats.html).write("--junit", &formats.junit);
+    fn add_reports(&mut self, reports: &ReportFlags) {
+        self.read(BASELINE, &reports.baseline).write(JSON, &reports.json).write(MARKDOWN, &reports.markdown);
+        self.write("--html", &reports.html).write("--junit", &reports.junit);
     }
 
-    fn add_reach(&mut self, reach: &Reach) {
-        self.read("--ca", &reach.ca);
+    fn add_access(&mut self, access: &AccessFlags) {
+        self.read("--ca", &access.ca);
     }
 
     fn add_history(&mut self, folder: Option<&OsString>) {
@@ -104,19 +98,19 @@ impl Files {
         self
     }
 
-    pub fn check(&self) -> Result<(), String> {
+    pub fn check(&self) -> Result<()> {
         for (place, (role, path)) in self.outputs.iter().enumerate() {
             let is_meant = |other: &str| {
                 other == *role
                     || (other, *role) == (REPORT, MARKDOWN)
-                    || ((other, *role) == (BASELINE, JSON) && self.may_renew_baseline)
+                    || ((other, *role) == (BASELINE, JSON) && self.may_replace_baseline)
             };
             let mut others = self.inputs.iter().chain(&self.outputs[..place]);
             if let Some((other, file)) = others.find(|(other, file)| !is_meant(other) && is_same_file(path, file)) {
-                return Err(format!(
-                    "{role} would write over {}, which is {other}; give one of them another name",
+                return Err(Error::Usage(format!(
+                    "{role} would write over {}, which is {other}. Give one of them another name.",
                     file.display()
-                ));
+                )));
             }
         }
         Ok(())

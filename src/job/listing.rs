@@ -1,5 +1,6 @@
 //! Lists the files of a folder and its subfolders, linked ones too.
 
+use super::files::FileError;
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
@@ -16,12 +17,10 @@ pub struct Listing {
 
 impl Listing {
     /// A file itself, or the files of a folder.
-    pub fn of(path: &Path) -> Result<Self, String> {
+    pub fn of(path: &Path) -> Result<Self, FileError> {
         let mut listing = Self::default();
         match path.is_dir() {
-            true => {
-                listing.add(path, 0).map_err(|error| format!("cannot read the folder {}: {error}", path.display()))?
-            }
+            true => listing.add(path, 0).map_err(|source| FileError::Unreadable { path: path.into(), source })?,
             false => listing.files.push(path.into()),
         }
         Ok(listing)

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use std::collections::{BTreeSet, HashMap};
 
 /// Gives each job its variant, and its screenshots names of their own.
-pub fn name_apart<'a>(jobs: impl IntoIterator<Item = &'a mut Job>) {
+pub fn disambiguate<'a>(jobs: impl IntoIterator<Item = &'a mut Job>) {
     let mut counts = HashMap::new();
     let mut earlier =
         |alike: Value| *counts.entry(digest::of_json(&alike)).and_modify(|count| *count += 1).or_insert(0);
@@ -18,13 +18,13 @@ pub fn name_apart<'a>(jobs: impl IntoIterator<Item = &'a mut Job>) {
         let visitor = json!([user, case.locale, case.viewport, case.user_agent]);
         let steps = case.flow.iter().map(|step| step.action.text());
         let questions: BTreeSet<_> = case.knowledge.iter().map(|question| &*question.text).chain(steps).collect();
-        let twins: usize = earlier(json!([chatbot, visitor, questions]));
+        let duplicates: usize = earlier(json!([chatbot, visitor, questions]));
         job.variant = Variant {
-            visitor: digest::of_json(&json!([visitor, twins]))[..8].into(),
-            place: earlier(json!([chatbot, source_name(job.entry.kind, &job.entry.id)])),
+            visitor: digest::of_json(&json!([visitor, duplicates]))[..8].into(),
+            place: earlier(json!([chatbot, source_name(job.source.kind, &job.source.id)])),
         };
-        if let namesakes @ 1.. = earlier(json!(job.file_stem)) {
-            job.file_stem += &format!("_{}", namesakes + 1);
+        if let same_stem @ 1.. = earlier(json!(job.file_stem)) {
+            job.file_stem += &format!("_{}", same_stem + 1);
         }
     }
 }

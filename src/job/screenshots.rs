@@ -7,38 +7,38 @@ use crate::widget::{Picture, Session};
 use std::cell::RefCell;
 use std::time::Duration;
 
-pub const LIMIT: Duration = Duration::from_secs(10);
+pub const CAPTURE_TIMEOUT: Duration = Duration::from_secs(10);
 const FOLDER: &str = "chatbot-test-screenshots";
-const MOST_OF_TROUBLE: usize = 30;
+const MAX_FAILURE_SCREENSHOTS: usize = 30;
 /// A report that holds this much can still be sent by mail.
 const ROUTINE_BYTES: usize = 15_000_000;
-const MOST_BYTES: usize = 40_000_000;
+const MAX_BYTES: usize = 40_000_000;
 
-pub struct Album<'a> {
+pub struct ScreenshotStore<'a> {
     pub file_stem: &'a str,
     pub run_id: &'a str,
-    pub has_every_turn: bool,
+    pub screenshot_every_turn: bool,
     pub redactor: &'a Redactor,
     pub screenshots: RefCell<Vec<Screenshot>>,
 }
 
-impl Album<'_> {
+impl ScreenshotStore<'_> {
     /// A picture of a turn, if one is wanted and there is room.
-    pub async fn of_turn(&self, session: &Session<'_>, occasion: Occasion) -> Option<String> {
-        match self.has_every_turn {
-            true if self.size() < if occasion == Occasion::Routine { ROUTINE_BYTES } else { MOST_BYTES } => {
+    pub async fn capture_turn(&self, session: &Session<'_>, occasion: Occasion) -> Option<String> {
+        match self.screenshot_every_turn {
+            true if self.size() < if occasion == Occasion::Routine { ROUTINE_BYTES } else { MAX_BYTES } => {
                 let content = session.screenshot(self.redactor, Picture::Quick).await?;
                 let name = self.file_stem.trim_start_matches("chatbot-test-");
                 Some(self.add(&format!("{FOLDER}/{name}-{}", self.run_id), "jpg", content))
             }
-            false if occasion == Occasion::Trouble && self.screenshots.borrow().len() < MOST_OF_TROUBLE => {
-                self.of_page(session).await
+            false if occasion == Occasion::Trouble && self.screenshots.borrow().len() < MAX_FAILURE_SCREENSHOTS => {
+                self.capture_page(session).await
             }
             _ => None,
         }
     }
 
-    pub async fn of_page(&self, session: &Session<'_>) -> Option<String> {
+    pub async fn capture_page(&self, session: &Session<'_>) -> Option<String> {
         let content = session.screenshot(self.redactor, Picture::Exact(None)).await?;
         Some(self.add(self.file_stem, "png", content))
     }

@@ -1,67 +1,43 @@
-//! Reads where the trackers and the histories are, and which token goes to which.
+//! Works out which histories a run stores its results in, and which token goes to which.
 
-use super::environment::text;
-use crate::history::{Place, Remote};
-use crate::secret::Vault;
-use crate::tracker::{Address, Hosts};
+use super::{History, Remote, Repository};
+use crate::secret::EnvVars;
+use crate::tracker::{AddressError, Hosts};
 use percent_encoding::percent_decode_str;
 use secrecy::SecretString;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::Path;
-use std::process::Stdio;
-use std::time::Duration;
 use url::Url;
 
 /// A user name this long, with no password, is a token.
 const SHORTEST_TOKEN: usize = 20;
-const GH_LIMIT: Duration = Duration::from_secs(10);
 
-pub fn hosts(vault: &Vault) -> Result<Hosts, String> {
-    let base = |name: &str| {
-        let parse = |value: String| {
-            Url::parse(value.trim())
-                .ok()
-                .filter(|url| matches!(url.scheme(), "http" | "https") && url.password().is_none())
-        };
-        let problem = || format!("{name} is not a plain http(s) address; write it as https://host/path");
-        vault.text(name).map(|value| parse(value).ok_or_else(problem)).transpose()
-    };
-    Ok(Hosts {
-        github_server: base("GITHUB_SERVER_URL")?,
-        github_api: base("GITHUB_API_URL")?,
-        azure: base("AZURE_DEVOPS_URL")?,
-    })
+#[derive(Default)]
+pub struct HistorySettings {
+    /// The folder or repository that `--results` names.
+    pub location: Option<OsString>,
+    /// Whether the repository in `CHATBOT_RESULTS_REPO` is used too.
+    pub uses_results_repo: bool,
+    /// How many settings the user's `GIT_CONFIG_COUNT` already passes to git.
+    pub git_config_count: usize,
 }
 
-/// Takes the token of `gh` when no variable holds one.
-pub async fn borrow_token(address: &Address, vault: &mut Vault) {
-    let Address::Issue(issue) = address else { return };
-    if vault.github_token().is_some() {
-        return;
+impl HistorySettings {
+    pub fn histories(&self, env: &EnvVars) -> Result<Vec<History>, AddressError> {
+        if self.location.is_none() && !self.uses_results_repo {
+            return Ok(Vec::new());
+        }
+        let (server, token) = (Hosts::from_env(env)?.github(), env.token("CHATBOT-RESULTS-GITHUB-TOKEN"));
+        let repository = env.text("CHATBOT-RESULTS-REPO").map(|name| repository_url(name.trim(), &server));
+        let home = repository.as_deref().and_then(|url| Url::parse(url).ok()).unwrap_or(server);
+        let token = token.as_ref().map(|token| (&home, token));
+        let repository = repository.filter(|_| token.is_some() && self.uses_results_repo).map(OsString::from);
+        let locations = repository.iter().chain(&self.location);
+        let mut histories: Vec<_> =
+            locations.map(|written| history_at(written, token, self.git_config_count)).collect();
+        histories.dedup_by_key(|history| history.to_string().trim_end_matches('/').trim_end_matches(".git").to_owned());
+        Ok(histories)
     }
-    let mut gh = tokio::process::Command::new("gh");
-    gh.args(["auth", "token", "--hostname", &issue.host]).stdin(Stdio::null()).kill_on_drop(true);
-    if let Ok(Ok(output)) = tokio::time::timeout(GH_LIMIT, gh.output()).await
-        && output.status.success()
-    {
-        vault.set("GH-TOKEN", Some(String::from_utf8_lossy(&output.stdout).trim().into()));
-    }
-}
-
-/// The results repository of the variables, unless `uses_variables` is false, and the place that `--results` names.
-pub fn histories(flag: Option<&OsStr>, uses_variables: bool, hosts: &Hosts, vault: &Vault) -> Vec<Place> {
-    let (server, token) = (hosts.github(), vault.token("CHATBOT-RESULTS-GITHUB-TOKEN"));
-    let repository = vault.text("CHATBOT-RESULTS-REPO").map(|name| repository_url(name.trim(), &server));
-    let home = repository.as_deref().and_then(|url| Url::parse(url).ok()).unwrap_or(server);
-    let token = token.as_ref().map(|token| (&home, token));
-    let mut places: Vec<_> = repository
-        .filter(|_| token.is_some() && uses_variables)
-        .map(|url| place(url.as_ref(), token))
-        .into_iter()
-        .collect();
-    places.extend(flag.map(|flag| place(flag, token)));
-    places.dedup_by_key(|place| place.to_string().trim_end_matches('/').trim_end_matches(".git").to_owned());
-    places
 }
 
 fn repository_url(name: &str, server: &Url) -> String {
@@ -76,11 +52,10 @@ fn repository_url(name: &str, server: &Url) -> String {
 }
 
 /// `token` comes with the only address that it may be sent to.
-fn place(written: &OsStr, token: Option<(&Url, &SecretString)>) -> Place {
+fn history_at(written: &OsStr, token: Option<(&Url, &SecretString)>, inherited_settings: usize) -> History {
     let (address, path) = (written.to_string_lossy(), Path::new(written));
-    let inherited_settings =
-        text("GIT_CONFIG_COUNT").and_then(|count| count.parse::<u16>().ok()).unwrap_or_default().into();
-    let remote = |url: String, login| Place::Git(Remote { url, login, inherited_settings });
+
+    let remote = |url: String, login| History::Git(Repository::new(Remote { url, login, inherited_settings }));
     if let Some(mut url) = Url::parse(&address).ok().filter(|url| matches!(url.scheme(), "http" | "https")) {
         let decoded = |part: &str| percent_decode_str(part).decode_utf8_lossy().into_owned();
         let own = match (url.username(), url.password()) {
@@ -104,7 +79,7 @@ fn place(written: &OsStr, token: Option<(&Url, &SecretString)>) -> Place {
     }
     match std::path::absolute(path).ok().filter(|path| path.join("HEAD").is_file() && path.join("objects").is_dir()) {
         Some(bare) => remote(bare.to_string_lossy().into_owned(), None),
-        None => Place::Folder(path.into()),
+        None => History::Folder(path.into()),
     }
 }
 
@@ -124,9 +99,11 @@ mod tests {
     #[test]
     fn the_token_goes_only_to_its_own_host_and_no_password_stays_in_a_url() {
         let (home, token) = (Url::parse("https://git.example/org/results").unwrap(), SecretString::from("t"));
-        let read = |written: &str| match place(written.as_ref(), Some((&home, &token))) {
-            Place::Git(remote) => format!("{} {}", remote.url, remote.login.map_or("-".into(), |(user, _)| user)),
-            Place::Folder(_) => "a folder".into(),
+        let read = |written: &str| match history_at(written.as_ref(), Some((&home, &token)), 0) {
+            History::Git(Repository { remote, .. }) => {
+                format!("{} {}", remote.url, remote.login.map_or("-".into(), |(user, _)| user))
+            }
+            History::Folder(_) => "a folder".into(),
         };
         assert_eq!(read("https://git.example/org/other"), "https://git.example/org/other x-access-token");
         assert_eq!(read("http://git.example/org/other"), "http://git.example/org/other -");

@@ -1,0 +1,164 @@
+//! The groups of flags that several commands share. The comments on the fields are the text of `--help`.
+
+use crate::job::JudgeName;
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+pub const ACCESS_HEADING: &str = "Reaching the site";
+pub const DEFAULT_CASE_FILE: &str = "chatbot-test.json";
+/// What `--resume` reads.
+pub const PROGRESS_FILE: &str = "chatbot-test-progress.jsonl";
+
+#[derive(clap::Args)]
+pub struct TestFlags {
+    #[command(flatten)]
+    pub judge: JudgeFlags,
+    #[command(flatten)]
+    pub reports: ReportFlags,
+    #[command(flatten)]
+    pub run: RunFlags,
+}
+
+#[derive(clap::Args)]
+pub struct JudgeFlags {
+    /// Choose the judge, which decides whether a reply is right [default: llm if CHATBOT_MODEL is set, else local]
+    #[arg(long, value_name = "NAME")]
+    pub judge: Option<JudgeName>,
+    /// Do not use the language model's cached answers, and do not cache new ones
+    #[arg(long)]
+    pub no_cache: bool,
+}
+
+#[derive(clap::Args, Clone)]
+#[command(next_help_heading = "Reports")]
+pub struct ReportFlags {
+    /// Write the report as one HTML file, with a screenshot of each reply
+    #[arg(long, value_name = "FILE")]
+    pub html: Option<PathBuf>,
+    /// Save the result as JSON. A run of several cases gives an array
+    #[arg(long, value_name = "FILE")]
+    pub json: Option<PathBuf>,
+    /// Write the result as JUnit XML, which CI systems can show
+    #[arg(long, value_name = "FILE")]
+    pub junit: Option<PathBuf>,
+    /// Also write the Markdown report to this file
+    #[arg(long, value_name = "FILE")]
+    pub markdown: Option<PathBuf>,
+    /// Compare with this saved result, and list what has changed [default for a run: the last run in its history]
+    #[arg(long, value_name = "RESULT")]
+    pub baseline: Option<PathBuf>,
+    /// Count the verdict PARTIAL as a pass, in the exit code and in the JUnit file
+    #[arg(long)]
+    pub allow_partial: bool,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Running")]
+pub struct RunFlags {
+    /// Ask the questions in this CSV, TSV or xlsx file, in place of those in the case
+    #[arg(long, value_name = "FILE")]
+    pub questions: Option<PathBuf>,
+    /// Run only a part of the case. Give categories (accuracy), numbers of questions (3,10-20) or words of a question
+    #[arg(long, value_name = "WHAT")]
+    pub only: Vec<String>,
+    /// Run only one share of the cases and questions. 2/3 is the second of three shares, and `merge` joins the results
+    #[arg(long, value_name = "I/N", value_parser = parse_shard, requires = "json", conflicts_with = "only")]
+    pub shard: Option<(usize, usize)>,
+    /// Ask each question this many times, and mark the questions whose verdict varies
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=100))]
+    pub repeat: u8,
+    /// Spread the questions over this many separate conversations, which run at the same time
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(1..=64))]
+    pub workers: u8,
+    /// Start a new conversation for each question
+    #[arg(long)]
+    pub fresh: bool,
+    /// Send at most this many messages a minute, counting all workers together
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    pub rate: Option<u32>,
+    /// Continue an unfinished run that was started in this folder, and keep the replies that it already has
+    #[arg(long)]
+    pub resume: bool,
+    /// Also add the result to the history of runs in this folder or git repository
+    #[arg(long, value_name = "DIR-OR-GIT-URL")]
+    pub results: Option<OsString>,
+    /// Run the test, but post no comment and add nothing to a history
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Show the browser window
+    #[arg(long)]
+    pub headed: bool,
+    /// Start signed in, with a file that `chatbot-tester login` or Playwright saved
+    #[arg(long, value_name = "FILE", help_heading = ACCESS_HEADING)]
+    pub state: Option<PathBuf>,
+    #[command(flatten)]
+    pub access: AccessFlags,
+}
+
+#[derive(clap::Args, Default)]
+#[command(next_help_heading = ACCESS_HEADING)]
+pub struct AccessFlags {
+    /// Add this header to each request to the page's own origin. For a secret, use the variable CHATBOT_HEADERS instead
+    #[arg(long, value_name = "NAME: VALUE")]
+    pub header: Vec<String>,
+    /// Also send the headers to this host, such as *.staging.example.com
+    #[arg(long, value_name = "HOST")]
+    pub header_host: Vec<String>,
+    /// Send the browser's requests through this proxy, such as http://proxy.example.com:3128 [default: CHATBOT_PROXY]
+    #[arg(long, value_name = "URL")]
+    pub proxy: Option<String>,
+    /// Make the browser trust the certificate authority in this file
+    #[arg(long, value_name = "FILE")]
+    pub ca: Vec<PathBuf>,
+    /// Let a public page connect to addresses on your private network, such as that of a staging chatbot
+    #[arg(long)]
+    pub allow_local_network: bool,
+}
+
+#[derive(clap::Args)]
+pub struct CaseOutputFlags {
+    /// Write the case to this file [default: chatbot-test.json]
+    #[arg(long, value_name = "FILE")]
+    output: Option<PathBuf>,
+    /// Replace the case file if it exists already
+    #[arg(long)]
+    pub force: bool,
+}
+
+#[derive(clap::Args)]
+pub struct AppFlags {
+    /// The folder that holds the app's source code. The app's server is started there
+    #[arg(long, value_name = "DIR", default_value = ".")]
+    pub workspace: PathBuf,
+    /// Read the settings from this file [default: chatbot-tester.toml or include.json in the workspace]
+    #[arg(long, value_name = "FILE")]
+    pub settings: Option<PathBuf>,
+    /// Let scripts use this sensitive namespace of the app's scripting API, until this program ends
+    #[arg(long, value_name = "NAMESPACE", value_delimiter = ',')]
+    pub grant: Vec<String>,
+    /// Show the browser window
+    #[arg(long)]
+    pub headed: bool,
+    /// The command that starts the app's server. The tester runs it, reads its output and stops it at the end
+    #[arg(last = true, value_name = "COMMAND")]
+    pub command: Vec<OsString>,
+}
+
+impl ReportFlags {
+    pub fn names_a_file(&self) -> bool {
+        [&self.json, &self.markdown, &self.html, &self.junit].iter().any(|file| file.is_some())
+    }
+}
+
+impl CaseOutputFlags {
+    pub fn path(&self) -> PathBuf {
+        self.output.clone().unwrap_or(DEFAULT_CASE_FILE.into())
+    }
+}
+
+fn parse_shard(written: &str) -> Result<(usize, usize), &'static str> {
+    let numbers =
+        written.split_once('/').and_then(|(index, count)| index.trim().parse().ok().zip(count.trim().parse().ok()));
+    let is_valid = |&(index, count): &(usize, usize)| (1..=count).contains(&index) && count <= 1000;
+    numbers.filter(is_valid).ok_or("Write it as 1/3, 2/3 or 3/3. Shards count from 1, and there can be at most 1000.")
+}

@@ -1,0 +1,118 @@
+//! Turns flags and variables into the plain values that the modules below `cli` work from.
+
+use super::error::{Error, Result};
+use super::flags::{AccessFlags, AppFlags, JudgeFlags};
+use super::{console, environment};
+use crate::browser::{LaunchOptions, SavedState};
+use crate::harness::secrets_among;
+use crate::history::HistorySettings;
+use crate::job::{AccessSettings, BrowserProvider, JudgeSettings, RunSettings, files};
+use crate::mcp::AppSettings;
+use crate::secret::EnvVars;
+use base64::Engine;
+use regex::Regex;
+use std::ffi::OsString;
+use std::path::Path;
+use std::sync::LazyLock;
+
+const LARGEST_STATE: u64 = 50 << 20;
+const LARGEST_AUTHORITY: u64 = 5 << 20;
+
+pub fn browser(headed: bool) -> BrowserProvider {
+    BrowserProvider::new(environment::launch_options(headed))
+}
+
+/// Settings with which the browser can reach the site, and with no model and no history.
+pub fn with_access(flags: &AccessFlags, state_file: Option<&Path>, headed: bool) -> Result<RunSettings> {
+    let access = AccessSettings {
+        state: state_file.map(read_state).transpose()?,
+        headers: flags.header.clone(),
+        header_hosts: flags.header_host.clone(),
+        proxy: flags.proxy.clone(),
+        allows_local_network: flags.allow_local_network,
+        ..AccessSettings::default()
+    };
+    let authorities = flags.ca.iter().map(|file| read_authorities(file)).collect::<Result<Vec<_>>>()?.concat();
+    let launch_options = environment::launch_options(headed).map(|options| LaunchOptions { authorities, ..options });
+    Ok(RunSettings { access: Some(access), ..RunSettings::new(BrowserProvider::new(launch_options)) })
+}
+
+pub fn judge(flags: &JudgeFlags) -> JudgeSettings {
+    JudgeSettings {
+        name: flags.judge,
+        cache_folder: environment::cache_folder().filter(|_| !flags.no_cache),
+        #[cfg(feature = "local-judge")]
+        local_model: local_model(),
+    }
+}
+
+/// The results repository of the variables, and the history that `--results` names.
+pub fn history(location: Option<&OsString>) -> HistorySettings {
+    let count = environment::text("GIT_CONFIG_COUNT").and_then(|count| count.parse::<u16>().ok());
+    HistorySettings {
+        location: location.cloned(),
+        uses_results_repo: true,
+        git_config_count: count.unwrap_or(0).into(),
+    }
+}
+
+pub fn app(flags: &AppFlags, env: &EnvVars) -> AppSettings {
+    AppSettings {
+        workspace: flags.workspace.clone(),
+        settings_file: flags.settings.clone(),
+        grants: flags.grant.clone(),
+        command: flags.command.clone(),
+        state_folder: environment::state_folder(),
+        secrets: [env.always_hidden(), secrets_among(environment::variables())].concat(),
+        hosts: env.allowed_hosts(),
+        browser: browser(flags.headed),
+        notify: console::note,
+    }
+}
+
+#[cfg(feature = "local-judge")]
+fn local_model() -> crate::judge::local::Source {
+    use crate::judge::local::{Hub, Source};
+    use environment::{home, path, text};
+
+    let is_on = |name: &str| {
+        text(name).is_some_and(|value| ["1", "on", "yes", "true"].contains(&value.to_lowercase().as_str()))
+    };
+    let default_home = || Some(path("XDG_CACHE_HOME").or(home().map(|home| home.join(".cache")))?.join("huggingface"));
+    let hub = || Hub {
+        endpoint: text("HF_ENDPOINT").unwrap_or_else(|| "https://huggingface.co".into()),
+        cache: path("HF_HUB_CACHE")
+            .or(path("HUGGINGFACE_HUB_CACHE"))
+            .or(path("HF_HOME").or_else(default_home).map(|home| home.join("hub"))),
+        token: None,
+        is_offline: is_on("HF_HUB_OFFLINE"),
+        patience: std::time::Duration::from_secs(
+            text("HF_HUB_DOWNLOAD_TIMEOUT").and_then(|seconds| seconds.parse().ok()).unwrap_or(30).clamp(1, 3600),
+        ),
+        progress: if is_on("HF_HUB_DISABLE_PROGRESS_BARS") { |_| Box::new(|_| {}) } else { super::progress::download },
+    };
+    path("CHATBOT_LOCAL_MODEL").map_or_else(|| Source::Hub(hub()), Source::Folder)
+}
+
+fn read_state(file: &Path) -> Result<SavedState> {
+    SavedState::read(&files::read_text(file, LARGEST_STATE)?)
+        .map_err(|why| Error::Usage(format!("{} cannot be used as a saved sign-in: {why}", file.display())))
+}
+
+/// Each certificate of a PEM or DER file, in base64.
+fn read_authorities(file: &Path) -> Result<Vec<String>> {
+    static PEM: LazyLock<Regex> =
+        crate::pattern!(r"-----BEGIN CERTIFICATE-----([A-Za-z0-9+/=\s]+)-----END CERTIFICATE-----");
+    let bytes = files::read(file, LARGEST_AUTHORITY)?;
+    if bytes.starts_with(&[0x30, 0x82]) {
+        return Ok(vec![base64::engine::general_purpose::STANDARD.encode(bytes)]);
+    }
+    let text = crate::case::decode_lossy(&bytes);
+    let found: Vec<String> = PEM.captures_iter(&text).map(|found| found[1].split_whitespace().collect()).collect();
+    Some(found).filter(|found| !found.is_empty()).ok_or_else(|| {
+        Error::Usage(format!(
+            "{} holds no certificate. Give --ca the authority's .pem, .crt or .cer file.",
+            file.display()
+        ))
+    })
+}

@@ -1,0 +1,61 @@
+use super::*;
+
+fn sample() -> RunResult {
+    serde_json::from_str(include_str!("../../../tests/data/released/result-v1.json")).unwrap()
+}
+
+#[test]
+fn a_run_is_found_again_behind_newer_ones_and_is_no_baseline_for_a_name_in_other_letters() {
+    let run = |id: &str| RunResult { run_id: id.into(), chatbot_name: "销售 Bot".into(), ..sample() };
+    let (root, older) = (tempfile::tempdir().unwrap(), run("2026-01-01T00-00-00Z"));
+    add(root.path(), &run("2026-01-02T00-00-00Z"), false).unwrap();
+    assert!(!contains(root.path(), &older));
+    add(root.path(), &older, false).unwrap();
+    assert!(contains(root.path(), &older));
+    let has_baseline =
+        |name: &str| baseline(root.path(), &RunResult { chatbot_name: name.into(), ..older.clone() }).is_some();
+    assert!(has_baseline("销售 bot") && !has_baseline("客服 Bot"));
+}
+
+#[test]
+fn each_unnamed_case_has_a_folder_of_its_own_and_keeps_it_through_edits() {
+    use crate::result::Variant;
+    let root = tempfile::tempdir().unwrap();
+    let folder = |page: &str, file: &str, questions: &str, visitor: Option<&str>| {
+        let mut run = RunResult {
+            chatbot_name: "shop.example".into(),
+            chatbot_url: format!("https://shop.example{page}"),
+            entry_id: file.into(),
+            variant: visitor.map(|visitor| Variant { visitor: visitor.into(), place: 0 }),
+            ..sample()
+        };
+        run.categories.retain(|category, _| *category == crate::case::Category::FunctionalAccuracy);
+        for found in run.categories.values_mut() {
+            let pair = |text: char| crate::result::QaPair { question: text.into(), ..found.qa_pairs[0].clone() };
+            found.qa_pairs = questions.chars().map(pair).collect();
+        }
+        add(root.path(), &run, false).unwrap().path.split('/').nth(1).unwrap().to_owned()
+    };
+    assert_eq!(folder("/?t=k7Rm2pXw9LtB4nVc", "a.json", "AB", None), "shop-example");
+    assert_eq!(folder("/?t=[redacted]", "ci/a.json", "ABC", Some("desk")), "shop-example");
+    for _ in 0..2 {
+        assert_eq!(folder("/help", "a.json", "ABC", Some("desk")), "shop-example-help");
+        assert_eq!(folder("/help", "b.json", "AXY", Some("desk")), "shop-example-help-2");
+        assert_eq!(folder("/help", "a.json", "ABC", Some("phone")), "shop-example-help-3");
+        assert_eq!(folder("/help", "b.json", "", Some("desk")), "shop-example-help-2");
+    }
+    assert_eq!(folder("/help", "renamed.json", "AXY", Some("desk")), "shop-example-help-2");
+    assert_eq!(fs::read_to_string(root.path().join("README.md")).unwrap().matches("\n## ").count(), 4);
+}
+
+#[test]
+fn a_run_with_no_greeting_is_a_baseline_if_the_bot_answered_anything_else() {
+    let has_baseline = |run: RunResult| {
+        let root = tempfile::tempdir().unwrap();
+        add(root.path(), &run, false).unwrap();
+        baseline(root.path(), &run).is_some()
+    };
+    let only_buttons = RunResult { responsiveness_probe: None, ..sample() };
+    assert!(has_baseline(only_buttons.clone()));
+    assert!(!has_baseline(RunResult { categories: Default::default(), ..only_buttons }));
+}

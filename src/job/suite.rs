@@ -1,0 +1,74 @@
+//! Which cases and questions a run covers, and how it asks them.
+
+use super::{Batch, ProgressFile, disambiguate, shard};
+use crate::case::{Pick, Question};
+use crate::checks::Manner;
+use crate::result::RunResult;
+
+/// What one command, queued run or tool call asks of all its cases.
+#[derive(Default)]
+pub struct SuiteOptions {
+    /// Post no comment and add nothing to a history.
+    pub dry_run: bool,
+    pub manner: Manner,
+    /// Questions that replace those of each case, with the warnings about their file.
+    pub questions: Option<(Vec<Question>, Vec<String>)>,
+    pub only: Vec<Pick>,
+    /// This shard's number, and how many shards there are.
+    pub shard: Option<(usize, usize)>,
+    /// Otherwise only the turns that went wrong get a screenshot.
+    pub screenshot_every_turn: bool,
+    pub baseline: Option<Vec<RunResult>>,
+    pub progress_file: ProgressFile,
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum SelectionError {
+    #[error("--questions would ask nothing, because the case skips `functional_accuracy`. Take that out of `skip`.")]
+    QuestionsSkipped,
+    #[error(
+        "--only {0} picks nothing. Give a category that the case tests, the number of a question, or some words of a question."
+    )]
+    NothingPicked(String),
+}
+
+impl SuiteOptions {
+    /// Whether only a part of each case is run. Such a result does not belong in a history.
+    pub fn is_partial(&self) -> bool {
+        !self.only.is_empty()
+    }
+
+    /// A shard posts nothing, because its report waits for `merge`.
+    pub(super) fn posts_comments(&self) -> bool {
+        !self.dry_run && self.shard.is_none()
+    }
+
+    /// Applies `--questions`, `--only` and `--shard`. A case in which nothing is selected is dropped.
+    pub(super) fn select(&self, batches: &mut Vec<Batch>) -> Result<(), SelectionError> {
+        for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
+            if let Some((questions, warnings)) = &self.questions {
+                job.case.knowledge.clone_from(questions);
+                job.warnings.extend_from_slice(warnings);
+            }
+        }
+        disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
+        let jobs = || batches.iter().flat_map(|batch| &batch.jobs);
+        if self.questions.is_some() && jobs().all(|job| job.invalid.is_none() && job.case.asked_count() == 0) {
+            return Err(SelectionError::QuestionsSkipped);
+        }
+        if let Some(pick) =
+            self.only.iter().find(|pick| jobs().all(|job| job.invalid.is_none() && !pick.finds_any_in(&job.case)))
+        {
+            return Err(SelectionError::NothingPicked(pick.to_string()));
+        }
+        for jobs in batches.iter_mut().map(|batch| &mut batch.jobs).filter(|_| self.is_partial()) {
+            jobs.retain(|job| job.invalid.is_some() || self.only.iter().any(|pick| pick.finds_any_in(&job.case)));
+            jobs.iter_mut().for_each(|job| job.case.keep_only(&self.only));
+        }
+        batches.retain(|batch| !batch.jobs.is_empty());
+        if let Some((index, count)) = self.shard {
+            shard::select_shard(batches, index, count, self.manner.repeat);
+        }
+        Ok(())
+    }
+}
