@@ -2,53 +2,99 @@
 
 use super::LARGEST_FILE;
 use super::problem::{Diagnostic, Problem};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
+use encoding_rs::Encoding;
 
-/// The text as far as it could be decoded, and the problem that stopped the decoding.
+/// How much the detector reads from the first byte that is not ASCII. It is too slow to read a large file whole.
+const SAMPLE_BYTES: usize = 16 << 10;
+/// The detector takes a region, as a top-level domain, for text that fits several encodings. Without a western one,
+/// it reads the `£` in a short file as `Ł`.
+const REGION: &[u8] = b"uk";
+
+pub struct Decoded {
+    /// A character that could not be decoded is U+FFFD.
+    pub text: String,
+    pub encoding: &'static Encoding,
+    has_errors: bool,
+}
+
+impl Decoded {
+    pub fn new(bytes: &[u8]) -> Self {
+        let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+        let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+        detector.feed(sample, sample.len() == bytes.len());
+        // `decode` lets a byte-order mark overrule the guess, and removes it.
+        let (text, encoding, has_errors) = detector.guess(Some(REGION), Utf8Detection::Allow).decode(bytes);
+        let text =
+            text.trim_end_matches(['\0', '\u{1a}']).replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
+        Self { text, encoding, has_errors }
+    }
+
+    /// The first character that could not be decoded.
+    pub fn problem(&self) -> Option<Problem> {
+        let at = self.has_errors.then(|| self.text.find('\u{fffd}').unwrap_or_default())?;
+        let cause = format!("this character is not valid {}, which is the file's encoding", self.encoding.name());
+        Some(Problem::new(at, cause, "type it again, and save the file as UTF-8"))
+    }
+}
+
+/// The text of a case file, and what is wrong with it if it cannot be decoded.
 pub fn to_text(bytes: &[u8]) -> (String, Option<Problem>) {
     if bytes.len() > LARGEST_FILE {
         let problem = Problem::new(0, "the file is larger than 10 MB", "split it into several cases");
         return (String::new(), Some(problem));
     }
-    let (text, problem) = unlimited(bytes);
-    (text.replace(['\u{a0}', '\u{202f}'], " "), problem)
+    let mut decoded = Decoded::new(bytes);
+    decoded.text = decoded.text.replace(['\u{a0}', '\u{202f}'], " ");
+    let problem = decoded.problem();
+    (decoded.text, problem)
 }
 
 /// For files that hold no case, and so have other limits.
 pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
-    match unlimited(bytes) {
-        (text, Some(problem)) => Err(problem.locate(&text)),
-        (text, None) => Ok(text),
+    let decoded = Decoded::new(bytes);
+    match decoded.problem() {
+        Some(problem) => Err(problem.locate(&decoded.text)),
+        None => Ok(decoded.text),
     }
 }
 
 /// For files in which a character that cannot be read does no harm.
 pub fn decode_lossy(bytes: &[u8]) -> String {
-    decode(bytes).unwrap_or_else(|_| String::from_utf8_lossy(bytes).into())
+    Decoded::new(bytes).text
 }
 
-fn unlimited(bytes: &[u8]) -> (String, Option<Problem>) {
-    let (text, is_whole) = match bytes {
-        [0xFF, 0xFE, ..] | [1..=255, 0, ..] => utf16(bytes, u16::from_le_bytes),
-        [0xFE, 0xFF, ..] | [0, 1..=255, ..] => utf16(bytes, u16::from_be_bytes),
-        _ => {
-            let valid = bytes.utf8_chunks().next().map_or("", |chunk| chunk.valid());
-            (valid.to_owned(), valid.len() == bytes.len())
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_excel_and_notepad_save_is_read_even_with_one_accented_letter() {
+        for question in ["Café?", "Is it £5?", "5 €?", "What’s new?", "Così?", "naïve?", "œuf?", "fête?", "Søndag?"]
+        {
+            let text = format!("Q,Keywords\n{question},9");
+            let marked = format!("\u{feff}{text}");
+            let utf16 = |order: fn(u16) -> [u8; 2]| marked.encode_utf16().flat_map(order).collect::<Vec<_>>();
+            let western = encoding_rs::WINDOWS_1252.encode(&text).0;
+            for bytes in
+                [text.as_bytes(), marked.as_bytes(), &utf16(u16::to_le_bytes), &utf16(u16::to_be_bytes), &western]
+            {
+                assert_eq!(decode(bytes).as_ref(), Ok(&text));
+            }
         }
-    };
-    let text = text
-        .trim_start_matches('\u{feff}')
-        .trim_end_matches(['\0', '\u{1a}'])
-        .replace("\r\r\n", "\n")
-        .replace("\r\n", "\n")
-        .replace('\r', "\n");
-    let cause = "this character is in neither UTF-8 nor UTF-16, and its encoding cannot be told";
-    let problem = (!is_whole).then(|| Problem::new(text.len(), cause, "save the file as UTF-8"));
-    (text, problem)
-}
+    }
 
-fn utf16(bytes: &[u8], unit: fn([u8; 2]) -> u16) -> (String, bool) {
-    let (pairs, rest) = bytes.as_chunks::<2>();
-    let text: String = char::decode_utf16(pairs.iter().copied().map(unit)).map_while(Result::ok).collect();
-    let is_whole = rest.is_empty() && text.encode_utf16().count() == pairs.len();
-    (text, is_whole)
+    #[test]
+    fn a_sample_that_ends_inside_a_character_is_still_utf8() {
+        let text = "a".repeat(2 * SAMPLE_BYTES) + &"店".repeat(SAMPLE_BYTES);
+        assert_eq!(decode(text.as_bytes()), Ok(text));
+    }
+
+    #[test]
+    fn a_byte_that_does_not_fit_the_encoding_is_refused_with_its_place() {
+        let damaged = b"\xef\xbb\xbfone\r\ncaf\xe9";
+        let problem = decode(damaged).unwrap_err().to_string();
+        assert!(problem.starts_with("line 2, column 4: this character is not valid UTF-8"), "{problem}");
+        assert_eq!(decode_lossy(damaged), "one\ncaf\u{fffd}");
+    }
 }

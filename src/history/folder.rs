@@ -2,12 +2,12 @@
 
 use super::{StoredRun, bot_has_answered, readme};
 use crate::atomic;
-use crate::case::slug;
+use crate::case::{decode_lossy, slug};
 use crate::report::csv;
 use crate::report::trend::{self, PastRun};
 use crate::result::RunResult;
 use std::fs::{self, File, TryLockError};
-use std::io::{BufRead, BufReader, Error, ErrorKind, Read, Result};
+use std::io::{Error, ErrorKind, Read, Result};
 use std::path::Path;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -15,6 +15,7 @@ use tokio::time::Instant;
 const RECENT_RUNS: usize = 10;
 const LONGEST_PAGE: usize = 100;
 const LOCK_TIMEOUT: Duration = Duration::from_secs(30);
+const LARGEST_RUN: u64 = 200 << 20;
 const LARGEST_README: u64 = 10_000_000;
 
 /// For a folder that other runs may be writing to.
@@ -161,11 +162,9 @@ fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec
 }
 
 fn read_run<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {
-    let mut reader = BufReader::new(File::open(path)?);
-    if reader.fill_buf()?.starts_with("\u{feff}".as_bytes()) {
-        reader.consume(3);
-    }
-    Ok(serde_json::from_reader(reader)?)
+    let mut bytes = Vec::new();
+    File::open(path)?.take(LARGEST_RUN).read_to_end(&mut bytes)?;
+    Ok(serde_json::from_str(&decode_lossy(&bytes))?)
 }
 
 #[cfg(test)]

@@ -1,6 +1,11 @@
-//! Mends JSON that other programs have written.
+//! Reads JSON that other programs have written.
 
 use std::borrow::Cow;
+
+/// The body of a request or a response. JSON is sent as UTF-8, though some services put a byte-order mark first.
+pub fn parse_json(body: &[u8]) -> serde_json::Result<serde_json::Value> {
+    serde_json::from_str(&mend_surrogates(&encoding_rs::UTF_8.decode(body).0))
+}
 
 /// Replaces unpaired `\uD800`-style escapes, which stand for text cut inside an emoji.
 pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
@@ -22,6 +27,11 @@ pub fn mend_surrogates(json: &str) -> Cow<'_, str> {
         };
     }
     mended
+}
+
+#[test]
+fn a_body_may_have_a_byte_order_mark_and_half_an_emoji() {
+    assert_eq!(parse_json("\u{feff}\"é\\ud83d\"".as_bytes()).unwrap(), "é\u{fffd}");
 }
 
 #[test]

@@ -3,7 +3,7 @@
 mod json;
 mod retry;
 
-pub use json::mend_surrogates;
+pub use json::{mend_surrogates, parse_json};
 pub use retry::{Failure, Notify, Pause, Retries, retrying};
 
 use jiff::Timestamp;
@@ -54,12 +54,22 @@ pub fn cause(error: &reqwest::Error) -> String {
 /// For a request that got no answer from `place`.
 pub fn failure(place: &str, error: &reqwest::Error) -> Failure {
     match cause(error) {
-        why if why.contains("certificate") => Failure::Refused(format!(
+        why if is_untrusted_certificate(error) => Failure::Refused(format!(
             "{place} is not trusted: {why}. Add its authority to the system's store, or name it in `SSL_CERT_FILE`."
         )),
         why if error.is_connect() => Failure::Later(format!("{place} cannot be reached: {why}."), Pause::BRIEF),
         why => Failure::Unsure(format!("{place} did not answer: {why}.")),
     }
+}
+
+fn is_untrusted_certificate(error: &(dyn Error + 'static)) -> bool {
+    // `source` of an `io::Error` skips the error that it wraps.
+    let inner = match error.downcast_ref::<std::io::Error>() {
+        Some(io) => io.get_ref().map(|wrapped| wrapped as &dyn Error),
+        None => error.source(),
+    };
+    matches!(error.downcast_ref(), Some(rustls::Error::InvalidCertificate(_)))
+        || inner.is_some_and(is_untrusted_certificate)
 }
 
 pub fn header<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
@@ -98,4 +108,11 @@ fn only_loopback_is_loopback() {
     let is = |host: &str| is_loopback(&format!("http://{host}:1/").parse().unwrap());
     assert!(["localhost", "app.localhost", "127.0.0.2", "[::1]"].into_iter().all(is));
     assert!(!["localhost.example", "0.0.0.0", "192.0.2.1", "127.0.0.1.example"].into_iter().any(is));
+}
+
+#[test]
+fn an_untrusted_certificate_is_found_inside_the_errors_that_wrap_it() {
+    let wrapped = |error: rustls::Error| std::io::Error::other(std::io::Error::other(error));
+    assert!(is_untrusted_certificate(&wrapped(rustls::CertificateError::UnknownIssuer.into())));
+    assert!(!is_untrusted_certificate(&wrapped(rustls::Error::DecryptError)));
 }

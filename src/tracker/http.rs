@@ -59,11 +59,11 @@ impl Client {
         let mut response = request.send().await.map_err(failure)?;
         let bytes = net::body(&mut response, LARGEST_ANSWER).await.map_err(failure)?;
         let bytes = bytes.ok_or_else(|| Failure::Refused(format!("{place} answered with more than 32 MB.")))?;
-        let json = serde_json::from_slice(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&bytes));
+
         Ok(Response {
             status: response.status().as_u16(),
             headers: response.headers().clone(),
-            json: json.unwrap_or_default(),
+            json: net::parse_json(&bytes).unwrap_or_default(),
         })
     }
 }

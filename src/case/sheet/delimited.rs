@@ -1,7 +1,9 @@
 //! CSV and its kin.
 
 use super::{MOST_TITLE_ROWS, Row, Table, remark};
-use crate::case::{Diagnostic, decode};
+use crate::case::decode::Decoded;
+use crate::case::{Diagnostic, Problem};
+use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use std::cmp::Reverse;
 
 const SEPARATORS: [u8; 4] = *b"|\t;,";
@@ -9,10 +11,11 @@ const SEPARATORS: [u8; 4] = *b"|\t;,";
 const HEAD_BYTES: usize = 1 << 18;
 
 pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
-    let (text, warning) = match decode(bytes) {
-        Ok(text) => (text, None),
-        Err(error) => western(bytes, error).map(|(text, warning)| (text, Some(warning)))?,
-    };
+    let decoded = Decoded::new(bytes);
+    if let Some(problem) = decoded.problem() {
+        return Err(problem.locate(&decoded.text));
+    }
+    let (warning, text) = (encoding_warning(&decoded), decoded.text);
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let best = |separator: &u8| {
         let mut merits = rows(head, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), merit(&row)));
@@ -34,26 +37,16 @@ pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, 
     Ok((vec![Table { name: String::new(), rows }], warning.into_iter().collect()))
 }
 
-/// What Excel saves as plain "CSV" in western countries. Other scripts would come out as long runs of accented letters.
-fn western(bytes: &[u8], error: Diagnostic) -> Result<(String, Diagnostic), Diagnostic> {
-    let text = encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.replace("\r\n", "\n").replace('\r', "\n");
-    let has_utf8 = bytes.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-    let has_run = bytes.split(u8::is_ascii).any(|run| run.len() > 3);
-    if has_utf8
-        || has_run
-        || text.contains(|character: char| character.is_control() && !character.is_ascii_whitespace())
-    {
-        return Err(Diagnostic { fix: "save the file as \"CSV UTF-8\" or as .xlsx".into(), ..error });
+/// Excel saves plain "CSV" in the region's own encoding, which the file does not name. The user can check the guess.
+fn encoding_warning(Decoded { text, encoding, .. }: &Decoded) -> Option<Diagnostic> {
+    if [UTF_8, UTF_16LE, UTF_16BE].contains(encoding) {
+        return None;
     }
-    let word: String = text
-        .split([' ', ',', ';', '\n', '\t'])
-        .find(|word| !word.is_ascii())
-        .unwrap_or_default()
-        .chars()
-        .take(40)
-        .collect();
-    let cause = format!("the file is not UTF-8, and was read as Windows-1252, which gives \"{word}\"");
-    Ok((text, remark(error.line, error.column, cause, "if that is wrong, save it as \"CSV UTF-8\"")))
+    let word = text.split([' ', ',', ';', '\n', '\t']).find(|word| !word.is_ascii())?;
+    let (name, word) = (encoding.name().replace("windows", "Windows"), word.chars().take(40).collect::<String>());
+    let cause = format!("the file is not UTF-8, and was read as {name}, which gives \"{word}\"");
+    let at = text.find(|character: char| !character.is_ascii())?;
+    Some(Problem::new(at, cause, "if that is wrong, save it as \"CSV UTF-8\"").locate(text))
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {

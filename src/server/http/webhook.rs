@@ -10,7 +10,7 @@ use axum::extract::Request;
 use axum::http::{HeaderMap, StatusCode};
 use axum::response::{IntoResponse, Response};
 use futures_util::StreamExt;
-use serde_json::{Value, json};
+use serde_json::json;
 use std::time::Duration;
 use tokio::sync::SemaphorePermit;
 use tokio::time::{Instant, timeout, timeout_at};
@@ -91,9 +91,8 @@ async fn read(server: &Server, platform: Platform, headers: &HeaderMap, body: Bo
     }
     let form = url::form_urlencoded::parse(&bytes).next().filter(|_| bytes.starts_with(b"payload="));
     let json = form.as_ref().map_or(&bytes[..], |(_, payload)| payload.as_bytes());
-    let text = String::from_utf8_lossy(json);
-    let payload = serde_json::from_str::<Value>(&crate::net::mend_surrogates(text.trim_start_matches('\u{feff}')));
-    let payload = payload.map_err(|error| DeliveryOutcome::Invalid(format!("the body is not JSON: {error}")))?;
+    let payload = crate::net::parse_json(json)
+        .map_err(|error| DeliveryOutcome::Invalid(format!("the body is not JSON: {error}")))?;
     let name = header(headers, "x-github-event");
     match platform {
         Platform::GitHub if name.is_none() => {
