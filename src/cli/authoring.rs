@@ -79,7 +79,9 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputF
     let mut paths = Vec::new();
     for source in sources {
         let Listing { files, unread, .. } = Listing::of(source)?;
-        unread.iter().for_each(|(path, why)| console::note(&format!("Passing over {}, which cannot be read: {why}.", path.display())));
+        unread.iter().for_each(|(path, why)| {
+            console::note(&format!("Passing over {}, which cannot be read: {why}.", path.display()))
+        });
         paths.extend(files);
     }
     let read = |path: &PathBuf| Ok((path.display().to_string(), job::files::read(path, LARGEST_FILE as u64)?));

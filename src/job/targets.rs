@@ -108,7 +108,9 @@ pub fn from_path(path: &Path, notify: Notify<'_>) -> Result<Vec<Job>, TargetErro
     }
     for (path, why) in unread {
         match format_of(&path) {
-            Format::Unknown if !path.is_dir() => notify(&format!("Passing over {}, which cannot be read: {why}.", path.display())),
+            Format::Unknown if !path.is_dir() => {
+                notify(&format!("Passing over {}, which cannot be read: {why}.", path.display()))
+            }
             _ => jobs.push(unreadable(&path, &why, notify)),
         }
     }

@@ -1,7 +1,26 @@
 //! Targets, outputs and exit codes.
 
 use crate::support::*;
-use serde_json::json;
+use serde_json::{Value, json};
+
+/// The result of a run in which the bot gave this reply to each question, made with no browser.
+/// It is the only shard of its suite, so `merge` reports, posts and stores it as `run` would.
+pub fn saved_run(pairs: &[(&str, impl serde::Serialize)], reply: &str) -> Value {
+    let mut result: Value = serde_json::from_str(include_str!("../data/one-question-shard.json")).unwrap();
+    let asked = &mut result["categories"]["functional_accuracy"]["qa_pairs"];
+    let pair = |(question, terms): &(&str, _)| {
+        let terms = Some(json!(terms)).filter(Value::is_array).unwrap_or(json!([terms]));
+        with(asked[0].clone(), json!({ "question": question, "must_contain": terms, "actual_response": reply }))
+    };
+    *asked = pairs.iter().map(pair).collect();
+    Tester::new().file("saved.json", result).run(&["judge", "saved.json", "--judge", "rules"]).result
+}
+
+pub fn merge(tester: Tester, saved: &Value, flags: &[&str]) -> Run {
+    tester.file("shard.json", saved).run(&[&["merge", "shard.json"], flags].concat())
+}
+
+pub const NINE: &str = "We open at 9am.";
 
 #[test]
 fn the_demo_passes_all_seven_categories_and_stores_the_fixed_fields() {
@@ -94,25 +113,14 @@ fn a_folder_gives_one_report_and_the_first_exit_code_that_any_case_has() {
 
 #[test]
 fn partial_fails_unless_it_is_allowed() {
-    let site = Site::with_script(OPEN_CHAT);
-    let case =
-        with(asking(&site, &[]), json!({ "knowledge": [{ "question": "When?", "must_contain": ["9am", "Monday"] }] }));
-    assert_eq!(run(&case).ending(), "PARTIAL bot 1");
-    assert_eq!(
-        Tester::new().file("case.json", &case).run(&["run", "case.json", "--allow-partial"]).ending(),
-        "PARTIAL bot 0"
-    );
+    let saved = saved_run(&[("When?", ["9am", "Monday"])], NINE);
+    assert_eq!(merge(Tester::new(), &saved, &[]).ending(), "PARTIAL bot 1");
+    assert_eq!(merge(Tester::new(), &saved, &["--allow-partial"]).ending(), "PARTIAL bot 0");
 }
 
 #[test]
 fn a_report_that_cannot_be_written_is_the_testers_fault_and_costs_no_other() {
-    let site = Site::with_script(OPEN_CHAT);
-    let run = Tester::new().file("case.json", asking(&site, &HOURS)).run(&[
-        "run",
-        "case.json",
-        "--markdown",
-        "case.json/report.md",
-    ]);
+    let run = merge(Tester::new(), &saved_run(&HOURS, NINE), &["--markdown", "shard.json/report.md"]);
     assert_eq!(run.assert_reports("PASSED").ending(), "PASSED - 4");
 }
 

@@ -1,11 +1,22 @@
 //! The results repository, on a real git server and in a folder.
 
+use crate::command_line::{NINE, merge, saved_run};
 use crate::support::*;
 use axum::http::StatusCode;
 use serde_json::{Value, json};
 
 fn storing(server: &GitServer) -> Tester {
     Tester::new().envs(server.variables())
+}
+
+/// The file `seen` gets the arguments of each call of git, and the configuration of its clone.
+fn spying_on_git(server: &GitServer) -> Tester {
+    let tester = storing(server);
+    let spy = format!(
+        "echo \"$@\" >>{0}; cat .git/config .git/FETCH_HEAD >>{0} 2>&1; PATH=${{PATH#*:}} exec git \"$@\"",
+        tester.path().join("seen").display()
+    );
+    tester.program("git", &spy)
 }
 
 /// The lines of the README's chart, which Mermaid's parser must accept.
@@ -17,14 +28,17 @@ fn chart(readme: &str) -> Vec<&str> {
 
 #[test]
 fn ten_runs_that_finish_at_once_all_land_and_the_rates_are_right() {
-    let (site, server) = (Site::with_script(OPEN_CHAT), GitServer::empty());
+    let server = GitServer::empty();
     server.gather(10);
-    let named = |pairs: &[(&str, &str)]| with(asking(&site, pairs), json!({ "name": "shop" }));
+
     let skip = json!({ "skip": ["functional_accuracy", "fallback_handling", "conversation_continuity", "conversation_flow", "empty_input_handling"] });
-    let cases =
-        [vec![named(&HOURS); 2], vec![named(&[("Where?", "Leeds")])], vec![with(lacking_password(), skip); 7]].concat();
-    let started: Vec<_> =
-        cases.iter().map(|case| storing(&server).file("case.json", case).start(&["run", "case.json"])).collect();
+    let (passed, failed) = (saved_run(&HOURS, NINE), saved_run(&[("Where?", "Leeds")], NINE));
+    let blocked = with(lacking_password(), skip);
+    let inputs = [vec![("merge", passed); 2], vec![("merge", failed)], vec![("run", blocked); 7]].concat();
+    let started: Vec<_> = inputs
+        .iter()
+        .map(|(command, input)| storing(&server).file("input.json", input).start(&[command, "input.json"]))
+        .collect();
     let runs: Vec<_> = started.into_iter().map(Started::finish).collect();
     assert_eq!(server.files("trunk").len(), 21);
     for run in &runs {
@@ -104,15 +118,22 @@ fn the_plugins_history_counts_and_all_other_text_stays() {
 #[test]
 fn the_token_is_in_no_argument_url_or_configuration() {
     let server = GitServer::empty();
-    let tester = storing(&server);
-    let seen = tester.path().join("seen");
-    let spy = format!(
-        "echo \"$@\" >>{0}; cat .git/config .git/FETCH_HEAD >>{0} 2>&1; PATH=${{PATH#*:}} exec git \"$@\"",
-        seen.display()
-    );
-    let seen = tester.program("git", &spy).run_case(&lacking_password()).text("seen");
+    let seen = spying_on_git(&server).run_case(&lacking_password()).text("seen");
     assert_holds(&seen, &[" push ", "[remote \"origin\"]"]);
     assert!(!seen.contains(RESULTS_TOKEN) && !seen.contains("Basic") && server.files("trunk").len() == 3, "{seen}");
+}
+
+#[test]
+fn one_clone_gives_the_baseline_and_takes_the_result() {
+    let (server, saved) = (GitServer::empty(), saved_run(&HOURS, NINE));
+    for has_baseline in [false, true] {
+        let run = merge(spying_on_git(&server), &saved, &[]);
+        assert_eq!(
+            (run.text("seen").matches(" clone ").count(), run.result["comparison"].is_object()),
+            (1, has_baseline)
+        );
+    }
+    assert_eq!(server.files("trunk").len(), 5);
 }
 
 #[test]
@@ -127,9 +148,9 @@ fn a_push_that_fails_once_lands_once() {
 
 #[test]
 fn a_failure_is_a_warning_and_the_result_is_kept_locally() {
-    let (site, server) = (Site::with_script(OPEN_CHAT), GitServer::empty());
+    let server = GitServer::empty();
     server.fail_pushes(StatusCode::FORBIDDEN, false, 9);
-    let run = storing(&server).run_case(&with(asking(&site, &HOURS), json!({ "name": "shop" })));
+    let run = merge(storing(&server), &saved_run(&HOURS, NINE), &[]);
     assert_eq!(
         run.assert_passed().assert_reports("Contents read and write").list("chatbot-test-results/results/shop").len(),
         2

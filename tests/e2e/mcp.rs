@@ -103,8 +103,7 @@ fn navigate_frees_a_page_that_a_loop_holds() {
 
 #[test]
 fn a_report_that_was_not_posted_is_told_in_the_structured_content_too() {
-    let site = Site::with_script(OPEN_CHAT);
-    let tracker = Tracker::with_case(BOTH[0], &asking(&site, &HOURS)).failing(Fault::new("POST", 403, "No access"));
+    let tracker = Tracker::with_case(BOTH[0], &lacking_password()).failing(Fault::new("POST", 403, "No access"));
     let signed_in = |tester: Tester| tester.env(tracker.address().0, &tracker.origin).env("GITHUB_TOKEN", TOKEN);
     let answers = session(signed_in, &[], json!([["test_chatbot", { "url": tracker.url() }]]));
     assert_holds(&answers[0]["structuredContent"]["notes"].to_string(), &["The report was not posted"]);

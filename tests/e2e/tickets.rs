@@ -1,9 +1,15 @@
 //! From a block in a ticket to the report in a comment, on both trackers.
 
+use crate::command_line::{NINE, merge, saved_run};
 use crate::support::*;
 use serde_json::{Value, json};
 
 const AZURE: Service = Service::Azure("7.1");
+
+/// Reports a saved run on the tracker's ticket.
+pub fn post(tracker: &Tracker, saved: &Value) -> Run {
+    merge(tracker.tester(), saved, &["--ticket", &tracker.url()])
+}
 
 #[test]
 fn a_pass_is_announced_before_the_browser_starts_and_reported_in_a_comment() {
@@ -38,11 +44,11 @@ fn a_pass_is_announced_before_the_browser_starts_and_reported_in_a_comment() {
 
 #[test]
 fn a_wrong_answer_is_reported() {
+    let saved = saved_run(&[("Where are you?", "Leeds")], NINE);
     for service in BOTH {
-        let site = Site::with_script(OPEN_CHAT);
-        let tracker = Tracker::with_case(service, &asking(&site, &[("Where are you?", "Leeds")]));
-        assert_eq!(tracker.run().ending(), "FAILED bot 1");
-        assert_holds(&tracker.report(), &["❌ FAILED", "FAIL: Where are you?", "We open at 9am.", "Leeds"]);
+        let tracker = Tracker::with_text(service, Value::Null);
+assert_eq!(post(&tracker, &saved).ending(), "FAILED bot 1");
+assert_holds(&tracker.only_comment(), &["❌ FAILED", "FAIL: Where are you?", "We open at 9am.", "Leeds"]);
     }
 }
 
@@ -63,7 +69,7 @@ fn a_missing_or_invalid_block_gets_one_comment_that_shows_a_valid_one() {
         for (text, problem) in texts {
             let tracker = Tracker::with_text(service, text);
             assert_eq!(tracker.run().ending(), "BLOCKED case 3");
-            let [comment] = tracker.comments().try_into().unwrap();
+            let comment = tracker.only_comment();
             assert_holds(&comment, &["⛔ BLOCKED", problem]);
             let shown =
                 Tester::new().env("CHATBOT_BROWSER", "/nonexistent").file("a.md", comment).run(&["run", "a.md"]);
@@ -133,19 +139,16 @@ fn an_interrupt_posts_what_was_captured_and_ends_the_progress_comment() {
 
 #[test]
 fn a_dry_run_posts_and_pushes_nothing() {
-    let (site, results) = (Site::with_script(OPEN_CHAT), GitServer::empty());
+    let (saved, results) = (saved_run(&HOURS, NINE), GitServer::empty());
     for service in BOTH {
-        let tracker = Tracker::with_case(service, &asking(&site, &HOURS));
-        let run = tracker.tester().envs(results.variables()).run(&[
-            "run",
-            &tracker.url(),
-            "--dry-run",
-            "--results",
-            "history",
-        ]);
+        let tracker = Tracker::with_case(service, &lacking_password());
+        let tester = || tracker.tester().envs(results.variables());
+        let run = tester().run(&["run", &tracker.url(), "--dry-run", "--results", "history"]);
+        assert_eq!(run.assert_reports("has no value").list("."), ["chatbot-test-report.md", "result.json"]);
+        let merged = merge(tester(), &saved, &["--ticket", &tracker.url(), "--dry-run", "--results", "history"]);
         assert_eq!(
-            run.assert_passed().assert_reports("We open at 9am.").list("."),
-            ["chatbot-test-report.md", "result.json"]
+            merged.assert_passed().assert_reports(NINE).list("."),
+            ["chatbot-test-report.md", "result.json", "shard.json"]
         );
         assert_eq!((tracker.methods(), results.pushes_begun()), ("GET".into(), 0));
     }
@@ -229,24 +232,20 @@ fn an_older_server_gets_html_and_one_without_comments_is_named() {
 
 #[test]
 fn five_hundred_questions_give_one_readable_comment_with_every_failure() {
-    let site = Site::with_script(
-        r#"mount(async (text) => (await (await request(text, `We open at 9am. ${"That holds for all our shops. ".repeat(9)}`, { wait: 0 })).json()).reply);"#,
-    );
     let questions: Vec<_> = (1..=500).map(|number| format!("Question {number}?")).collect();
     let pairs: Vec<_> = questions
         .iter()
         .enumerate()
         .map(|(index, question)| (question.as_str(), if index % 4 == 3 { "Leeds" } else { "9am" }))
         .collect();
-    let tracker =
-        Tracker::with_text(Service::GitHub, json!(format!("```chatbot-test\n{}\n```", asking(&site, &pairs))));
-    let run = tracker.run();
+    let tracker = Tracker::with_text(Service::GitHub, Value::Null);
+    let run = post(&tracker, &saved_run(&pairs, &format!("{NINE} {}", "That holds for all our shops. ".repeat(9))));
     assert_eq!(run.assert_reports("PASS: Question 499?").ending(), "FAILED bot 1");
-    let comment = tracker.report();
-    assert_holds(&comment, &["375 of 500 questions passed", "cut to fit", "passing items: 376."]);
+    let comment = tracker.only_comment();
+assert_holds(&comment, &["375 of 500 questions passed", "cut to fit", "passing items: 376."]);
     assert!(questions.iter().skip(3).step_by(4).all(|question| comment.contains(&format!("FAIL: {question}"))));
     assert_eq!(comment.matches("<details").count(), comment.matches("</details>").count());
-    assert_eq!(tracker.methods(), "GET POST POST PATCH", "the first try must be within the limit");
+    assert_eq!(tracker.methods(), "GET POST", "the first try must be within the limit");
 }
 
 #[test]

@@ -1,6 +1,8 @@
 //! Each way in which a tracker refuses, stalls or fails.
 
+use crate::command_line::{NINE, saved_run};
 use crate::support::*;
+use crate::tickets::post;
 use serde_json::json;
 use std::time::{Duration, SystemTime};
 
@@ -88,7 +90,6 @@ fn a_rate_limit_is_waited_out_for_as_long_as_the_service_says() {
     let cases = [
         (GITHUB, spent(6), 2),
         (GITHUB, Fault::new("GET", 403, "You have exceeded a secondary rate limit").header("retry-after", 3), 3),
-        (GITHUB, Fault::new("GET", 429, "You have exceeded a secondary rate limit"), 60),
         (AZURE, Fault::new("GET", 429, "TF400733").header("retry-after", 3), 3),
     ];
     for (service, fault, least_seconds) in cases {
@@ -151,14 +152,15 @@ fn a_comment_whose_fate_cannot_be_learned_is_not_sent_again() {
 
 #[test]
 fn a_report_that_cannot_be_posted_is_written_to_a_file() {
-    let site = Site::with_script(OPEN_CHAT);
+    let saved = saved_run(&HOURS, NINE);
     let refusal =
         Fault::new("POST", 403, "Resource not accessible").header("x-accepted-github-permissions", "issues=write");
     for (service, permission) in [(GITHUB, "issues=write"), (AZURE, "vso.work_write")] {
+        assert_eq!(post(&failing(service, refusal.clone()), &saved).assert_reports(NINE).ending(), "PASSED - 4");
         for taken in [0, 1] {
-            let tracker = Tracker::with_case(service, &asking(&site, &HOURS)).failing(refusal.clone().after(taken));
+            let tracker = failing(service, refusal.clone().after(taken));
             let run = tracker.run();
-            assert_eq!(run.assert_reports("We open at 9am.").ending(), "PASSED - 4");
+            assert_eq!(run.assert_reports("has no value").ending(), "BLOCKED case 4");
             assert_holds(&run.stderr, &["The report was not posted", permission]);
             let is_pointer =
                 |notice: &String| notice.contains("chatbot-test-report.md") && !notice.contains("in progress");
@@ -180,12 +182,12 @@ fn a_progress_comment_that_cannot_be_changed_costs_only_a_warning() {
 
 #[test]
 fn a_comment_that_is_refused_as_too_long_is_cut_further() {
-    let site = Site::with_script(r#"mount(() => "We open at 9am. ".repeat(1500));"#);
+    let saved = saved_run(&HOURS, &"We open at 9am. ".repeat(1500));
     for service in BOTH {
-        let tracker = Tracker::with_case(service, &asking(&site, &HOURS));
+        let tracker = Tracker::with_text(service, json!(null));
         tracker.state().longest_comment = 20_000;
-        assert!(tracker.run().assert_passed().report.len() > 23_000);
-        assert_holds(&tracker.report(), &["PASSED", "Long texts are shortened"]);
+        assert!(post(&tracker, &saved).assert_passed().report.len() > 23_000);
+        assert_holds(&tracker.only_comment(), &["PASSED", "Long texts are shortened"]);
     }
 }
 

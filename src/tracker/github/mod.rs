@@ -128,3 +128,14 @@ fn rate_limit(response: &Response) -> Option<Pause> {
         .map(Pause::Exactly)
         .or(is_secondary.then_some(Pause::DoublingFrom(SECONDARY_PAUSE)))
 }
+
+#[tokio::test(start_paused = true)]
+async fn a_secondary_rate_limit_that_names_no_time_is_waited_out_for_a_minute() {
+    let json = serde_json::json!({ "message": "You have exceeded a secondary rate limit" });
+    let limited = Response { status: 429, headers: Default::default(), json };
+    let (started, tries) = (tokio::time::Instant::now(), std::cell::Cell::new(0));
+    let request =
+        async || if tries.replace(tries.get() + 1) == 0 { Err(failure(&limited, &Method::GET)) } else { Ok(()) };
+    assert_eq!(net::retrying(&|_| {}, request).await, Ok(()));
+    assert_eq!((tries.get(), started.elapsed().as_secs()), (2, 60));
+}

@@ -194,6 +194,13 @@ impl Tracker {
         self.tester().run(&["run", &self.url()])
     }
 
+    /// The report of a run that posted no progress comment.
+    #[track_caller]
+    pub fn only_comment(&self) -> String {
+        let [comment] = self.comments().try_into().unwrap();
+        comment
+    }
+
     /// The comments as they stand now.
     pub fn comments(&self) -> Vec<String> {
         self.state().comments.iter().map(|versions| versions.last().unwrap().clone()).collect()
