@@ -2,7 +2,6 @@
 
 use super::error::Error;
 use super::exit::Exit;
-
 use crate::report::for_terminal;
 use crate::secret::without_tokens;
 use regex::Regex;

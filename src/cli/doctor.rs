@@ -29,7 +29,7 @@ type CheckResult = Result<Status, Box<dyn std::error::Error>>;
 
 pub async fn doctor(env: &EnvVars) -> Exit {
     let (redactor, mut exit) = (Redactor::new(&env.always_hidden()), Exit::Passed);
-    let mut tell = |subject: &str, checked: CheckResult| {
+    let mut print_status = |subject: &str, checked: CheckResult| {
         let (mark, text) = match checked {
             Ok(Status::Works(text)) => ("ok", text),
             Ok(Status::Absent(text)) => ("-", text.into()),
@@ -41,18 +41,18 @@ pub async fn doctor(env: &EnvVars) -> Exit {
         console::print(&for_terminal(&redactor.redact(&format!("{mark:<7} {subject:<13} {text}"))));
     };
     let checks = async {
-        tell("Browser", browser(&redactor).await);
-        tell("git", git().await);
-        tell("GitHub", github(env).await);
+        print_status("Browser", browser(&redactor).await);
+        print_status("git", git().await);
+        print_status("GitHub", github(env).await);
         let azure = env
             .token("AZURE-DEVOPS-TOKEN")
             .map(|_| Status::Works("A token is set. It is first tried when you test a work item.".into()));
-        tell(
+        print_status(
             "Azure DevOps",
             Ok(azure.unwrap_or(Status::Absent("AZURE_DEVOPS_TOKEN is not set. You need it only to test work items."))),
         );
-        tell("Results", results(env).await);
-        tell("Judge", judge(env).await);
+        print_status("Results", results(env).await);
+        print_status("Judge", judge(env).await);
     };
     if signals::cancel_on_signal().run_until_cancelled(checks).await.is_none() { Exit::Interrupted } else { exit }
 }

@@ -3,7 +3,6 @@
 use super::{console, environment};
 use crate::secret::Redactor;
 use std::io::Write;
-
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::prelude::*;
 

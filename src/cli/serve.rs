@@ -15,7 +15,7 @@ use std::time::Duration;
 
 const USUAL_QUEUE: &str = "chatbot-tester.db";
 const PRUNE_PAUSE: Duration = Duration::from_secs(3600);
-/// For giving back the runs in hand, and for answering the deliveries that have been read.
+/// For putting the current runs back in the queue, and for answering the deliveries that have been read.
 const SHUTDOWN_TIMEOUT: Duration = Duration::from_secs(20);
 
 const NO_WEBHOOK_SECRET: &str = "CHATBOT_WEBHOOK_SECRET is not set, so anyone could start a run. \
@@ -143,7 +143,7 @@ impl WorkerPool {
         })
     }
 
-    /// Ends after a signal, when the runs in hand are over. A second signal puts them back in the queue.
+    /// Ends after a signal, when the current runs are over. A second signal puts them back in the queue.
     async fn work(self) {
         let worker = |_| server::work(self.queue.clone(), self.settings.clone(), self.lease, self.shutdown.clone());
         let workers = futures_util::future::join_all((0..self.jobs).map(worker));

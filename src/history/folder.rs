@@ -66,7 +66,10 @@ fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<Stri
         File::open(path)?.take(LARGEST_README + 1).read_to_end(&mut old)?;
     }
     if old.len() as u64 > LARGEST_README || old.contains(&0) {
-        return Err(Error::new(ErrorKind::InvalidData, "it is in UTF-16, or larger than 10 MB; save it as UTF-8"));
+        return Err(Error::new(
+            ErrorKind::InvalidData,
+            "it is in UTF-16, or larger than 10 MB. Save it as a smaller UTF-8 file",
+        ));
     }
     let new = readme::with_section(&old, name, &trend::section(&last_tested, &runs));
     atomic::write(&found.unwrap_or_else(|| root.join("README.md")), &new)

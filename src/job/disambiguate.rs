@@ -1,4 +1,4 @@
-//! Tells apart the cases of a run that have one name.
+//! Tells apart the cases of a run that have the same name.
 
 use super::Job;
 use crate::digest;

@@ -1,4 +1,4 @@
-//! Runs a target's cases, and takes what they found to its ticket and to the histories.
+//! Runs a target's cases, and delivers their results to its ticket and to the histories.
 
 use super::progress_file::Saved;
 use super::{Batch, Destination, Job, RunContext, RunOutput, run, store};
@@ -56,18 +56,14 @@ pub async fn run_batch(batch: &Batch, context: &RunContext<'_>) -> RunOutput {
     }
     store(&mut output.results, false, context).await;
     for (job, result) in batch.jobs.iter().zip(&output.results) {
-        let kept = context.options.progress_file.save_outcome(
-            job,
-            context,
-            result,
-            single_job.map(|_| &output.screenshots[..]),
-        );
-        kept.unwrap_or_else(|error| context.observer.warning(&error.to_string()));
+        let screenshots = single_job.map(|_| &output.screenshots[..]);
+        let saved = context.options.progress_file.save_outcome(job, context, result, screenshots);
+        saved.unwrap_or_else(|error| context.observer.warning(&error.to_string()));
     }
     output
 }
 
-/// Announces the cases and runs them.
+/// Posts the progress comment, and runs the cases.
 pub async fn test(batch: &Batch, context: &RunContext<'_>) -> (RunOutput, ProgressComment) {
     let progress_comment = match batch.ticket.as_ref().filter(|_| context.options.posts_comments()) {
         Some(ticket) => post_progress_comment(ticket, &batch.jobs, context).await,
@@ -149,13 +145,8 @@ pub async fn report(
     if !matches!(progress_comment, ProgressComment::Unneeded) {
         let pointer = posted.as_ref().map(|comment| comment.url.as_ref()).map_err(String::as_str);
         let text = comment::ending(results, pointer, ticket.layout());
-        if let Err(why) = with_grace_period(
-            context,
-            tracker::Error::Interrupted,
-            finish_progress_comment(ticket, progress_comment, &text, &notify),
-        )
-        .await
-        {
+        let finishing = finish_progress_comment(ticket, progress_comment, &text, &notify);
+        if let Err(why) = with_grace_period(context, tracker::Error::Interrupted, finishing).await {
             context.observer.warning(&format!("The progress comment could not be updated. {why}"));
         }
     }

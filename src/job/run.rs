@@ -4,7 +4,6 @@ use super::page_chat::PageChat;
 use super::progress_file::{ProgressKeys, Saved};
 use super::screenshots::{self, ScreenshotStore};
 use super::{Job, RunContext, baseline};
-
 use crate::checks::{self, Lane, Plan, Progress, Transcript};
 use crate::judge::{self, Judge};
 use crate::llm::Model;

@@ -45,7 +45,7 @@ impl ScreenshotStore<'_> {
 
     pub fn warning(&self) -> Option<String> {
         (self.size() >= ROUTINE_BYTES)
-            .then(|| "To keep the report small, later turns have a screenshot only if they fell short.".into())
+            .then(|| "To keep the report small, later turns have a screenshot only if they did not pass.".into())
     }
 
     fn size(&self) -> usize {

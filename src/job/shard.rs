@@ -1,4 +1,4 @@
-//! `--shard`: deals the cases of a suite, and the questions of its large cases, to several machines.
+//! `--shard`: splits the cases of a suite, and the questions of its large cases, among several machines.
 
 use super::Batch;
 use crate::case::Category;
@@ -6,7 +6,7 @@ use crate::digest;
 use crate::result::Shard;
 use serde_json::Value;
 
-/// Keeps what shard `index` of `count` is to run. Every shard deals alike.
+/// Keeps what shard `index` of `count` is to run. Every shard works out the same split.
 pub fn select_shard(batches: &mut Vec<Batch>, index: usize, count: usize, repeat: usize) {
     let cases: Vec<_> = batches.iter().flat_map(|batch| &batch.jobs).map(|job| &job.case).collect();
     let suite = digest::of_json(&cases.iter().map(|case| case.to_json()).chain([repeat.into()]).collect::<Value>());
@@ -54,7 +54,7 @@ mod tests {
     proptest::proptest! {
         #![proptest_config(crate::seeded(200))]
         #[test]
-        fn every_question_and_every_other_category_is_dealt_once(
+        fn every_question_and_every_other_category_is_in_exactly_one_shard(
             sizes in proptest::collection::vec(0..30_usize, 1..8),
             count in 1..12_usize,
         ) {

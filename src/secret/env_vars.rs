@@ -1,4 +1,4 @@
-//! The secrets at hand, and which of them a ticket may name.
+//! A run's environment variables, which of them are secrets, and which secrets a ticket may name.
 
 use secrecy::{ExposeSecret, SecretString};
 use std::collections::HashMap;
@@ -52,7 +52,7 @@ impl EnvVars {
         Self { variables: variables.map(|(name, value)| (name, value.into())).collect() }
     }
 
-    /// A setting that is no secret.
+    /// A setting that is not a secret.
     pub fn text(&self, name: &str) -> Option<String> {
         self.get(name).map(|value| value.expose_secret().to_owned())
     }

@@ -89,7 +89,9 @@ impl WorkItem {
     pub async fn create(&self, text: &str) -> Attempt<Comment> {
         let response =
             self.call(Method::POST, self.writing(self.comments(None)), Some(json!({ "text": text }))).await?;
-        comment(&response).ok_or_else(|| Failure::Unsure("The answer of Azure DevOps named no comment.".into()))
+        comment(&response).ok_or_else(|| {
+            Failure::Unsure("The answer of Azure DevOps did not confirm that the comment was created.".into())
+        })
     }
 
     pub async fn update(&self, id: u64, text: &str) -> Attempt<()> {

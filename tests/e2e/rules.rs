@@ -78,7 +78,7 @@ fn a_tag_matches_in_the_published_syntax_and_in_the_engines_own() {
 fn a_file_that_cannot_be_used_is_refused_with_its_place() {
     for (rules, cause) in [
         (r#"[{"webhook": "Default", "executions": []}]"#, "no execution for chatbot-tester"),
-        (r#"{"rules": []}"#, "this is no execution block"),
+        (r#"{"rules": []}"#, "this is not an execution block"),
         (r#"{"match-any": [], "platform": "gitlab"}"#, "write github or azure-devops"),
         (r#"{"match-any": [{"name": "a"}]}"#, "`rule` is missing"),
         (r#"{"match-any": [], "with-envs": [{"name": "A", "value": "b"}]}"#, "names no variable"),

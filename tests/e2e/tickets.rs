@@ -47,8 +47,8 @@ fn a_wrong_answer_is_reported() {
     let saved = saved_run(&[("Where are you?", "Leeds")], NINE);
     for service in BOTH {
         let tracker = Tracker::with_text(service, Value::Null);
-assert_eq!(post(&tracker, &saved).ending(), "FAILED bot 1");
-assert_holds(&tracker.only_comment(), &["❌ FAILED", "FAIL: Where are you?", "We open at 9am.", "Leeds"]);
+        assert_eq!(post(&tracker, &saved).ending(), "FAILED bot 1");
+        assert_holds(&tracker.only_comment(), &["❌ FAILED", "FAIL: Where are you?", "We open at 9am.", "Leeds"]);
     }
 }
 
@@ -242,7 +242,7 @@ fn five_hundred_questions_give_one_readable_comment_with_every_failure() {
     let run = post(&tracker, &saved_run(&pairs, &format!("{NINE} {}", "That holds for all our shops. ".repeat(9))));
     assert_eq!(run.assert_reports("PASS: Question 499?").ending(), "FAILED bot 1");
     let comment = tracker.only_comment();
-assert_holds(&comment, &["375 of 500 questions passed", "cut to fit", "passing items: 376."]);
+    assert_holds(&comment, &["375 of 500 questions passed", "cut to fit", "passing items: 376."]);
     assert!(questions.iter().skip(3).step_by(4).all(|question| comment.contains(&format!("FAIL: {question}"))));
     assert_eq!(comment.matches("<details").count(), comment.matches("</details>").count());
     assert_eq!(tracker.methods(), "GET POST", "the first try must be within the limit");

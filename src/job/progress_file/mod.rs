@@ -1,4 +1,4 @@
-//! Keeps replies and finished cases as they come, so that a run can go on after a kill.
+//! Keeps replies and finished cases as they come, so that `--resume` can continue a run that was killed.
 
 mod file;
 mod keys;
@@ -26,8 +26,8 @@ pub struct ProgressFile {
     path: Option<PathBuf>,
     is_resumed: bool,
     earlier: RefCell<HashMap<String, ProgressRecord>>,
-    /// The keys of this run's lines, and the cases that such lines came from.
-    own: RefCell<HashSet<String>>,
+    /// The keys of this run's records, and the cases that such records came from.
+    own_keys: RefCell<HashSet<String>>,
     is_in_use: Cell<bool>,
     is_pruned: Cell<bool>,
     has_failed: Cell<bool>,
@@ -59,10 +59,10 @@ impl ProgressFile {
         Ok(Self { path: Some(path), is_resumed: resume, earlier: earlier.into(), ..Self::default() })
     }
 
-    /// Tells this run's lines from those of other suites, and sets aside the stale ones.
+    /// Tells this run's records from those of other suites, and sets aside the stale ones.
     pub fn claim<'a>(&self, jobs: impl IntoIterator<Item = &'a Job>, context: &RunContext) {
         let Some(path) = &self.path else { return };
-        let (mut earlier, mut own, mut found) = (self.earlier.take(), self.own.borrow_mut(), 0);
+        let (mut earlier, mut own_keys, mut found) = (self.earlier.take(), self.own_keys.borrow_mut(), 0);
         let sign_in_expired =
             earlier.values().filter(|record| record.sign_in_expired).filter_map(|record| record.fingerprint.clone());
         let sign_in_expired: HashSet<_> = sign_in_expired.map(|fingerprint| fingerprint.sign_in).collect();
@@ -72,22 +72,22 @@ impl ProgressFile {
                 if let Some(record) = earlier.remove(key).or_else(|| earlier.remove(&legacy_key)) {
                     let then = record.fingerprint.as_ref().unwrap_or(now);
                     let is_same_user = then.sign_in == now.sign_in || sign_in_expired.contains(&then.sign_in);
-                    own.insert(then.case.clone());
+                    own_keys.insert(then.case.clone());
                     found += 1;
                     if self.is_resumed && is_recent(&record) && then.settings == now.settings && is_same_user {
                         self.earlier.borrow_mut().insert(key.clone(), record);
                     }
                 }
-                own.extend([legacy_key, key.clone()]);
+                own_keys.extend([legacy_key, key.clone()]);
             }
         }
         self.is_in_use.set(self.is_resumed && found > 0);
         context.observer.note(&match (self.is_resumed, found) {
             (true, 0) => "This folder holds no unfinished run of these cases, so this one starts at the beginning.".into(),
             (true, _) if self.earlier.borrow().len() < found => format!(
-                "Some of the unfinished run is done again: it is over {MAX_AGE_HOURS} hours old, or its case, sign-in, judge or settings have changed."
+                "A part of the unfinished run is repeated, because it is over {MAX_AGE_HOURS} hours old, or its case, sign-in, judge or settings have changed."
             ),
-            (false, 1..) => format!("This run starts anew; --resume would go on from {}.", path.display()),
+            (false, 1..) => format!("This run starts from the beginning. With --resume, it would continue the unfinished run in {}.", path.display()),
             _ => return,
         });
     }
@@ -122,9 +122,9 @@ impl ProgressFile {
         let mut redacted = json!(turn.reply);
         redactor.redact_json(&mut redacted, &["screenshot"]);
         let is_plain = *turn == Turn { reply: turn.reply.clone(), ..Turn::default() };
-        let own = screenshots.iter().rev().find(|shot| Some(&shot.file) == turn.reply.screenshot.as_ref());
+        let screenshot = screenshots.iter().rev().find(|shot| Some(&shot.file) == turn.reply.screenshot.as_ref());
         let reply = serde_json::from_value(redacted).ok().filter(|_| is_plain);
-        self.write(ProgressRecord { reply, ..record(&keys.replies[asking], &keys.reply_fingerprint, own) })
+        self.write(ProgressRecord { reply, ..record(&keys.replies[asking], &keys.reply_fingerprint, screenshot) })
     }
 
     /// Notes how a case ended. With no `screenshots`, its result is not to be used again.
@@ -161,7 +161,7 @@ impl ProgressFile {
         })
     }
 
-    /// It fails only once.
+    /// Only the first failure is reported. After it, the file is left alone.
     fn modify(&self, change: impl FnOnce(&Path) -> std::io::Result<()>) -> Result<(), ProgressError> {
         let Some(path) = self.path.as_ref().filter(|_| !self.has_failed.get()) else { return Ok(()) };
         change(path).map_err(|source| {
@@ -175,10 +175,10 @@ impl ProgressFile {
     }
 
     fn prune(&self, path: &Path, keeps_own: bool) -> std::io::Result<()> {
-        let own = self.own.borrow();
+        let own_keys = self.own_keys.borrow();
         let is_own = |record: &ProgressRecord| {
-            own.contains(&record.key)
-                || record.fingerprint.as_ref().is_some_and(|fingerprint| own.contains(&fingerprint.case))
+            own_keys.contains(&record.key)
+                || record.fingerprint.as_ref().is_some_and(|fingerprint| own_keys.contains(&fingerprint.case))
         };
         file::rewrite(path, |records| records.retain(|record| is_recent(record) && (keeps_own || !is_own(record))))
     }
@@ -188,7 +188,7 @@ impl ProgressFile {
         self.is_in_use.get()
     }
 
-    /// Takes this run's lines out of the file.
+    /// Takes this run's records out of the file.
     pub fn clear(&self) {
         if let Some(path) = self.path.as_ref().filter(|_| self.is_in_use()) {
             let _ = self.prune(path, false);
@@ -216,6 +216,6 @@ fn record<'a>(
 }
 
 fn decoded(screenshots: BTreeMap<String, String>) -> Vec<Screenshot> {
-    let own = screenshots.into_iter().filter(|(file, _)| Screenshot::is_own_name(file));
-    own.filter_map(|(file, base64)| Some(Screenshot { file, content: STANDARD.decode(base64).ok()? })).collect()
+    let valid = screenshots.into_iter().filter(|(file, _)| Screenshot::is_own_name(file));
+    valid.filter_map(|(file, base64)| Some(Screenshot { file, content: STANDARD.decode(base64).ok()? })).collect()
 }

@@ -53,7 +53,7 @@ pub async fn receive(server: &Server, platform: Platform, request: Request) -> R
     let (status, word, reason, runs) = match outcome {
         DeliveryOutcome::Queued(runs) => (StatusCode::ACCEPTED, "queued", None, runs),
         DeliveryOutcome::Duplicate => {
-            (StatusCode::OK, "duplicate", Some("this trigger has its run already".into()), vec![])
+            (StatusCode::OK, "duplicate", Some("a run was already started for this trigger".into()), vec![])
         }
         DeliveryOutcome::Ignored(reason) => (StatusCode::OK, "ignored", Some(reason), vec![]),
         DeliveryOutcome::Unauthorized => (

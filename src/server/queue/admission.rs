@@ -19,7 +19,7 @@ pub struct RunRequest {
     pub unique_key: String,
     /// A key that is not admitted again until its run has a result.
     pub pending_key: String,
-    /// Its own key and its partner's, for the first of two events that are one trigger.
+    /// For two events that are one trigger: this event's key and the other's. Only the first to arrive is admitted.
     pub paired_keys: Option<(String, String)>,
 }
 

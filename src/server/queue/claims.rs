@@ -1,7 +1,6 @@
-//! A worker's dealings with the queue. Each change is made only if the worker still holds the run.
+//! What a worker does with the queue. Each change is made only if the worker still holds the run.
 
 use super::database::Argument::{Bytes, Number, Text};
-
 use super::{Error, Queue, Result, now};
 use crate::result::{RunResult, Verdict};
 use crate::server::spec::RunSpec;
@@ -22,7 +21,7 @@ pub struct ClaimedRun {
     pub results: Option<Vec<RunResult>>,
 }
 
-/// Each `String` says why, but for the address of the comment.
+/// `comment` is the address of the report, and each other `String` is the reason.
 pub enum AttemptOutcome {
     Finished {
         comment: String,

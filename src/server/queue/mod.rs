@@ -13,7 +13,6 @@ pub use claims::{AttemptOutcome, ClaimedRun};
 pub use error::{Error, OpenError, Result};
 
 use database::Database;
-
 use std::time::Duration;
 use tokio::sync::{Notify, mpsc};
 

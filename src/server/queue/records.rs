@@ -1,7 +1,6 @@
 //! Reads what the queue remembers, and forgets what is old.
 
 use super::database::Argument::{Number, Text};
-
 use super::{Queue, Result, now};
 use crate::secret::without_tokens;
 use serde::Serialize;

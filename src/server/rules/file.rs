@@ -52,7 +52,7 @@ fn required<'a>(node: &'a Node, key: &str) -> Read<&'a str> {
 
 fn flag(node: &Node, key: &str) -> Read<bool> {
     let unclear =
-        |_| Problem::new(place(node, key), format!("`{key}` is neither true nor false"), "write one of those");
+        |_| Problem::new(place(node, key), format!("`{key}` is neither true nor false"), "write true or false");
     optional(node, key)?.map_or(Ok(false), |text| text.to_lowercase().parse().map_err(unclear))
 }
 
@@ -64,7 +64,7 @@ fn execution(block: &Node, rules: &mut Rules) -> Read<()> {
     if !["match-any", "use-plugins", "execute-prompt"].iter().any(|key| get(block, key).is_some()) {
         let fix = "write [{\"webhook\": \"Default\", \"executions\": [BLOCK]}], or give the block by itself";
         let is_empty_set = get(block, "webhook").is_some() && get(block, "platform").is_none();
-        return if is_empty_set { Ok(()) } else { Err(Problem::new(block.at, "this is no execution block", fix)) };
+        return if is_empty_set { Ok(()) } else { Err(Problem::new(block.at, "this is not an execution block", fix)) };
     }
     let name = optional(block, "name")?.unwrap_or("unnamed").to_owned();
     let prompt = optional(block, "execute-prompt")?;

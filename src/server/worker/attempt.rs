@@ -1,9 +1,8 @@
-//! One try at a run: authorise, test, keep the result, and only then deliver it.
+//! One try at a run: authorise, test, save the result, and only then deliver it.
 
 use super::log::RunLog;
 use super::{Error, Result, Worker};
 use crate::case::{self, Format};
-
 use crate::job::{
     self, Batch, CaseSource, Delivery, Job, Observer, ProgressComment, Redacting, RunContext, Runner, SuiteOptions,
 };
@@ -28,7 +27,10 @@ struct Attempt<'a> {
 pub async fn attempt(worker: &Worker, claim: &ClaimedRun) -> Result<AttemptOutcome> {
     let spec = match &claim.spec {
         _ if claim.lost >= 2 * MAX_LOST => {
-            return Ok(AttemptOutcome::Failed(format!("{} workers died with this run in hand.", claim.lost)));
+            return Ok(AttemptOutcome::Failed(format!(
+                "{} workers died while they were doing this run, so it was given up.",
+                claim.lost
+            )));
         }
         Ok(spec) => spec,
         Err(why) => return Ok(AttemptOutcome::Failed(format!("The stored run cannot be read: {why}."))),
@@ -170,7 +172,7 @@ impl Attempt<'_> {
     }
 }
 
-/// For a subject that is no ticket.
+/// For a target that is not a ticket.
 fn jobs_of(target: &RunTarget) -> Vec<Job> {
     match target {
         RunTarget::Cases { name, cases, invalid } => {

@@ -8,7 +8,6 @@ use super::Queue;
 use super::queue::{self, AttemptOutcome, ClaimedRun};
 use crate::job::RunSettings;
 use crate::secret::EnvVars;
-
 use lease::Lease;
 use std::sync::Arc;
 use std::time::Duration;
@@ -46,7 +45,7 @@ type Result<T> = std::result::Result<T, Error>;
 pub struct Shutdown {
     /// Take no more runs.
     pub drain: CancellationToken,
-    /// Give back the run in hand.
+    /// Put the current run back in the queue.
     pub abort: CancellationToken,
 }
 

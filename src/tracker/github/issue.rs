@@ -47,7 +47,8 @@ impl Issue {
 
     pub async fn create(&self, text: &str) -> Attempt<Comment> {
         let (_, response) = self.api.call(Method::POST, self.comments(), Some(json!({ "body": text }))).await?;
-        comment(&response.json).ok_or_else(|| Failure::Unsure("GitHub's answer named no comment.".into()))
+        comment(&response.json)
+            .ok_or_else(|| Failure::Unsure("GitHub's answer did not confirm that the comment was created.".into()))
     }
 
     pub async fn update(&self, id: u64, text: &str) -> Attempt<()> {

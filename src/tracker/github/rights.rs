@@ -30,7 +30,9 @@ pub async fn missing_permission(
         let ask = async || match api.ask(&Method::GET, url.clone(), None).await? {
             (_, response) if response.status == 200 && response.json["permission"].is_string() => Ok(response),
             (_, response) if response.status == 404 => Ok(response),
-            (_, response) if response.status == 200 => Err(Failure::Refused(format!("{url} named no permission."))),
+            (_, response) if response.status == 200 => Err(Failure::Refused(format!(
+                "The answer from {url} did not say which permission the user has. Check `GITHUB_API_URL`."
+            ))),
             // A token of a user, unlike an app's, is told of others' roles only if that user may push.
             (_, response) if response.status == 403 && response.summary().contains("push access") => {
                 Err(Failure::Refused(format!(
