@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 #[derive(Debug, thiserror::Error)]
 pub enum FileError {
-    #[error("{} cannot be read: {source}.", path.display())]
+    #[error("The tester cannot read {}: {source}.", path.display())]
     Unreadable { path: PathBuf, source: std::io::Error },
     #[error("{} is larger than {} MB, which is the limit for this kind of file.", path.display(), megabytes(*max_bytes))]
     TooLarge { path: PathBuf, max_bytes: u64 },

@@ -127,7 +127,7 @@ fn format_of(file: &Path) -> Format {
 /// What cannot be read may hold cases, so it must not pass unnoticed.
 fn unreadable(path: &Path, why: &str, notify: Notify<'_>) -> Job {
     let name = path.display().to_string();
-    let why = format!("{name} cannot be read: {why}. Correct that, or take it out of the folder.");
+    let why = format!("The tester cannot read {name}: {why}. Correct that, or take it out of the folder.");
     notify(&format!("error: {why}"));
     Job::stopped(CaseSource { kind: EntryType::File, id: name.clone() }, &name, Stop::invalid_case(&name, vec![why]))
 }

@@ -73,7 +73,7 @@ fn check_names_every_file_that_is_wrong() {
         .file("c.csv", SHEET);
     let run = tester.run_bare(&["check", "a.json", "b.csv", "c.csv"]);
     assert_eq!(run.exit, Some(2));
-    assert_holds(&run.stderr, &["gone.xlsx cannot be read", "b.csv:3:1"]);
+    assert_holds(&run.stderr, &["cannot read gone.xlsx", "b.csv:3:1"]);
     assert_holds(&run.stdout, &["not valid  a.json", "ok  c.csv: 2 questions"]);
 }
 

@@ -82,7 +82,7 @@ fn an_invalid_case_is_explained_and_nothing_runs() {
 #[test]
 fn unusable_targets_are_wrong_usage() {
     for (target, words) in
-        [("missing.json", "missing.json cannot be read"), ("ftp://127.0.0.1/", "http://"), (".", "holds no case")]
+        [("missing.json", "cannot read missing.json"), ("ftp://127.0.0.1/", "http://"), (".", "holds no case")]
     {
         let run = Tester::new().run(&["run", target]);
         assert!(run.exit == Some(2) && run.stderr.contains(words), "{target}");

@@ -82,7 +82,7 @@ fn a_wrong_call_is_an_error_that_says_why() {
     let cases = [
         (json!({}), "Give a `url`"),
         (json!({ "address": "x" }), "no argument `address`"),
-        (json!({ "file": "missing.json" }), "missing.json cannot be read"),
+        (json!({ "file": "missing.json" }), "cannot read missing.json"),
         (json!({ "case": { "widget": "auto" } }), "url"),
         (json!({ "case": with_token }), "own tokens"),
         (json!({ "case": lacking_password() }), "CHATBOT_ALLOWED_HOSTS"),

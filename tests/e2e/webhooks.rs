@@ -214,7 +214,7 @@ fn it_refuses_to_start_with_settings_that_cannot_work() {
     for (flags, cause) in [
         (&["--rules", "rules.json"][..], "rules.json:2:27"),
         (&["--schedule", "daily", "case.json"], "--schedule 'daily' cannot be used"),
-        (&["--schedule", "@daily", "case.json"], "case.json cannot be read"),
+        (&["--schedule", "@daily", "case.json"], "cannot read case.json"),
         (&["--queue", "rules.json"], "The queue rules.json cannot be opened"),
         (&["--queue", "mysql://qa:planted@127.0.0.1/x"], "neither a file nor a postgres"),
         (&["--queue", "host=127.0.0.1 password=planted"], "neither a file nor a postgres"),
