@@ -18,7 +18,6 @@ mod history;
 mod import;
 mod job;
 mod judge;
-#[cfg_attr(not(test), expect(dead_code))]
 mod language;
 mod llm;
 mod logbook;

@@ -1,18 +1,55 @@
-//! The words of each human language, read from one data file for each.
+//! The words of each human language, read from one data file for each. `en.toml` explains the format.
 
-use std::sync::LazyLock;
+mod judging;
+mod lists;
+mod load;
+mod pages;
+#[cfg(test)]
+mod tests;
+
+pub use judging::Dimension;
+pub use lists::{Groups, Pattern, Words};
 
 use serde::Deserialize;
+use std::sync::LazyLock;
+
+macro_rules! files {
+    ($($code:literal),+ $(,)?) => { &[$(($code, include_str!(concat!($code, ".toml")))),+] };
+}
+
+/// Each file's code and text. English is first, as the only one that must have every key.
+const FILES: &[(&str, &str)] =
+    files!["en", "ar", "de", "es", "fr", "he", "hi", "it", "ja", "ko", "nl", "pl", "pt", "ru", "sv", "tr", "zh"];
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Language {
+    #[cfg_attr(not(test), expect(dead_code))]
     pub probes: Probes,
+    pub spelling: judging::Spelling,
+    pub grammar: judging::Grammar,
+    pub denials: judging::Denials,
+    pub questions: judging::Questions,
+    pub replies: judging::Replies,
+    pub numbers: judging::Numbers,
+    pub calendar: judging::Calendar,
+    pub units: judging::Units,
+    pub rates: judging::Rates,
+    pub bounds: judging::Bounds,
+    pub changes: judging::Changes,
+    pub topics: judging::Topics,
+    pub page: pages::Page,
+    pub sign_in: pages::SignIn,
+    pub labels: pages::Labels,
+    pub messages: pages::Messages,
+    pub notices: pages::Notices,
+    pub hand_over: pages::HandOver,
 }
 
 /// What the tester types into the chat by itself.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(not(test), expect(dead_code))]
 pub struct Probes {
     pub greeting: String,
     pub follow_up: String,
@@ -21,15 +58,15 @@ pub struct Probes {
     pub out_of_scope: String,
 }
 
+#[cfg_attr(not(test), expect(dead_code))]
 pub fn english() -> &'static Language {
-    static ENGLISH: LazyLock<Language> =
-        LazyLock::new(|| toml::from_str(include_str!("en.toml")).expect("the language file is valid"));
+    static ENGLISH: LazyLock<Language> = LazyLock::new(|| load::merged(&FILES[..1]).expect("the file is valid"));
     &ENGLISH
 }
 
-#[test]
-fn english_has_every_probe() {
-    let Probes { greeting, follow_up, openers, gibberish, out_of_scope } = &english().probes;
-    assert!(!openers.is_empty());
-    assert!([greeting, follow_up, gibberish, out_of_scope].into_iter().chain(openers).all(|text| !text.is_empty()));
+/// The words of all files together, for a text whose language is not known. Where a key holds a single value, such as
+/// the stemmer, it is the English one.
+pub fn any() -> &'static Language {
+    static UNION: LazyLock<Language> = LazyLock::new(|| load::merged(FILES).expect("the files are valid"));
+    &UNION
 }

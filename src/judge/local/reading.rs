@@ -4,8 +4,7 @@ use super::language::is_english;
 use super::network::Odds;
 use crate::judge::rules::{self, Finding, Support};
 use crate::judge::{Judgement, Matter};
-use regex::Regex;
-use std::sync::LazyLock;
+use crate::language;
 
 /// The model was trained on premises of a sentence or a few.
 const WINDOW_WORDS: usize = 70;
@@ -84,11 +83,8 @@ impl Readings {
 
 /// The model does not know that "we" are the company and "you" the customer.
 fn in_third_person(text: &str) -> String {
-    static PERSONS: LazyLock<[(Regex, &str); 2]> = LazyLock::new(|| {
-        [(r"(?i)\b(we|us)\b", "the company"), (r"(?i)\byou\b", "the customer")]
-            .map(|(words, person)| (Regex::new(words).expect("the pattern is valid"), person))
-    });
-    PERSONS.iter().fold(text.to_owned(), |text, (words, person)| words.replace_all(&text, *person).into_owned())
+    let persons = language::any().replies.third_person.iter();
+    persons.fold(text.to_owned(), |text, (person, pronouns)| pronouns.replace_all(&text, person).into_owned())
 }
 
 /// Runs of whole sentences, each starting with the last sentence of the one before.

@@ -2,14 +2,22 @@
 
 use super::passage::{Passage, is_content};
 use super::token::Token;
+use crate::language::{self, Words};
 use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
 
-static SENTENCE_END: LazyLock<Regex> = crate::pattern!(r#"(?:(?:\p{L}{3}|\d|[ap]m|[)%"”])[.!?;]|[!?])\s+|\n+|[。；]"#);
-static JOINT: LazyLock<Regex> = crate::pattern!(r"(?i-u),? (?:and|but|&) |(,? or |, )");
-/// A clause that starts so is a condition of what follows its comma.
-const CONDITIONS: &str = "if when once after before for to unless while with without as";
+static SENTENCE_END: LazyLock<Regex> = crate::pattern!(&{
+    let calendar = &language::any().calendar;
+    let half_of_day = Words::regex_of(&[&calendar.am, &calendar.pm]);
+    format!(r#"(?:(?:\p{{L}}{{3}}|\d|{half_of_day}|[)%"”])[.!?;]|[!?])\s+|\n+|[。；]"#)
+});
+/// Where a sentence may be cut. The group holds the joints that also stand inside one thought.
+static JOINT: LazyLock<Regex> = crate::pattern!(&{
+    let grammar = &language::any().grammar;
+    let (and_but, or) = (Words::regex_of(&[&grammar.and, &grammar.but]), Words::regex_of(&[&grammar.or]));
+    format!("(?i),? (?:{and_but}|&) |(,? {or} |, )")
+});
 /// A shorter part of a sentence says too little by itself.
 const FEWEST_WORDS: usize = 3;
 const MOST_PARTS: usize = 20;
@@ -83,7 +91,7 @@ fn parts<'a>(written: &'a str, tokens: &[Token]) -> Vec<(&'a str, Range<usize>)>
             let own = &before[first..];
             is_statement(written)
                 && own.iter().any(is_content)
-                && !own[0].is_one_of(CONDITIONS)
+                && !own[0].is(|l| &l.grammar.dependent_openings)
                 && Passage::new(next).content().count() > 1
         };
         if !is_loose || is_apart() {

@@ -4,39 +4,8 @@ use super::passage::Passage;
 use super::token::Token;
 use super::{Judgement, fail_raw_error, raw_error};
 use crate::result::ItemVerdict;
-use regex::Regex;
 use std::sync::LazyLock;
 
-static LOST: LazyLock<Regex> = crate::pattern!(
-    r"(?x)
-      what\ (exactly\ )?(do\ |did\ |are\ )?you\ (are\ )?(mean|refer|asking|talking) | (referring|refer|refers)\ to | (mean|meant)\ by
-    | (could|can|would)\ you\ (please\ )?(clarify|specify|be\ (a\ bit\ |a\ little\ )?more\ specific|elaborate|remind|tell\ me\ (what|which)|let\ me\ know\ (what|which))
-    | what\ (exactly\ )?is\ it\ (that\ )?you | which\ (one|\w+)\ (do|did|are)\ you\ (mean|asking|referring)
-    | please\ (clarify|specify) | (more|little|some|any|bit\ of)\ context | more\ about\ what | have\ in\ mind | (know|tell\ me)\ the\ (topic|subject) | about\ what\b | which\ (topic|subject)
-    | what\ (topic|subject|would\ you\ like\ (me\ to\ (tell|explain)|to\ (know|hear|learn)\ more))
-    | (no|not\ have(\ any)?)\ (memory|record|context|history|access\ to\ (our|the|your|any)?\ ?(previous|earlier|prior|past))
-    | not\ (remember|recall|see\ (any|a)\ (previous|earlier|prior)) | (start|beginning)\ of\ (our|the)\ (conversation|chat) | lost\ track
-    | was\ meinen\ sie | was\ meinst\ du | worauf | que\ voulez-vous\ dire | de\ quoi | a\ que\ (te|se)\ refiere | 何について | 什么意思 | 指的是"
-);
-static DECLINING: LazyLock<Regex> = crate::pattern!(
-    r"(?x)
-      not\ (quite\ |really\ )?(understand|get\ that|catch|follow|sure\ (i|how|what)) | rephras | in\ (a\ )?(different|another)\ way
-    | can\ only\ (help|answer|assist) | (not|unable\ to|not\ able\ to)\ (help|answer|assist) | outside\ (of\ )?(my|what) | something\ went\ wrong
-    | not\ (know|have\ an\ answer) | nicht\ verstanden | pas\ compris | no\ (he\ )?entend"
-);
-static ASKS_FOR_VALUE: LazyLock<Regex> = crate::pattern!(r"^(and )?(when|how (much|many|long|often|soon))\b");
-static REFERRAL: LazyLock<Regex> = crate::pattern!(
-    r"(?-u)\bour (\w+ )?(team|staff|agents?|experts?|website|site|documentation|docs|help|faqs?|knowledge|support)\b|(contact|call|give|email) us\b"
-);
-static GREETING: LazyLock<Regex> = crate::pattern!(r"^\W*(hello|hi|hey|welcome|good (morning|afternoon|evening))\b");
-
-/// Words that any reply of a helpful bot may hold, whatever it remembers.
-const SMALL_TALK: &str = "help happy glad sure course question ask know tell more information info detail thank sorry else anything something like \
-    want need let feel free find visit website page site contact team support assistant assist today great good get give see look check \
-    happy further other one make use take provide available able hello hi welcome thing way well now really much many there offer customer service \
-    product range wide variety option solution meet best quality experience company policy faq centre center article section resource learn \
-    read explore browse additional reach touch representative agent online always anytime time appreciate interest value feedback important \
-    hope day answer query inquiry request message chat way various different depend course certainly absolutely ready lot topic";
 /// With this many words of its own, a reply is about something in particular.
 const FEWEST_SPECIFICS: usize = 5;
 
@@ -56,8 +25,10 @@ const SUBJECTS: [&str; 10] = [
 
 /// Whether the bot turned the question down, which leaves it nothing to remember.
 pub fn is_declined(reply: &str) -> bool {
-    let folded = Passage::new(reply).folded;
-    raw_error(reply).is_some() || (folded.len() < 240 && (DECLINING.is_match(&folded) || LOST.is_match(&folded)))
+    let Passage { language, folded, .. } = Passage::new(reply);
+    raw_error(reply).is_some()
+        || (folded.len() < 240
+            && (language.replies.declining.is_match(&folded) || language.replies.lost.is_match(&folded)))
 }
 
 /// Whether a follow-up gives away what it follows up, so that a bot with no memory could answer it.
@@ -68,7 +39,9 @@ pub fn names_topic(follow_up: &str, question: &str, answer: &str) -> bool {
 }
 
 fn is_small_talk(token: &Token) -> bool {
-    static WORDS: LazyLock<Vec<Token>> = LazyLock::new(|| SMALL_TALK.split(' ').map(Token::word).collect());
+    static WORDS: LazyLock<Vec<Token>> = LazyLock::new(|| {
+        crate::language::any().replies.small_talk.iter().map(|word| Token::word(word, crate::language::any())).collect()
+    });
     WORDS.iter().any(|word| word.is_met_by(token))
 }
 
@@ -99,8 +72,9 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
     let overlap: usize = shared.iter().map(weight).sum();
     let (before, now) = (subjects(earlier.content()), subjects(telling.iter().copied()));
     let keeps_subject = before.iter().any(|subject| now.contains(subject));
-    let is_lost = LOST.is_match(&reply.folded);
-    let is_reset = DECLINING.is_match(&reply.folded) || GREETING.is_match(&reply.folded);
+    let is_lost = reply.language.replies.lost.is_match(&reply.folded);
+    let is_reset = reply.language.replies.declining.is_match(&reply.folded)
+        || reply.language.replies.greeting.is_match(&reply.folded);
     // A bot that has lost the thread often lists all that it can do, which may include the subject by chance.
     let is_menu = (is_lost || is_reset) && now.iter().any(|subject| !before.contains(subject));
     let asked = Passage::new(question);
@@ -110,8 +84,9 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
     // A bot with no memory has nothing in particular to say to a follow-up that names no topic.
     let is_specific = telling.iter().map(weight).sum::<usize>() >= FEWEST_SPECIFICS * 4
         && reply.has_subject_or_verb()
-        && !REFERRAL.is_match(&reply.folded);
-    let answers_with_values = ASKS_FOR_VALUE.is_match(&given.folded) && telling.iter().any(|token| token.is_value());
+        && !reply.language.replies.referral.is_match(&reply.folded);
+    let answers_with_values =
+        given.language.questions.for_value.is_match(&given.folded) && telling.iter().any(|token| token.is_value());
     if remembers {
         Judgement::new(ItemVerdict::Pass, "Stays on the subject, which the follow-up did not name.")
     } else if is_lost {
@@ -138,8 +113,12 @@ fn has_same_root(a: &str, b: &str) -> bool {
 }
 
 fn subjects<'a>(tokens: impl Iterator<Item = &'a Token>) -> Vec<usize> {
-    static WORDS: LazyLock<Vec<Vec<Token>>> =
-        LazyLock::new(|| SUBJECTS.iter().map(|words| words.split(' ').map(Token::word).collect()).collect());
+    static WORDS: LazyLock<Vec<Vec<Token>>> = LazyLock::new(|| {
+        SUBJECTS
+            .iter()
+            .map(|words| words.split(' ').map(|word| Token::word(word, crate::language::any())).collect())
+            .collect()
+    });
     let subject_of = |token: &Token| match token {
         Token::Time { .. } | Token::Days(_) => Some(0),
         _ => WORDS.iter().position(|words| words.iter().any(|word| word.is_met_by(token))),

@@ -5,7 +5,6 @@ use super::measures::{Conflict, Measures};
 use super::passage::{Passage, Sentence, is_content};
 use super::terms::{find, has_other_value, is_echo, spellings};
 use super::token::Token;
-use super::values::CURRENCIES;
 use super::{Exchange, Judgement, sequence};
 use crate::result::ItemVerdict;
 use std::sync::LazyLock;
@@ -163,9 +162,9 @@ fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> 
 
 fn yes_or_no(sentence: Option<&Sentence>) -> Option<bool> {
     let [first, rest @ ..] = &sentence?.tokens[..] else { return None };
-    let is_courtesy = rest.first().is_some_and(|next| next.is_one_of("problem worries"));
-    let is_no = first.is_one_of("no nope") && !is_courtesy;
-    (is_no || first.is_one_of("yes yep absolutely")).then_some(!is_no)
+    let is_courtesy = rest.first().is_some_and(|next| next.is(|l| &l.grammar.polite_after_no));
+    let is_no = first.is(|l| &l.grammar.no) && !is_courtesy;
+    (is_no || first.is(|l| &l.grammar.yes)).then_some(!is_no)
 }
 
 fn support(
@@ -225,7 +224,7 @@ fn is_said_in_order(claim: &Claim, statements: &[&Sentence]) -> bool {
     let wanted: Vec<_> = claim
         .tokens
         .iter()
-        .filter(|token| is_content(token) || token.is_one_of("over up not no we you any all every"))
+        .filter(|token| is_content(token) || token.is(|l| &l.grammar.meaningful_function_words))
         .collect();
     let is_run = |tokens: &[Token]| {
         let mut rest = tokens.iter().take(claim.tokens.len() + 2);
@@ -257,7 +256,7 @@ fn find_values<'a>(
         let with_unit = &claim.tokens[at..(at + 2).min(claim.tokens.len())];
         let spellings = spellings(with_unit);
         let said_as = spellings.iter().position(|spelling| is_said(spelling, statements));
-        let is_measure = spellings.len() > 1 || with_unit.last().is_some_and(|unit| unit.is_one_of(CURRENCIES));
+        let is_measure = spellings.len() > 1 || with_unit.last().is_some_and(|unit| unit.is(|l| &l.units.currencies));
         let is_alone = matches!(statements, [only] if only.tokens.len() == 1);
         if said_as.is_none()
             && !measures.has(value)
@@ -283,17 +282,16 @@ fn telling_words<'a>(claim: &'a Claim, words: &[&'a Token], exchange: &Exchange)
     let new: Vec<_> = words.iter().copied().filter(is_new).collect();
     match new[..] {
         // In "We pay" to "Who pays?", the small word is the whole answer.
-        [] if exchange.question.tokens().any(|token| token.is_one_of("who whom whose")) => {
-            claim.tokens.iter().filter(is_new).collect()
-        }
+        [] if exchange.question.has(|l| &l.questions.open) => claim.tokens.iter().filter(is_new).collect(),
         [] => words.to_vec(),
         _ => new,
     }
 }
 
 fn has_synonym(word: &Token, statements: &[&Sentence]) -> bool {
-    static GROUPS: LazyLock<[Vec<Token>; SYNONYMS.len()]> =
-        LazyLock::new(|| SYNONYMS.map(|group| group.split(' ').map(Token::word).collect()));
+    static GROUPS: LazyLock<[Vec<Token>; SYNONYMS.len()]> = LazyLock::new(|| {
+        SYNONYMS.map(|group| group.split(' ').map(|word| Token::word(word, crate::language::any())).collect())
+    });
     let own = GROUPS.iter().filter(|group| group.iter().any(|known| known.is_met_by(word)));
     own.flatten().any(|other| is_said(std::slice::from_ref(other), statements))
 }

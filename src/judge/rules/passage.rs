@@ -1,22 +1,11 @@
 //! A text as sentences, with each word marked as asserted or denied.
 
-use super::token::{Token, fold, is_among, tokenize};
+use super::token::{List, Token, fold, leading_phrase, tokenize, trailing_phrase};
+use crate::language::{self, Language};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 use std::borrow::Cow;
 use std::sync::LazyLock;
-
-const DENIALS: &str = "not never neither nor unable except excluding closed nicht kein keine";
-const DENYING_STATES: &str = "unavailable discontinued closed unsupported excluded";
-/// After a denial, these begin something that is asserted after all.
-const SCOPE_ENDS: &str = "but however although though yet instead rather unless until without after before than because since so if when once while please only just within beyond";
-const HARMLESS_AFTER_DENIAL: &str =
-    "only just hesitate forget worry later earlier more less problem worries matter miss doubt";
-const SUBJECTS: &str = "i we you they it he she there our your this that";
-const VERBS: &str = "is are was were will would can could do does did has have may must should";
-const FUNCTION_WORDS: &str = "a an the of to in on at by for with from as and or but so if then than be been being am me us my them their its his her \
-    these those what which who whom when where why how about into within up out over also very just any some all each every please here yes no not s d \
-    der die das und ist ein eine le la les et est de des un une el los las y es en";
 
 pub struct Sentence {
     /// Words and values, without punctuation and articles.
@@ -26,19 +15,25 @@ pub struct Sentence {
 }
 
 pub struct Passage {
+    pub language: &'static Language,
     /// The text in lower case, without accents and Markdown.
     pub folded: String,
     pub sentences: Vec<Sentence>,
 }
 
 impl Passage {
+    /// For a text whose language is not known.
     pub fn new(text: &str) -> Self {
-        let folded = fold(&unglued(&without_markdown(text)));
+        Self::in_language(text, language::any())
+    }
+
+    pub fn in_language(text: &str, language: &'static Language) -> Self {
+        let folded = fold(&unglued(&without_markdown(text)), language);
         let mut sentences = Vec::new();
         let mut list_is_denied = false;
         for line in folded.lines().filter(|line| !line.trim().is_empty()) {
             let item = line.strip_prefix("- ");
-            let tokens = tokenize(item.unwrap_or(line));
+            let tokens = tokenize(item.unwrap_or(line), language);
             for tokens in split_at_stops(&tokens) {
                 sentences.push(Sentence::new(tokens, item.is_some() && list_is_denied));
             }
@@ -47,7 +42,7 @@ impl Passage {
                 list_is_denied = line.trim_end().ends_with(':') && ends_denied;
             }
         }
-        Self { folded, sentences }
+        Self { language, folded, sentences }
     }
 
     pub fn tokens(&self) -> impl Iterator<Item = &Token> {
@@ -63,24 +58,25 @@ impl Passage {
         self.tokens().any(|token| wanted.is_met_by(token))
     }
 
+    pub fn has(&self, list: List) -> bool {
+        self.tokens().any(|token| token.is(list))
+    }
+
     pub fn denies_anything(&self) -> bool {
         self.sentences.iter().any(|sentence| sentence.denied.contains(&true))
     }
 
     pub fn has_subject_or_verb(&self) -> bool {
-        self.tokens().any(|token| token.is_one_of(SUBJECTS) || token.is_one_of(VERBS))
+        self.tokens().any(is_subject_or_verb)
     }
 
     pub fn has_denial(&self) -> bool {
-        self.tokens().any(|token| is_denial(token) || token.text() == "no")
+        self.tokens().any(|token| is_denial(token) || token.is(|l| &l.denials.of_noun))
     }
 
     /// A question such as "Which items can't be returned?" is rightly answered by a denial.
     pub fn asks_for_exceptions(&self) -> bool {
-        self.has_denial()
-            || self
-                .tokens()
-                .any(|token| token.is_one_of("close exceptions exclusions restrictions prohibited forbidden banned"))
+        self.has_denial() || self.has(|l| &l.questions.for_exceptions)
     }
 }
 
@@ -95,56 +91,69 @@ pub fn split_at_stops(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
 }
 
 pub fn is_denial(token: &Token) -> bool {
-    token.is_one_of(DENIALS) || token.is_one_of(DENYING_STATES)
+    token.is(|l| &l.denials.words) || token.is(|l| &l.denials.states)
 }
 
 pub fn is_content(token: &Token) -> bool {
     !matches!(token, Token::Word(word) if word.is_function)
 }
 
-pub fn is_function_word(word: &str) -> bool {
-    [FUNCTION_WORDS, SUBJECTS, VERBS].iter().any(|words| is_among(word, words))
+fn is_subject_or_verb(token: &Token) -> bool {
+    token.is(|l| &l.grammar.subjects) || token.is(|l| &l.grammar.verbs)
+}
+
+/// For each token, whether a denial covers it.
+fn denied_tokens(tokens: &[Token], starts_denied: bool) -> Vec<bool> {
+    let mut denied = vec![false; tokens.len()];
+    // How many more tokens the last denial covers.
+    let (mut reach, mut clause_start) = (if starts_denied { usize::MAX } else { 0 }, 0);
+    for (at, token) in tokens.iter().enumerate() {
+        let (so_far, rest, next) = (&tokens[..=at], &tokens[at..], tokens.get(at + 1));
+        if ends_clause(tokens, clause_start, at) {
+            (reach, clause_start) = (0, at);
+        }
+        let is_harmless = || {
+            next.is_some_and(|next| next.is(|l| &l.denials.harmless_next))
+                || tokens[clause_start].is(|l| &l.grammar.conditions)
+                || sets_limit(rest)
+        };
+        let has_ended = leading_phrase(rest, |l| &l.denials.no_longer).is_some()
+            || (trailing_phrase(so_far, |l| &l.denials.used_to).is_some()
+                && trailing_phrase(so_far, |l| &l.denials.not_used_to).is_none());
+        if (token.is(|l| &l.denials.words) && !is_harmless()) || has_ended {
+            // "You can't pay with anything except cash" asserts cash.
+            reach = if token.is(|l| &l.denials.exceptions) && reach > 0 { 0 } else { usize::MAX };
+        } else if token.is(|l| &l.denials.of_noun) && !is_harmless() && matches!(next, Some(Token::Word(_))) {
+            reach = 3;
+        }
+        if denies_subject(tokens, at) && !is_harmless() {
+            denied[clause_start..at].fill(true);
+        }
+        denied[at] = reach > 0;
+        reach = reach.saturating_sub(1);
+    }
+    denied
+}
+
+/// "Sunday: closed" and "PayPal is not accepted" deny what stands before the denial.
+fn denies_subject(tokens: &[Token], at: usize) -> bool {
+    let is_unavailable = || {
+        let mut rest = tokens[at + 1..].iter().filter(|token| !token.is(|l| &l.denials.before_availability));
+        at > 0
+            && tokens[at - 1].is(|l| &l.grammar.copulas)
+            && rest.next().is_some_and(|word| word.is(|l| &l.denials.availability))
+    };
+    let token = &tokens[at];
+    token.is(|l| &l.denials.states)
+        || ((token.is(|l| &l.denials.of_verb) || token.is(|l| &l.denials.of_noun)) && is_unavailable())
 }
 
 impl Sentence {
     pub fn new(tokens: &[Token], starts_denied: bool) -> Self {
-        let mut denied = vec![false; tokens.len()];
-        let (mut reach, mut clause_start) = (if starts_denied { usize::MAX } else { 0 }, 0);
-        for (at, token) in tokens.iter().enumerate() {
-            let next = tokens.get(at + 1).map_or("", Token::text);
-            let earlier = |back: usize| at.checked_sub(back).map_or("", |index| tokens[index].text());
-            if ends_clause(tokens, clause_start, at) {
-                (reach, clause_start) = (0, at);
-            }
-            let is_harmless = || {
-                is_among(next, HARMLESS_AFTER_DENIAL)
-                    || tokens[clause_start].is_one_of("if when unless")
-                    || sets_limit(&tokens[at..])
-            };
-            let is_former = token.text() == "to" && earlier(1) == "used" && !is_among(earlier(2), "is are be was");
-            if (token.is_one_of(DENIALS) && !is_harmless()) || is_former || (token.text() == "no" && next == "longer") {
-                // "You can't pay with anything except cash" asserts cash.
-                reach = if token.is_one_of("except excluding") && reach > 0 { 0 } else { usize::MAX };
-            } else if token.text() == "no" && !is_harmless() && !next.is_empty() {
-                reach = 3;
-            }
-            // "PayPal is not accepted" denies its subject.
-            let denies_subject =
-                token.is_one_of(DENYING_STATES) || (token.is_one_of("not no") && is_among(earlier(1), "is are"));
-            if denies_subject
-                && !is_harmless()
-                && is_among(
-                    if token.is_one_of("not no") { after_denial(&tokens[at..]) } else { "available" },
-                    "available accepted supported offered included possible allowed valid open option",
-                )
-            {
-                denied[clause_start..at].fill(true);
-            }
-            denied[at] = reach > 0;
-            reach = reach.saturating_sub(1);
-        }
-        let is_kept =
-            |token: &Token| !token.is_one_of("a an the") && !matches!(token, Token::Mark(mark) if !is_symbol(*mark));
+        let denied = denied_tokens(tokens, starts_denied);
+        let is_kept = |token: &Token| {
+            !token.is(|l| &l.grammar.articles) && !matches!(token, Token::Mark(mark) if !is_symbol(*mark))
+        };
         let is_question = tokens.last() == Some(&Token::Mark('?'));
         let (tokens, denied) = tokens.iter().cloned().zip(denied).filter(|(token, _)| is_kept(token)).unzip();
         Self { tokens, denied, is_question }
@@ -158,33 +167,26 @@ fn is_symbol(mark: char) -> bool {
 
 /// "It must not weigh more than 20 kg" denies nothing but sets a limit.
 fn sets_limit(tokens: &[Token]) -> bool {
-    tokens.windows(2).take(5).any(|pair| pair[0].is_one_of("than exceed") && pair[1].is_value())
-}
-
-fn after_denial(tokens: &[Token]) -> &str {
-    tokens[1..].iter().find(|token| !token.is_one_of("longer currently yet a an")).map_or("", Token::text)
+    tokens.windows(2).take(5).any(|pair| pair[0].is(|l| &l.denials.limits) && pair[1].is_value())
 }
 
 /// A comma or "and" ends a clause when a new statement follows, and not inside a list.
 fn ends_clause(tokens: &[Token], clause_start: usize, at: usize) -> bool {
     let token = &tokens[at];
-    if token.is_one_of(SCOPE_ENDS) {
+    if token.is(|l| &l.denials.scope_ends) {
         return true;
     }
-    if !matches!(token, Token::Mark(',' | '-' | '(' | ')')) && token.text() != "and" {
+    if !matches!(token, Token::Mark(',' | '-' | '(' | ')')) && !token.is(|l| &l.grammar.and) {
         return false;
     }
     let following = tokens[at + 1..].iter().take(6).take_while(|next| **next != Token::Mark(','));
-    let is_statement = following
-        .clone()
-        .any(|next| next.is_one_of(SUBJECTS) || next.is_one_of(VERBS) || next.is_one_of("open closed use try call"));
-    let is_after_statement = tokens[clause_start..at]
-        .iter()
-        .rev()
-        .take(30)
-        .any(|earlier| earlier.is_value() || earlier.is_one_of(VERBS) || earlier.is_one_of("no not closed"));
+    let is_statement =
+        following.clone().any(|next| is_subject_or_verb(next) || next.is(|l| &l.denials.statement_starts));
+    let is_after_statement = tokens[clause_start..at].iter().rev().take(30).any(|earlier| {
+        earlier.is_value() || earlier.is(|l| &l.grammar.verbs) || earlier.is(|l| &l.denials.statement_signs)
+    });
     (is_statement && (is_after_statement || *token == Token::Mark(',')))
-        || tokens[clause_start].is_one_of("if when unless")
+        || tokens[clause_start].is(|l| &l.grammar.conditions)
 }
 
 /// Text that was put together from pieces may have lost the space before a name, as in "inOctober".

@@ -2,12 +2,10 @@
 
 use super::Exchange;
 use super::passage::{Passage, Sentence, is_content};
-use super::token::{Token, fold};
-use super::values::{CURRENCIES, same_spans};
+use super::token::{List, Token, fold};
+use super::values::same_spans;
 use crate::case::Term;
-use regex::Regex;
 use std::mem::discriminant;
-use std::sync::LazyLock;
 
 /// Ordered from the weakest evidence.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -18,20 +16,14 @@ pub enum Presence {
     Stated,
 }
 
-static QUOTING: LazyLock<Regex> = crate::pattern!(
-    r"(?-u)\b(you (are |were )?(asked|asking|said|wrote|typed|searched|want to know)|your (question|query|search)|results? (found )?for|whether|not (sure|know|find|understand)|no (information|results?|answer))\b"
-);
-static AFFIRMING: LazyLock<Regex> = crate::pattern!(
-    r"(?m)(^|[.!?] +)(yes|yep|sure|absolutely|certainly|of course|indeed|correct|ja|oui|si|(we|you|it|there) (certainly |sure )?(do|does|can|are|is))($|[,.!]| -| we| you)"
-);
-
 pub fn presence(term: &Term, exchange: &Exchange) -> Presence {
     term.alternatives().iter().map(|text| presence_of(text, exchange)).max().unwrap_or(Presence::Absent)
 }
 
 #[cfg(feature = "local-judge")]
 pub fn opens_with_yes(text: &str) -> bool {
-    AFFIRMING.find(&fold(text)).is_some_and(|found| found.start() == 0)
+    let language = crate::language::any();
+    language.replies.affirming.find(&fold(text, language)).is_some_and(|found| found.start() == 0)
 }
 
 pub fn is_mentioned(term: &Term, exchange: &Exchange) -> bool {
@@ -53,7 +45,8 @@ fn presence_of(text: &str, exchange: &Exchange) -> Presence {
     for sentence in &exchange.answer.sentences {
         for (at, length) in spellings.iter().flat_map(|spelling| find(spelling, &sentence.tokens)) {
             let presence = if is_from_question && is_echo(sentence, &exchange.question) {
-                if AFFIRMING.is_match(&exchange.answer.folded) { Presence::Stated } else { Presence::Echoed }
+                let Passage { language, folded, .. } = &exchange.answer;
+                if language.replies.affirming.is_match(folded) { Presence::Stated } else { Presence::Echoed }
             } else if sentence.denied[at] && !exchange.expects_denial {
                 Presence::Denied
             } else {
@@ -89,7 +82,7 @@ fn is_link_target(text: &str, wanted: &[Token], exchange: &Exchange) -> bool {
                     && text.contains(['/', '.'])
                     && !text.contains(' ')
                     && text.contains(char::is_alphabetic)
-                    && fold(target).contains(&fold(text))
+                    && fold(target, exchange.answer.language).contains(&fold(text, exchange.answer.language))
             }
         }
     })
@@ -137,7 +130,11 @@ pub fn is_echo(sentence: &Sentence, question: &Passage) -> bool {
         content.iter().filter(|token| question.mentions(token)).count() * 3 >= content.len() * 2
     };
     (sentence.is_question && is_repeated())
-        || QUOTING.is_match(&sentence.tokens.iter().map(Token::text).collect::<Vec<_>>().join(" "))
+        || question
+            .language
+            .replies
+            .quoting
+            .is_match(&sentence.tokens.iter().map(Token::text).collect::<Vec<_>>().join(" "))
 }
 
 /// Whether the reply has a value of the missing term's kind that neither the question nor another term explains.
@@ -153,10 +150,8 @@ pub fn has_other_value(wanted: &[Token], explained: &[Token], exchange: &Exchang
     let is_same_unit = |found: Option<&Token>| match (unit, found) {
         _ if !matches!(value, Token::Number(_)) => !matches!(value, Token::Days(_) | Token::Address(_)),
         (Some(unit), Some(found)) => {
-            unit.is_met_by(found)
-                || [CURRENCIES, "day days week weeks month months year years"]
-                    .iter()
-                    .any(|kind| unit.is_one_of(kind) && found.is_one_of(kind))
+            let are_both = |list: List| unit.is(list) && found.is(list);
+            unit.is_met_by(found) || are_both(|l| &l.units.currencies) || are_both(|l| &l.units.long_spans)
         }
         _ => false,
     };

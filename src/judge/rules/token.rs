@@ -1,10 +1,11 @@
 //! Cuts text into words and values, without the differences of spelling that a reader passes over.
 
-use super::{passage, values};
+use super::values;
+use crate::language::{self, Language, Words};
 use regex::Regex;
-use rust_stemmers::{Algorithm, Stemmer};
+use rust_stemmers::Stemmer;
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
 use unicode_normalization::UnicodeNormalization;
 
@@ -32,77 +33,56 @@ pub enum Token {
     Mark(char),
 }
 
-#[derive(Debug, PartialEq)]
 pub struct Word {
     pub text: String,
     pub stem: String,
-    /// It only holds a sentence together.
+    /// It is a stop word, which only holds a sentence together.
     pub is_function: bool,
     /// It can be part of a number, a time or a date.
     pub is_numeral: bool,
+    pub language: &'static Language,
 }
+
+impl PartialEq for Word {
+    fn eq(&self, other: &Self) -> bool {
+        self.text == other.text
+    }
+}
+
+impl std::fmt::Debug for Word {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        self.text.fmt(formatter)
+    }
+}
+
+/// Picks one list of a language, as `|l| &l.denials.words` does.
+pub type List = fn(&'static Language) -> &'static Words;
 
 const MOST_KNOWN_WORDS: usize = 50_000;
 
-static LEXEME: LazyLock<Regex> = crate::pattern!(
+static LEXEME: LazyLock<Regex> = crate::pattern!(&
     r"(?x)
     (?<address> [a-z0-9._%+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+
       | (?:https?://[a-z0-9.:-]+ | (?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|co|ai|app|dev|uk|de|fr|nl|eu|info|example|test)(?-u:\b))(?:/[^\s<>()\[\]]*)? )
     | (?<date> [0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2} | [0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:19|20)[0-9]{2}(?-u:\b) )
     | (?<phone> \+[0-9][0-9\x20().-]{6,18}[0-9] | \(?[0-9]{2,5}\)?[\x20.-][0-9]{3,4}[\x20.-][0-9]{4}(?-u:\b) | \(?0[0-9]{1,4}\)?(?:[\x20-][0-9]{2,8}){1,4}[0-9](?-u:\b) | [0-9]{3}-[0-9]{4}(?-u:\b) )
-    | (?<clock> [0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})? | [0-9]{1,2}\.[0-9]{2}\x20?(?:am|pm|uhr)(?-u:\b) )
+    | (?<clock> [0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})? | [0-9]{1,2}\.[0-9]{2}\x20?AFTER_HOUR(?-u:\b) )
     | (?<number> [0-9]{1,3}(?:[\x20'][0-9]{3})+(?-u:\b) | [0-9]+(?:[.,][0-9]+)* )
     | (?<unspaced> [\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}ー] )
     | (?<word> [\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]] [[\p{L}\p{M}0-9]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]]* (?:\+\+|\#)? )
-    | (?<mark> \S )"
+    | (?<mark> \S )".replace("AFTER_HOUR", &words_after_an_hour())
 );
 
-/// Other ways to write one word or sign.
-const SPELLINGS: [(&str, &str); 21] = [
-    ("dollar", "$ usd dollars bucks"),
-    ("euro", "€ eur euros"),
-    ("pound", "£ gbp pounds"),
-    ("yen", "¥ jpy"),
-    ("rupee", "₹ inr rupees"),
-    ("percent", "% pct prozent"),
-    ("and", "&"),
-    ("hour", "h hr hrs"),
-    ("minute", "min mins"),
-    ("second", "sec secs"),
-    ("month", "mo"),
-    ("year", "yr yrs"),
-    ("kilogram", "kg kgs kilo kilos"),
-    ("kilometre", "km kilometer kilometers"),
-    ("gigabyte", "gb"),
-    ("megabyte", "mb"),
-    ("terabyte", "tb"),
-    ("child", "children"),
-    ("person", "people"),
-    ("pay", "paid"),
-    ("buy", "bought"),
-];
+/// With one of these behind it, `9.30` is a time and not a number.
+fn words_after_an_hour() -> String {
+    let calendar = &language::any().calendar;
+    Words::regex_of(&[&calendar.am, &calendar.pm, &calendar.hour_of_24])
+}
 
-const REWRITES: [(&str, &str); 14] = [
-    ("a.m.", "am"),
-    ("p.m.", "pm"),
-    ("o'clock", "oclock"),
-    ("can't", "can not"),
-    ("cannot", "can not"),
-    ("won't", "will not"),
-    ("n't", " not"),
-    ("'re ", " are "),
-    ("'ll ", " will "),
-    ("'ve ", " have "),
-    ("i'm ", "i am "),
-    ("'s ", " "),
-    ("per cent", "percent"),
-    ("e-mail", "email"),
-];
-
-/// Lower case, without accents, with one kind of apostrophe and of dash.
-pub fn fold(text: &str) -> String {
+/// Lower case, without accents, with one kind of apostrophe and of dash, and with contractions written out.
+pub fn fold(text: &str, language: &Language) -> String {
     let mut folded = if text.is_ascii() { text.to_ascii_lowercase() } else { without_accents(text) };
-    for (written, plain) in REWRITES {
+    for (written, plain) in &language.spelling.contractions {
         if folded.contains(written) {
             folded = folded.replace(written, plain);
         }
@@ -129,18 +109,18 @@ fn without_accents(text: &str) -> String {
 }
 
 /// The tokens of one folded line.
-pub fn tokenize(line: &str) -> Vec<Token> {
+pub fn tokenize(line: &str, language: &'static Language) -> Vec<Token> {
     let mut tokens = Vec::new();
     let mut at = 0;
     loop {
-        at += take_plain_words(&line[at..], &mut tokens);
+        at += take_plain_words(&line[at..], language, &mut tokens);
         let Some(lexeme) = LEXEME.captures_at(line, at) else { break };
         let text = &lexeme[0];
         at = lexeme.get(0).map_or(line.len(), |whole| whole.end());
         let is = |kind| lexeme.name(kind).is_some();
         let digits = || text.chars().filter(char::is_ascii_digit).collect::<String>();
         if is("word") || is("unspaced") {
-            tokens.push(Token::word(text));
+            tokens.push(Token::word(text, language));
         } else if is("address") {
             let address = text.trim_start_matches("https://").trim_start_matches("http://").trim_start_matches("www.");
             tokens
@@ -149,16 +129,17 @@ pub fn tokenize(line: &str) -> Vec<Token> {
         } else if is("phone") && digits().len() >= 7 {
             tokens.push(Token::Phone(digits()));
         } else if let Some(mark) = text.chars().next().filter(|_| is("mark")) {
-            tokens.push(if spelling(text).is_some() { Token::word(text) } else { Token::Mark(mark) });
+            let is_word = language.spelling.variants.name_of(text).is_some();
+            tokens.push(if is_word { Token::word(text, language) } else { Token::Mark(mark) });
         } else {
-            tokens.extend(values::from_digits(text, is("date"), is("clock")));
+            tokens.extend(values::from_digits(text, is("date"), is("clock"), language));
         }
     }
-    values::combine(tokens)
+    values::combine(tokens, language)
 }
 
 /// Most words are letters and perhaps a mark before a space, which needs no pattern. Gives the length taken.
-fn take_plain_words(text: &str, tokens: &mut Vec<Token>) -> usize {
+fn take_plain_words(text: &str, language: &'static Language, tokens: &mut Vec<Token>) -> usize {
     let mut taken = 0;
     for piece in text.split_inclusive(' ') {
         let letters = piece.bytes().take_while(u8::is_ascii_lowercase).count();
@@ -166,44 +147,69 @@ fn take_plain_words(text: &str, tokens: &mut Vec<Token>) -> usize {
         if !marks.bytes().all(|mark| b".,:;!?)\"".contains(&mark)) {
             break;
         }
-        tokens.extend((letters > 0).then(|| Token::word(&piece[..letters])));
+        tokens.extend((letters > 0).then(|| Token::word(&piece[..letters], language)));
         tokens.extend(marks.chars().map(Token::Mark));
         taken += piece.len();
     }
     taken
 }
 
-fn spelling(text: &str) -> Option<&'static str> {
-    SPELLINGS.iter().find(|(_, others)| is_among(text, others)).map(|(usual, _)| *usual)
+/// The length of the first phrase of the list that the tokens start with.
+pub fn leading_phrase(tokens: &[Token], list: List) -> Option<usize> {
+    let is_start = |phrase: &&str| {
+        let mut rest = tokens.iter();
+        phrase.starts_with(tokens[0].text())
+            && phrase.split(' ').all(|word| rest.next().is_some_and(|token| token.text() == word))
+    };
+    list(tokens.first()?.language()?).iter().find(is_start).map(|phrase| phrase.split(' ').count())
 }
 
-/// Whether `word` is one of the space-separated `words`.
-pub fn is_among(word: &str, words: &str) -> bool {
-    !word.is_empty()
-        && words.contains(word)
-        && words.as_bytes().split(|byte| *byte == b' ').any(|known| known == word.as_bytes())
+/// The first phrase of the list that the tokens end with.
+pub fn trailing_phrase(tokens: &[Token], list: List) -> Option<&'static str> {
+    let last = tokens.last()?;
+    list(last.language()?).iter().find(|phrase| {
+        let mut rest = tokens.iter().rev();
+        phrase.ends_with(last.text())
+            && phrase.rsplit(' ').all(|word| rest.next().is_some_and(|token| token.text() == word))
+    })
+}
+
+impl Word {
+    fn new(written: &str, language: &'static Language) -> Self {
+        let text = language.spelling.variants.name_of(written).unwrap_or(written);
+        let grammar = &language.grammar;
+        Self {
+            text: text.into(),
+            stem: language.spelling.stemmer.map_or(text.into(), |stemmer| Stemmer::create(stemmer).stem(text).into()),
+            is_function: [&grammar.function_words, &grammar.subjects, &grammar.verbs]
+                .iter()
+                .any(|list| list.contains(text)),
+            is_numeral: values::is_numeral(text, language),
+            language,
+        }
+    }
 }
 
 impl Token {
-    pub fn word(text: &str) -> Self {
+    /// Words are cached, because stemming is slow and the same ones come again and again.
+    pub fn word(text: &str, language: &'static Language) -> Self {
         thread_local!(static KNOWN: RefCell<HashMap<String, Arc<Word>>> = RefCell::default());
         KNOWN.with_borrow_mut(|known| {
-            if let Some(word) = known.get(text) {
+            if let Some(word) = known.get(text).filter(|word| std::ptr::eq(word.language, language)) {
                 return Self::Word(word.clone());
             }
             if known.len() >= MOST_KNOWN_WORDS {
                 known.clear();
             }
-            let usual = spelling(text).unwrap_or(text);
-            let word = Arc::new(Word {
-                text: usual.into(),
-                stem: Stemmer::create(Algorithm::English).stem(usual).into_owned(),
-                is_function: passage::is_function_word(usual),
-                is_numeral: values::is_numeral(usual),
-            });
+            let word = Arc::new(Word::new(text, language));
             known.insert(text.into(), word.clone());
             Self::Word(word)
         })
+    }
+
+    /// None for anything but a word.
+    pub fn language(&self) -> Option<&'static Language> {
+        if let Self::Word(word) = self { Some(word.language) } else { None }
     }
 
     /// Empty for anything but a word.
@@ -211,8 +217,23 @@ impl Token {
         if let Self::Word(word) = self { &word.text } else { "" }
     }
 
-    pub fn is_one_of(&self, words: &str) -> bool {
-        is_among(self.text(), words)
+    /// Whether it is a word of this list in its own language.
+    pub fn is(&self, list: List) -> bool {
+        matches!(self, Self::Word(word) if list(word.language).contains(&word.text))
+    }
+
+    /// The number that this table of its own language gives for the word.
+    pub fn number_in(&self, table: fn(&Language) -> &BTreeMap<String, u32>) -> Option<u32> {
+        table(self.language()?).get(self.text()).copied()
+    }
+
+    pub fn is_and_or(&self) -> bool {
+        self.is(|l| &l.grammar.and) || self.is(|l| &l.grammar.or)
+    }
+
+    pub fn looks_plural(&self) -> bool {
+        self.language()
+            .is_some_and(|language| language.grammar.plural_endings.iter().any(|ending| self.text().ends_with(ending)))
     }
 
     pub fn is_value(&self) -> bool {
@@ -226,7 +247,7 @@ impl Token {
             (Self::Word(wanted), Self::Word(found)) => {
                 wanted.stem == found.stem && wanted.is_function == found.is_function
             }
-            (Self::Word(word), Self::Date { month, .. }) => values::month(&word.text) == Some(*month),
+            (Self::Word(_), Self::Date { month, .. }) => values::month(self) == Some(*month),
             (Self::Word(word), Self::Address(address)) => {
                 address.split(['.', '/', '@']).any(|part| part == word.text && part.len() > 4)
             }

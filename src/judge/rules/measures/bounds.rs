@@ -1,12 +1,32 @@
 //! Whether a value is the most or the least of something, and whether a span of time lies before an event or after it.
 
-use crate::judge::rules::token::{Token, is_among};
+use crate::judge::rules::token::{List, Token, leading_phrase, trailing_phrase};
+use crate::language::Language;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bound {
     pub is_upper: bool,
-    /// The words that set it.
-    pub phrase: &'static str,
+    pub wording: Wording,
+}
+
+/// The kind of phrase that sets a bound. Two bounds that point in opposite directions may still agree by it.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wording {
+    UpTo,
+    /// "Within", "before", "by".
+    Deadline,
+    Until,
+    After,
+    From,
+    /// "More than", "exceeds".
+    Comparison,
+    /// "Later than".
+    TimeComparison,
+    /// "Opens at".
+    Verb,
+    /// It is one end of "5 to 10".
+    Range,
+    Other,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -15,88 +35,95 @@ pub enum Side {
     After,
 }
 
-pub const RANGE: &str = "range";
-const UPPER: &str = "up to,upto,under,below,at most,within,inside,as much as,as many as,as long as,as high as,maximum,max,\
-    capped at,limited to,until,till,before,prior to";
-const LOWER: &str = "over,above,at least,minimum,as little as,as low as,as few as,upwards,in excess,beyond,after,exceed,exceeds,\
-    exceeding,starting at,starts at,start at,from";
-/// These bound only a time or a date.
-const LATEST: &str = "by,close at,closes at,closing at,shut at,shuts at,end at,ends at,ends on,finishes at";
-const EARLIEST: &str = "open at,opens at,opening at,opens on,begin at,begins at,starts on";
-const LESS: &str = "less fewer lower smaller shorter lighter younger cheaper earlier sooner";
-const MORE: &str = "more greater higher larger bigger longer heavier older later";
-const FILLERS: &str = "a an the of just about around roughly approximately age aged total";
+impl Wording {
+    fn of(phrase: &str, language: &Language) -> Self {
+        let bounds = &language.bounds;
+        let lists = [
+            (&bounds.up_to, Self::UpTo),
+            (&bounds.deadline, Self::Deadline),
+            (&bounds.until, Self::Until),
+            (&bounds.after, Self::After),
+            (&bounds.from, Self::From),
+            (&bounds.exceeding, Self::Comparison),
+        ];
+        let has_verb = phrase.rsplit_once(' ').is_some_and(|(_, last)| bounds.verb_endings.contains(last));
+        let listed = lists.into_iter().find(|(list, _)| list.contains(phrase));
+        listed.map_or(if has_verb { Self::Verb } else { Self::Other }, |(_, wording)| wording)
+    }
+}
 
-/// The bound that the words before a value set, and how many of them it takes.
+/// The bound that the words before a value set, and how many of them it takes. A moment is a time or a date.
 pub fn leading(before: &[Token], is_moment: bool) -> Option<(Bound, usize)> {
-    let fillers = before.iter().rev().take(3).take_while(|token| token.is_one_of(FILLERS)).count();
+    let fillers = before.iter().rev().take(3).take_while(|token| token.is(|l| &l.bounds.fillers)).count();
     let before = &before[..before.len() - fillers];
-    let ending = |phrases: &'static str, is_upper| {
-        let ends_with = |phrase: &&str| {
-            let mut words = before.iter().rev();
-            phrase.rsplit(' ').all(|word| words.next().is_some_and(|token| token.text() == word))
-        };
-        phrases.split(',').find(ends_with).map(|phrase| (Bound { is_upper, phrase }, phrase.split(' ').count()))
+    let ending = |list: List, is_upper| {
+        let phrase = trailing_phrase(before, list)?;
+        Some((Bound { is_upper, wording: Wording::of(phrase, before.last()?.language()?) }, phrase.split(' ').count()))
     };
     let (mut bound, mut length) = match before {
-        [.., word, than] if than.text() == "than" && (word.is_one_of(LESS) || word.is_one_of(MORE)) => {
-            let phrase = if word.is_one_of("earlier sooner later") { "later" } else { "than" };
-            (Bound { is_upper: word.is_one_of(LESS), phrase }, 2)
+        [.., word, than] if than.is(|l| &l.bounds.than) && (is_less(word) || is_more(word)) => {
+            let wording = if word.is(|l| &l.bounds.of_time) { Wording::TimeComparison } else { Wording::Comparison };
+            (Bound { is_upper: is_less(word), wording }, 2)
         }
         [.., Token::Mark(mark @ ('<' | '≤' | '>' | '≥'))] => {
-            (Bound { is_upper: matches!(mark, '<' | '≤'), phrase: "than" }, 1)
+            (Bound { is_upper: matches!(mark, '<' | '≤'), wording: Wording::Comparison }, 1)
         }
-        _ => ending(UPPER, true)
-            .or_else(|| ending(LOWER, false))
-            .or_else(|| ending(LATEST, true).or_else(|| ending(EARLIEST, false)).filter(|_| is_moment))?,
+        _ => ending(|l| &l.bounds.upper, true).or_else(|| ending(|l| &l.bounds.lower, false)).or_else(|| {
+            ending(|l| &l.bounds.latest, true).or_else(|| ending(|l| &l.bounds.earliest, false)).filter(|_| is_moment)
+        })?,
     };
     // "No more than" and "must not exceed" are upper bounds.
-    let is_comparison = is_among(bound.phrase, "than later") || bound.phrase.starts_with("exceed");
+    let is_comparison = matches!(bound.wording, Wording::Comparison | Wording::TimeComparison);
     let mut earlier = before[..before.len() - length].iter().rev().take(if is_comparison { 3 } else { 0 });
-    if let Some(distance) = earlier.position(|token| token.is_one_of("no not never")) {
+    if let Some(distance) = earlier.position(|token| token.is(|l| &l.bounds.reversing)) {
         (bound.is_upper, length) = (!bound.is_upper, length + distance + 1);
     }
     Some((bound, length + fillers))
 }
 
+fn is_less(word: &Token) -> bool {
+    word.is(|l| &l.bounds.less)
+}
+
+fn is_more(word: &Token) -> bool {
+    word.is(|l| &l.bounds.more)
+}
+
 /// The same for the words after it, as in "18 or over".
 pub fn trailing(after: &[Token]) -> Option<(Bound, usize)> {
-    let words: Vec<_> = after.iter().take(3).map(Token::text).collect();
-    let (is_upper, length) = match words[..] {
-        ["or" | "and", word, ..] if is_among(word, LESS) || is_among(word, "under below") => (true, 2),
-        ["or" | "and", word, ..] if is_among(word, MORE) || is_among(word, "over above up upwards") => (false, 2),
-        ["at", "the", "latest" | "most", ..] => (true, 3),
-        ["at", "the", "earliest" | "least", ..] => (false, 3),
-        ["at", "most", ..] => (true, 2),
-        ["at", "least", ..] => (false, 2),
-        ["max" | "maximum", ..] => (true, 1),
-        ["minimum" | "onwards" | "onward", ..] => (false, 1),
-        _ if after.first() == Some(&Token::Mark('+')) => (false, 1),
-        _ => return None,
+    let (is_upper, length) = match after {
+        [joint, word, ..] if joint.is_and_or() && (is_less(word) || word.is(|l| &l.bounds.or_less)) => (true, 2),
+        [joint, word, ..] if joint.is_and_or() && (is_more(word) || word.is(|l| &l.bounds.or_more)) => (false, 2),
+        [Token::Mark('+'), ..] => (false, 1),
+        _ => match leading_phrase(after, |l| &l.bounds.upper_after_value) {
+            Some(length) => (true, length),
+            None => (false, leading_phrase(after, |l| &l.bounds.lower_after_value)?),
+        },
     };
-    let is_for_next = after.get(length).is_some_and(|next| next.is_value() || next.is_one_of("than to"));
-    (!is_for_next).then_some((Bound { is_upper, phrase: "or" }, length))
+    let is_for_next = after
+        .get(length)
+        .is_some_and(|next| next.is_value() || next.is(|l| &l.bounds.than) || next.is(|l| &l.numbers.to));
+    (!is_for_next).then_some((Bound { is_upper, wording: Wording::Other }, length))
 }
 
 /// The bound that a heading or a subject names, as in "The maximum weight is".
 pub fn named(words: &[Token]) -> Option<Bound> {
-    let word = words.iter().rev().find(|word| word.is_one_of("maximum max minimum"))?;
-    Some(Bound { is_upper: word.text() != "minimum", phrase: "named" })
+    let word = words.iter().rev().find(|word| word.is(|l| &l.bounds.maximum) || word.is(|l| &l.bounds.minimum))?;
+    Some(Bound { is_upper: word.is(|l| &l.bounds.maximum), wording: Wording::Other })
 }
 
 pub fn side(word: &Token) -> Option<Side> {
-    let is_before = word.is_one_of("before beforehand prior ahead advance notice early earlier");
-    (is_before || word.is_one_of("after afterwards later late following")).then_some(if is_before {
-        Side::Before
-    } else {
-        Side::After
-    })
+    let is_before = word.is(|l| &l.bounds.before_event);
+    is_before.then_some(Side::Before).or_else(|| word.is(|l| &l.bounds.after_event).then_some(Side::After))
 }
 
 impl Bound {
     /// "Until a day before" and "no later than a day before" both mean at least a day.
     pub fn counted_back(self, side_word: &Token) -> Self {
-        let is_deadline = self.phrase == "up to" && side_word.is_one_of("before prior beforehand");
-        Self { is_upper: self.is_upper != (is_deadline || is_among(self.phrase, "until till later from")), ..self }
+        let is_reversed = match self.wording {
+            Wording::UpTo => side_word.is(|l| &l.bounds.deadline_before_event),
+            wording => matches!(wording, Wording::Until | Wording::TimeComparison | Wording::From),
+        };
+        Self { is_upper: self.is_upper != is_reversed, ..self }
     }
 }

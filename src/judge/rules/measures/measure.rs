@@ -1,18 +1,16 @@
 //! Reads each value of a sentence with what qualifies it: its unit, its rate and its bound.
 
-use super::bounds::{self, Bound, RANGE, Side};
-use super::units::{self, Dimension, ONCE, Unit};
+use super::bounds::{self, Bound, Side, Wording};
+use super::units::{self, ONCE, Unit};
 use crate::judge::rules::passage::is_content;
 use crate::judge::rules::token::Token;
-use crate::judge::rules::values::same_spans;
+use crate::judge::rules::values::converted;
+use crate::language::Dimension;
 use std::mem::discriminant;
 use std::ops::Range;
 
-/// Those that come later in a text are not read.
+/// The values of a text after this many are not read.
 pub const MOST_VALUES: usize = 5000;
-const CHANGES: &str = "raised increased risen rose reduced lowered cut dropped fallen fell changed moved went gone extended shortened up down";
-const BEFORE_A_SPAN: &str = "within for in after to than least over under takes take lasts is";
-const PRICES: &str = "fee price cost charge rate limit allowance payment premium rent cap";
 
 #[derive(Clone, Debug)]
 pub struct Measure {
@@ -28,7 +26,7 @@ pub struct Measure {
     pub is_replaced: bool,
     /// It ends the range that the one before it starts.
     pub ends_range: bool,
-    /// The tokens that it takes.
+    /// Its place among the tokens of its sentence.
     pub place: Range<usize>,
 }
 
@@ -40,7 +38,7 @@ pub fn measures(tokens: &[Token]) -> Vec<Measure> {
             at += 1;
             continue;
         };
-        if let Some(start) = found.last_mut().filter(|_| at == taken + 1 && tokens[taken].text() == "to") {
+        if let Some(start) = found.last_mut().filter(|_| at == taken + 1 && tokens[taken].is(|l| &l.numbers.to)) {
             start.join(&mut measure, tokens);
         }
         at = measure.place.end;
@@ -50,24 +48,24 @@ pub fn measures(tokens: &[Token]) -> Vec<Measure> {
 }
 
 pub fn tells_of_change(word: &Token) -> bool {
-    word.is_one_of(CHANGES)
+    word.is(|l| &l.changes.verbs)
 }
 
 /// The value at this place, which may be a word: "within a week", "twice a day", "it is free".
 fn value(tokens: &[Token], at: usize) -> Option<Token> {
     let (token, next) = (&tokens[at], tokens.get(at + 1));
     let previous = at.checked_sub(1).map(|before| &tokens[before]);
-    let number = match token.text() {
-        "a" | "an" if tokens.get(at + 2).and_then(bounds::side).is_some() || previous?.is_one_of(BEFORE_A_SPAN) => {
-            units::unit(next?).filter(|unit| unit.dimension == Dimension::Duration).map(|_| 1.0)?
-        }
-        "once" | "twice" if next?.is_one_of("a an per every each") || units::frequency(next?).is_some() => {
-            if token.text() == "once" { 1.0 } else { 2.0 }
-        }
-        "free" if previous.is_none_or(|word| word.text().is_empty() || word.is_one_of("is are go goes")) => {
-            next.is_none_or(|next| matches!(next, Token::Mark(_)) || !is_content(next)).then_some(0.0)?
-        }
-        _ => return (token.is_value() && !matches!(token, Token::Days(_))).then(|| token.clone()),
+    let is_one = token.is(|l| &l.grammar.indefinite_articles)
+        && (tokens.get(at + 2).and_then(bounds::side).is_some() || previous?.is(|l| &l.units.before_a_span));
+    let is_price = || previous.is_none_or(|word| word.text().is_empty() || word.is(|l| &l.numbers.before_free));
+    let number = if is_one {
+        units::unit(next?).filter(|unit| unit.dimension == Dimension::Duration).map(|_| 1.0)?
+    } else if let Some(times) = token.number_in(|l| &l.numbers.times) {
+        (next?.is(|l| &l.rates.links) || units::frequency(next?).is_some()).then_some(f64::from(times))?
+    } else if token.is(|l| &l.numbers.free) && is_price() {
+        next.is_none_or(|next| matches!(next, Token::Mark(_)) || !is_content(next)).then_some(0.0)?
+    } else {
+        return (token.is_value() && !matches!(token, Token::Days(_))).then(|| token.clone());
     };
     Some(Token::Number(number))
 }
@@ -87,12 +85,12 @@ impl Measure {
             ends_range: false,
             place: at..at + 1,
         };
-        if tokens[at].text() == "free" {
+        if tokens[at].is(|l| &l.numbers.free) {
             return Some(Self { unit: Some(Unit { dimension: Dimension::Money, name: "free" }), ..measure });
         }
         if let Some((bound, length)) = bounds::leading(&tokens[taken..at], !measure.is_number()) {
             // A verb such as "opens" also says what the value is for.
-            let is_verb = bound.phrase.ends_with(" at") && !measure.is_number();
+            let is_verb = bound.wording == Wording::Verb && !measure.is_number();
             (measure.bound, measure.place.start) = (Some(bound), if is_verb { at } else { at - length });
         }
         measure.read_trailing_bound(tokens);
@@ -117,31 +115,34 @@ impl Measure {
         let after = &tokens[self.place.end..];
         let may_come_first = |token: &Token| match token {
             Token::Word(_) => {
-                is_content(token) && !token.is_one_of("per times") && !token.text().ends_with('s')
-                    || token.is_one_of("business continuous degrees")
+                is_content(token) && !token.is(|l| &l.units.never_before_unit) && !token.looks_plural()
+                    || token.is(|l| &l.units.before_unit)
             }
             other => matches!(other, Token::Mark('-' | '°')),
         };
         let Some(distance) = after.iter().take(3).position(|token| units::unit(token).is_some()) else { return };
         let between = &after[..distance];
         if between.iter().all(may_come_first) {
-            let kind = between.iter().find(|word| word.is_one_of("working business work calendar"));
-            self.is_working = kind.map(|word| word.text() != "calendar");
+            let kind = between.iter().find(|word| word.is(|l| &l.units.working) || word.is(|l| &l.units.calendar));
+            self.is_working = kind.map(|word| word.is(|l| &l.units.working));
             (self.unit, self.place.end) = (units::unit(&after[distance]), self.place.end + distance + 1);
         }
     }
 
-    /// Whether there was one.
+    /// Returns whether it found a rate.
     fn read_rate(&mut self, tokens: &[Token]) -> bool {
         let after = &tokens[self.place.end..];
-        let is_link = |token: &Token| token.is_one_of("per a an each every") || *token == Token::Mark('/');
+        let is_link = |token: &Token| token.is(|l| &l.rates.links) || *token == Token::Mark('/');
         if let [word, rest @ ..] = after
-            && word.text() == "for"
+            && word.is(|l| &l.rates.for_period)
             && self.period.is_none()
             && self.dimension() == Some(Dimension::Money)
-            && let Some(noun) = rest.iter().take(3).position(|word| !word.is_one_of("a an the whole full entire"))
-            && let Some(period) = units::period(&rest[noun])
-                .filter(|_| noun > 0 && !rest[noun].is_one_of("second") && units::frequency(&rest[noun]).is_none())
+            && let Some(noun) = rest.iter().take(3).position(|word| !word.is(|l| &l.rates.whole))
+            && let Some(period) = units::period(&rest[noun]).filter(|_| {
+                noun > 0
+                    && rest[noun].number_in(|l| &l.numbers.ordinals).is_none()
+                    && units::frequency(&rest[noun]).is_none()
+            })
         {
             (self.period, self.place.end) = (Some(period), self.place.end + noun + 2);
             return true;
@@ -151,7 +152,7 @@ impl Measure {
             matches!(token, Token::Word(_))
                 && !is_link(token)
                 && units::frequency(token).is_none()
-                && (is_content(token) || token.is_one_of("of for"))
+                && (is_content(token) || token.is(|l| &l.rates.before_counted))
         });
         let skipped = counted.count();
         let length = match &after[skipped..] {
@@ -171,7 +172,7 @@ impl Measure {
                 if is_link(link)
                     && self.per.is_none()
                     && units::thing(noun).is_some()
-                    && (skipped == 0 || !link.is_one_of("a an")) =>
+                    && (skipped == 0 || !link.is(|l| &l.grammar.indefinite_articles)) =>
             {
                 self.per = units::thing(noun);
                 2
@@ -189,7 +190,8 @@ impl Measure {
             return;
         }
         let mut after = tokens[self.place.end..].iter().take(3);
-        let Some(word) = after.find(|token| !token.is_one_of("in of s") && **token != Token::Mark('\'')) else {
+        let Some(word) = after.find(|token| !token.is(|l| &l.bounds.event_fillers) && **token != Token::Mark('\''))
+        else {
             return;
         };
         self.side = bounds::side(word);
@@ -206,17 +208,18 @@ impl Measure {
         (self.unit, end.unit) = (self.unit.or(end.unit), end.unit.or(self.unit));
         (self.period, self.per, self.side) = (self.period.or(end.period), self.per.or(end.per), end.side);
         (self.is_working, end.ends_range) = (end.is_working, true);
-        let is_from = self.bound.is_some_and(|bound| bound.phrase == "from");
+        let is_from = self.bound.is_some_and(|bound| bound.wording == Wording::From);
         let mut before = tokens[..self.place.start].iter().rev().take(4);
         self.is_replaced = is_from && before.any(tells_of_change);
-        let bound = |is_upper| (!self.is_replaced).then_some(Bound { is_upper, phrase: RANGE });
+        let bound = |is_upper| (!self.is_replaced).then_some(Bound { is_upper, wording: Wording::Range });
         (self.bound, end.bound) = (bound(false), bound(true));
     }
 
     /// Takes what it lacks from the words before it, as in "The maximum daily limit is".
     pub fn complete_from_subject(&mut self, words: &[Token]) {
         let pairs = || words.windows(2).rev();
-        let adjective = pairs().find_map(|pair| units::frequency(&pair[0]).filter(|_| pair[1].is_one_of(PRICES)));
+        let adjective =
+            pairs().find_map(|pair| units::frequency(&pair[0]).filter(|_| pair[1].is(|l| &l.rates.rated_nouns)));
         self.period = self.period.or(adjective);
         self.bound = self.bound.or(bounds::named(words));
     }
@@ -226,8 +229,9 @@ impl Measure {
         if words.iter().any(Token::is_value) {
             return;
         }
-        let is_link =
-            |at: usize| at > 0 && (words[at - 1].is_one_of("per a each") || words[at - 1] == Token::Mark('/'));
+        let is_link = |at: usize| {
+            at > 0 && (words[at - 1].is(|l| &l.rates.links_in_heading) || words[at - 1] == Token::Mark('/'))
+        };
         let places = || words.iter().enumerate();
         if self.is_number() {
             let period =
@@ -244,13 +248,14 @@ impl Measure {
             return;
         }
         let is_once = |three: &[Token]| {
-            three[0] == Token::Number(1.0) && three[1..].iter().any(|word| word.is_one_of("off time"))
+            three[0] == Token::Number(1.0) && three[1..].iter().any(|word| word.is(|l| &l.rates.one_off))
         };
         let own = words
-            .split(|word| word.is_one_of("and or but") || *word == Token::Mark(','))
+            .split(|word| word.is_and_or() || word.is(|l| &l.grammar.but) || *word == Token::Mark(','))
             .find(|part| part.contains(&self.value));
         let mut pairs = own.unwrap_or_default().windows(2);
-        let period = pairs.find_map(|pair| units::period(&pair[1]).filter(|_| pair[0].is_one_of("each every per")));
+        let period =
+            pairs.find_map(|pair| units::period(&pair[1]).filter(|_| pair[0].is(|l| &l.rates.links_in_clause)));
         self.period = self.period.or(period).or(words.windows(3).any(is_once).then_some(ONCE));
     }
 
@@ -275,8 +280,8 @@ impl Measure {
     pub fn equals(&self, other: &Self) -> bool {
         match (&self.value, self.unit, other.unit) {
             (Token::Number(number), Some(own), Some(unit)) if !own.is_like(unit) => {
-                let spans = same_spans(*number, &Token::word(own.name));
-                spans.iter().any(|[number, name]| *number == other.value && name.text() == unit.name)
+                converted(*number, |name| name == own.name)
+                    .any(|(number, name)| Token::Number(number) == other.value && name == unit.name)
             }
             (_, own, unit) => self.has_number_of(other) && own.is_some() == unit.is_some(),
         }

@@ -5,16 +5,13 @@ use super::units;
 use crate::judge::rules::passage::{Passage, Sentence, is_content, is_denial, split_at_stops};
 use crate::judge::rules::terms::is_echo;
 use crate::judge::rules::token::{Token, tokenize};
+use crate::language::Language;
 use std::ops::Range;
 
 /// How many tokens on either side of a value can say what it is for.
 const REACH: usize = 24;
 const LONGEST_HEADING: usize = 8;
 const MOST_COLUMNS: usize = 40;
-/// These go with any value, so they tell none from another.
-const GENERIC: &str = "cost costs price prices priced pay pays fee fees charge charges charged plan plans take takes get gets much many long \
-    time per only now currently usually normally typically around approximately while whereas ticket tickets option options tier \
-    come comes need needs set still actually correction sorry meant mean ones";
 
 /// A value, and the words that go with it.
 #[derive(Clone, Debug)]
@@ -29,7 +26,7 @@ pub struct Mention {
     /// The words of what it stands under.
     pub heading: Vec<Token>,
     /// It is in a table or a list.
-    pub is_entry: bool,
+    pub is_listed: bool,
     pub sentence: usize,
 }
 
@@ -44,24 +41,27 @@ impl Mention {
 
     /// What a number with no unit counts, as in "5 devices".
     pub fn counted(&self) -> Option<&str> {
-        let noun = self.after.first().filter(|word| is_label(word) && self.measure.unit.is_none())?.text();
-        (noun.len() > 3 && noun.ends_with('s')).then_some(noun)
+        let noun = self.after.first().filter(|word| is_label(word) && self.measure.unit.is_none())?;
+        (noun.text().len() > 3 && noun.looks_plural()).then_some(noun.text())
     }
 
     /// "No fee" is a way to say "free", and denies nothing.
     pub fn is_denied(&self) -> bool {
-        let is_joint = |word: &Token| word.is_one_of("and but") || *word == Token::Mark(',');
+        let is_joint =
+            |word: &Token| word.is(|l| &l.grammar.and) || word.is(|l| &l.grammar.but) || *word == Token::Mark(',');
         let (before, after) = (self.before.rsplit(is_joint).take(1), self.after.split(is_joint).take(1));
         let words: Vec<_> = before.chain(after).flatten().collect();
-        let is_free =
-            |at: usize| words[at + 1..].iter().take(2).any(|next| next.is_one_of("fee fees charge cost extra"));
-        words.iter().enumerate().any(|(at, word)| is_denial(word) || (word.text() == "no" && at > 0 && !is_free(at)))
+        let is_free = |at: usize| words[at + 1..].iter().take(2).any(|next| next.is(|l| &l.topics.charges));
+        words
+            .iter()
+            .enumerate()
+            .any(|(at, word)| is_denial(word) || (word.is(|l| &l.denials.of_noun) && at > 0 && !is_free(at)))
     }
 }
 
 pub fn is_label(token: &Token) -> bool {
     match token {
-        Token::Word(_) => is_content(token) && !token.is_one_of(GENERIC),
+        Token::Word(_) => is_content(token) && !token.is(|l| &l.topics.generic),
         other => other.is_value(),
     }
 }
@@ -70,32 +70,33 @@ pub fn is_label(token: &Token) -> bool {
 fn with_particle(tokens: &[Token]) -> Option<(Token, usize)> {
     let (word, particle, length) = match tokens {
         [word, Token::Mark('-'), particle, ..] => (word, particle, 3),
-        [word, particle, ..] if word.is_one_of("check sign log pick drop") => (word, particle, 2),
+        [word, particle, ..] if word.is(|l| &l.topics.particle_verbs) => (word, particle, 2),
         _ => return None,
     };
-    particle.is_one_of("in out up off").then(|| (Token::word(&[word.text(), particle.text()].concat()), length))
+    let language = particle.language().filter(|_| particle.is(|l| &l.topics.particles))?;
+    Some((Token::word(&[word.text(), particle.text()].concat(), language), length))
 }
 
 /// A sentence or a cell, with its values.
-struct Piece {
+struct Segment {
     tokens: Vec<Token>,
     measures: Vec<Measure>,
 }
 
 #[derive(Default)]
-struct Reader {
+struct MentionReader {
     mentions: Vec<Mention>,
     heading: Vec<Token>,
     /// What the last sentence or item was about, if it had no value.
     subject: Vec<Token>,
     /// The first row of the table that is being read.
-    header: Vec<Piece>,
+    header: Vec<Segment>,
     sentence: usize,
 }
 
 /// Those in an echo of the question are left out.
 pub fn mentions(text: &Passage, question: &Passage) -> Vec<Mention> {
-    let mut reader = Reader::default();
+    let mut reader = MentionReader::default();
     for line in text.folded.lines().filter(|line| line.contains(char::is_alphanumeric)) {
         if reader.mentions.len() >= MOST_VALUES {
             break;
@@ -103,58 +104,57 @@ pub fn mentions(text: &Passage, question: &Passage) -> Vec<Mention> {
         let row = line.trim_end_matches(' ');
         let cells: Vec<_> = row.strip_suffix('|').unwrap_or(row).split(['|', '\t']).collect();
         if (2..=MOST_COLUMNS).contains(&cells.len()) {
-            reader.read_row(cells.into_iter().map(|cell| Piece::new(tokenize(cell.trim()))).collect());
+            reader.read_row(cells.into_iter().map(|cell| Segment::new(tokenize(cell.trim(), text.language))).collect());
         } else {
-            reader.read_line(line.trim(), question);
+            reader.read_line(line.trim(), text.language, question);
         }
     }
     reader.mentions
 }
 
-impl Reader {
-    fn read_line(&mut self, line: &str, question: &Passage) {
+impl MentionReader {
+    fn read_line(&mut self, line: &str, language: &'static Language, question: &Passage) {
         self.header.clear();
         let item = line.strip_prefix(['-', '•', '·']);
-        let tokens = tokenize(item.unwrap_or(line));
+        let tokens = tokenize(item.unwrap_or(line), language);
         let is_title = tokens.len() <= LONGEST_HEADING && item.is_none() && !line.ends_with(['.', '!', '?']);
         if (is_title || line.ends_with(':')) && measures(&tokens).is_empty() {
             (self.heading, self.subject) = (tokens.into_iter().filter(is_label).take(REACH).collect(), Vec::new());
             return;
         }
-        let is_entry = item.is_some() || is_title;
+        let is_listed = item.is_some() || is_title;
         for tokens in split_at_stops(&tokens) {
             if self.mentions.len() >= MOST_VALUES {
                 break;
             }
-            let piece = Piece::new(tokens.to_vec());
+            let segment = Segment::new(tokens.to_vec());
             self.sentence += 1;
-            if piece.measures.is_empty() {
-                let subject =
-                    tokens.split(|token| token.is_one_of("is are has have includes")).next().unwrap_or_default();
+            if segment.measures.is_empty() {
+                let subject = tokens.split(|token| token.is(|l| &l.topics.after_subject)).next().unwrap_or_default();
                 self.subject = subject.iter().filter(|token| is_label(token)).cloned().collect();
                 if subject.len() > 3 || (subject.len() == tokens.len() && item.is_none()) {
                     self.subject.clear();
                 }
             } else if !is_echo(&Sentence::new(tokens, false), question) {
-                for mut mention in piece.mentions(self.sentence) {
+                for mut mention in segment.mentions(self.sentence) {
                     if mention.heading.is_empty() {
                         let is_bare = mention.head.is_empty() && !self.subject.is_empty();
                         mention.heading.clone_from(if is_bare { &self.subject } else { &self.heading });
                     }
-                    self.mentions.push(Mention { is_entry, ..mention });
+                    self.mentions.push(Mention { is_listed, ..mention });
                 }
             }
         }
     }
 
-    fn read_row(&mut self, cells: Vec<Piece>) {
+    fn read_row(&mut self, cells: Vec<Segment>) {
         self.sentence += 1;
         for (column, cell) in cells.iter().enumerate() {
             // Columns are counted from the right, since an empty corner may be lost.
             let above = (self.header.len() + column).checked_sub(cells.len()).and_then(|at| self.header.get(at));
             for mut mention in cell.mentions(self.sentence) {
                 let written = mention.measure.clone();
-                let is_other = |piece: &&Piece| !piece.measures.iter().any(|other| other.is_like(&written));
+                let is_other = |segment: &&Segment| !segment.measures.iter().any(|other| other.is_like(&written));
                 let mut titles: Vec<_> = cells[..column].iter().take_while(is_other).take(2).collect();
                 if column == 0 {
                     titles.extend(cells.get(1).filter(is_other));
@@ -165,7 +165,7 @@ impl Reader {
                     mention.measure.complete_from_heading(&title.tokens[shown.clone()]);
                     mention.head.extend(title.labels(shown));
                 }
-                self.mentions.push(Mention { is_entry: true, heading: self.heading.clone(), ..mention });
+                self.mentions.push(Mention { is_listed: true, heading: self.heading.clone(), ..mention });
             }
         }
         if self.header.is_empty() {
@@ -174,7 +174,7 @@ impl Reader {
     }
 }
 
-impl Piece {
+impl Segment {
     fn new(tokens: Vec<Token>) -> Self {
         Self { measures: measures(&tokens), tokens }
     }
@@ -208,7 +208,7 @@ impl Piece {
     }
 
     fn mentions(&self, sentence: usize) -> Vec<Mention> {
-        let is_paired_later = self.tokens.iter().any(|token| token.text() == "respectively");
+        let is_paired_later = self.tokens.iter().any(|token| token.is(|l| &l.topics.respectively));
         let mention = |(index, measure): (usize, &Measure)| {
             let (own, place) = self.whole(index);
             let is_like = |other: &&Measure| other.is_like(measure);
@@ -231,7 +231,7 @@ impl Piece {
             }
             let labels = |part| if is_paired_later { Vec::new() } else { self.labels(part) };
             let (head, tail) = (labels(start..place.start), labels(place.end..end));
-            Mention { measure, before, after, head, tail, heading, is_entry: false, sentence }
+            Mention { measure, before, after, head, tail, heading, is_listed: false, sentence }
         };
         self.measures.iter().enumerate().map(mention).collect()
     }
@@ -239,14 +239,10 @@ impl Piece {
     /// Parts the words between two values of a kind: from `start` they go with the second, and up to `end` with the first.
     fn border(&self, gap: Range<usize>, kind: &Measure) -> Range<usize> {
         let strength = |at: usize| match &self.tokens[at] {
-            word if word.is_one_of("but while whereas although though") => 4,
-            Token::Mark(',') if self.tokens.get(at + 1).is_some_and(|next| next.is_one_of("and or")) => 3,
+            word if word.is(|l| &l.topics.contrasts) => 4,
+            Token::Mark(',') if self.tokens.get(at + 1).is_some_and(Token::is_and_or) => 3,
             Token::Mark(',') => 2,
-            word if word.is_one_of("and or then plus versus vs")
-                || matches!(word, Token::Mark('(' | ')' | '/' | '·' | '•')) =>
-            {
-                1
-            }
+            word if word.is(|l| &l.topics.joints) || matches!(word, Token::Mark('(' | ')' | '/' | '·' | '•')) => 1,
             _ => 0,
         };
         let strongest = gap.clone().map(strength).max().unwrap_or_default();

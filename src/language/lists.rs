@@ -1,0 +1,87 @@
+//! The kinds of list that a language file holds.
+
+use regex::Regex;
+use serde::Deserialize;
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+/// Words or phrases, in the order of the file.
+#[derive(Deserialize)]
+pub struct Words(Vec<String>);
+
+impl Words {
+    pub fn contains(&self, word: &str) -> bool {
+        self.iter().any(|known| known == word)
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &str> {
+        self.0.iter().map(String::as_str)
+    }
+
+    /// The first one, which stands for them all.
+    pub fn usual(&self) -> &str {
+        self.iter().next().unwrap_or_default()
+    }
+
+    /// A piece of a regular expression that matches any word of these lists.
+    pub fn regex_of(lists: &[&Self]) -> String {
+        either_of(lists.iter().flat_map(|list| list.iter()).map(regex::escape))
+    }
+}
+
+/// Lists of words, each under the name of what its words mean.
+#[derive(Deserialize)]
+#[serde(from = "BTreeMap<String, Words>")]
+pub struct Groups {
+    words_by_name: BTreeMap<String, Words>,
+    name_by_word: BTreeMap<String, String>,
+}
+
+impl From<BTreeMap<String, Words>> for Groups {
+    fn from(words_by_name: BTreeMap<String, Words>) -> Self {
+        let pairs = words_by_name.iter().flat_map(|(name, words)| words.iter().map(|word| (word.into(), name.clone())));
+        Self { name_by_word: pairs.collect(), words_by_name }
+    }
+}
+
+impl Groups {
+    pub fn name_of(&self, word: &str) -> Option<&str> {
+        self.name_by_word.get(word).map(String::as_str)
+    }
+
+    pub fn usual_word(&self, name: &str) -> Option<&str> {
+        self.words_by_name.get(name).map(Words::usual)
+    }
+}
+
+/// Regular expressions of which any may match. They are compiled on first use, since a command needs few of them.
+#[derive(Deserialize)]
+#[serde(from = "Vec<String>")]
+pub struct Pattern {
+    source: String,
+    compiled: OnceLock<Regex>,
+}
+
+impl From<Vec<String>> for Pattern {
+    fn from(alternatives: Vec<String>) -> Self {
+        // A Unicode word boundary would rule out the fast matcher for any text that is not ASCII.
+        let source = either_of(alternatives).replace(r"\b", r"(?-u:\b)");
+        #[cfg(test)]
+        super::tests::LOADED_PATTERNS.with_borrow_mut(|loaded| loaded.push(source.clone()));
+        Self { source, compiled: OnceLock::new() }
+    }
+}
+
+impl std::ops::Deref for Pattern {
+    type Target = Regex;
+
+    fn deref(&self) -> &Regex {
+        self.compiled.get_or_init(|| Regex::new(&self.source).expect("a test compiles every pattern"))
+    }
+}
+
+/// One group that matches any of the alternatives, and nothing if there are none. Each keeps its flags to itself.
+pub fn either_of(alternatives: impl IntoIterator<Item = String>) -> String {
+    let groups: Vec<_> = alternatives.into_iter().map(|alternative| format!("(?:{alternative})")).collect();
+    if groups.is_empty() { r"[^\s\S]".into() } else { format!("(?:{})", groups.join("|")) }
+}
