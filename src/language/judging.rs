@@ -53,6 +53,12 @@ pub struct Grammar {
     pub step: Words,
 }
 
+impl Grammar {
+    pub fn is_stop_word(&self, word: &str) -> bool {
+        [&self.function_words, &self.subjects, &self.verbs].iter().any(|list| list.contains(word))
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Denials {

@@ -58,7 +58,6 @@ pub struct Probes {
     pub out_of_scope: String,
 }
 
-#[cfg_attr(not(test), expect(dead_code))]
 pub fn english() -> &'static Language {
     static ENGLISH: LazyLock<Language> = LazyLock::new(|| load::merged(&FILES[..1]).expect("the file is valid"));
     &ENGLISH

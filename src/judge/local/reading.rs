@@ -9,19 +9,23 @@ use crate::language;
 /// The model was trained on premises of a sentence or a few.
 const WINDOW_WORDS: usize = 70;
 const MOST_WINDOWS: usize = 32;
+/// The least odds at which the model is believed.
 const ENTAILED: f32 = 0.5;
 const CONTRADICTED: f32 = 0.9;
 
+/// Whether a reply needs the model.
 pub enum Inquiry {
+    /// Words have decided every claim.
     Settled,
+    /// Some claims are in doubt, but the model cannot read the reply's language.
     Foreign,
-    Open(Readings),
+    Open(ClaimsInDoubt),
 }
 
-pub struct Readings(Vec<Reading>);
+pub struct ClaimsInDoubt(Vec<ClaimInDoubt>);
 
 /// One claim in doubt, as a hypothesis, with the parts of the reply as premises.
-struct Reading {
+struct ClaimInDoubt {
     alternative: usize,
     claim: usize,
     hypothesis: String,
@@ -38,11 +42,12 @@ impl Inquiry {
             return Self::Foreign;
         }
         let windows = windows(&rules::without_markdown(&matter.reply.text));
-        let reading = |(alternative, claim, text): (usize, usize, &str)| {
+        let doubt = |(alternative, claim, text): (usize, usize, &str)| {
             let is_fragment = !rules::is_statement(text);
             let question = format!("{}?", matter.message.trim().trim_end_matches('?'));
-            let asks_who = question.to_lowercase().starts_with("who");
-            let framed = |text: &str| match (is_fragment, asks_who) {
+            // With no content word beyond the question's, only its pronouns tell the claim from another answer.
+            let rests_on_pronouns = rules::shared_words(text, &question) == rules::shared_words(text, text);
+            let framed = |text: &str| match (is_fragment, rests_on_pronouns) {
                 (true, _) => format!("{question} {text}"),
                 (_, true) => in_third_person(text),
                 _ => text.to_owned(),
@@ -52,29 +57,30 @@ impl Inquiry {
             // A reply that opens with a yes makes the question's words its own.
             let opening = windows.first().filter(|opening| !is_fragment && rules::opens_with_yes(opening));
             premises.extend(opening.map(|opening| format!("{question} {opening}")));
-            Reading { alternative, claim, hypothesis: framed(text), premises }
+            ClaimInDoubt { alternative, claim, hypothesis: framed(text), premises }
         };
-        Self::Open(Readings(doubts.into_iter().map(reading).collect()))
+        Self::Open(ClaimsInDoubt(doubts.into_iter().map(doubt).collect()))
     }
 
+    /// Each premise with its hypothesis, in the order in which `decide` takes their odds.
     pub fn pairs(&self) -> Vec<(String, String)> {
-        let Self::Open(Readings(readings)) = self else { return Vec::new() };
-        readings
+        let Self::Open(ClaimsInDoubt(claims)) = self else { return Vec::new() };
+        claims
             .iter()
-            .flat_map(|reading| reading.premises.iter().map(|premise| (premise.clone(), reading.hypothesis.clone())))
+            .flat_map(|doubt| doubt.premises.iter().map(|premise| (premise.clone(), doubt.hypothesis.clone())))
             .collect()
     }
 }
 
-impl Readings {
+impl ClaimsInDoubt {
     /// Takes the odds of its own pairs from `odds`.
     pub fn decide(self, mut finding: Finding, odds: &mut impl Iterator<Item = Odds>) -> Judgement {
-        for reading in self.0 {
-            let odds: Vec<_> = odds.take(reading.premises.len()).collect();
+        for doubt in self.0 {
+            let odds: Vec<_> = odds.take(doubt.premises.len()).collect();
             if odds.iter().any(|odds| odds.entailment >= ENTAILED) {
-                finding.settle(reading.alternative, reading.claim, Support::Entailed);
+                finding.settle(doubt.alternative, doubt.claim, Support::Entailed);
             } else if odds.first().is_some_and(|closest| closest.contradiction >= CONTRADICTED) {
-                finding.settle(reading.alternative, reading.claim, Support::Refuted);
+                finding.settle(doubt.alternative, doubt.claim, Support::Refuted);
             }
         }
         finding.reconsidered()

@@ -7,12 +7,8 @@ use super::terms::{find, has_other_value, is_echo, spellings};
 use super::token::Token;
 use super::{Exchange, Judgement, sequence};
 use crate::result::ItemVerdict;
-use std::sync::LazyLock;
 
-/// Words that instructions and shop talk use for one another.
-const SYNONYMS: [&str; 5] =
-    ["click press choose select tap", "page screen", "ship deliver", "buy purchase", "cost price"];
-
+/// How a reply compares with one expected answer.
 pub struct Comparison {
     /// Each claim's text, and how the reply bears on it.
     claims: Vec<(String, Support)>,
@@ -21,6 +17,7 @@ pub struct Comparison {
     conflict: Option<Conflict>,
 }
 
+/// How a reply bears on one claim of the expected answer.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Support {
     Stated,
@@ -82,7 +79,7 @@ impl Comparison {
 
 #[cfg(feature = "local-judge")]
 impl Comparison {
-    /// The claims that words leave open, with their places.
+    /// The claims that words leave open, each with its index.
     pub fn doubts(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_open = |(_, (_, support)): &(usize, &(String, Support))| {
             matches!(support, Support::Likely | Support::Missing | Support::Denied)
@@ -92,6 +89,7 @@ impl Comparison {
         self.claims.iter().enumerate().filter(is_open).map(|(place, (text, _))| (place, text.as_str()))
     }
 
+    /// Records what a model found for the claim with this index.
     pub fn settle(&mut self, claim: usize, support: Support) {
         // The model calls any two unrelated statements a contradiction, so it may only take back what words had granted.
         let (_, known) = &mut self.claims[claim];
@@ -101,7 +99,7 @@ impl Comparison {
     }
 }
 
-/// One for each alternative, up to the first that the reply plainly states.
+/// One comparison for each alternative, up to the first that the reply plainly states.
 pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Exchange) -> Vec<Comparison> {
     let (mut statements, mut comparisons) = (None, Vec::<Comparison>::new());
     let not_echoes = || {
@@ -123,13 +121,13 @@ fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> 
     // The numbers of a list's items are no values.
     let text = &sequence::items(written).map_or_else(|| written.to_owned(), |items| items.join("\n"));
     let expected = &Passage::new(text);
-    let (wanted_side, given_side) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
-    let agrees = wanted_side.is_some() && wanted_side == given_side;
+    let (wanted_answer, given_answer) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
+    let agrees = wanted_answer.is_some() && wanted_answer == given_answer;
     let whole = |support| Comparison { claims: vec![(text.into(), support)], agrees, conflict: None };
     if expected.tokens().next().is_some() && written.trim() == exchange.reply.text.trim() {
         return whole(Support::Stated);
     }
-    if wanted_side.zip(given_side).is_some_and(|(wanted, given)| wanted != given) {
+    if wanted_answer.zip(given_answer).is_some_and(|(wanted, given)| wanted != given) {
         return whole(Support::Opposed);
     }
     let measures = Measures::new(text, expected, exchange);
@@ -152,8 +150,8 @@ fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> 
     let restates = statements
         .iter()
         .any(|sentence| sentence.tokens.iter().any(|token| is_content(token) && exchange.question.mentions(token)));
-    let is_quoted = expected.tokens().all(|token| exchange.answer.mentions(token)) && wanted_side.is_none();
-    whole(if agrees || is_quoted || (restates && wanted_side == Some(!is_denial)) {
+    let is_quoted = expected.tokens().all(|token| exchange.answer.mentions(token)) && wanted_answer.is_none();
+    whole(if agrees || is_quoted || (restates && wanted_answer == Some(!is_denial)) {
         Support::Stated
     } else {
         Support::Missing
@@ -180,8 +178,7 @@ fn support(
     };
     let is_sentence = is_statement(&claim.text);
     let words: Vec<_> = claim.tokens.iter().filter(|token| is_content(token)).collect();
-    // A reply to "Which song says 'never'?" repeats a denial that is not its own.
-    if (is_sentence || !exchange.question.denies_anything()) && is_denied(claim, &words, statements) {
+    if is_denied(claim, &words, statements) && (is_sentence || !repeats_denial(&exchange.question, statements)) {
         return Support::Denied;
     }
     let said = || statements.iter().flat_map(|sentence| &sentence.tokens);
@@ -189,23 +186,23 @@ fn support(
         word.is_value()
             || values.units.contains(word)
             || is_said(std::slice::from_ref(word), statements)
-            || has_synonym(word, statements)
             || (!is_sentence && said().any(|found| is_misspelling(word.text(), found.text())))
     };
-    let telling = telling_words(claim, &words, exchange);
-    let found = telling.iter().filter(is_found).count();
+    let evidence = words_that_prove(&words, &exchange.question, is_sentence);
+    let found = evidence.iter().filter(is_found).count();
+    let has_one_in = |count: usize| found > 0 && found * count >= evidence.len();
     let is_bare_value = || said().filter(|token| is_content(token)).all(|token| expected.mentions(token));
     let is_plain = if is_sentence {
         is_said_in_order(claim, statements)
     } else {
-        found == telling.len() || is_said(&claim.tokens, statements)
+        found == evidence.len() || is_said(&claim.tokens, statements)
     };
     if is_plain
         || measures.are_listed(&claim.tokens)
         || (values.are_stated && statements.len() == 1 && said().count() <= 2 && is_bare_value())
     {
         Support::Stated
-    } else if found * 2 >= telling.len() || (values.are_stated && found * 3 >= telling.len()) {
+    } else if has_one_in(2) || (values.are_stated && has_one_in(3)) {
         // A model does not know that 12 months are a year.
         if is_sentence && !values.are_converted { Support::Likely } else { Support::Stated }
     } else if !is_sentence && is_name(&claim.text) {
@@ -234,7 +231,7 @@ fn is_said_in_order(claim: &Claim, statements: &[&Sentence]) -> bool {
 }
 
 #[derive(Default)]
-struct Values<'a> {
+struct FoundValues<'a> {
     /// The claim has some that the question has not, and the reply has them all.
     are_stated: bool,
     are_converted: bool,
@@ -248,8 +245,8 @@ fn find_values<'a>(
     measures: &Measures,
     statements: &[&Sentence],
     exchange: &Exchange,
-) -> Result<Values<'a>, Support> {
-    let mut values = Values::default();
+) -> Result<FoundValues<'a>, Support> {
+    let mut values = FoundValues::default();
     for (at, value) in
         claim.tokens.iter().enumerate().filter(|(_, token)| token.is_value() && !exchange.question.mentions(token))
     {
@@ -276,27 +273,24 @@ fn find_values<'a>(
     Ok(values)
 }
 
-/// The question's own words prove little, since a wrong answer repeats them too.
-fn telling_words<'a>(claim: &'a Claim, words: &[&'a Token], exchange: &Exchange) -> Vec<&'a Token> {
-    let is_new = |word: &&Token| !exchange.question.mentions(word);
-    let new: Vec<_> = words.iter().copied().filter(is_new).collect();
-    match new[..] {
-        // In "We pay" to "Who pays?", the small word is the whole answer.
-        [] if exchange.question.has(|l| &l.questions.open) => claim.tokens.iter().filter(is_new).collect(),
-        [] => words.to_vec(),
-        _ => new,
-    }
+/// The question's own words prove little, since a wrong answer repeats them too. A claim that has no others keeps
+/// them if it picks one of the question's choices or says yes to it. A sentence that answers an open question does
+/// neither, so no word proves it.
+fn words_that_prove<'a>(words: &[&'a Token], question: &Passage, is_sentence: bool) -> Vec<&'a Token> {
+    let new: Vec<_> = words.iter().copied().filter(|word| !question.mentions(word)).collect();
+    if new.is_empty() && !(is_sentence && question.has(|l| &l.questions.open)) { words.to_vec() } else { new }
 }
 
-fn has_synonym(word: &Token, statements: &[&Sentence]) -> bool {
-    static GROUPS: LazyLock<[Vec<Token>; SYNONYMS.len()]> = LazyLock::new(|| {
-        SYNONYMS.map(|group| group.split(' ').map(|word| Token::word(word, crate::language::any())).collect())
-    });
-    let own = GROUPS.iter().filter(|group| group.iter().any(|known| known.is_met_by(word)));
-    own.flatten().any(|other| is_said(std::slice::from_ref(other), statements))
+/// Whether the reply denies what the question does. A phrase answers beside its question, so that denial is not
+/// against it: "Gift cards" is the answer to "What can't I return?" in "You can't return gift cards".
+fn repeats_denial(question: &Passage, statements: &[&Sentence]) -> bool {
+    let is_asked =
+        |word: &Token| question.sentences.iter().flat_map(Sentence::denied_tokens).any(|asked| asked.is_met_by(word));
+    statements.iter().flat_map(|sentence| sentence.denied_tokens()).any(|word| is_content(word) && is_asked(word))
 }
 
-/// A long word with a letter changed, which Iceland and Ireland are too short for, or a word with the number of a footnote behind it.
+/// A word with the number of a footnote behind it, or a long word with one letter changed. Short words that differ by
+/// a letter, such as Iceland and Ireland, are different words.
 fn is_misspelling(wanted: &str, found: &str) -> bool {
     let has_footnote = found.strip_prefix(wanted).is_some_and(|rest| rest.len() <= 2 && rest.parse::<u8>().is_ok());
     let is_close = || {
@@ -315,11 +309,11 @@ fn is_denied(claim: &Claim, words: &[&Token], statements: &[&Sentence]) -> bool 
         words.iter().filter(|word| sentence.tokens.iter().any(|token| word.is_met_by(token))).count()
     };
     let is_opposite = |sentence: &&Sentence| {
-        let mut denied = sentence.tokens.iter().zip(&sentence.denied).filter(|(_, denied)| **denied);
+        let mut denied = sentence.denied_tokens();
         if claim.is_denial {
             denied.next().is_none()
         } else {
-            denied.any(|(token, _)| words.iter().any(|word| word.is_met_by(token)))
+            denied.any(|token| words.iter().any(|word| word.is_met_by(token)))
         }
     };
     if !statements.iter().any(is_opposite) {
@@ -330,4 +324,31 @@ fn is_denied(claim: &Claim, words: &[&Token], statements: &[&Sentence]) -> bool 
     // One sentence that holds the whole claim settles it. Otherwise a denial of one half is not made good by the other.
     let is_settled = claim.is_denial || most == words.len();
     most * 2 >= words.len() && if is_settled { closest.all(is_opposite) } else { closest.any(is_opposite) }
+}
+
+#[cfg(test)]
+mod tests {
+    use crate::case::{Expectation, Term};
+    use crate::result::ItemVerdict::{self, Fail, Pass};
+    use crate::result::Reply;
+
+    fn verdict(question: &str, expected: &str, reply: &str) -> ItemVerdict {
+        let expect = Expectation { expected_answer: Some(Term::One(expected.into())), ..Expectation::default() };
+        crate::judge::rules::answer(question, &expect, &Reply { text: reply.into(), ..Reply::default() }).verdict
+    }
+
+    #[test]
+    fn the_words_of_a_question_answer_it_only_if_it_offers_a_choice_or_asks_for_a_yes() {
+        let open = |reply| verdict("Which of us books the taxi?", "We book the taxi.", reply);
+        assert_eq!([open("We book the taxi for you."), open("The taxi is booked by the guest.")], [Pass, Fail]);
+        let choice = |reply| verdict("Who signs, the landlord or the tenant?", "the tenant", reply);
+        assert_eq!([choice("The tenant signs."), choice("The landlord signs.")], [Pass, Fail]);
+        assert_eq!(verdict("Do you book taxis?", "We book taxis.", "Taxis are booked at the desk."), Pass);
+    }
+
+    #[test]
+    fn a_denial_is_harmless_only_if_it_repeats_that_of_the_question() {
+        let given = |reply| verdict("What can't I return?", "gift cards", reply);
+        assert_eq!([given("You can't return gift cards."), given("It isn't gift cards.")], [Pass, Fail]);
+    }
 }

@@ -3,15 +3,14 @@
 use super::token::{List, Token, fold, leading_phrase, tokenize, trailing_phrase};
 use crate::language::{self, Language};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
-use regex::Regex;
-use std::borrow::Cow;
-use std::sync::LazyLock;
 
 pub struct Sentence {
     /// Words and values, without punctuation and articles.
     pub tokens: Vec<Token>,
+    /// For each token, whether a denial covers it.
     pub denied: Vec<bool>,
     pub is_question: bool,
+    pub is_list_item: bool,
 }
 
 pub struct Passage {
@@ -28,14 +27,15 @@ impl Passage {
     }
 
     pub fn in_language(text: &str, language: &'static Language) -> Self {
-        let folded = fold(&unglued(&without_markdown(text)), language);
+        let folded = fold(&without_markdown(text), language);
         let mut sentences = Vec::new();
         let mut list_is_denied = false;
         for line in folded.lines().filter(|line| !line.trim().is_empty()) {
             let item = line.strip_prefix("- ");
             let tokens = tokenize(item.unwrap_or(line), language);
             for tokens in split_at_stops(&tokens) {
-                sentences.push(Sentence::new(tokens, item.is_some() && list_is_denied));
+                let sentence = Sentence::new(tokens, item.is_some() && list_is_denied);
+                sentences.push(Sentence { is_list_item: item.is_some(), ..sentence });
             }
             if item.is_none() {
                 let ends_denied = sentences.last().is_some_and(|last| last.denied.last() == Some(&true));
@@ -62,10 +62,6 @@ impl Passage {
         self.tokens().any(|token| token.is(list))
     }
 
-    pub fn denies_anything(&self) -> bool {
-        self.sentences.iter().any(|sentence| sentence.denied.contains(&true))
-    }
-
     pub fn has_subject_or_verb(&self) -> bool {
         self.tokens().any(is_subject_or_verb)
     }
@@ -80,6 +76,7 @@ impl Passage {
     }
 }
 
+/// How many of the content words of `text` the other text has.
 #[cfg(feature = "local-judge")]
 pub fn shared_words(text: &str, other: &str) -> usize {
     let other = Passage::new(other);
@@ -102,8 +99,7 @@ fn is_subject_or_verb(token: &Token) -> bool {
     token.is(|l| &l.grammar.subjects) || token.is(|l| &l.grammar.verbs)
 }
 
-/// For each token, whether a denial covers it.
-fn denied_tokens(tokens: &[Token], starts_denied: bool) -> Vec<bool> {
+fn mark_denied(tokens: &[Token], starts_denied: bool) -> Vec<bool> {
     let mut denied = vec![false; tokens.len()];
     // How many more tokens the last denial covers.
     let (mut reach, mut clause_start) = (if starts_denied { usize::MAX } else { 0 }, 0);
@@ -150,13 +146,17 @@ fn denies_subject(tokens: &[Token], at: usize) -> bool {
 
 impl Sentence {
     pub fn new(tokens: &[Token], starts_denied: bool) -> Self {
-        let denied = denied_tokens(tokens, starts_denied);
+        let denied = mark_denied(tokens, starts_denied);
         let is_kept = |token: &Token| {
             !token.is(|l| &l.grammar.articles) && !matches!(token, Token::Mark(mark) if !is_symbol(*mark))
         };
         let is_question = tokens.last() == Some(&Token::Mark('?'));
         let (tokens, denied) = tokens.iter().cloned().zip(denied).filter(|(token, _)| is_kept(token)).unzip();
-        Self { tokens, denied, is_question }
+        Self { tokens, denied, is_question, is_list_item: false }
+    }
+
+    pub fn denied_tokens(&self) -> impl Iterator<Item = &Token> {
+        self.tokens.iter().zip(&self.denied).filter_map(|(token, is_denied)| is_denied.then_some(token))
     }
 }
 
@@ -189,14 +189,7 @@ fn ends_clause(tokens: &[Token], clause_start: usize, at: usize) -> bool {
         || tokens[clause_start].is(|l| &l.grammar.conditions)
 }
 
-/// Text that was put together from pieces may have lost the space before a name, as in "inOctober".
-fn unglued(text: &str) -> Cow<'_, str> {
-    static GLUED: LazyLock<Regex> =
-        crate::pattern!(r"(?-u)( (?:in|on|is|was|are|were|the|of|by|at|to|and|from))([A-Z][a-z]{2})");
-    GLUED.replace_all(text, "$1 $2")
-}
-
-/// What is left for a reader once Markdown is drawn. Struck-out text is withdrawn, so it goes.
+/// The text as a reader sees it once Markdown is drawn, without what is struck out, and then the links' targets.
 pub fn without_markdown(text: &str) -> String {
     if text.starts_with(char::is_alphabetic) && !text.contains(['*', '_', '`', '~', '[', '<', '&', '\\', '\n']) {
         return text.to_owned();
@@ -225,4 +218,10 @@ pub fn without_markdown(text: &str) -> String {
         return text.to_owned();
     }
     targets.iter().fold(plain, |plain, target| plain + "\n" + target)
+}
+
+#[test]
+fn a_passage_is_read_with_the_words_of_its_own_language() {
+    let has_denial = |language| Passage::in_language("Leider nicht.", language).has_denial();
+    assert_eq!([language::any(), language::english(), language::any()].map(has_denial), [true, false, true]);
 }

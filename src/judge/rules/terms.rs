@@ -7,10 +7,11 @@ use super::values::same_spans;
 use crate::case::Term;
 use std::mem::discriminant;
 
-/// Ordered from the weakest evidence.
+/// How a reply has a term, from the weakest evidence to the strongest.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Presence {
     Absent,
+    /// Only where the reply repeats the question.
     Echoed,
     Denied,
     Stated,

@@ -60,8 +60,8 @@ pub type List = fn(&'static Language) -> &'static Words;
 
 const MOST_KNOWN_WORDS: usize = 50_000;
 
-static LEXEME: LazyLock<Regex> = crate::pattern!(&
-    r"(?x)
+static LEXEME: LazyLock<Regex> = crate::pattern!(&LEXEME_SOURCE.replace("AFTER_HOUR", &words_after_an_hour()));
+const LEXEME_SOURCE: &str = r"(?x)
     (?<address> [a-z0-9._%+-]+@[a-z0-9-]+(?:\.[a-z0-9-]+)+
       | (?:https?://[a-z0-9.:-]+ | (?:[a-z0-9-]+\.)+(?:com|org|net|edu|gov|io|co|ai|app|dev|uk|de|fr|nl|eu|info|example|test)(?-u:\b))(?:/[^\s<>()\[\]]*)? )
     | (?<date> [0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2} | [0-9]{1,2}[-/.][0-9]{1,2}[-/.](?:19|20)[0-9]{2}(?-u:\b) )
@@ -70,8 +70,7 @@ static LEXEME: LazyLock<Regex> = crate::pattern!(&
     | (?<number> [0-9]{1,3}(?:[\x20'][0-9]{3})+(?-u:\b) | [0-9]+(?:[.,][0-9]+)* )
     | (?<unspaced> [\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}ー] )
     | (?<word> [\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]] [[\p{L}\p{M}0-9]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]]* (?:\+\+|\#)? )
-    | (?<mark> \S )".replace("AFTER_HOUR", &words_after_an_hour())
-);
+    | (?<mark> \S )";
 
 /// With one of these behind it, `9.30` is a time and not a number.
 fn words_after_an_hour() -> String {
@@ -177,13 +176,10 @@ pub fn trailing_phrase(tokens: &[Token], list: List) -> Option<&'static str> {
 impl Word {
     fn new(written: &str, language: &'static Language) -> Self {
         let text = language.spelling.variants.name_of(written).unwrap_or(written);
-        let grammar = &language.grammar;
         Self {
             text: text.into(),
             stem: language.spelling.stemmer.map_or(text.into(), |stemmer| Stemmer::create(stemmer).stem(text).into()),
-            is_function: [&grammar.function_words, &grammar.subjects, &grammar.verbs]
-                .iter()
-                .any(|list| list.contains(text)),
+            is_function: language.grammar.is_stop_word(text),
             is_numeral: values::is_numeral(text, language),
             language,
         }

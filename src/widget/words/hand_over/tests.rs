@@ -12,6 +12,7 @@ fn a_hand_over_is_told_from_the_offer_of_one() {
         "Transferring you now…",
         "I'm handing you over to Priya, okay?",
         "Handing over to a human.",
+        "I'm transferring you to our digital sales team.",
         "I've escalated this to our billing team.",
         "I have asked a teammate to join this chat.",
         "Your chat has been assigned to an operator.",
