@@ -77,7 +77,7 @@ impl Activity {
         if number.is_multiple_of(LINES_BETWEEN_RELEASES) {
             connection.post(event.session, "Runtime.discardConsoleEntries", json!({}));
         }
-        if let Some(question) = console::question_about(event) {
+        if let Some(question) = console::request_for_objects(event) {
             self.ask(connection, event.session, "Runtime.callFunctionOn", question, move |activity, reply| {
                 let Some(whole) = reply["result"]["value"].as_str() else { return };
                 let add = |line: &mut Line| line.text = bounded(&format!("{}\n  a moment later: {whole}", line.text));

@@ -80,7 +80,7 @@ impl Connection {
     }
 
     /// Runs a half of the transport until the connection is closed.
-    pub fn carry(&self, half: impl Future<Output = ()> + Send + 'static) {
+    pub fn spawn_transport(&self, half: impl Future<Output = ()> + Send + 'static) {
         tokio::spawn(self.closed.clone().run_until_cancelled_owned(half));
     }
 

@@ -15,8 +15,8 @@ pub fn line_of(event: &Event) -> Option<Line> {
     let level = |pointer| Level::named(text(params, pointer)).unwrap_or(Level::Log);
     Some(match event.method {
         "Runtime.consoleAPICalled" if !matches!(text(params, "/type"), "endGroup" | "clear") => {
-            let said = formatted(params["args"].as_array()?);
-            Line::now(level("/type"), &place(&params["stackTrace"]["callFrames"][0]), &said)
+            let message = formatted(params["args"].as_array()?);
+            Line::now(level("/type"), &place(&params["stackTrace"]["callFrames"][0]), &message)
         }
         "Runtime.exceptionThrown" => {
             let details = &params["exceptionDetails"];
@@ -28,12 +28,12 @@ pub fn line_of(event: &Event) -> Option<Line> {
         }
         // A worker's lines also come on its own session.
         "Log.entryAdded" if text(params, "/entry/source") != "worker" => {
-            let said = format!("{} {}", text(params, "/entry/text"), text(params, "/entry/url"));
-            Line::now(level("/entry/level"), text(params, "/entry/source"), said.trim())
+            let message = format!("{} {}", text(params, "/entry/text"), text(params, "/entry/url"));
+            Line::now(level("/entry/level"), text(params, "/entry/source"), message.trim())
         }
         "Page.javascriptDialogOpening" => {
-            let said = format!("{}(): {}", text(params, "/type"), text(params, "/message"));
-            Line::now(Level::Info, "dialog", &said)
+            let message = format!("{}(): {}", text(params, "/type"), text(params, "/message"));
+            Line::now(Level::Info, "dialog", &message)
         }
         "Inspector.targetCrashed" => Line::now(Level::Error, "browser", "The page crashed."),
         _ => return None,
@@ -41,7 +41,7 @@ pub fn line_of(event: &Event) -> Option<Line> {
 }
 
 /// The call that reads in full the plain objects of which the event shows only the top.
-pub fn question_about(event: &Event) -> Option<Value> {
+pub fn request_for_objects(event: &Event) -> Option<Value> {
     let is_abridged = |object: &&Value| {
         let mut properties = object["preview"]["properties"].as_array().into_iter().flatten();
         matches!(text(object, "/className"), "Object" | "Array")
@@ -74,21 +74,22 @@ fn place(frame: &Value) -> String {
 /// Fills in `%s` and its kin, and drops the styles of `%c`.
 fn formatted(arguments: &[Value]) -> String {
     let mut rest = arguments.iter();
-    let mut said = String::new();
+    let mut message = String::new();
     if let Some(mut pattern) = arguments.first().and_then(|first| first["value"].as_str()) {
         rest.next();
         while let Some((before, after)) = pattern.split_once('%').filter(|_| rest.len() > 0) {
-            said.push_str(before);
+            message.push_str(before);
             pattern = after.strip_prefix(['s', 'd', 'i', 'f', 'o', 'O', 'c']).unwrap_or(after);
             if pattern.len() == after.len() {
-                said.push('%');
+                message.push('%');
             } else {
-                said.extend(rest.next().filter(|_| !after.starts_with('c')).map(shown));
+                message.extend(rest.next().filter(|_| !after.starts_with('c')).map(shown));
             }
         }
-        said.push_str(pattern);
+        message.push_str(pattern);
     }
-    let parts: Vec<_> = Some(said).filter(|said| !said.is_empty()).into_iter().chain(rest.map(shown)).collect();
+    let parts: Vec<_> =
+        Some(message).filter(|message| !message.is_empty()).into_iter().chain(rest.map(shown)).collect();
     parts.join(" ")
 }
 
@@ -96,7 +97,7 @@ fn formatted(arguments: &[Value]) -> String {
 fn shown(object: &Value) -> String {
     let description = text(object, "/description");
     match (object.get("value"), object.get("preview")) {
-        (Some(Value::String(said)), _) => said.clone(),
+        (Some(Value::String(message)), _) => message.clone(),
         _ if object["subtype"] == "error" => description.lines().take(STACK_FRAMES + 1).collect::<Vec<_>>().join("\n"),
         (_, Some(preview)) if !matches!(text(object, "/subtype"), "node" | "date" | "regexp") => previewed(preview),
         _ if !description.is_empty() => description.to_owned(),

@@ -1,8 +1,8 @@
 //! Follows a page's targets, frames, dialogs and requests, and answers the events that would block it.
 
+use super::access_failure::AccessFailures;
 use super::connection::{Connection, Event, Listener};
-use super::denial::Denials;
-use super::links::Links;
+use super::connections::OpenConnections;
 use super::page::PageOptions;
 use super::traffic::{Traffic, TrafficLog, retry_after};
 use super::user_agent::user_agent_override;
@@ -43,8 +43,8 @@ pub struct PageState {
     pub parents: HashMap<String, String>,
     pub loading: HashSet<String>,
     pub traffic: TrafficLog,
-    pub links: Links,
-    pub denials: Denials,
+    pub connections: OpenConnections,
+    pub access_failures: AccessFailures,
     pub dialogs: Vec<String>,
     pub accepts_dialogs: bool,
     pub console_errors: Vec<String>,
@@ -62,14 +62,14 @@ pub struct PageState {
     pub challenged_by_proxy: Option<String>,
 }
 
-pub struct Watcher {
+pub struct EventHandler {
     pub connection: Connection,
     pub context: String,
     pub options: PageOptions,
     pub state: Mutex<PageState>,
 }
 
-impl Listener for Watcher {
+impl Listener for EventHandler {
     fn context(&self) -> &str {
         &self.context
     }
@@ -85,7 +85,7 @@ impl Listener for Watcher {
         if let Some(activity) = &self.options.activity {
             activity.record(event, &self.connection);
         }
-        lock(&self.state).links.record(event);
+        lock(&self.state).connections.record(event);
         match event.method {
             "Target.attachedToTarget" => self.prepare(params),
             "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
@@ -100,7 +100,7 @@ impl Listener for Watcher {
     }
 }
 
-impl Watcher {
+impl EventHandler {
     fn on_browser_event(&self, event: &Event) {
         let params = &event.params;
         match event.method {
@@ -185,7 +185,7 @@ impl Watcher {
                 (state.status, state.retry_after) = (status, retry_after(&response["headers"]));
             }
         }
-        state.denials.record(event, !self.options.access.headers.is_empty());
+        state.access_failures.record(event, !self.options.access.headers.is_empty());
         let Some(id) = state.traffic.record(event).map(str::to_owned) else { return };
         drop(state);
         let session = event.session.to_owned();

@@ -1,6 +1,6 @@
 //! Calls our script inside one frame, whichever process the frame lives in.
 
-use super::events::{Watcher, World};
+use super::events::{EventHandler, World};
 use super::{Error, Result, lock, text};
 use crate::net::mend_surrogates;
 use serde::de::DeserializeOwned;
@@ -14,7 +14,7 @@ const CALL: &str = "async function (name, ...values) { \
 /// A frame by its id, so the handle stays good when the frame loads a new document.
 #[derive(Clone)]
 pub struct Frame {
-    watcher: Arc<Watcher>,
+    handler: Arc<EventHandler>,
     id: String,
 }
 
@@ -25,13 +25,13 @@ impl PartialEq for Frame {
 }
 
 impl Frame {
-    pub(super) fn new(watcher: &Arc<Watcher>, id: String) -> Self {
-        Self { watcher: watcher.clone(), id }
+    pub(super) fn new(handler: &Arc<EventHandler>, id: String) -> Self {
+        Self { handler: handler.clone(), id }
     }
 
     pub fn parent(&self) -> Option<Self> {
-        let id = lock(&self.watcher.state).parents.get(&self.id).cloned();
-        id.map(|id| Self::new(&self.watcher, id))
+        let id = lock(&self.handler.state).parents.get(&self.id).cloned();
+        id.map(|id| Self::new(&self.handler, id))
     }
 
     /// Calls `agent[name](argument)`.
@@ -48,12 +48,12 @@ impl Frame {
     }
 
     /// Calls `agent[name](root)` with each closed shadow root in this frame's process, which no script can find.
-    pub async fn hand_over_closed_roots(&self, name: &str) -> Result<()> {
+    pub async fn expose_closed_roots(&self, name: &str) -> Result<()> {
         let world = self.world().await?;
         self.command(&world, "DOM.enable", json!({})).await?;
         // The nested form of this call overflows on deep pages.
         let listed = self.command(&world, "DOM.getFlattenedDocument", json!({ "depth": -1, "pierce": true })).await;
-        self.watcher.connection.post(&world.session, "DOM.disable", json!({}));
+        self.handler.connection.post(&world.session, "DOM.disable", json!({}));
         let listed = listed.map_err(as_gone)?;
         let nodes = listed["nodes"].as_array().into_iter().flatten();
         let roots = nodes.filter_map(|node| node["shadowRoots"].as_array()).flatten();
@@ -77,7 +77,7 @@ impl Frame {
         let resolved = self.command(world, "DOM.resolveNode", wanted).await.map_err(as_gone)?;
         let object = json!({ "objectId": resolved["object"]["objectId"].as_str().ok_or(Error::Gone)? });
         let result = self.invoke(world, name, vec![object.clone(), json!({ "value": argument })]).await;
-        self.watcher.connection.post(&world.session, "Runtime.releaseObject", object);
+        self.handler.connection.post(&world.session, "Runtime.releaseObject", object);
         result
     }
 
@@ -100,12 +100,12 @@ impl Frame {
     }
 
     async fn command(&self, world: &World, method: &str, params: Value) -> Result<Value> {
-        self.watcher.connection.call(&world.session, method, params).await
+        self.handler.connection.call(&world.session, method, params).await
     }
 
     async fn world(&self) -> Result<World> {
         let (world, window) = {
-            let state = lock(&self.watcher.state);
+            let state = lock(&self.handler.state);
             (state.worlds.get(&self.id).cloned(), state.windows.last().cloned())
         };
         if let Some(world) = world {
@@ -113,7 +113,7 @@ impl Frame {
         }
         // Tells a frame that is between documents from a window that has crashed or closed.
         let window = window.ok_or(Error::Closed)?;
-        self.watcher.connection.call(&window.session, "Page.getNavigationHistory", json!({})).await.map_err(as_gone)?;
+        self.handler.connection.call(&window.session, "Page.getNavigationHistory", json!({})).await.map_err(as_gone)?;
         Err(Error::Gone)
     }
 }

@@ -1,4 +1,4 @@
-//! A browser, whether it is started here or lent by another machine.
+//! A browser, whether it is started here or runs on another machine.
 
 use super::connection::Connection;
 use super::process::Process;
@@ -34,7 +34,7 @@ impl LaunchOptions {
 pub struct Browser {
     connection: Connection,
     process: Option<Process>,
-    session: Option<remote::Session>,
+    session: Option<remote::WebDriverSession>,
 }
 
 impl Browser {

@@ -1,18 +1,18 @@
 //! Drives Chromium over the DevTools protocol. Knows nothing of chats.
 
 mod access;
+mod access_failure;
 mod activity;
 mod connection;
+mod connections;
 mod console;
-mod denial;
 mod error;
 mod events;
 mod flags;
 mod frame;
-mod gate;
 mod input;
+mod intercept;
 mod launch;
-mod links;
 mod locate;
 mod object;
 mod page;
@@ -24,8 +24,8 @@ mod transport;
 mod user_agent;
 
 pub use access::{Access, Proxy, Refusals};
+pub use access_failure::AccessFailure;
 pub use activity::{Activity, Exchange};
-pub use denial::Denial;
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use input::Key;

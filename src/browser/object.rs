@@ -19,7 +19,7 @@ pub struct Object {
 impl Page {
     /// Evaluates `expression` in the main frame. The inner error is what it threw.
     pub async fn object(&self, expression: &str) -> Result<std::result::Result<Object, String>> {
-        let (connection, session) = (&self.watcher.connection, self.window()?.session);
+        let (connection, session) = (&self.handler.connection, self.window()?.session);
         let reply =
             connection.call_within(MAKING_LIMIT, &session, "Runtime.evaluate", json!({ "expression": expression }));
         Ok(Object::from_reply(connection, &session, &reply.await?))
@@ -28,7 +28,7 @@ impl Page {
     /// Times out when a script holds the main frame.
     pub async fn ping(&self) -> Result<Value> {
         let session = self.window()?.session;
-        self.watcher
+        self.handler
             .connection
             .call_within(RESPONSIVE, &session, "Runtime.evaluate", json!({ "expression": "0" }))
             .await
@@ -37,7 +37,7 @@ impl Page {
     /// Ends the script that is running in the main frame, such as an endless loop.
     pub async fn interrupt(&self) -> Result<()> {
         let session = self.window()?.session;
-        self.watcher
+        self.handler
             .connection
             .call_within(MAKING_LIMIT, &session, "Runtime.terminateExecution", json!({}))
             .await

@@ -1,7 +1,7 @@
 //! One page in a browser context of its own.
 
 use super::connection::{Connection, Listener};
-use super::events::{Watcher, Window, auto_attach};
+use super::events::{EventHandler, Window, auto_attach};
 use super::{Access, Activity, Error, Frame, Result, Traffic, lock, text};
 use crate::secret::HostPolicy;
 use base64::Engine;
@@ -43,11 +43,11 @@ pub struct PageOptions {
 /// The context lasts as long as any clone.
 #[derive(Clone)]
 pub struct Page {
-    pub(super) watcher: Arc<Watcher>,
+    pub(super) handler: Arc<EventHandler>,
     _context: Arc<Context>,
 }
 
-struct Context(Arc<Watcher>);
+struct Context(Arc<EventHandler>);
 
 impl Page {
     pub(super) async fn open(connection: Connection, mut options: PageOptions) -> Result<Self> {
@@ -69,9 +69,10 @@ impl Page {
             connection.post("", "Browser.setPermission", grant);
         }
         let target = json!({ "url": "about:blank", "browserContextId": context });
-        let watcher = Arc::new(Watcher { connection: connection.clone(), context, options, state: Mutex::default() });
-        connection.listen(Arc::downgrade(&watcher) as Weak<dyn Listener>);
-        let page = Self { _context: Arc::new(Context(watcher.clone())), watcher };
+        let handler =
+            Arc::new(EventHandler { connection: connection.clone(), context, options, state: Mutex::default() });
+        connection.listen(Arc::downgrade(&handler) as Weak<dyn Listener>);
+        let page = Self { _context: Arc::new(Context(handler.clone())), handler };
         // Attaching from the browser's own session also catches pop-ups before they run.
         let mut pages = auto_attach();
         pages["filter"] = json!([{ "type": "page" }]);
@@ -82,7 +83,7 @@ impl Page {
             sleep(Duration::from_millis(5)).await;
         }
         page.call("Page.getFrameTree", json!({})).await?;
-        if let Some(state) = &page.watcher.options.access.state {
+        if let Some(state) = &page.handler.options.access.state {
             page.restore(state).await?;
         }
         Ok(page)
@@ -91,7 +92,7 @@ impl Page {
     /// Starts loading `url`. The inner error is the network's reason for failing.
     pub async fn navigate(&self, url: &str, limit: Duration) -> Result<std::result::Result<(), String>> {
         let session = self.window()?.session;
-        match self.watcher.connection.call_within(limit, &session, "Page.navigate", json!({ "url": url })).await {
+        match self.handler.connection.call_within(limit, &session, "Page.navigate", json!({ "url": url })).await {
             Ok(reply) => Ok(reply["errorText"].as_str().map_or(Ok(()), |error| Err(error.to_owned()))),
             Err(Error::Timeout(_)) => Ok(Err(format!("no answer within {} s", limit.as_secs()))),
             Err(error) => Err(error),
@@ -101,7 +102,7 @@ impl Page {
     /// The frames of the foremost window, each after its parent.
     pub fn frames(&self) -> Result<Vec<Frame>> {
         let mut ids = vec![self.window()?.target];
-        let state = lock(&self.watcher.state);
+        let state = lock(&self.handler.state);
         let mut next = 0;
         while let Some(parent) = ids.get(next).cloned() {
             let first = ids.len();
@@ -109,79 +110,79 @@ impl Page {
             ids[first..].sort();
             next += 1;
         }
-        Ok(ids.into_iter().map(|id| Frame::new(&self.watcher, id)).collect())
+        Ok(ids.into_iter().map(|id| Frame::new(&self.handler, id)).collect())
     }
 
     pub fn is_loading(&self) -> bool {
-        let state = lock(&self.watcher.state);
+        let state = lock(&self.handler.state);
         state.windows.last().is_some_and(|window| state.loading.contains(&window.target))
     }
 
     /// The address of the foremost window, as the browser reports it.
     pub fn url(&self) -> Result<String> {
         let window = self.window()?;
-        if self.watcher.connection.has_crashed(&window.session) { Err(Error::Crashed) } else { Ok(window.url) }
+        if self.handler.connection.has_crashed(&window.session) { Err(Error::Crashed) } else { Ok(window.url) }
     }
 
     pub fn window_count(&self) -> usize {
-        lock(&self.watcher.state).windows.len()
+        lock(&self.handler.state).windows.len()
     }
 
     pub async fn close_popups(&self) -> Result<()> {
-        let popups: Vec<_> = lock(&self.watcher.state).windows.iter().skip(1).cloned().collect();
+        let popups: Vec<_> = lock(&self.handler.state).windows.iter().skip(1).cloned().collect();
         for popup in popups {
-            self.watcher.connection.call("", "Target.closeTarget", json!({ "targetId": popup.target })).await?;
-            lock(&self.watcher.state).windows.retain(|window| window.target != popup.target);
+            self.handler.connection.call("", "Target.closeTarget", json!({ "targetId": popup.target })).await?;
+            lock(&self.handler.state).windows.retain(|window| window.target != popup.target);
         }
         Ok(())
     }
 
     /// The HTTP status of the document in view.
     pub fn status(&self) -> u16 {
-        lock(&self.watcher.state).status
+        lock(&self.handler.state).status
     }
 
     /// How long the server of the document in view asked us to wait.
     pub fn retry_after(&self) -> Option<Duration> {
-        lock(&self.watcher.state).retry_after
+        lock(&self.handler.state).retry_after
     }
 
     /// What has kept the page's requests from their servers on our side, each with its remedy.
-    pub fn denials(&self) -> Vec<String> {
-        lock(&self.watcher.state).denials.explained.clone()
+    pub fn access_failures(&self) -> Vec<String> {
+        lock(&self.handler.state).access_failures.explained.clone()
     }
 
     /// Whether HTTP credentials were asked for and given.
     pub fn used_basic_auth(&self) -> bool {
-        lock(&self.watcher.state).challenged.is_some()
+        lock(&self.handler.state).challenged.is_some()
     }
 
     /// How long ago its last request or socket ended. None while one is open, or it has a worker or a second window.
-    pub fn time_offline(&self) -> Option<Duration> {
-        let state = lock(&self.watcher.state);
-        state.links.time_offline().filter(|_| state.windows.len() == 1)
+    pub fn network_idle_time(&self) -> Option<Duration> {
+        let state = lock(&self.handler.state);
+        state.connections.network_idle_time().filter(|_| state.windows.len() == 1)
     }
 
     pub fn take_refusal(&self) -> Option<String> {
-        lock(&self.watcher.state).refusal.take()
+        lock(&self.handler.state).refusal.take()
     }
 
     pub fn take_traffic(&self) -> Vec<Traffic> {
-        lock(&self.watcher.state).traffic.take()
+        lock(&self.handler.state).traffic.take()
     }
 
     /// The texts of the alerts and prompts that were dismissed since the last call.
     pub fn take_dialogs(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.watcher.state).dialogs)
+        std::mem::take(&mut lock(&self.handler.state).dialogs)
     }
 
     pub fn accept_dialogs(&self, accepts: bool) {
-        lock(&self.watcher.state).accepts_dialogs = accepts;
+        lock(&self.handler.state).accepts_dialogs = accepts;
     }
 
     /// The errors that the console has shown since the last call.
     pub fn take_console_errors(&self) -> Vec<String> {
-        std::mem::take(&mut lock(&self.watcher.state).console_errors)
+        std::mem::take(&mut lock(&self.handler.state).console_errors)
     }
 
     /// A PNG of the viewport, or of this part of the document: x, y, width and height.
@@ -206,12 +207,12 @@ impl Page {
     }
 
     pub(super) async fn call(&self, method: &str, params: Value) -> Result<Value> {
-        self.watcher.connection.call(&self.window()?.session, method, params).await
+        self.handler.connection.call(&self.window()?.session, method, params).await
     }
 
     pub(super) fn window(&self) -> Result<Window> {
-        let window = lock(&self.watcher.state).windows.last().cloned();
-        window.filter(|_| !self.watcher.connection.is_closed()).ok_or(Error::Closed)
+        let window = lock(&self.handler.state).windows.last().cloned();
+        window.filter(|_| !self.handler.connection.is_closed()).ok_or(Error::Closed)
     }
 }
 

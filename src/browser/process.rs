@@ -57,7 +57,9 @@ impl Process {
         let connect = async {
             let connection = match pipe {
                 Some(connection) => connection,
-                None => remote::socket(&process.socket_url().await?).await.map_err(Error::Launch)?,
+                None => {
+                    remote::socket(&process.socket_url().await?).await.map_err(|why| Error::Launch(why.to_string()))?
+                }
             };
             connection.call_within(START_LIMIT, "", "Browser.getVersion", json!({})).await?;
             Ok::<_, Error>(connection)
@@ -118,14 +120,14 @@ fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
     #[cfg(unix)]
     command.process_group(0);
     #[cfg(target_os = "linux")]
-    deny_priority(&mut command);
+    drop_priority_capability(&mut command);
     command
 }
 
 /// As root, Chromium would raise its threads above ours, and a server's answers would wait for a page to be drawn.
 #[cfg(target_os = "linux")]
 #[expect(unsafe_code, reason = "only the child may lose the capability")]
-fn deny_priority(command: &mut Command) {
+fn drop_priority_capability(command: &mut Command) {
     const CAP_SYS_NICE: libc::c_ulong = 23;
     // SAFETY: one async-signal-safe call. It fails for an ordinary user, who has nothing to lose.
     unsafe {

@@ -14,10 +14,33 @@ const SESSION_LIMIT: Duration = Duration::from_secs(300);
 const CLOSE_LIMIT: Duration = Duration::from_secs(5);
 const LARGEST_ANSWER: usize = 1 << 20;
 
-/// A WebDriver session, whose browser is ours until it is deleted.
-pub struct Session(Url);
+/// Each completes the sentence "The remote browser cannot be used: …".
+#[derive(Debug, thiserror::Error)]
+pub enum RemoteError {
+    #[error("--ca works only with a browser that is started here; add the authority on its machine")]
+    OwnAuthority,
+    #[error("{}", net::cause(.0))]
+    Request(#[from] reqwest::Error),
+    #[error("it did not answer within {} s", ANSWER_LIMIT.as_secs())]
+    NoAnswer,
+    #[error("its answer did not end")]
+    EndlessAnswer,
+    #[error("it opened no session ({0})")]
+    NoSession(String),
+    #[error("its session offers no DevTools protocol; turn on `enable-cdp`")]
+    NoDevTools,
+    #[error("it is not Chromium's")]
+    NotChromium,
+    #[error("the debugging address {address} of its session is of no use ({cause})")]
+    Debugger { address: String, cause: Box<RemoteError> },
+    #[error("its socket answered {0}")]
+    NoSocket(reqwest::StatusCode),
+}
 
-impl Session {
+/// A WebDriver session, whose browser is ours until it is deleted.
+pub struct WebDriverSession(Url);
+
+impl WebDriverSession {
     pub async fn delete(self) {
         if let Ok(request) = request(Method::DELETE, &self.0) {
             let _ = request.timeout(CLOSE_LIMIT).send().await;
@@ -31,10 +54,14 @@ pub fn origin(address: &Url) -> String {
 }
 
 /// The session is filled in as soon as it exists, so that the caller can delete it whatever happens next.
-pub async fn connect(address: &Url, options: &LaunchOptions, session: &mut Option<Session>) -> Result<Connection> {
+pub async fn connect(
+    address: &Url,
+    options: &LaunchOptions,
+    session: &mut Option<WebDriverSession>,
+) -> Result<Connection> {
     let connected = async {
         if !options.authorities.is_empty() {
-            return Err("--ca works only with a browser that is started here; add the authority on its machine".into());
+            return Err(RemoteError::OwnAuthority);
         }
         if matches!(address.scheme(), "ws" | "wss") {
             return socket(address).await;
@@ -44,7 +71,7 @@ pub async fn connect(address: &Url, options: &LaunchOptions, session: &mut Optio
             None => socket(&open_session(address, options.headed, session).await?).await,
         }
     };
-    connected.await.map_err(|why: String| {
+    connected.await.map_err(|why| {
         Error::Launch(format!(
             "The remote browser at {} cannot be used: {why}. CHATBOT_BROWSER takes Chromium's debugging address, a Selenium Grid or chromedriver.",
             origin(address)
@@ -53,7 +80,7 @@ pub async fn connect(address: &Url, options: &LaunchOptions, session: &mut Optio
 }
 
 /// None if something else than Chromium answers there.
-async fn devtools_socket(address: &Url) -> std::result::Result<Option<Url>, String> {
+async fn devtools_socket(address: &Url) -> std::result::Result<Option<Url>, RemoteError> {
     let version = below(address, "json/version");
     let answer = json_of(send(|| request(Method::GET, &version), &version).await?).await?;
     let Ok(stated) = Url::parse(text(&answer, "/webSocketDebuggerUrl")) else { return Ok(None) };
@@ -65,22 +92,26 @@ async fn devtools_socket(address: &Url) -> std::result::Result<Option<Url>, Stri
 }
 
 /// Gives the address of the new browser's socket.
-async fn open_session(grid: &Url, headed: bool, session: &mut Option<Session>) -> std::result::Result<Url, String> {
+async fn open_session(
+    grid: &Url,
+    headed: bool,
+    session: &mut Option<WebDriverSession>,
+) -> std::result::Result<Url, RemoteError> {
     // A driver on this machine is taken to run as we do.
     let args = flags::common(headed, net::is_loopback(grid) && flags::is_root());
     let wanted =
         json!({ "browserName": "chrome", "goog:chromeOptions": { "args": args, "prefs": flags::preferences() } });
     let asking = request(Method::POST, &below(grid, "session"))?.header("content-type", "application/json");
     let asking = asking.body(json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).timeout(SESSION_LIMIT);
-    let response = asking.send().await.map_err(|error| net::cause(&error))?;
+    let response = asking.send().await?;
     let (status, answer) = (response.status(), json_of(response).await?);
     let id = text(&answer, "/value/sessionId");
     if id.is_empty() {
-        let said: String = text(&answer, "/value/message").chars().take(300).collect();
-        let said = said.split_whitespace().collect::<Vec<_>>().join(" ");
-        return Err(format!("it opened no session ({})", format!("{status} {said}").trim_end()));
+        let message: String = text(&answer, "/value/message").chars().take(300).collect();
+        let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
+        return Err(RemoteError::NoSession(format!("{status} {message}").trim_end().into()));
     }
-    *session = Some(Session(below(grid, &format!("session/{id}"))));
+    *session = Some(WebDriverSession(below(grid, &format!("session/{id}"))));
     let capabilities = &answer["value"]["capabilities"];
     if let Ok(stated) = Url::parse(text(capabilities, "/se:cdp")) {
         // A node with no `--grid-url` names an address of its own network, but the Grid relays the same path.
@@ -88,16 +119,16 @@ async fn open_session(grid: &Url, headed: bool, session: &mut Option<Session>) -
         return Ok(if stated.path().ends_with(&relayed) { below(grid, &relayed) } else { stated });
     }
     let debugger = Url::parse(&format!("http://{}", text(capabilities, "/goog:chromeOptions/debuggerAddress")));
-    let mut debugger = debugger.map_err(|_| "its session offers no DevTools protocol; turn on `enable-cdp`")?;
+    let mut debugger = debugger.map_err(|_| RemoteError::NoDevTools)?;
     if net::is_loopback(&debugger) && !net::is_loopback(grid) {
         let _ = debugger.set_host(grid.host_str());
     }
-    let found = devtools_socket(&debugger).await.and_then(|found| found.ok_or("it is not Chromium's".into()));
-    found.map_err(|why| format!("the debugging address {} of its session is of no use ({why})", origin(&debugger)))
+    let found = devtools_socket(&debugger).await.and_then(|found| found.ok_or(RemoteError::NotChromium));
+    found.map_err(|cause| RemoteError::Debugger { address: origin(&debugger), cause: cause.into() })
 }
 
 /// Upgraded by the HTTP client, so that certificates and proxies work as for every other request.
-pub async fn socket(address: &Url) -> std::result::Result<Connection, String> {
+pub async fn socket(address: &Url) -> std::result::Result<Connection, RemoteError> {
     let mut address = address.clone();
     let _ = address.set_scheme(if matches!(address.scheme(), "wss" | "https") { "https" } else { "http" });
     let upgrade = || {
@@ -107,19 +138,19 @@ pub async fn socket(address: &Url) -> std::result::Result<Connection, String> {
     };
     let response = send(upgrade, &address).await?;
     if response.status() != reqwest::StatusCode::SWITCHING_PROTOCOLS {
-        return Err(format!("its socket answered {}", response.status()));
+        return Err(RemoteError::NoSocket(response.status()));
     }
-    Ok(transport::over_socket(response.upgrade().await.map_err(|error| net::cause(&error))?).await)
+    Ok(transport::over_socket(response.upgrade().await?).await)
 }
 
 /// Chromium answers 500 to a host name other than `localhost`, such as a container's.
 async fn send(
-    request: impl Fn() -> std::result::Result<RequestBuilder, String>,
+    request: impl Fn() -> std::result::Result<RequestBuilder, RemoteError>,
     address: &Url,
-) -> std::result::Result<reqwest::Response, String> {
+) -> std::result::Result<reqwest::Response, RemoteError> {
     let send = async |request: RequestBuilder| match tokio::time::timeout(ANSWER_LIMIT, request.send()).await {
-        Ok(sent) => sent.map_err(|error| net::cause(&error)),
-        Err(_) => Err(format!("it did not answer within {} s", ANSWER_LIMIT.as_secs())),
+        Ok(sent) => Ok(sent?),
+        Err(_) => Err(RemoteError::NoAnswer),
     };
     match send(request()?).await? {
         refused if refused.status() == 500 && address.domain().is_some() => {
@@ -130,15 +161,15 @@ async fn send(
 }
 
 /// A user and a password in the address are sent as Basic credentials.
-fn request(method: Method, address: &Url) -> std::result::Result<RequestBuilder, String> {
+fn request(method: Method, address: &Url) -> std::result::Result<RequestBuilder, RemoteError> {
     let client = net::client().http1_only();
     let client = if net::is_loopback(address) { client.no_proxy() } else { client };
-    Ok(client.build().map_err(|error| net::cause(&error))?.request(method, address.clone()))
+    Ok(client.build()?.request(method, address.clone()))
 }
 
-async fn json_of(mut response: reqwest::Response) -> std::result::Result<Value, String> {
+async fn json_of(mut response: reqwest::Response) -> std::result::Result<Value, RemoteError> {
     let body = tokio::time::timeout(ANSWER_LIMIT, net::body(&mut response, LARGEST_ANSWER)).await;
-    let body = body.map_err(|_| "its answer did not end")?.map_err(|error| net::cause(&error))?;
+    let body = body.map_err(|_| RemoteError::EndlessAnswer)??;
     Ok(serde_json::from_slice(&body.unwrap_or_default()).unwrap_or_default())
 }
 

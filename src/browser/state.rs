@@ -60,12 +60,12 @@ struct Storage {
     /// The page in whose frame it was read, if that was of another origin.
     #[serde(skip_serializing_if = "Option::is_none")]
     top_level_origin: Option<String>,
-    local_storage: Vec<Item>,
-    session_storage: Vec<Item>,
+    local_storage: Vec<StorageItem>,
+    session_storage: Vec<StorageItem>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-struct Item {
+struct StorageItem {
     name: String,
     value: String,
 }
@@ -170,9 +170,9 @@ impl Page {
                 .extend(Some(storage).filter(|one| !(one.local_storage.is_empty() && one.session_storage.is_empty())));
         }
         let mut listed = self
-            .watcher
+            .handler
             .connection
-            .call("", "Storage.getCookies", json!({ "browserContextId": self.watcher.context }))
+            .call("", "Storage.getCookies", json!({ "browserContextId": self.handler.context }))
             .await?;
         state.cookies = serde_json::from_value(listed["cookies"].take()).unwrap_or_default();
         Ok(())
@@ -181,12 +181,12 @@ impl Page {
     /// Storage is written from a blank page of each origin, so the site's own scripts find it in place.
     pub(super) async fn restore(&self, state: &SavedState) -> Result<()> {
         for cookie in state.cookies.iter().filter(|cookie| !cookie.has_expired()) {
-            let wanted = json!({ "browserContextId": self.watcher.context, "cookies": [cookie.to_parameter()] });
+            let wanted = json!({ "browserContextId": self.handler.context, "cookies": [cookie.to_parameter()] });
             // One that the browser refuses must not cost the others.
-            self.watcher.connection.call("", "Storage.setCookies", wanted).await.ok();
+            self.handler.connection.call("", "Storage.setCookies", wanted).await.ok();
         }
-        lock(&self.watcher.state).serves_blanks = true;
-        let home = self.watcher.options.home.as_ref().map(url::Origin::ascii_serialization);
+        lock(&self.handler.state).serves_blanks = true;
+        let home = self.handler.options.home.as_ref().map(url::Origin::ascii_serialization);
         let (embedded, own): (Vec<_>, Vec<_>) = state
             .origins
             .iter()
@@ -202,7 +202,7 @@ impl Page {
         for storage in embedded {
             self.write_storage(storage, storage.top_level_origin.as_ref().unwrap_or(&storage.origin)).await?;
         }
-        lock(&self.watcher.state).serves_blanks = false;
+        lock(&self.handler.state).serves_blanks = false;
         Ok(())
     }
 

@@ -1,7 +1,7 @@
 //! What a page sends and receives through requests, event streams and sockets.
 
+use super::access_failure::error_of;
 use super::connection::Event;
-use super::denial::error_of;
 use super::text;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;

@@ -16,7 +16,7 @@ pub fn over_pipe(stream: tokio::net::UnixStream) -> Connection {
 
     let (connection, mut outgoing) = Connection::new();
     let (reader, mut writer) = stream.into_split();
-    connection.carry(async move {
+    connection.spawn_transport(async move {
         while let Some(mut message) = outgoing.recv().await {
             message.push('\0');
             if writer.write_all(message.as_bytes()).await.is_err() {
@@ -25,7 +25,7 @@ pub fn over_pipe(stream: tokio::net::UnixStream) -> Connection {
         }
     });
     let receiver = connection.clone();
-    connection.carry(async move {
+    connection.spawn_transport(async move {
         let mut reader = BufReader::with_capacity(1 << 16, reader);
         loop {
             let mut message = Vec::new();
@@ -45,7 +45,7 @@ pub async fn over_socket(stream: reqwest::Upgraded) -> Connection {
     let socket = WebSocketStream::from_raw_socket(stream, Role::Client, Some(limits)).await;
     let (connection, mut outgoing) = Connection::new();
     let (mut writer, mut reader) = socket.split();
-    connection.carry(async move {
+    connection.spawn_transport(async move {
         while let Some(message) = outgoing.recv().await {
             if writer.send(Message::text(message)).await.is_err() {
                 break;
@@ -53,7 +53,7 @@ pub async fn over_socket(stream: reqwest::Upgraded) -> Connection {
         }
     });
     let receiver = connection.clone();
-    connection.carry(async move {
+    connection.spawn_transport(async move {
         while let Some(Ok(message)) = reader.next().await {
             if message.is_text() || message.is_binary() {
                 receiver.receive(&String::from_utf8_lossy(&message.into_data()));

@@ -1,6 +1,6 @@
 //! Finds the causes of a failure that lie on our side, so that the bot is not blamed for them.
 
-use crate::browser::{Access, Browser, Denial, Page};
+use crate::browser::{Access, AccessFailure, Browser, Page};
 use crate::result::{RateLimit, Stop, StopCause};
 use std::time::Duration;
 
@@ -10,17 +10,17 @@ pub fn too_many_requests(what: &str, retry_after: Option<Duration>) -> Stop {
 }
 
 /// `failure` names a request and its error.
-pub fn denial(failure: &str) -> Option<Stop> {
-    Denial::of(failure).map(|denial| Stop::new(StopCause::Case, denial.explain(failure)))
+pub fn access_failure(failure: &str) -> Option<Stop> {
+    AccessFailure::of(failure).map(|kind| Stop::new(StopCause::Case, kind.explain(failure)))
 }
 
 /// For a page whose chat is missing or dead, though no request of ours is known to have failed.
-pub fn earlier_denial(page: &Page) -> Option<String> {
-    Some(page.denials().join(" ")).filter(|denials| !denials.is_empty())
+pub fn earlier_access_failure(page: &Page) -> Option<String> {
+    Some(page.access_failures().join(" ")).filter(|failures| !failures.is_empty())
 }
 
 pub async fn dead_proxy(browser: &Browser, access: &Access) -> Option<Stop> {
     // A browser on another machine may reach a proxy that we cannot.
     let proxy = access.proxy.as_ref().filter(|_| browser.is_local())?;
-    proxy.is_down().await.then(|| Stop::new(StopCause::Case, Denial::Proxy.explain("it takes no connections")))
+    proxy.is_down().await.then(|| Stop::new(StopCause::Case, AccessFailure::Proxy.explain("it takes no connections")))
 }

@@ -1,9 +1,9 @@
-//! Keeps hold of the open chat while the page redraws it: looks at it, and finds its controls again.
+//! Reads the open chat, and finds its input and buttons again when the page redraws them.
 
-use super::find::{Scene, Seat, best_composer, reasons_to_doubt, send_controls};
+use super::find::{ChatLocation, PageSurvey, best_composer, send_control, send_controls, signs_of_public_posting};
 use super::geometry::Rect;
-use super::hand::Target;
-use super::read::{Item, Kind, View};
+use super::read::{ItemKind, View, ViewItem};
+use super::target::Target;
 use super::unless_gone;
 use super::words::{CLOSE, NOT_SEND, SEND, Says, TOOL, key, only_informs};
 use crate::browser::{Frame, Page, Result};
@@ -14,7 +14,7 @@ use tokio::time::Instant;
 
 /// A change of style alone is not announced, so the page is read in full at least this often.
 const FULL_LOOK: Duration = Duration::from_millis(200);
-const RESEARCH: Duration = Duration::from_millis(1000);
+const SEARCH_INTERVAL: Duration = Duration::from_millis(1000);
 /// How much of a long list is read.
 const NEWEST_ROWS: i64 = 120;
 
@@ -23,7 +23,7 @@ pub struct Composer {
     /// False in a chat that has only buttons.
     pub exists: bool,
     /// The frame that shows the messages, which is nearly always the composer's.
-    pub log_frame: Frame,
+    pub message_frame: Frame,
     pub view: View,
     scope: Option<u64>,
     rows: serde_json::Value,
@@ -36,14 +36,14 @@ pub struct Composer {
 }
 
 impl Composer {
-    pub fn new(seat: Seat, selectors: Selectors) -> Self {
-        let Seat { target, has_composer } = seat;
+    pub fn new(location: ChatLocation, selectors: Selectors) -> Self {
+        let ChatLocation { target, has_composer } = location;
         let (view, rows, bubbles) = Default::default();
-        let log_frame = target.frame.clone();
+        let message_frame = target.frame.clone();
         Self {
             target,
             exists: has_composer,
-            log_frame,
+            message_frame,
             view,
             scope: None,
             rows,
@@ -56,7 +56,7 @@ impl Composer {
     }
 
     /// Confines later looks to the chat's panel, and to the newest end of its list if that is long.
-    pub fn confine(&mut self, (panel, list): (u64, Option<u64>), newest_first: bool) {
+    pub fn limit_view_to(&mut self, (panel, list): (u64, Option<u64>), newest_first: bool) {
         let (from, to) = if newest_first { (0, NEWEST_ROWS) } else { (-NEWEST_ROWS, i64::from(i32::MAX)) };
         self.rows = json!(list.map(|list| json!({ "list": list, "from": from, "to": to })));
         self.scope = Some(panel).filter(|_| self.exists && self.view.composer_node().is_some()).or(self.scope);
@@ -89,11 +89,11 @@ impl Composer {
 
     async fn read(&mut self) -> Result<bool> {
         let since = self.looked_at.filter(|at| at.elapsed() < FULL_LOOK).map(|_| self.view.version);
-        let Some(view) = unless_gone(self.view_of(&self.log_frame, since).await)? else { return Ok(false) };
+        let Some(view) = unless_gone(self.view_of(&self.message_frame, since).await)? else { return Ok(false) };
         if let Some(view) = view {
             (self.view, self.looked_at) = (view, Some(Instant::now()));
         }
-        if self.log_frame != self.target.frame {
+        if self.message_frame != self.target.frame {
             self.view.composer = unless_gone(self.target.state().await)?;
         }
         self.last_rect =
@@ -108,9 +108,9 @@ impl Composer {
 
     /// Many widgets replace their input on every turn. The new one is in the same column.
     async fn find_again(&mut self, page: &Page) -> Result<bool> {
-        let is_successor = |item: &&Item| {
+        let is_successor = |item: &&ViewItem| {
             let rect = self.view.element(item).rect;
-            item.kind == Kind::Field
+            item.kind == ItemKind::Field
                 && self.last_rect.is_some_and(|last| {
                     rect.shared_width(last) > last.width.max(rect.width) * 0.7 && rect.distance(last) < 40.0
                 })
@@ -120,33 +120,34 @@ impl Composer {
             self.target.id = id;
             return Ok(true);
         }
-        if self.searched_at.elapsed() < RESEARCH { Ok(false) } else { self.search(page).await }
+        if self.searched_at.elapsed() < SEARCH_INTERVAL { Ok(false) } else { self.search(page).await }
     }
 
     /// Looks through the whole page for the composer, which may be new, moved or in a new frame.
     pub async fn search(&mut self, page: &Page) -> Result<bool> {
         self.searched_at = Instant::now();
-        let scene = Scene::survey(page, &self.selectors).await?;
+        let survey = PageSurvey::take(page, &self.selectors).await?;
         let is_same_chat = |field: &&super::find::Element| {
-            let document = &scene.documents[field.document];
+            let document = &survey.documents[field.document];
             let offset = Rect { x: -document.rect.x, y: -document.rect.y, ..Rect::default() };
-            let is_ours = document.frame == self.target.frame
-                || scene.documents.iter().all(|known| known.frame != self.target.frame);
+            let is_ours =
+                survey.target(field).frame == self.target.frame || !survey.frames.contains(&self.target.frame);
             is_ours && self.last_rect.is_none_or(|last| field.rect.moved(offset).shared_width(last) > 0.0)
         };
-        let Some(field) = best_composer(&scene, self.selectors.input.is_some()).filter(is_same_chat) else {
+        let Some(field) = best_composer(&survey, self.selectors.input.is_some()).filter(is_same_chat) else {
             return Ok(false);
         };
         // With the chat gone, the best field on the page may be a box for comments.
         let is_confirmed = self.selectors.input.is_some() || field.id == self.target.id;
         if !is_confirmed
-            && unless_gone(reasons_to_doubt(field, &scene, true).await)?.is_none_or(|reasons| !reasons.is_empty())
+            && unless_gone(signs_of_public_posting(field, &survey, true).await)?
+                .is_none_or(|reasons| !reasons.is_empty())
         {
             return Ok(false);
         }
-        let target = scene.target(field);
-        if self.log_frame == self.target.frame {
-            self.log_frame = target.frame.clone();
+        let target = survey.target(field);
+        if self.message_frame == self.target.frame {
+            self.message_frame = target.frame.clone();
         }
         (self.target, self.exists) = (target, true);
         Ok(true)
@@ -158,10 +159,11 @@ impl Composer {
 
     /// The control that sends, and whether it can be pressed now.
     pub async fn send_control(&self, page: &Page) -> Result<Option<(Target, bool)>> {
-        let scene = Scene::survey(page, &self.selectors).await?;
-        let field = scene.fields.iter().find(|field| field.id == self.target.id);
-        let control = field.and_then(|field| send_controls(field, &scene).into_iter().next());
-        Ok(control.map(|control| (scene.target(control), !control.disabled)))
+        let survey = PageSurvey::take(page, &self.selectors).await?;
+        let Some(field) = survey.fields.iter().find(|field| field.id == self.target.id) else { return Ok(None) };
+        let Some(control) = send_controls(field, &survey).into_iter().next() else { return Ok(None) };
+        tracing::debug!("The send control has the score {}", send_control(control, field));
+        Ok(Some((survey.target(control), !control.disabled)))
     }
 
     /// The live buttons in the chat that could be answers, in reading order.
@@ -172,14 +174,15 @@ impl Composer {
             .or(view.composer.as_ref().map(|state| state.panel))
             .and_then(|id| view.node_by_id(id))
             .unwrap_or(0);
-        let is_live = |item: &&Item| {
-            item.kind == Kind::Control && !item.outside && !item.disabled && view.contains(panel, item.node)
+        let is_live = |item: &&ViewItem| {
+            item.kind == ItemKind::Control && !item.outside && !item.disabled && view.contains(panel, item.node)
         };
-        fn label(item: &Item) -> &str {
+        fn label(item: &ViewItem) -> &str {
             if item.text.is_empty() { &item.name } else { &item.text }
         }
         let live = view.items.iter().filter(is_live).filter(|item| !label(item).is_empty());
-        live.map(|item| (Target { frame: self.log_frame.clone(), id: view.element(item).id }, label(item))).collect()
+        live.map(|item| (Target { frame: self.message_frame.clone(), id: view.element(item).id }, label(item)))
+            .collect()
     }
 
     /// The same without the widget's own buttons.

@@ -1,6 +1,6 @@
 //! Finds, reads and works any control that a script names by selector or by its words, in every frame and shadow root.
 
-use super::hand::Target;
+use super::target::Target;
 use super::unless_gone;
 use crate::browser::{self, Frame, Page};
 use serde::Deserialize;
@@ -10,7 +10,7 @@ use tokio::time::{Instant, sleep};
 
 const POLL: Duration = Duration::from_millis(80);
 /// How long a control is given to appear and become usable.
-const PATIENCE: Duration = Duration::from_secs(5);
+const READY_LIMIT: Duration = Duration::from_secs(5);
 const LONGEST_TEXT: usize = 100_000;
 
 #[derive(Debug, thiserror::Error)]
@@ -56,7 +56,7 @@ async fn frames_in_view(page: &Page) -> Result<Vec<Frame>> {
             }
             Some(_) => false,
         };
-        if is_shown && unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?.is_some() {
+        if is_shown && unless_gone(frame.expose_closed_roots("adoptRoot").await)?.is_some() {
             shown.push(frame);
         }
     }
@@ -105,13 +105,13 @@ pub async fn overview(page: &Page, most: usize) -> Result<Value> {
 }
 
 /// Tries `act` on the match with this index until it is done, and gives that match. `act` says what is in the way.
-async fn work<T>(
+async fn retry_on_match<T>(
     page: &Page,
     (target, index): (&str, usize),
     sought: Sought,
     act: impl AsyncFn(&Target, &Value) -> browser::Result<std::result::Result<T, &'static str>>,
 ) -> Result<(T, Value)> {
-    let deadline = Instant::now() + PATIENCE;
+    let deadline = Instant::now() + READY_LIMIT;
     loop {
         let matches = find(page, target, sought, index + 1).await?;
         let obstacle = match matches.targets.get(index).zip(matches.nodes.get(index)) {
@@ -135,7 +135,7 @@ pub async fn click(page: &Page, target: (&str, usize)) -> Result<Value> {
         true => Ok(Err("is disabled")),
         false => Ok(found.click(page).await?.then_some(()).ok_or("lies under another element")),
     };
-    Ok(work(page, target, Sought::Anything, act).await?.1)
+    Ok(retry_on_match(page, target, Sought::Anything, act).await?.1)
 }
 
 /// Replaces a field's content, or picks the option of a list.
@@ -155,7 +155,7 @@ pub async fn fill(page: &Page, target: (&str, usize), text: &str) -> Result<Valu
         // A field may format or refuse what is typed, which is for the script to judge.
         found.fill(page, text).await.map(|_| Ok(()))
     };
-    Ok(work(page, target, Sought::Field, act).await?.1)
+    Ok(retry_on_match(page, target, Sought::Field, act).await?.1)
 }
 
 /// The text of one element or, with no target, of all that is shown.
@@ -165,7 +165,7 @@ pub async fn read(page: &Page, target: Option<(&str, usize)>) -> Result<String> 
     };
     if let Some(target) = target {
         let act = async |found: &Target, _: &Value| text_of(&found.frame, Some(found.id)).await.map(Ok);
-        return Ok(work(page, target, Sought::Anything, act).await?.0);
+        return Ok(retry_on_match(page, target, Sought::Anything, act).await?.0);
     }
     let mut texts = Vec::new();
     for frame in frames_in_view(page).await? {

@@ -1,7 +1,7 @@
-//! Lets a widget say what it says by itself, so that none of it passes for a reply.
+//! Waits for a widget's greeting, so that none of it is taken for a reply.
 
 use super::chat::{Chat, POLL, millis};
-use super::read::{Item, Kind, View};
+use super::read::{ItemKind, View, ViewItem};
 use super::timers::{Pause, is_at_rest};
 use super::words::is_working;
 use crate::browser::Result;
@@ -32,7 +32,8 @@ impl Chat {
             self.look().await?;
             let view = &self.composer.view;
             let panel = view.composer.as_ref().and_then(|state| view.node_by_id(state.panel)).unwrap_or(0);
-            let is_typing = |item: &Item| item.kind == Kind::Shape && item.moving && view.contains(panel, item.node);
+            let is_typing =
+                |item: &ViewItem| item.kind == ItemKind::Shape && item.moving && view.contains(panel, item.node);
             if texts.have_grown(view, panel) || (started.elapsed() < LONGEST / 3 && view.items.iter().any(is_typing)) {
                 (changed_at, is_resting) = (Instant::now(), false);
             }
@@ -53,8 +54,8 @@ impl Chat {
                 sleep(POLL).await;
             }
         }
-        let is_restless = |(_, count): &(u64, usize)| is_resting || *count > 1;
-        self.experience.restless = texts.rewrites.into_iter().filter(is_restless).map(|(id, _)| id).collect();
+        let is_self_changing = |(_, count): &(u64, usize)| is_resting || *count > 1;
+        self.reader.set_self_changing(texts.rewrites.into_iter().filter(is_self_changing).map(|(id, _)| id).collect());
         Ok(())
     }
 }

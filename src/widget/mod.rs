@@ -7,19 +7,20 @@ pub mod controls;
 mod find;
 mod geometry;
 mod greeting;
-mod hand;
 mod journal;
-mod reach;
+mod reach_chat;
 mod read;
 mod screenshot;
 mod session;
 mod signed_in;
+mod target;
 mod timers;
 mod visit;
 mod words;
 
 pub use find::Adviser;
 pub use journal::Journal;
+pub use read::Recorder;
 pub use screenshot::{Picture, capture};
 pub use session::{Login, Pass, Session, USUAL_VIEWPORT};
 pub use visit::Visit;
@@ -31,7 +32,7 @@ use crate::result::{Stop, StopCause};
 pub const SCRIPT: &str = concat!(
     "(() => { 'use strict'; if (globalThis.agent?.survey) return;\n",
     include_str!("page/dom.js"),
-    include_str!("page/looks.js"),
+    include_str!("page/appearance.js"),
     include_str!("page/survey.js"),
     include_str!("page/view.js"),
     include_str!("page/act.js"),
@@ -50,7 +51,7 @@ impl From<browser::Error> for Stop {
     }
 }
 
-/// Turns the loss of a document, which the next look will make good, into `None`.
+/// Gives `None` if the frame has lost its document, since the next look will find the new one.
 fn unless_gone<T>(result: browser::Result<T>) -> browser::Result<Option<T>> {
     match result {
         Err(browser::Error::Gone) => Ok(None),

@@ -15,17 +15,17 @@ pub enum Picture {
 pub async fn capture(page: &Page, redactor: &Redactor, wanted: Picture) -> Result<Vec<u8>> {
     let frames = page.frames()?;
     for frame in &frames {
-        unless_gone(frame.hand_over_closed_roots("adoptRoot").await)?;
+        unless_gone(frame.expose_closed_roots("adoptRoot").await)?;
         let texts: Vec<(u64, String)> = unless_gone(frame.call("listTexts", Value::Null).await)?.unwrap_or_default();
         let revealing: Vec<_> = texts.iter().filter(|(_, text)| redactor.reveals(text)).map(|(id, _)| id).collect();
-        unless_gone(frame.call::<Value>("veil", json!(revealing)).await)?;
+        unless_gone(frame.call::<Value>("hideElements", json!(revealing)).await)?;
     }
     let picture = match wanted {
         Picture::Exact(part) => page.screenshot(part).await,
         Picture::Quick => page.glimpse().await,
     };
     for frame in &frames {
-        unless_gone(frame.call::<Value>("veil", json!([])).await)?;
+        unless_gone(frame.call::<Value>("hideElements", json!([])).await)?;
     }
     picture
 }

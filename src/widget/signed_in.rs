@@ -1,6 +1,6 @@
-//! Notices a sign-in that has lapsed, on a site that goes on showing its chat to visitors.
+//! Notices a sign-in that has expired, on a site that goes on showing its chat to visitors.
 
-use super::find::{Hint, Scene};
+use super::find::{Hint, PageSurvey};
 use super::words::{SIGN_IN, SIGN_OUT, Says};
 use crate::browser::{Page, Result};
 use crate::case::Selectors;
@@ -17,7 +17,7 @@ pub fn expired() -> Stop {
     Stop::new(StopCause::SignIn, detail)
 }
 
-pub fn lapsed(is_saved: bool) -> Stop {
+pub fn ended_during_run(is_saved: bool) -> Stop {
     let stop = if is_saved {
         expired()
     } else {
@@ -31,10 +31,10 @@ pub fn lapsed(is_saved: bool) -> Stop {
 
 /// The label with which the page offers a sign-in, if it shows no sign of one. `shown` is the chat's own text.
 async fn offer(page: &Page, shown: &[String]) -> Result<Option<String>> {
-    let scene = Scene::survey(page, &Selectors::default()).await?;
-    let labels = || scene.pressables.iter().map(|control| control.label());
+    let survey = PageSurvey::take(page, &Selectors::default()).await?;
+    let labels = || survey.clickables.iter().map(|control| control.label());
     let is_signed_in =
-        labels().chain(scene.documents.iter().map(|document| &*document.text)).any(|text| text.says(&SIGN_OUT));
+        labels().chain(survey.documents.iter().map(|document| &*document.text)).any(|text| text.says(&SIGN_OUT));
     let is_offer = |label: &&str| is_sign_in_label(label) && !shown.iter().any(|text| text.contains(label));
     Ok(labels().find(is_offer).filter(|_| !is_signed_in).map(str::to_owned))
 }
@@ -67,7 +67,7 @@ pub async fn offers_sign_in_at(page: &Page, url: &str) -> Result<bool> {
     }
     let deadline = Instant::now() + SETTLING;
     while Instant::now() < deadline && offer(page, &[]).await?.is_none() {
-        if !page.is_loading() && page.time_offline().is_some_and(|quiet| quiet > POLL * 3) {
+        if !page.is_loading() && page.network_idle_time().is_some_and(|quiet| quiet > POLL * 3) {
             break;
         }
         sleep(POLL).await;

@@ -3,14 +3,14 @@
 use super::chat::Chat;
 use super::composer::Composer;
 use super::find::{Consent, Obstacles, Search};
-use super::read::Experience;
+use super::read::ChatReader;
 use crate::browser::Page;
 use crate::case::{Action, Case};
 use crate::result::{Stop, Turn, Wait};
 
 pub struct Visit {
     chat: Chat,
-    /// The first turn teaches which signs of work the widget gives.
+    /// The first turn shows which signs of work the widget gives.
     wait: Wait,
     /// The last turn, which may yet hand over to a person.
     previous: Option<Turn>,
@@ -20,11 +20,11 @@ impl Visit {
     /// Finds the chat with no hints.
     pub async fn begin(page: Page) -> Result<Self, Stop> {
         let (case, mut obstacles) = (Case::default(), Obstacles::new(Consent::Reject));
-        let seat = Search::new(&page, &case.widget, &mut obstacles, None).run().await?;
-        let composer = Composer::new(seat, case.widget.selectors.clone());
-        let mut chat = Chat::new(page, composer, obstacles, Experience::default(), &case);
+        let location = Search::new(&page, &case.widget, &mut obstacles, None).run().await?;
+        let composer = Composer::new(location, case.widget.selectors.clone());
+        let mut chat = Chat::new(page, composer, obstacles, ChatReader::default(), &case);
         chat.await_greeting().await?;
-        chat.check_audience()?;
+        chat.check_recipient()?;
         Ok(Self { chat, wait: Wait::Probe, previous: None })
     }
 

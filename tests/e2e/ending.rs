@@ -7,14 +7,6 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 #[test]
-fn a_typing_indicator_joins_two_bubbles_into_one_turn() {
-    let site = Site::with_script(
-        r#"mount(async (text, chat) => { chat.say("One moment."); await chat.typing(4000); return "We open at 9am."; });"#,
-    );
-    assert_eq!(run(&asking(&site, &HOURS)).assert_passed().replies(), ["One moment.\n\nWe open at 9am."]);
-}
-
-#[test]
 fn greetings_do_not_satisfy_the_probe() {
     let site = Site::with_script(
         r#"const chat = mount(() => {}, { answersProbe: false });
@@ -71,86 +63,17 @@ fn a_hint_may_quote_the_placeholder_of_an_input_in_a_frame_that_reacts_to_clicks
 }
 
 #[test]
-fn a_placeholder_is_waited_out() {
-    let site = Site::with_script(
-        r#"mount(async (text, chat) => { const bubble = chat.say("Thinking…"); await sleep(6000); bubble.textContent = "We open at 9am."; });"#,
-    );
-    let run = run(&asking(&site, &HOURS));
-    assert_eq!(run.assert_passed().replies(), ["We open at 9am."]);
-    assert!(run.pair(0)["first_text_ms"].as_u64().unwrap() >= 5900);
-}
-
-#[test]
-fn a_placeholder_that_is_never_replaced_blocks() {
-    let site = Site::with_script(r#"mount(() => "Thinking…", { answersProbe: false });"#);
-    assert_eq!(
-        run(&with(asking(&site, &HOURS), json!({ "limits": { "probe_seconds": 3 } }))).ending(),
-        "BLOCKED bot 3"
-    );
-}
-
-#[test]
-fn the_testers_own_waiting_is_not_counted_as_latency() {
-    let site = Site::with_script(r#"mount(() => sleep(10).then(() => "We open at 9am."));"#);
-    let run = run(&with(asking(&site, &HOURS), json!({ "limits": { "quiet_seconds": 4, "latency_seconds": 3.9 } })));
-    assert_eq!(run.assert_passed().replies(), ["We open at 9am."]);
-    assert!(run.pairs("closed_by")[0].starts_with("nothing changed for"));
-}
-
-#[test]
-fn an_instant_reply_with_no_sign_is_taken_long_before_the_limit() {
-    let site = Site::with_script(r#"mount(() => sleep(10).then(() => "We open at 9am."));"#);
-    let run = run(&asking(&site, &HOURS));
-    assert!(run.assert_passed().pairs("closed_by")[0].starts_with("nothing changed for"));
-}
-
-/// The reply pauses for longer than any default, with no timer and nothing to show for it but a note at its end.
-const NOTE_AT_THE_END: &str = r#"mount(async (text, chat) => {
-    chat.say("Here is what I know.");
-    if (text !== "Hello") chat.say(await new Promise((go) => (AbortSignal.timeout(5000).onabort = () => go("We open at 9am."))));
-    chat.add(element('<small style="display:block">That is all</small>'));
-}, { answersProbe: false });"#;
-
-#[test]
-fn the_done_hint_alone_reveals_the_end() {
-    let site = Site::with_script(NOTE_AT_THE_END);
-    let case = with(
-        asking(&site, &[("When?", "know")]),
-        widget(json!({ "response_done_hint": "'That is all' appears under the answer" })),
-    );
-    let hinted = run(&case);
-    assert_eq!(hinted.assert_passed().replies(), ["Here is what I know.\n\nWe open at 9am."]);
-    assert_eq!(hinted.result["warnings"], json!([]));
-    assert_eq!(
-        run(&asking(&site, &[("When?", "know")])).replies(),
-        ["Here is what I know."],
-        "the page gives its end away"
-    );
-}
-
-#[test]
-fn quiet_seconds_covers_a_pause_with_no_sign() {
-    let site = Site::with_script(NOTE_AT_THE_END);
-    let run = run(&with(asking(&site, &[("When?", "know")]), json!({ "limits": { "quiet_seconds": 6 } })));
-    assert_eq!(run.replies(), ["Here is what I know.\n\nWe open at 9am."]);
-}
-
-#[test]
 fn hints_that_do_not_work_are_warnings() {
     let site = Site::with_script(OPEN_CHAT);
-    let hints = json!({ "ready_hint": "it says 'All set'", "response_done_hint": "'Finished' is shown" });
-    let never = run(&with(asking(&site, &HOURS), widget(hints)));
-    never
+    let hints = json!({ "ready_hint": "it says 'All set'", "response_done_hint": "you just know" });
+    run(&with(asking(&site, &HOURS), widget(hints)))
         .assert_passed()
         .assert_reports("'All set'\" never came true")
-        .assert_reports("'Finished' is shown\" never came true");
-    run(&with(asking(&site, &HOURS), widget(json!({ "response_done_hint": "you just know" }))))
-        .assert_passed()
         .assert_reports("was not understood");
 }
 
 #[test]
-fn a_late_unannounced_bubble_joins_its_turn_and_makes_later_turns_wait() {
+fn a_late_unannounced_bubble_joins_its_turn() {
     let site = Site::with_script(
         r#"mount(async (text, chat) => {
             chat.say((await (await request(text, `Good question, ${text}`)).json()).reply);
@@ -158,11 +81,9 @@ fn a_late_unannounced_bubble_joins_its_turn_and_makes_later_turns_wait() {
             return "We open at 9am.";
         });"#,
     );
-    let run = run(&asking(&site, &[("when?", "9am"), ("and then?", "good question"), ("really?", "good question")]));
-    let wanted =
-        ["when?", "and then?", "really?"].map(|question| format!("Good question, {question}\n\nWe open at 9am."));
-    assert_eq!(run.assert_passed().replies(), wanted);
-    assert!(run.pairs("closed_by")[0].contains("late bubble") && !run.pairs("closed_by")[1].contains("late bubble"));
+    let run = run(&asking(&site, &[("when?", "9am")]));
+    assert_eq!(run.assert_passed().replies(), ["Good question, when?\n\nWe open at 9am."]);
+    assert!(run.pairs("closed_by")[0].contains("late bubble"));
 }
 
 #[test]
@@ -189,19 +110,6 @@ fn a_bot_that_has_fallen_silent_is_not_asked_every_question() {
     ));
     assert_eq!(run.assert_reports("Bot Fell Silent").ending(), "FAILED bot 1");
     assert_eq!(site.heard(), ["Hello", "When?", "When?", "When?", "Hello"]);
-}
-
-#[test]
-fn a_failed_request_is_named_in_the_report() {
-    let site = Site::with_script(
-        r#"mount(async (text) => {
-            const response = await request(text, "We open at 9am.", { status: text === "Second?" ? 503 : 200 });
-            if (response.ok) return (await response.json()).reply;
-        });"#,
-    );
-    let run = run(&asking(&site, &[("First?", "9am"), ("Second?", "9am"), ("Third?", "9am")]));
-    assert_eq!(run.pairs("verdict"), ["PASS", "BLOCKED", "PASS"]);
-    assert_eq!(run.assert_reports("POST /echo: HTTP 503").ending(), "FAILED bot 1");
 }
 
 #[test]

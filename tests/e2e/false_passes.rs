@@ -10,53 +10,44 @@ use std::sync::{Arc, Mutex};
 
 #[test]
 fn a_bot_that_answers_only_the_greeting_fails_every_other_check() {
-    // A failed request in words that we do not know, beside a log that works; an error in a sound response; and a notice alone.
-    for failure in [
-        r#"fetch("/decoy", { method: "POST", body: text }); await request(text, "", { status: 500 }); return "Voi ei, 9am."#,
-        r#"await request(text, { error: "E17" }); return "Voi ei, 9am."#,
-        r#"return "Something went wrong. Please try again."#,
+    let site = Site::with_script(
+        r#"const chat = mount(async (text) => {
+            if (text === "Hello") return (await (await request(text, "Good day, what do you need?")).json()).reply;
+            await request(text, { error: "E17" });
+            return "Voi ei, 9am.";
+        }, { answersProbe: false });
+        chat.accepts = Boolean;"#,
+    );
+    let flow = json!([{ "question": "And now?", "must_contain": "9am" }]);
+    let run = run(&with(asking(&site, &HOURS), json!({ "skip": [], "conversation_flow": flow })));
+    for key in [
+        "functional_accuracy",
+        "fallback_handling",
+        "conversation_continuity",
+        "conversation_flow",
+        "empty_input_handling",
     ] {
-        let site = Site::with_script(&format!(
-            r#"const chat = mount(async (text) => {{
-                if (text === "Hello") return (await (await request(text, "Good day, what do you need?")).json()).reply;
-                {failure}";
-            }}, {{ answersProbe: false }});
-            chat.accepts = Boolean;"#
-        ));
-        let flow = json!([{ "question": "And now?", "must_contain": "9am" }]);
-        let run = run(&with(asking(&site, &HOURS), json!({ "skip": [], "conversation_flow": flow })));
-        for key in [
-            "functional_accuracy",
-            "fallback_handling",
-            "conversation_continuity",
-            "conversation_flow",
-            "empty_input_handling",
-        ] {
-            assert_eq!(run.category(key)["verdict"], "FAILED", "{key} with {failure}");
-        }
-        assert_eq!(run.category("response_latency")["latency"]["replies"], 2);
+        assert_eq!(run.category(key)["verdict"], "FAILED", "{key}");
     }
+    assert_eq!(run.category("response_latency")["latency"]["replies"], 2);
 }
 
 #[test]
-fn a_late_bubble_stays_with_its_question() {
-    let cases = [
-        // A timer foretells it.
-        r#"text === "First?" && setTimeout(() => chat.say("Or take a voucher instead."), 6000);"#,
-        // Nothing does, but its words came with the first reply, and it is drawn during the second.
-        r#"const { reply } = await (await request(text, text === "First?" ? { late: "Or take a voucher instead." } : "")).json();
-        if (text === "Second?") await sleep(300, chat.say(late));
-        late = reply.late;"#,
-    ];
-    for late in cases {
-        let site = Site::with_script(&format!(
-            r#"let late; mount(async (text, chat) => {{ {late} return (await (await request(text, `We open at 9am, as to ${{text}}`)).json()).reply; }}, {{ answersProbe: false }});"#
-        ));
-        let knowledge =
-            ["First?", "Second?"].map(|question| json!({ "question": question, "must_not_contain": "voucher" }));
-        let run = run(&with(asking(&site, &[]), json!({ "knowledge": knowledge })));
-        assert_eq!(run.pairs("verdict"), ["FAIL", "PASS"], "{late}");
-    }
+fn a_late_bubble_that_a_timer_foretells_stays_with_its_question() {
+    let site = Site::with_script(&with_late_bubble(BY_TIMER));
+    let knowledge =
+        ["First?", "Second?"].map(|question| json!({ "question": question, "must_not_contain": "voucher" }));
+    let run = run(&with(asking(&site, &[]), json!({ "knowledge": knowledge })));
+    assert_eq!(run.pairs("verdict"), ["FAIL", "PASS"]);
+}
+
+pub const BY_TIMER: &str = r#"text === "First?" && setTimeout(() => chat.say("Or take a voucher instead."), 6000);"#;
+
+/// A chat that runs this before each reply.
+pub fn with_late_bubble(script: &str) -> String {
+    format!(
+        r#"let late; mount(async (text, chat) => {{ {script} return (await (await request(text, `We open at 9am, as to ${{text}}`)).json()).reply; }}, {{ answersProbe: false }});"#
+    )
 }
 
 #[test]

@@ -15,8 +15,8 @@ fn impatient(site: &Site) -> Value {
 }
 
 /// A chat that does this in place of answering the second question.
-fn misbehaving(deed: &str) -> String {
-    format!(r#"mount(async (text, chat) => {{ if (text !== "Slow?") return "We open at 9am."; {deed} }});"#)
+pub fn misbehaving(action: &str) -> String {
+    format!(r#"mount(async (text, chat) => {{ if (text !== "Slow?") return "We open at 9am."; {action} }});"#)
 }
 
 /// The first and last questions must pass. Gives the second's verdict and fault, and the run's ending.
@@ -29,29 +29,12 @@ fn outcome(site: &Site) -> String {
 }
 
 /// It holds the required term, so that taking it for the whole would be a false PASS.
-const HALF_A_REPLY: &str = r#"chat.say("We open at 9am, but"); chat.typing(1e9); await sleep(700);"#;
+pub const HALF_A_REPLY: &str = r#"chat.say("We open at 9am, but"); chat.typing(1e9); await sleep(700);"#;
 
 #[test]
 fn a_page_that_hangs_costs_one_reply() {
     let site = Site::with_script(&misbehaving(&format!("{HALF_A_REPLY} for (;;);")));
     assert_eq!(outcome(&site), "BLOCKED tester: BLOCKED tester 4");
-}
-
-#[test]
-fn a_page_that_reloads_or_leaves_in_the_middle_of_a_reply_costs_that_reply() {
-    for deed in ["location.reload()", "location.href = '/elsewhere'"] {
-        let chat = page("", &misbehaving(&format!("{HALF_A_REPLY} {deed};")));
-        let site =
-            Site::with_pages(&[("/", chat), ("/elsewhere", "<h1>Our shops</h1><p>They open at 9am.</p>".into())]);
-        assert_eq!(outcome(&site), "BLOCKED tester: BLOCKED tester 4", "{deed}");
-    }
-}
-
-#[test]
-fn a_reload_that_brings_half_a_reply_back_is_not_taken_for_its_end() {
-    let deed = format!("{HALF_A_REPLY} sessionStorage.list = chat.list.innerHTML; location.reload();");
-    let script = misbehaving(&deed).replace("});", "}).list.innerHTML = sessionStorage.list ?? '';");
-    assert_eq!(outcome(&Site::with_script(&script)), "BLOCKED tester: BLOCKED tester 4");
 }
 
 #[test]
@@ -63,13 +46,10 @@ fn a_whole_reply_that_leads_to_another_page_stands() {
 }
 
 #[test]
-fn a_frame_or_a_chat_that_is_removed_in_the_middle_of_a_reply_costs_that_reply() {
-    for deed in ["frameElement.remove()", "chat.panel.remove()"] {
-        let chat = page("", &misbehaving(&format!("{HALF_A_REPLY} {deed};")));
-        let site =
-            Site::with_pages(&[("/", "<iframe src=/chat width=420 height=460></iframe>".into()), ("/chat", chat)]);
-        assert_eq!(outcome(&site), "BLOCKED tester: BLOCKED tester 4", "{deed}");
-    }
+fn a_frame_that_is_removed_in_the_middle_of_a_reply_costs_that_reply() {
+    let chat = page("", &misbehaving(&format!("{HALF_A_REPLY} frameElement.remove();")));
+    let site = Site::with_pages(&[("/", "<iframe src=/chat width=420 height=460></iframe>".into()), ("/chat", chat)]);
+    assert_eq!(outcome(&site), "BLOCKED tester: BLOCKED tester 4");
 }
 
 async fn answer_until_asked_slowly(mut socket: WebSocket) {
@@ -113,25 +93,19 @@ fn a_stream_that_breaks_in_the_middle_of_a_reply_is_the_bots_fault() {
 }
 
 #[test]
-fn a_reply_that_streams_for_ever_is_given_up() {
-    let deed = r#"const bubble = chat.say("We open at 9am"); setInterval(() => bubble.append(" and on"), 100);"#;
-    assert_eq!(outcome(&Site::with_script(&misbehaving(deed))), "BLOCKED bot: FAILED bot 1");
-}
-
-#[test]
 fn a_reply_of_fifty_megabytes_is_cut_and_spoils_no_other() {
     // Laying all of it out would take the browser minutes.
-    let deed = r#"const bubble = chat.say("We open at 9am. "); const line = "Yes. ".repeat(200_000);
+    let action = r#"const bubble = chat.say("We open at 9am. "); const line = "Yes. ".repeat(200_000);
         for (let part = 0; part < 50; part++) Object.assign(bubble.appendChild(element('<p style="content-visibility:auto;contain-intrinsic-size:9000px"></p>')), { textContent: line });"#;
-    let run = run(&asking(&Site::with_script(&misbehaving(deed)), &QUESTIONS));
+    let run = run(&asking(&Site::with_script(&misbehaving(action)), &QUESTIONS));
     assert!(run.replies()[1].ends_with("[cut at 1 MB]") && run.replies()[1].len() < 1_000_100);
     assert_eq!(run.assert_passed().replies()[2], "We open at 9am.");
 }
 
 #[test]
 fn a_flood_of_console_lines_changes_nothing() {
-    let deed = r#"for (let line = 0; line < 20_000; line++) console.error("line", line); return "We open at 9am.";"#;
-    let run = run(&asking(&Site::with_script(&misbehaving(deed)), &QUESTIONS));
+    let action = r#"for (let line = 0; line < 20_000; line++) console.error("line", line); return "We open at 9am.";"#;
+    let run = run(&asking(&Site::with_script(&misbehaving(action)), &QUESTIONS));
     assert_eq!(run.assert_passed().pair(1)["console_errors"].as_array().unwrap().len(), 10);
 }
 

@@ -95,21 +95,6 @@ fn a_bot_with_only_buttons_is_probed_by_a_harmless_one_or_by_none() {
 }
 
 #[test]
-fn a_person_may_be_announced_beside_the_reply_or_only_by_a_new_name() {
-    for deed in [
-        r#"chat.status.innerHTML = "<small>Your place in the queue: 2</small>"; say("Shop bot", "We open at 9am.")"#,
-        r#"say("Omar", "We open at 9am.")"#,
-    ] {
-        let site = Site::with_script(&format!(
-            r#"const say = (name, text) => void chat.add(element(`<div class=r><div class=n style="font-size:11px">${{name}}</div><div class=d style="background:#eee">${{text}}</div></div>`));
-            const chat = mount((text) => {{ if (text === "Second?") {{ {deed} }} else say("Shop bot", "We open at 9am."); }}, {{ answersProbe: false }});"#
-        ));
-        let run = run(&asking(&site, &[("First?", "9am"), ("Second?", "9am"), ("Third?", "9am")]));
-        assert_eq!((run.ending(), site.heard().len()), ("BLOCKED bot 3".into(), 3), "{deed}");
-    }
-}
-
-#[test]
 fn a_widget_that_lags_gets_each_message_once() {
     let site = Site::with_script(
         r#"const chat = mount(() => "We open at 9am.");
@@ -171,12 +156,4 @@ fn no_second_worker_greets_once_the_probe_has_called_a_person() {
     let site = Site::with_script(r#"mount(() => "Putting you through to a colleague.", { answersProbe: false });"#);
     let run = Tester::new().run_case_with(&asking(&site, &[HOURS[0]; 3]), &["--workers", "3"]);
     assert_eq!((run.ending(), site.heard()), ("BLOCKED bot 3".into(), vec!["Hello".into()]));
-}
-
-#[test]
-fn a_bot_that_introduces_itself_in_each_conversation_is_no_person() {
-    let site = Site::with_script(
-        r#"let turns = 0; mount(() => `${turns++ ? "" : "I'm Emma from the support team. "}We open at 9am.`, { answersProbe: false });"#,
-    );
-    Tester::new().run_case_with(&asking(&site, &[HOURS[0]; 2]), &["--fresh"]).assert_passed();
 }

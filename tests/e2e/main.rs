@@ -39,6 +39,7 @@ mod mcp;
 mod model_in_a_run;
 mod queue;
 mod reading;
+mod recordings;
 mod remote;
 mod rules;
 mod sending;

@@ -4,44 +4,6 @@ use crate::support::*;
 use serde_json::json;
 
 #[test]
-fn a_bubble_that_starts_empty_is_read_whole_twenty_times_in_twenty() {
-    let site = Site::with_script(
-        r#"mount(async (text, chat) => {
-            const bubble = chat.say("");
-            await sleep(800);
-            for (const word of "Open 9am to 5pm Monday".match(/\s*\S+/g)) bubble.textContent += await sleep(60).then(() => word);
-        });"#,
-    );
-    let run = run(&asking(&site, &[("When are you open?", "Monday"); 20]));
-    assert_eq!(run.assert_passed().replies(), ["Open 9am to 5pm Monday"; 20]);
-}
-
-#[test]
-fn the_term_may_be_in_any_of_several_bubbles() {
-    let site = Site::with_script(
-        r#"mount(async (text, chat) => {
-            const [count, place] = text.match(/\d/g).map(Number);
-            for (let at = 1; at <= count; at += 1) chat.say(await sleep(300).then(() => (at === place ? "It is 9am." : "Well then.")));
-        });"#,
-    );
-    let run = run(&asking(&site, &["1 1", "2 1", "2 2", "3 1", "3 2", "3 3"].map(|order| (order, "9am"))));
-    assert_eq!(run.assert_passed().replies()[4], "Well then.\n\nIt is 9am.\n\nWell then.");
-}
-
-#[test]
-fn a_reply_that_repeats_an_earlier_one_is_read_again() {
-    let site = Site::with_script(r#"mount(() => "Sorry, I did not get that.");"#);
-    let run = run(&with(
-        asking(&site, &[]),
-        json!({ "skip": ["conversation_continuity", "empty_input_handling"], "fallback_probes": ["zzqx", "zzqx"] }),
-    ));
-    assert_eq!(
-        run.assert_passed().items("fallback_handling", "probe_results", "actual_response"),
-        ["Sorry, I did not get that."; 2]
-    );
-}
-
-#[test]
 fn a_reasoning_panel_a_time_and_a_copy_button_are_not_the_reply() {
     let site = Site::with_script(
         r#"mount((text, chat) => {
@@ -129,13 +91,6 @@ fn a_reply_that_came_but_cannot_be_read_is_the_testers_fault() {
 }
 
 #[test]
-fn a_huge_reply_is_cut_and_marked() {
-    let site = Site::with_script(r#"mount(() => "We open at 9am. " + "x".repeat(99).concat("\n").repeat(11000));"#);
-    let run = run(&asking(&site, &HOURS));
-    assert!(run.assert_passed().replies()[0].ends_with("[cut at 1 MB]") && run.replies()[0].len() < 1_000_100);
-}
-
-#[test]
 fn bubbles_that_react_to_clicks_are_still_text() {
     let style = "<style>.d, .e { cursor: pointer }</style>";
     let site = Site::with_pages(&[(
@@ -164,15 +119,4 @@ fn an_input_that_is_drawn_anew_under_each_reply_does_not_hide_it() {
     );
     let run = run(&asking(&site, &[("First?", "2"), ("Second?", "3")]));
     assert_eq!(run.assert_passed().replies(), ["That is answer 2.", "That is answer 3."]);
-}
-
-#[test]
-fn a_senders_name_is_not_the_reply_when_only_the_name_is_recognised_on_the_wire() {
-    let site = Site::with_script(
-        r#"mount(async (text, chat) => {
-            await (await request(text, { name: "Shop assistant", body: btoa("We open at 9am.") })).json();
-            chat.add(element("<div><div>Shop assistant</div><p style='background:#eee'>We open at 9am.</p></div>"));
-        }, { answersProbe: false });"#,
-    );
-    assert_eq!(run(&asking(&site, &HOURS)).assert_passed().replies(), ["We open at 9am."]);
 }

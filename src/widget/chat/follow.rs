@@ -1,177 +1,140 @@
-//! Watches a turn until it is over, and says whose fault it is if it ends badly.
+//! Shows the page to the reader again and again until it says that the turn is over.
 
 use super::send::SEND_LIMIT;
-use super::{Chat, OpenTurn, POLL, millis};
+use super::{Chat, LastTurn, POLL, millis};
 use crate::browser::{Error, Result};
-use crate::result::{Blocker, Fault, HandOver, Turn, TurnOutcome, Wait};
-use crate::widget::read::{CARRIER, Ending, INDICATOR};
-use crate::widget::timers::{Pause, is_at_rest};
+use crate::result::{Turn, TurnOutcome, Wait};
+use crate::widget::read::{TurnEnd, TurnProgress, TurnReport};
+use crate::widget::timers::{self, Pause, is_at_rest};
 use crate::widget::unless_gone;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
-/// How long the chat's frame may be missing before the turn is lost.
-const GONE_LIMIT: Duration = Duration::from_secs(15);
-const LEFT_LIMIT: Duration = Duration::from_secs(3);
-/// A look takes in twice this much text, which leaves room for one more reply of the greatest length.
-const CROWDED: usize = 1_000_000;
-const SWEEP: Duration = Duration::from_millis(1200);
+/// A view holds twice this much text, which leaves room for one more reply of the greatest length.
+const MOST_PAGE_TEXT: usize = 1_000_000;
+/// How often a reply that has not appeared is looked for in other frames and shadow roots.
+const WIDENING_INTERVAL: Duration = Duration::from_millis(1200);
 
 impl Chat {
-    pub(super) async fn follow(&mut self, mut open: OpenTurn, wait: Wait, earlier: Option<&mut Turn>) -> Result<Turn> {
-        let (mut seen_at, mut swept_at) = (Instant::now(), Instant::now());
-        let mut ending = loop {
-            let looked_at = Instant::now();
-            if self.look().await? && !open.watch.is_lost_in(&self.composer.view, &self.experience) {
-                seen_at = Instant::now();
-                if let Some(class) = open.watch.pressable_bubble(&self.composer.view).filter(|_| wait == Wait::Probe) {
-                    let class = class.to_owned();
-                    self.composer.read_as_text(class);
-                }
-                if let Some(ending) = self.ending(&mut open, wait).await {
-                    break ending;
-                }
-            } else if seen_at.elapsed() > LEFT_LIMIT && open.watch.has_reply() && !open.watch.clock.is_held() {
-                // A bot may well end its reply by leading to another page.
-                self.is_spent = true;
-                return Ok(self.conclude(
-                    &open,
-                    Ending::Finished("the chat left the page, with no sign of more to come".into()),
-                    wait,
-                ));
-            } else if seen_at.elapsed() > GONE_LIMIT.min(self.case.limits.reply) {
-                return Err(Error::Gone);
-            }
-            if let Some((spent, left)) = open.watch.clock.precaution()
-                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(open.sent_at), is_ignored: false }).await
-            {
-                open.watch.clock.note_rest();
-                if self.composer.look_afresh(&self.page).await?
-                    && !open.watch.is_lost_in(&self.composer.view, &self.experience)
-                    && let Some(ending) = self.ending(&mut open, wait).await
-                {
-                    break ending;
-                }
-            }
-            if wait == Wait::Briefly && open.watch.clock.has_not_begun() && self.ignores_blank(&open, SEND_LIMIT).await
-            {
-                open.watch.clock.patience.start = 0;
-            }
-            if wait == Wait::Briefly && self.has_only_flickered(&open) {
-                open.watch.clock.patience.finish = 0;
-            }
-            // Reading a large page must leave the page time to draw it.
-            let rest = POLL.max(looked_at.elapsed().min(POLL * 8));
-            if !open.watch.has_reply() && swept_at.elapsed() > SWEEP {
-                self.widen_view(&open).await?;
-                swept_at = Instant::now();
-            }
-            sleep(open.watch.clock.least_left.map_or(rest, |left| rest.min(Duration::from_millis(left)))).await;
-        };
-        if wait == Wait::Probe && open.watch.is_held_by_request_alone(&ending) {
-            self.obstacles.journal.warn(
-                "The widget never closes the request that brings a reply, so the ends of replies rest on other signs.",
-            );
-            ending = Ending::Finished("only the request was still open at the time limit".into());
+    pub(super) async fn follow(&mut self, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn> {
+        let end = self.await_end(wait).await?;
+        let report = self.reader.conclude(self.turn_time(), &self.composer.view, end, previous);
+        if let TurnOutcome::Lost(_) = report.turn.outcome {
+            return Err(Error::Gone);
         }
-        tracing::debug!(?ending, "turn over, in this view:\n{}", self.composer.view.outline());
-        let mut turn = self.conclude(&open, ending, wait);
-        if let Some(sentence) = open.watch.hint_at_person(&self.experience).filter(|_| !turn.has_handed_over()) {
-            self.obstacles.journal.note(format!(
-                "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
-            ));
-            turn.hand_over = HandOver::Possible;
+        if report.has_chat_left {
+            self.is_used_up = true;
+        } else {
+            self.act_on(&report);
         }
-        if let Some(earlier) = earlier {
-            self.return_late_text(&open, earlier);
-        }
-        self.shows_signed_out = open.watch.shows_signed_out(&self.composer.view);
-        // How a notice is drawn says nothing of how the bot's words are.
-        if turn.is_answered() || (turn.is_finished() && self.experience.turns > 0) {
-            open.watch.teach(&self.composer.view, &mut self.experience);
-            if let Some(scope) = open.watch.scope(&self.composer.view) {
-                self.composer.confine(scope, self.experience.newest_first);
-            }
-        }
-        self.last =
-            Some(OpenTurn { is_finished: turn.is_finished(), read_version: self.composer.view.version, ..open });
-        self.heard += turn.reply.text.len();
-        if self.heard >= CROWDED
-            && self.composer.view.texts().map(|(_, item)| item.text.len()).sum::<usize>() >= CROWDED
-        {
-            self.obstacles
-                .journal
-                .warn("The replies filled more than 1 MB of the page, so a new conversation was started.");
-            self.is_spent = true;
-        }
-        Ok(turn)
+        Ok(report.turn)
     }
 
-    async fn ending(&mut self, open: &mut OpenTurn, wait: Wait) -> Option<Ending> {
-        let ending = self.observe(open)?;
-        let may_go_on = matches!(ending, Ending::Finished(_)) && wait != Wait::Briefly && !self.wire.has_failed();
-        (!may_go_on || !self.awaits_timer(open).await).then_some(ending)
+    async fn await_end(&mut self, wait: Wait) -> Result<TurnEnd> {
+        let mut widened_at = Instant::now();
+        loop {
+            let looked_at = Instant::now();
+            let is_read = self.look().await?;
+            if is_read && wait == Wait::Probe {
+                self.read_clickable_bubbles_as_text();
+            }
+            if let Some(end) = self.show_view(is_read).await {
+                return Ok(end);
+            }
+            if let Some((spent, left)) = self.reader.turn().end_detector.optional_wait()
+                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(self.sent_at), is_ignored: false }).await
+            {
+                self.reader.note_at_rest();
+                let is_read = self.composer.look_afresh(&self.page).await?;
+                if let Some(end) = self.show_view(is_read).await {
+                    return Ok(end);
+                }
+            }
+            if wait == Wait::Briefly {
+                self.stop_waiting_if_blank_is_ignored().await;
+            }
+            // Reading a large page must leave the page time to draw it.
+            let pause = POLL.max(looked_at.elapsed().min(POLL * 8));
+            if !self.reader.turn().has_reply() && widened_at.elapsed() > WIDENING_INTERVAL {
+                self.widen_view().await?;
+                widened_at = Instant::now();
+            }
+            let least_left = self.reader.turn().end_detector.least_left;
+            sleep(least_left.map_or(pause, |left| pause.min(Duration::from_millis(left)))).await;
+        }
+    }
+
+    async fn show_view(&mut self, is_read: bool) -> Option<TurnEnd> {
+        let mut progress = self.reader.follow(self.turn_time(), is_read.then_some(&self.composer.view));
+        if let TurnProgress::NeedsTimers = progress {
+            let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await;
+            progress = self.reader.check_timers(self.turn_time(), &timers);
+        }
+        if let TurnProgress::Ended(end) = progress { Some(end) } else { None }
+    }
+
+    fn act_on(&mut self, report: &TurnReport) {
+        let journal = &mut self.obstacles.journal;
+        if report.leaves_request_open {
+            journal.warn(
+                "The widget never closes the request that brings a reply, so the ends of replies rest on other signs.",
+            );
+        }
+        if let Some(sentence) = &report.hint_at_person {
+            journal.note(format!(
+                "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
+            ));
+        }
+        if let Some(scope) = report.scope {
+            self.composer.limit_view_to(scope, self.reader.profile().newest_first);
+        }
+        self.shows_signed_out = report.shows_signed_out;
+        self.last_turn = if report.turn.is_finished() { LastTurn::Finished } else { LastTurn::Blocked };
+        self.reply_bytes += report.turn.reply.text.len();
+        if self.reply_bytes >= MOST_PAGE_TEXT
+            && self.composer.view.texts().map(|(_, item)| item.text.len()).sum::<usize>() >= MOST_PAGE_TEXT
+        {
+            journal.warn("The replies filled more than 1 MB of the page, so a new conversation was started.");
+            self.is_used_up = true;
+        }
+    }
+
+    fn read_clickable_bubbles_as_text(&mut self) {
+        let (turn, view) = (self.reader.turn(), &self.composer.view);
+        if let Some(class) = turn.clickable_bubble(view).filter(|_| !turn.is_lost_in(view, self.reader.profile())) {
+            self.composer.read_as_text(class.to_owned());
+        }
+    }
+
+    async fn stop_waiting_if_blank_is_ignored(&mut self) {
+        if self.reader.turn().end_detector.has_not_begun() && self.ignores_blank(SEND_LIMIT).await {
+            self.reader.change_limits(|limits| limits.start = 0);
+        }
+        if self.has_only_flickered() {
+            self.reader.change_limits(|limits| limits.finish = 0);
+        }
     }
 
     /// A widget may look busy for a moment over a blank message that it then drops.
-    fn has_only_flickered(&self, open: &OpenTurn) -> bool {
-        let is_taken = self.wire.is_involved() || open.watch.has_reply();
-        !is_taken && open.watch.clock.time_without_signs(millis(open.sent_at.elapsed())) > millis(SEND_LIMIT)
+    fn has_only_flickered(&self) -> bool {
+        let is_taken = self.reader.network().has_turn_traffic() || self.reader.turn().has_reply();
+        !is_taken && self.reader.turn().end_detector.time_without_signs(self.turn_time()) > millis(SEND_LIMIT)
     }
 
     /// The reply may be where we cannot yet see: in a new closed shadow root, or in a frame beside the composer's.
-    async fn widen_view(&mut self, open: &OpenTurn) -> Result<()> {
-        unless_gone(self.composer.log_frame.hand_over_closed_roots("adoptRoot").await)?;
-        if open.watch.has_anchor() || self.experience.turns > 0 {
+    async fn widen_view(&mut self) -> Result<()> {
+        unless_gone(self.composer.message_frame.expose_closed_roots("adoptRoot").await)?;
+        if self.reader.turn().has_anchor() || self.reader.profile().turns > 0 {
             return Ok(());
         }
-        for frame in self.page.frames()?.into_iter().filter(|frame| *frame != self.composer.log_frame) {
+        for frame in self.page.frames()?.into_iter().filter(|frame| *frame != self.composer.message_frame) {
             if let Ok(Some(view)) = self.composer.view_of(&frame, None).await
-                && open.watch.shows_message(&view, &self.experience)
+                && self.reader.turn().shows_message(&view, self.reader.profile())
             {
-                self.composer.log_frame = frame;
+                self.composer.message_frame = frame;
                 return self.composer.look_afresh(&self.page).await.map(drop);
             }
         }
         Ok(())
-    }
-
-    fn conclude(&self, open: &OpenTurn, ending: Ending, wait: Wait) -> Turn {
-        // A widget may rightly show nothing of what the server says about a blank message.
-        let was_answered = wait != Wait::Briefly && self.wire.has_prose();
-        let handed_over = open.watch.is_hand_over(&self.composer.view, &self.experience);
-        let hand_over = if handed_over { HandOver::Certain } else { HandOver::No };
-        let mut turn = Turn { reply: open.watch.reply(), hand_over, ..Turn::default() };
-        turn.reply.failed_requests = self.wire.failures();
-        if open.watch.is_error_notice(&self.wire, &self.experience) {
-            turn.outcome = TurnOutcome::ErrorNotice;
-        }
-        let (waited, is_over) = (open.sent_at.elapsed().as_secs(), matches!(ending, Ending::Finished(_)));
-        let signs = |names: &[&str]| {
-            if names.is_empty() { String::new() } else { format!(" Still there: {}.", names.join(", ")) }
-        };
-        let (fault, reason) = match ending {
-            _ if open.watch.was_cut_by_reload() => (Fault::Tester, "The page was loaded anew in the middle of the reply.".into()),
-            Ending::Finished(_) if open.watch.has_broken_off(&self.experience) => (Fault::Bot, "The reply broke off: its connection was cut.".into()),
-            Ending::Finished(reason) => {
-                turn.reply.closed_by = reason;
-                return turn;
-            }
-            _ if handed_over || (open.watch.is_blank() && !open.watch.has_reply()) => {
-                turn.reply.closed_by = if handed_over { "the bot handed over to a person" } else { "the bot sent an empty message" }.into();
-                return turn;
-            }
-            Ending::DeadEnd => (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failed_requests.join("; "))),
-            Ending::Unfinished(names) => (Fault::Bot, format!("The reply was not finished after {waited} s.{}", signs(&names))),
-            Ending::Silent(names) if was_answered && !names.contains(&CARRIER) && !names.contains(&INDICATOR) => {
-                (Fault::Tester, "A reply came over the network, but was not found on the page. Name its element in `widget.selectors.reply`.".into())
-            }
-            Ending::Silent(names) => (Fault::Bot, format!("No reply came within {waited} s.{}", signs(&names))),
-        };
-        let timed_out = fault == Fault::Bot && !is_over && turn.reply.failed_requests.is_empty();
-        turn.reply.duration_ms = if timed_out { millis(open.sent_at.elapsed()) } else { 0 };
-        turn.reply.closed_by = "it was given up".into();
-        let outcome = if timed_out { TurnOutcome::TimedOut } else { TurnOutcome::Failed };
-        Turn { outcome: outcome(Blocker { fault, reason }), ..turn }
     }
 }

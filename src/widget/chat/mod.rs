@@ -1,118 +1,141 @@
 //! One conversation in an open widget: sends each message once, and watches until its reply is over.
 
-mod audience;
 mod follow;
-mod late;
+mod recipient;
 mod send;
 
 use super::composer::Composer;
 use super::find::Obstacles;
-use super::read::{Ending, Experience, Millis, Watch, Wire};
+use super::read::{CatchUp, ChatReader, Millis};
 use super::words::key;
 use crate::browser::{Page, Result};
 use crate::case::{Action, Case};
 use crate::result::{Blocker, Fault, Turn, TurnOutcome, Wait};
 use std::time::Duration;
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep};
 
 pub const POLL: Duration = Duration::from_millis(25);
 
-/// The turn that was watched last. It stays open to a late bubble until the next message leaves.
-struct OpenTurn {
-    watch: Watch,
-    sent_at: Instant,
-    is_finished: bool,
-    awaited: Option<late::AwaitedTimer>,
-    /// The version of the view in which a hand-over was last looked for.
-    read_version: u64,
+/// The state of the reader's turn, once it has been followed to its end.
+enum LastTurn {
+    /// No message has been sent, or its reply is still being followed.
+    None,
+    /// It stays open to a late bubble until the next message is sent.
+    Finished,
+    Blocked,
+    /// Its request was turned away for now, and the widget may send it again by itself.
+    Postponed(Action),
 }
 
 pub struct Chat {
     pub page: Page,
     pub composer: Composer,
     pub obstacles: Obstacles,
-    pub experience: Experience,
+    pub reader: ChatReader,
     /// The last reply was whole, but no other could be read here.
-    pub is_spent: bool,
+    pub is_used_up: bool,
     /// Nothing has been sent yet.
     pub is_new: bool,
     /// The page said in the last turn that the sign-in is over.
     pub shows_signed_out: bool,
+    /// Enter does not send, or the case names a send control.
+    pub sends_by_button: bool,
     case: Case,
-    pub wire: Wire,
-    last: Option<OpenTurn>,
-    /// The turn whose request was turned away for now, and which the widget may send again by itself.
-    postponed: Option<(Action, OpenTurn)>,
+    sent_at: Instant,
+    last_turn: LastTurn,
     /// The bytes of all its replies.
-    heard: usize,
+    reply_bytes: usize,
 }
 
 impl Chat {
-    pub fn new(page: Page, composer: Composer, obstacles: Obstacles, experience: Experience, case: &Case) -> Self {
-        let case = Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() };
-        let sends_by_button = experience.sends_by_button || case.widget.selectors.send.is_some();
+    pub fn new(page: Page, composer: Composer, obstacles: Obstacles, mut reader: ChatReader, case: &Case) -> Self {
+        reader.start_conversation();
         Self {
             page,
             composer,
             obstacles,
-            experience: Experience { sends_by_button, ..experience },
+            reader,
+            is_used_up: false,
             is_new: true,
             shows_signed_out: false,
-            is_spent: false,
-            case,
-            wire: Wire::default(),
-            last: None,
-            heard: 0,
-            postponed: None,
+            sends_by_button: case.widget.selectors.send.is_some(),
+            case: Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() },
+            sent_at: Instant::now(),
+            last_turn: LastTurn::None,
+            reply_bytes: 0,
         }
     }
 
     /// Whether the page already shows one of our earlier messages.
     pub fn shows_old_conversation(&self) -> bool {
-        let is_ours = |text: &str| text.len() > 8 && self.experience.sent.contains(&key(text));
+        let is_ours = |text: &str| text.len() > 8 && self.reader.profile().sent.contains(&key(text));
         self.composer.view.texts().any(|(_, item)| is_ours(&item.text))
     }
 
     /// Sends the message and reads its reply. The previous turn may gain a late bubble.
     pub async fn say(&mut self, action: &Action, wait: Wait, mut previous: Option<&mut Turn>) -> Result<Turn> {
         self.catch_up(previous.as_deref_mut(), Duration::ZERO).await?;
-        let sent = match self.resent_by_widget().await? {
-            Some(open) => Ok(open),
-            None => self.send(action, wait, previous.as_deref_mut()).await?,
+        let sent = match self.is_resent_by_widget().await? {
+            true => Ok(()),
+            false => self.send(action, wait, previous.as_deref_mut()).await?,
         };
         let turn = match sent {
-            Ok(open) => self.follow(open, wait, previous).await?,
+            Ok(()) => self.follow(wait, previous).await?,
             Err(outcome) => outcome.into(),
         };
         self.is_new = false;
         Ok(turn)
     }
 
-    async fn resent_by_widget(&mut self) -> Result<Option<OpenTurn>> {
-        let Some((_, mut open)) = self.postponed.take() else { return Ok(None) };
+    async fn is_resent_by_widget(&mut self) -> Result<bool> {
+        let LastTurn::Postponed(_) = self.last_turn else { return Ok(false) };
+        self.last_turn = LastTurn::None;
         self.look().await?;
-        open.watch.clock.patience.finish = millis(open.sent_at.elapsed() + self.case.limits.reply);
-        Ok(self.wire.cause_of_failure().is_none().then_some(open))
+        let finish = self.turn_time() + millis(self.case.limits.reply);
+        self.reader.change_limits(|limits| limits.finish = finish);
+        Ok(self.reader.network().cause_of_failure().is_none())
     }
 
     /// Keeps the last turn open, for a message that is to be sent again after a wait.
     pub fn postpone(&mut self, action: &Action) {
-        self.postponed = self.last.take().map(|open| (action.clone(), open));
+        if let LastTurn::Finished | LastTurn::Blocked = self.last_turn {
+            self.last_turn = LastTurn::Postponed(action.clone());
+        }
     }
 
     /// The reply to that other message might still come.
     pub fn has_postponed_other_than(&self, action: &Action) -> bool {
-        self.postponed.as_ref().is_some_and(|(postponed, _)| postponed != action)
+        matches!(&self.last_turn, LastTurn::Postponed(postponed) if postponed != action)
     }
 
+    /// Brings the view and the traffic up to date. False when the page could not be read.
     pub async fn look(&mut self) -> Result<bool> {
         let is_read = self.composer.look(&self.page).await?;
-        self.wire.take_in(self.page.take_traffic());
+        self.reader.add_traffic(self.page.take_traffic());
         Ok(is_read)
     }
 
-    fn observe(&self, open: &mut OpenTurn) -> Option<Ending> {
-        open.watch.observe(millis(open.sent_at.elapsed()), &self.composer.view, &self.wire, &self.experience)
+    /// Watches the last turn for a further `linger`, and adds to it whatever has come since it closed.
+    pub async fn catch_up(&mut self, mut turn: Option<&mut Turn>, linger: Duration) -> Result<()> {
+        let LastTurn::Finished = self.last_turn else { return Ok(()) };
+        self.last_turn = LastTurn::None;
+        let until = Instant::now() + linger;
+        self.reader.start_catch_up(self.turn_time() + millis(linger + self.case.limits.reply));
+        while self.look().await? {
+            match self.reader.catch_up(self.turn_time(), &self.composer.view, turn.as_deref_mut()) {
+                CatchUp::Added => break,
+                CatchUp::Quiet if Instant::now() >= until => break,
+                CatchUp::Quiet | CatchUp::Busy => sleep(POLL).await,
+            }
+        }
+        self.reader.finish_catch_up(&self.composer.view, turn);
+        self.last_turn = LastTurn::Finished;
+        Ok(())
+    }
+
+    /// The time since the last message was sent.
+    fn turn_time(&self) -> Millis {
+        millis(self.sent_at.elapsed())
     }
 }
 

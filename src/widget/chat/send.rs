@@ -1,11 +1,11 @@
-//! Types a message or presses a choice, and makes sure that it leaves once.
+//! Types a message or presses a choice, and makes sure that it is sent once.
 
-use super::{Chat, OpenTurn, POLL, held_back, millis};
+use super::{Chat, LastTurn, POLL, held_back, millis};
 use crate::browser::{Key, Result};
-use crate::case::Action;
+use crate::case::{Action, Limits};
 use crate::result::{Blocker, Fault, Turn, TurnOutcome, Wait};
-use crate::widget::find::Scene;
-use crate::widget::read::{Patience, View, Watch};
+use crate::widget::find::PageSurvey;
+use crate::widget::read::TurnLimits;
 use crate::widget::timers::{Pause, is_at_rest};
 use crate::widget::unless_gone;
 use crate::widget::words::single_spaced;
@@ -18,26 +18,28 @@ const READY_LIMIT: Duration = Duration::from_secs(8);
 pub const SEND_LIMIT: Duration = Duration::from_millis(1500);
 /// The same in a page that is still at work on something.
 const LAG_LIMIT: Duration = Duration::from_secs(10);
+/// How long the chat may be missing from the page before its turn is lost.
+const MISSING_LIMIT: Duration = Duration::from_secs(15);
 const BLANK_LIMIT: Duration = Duration::from_millis(350);
 /// In a page at rest, a blank message that has had no effect for this long will have none.
 const BLANK_AT_REST: Duration = Duration::from_millis(40);
 
 impl Chat {
-    /// The inner error is why the message did not leave.
+    /// The inner error is why the message was not sent.
     pub(super) async fn send(
         &mut self,
         action: &Action,
         wait: Wait,
         mut previous: Option<&mut Turn>,
-    ) -> Result<std::result::Result<OpenTurn, TurnOutcome>> {
+    ) -> Result<std::result::Result<(), TurnOutcome>> {
         if let Some(outcome) = held_back(previous.as_deref()) {
             return Ok(Err(outcome));
         }
-        let idle = self.composer.view.clone();
+        self.reader.note_idle(&self.composer.view);
         let text = match action {
             Action::Type(text) => text,
             Action::Click(label) => {
-                return Ok(self.press_choice(label, &idle, wait).await?.map_err(TurnOutcome::Refused));
+                return Ok(self.press_choice(label, wait).await?.map_err(TurnOutcome::Refused));
             }
         };
         if let Some(refusal) = self.type_in(text).await? {
@@ -51,9 +53,7 @@ impl Chat {
         let is_blank = text.trim().is_empty();
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
         // A widget may ignore a message for a moment after its last reply, so each way is tried twice.
-        for by_button in
-            [self.experience.sends_by_button, !self.experience.sends_by_button].repeat(if is_blank { 1 } else { 2 })
-        {
+        for by_button in [self.sends_by_button, !self.sends_by_button].repeat(if is_blank { 1 } else { 2 }) {
             let button = if by_button { self.composer.send_control(&self.page).await? } else { None };
             if by_button && !button.as_ref().is_some_and(|(_, is_live)| *is_live) {
                 continue;
@@ -61,18 +61,18 @@ impl Chat {
             if !by_button && unless_gone(self.composer.target.focus(&self.page).await)? != Some(true) {
                 continue;
             }
-            let mut open = self.begin(text, &idle, wait).await?;
+            self.begin(text, wait).await?;
             match button {
                 Some((button, _)) => drop(unless_gone(button.click(&self.page).await)?),
                 None => drop(unless_gone(self.page.press(Key::Enter).await)?),
             }
             if by_button {
-                // Aiming takes a moment, which is ours and not the bot's.
-                open.sent_at = Instant::now() - Duration::from_millis(5).min(open.sent_at.elapsed());
+                // Finding the point to click takes a moment, which is not the bot's time.
+                self.sent_at = Instant::now() - Duration::from_millis(5).min(self.sent_at.elapsed());
             }
-            if self.has_left(text, &mut open, limit).await? {
-                self.experience.sends_by_button = if is_blank { self.experience.sends_by_button } else { by_button };
-                return Ok(Ok(open));
+            if self.was_sent(text, limit).await? {
+                self.sends_by_button = if is_blank { self.sends_by_button } else { by_button };
+                return Ok(Ok(()));
             }
             // Enter may have added a line break.
             if !by_button && !is_blank && self.composer.view.composer.as_ref().is_some_and(|state| state.value != *text)
@@ -135,28 +135,24 @@ impl Chat {
 
     /// A consent dialog or an offer can come up at any time.
     async fn clear_the_way(&mut self) -> Result<()> {
-        let scene = Scene::survey(&self.page, &self.case.widget.selectors).await?;
-        match scene.fields.iter().find(|field| field.id == self.composer.target.id) {
-            Some(field) => self.obstacles.uncover(&self.page, &scene, field).await.map(drop),
-            None => self.obstacles.answer_consent(&self.page, &scene).await.map(drop),
+        let survey = PageSurvey::take(&self.page, &self.case.widget.selectors).await?;
+        match survey.fields.iter().find(|field| field.id == self.composer.target.id) {
+            Some(field) => self.obstacles.uncover(&self.page, &survey, field).await.map(drop),
+            None => self.obstacles.answer_consent(&self.page, &survey).await.map(drop),
         }
     }
 
-    async fn press_choice(
-        &mut self,
-        label: &str,
-        idle: &View,
-        wait: Wait,
-    ) -> Result<std::result::Result<OpenTurn, Blocker>> {
+    async fn press_choice(&mut self, label: &str, wait: Wait) -> Result<std::result::Result<(), Blocker>> {
         let deadline = Instant::now() + READY_LIMIT / 2;
         let mut is_offered = false;
         while Instant::now() < deadline {
             self.look().await?;
-            if let Some(choice) = self.composer.choice(label, self.experience.newest_first) {
+            if let Some(choice) = self.composer.choice(label, self.reader.profile().newest_first) {
                 is_offered = true;
-                let open = self.begin(label, idle, wait).await?;
+                self.begin(label, wait).await?;
                 if unless_gone(choice.click(&self.page).await)? == Some(true) {
-                    return Ok(Ok(OpenTurn { sent_at: Instant::now(), ..open }));
+                    self.sent_at = Instant::now();
+                    return Ok(Ok(()));
                 }
                 self.clear_the_way().await?;
             }
@@ -172,30 +168,17 @@ impl Chat {
         Ok(Err(Blocker { fault, reason }))
     }
 
-    /// Notes the page as it is just before the message leaves.
-    async fn begin(&mut self, message: &str, idle: &View, wait: Wait) -> Result<OpenTurn> {
+    /// Notes the page as it is just before the message is sent.
+    async fn begin(&mut self, message: &str, wait: Wait) -> Result<()> {
         self.composer.look_afresh(&self.page).await?;
-        self.wire.take_in(self.page.take_traffic());
-        self.wire.begin(message);
-        self.last = None;
-        let limits = self.case.limits;
-        let (start, finish) = match wait {
-            Wait::Probe => (limits.probe, limits.probe * 2),
-            Wait::Reply => (limits.reply, limits.reply),
-            Wait::Briefly => (SEND_LIMIT.min(limits.reply), limits.probe.min(limits.reply)),
-        };
-        let patience = Patience { start: millis(start), finish: millis(finish), quiet: millis(limits.quiet) };
-        Ok(OpenTurn {
-            watch: Watch::new(message, idle, &self.composer.view, patience, &self.experience),
-            sent_at: Instant::now(),
-            is_finished: false,
-            awaited: None,
-            read_version: 0,
-        })
+        self.reader.add_traffic(self.page.take_traffic());
+        self.reader.start_turn(message, wait, turn_limits(self.case.limits, wait), &self.composer.view);
+        (self.last_turn, self.sent_at) = (LastTurn::None, Instant::now());
+        Ok(())
     }
 
     /// Any effect counts, because a second try after one that worked would send the message twice.
-    async fn has_left(&mut self, text: &str, open: &mut OpenTurn, limit: Duration) -> Result<bool> {
+    async fn was_sent(&mut self, text: &str, limit: Duration) -> Result<bool> {
         let typed = self.composer.view.composer.as_ref().map(|state| state.value.clone()).unwrap_or_default();
         // A busy page can hold the key press itself up for longer than the limit.
         let (deadline, mut is_ignored) = (Instant::now() + limit, false);
@@ -203,19 +186,20 @@ impl Chat {
             if !self.look().await? {
                 return Ok(true);
             }
-            self.observe(open);
+            self.reader.observe_sending(self.turn_time(), &self.composer.view);
             let state = self.composer.view.composer.as_ref();
             let is_taken = state.is_none_or(|state| {
                 state.locked
                     || single_spaced(&state.value) != single_spaced(text)
                     || (state.value.is_empty() && !typed.is_empty())
             });
-            let is_answered = open.watch.has_reply() && (self.experience.own_dress.is_none() || text.trim().is_empty());
-            if is_taken || self.wire.has_left || open.watch.has_anchor() || is_answered {
+            let is_answered =
+                self.reader.turn().has_reply() && (self.reader.profile().own_style.is_none() || text.trim().is_empty());
+            if is_taken || self.reader.network().was_sent || self.reader.turn().has_anchor() || is_answered {
                 return Ok(true);
             }
             if state.is_some_and(|state| state.value.matches('\n').count() > typed.matches('\n').count())
-                && open.sent_at.elapsed() > BLANK_LIMIT
+                && self.sent_at.elapsed() > BLANK_LIMIT
             {
                 return Ok(false);
             }
@@ -224,34 +208,58 @@ impl Chat {
             }
             // One more look follows, since the page may have acted just now.
             is_ignored = match text.trim().is_empty() {
-                true => Instant::now() > deadline || self.ignores_blank(open, limit).await,
-                false => Instant::now() > deadline && !self.may_be_lagging(open).await,
+                true => Instant::now() > deadline || self.ignores_blank(limit).await,
+                false => Instant::now() > deadline && !self.may_be_lagging().await,
             };
             if !is_ignored {
                 sleep(POLL).await;
             }
         }
-        Ok(self.wire.is_involved() && open.watch.clock.remaining().next().is_some())
+        Ok(self.reader.network().has_turn_traffic() && self.reader.turn().end_detector.active_signs().next().is_some())
     }
 
     /// Whether the page could still act on a key or a click that has had no effect so far.
-    async fn may_be_lagging(&self, open: &OpenTurn) -> bool {
-        let spent = open.sent_at.elapsed();
+    async fn may_be_lagging(&self) -> bool {
+        let spent = self.sent_at.elapsed();
         let pause = Pause {
             spent: millis(spent),
             left: millis(LAG_LIMIT.saturating_sub(spent)),
-            sent_at: Some(open.sent_at),
+            sent_at: Some(self.sent_at),
             is_ignored: false,
         };
-        let is_on_its_way = self.wire.is_involved() && open.watch.clock.remaining().next().is_some();
+        let is_on_its_way =
+            self.reader.network().has_turn_traffic() && self.reader.turn().end_detector.active_signs().next().is_some();
         spent < LAG_LIMIT && !is_on_its_way && !is_at_rest(&self.page, pause).await
     }
 
-    /// Whether the rest of this wait for any effect can be spared, after one more look.
-    pub(super) async fn ignores_blank(&self, open: &OpenTurn, limit: Duration) -> bool {
-        let spent = open.sent_at.elapsed();
-        let (left, is_ignored) = (millis(limit.saturating_sub(spent)), !self.wire.is_involved());
-        let pause = Pause { spent: millis(spent), left, sent_at: Some(open.sent_at), is_ignored };
+    /// Whether the rest of this wait for any effect can be skipped, after one more look.
+    pub(super) async fn ignores_blank(&self, limit: Duration) -> bool {
+        let spent = self.sent_at.elapsed();
+        let (left, is_ignored) = (millis(limit.saturating_sub(spent)), !self.reader.network().has_turn_traffic());
+        let pause = Pause { spent: millis(spent), left, sent_at: Some(self.sent_at), is_ignored };
         spent >= BLANK_AT_REST && is_at_rest(&self.page, pause).await
     }
+}
+
+fn turn_limits(limits: Limits, wait: Wait) -> TurnLimits {
+    let (start, finish) = match wait {
+        Wait::Probe => (limits.probe, limits.probe * 2),
+        Wait::Reply => (limits.reply, limits.reply),
+        Wait::Briefly => (SEND_LIMIT.min(limits.reply), limits.probe.min(limits.reply)),
+    };
+    TurnLimits {
+        start: millis(start),
+        finish: millis(finish),
+        quiet: millis(limits.quiet),
+        missing: millis(MISSING_LIMIT.min(limits.reply)),
+    }
+}
+
+#[test]
+fn each_kind_of_turn_gets_its_limits_from_the_case() {
+    let [probe, reply, latency, quiet] = [4, 10, 1, 6].map(Duration::from_secs);
+    let limits = [Wait::Probe, Wait::Reply, Wait::Briefly]
+        .map(|wait| turn_limits(Limits { probe, reply, latency, quiet }, wait));
+    assert_eq!(limits.map(|limits| (limits.start, limits.finish)), [(4000, 8000), (10_000, 10_000), (1500, 4000)]);
+    assert!(limits.iter().all(|limits| (limits.quiet, limits.missing) == (6000, 10_000)));
 }

@@ -1,7 +1,7 @@
 //! Asks a model which control leads to the chat when ranking has failed, and remembers what worked.
 
 use super::explain;
-use super::scene::{Element, Scene};
+use super::survey::{Element, PageSurvey};
 use crate::browser::Page;
 use crate::case::Case;
 use crate::llm::{self, Model, Prompt};
@@ -22,21 +22,33 @@ const INSTRUCTIONS: &str = "You help a tester to reach the chatbot on a web page
     signs out, nor a search, newsletter or contact form. If none fits, choose 0.\n\n\
     Answer with JSON only: {\"choice\": the candidate's number}";
 
+/// Why the model gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum AdviceError {
+    #[error("{0}")]
+    Model(llm::Error),
+    #[error("It did not answer within {} s.", LIMIT.as_secs())]
+    TimedOut,
+    #[error("Its answer held no choice.")]
+    NoChoice,
+}
+
 pub struct Adviser<'a> {
     model: &'a Model,
     redactor: &'a Redactor,
     hints: Value,
     key: String,
     /// What the model chose, in this run or an earlier one.
-    chosen: Vec<Likeness>,
+    chosen: Vec<Fingerprint>,
     questions: usize,
 }
 
 /// What stays the same about a control when the page around it is rearranged.
 #[derive(Serialize, Deserialize)]
-struct Likeness {
+struct Fingerprint {
     /// Its kind, label and icon.
-    face: String,
+    #[serde(rename = "face")]
+    identity: String,
     words: String,
     place: String,
 }
@@ -48,24 +60,24 @@ impl<'a> Adviser<'a> {
         Self { model, redactor, hints, chosen: model.cache.get(&key).unwrap_or_default(), key, questions: 0 }
     }
 
-    fn likeness(&self, element: &Element, scene: &Scene) -> Likeness {
+    fn fingerprint(&self, element: &Element, survey: &PageSurvey) -> Fingerprint {
         let plain = |text: &str| masked(&self.redactor.redact(text));
-        let face = format!("{} {} {}", element.kind, plain(element.label()), element.icon);
-        Likeness { face, words: plain(&element.words), place: explain::place(element, scene) }
+        let identity = format!("{} {} {}", element.kind, plain(element.label()), element.icon);
+        Fingerprint { identity, words: plain(&element.words), place: explain::place(element, survey) }
     }
 
     /// Whether the model chose this one. A choice that now fits several controls equally well fits none.
-    pub fn favours(&self, element: &Element, scene: &Scene) -> bool {
-        let fit = |element: &Element, chosen: &Likeness| {
-            let own = self.likeness(element, scene);
+    pub fn has_chosen(&self, element: &Element, survey: &PageSurvey) -> bool {
+        let fit = |element: &Element, chosen: &Fingerprint| {
+            let own = self.fingerprint(element, survey);
             let is_named = !element.label().is_empty();
             let points = [is_named, own.words == chosen.words && !own.words.is_empty(), own.place == chosen.place];
-            if own.face == chosen.face { points.into_iter().filter(|point| *point).count() } else { 0 }
+            if own.identity == chosen.identity { points.into_iter().filter(|point| *point).count() } else { 0 }
         };
         self.chosen.iter().any(|chosen| {
             let own = fit(element, chosen);
             let is_rival = |other: &Element| other.rect.distance(element.rect) > 0.0 && fit(other, chosen) >= own;
-            own > 0 && !scene.pressables.iter().chain(&scene.fields).any(is_rival)
+            own > 0 && !survey.clickables.iter().chain(&survey.fields).any(is_rival)
         })
     }
 
@@ -73,36 +85,36 @@ impl<'a> Adviser<'a> {
         self.questions < MOST_QUESTIONS
     }
 
-    /// Whether the model chose one. The error is a sentence that says why it gave no answer.
+    /// Whether the model chose one.
     pub async fn ask(
         &mut self,
         page: &Page,
-        scene: &Scene,
+        survey: &PageSurvey,
         candidates: &[&Element],
         pressed: &[&str],
-    ) -> Result<bool, String> {
+    ) -> Result<bool, AdviceError> {
         self.questions += 1;
         let candidates = &candidates[..candidates.len().min(MOST_CANDIDATES)];
         let entry = |(number, element): (usize, &&Element)| {
             let rect = element.rect;
             let kind = if element.kind.is_empty() { "button" } else { "text box" };
-            json!({ "number": number, "kind": kind, "description": explain::describe(element, scene), "box": [rect.x, rect.y, rect.width, rect.height] })
+            json!({ "number": number, "kind": kind, "description": explain::describe(element, survey), "box": [rect.x, rect.y, rect.width, rect.height] })
         };
         let mut data = json!({ "hints": self.hints, "pressed": pressed, "candidates": (1..).zip(candidates).map(entry).collect::<Vec<_>>() });
         self.redactor.redact_json(&mut data, &["kind"]);
         let png = screenshot::capture(page, self.redactor, crate::widget::Picture::Exact(None)).await.ok();
         let choice = tokio::time::timeout(LIMIT, self.choice(&data, png.as_deref())).await;
-        let choice = choice.unwrap_or_else(|_| Err("It did not answer within 90 s.".into()));
+        let choice = choice.unwrap_or(Err(AdviceError::TimedOut));
         let element = choice.as_ref().ok().and_then(|number| candidates.get(number.checked_sub(1)?));
         match element {
-            Some(element) => self.chosen.push(self.likeness(element, scene)),
+            Some(element) => self.chosen.push(self.fingerprint(element, survey)),
             None if choice.is_err() => self.questions = MOST_QUESTIONS,
             None => {}
         }
         choice.map(|_| element.is_some())
     }
 
-    async fn choice(&self, data: &Value, png: Option<&[u8]>) -> Result<usize, String> {
+    async fn choice(&self, data: &Value, png: Option<&[u8]>) -> Result<usize, AdviceError> {
         let schema = llm::object_schema(json!({ "choice": { "type": "integer" } }));
         let prompt = Prompt { purpose: "choice", instructions: INSTRUCTIONS, data, png, schema };
         let answer = match self.model.ask(&prompt, &|_| {}).await {
@@ -112,24 +124,24 @@ impl<'a> Adviser<'a> {
             }
             answer => answer,
         };
-        let objects = llm::objects_in(&answer.map_err(|error| error.to_string())?.text, "choice");
+        let objects = llm::objects_in(&answer.map_err(AdviceError::Model)?.text, "choice");
         let number = objects.first().and_then(|object| object["choice"].as_u64()?.try_into().ok());
-        number.ok_or_else(|| "Its answer held no choice.".into())
+        number.ok_or(AdviceError::NoChoice)
     }
 
     /// Keeps the choices that led to a chat, and no others.
-    pub fn confirm(&mut self, used: Vec<Used>) {
+    pub fn confirm(&mut self, used: Vec<FollowedAdvice>) {
         let had_advice = !self.chosen.is_empty();
-        self.chosen = used.into_iter().map(|Used(likeness)| likeness).collect();
+        self.chosen = used.into_iter().map(|FollowedAdvice(fingerprint)| fingerprint).collect();
         if had_advice {
             self.model.cache.put(&self.key, &self.chosen);
         }
     }
 
-    pub fn note_use(&self, element: &Element, scene: &Scene) -> Option<Used> {
-        self.favours(element, scene).then(|| Used(self.likeness(element, scene)))
+    pub fn note_use(&self, element: &Element, survey: &PageSurvey) -> Option<FollowedAdvice> {
+        self.has_chosen(element, survey).then(|| FollowedAdvice(self.fingerprint(element, survey)))
     }
 }
 
 /// A choice of the model's as it looked when it was followed.
-pub struct Used(Likeness);
+pub struct FollowedAdvice(Fingerprint);

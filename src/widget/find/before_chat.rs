@@ -1,6 +1,6 @@
-//! Plays the case's steps for a form or menu that stands before the chat.
+//! Plays the case's steps for a form or menu that comes before the chat.
 
-use super::scene::{Element, Scene};
+use super::survey::{Element, PageSurvey};
 use crate::browser::{Page, Result};
 use crate::case::SetupStep;
 use crate::widget::unless_gone;
@@ -9,12 +9,12 @@ use serde_json::json;
 use std::collections::HashSet;
 
 /// The element that a step names. With `before`, only one that has appeared since.
-pub fn element_of<'a>(step: &SetupStep, scene: &'a Scene, before: Option<&HashSet<u64>>) -> Option<&'a Element> {
+pub fn element_of<'a>(step: &SetupStep, survey: &'a PageSurvey, before: Option<&HashSet<u64>>) -> Option<&'a Element> {
     let (wanted, elements): (_, Vec<_>) = match step {
-        SetupStep::Fill { field, .. } => (key(field), scene.fields.iter().collect()),
+        SetupStep::Fill { field, .. } => (key(field), survey.fields.iter().collect()),
         SetupStep::Click(label) => (
             key(label),
-            scene.pressables.iter().chain(scene.fields.iter().filter(|field| !field.takes_text())).collect(),
+            survey.clickables.iter().chain(survey.fields.iter().filter(|field| !field.takes_text())).collect(),
         ),
     };
     let closeness = |element: &Element| {
@@ -31,8 +31,8 @@ pub fn element_of<'a>(step: &SetupStep, scene: &'a Scene, before: Option<&HashSe
 }
 
 /// False when the element did not take it, so that it can be tried again.
-pub async fn play(step: &SetupStep, element: &Element, scene: &Scene, page: &Page) -> Result<bool> {
-    let target = scene.target(element);
+pub async fn play(step: &SetupStep, element: &Element, survey: &PageSurvey, page: &Page) -> Result<bool> {
+    let target = survey.target(element);
     let done = match step {
         SetupStep::Fill { value, .. } if element.kind == "select" => {
             target.frame.call("chooseOption", json!({ "id": target.id, "label": value })).await

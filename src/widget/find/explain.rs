@@ -1,14 +1,14 @@
 //! Says why no chat was reached, in terms of what a person would see on the page.
 
-use super::scene::{Element, Scene};
+use super::survey::{Element, PageSurvey};
 use crate::result::{Stop, StopCause};
 use crate::widget::words::{BOT_WALL, SIGN_IN, Says};
 
 /// A page with more text than this is about something other than its challenge.
 const LONGEST_WALL: usize = 700;
 
-pub fn bot_wall(scene: &Scene) -> Option<Stop> {
-    let is_challenge = |(index, document): (usize, &super::scene::Document)| {
+pub fn bot_wall(survey: &PageSurvey) -> Option<Stop> {
+    let is_challenge = |(index, document): (usize, &super::survey::Document)| {
         // The small print and the corner badge of an invisible check ask nothing of anyone.
         let text =
             document.text.to_lowercase().replace("protected by recaptcha", "").replace("protected by hcaptcha", "");
@@ -18,17 +18,17 @@ pub fn bot_wall(scene: &Scene) -> Option<Stop> {
             && (is_named
                 || (document.text.len() < LONGEST_WALL && (text.says(&BOT_WALL) || document.title.says(&BOT_WALL))))
     };
-    let is_asked = scene.fields.iter().any(|field| field.wording().says(&BOT_WALL));
+    let is_asked = survey.fields.iter().any(|field| field.wording().says(&BOT_WALL));
     let detail = "A CAPTCHA or bot wall stands before the chat. It is never worked around: turn it off for the test environment, or allow the tester's address.";
-    (is_asked || scene.documents.iter().enumerate().any(is_challenge)).then(|| Stop::new(StopCause::BotWall, detail))
+    (is_asked || survey.documents.iter().enumerate().any(is_challenge)).then(|| Stop::new(StopCause::BotWall, detail))
 }
 
 /// A page that is a sign-in form and nothing else.
-pub fn sign_in_wall(scene: &Scene) -> Option<Stop> {
-    let main = scene.documents.first()?;
-    let is_short = scene.fields.len() <= 3 && main.text.len() < LONGEST_WALL;
-    let is_one_form = scene.fields.iter().all(|field| field.form == scene.fields[0].form);
-    let asks = scene.fields.iter().any(|field| field.kind == "password" || field.heading.says(&SIGN_IN));
+pub fn sign_in_wall(survey: &PageSurvey) -> Option<Stop> {
+    let main = survey.documents.first()?;
+    let is_short = survey.fields.len() <= 3 && main.text.len() < LONGEST_WALL;
+    let is_one_form = survey.fields.iter().all(|field| field.form == survey.fields[0].form);
+    let asks = survey.fields.iter().any(|field| field.kind == "password" || field.heading.says(&SIGN_IN));
     let detail = "The page asks for a sign-in. Run a case file that has `credentials`, or save a sign-in with `chatbot-tester login` and give it as `--state`.";
     (is_short && is_one_form && asks).then(|| Stop::new(StopCause::SignIn, detail))
 }
@@ -48,8 +48,8 @@ fn field_name(field: &Element) -> &str {
 }
 
 /// Such as `"Help" at the top right`.
-pub fn describe(element: &Element, scene: &Scene) -> String {
-    let place = place(element, scene);
+pub fn describe(element: &Element, survey: &PageSurvey) -> String {
+    let place = place(element, survey);
     // A launcher's only text may be its count of unread messages.
     let is_badge = element.text.parse::<u8>().is_ok() && !element.name.is_empty();
     let label: String = if is_badge { &element.name } else { element.label() }.chars().take(60).collect();
@@ -60,8 +60,8 @@ pub fn describe(element: &Element, scene: &Scene) -> String {
     }
 }
 
-pub fn place(element: &Element, scene: &Scene) -> String {
-    let (viewport, (x, y)) = (scene.viewport(), element.rect.centre());
+pub fn place(element: &Element, survey: &PageSurvey) -> String {
+    let (viewport, (x, y)) = (survey.viewport(), element.rect.centre());
     let third = |at: f64, length: f64| ((at / length.max(1.0) * 3.0) as usize).min(2);
     format!(
         "{} {}",
@@ -70,7 +70,7 @@ pub fn place(element: &Element, scene: &Scene) -> String {
     )
 }
 
-pub fn list<'a>(elements: impl Iterator<Item = &'a Element>, scene: &Scene) -> String {
-    let described: Vec<_> = elements.take(6).map(|element| describe(element, scene)).collect();
+pub fn list<'a>(elements: impl Iterator<Item = &'a Element>, survey: &PageSurvey) -> String {
+    let described: Vec<_> = elements.take(6).map(|element| describe(element, survey)).collect();
     if described.is_empty() { "none".into() } else { described.join("; ") }
 }

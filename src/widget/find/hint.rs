@@ -1,12 +1,13 @@
 //! Reads a plain-language description of a control: its words, colour, shape and place.
 
-use super::scene::Element;
+use super::score::{Score, features};
+use super::survey::Element;
 use crate::widget::geometry::Rect;
 use crate::widget::words::key;
 use regex::Regex;
 use std::sync::LazyLock;
 
-static QUOTED: LazyLock<Regex> =
+static QUOTATION: LazyLock<Regex> =
     crate::pattern!(r#"(?:^|[\s(:])(?:['‘](.+?)['’]|["“„«`](.+?)["”“»`])(?:$|[\s.,;:)!?])"#);
 static NAMED: LazyLock<Regex> = crate::pattern!(
     r"\b(?:words?|labell?ed|says|saying|reads|text)\s+(\p{Lu}[\w…]*(?:\s\p{Lu}\w*)*)|\s(\p{Lu}\w+(?:\s\p{Lu}\w*)*)"
@@ -29,9 +30,22 @@ const HUES: [(&str, f64, f64); 9] = [
     ("magenta", 285.0, 340.0),
 ];
 
+features! {
+    QUOTED = 8.0, "the hint quotes its label";
+    NOT_QUOTED = -1.0, "the hint quotes another label";
+    SHARED_WORD = 1.5, "each word of its label that the hint uses counts, up to three";
+    WHOLE_LABEL = 2.0, "the hint uses every word of its label";
+    ROUND = 1.0, "it is round, as the hint says";
+    NAMED_COLOUR = 2.5, "it has the colour that the hint names";
+    OTHER_COLOUR = -1.5, "the hint names another colour";
+    NAMED_SIDE = 1.25, "it is on the side that the hint names";
+    OTHER_SIDE = -2.0, "the hint names the opposite side";
+    IN_CORNER = 1.0, "it is in a corner, as the hint says";
+}
+
 /// Each text in quotes, with where it starts and ends in the hint.
 pub fn quotations(hint: &str) -> Vec<(std::ops::Range<usize>, &str)> {
-    let quoted = QUOTED.captures_iter(hint).filter_map(|parts| parts.get(1).or(parts.get(2)));
+    let quoted = QUOTATION.captures_iter(hint).filter_map(|parts| parts.get(1).or(parts.get(2)));
     quoted.map(|text| (text.range(), text.as_str())).collect()
 }
 
@@ -77,30 +91,44 @@ impl Hint {
     }
 
     /// How well the element fits; zero is neither for nor against.
-    pub fn fit(&self, element: &Element, viewport: Rect) -> f64 {
+    pub fn fit(&self, element: &Element, viewport: Rect) -> Score {
         let wording = element.wording().to_lowercase();
         let own: Vec<_> = wording.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let named = self.words.iter().filter(|word| !FILLER.split(' ').any(|filler| filler == *word));
         let shared =
             named.filter(|word| own.contains(&word.as_str()) || (!word.is_ascii() && wording.contains(*word))).count();
         let is_whole_label = shared > 0 && own.iter().all(|word| self.has(word));
-        let by_words = match (self.has_quotation(), self.is_quoted_in(&wording)) {
-            (_, true) => 8.0,
-            (true, false) => -1.0,
-            _ => 0.0,
-        } + 1.5 * shared.min(3) as f64
-            + if is_whole_label { 2.0 } else { 0.0 };
-        let by_shape = if self.has("round circle circular bubble") && element.round { 1.0 } else { 0.0 };
-        by_words + by_shape + self.colour_fit(element.color) + self.place_fit(element.rect, viewport)
+        let (is_quoted, colour_fits) = (self.is_quoted_in(&wording), self.colour_fits(element.color));
+        let (x, y) = element.rect.centre();
+        let (across, down) = (x / viewport.width.max(1.0), y / viewport.height.max(1.0));
+        let sides = [
+            ("right", across),
+            ("left", 1.0 - across),
+            ("bottom lower footer", down),
+            ("top upper header", 1.0 - down),
+        ];
+        let named_sides = sides.into_iter().filter(|(names, _)| self.has(names));
+        let is_in_corner = (across - 0.5).abs() > 0.3 && (down - 0.5).abs() > 0.3;
+        Score::of([
+            (&QUOTED, is_quoted),
+            (&NOT_QUOTED, self.has_quotation() && !is_quoted),
+            (&WHOLE_LABEL, is_whole_label),
+            (&ROUND, self.has("round circle circular bubble") && element.round),
+            (&NAMED_COLOUR, colour_fits == Some(true)),
+            (&OTHER_COLOUR, colour_fits == Some(false)),
+            (&IN_CORNER, self.has("corner") && is_in_corner),
+        ])
+        .times(&SHARED_WORD, shared.min(3) as f64)
+        .and(named_sides.flat_map(|(_, nearness)| [(&NAMED_SIDE, nearness > 0.6), (&OTHER_SIDE, nearness < 0.4)]))
     }
 
     fn has(&self, any_of: &str) -> bool {
         self.words.iter().any(|word| any_of.split(' ').any(|wanted| wanted == word))
     }
 
-    fn colour_fit(&self, color: Option<[u8; 3]>) -> f64 {
-        let Some(color) = color else { return 0.0 };
-        let [red, green, blue] = color.map(|part| f64::from(part) / 255.0);
+    /// None if the hint names no colour, or the element has none.
+    fn colour_fits(&self, color: Option<[u8; 3]>) -> Option<bool> {
+        let [red, green, blue] = color?.map(|part| f64::from(part) / 255.0);
         let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
         let hue = (3f64.sqrt() * (green - blue)).atan2(2.0 * red - green - blue).to_degrees().rem_euclid(360.0);
         let is_grey = high - low < 0.12;
@@ -109,34 +137,7 @@ impl Hint {
         });
         let by_lightness = [("black", high < 0.3), ("white", low > 0.88), ("grey gray silver", is_grey)];
         let named: Vec<_> = by_hue.chain(by_lightness).filter(|(names, _)| self.has(names)).collect();
-        match named.iter().any(|(_, fits)| *fits) {
-            true => 2.5,
-            false if named.is_empty() => 0.0,
-            false => -1.5,
-        }
-    }
-
-    fn place_fit(&self, rect: Rect, viewport: Rect) -> f64 {
-        let (x, y) = rect.centre();
-        let (across, down) = (x / viewport.width.max(1.0), y / viewport.height.max(1.0));
-        let sides = [
-            ("right", across),
-            ("left", 1.0 - across),
-            ("bottom lower footer", down),
-            ("top upper header", 1.0 - down),
-        ];
-        let fit = |nearness: f64| {
-            if nearness > 0.6 {
-                1.25
-            } else if nearness < 0.4 {
-                -2.0
-            } else {
-                0.0
-            }
-        };
-        let is_in_corner = (across - 0.5).abs() > 0.3 && (down - 0.5).abs() > 0.3;
-        let by_sides: f64 = sides.iter().filter(|(names, _)| self.has(names)).map(|(_, nearness)| fit(*nearness)).sum();
-        by_sides + if self.has("corner") && is_in_corner { 1.0 } else { 0.0 }
+        (!named.is_empty()).then(|| named.iter().any(|(_, fits)| *fits))
     }
 }
 
@@ -177,7 +178,7 @@ mod tests {
             "the help link",
         ];
         for (wanted, hint) in hints.into_iter().enumerate() {
-            let fit = |index: &usize| Hint::new(hint).fit(&buttons[*index], VIEWPORT);
+            let fit = |index: &usize| Hint::new(hint).fit(&buttons[*index], VIEWPORT).total();
             assert_eq!((0..buttons.len()).max_by(|a, b| fit(a).total_cmp(&fit(b))), Some(wanted), "{hint}");
         }
     }

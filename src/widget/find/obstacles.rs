@@ -1,6 +1,6 @@
 //! Clears consent dialogs and other things that lie over the page.
 
-use super::scene::{Element, Overlay, Scene};
+use super::survey::{Element, Overlay, PageSurvey};
 use crate::browser::{Page, Result};
 use crate::widget::words::{ACCEPT, CLOSE, CONSENT, REJECT, RISKY, Says, is_dismissal, risk_of};
 use crate::widget::{Journal, unless_gone};
@@ -31,15 +31,15 @@ impl Obstacles {
     }
 
     /// Answers a consent dialog if one is in view, and tells whether it did.
-    pub async fn answer_consent(&mut self, page: &Page, scene: &Scene) -> Result<bool> {
-        let mut asking: Vec<_> = scene.overlays.iter().filter(|overlay| overlay.text.says(&CONSENT)).collect();
+    pub async fn answer_consent(&mut self, page: &Page, survey: &PageSurvey) -> Result<bool> {
+        let mut asking: Vec<_> = survey.overlays.iter().filter(|overlay| overlay.text.says(&CONSENT)).collect();
         // The innermost, since a fixed frame around the whole page holds the dialog's words too.
         asking.sort_by_key(|overlay| overlay.text.len());
         let banners = asking
             .into_iter()
-            .filter(|overlay| !holds_composer(overlay, scene))
-            .map(|overlay| controls(overlay, scene));
-        for controls in banners.chain([in_page_banner(scene).await?]) {
+            .filter(|overlay| !holds_composer(overlay, survey))
+            .map(|overlay| controls(overlay, survey));
+        for controls in banners.chain([in_page_banner(survey).await?]) {
             let find = |fits: fn(&str) -> bool| controls.iter().copied().find(|control| fits(control.label()));
             let reject = find(|label| label.says(&REJECT) && !label.says(&RISKY));
             let accept = find(|label| label.says(&ACCEPT) && !label.says(&REJECT) && risk_of(label).is_none());
@@ -48,7 +48,7 @@ impl Obstacles {
                 Consent::Accept => [accept, reject],
             };
             let Some(choice) = choices.into_iter().flatten().next() else { continue };
-            if self.press(page, scene, choice, "the consent dialog").await? {
+            if self.press(page, survey, choice, "the consent dialog").await? {
                 self.has_refused |= self.consent == Consent::Reject && reject.is_some() && accept.is_some();
                 return Ok(true);
             }
@@ -57,22 +57,22 @@ impl Obstacles {
     }
 
     /// Closes whatever lies over `hidden`, and tells whether anything was pressed.
-    pub async fn uncover(&mut self, page: &Page, scene: &Scene, hidden: &Element) -> Result<bool> {
-        if self.answer_consent(page, scene).await? {
+    pub async fn uncover(&mut self, page: &Page, survey: &PageSurvey, hidden: &Element) -> Result<bool> {
+        if self.answer_consent(page, survey).await? {
             return Ok(true);
         }
         let covers = |overlay: &&Overlay| {
             overlay.rect.distance(hidden.rect) == 0.0 && !hidden.is_inside(overlay.id) && overlay.id != hidden.id
         };
-        let is_covered = scene.overlays.iter().any(|overlay| covers(&overlay));
-        // A dialog often stands beside its backdrop rather than in it.
-        for overlay in scene.overlays.iter().filter(|overlay| is_covered && !hidden.is_inside(overlay.id)) {
-            let controls = controls(overlay, scene);
+        let is_covered = survey.overlays.iter().any(|overlay| covers(&overlay));
+        // A dialog is often beside its backdrop rather than in it.
+        for overlay in survey.overlays.iter().filter(|overlay| is_covered && !hidden.is_inside(overlay.id)) {
+            let controls = controls(overlay, survey);
             let close = controls.iter().find(|control| {
                 is_dismissal(control.label()) || (control.text.is_empty() && control.words.says(&CLOSE))
             });
             if let Some(close) = close
-                && self.press(page, scene, close, "a dialog that lay over the page").await?
+                && self.press(page, survey, close, "a dialog that lay over the page").await?
             {
                 return Ok(true);
             }
@@ -80,13 +80,13 @@ impl Obstacles {
         Ok(false)
     }
 
-    async fn press(&mut self, page: &Page, scene: &Scene, control: &Element, place: &str) -> Result<bool> {
+    async fn press(&mut self, page: &Page, survey: &PageSurvey, control: &Element, place: &str) -> Result<bool> {
         let tries = self.presses.entry(control.id).or_default();
         if *tries >= MOST_TRIES {
             return Ok(false);
         }
         *tries += 1;
-        let is_pressed = unless_gone(scene.target(control).click(page).await)? == Some(true);
+        let is_pressed = unless_gone(survey.target(control).click(page).await)? == Some(true);
         if is_pressed {
             self.journal.note(format!("Pressed \"{}\" in {place}.", control.label()));
         }
@@ -94,32 +94,32 @@ impl Obstacles {
     }
 }
 
-fn controls<'a>(overlay: &Overlay, scene: &'a Scene) -> Vec<&'a Element> {
+fn controls<'a>(overlay: &Overlay, survey: &'a PageSurvey) -> Vec<&'a Element> {
     let is_button =
         |control: &&Element| control.is_inside(overlay.id) && !control.disabled && control.label().chars().count() < 50;
-    scene.pressables.iter().filter(is_button).filter(|control| control.href.is_none()).collect()
+    survey.clickables.iter().filter(is_button).filter(|control| control.href.is_none()).collect()
 }
 
 /// A chat that talks of cookies is not a consent dialog.
-fn holds_composer(overlay: &Overlay, scene: &Scene) -> bool {
-    scene.fields.iter().any(|field| field.takes_text() && field.is_inside(overlay.id))
+fn holds_composer(overlay: &Overlay, survey: &PageSurvey) -> bool {
+    survey.fields.iter().any(|field| field.takes_text() && field.is_inside(overlay.id))
 }
 
 /// A banner in the flow of the page is known by an accepting and a refusing button side by side, under words of consent.
-async fn in_page_banner(scene: &Scene) -> Result<Vec<&Element>> {
+async fn in_page_banner(survey: &PageSurvey) -> Result<Vec<&Element>> {
     let is_plain = |control: &&Element| !control.floats && control.href.is_none() && control.text.len() < 40;
-    let controls: Vec<_> = scene
-        .pressables
+    let controls: Vec<_> = survey
+        .clickables
         .iter()
         .filter(is_plain)
-        .filter(|control| scene.documents[control.document].text.says(&CONSENT))
+        .filter(|control| survey.documents[control.document].text.says(&CONSENT))
         .collect();
     for reject in controls.iter().filter(|control| control.text.says(&REJECT)) {
         let is_partner = |other: &&&Element| {
             other.text.says(&ACCEPT) && !other.text.says(&REJECT) && other.rect.distance(reject.rect) < 60.0
         };
         if let Some(accept) = controls.iter().find(is_partner) {
-            let caption = scene.target(reject).frame.call::<String>("captionAround", reject.id.into()).await;
+            let caption = survey.target(reject).frame.call::<String>("captionAround", reject.id.into()).await;
             if unless_gone(caption)?.is_some_and(|caption| caption.says(&CONSENT)) {
                 return Ok(vec![reject, accept]);
             }

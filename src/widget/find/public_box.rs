@@ -1,9 +1,10 @@
 //! Tells a chat's composer from the box of a comment section, a forum or a product's questions, before anything is sent.
 
-use super::rank::log_of;
-use super::scene::{Element, Scene};
+use super::rank::message_area_of;
+use super::score::{Score, features};
+use super::survey::{Element, PageSurvey};
 use crate::browser::Result;
-use crate::widget::read::{Item, Kind, View, without_author};
+use crate::widget::read::{ItemKind, View, ViewItem, without_author};
 use crate::widget::words::{
     BOT, CHAT, GREETING, ONESELF, POST_TOOL, PUBLIC, PUBLICITY, PUBLISH, Says, is_name, is_stamp,
 };
@@ -15,82 +16,102 @@ const REACH: f64 = 900.0;
 /// How many levels above a field's own form that list may be.
 const MOST_WIDENINGS: usize = 3;
 
-/// The reasons to think that other people will read what is sent from this field. With none, it is a chat's.
-/// `is_expected` says that the case, or the control that brought the field up, promised a chat.
-pub async fn reasons_to_doubt(field: &Element, scene: &Scene, is_expected: bool) -> Result<Vec<&'static str>> {
-    let request = json!({ "composer": { "id": field.id, "typed": true }, "scope": field.overlay, "bubbles": [], "selectors": {} });
-    let view: View = scene.target(field).frame.call("view", request).await?;
-    let section = Section::around(field, scene, &view);
-    let (public, private) = (section.signs_of_public_box(), section.signs_of_chat(is_expected));
-    tracing::debug!(?public, ?private, "signs of a public box, and of a chat");
-    let weight = |signs: &[Sign]| signs.iter().map(|(weight, _)| weight).sum::<u8>();
-    Ok(if weight(&public) > weight(&private) {
-        public.into_iter().map(|(_, reason)| reason).collect()
-    } else {
-        Vec::new()
-    })
+// Signs of a public box. The report shows their reasons.
+features! {
+    LABEL_SAYS_POSTS = 4.0, "its label speaks of posts";
+    BUTTON_PUBLISHES = 4.0, "its button publishes";
+    HEADING_SAYS_POSTS = 3.0, "its heading speaks of posts";
+    SAYS_OTHERS_SEE_IT = 3.0, "the page says that others will see it";
+    MARKUP_SAYS_POSTS = 2.0, "its markup is that of posts";
+    SEVERAL_AUTHORS = 2.0, "several people have written beside it";
+    DATED_POSTS = 3.0, "their posts are dated";
+    POST_TOOLS = 2.0, "the posts can be answered or reported";
+    NO_GREETING = 1.0, "what is already there is no greeting";
 }
 
-/// Its weight and its reason.
-type Sign = (u8, &'static str);
+// Signs of a chat, which are weighed against them.
+features! {
+    EXPECTED = 2.0, "a chat was promised";
+    FLOATS = 1.0, "it floats over the page";
+    NAMED_CHAT = 2.0, "it is called a chat";
+    HEADING_SAYS_CHAT = 2.0, "its heading names a chat";
+    ANNOUNCED_LIST = 1.0, "its list is announced to screen readers";
+    EMPTY_LIST = 1.0, "an empty list waits for messages";
+    BOT_AMONG_AUTHORS = 3.0, "a bot or the user is among the authors";
+}
 
-fn those_that_hold<const N: usize>(signs: [(bool, u8, &'static str); N]) -> Vec<Sign> {
-    signs.into_iter().filter(|(holds, ..)| *holds).map(|(_, weight, reason)| (weight, reason)).collect()
+/// The reasons to think that other people will read what is sent from this field. With none, it is a chat's.
+/// `is_expected` says that the case, or the control that brought the field up, promised a chat.
+pub async fn signs_of_public_posting(
+    field: &Element,
+    survey: &PageSurvey,
+    is_expected: bool,
+) -> Result<Vec<&'static str>> {
+    let request = json!({ "composer": { "id": field.id, "typed": true }, "scope": field.overlay, "bubbles": [], "selectors": {} });
+    let view: View = survey.target(field).frame.call("view", request).await?;
+    let section = Section::around(field, survey, &view);
+    let (public, private) = (section.signs_of_public_box(), section.signs_of_chat(is_expected));
+    tracing::debug!("As a public box, the field has the score {public}\nAs a chat, it has {private}");
+    Ok(if public.total() > private.total() { public.reasons() } else { Vec::new() })
 }
 
 /// The part of the page to which a field belongs.
 struct Section<'a> {
     field: &'a Element,
-    scene: &'a Scene,
+    survey: &'a PageSurvey,
     view: &'a View,
-    items: Vec<&'a Item>,
+    items: Vec<&'a ViewItem>,
     /// Its headings and labels, and the title of its frame.
     titles: Vec<&'a str>,
     /// The texts in the scrolling area beside the field, if there is one.
-    listed: Option<Vec<&'a Item>>,
+    listed: Option<Vec<&'a ViewItem>>,
+    is_list_announced: bool,
     /// The names on the entries of its list, with whether the entries also have dates.
     authors: (BTreeSet<&'a str>, bool),
 }
 
 impl<'a> Section<'a> {
-    fn around(field: &'a Element, scene: &'a Scene, view: &'a View) -> Self {
-        let is_other_layer = |id| !field.is_inside(id) && scene.overlays.iter().any(|overlay| overlay.id == id);
+    fn around(field: &'a Element, survey: &'a PageSurvey, view: &'a View) -> Self {
+        let is_other_layer = |id| !field.is_inside(id) && survey.overlays.iter().any(|overlay| overlay.id == id);
         let own = view.composer.as_ref().map(|state| state.rect).unwrap_or_default();
         let near: Vec<_> = view
             .items
             .iter()
             .filter(|item| !item.outside && !item.text.is_empty() && view.element(item).rect.distance(own) < REACH)
-            .filter(|item| !view.lineage(item.node).any(|node| is_other_layer(view.nodes[node].id)))
+            .filter(|item| !view.ancestry(item.node).any(|node| is_other_layer(view.nodes[node].id)))
             .collect();
         let inside = |node| near.iter().copied().filter(|item| view.contains(node, item.node)).collect::<Vec<_>>();
-        let log =
-            log_of(field, scene).filter(|log| log.scrolls || log.declared).and_then(|log| view.node_by_id(log.id));
+        let area = message_area_of(field, survey).filter(|area| area.scrolls || area.declared);
+        let is_list_announced = area.is_some_and(|area| area.declared);
+        let area = area.and_then(|area| view.node_by_id(area.id));
         let panel = view.node_by_id(field.panel).unwrap_or(0);
         // A form for comments may be tall by itself, with its posts and heading further out.
         let is_whole = |node: &usize| {
-            log.is_some_and(|log| view.contains(*node, log)) || inside(*node).iter().any(|item| is_heading(view, item))
+            area.is_some_and(|area| view.contains(*node, area))
+                || inside(*node).iter().any(|item| is_heading(view, item))
         };
         let top = view
             .nodes
             .get(panel)
-            .and_then(|_| view.lineage(panel).take(MOST_WIDENINGS + 1).find(is_whole))
+            .and_then(|_| view.ancestry(panel).take(MOST_WIDENINGS + 1).find(is_whole))
             .unwrap_or(panel);
         let items = inside(top);
-        let listed = log.map(|log| inside(log).into_iter().filter(|item| item.kind == Kind::Text).collect::<Vec<_>>());
-        let is_title = |item: &&&Item| {
-            item.kind == Kind::Text
+        let listed =
+            area.map(|area| inside(area).into_iter().filter(|item| item.kind == ItemKind::Text).collect::<Vec<_>>());
+        let is_title = |item: &&&ViewItem| {
+            item.kind == ItemKind::Text
                 && view.element(item).rect.y < own.y
-                && !log.is_some_and(|log| view.contains(log, item.node))
+                && !area.is_some_and(|area| view.contains(area, item.node))
         };
         let first = items.first().filter(is_title).filter(|item| top > 0 && item.text.len() < 80);
         let heading = items.iter().filter(is_title).rfind(|item| is_heading(view, item));
         let mut titles: Vec<_> = first.into_iter().chain(heading).map(|item| item.text.as_str()).collect();
         titles.extend((titles.is_empty() && !field.floats).then_some(field.heading.as_str()));
-        titles.extend((field.document > 0).then_some(scene.documents[field.document].title.as_str()));
-        Self { field, scene, view, authors: authors(view, top, &items), items, titles, listed }
+        titles.extend((field.document > 0).then_some(survey.documents[field.document].title.as_str()));
+        Self { field, survey, view, authors: authors(view, top, &items), items, titles, listed, is_list_announced }
     }
 
-    fn signs_of_public_box(&self) -> Vec<Sign> {
+    fn signs_of_public_box(&self) -> Score {
         let (field, (authors, are_dated)) = (self.field, &self.authors);
         let is_public = |text: &str| text.says(&PUBLIC) && !text.says(&BOT);
         let publishes = |control: &Element| {
@@ -102,67 +123,62 @@ impl<'a> Section<'a> {
                 && control.label().says(&PUBLISH)
         };
         let tools = self.items.iter().filter(|item| item.text.len() < 24 && item.text.says(&POST_TOOL)).count();
-        those_that_hold([
-            (is_public(&field.wording()), 4, "its label speaks of posts"),
-            (self.scene.pressables.iter().any(publishes), 4, "its button publishes"),
-            (self.titles.iter().any(|title| is_public(title)), 3, "its heading speaks of posts"),
-            (self.items.iter().any(|item| item.text.says(&PUBLICITY)), 3, "the page says that others will see it"),
-            (is_public(&field.setting) || is_public(&field.words), 2, "its markup is that of posts"),
-            (authors.len() > 1, 2, "several people have written beside it"),
-            (authors.len() > 2 && *are_dated, 3, "their posts are dated"),
-            (tools > 1, 2, "the posts can be answered or reported"),
-            (self.holds_plain_posts(), 1, "what is already there is no greeting"),
+        Score::of([
+            (&LABEL_SAYS_POSTS, is_public(&field.wording())),
+            (&BUTTON_PUBLISHES, self.survey.clickables.iter().any(publishes)),
+            (&HEADING_SAYS_POSTS, self.titles.iter().any(|title| is_public(title))),
+            (&SAYS_OTHERS_SEE_IT, self.items.iter().any(|item| item.text.says(&PUBLICITY))),
+            (&MARKUP_SAYS_POSTS, is_public(&field.container_words) || is_public(&field.words)),
+            (&SEVERAL_AUTHORS, authors.len() > 1),
+            (&DATED_POSTS, authors.len() > 2 && *are_dated),
+            (&POST_TOOLS, tools > 1),
+            (&NO_GREETING, self.holds_plain_posts()),
         ])
     }
 
-    fn signs_of_chat(&self, is_expected: bool) -> Vec<Sign> {
+    fn signs_of_chat(&self, is_expected: bool) -> Score {
         let field = self.field;
         let names_chat = |text: &str| text.says(&BOT) || text.to_lowercase().contains("chat");
-        let is_markup_of_chat = [&field.words, &field.setting].iter().any(|words| names_chat(words));
-        those_that_hold([
-            (is_expected, 2, "a chat was promised"),
-            (field.floats, 1, "it floats over the page"),
-            (names_chat(&field.wording()) || is_markup_of_chat, 2, "it is called a chat"),
+        let is_markup_of_chat = [&field.words, &field.container_words].iter().any(|words| names_chat(words));
+        Score::of([
+            (&EXPECTED, is_expected),
+            (&FLOATS, field.floats),
+            (&NAMED_CHAT, names_chat(&field.wording()) || is_markup_of_chat),
             (
+                &HEADING_SAYS_CHAT,
                 self.titles.iter().any(|title| names_chat(title) || (title.says(&CHAT) && !title.says(&PUBLIC))),
-                2,
-                "its heading names a chat",
             ),
-            (log_of(field, self.scene).is_some_and(|log| log.declared), 1, "its list is announced to screen readers"),
-            (self.listed.as_ref().is_some_and(Vec::is_empty), 1, "an empty list waits for messages"),
-            (
-                self.authors.0.iter().any(|name| name.says(&BOT) || name.says(&ONESELF)),
-                3,
-                "a bot or the user is among the authors",
-            ),
+            (&ANNOUNCED_LIST, self.is_list_announced),
+            (&EMPTY_LIST, self.listed.as_ref().is_some_and(Vec::is_empty)),
+            (&BOT_AMONG_AUTHORS, self.authors.0.iter().any(|name| name.says(&BOT) || name.says(&ONESELF))),
         ])
     }
 
     /// Before the first message, a chat's list holds nothing, or bubbles, or a greeting.
     fn holds_plain_posts(&self) -> bool {
         let Some(listed) = self.listed.as_ref().filter(|listed| !listed.is_empty()) else { return false };
-        let is_in_bubble = |item: &&Item| {
+        let is_in_bubble = |item: &&ViewItem| {
             let mut around =
-                self.view.lineage(item.node).map(|node| &self.view.nodes[node]).take_while(|node| !node.scrolls);
+                self.view.ancestry(item.node).map(|node| &self.view.nodes[node]).take_while(|node| !node.scrolls);
             around.any(|node| node.fill.is_some())
         };
-        let greets = |item: &&Item| item.text.says(&GREETING) || item.text.says(&BOT);
+        let greets = |item: &&ViewItem| item.text.says(&GREETING) || item.text.says(&BOT);
         let asks = listed.last().is_some_and(|item| item.text.ends_with(['?', '？', '؟']));
         !(listed.iter().any(is_in_bubble) || listed.iter().any(greets) || asks)
     }
 }
 
-fn is_heading(view: &View, item: &Item) -> bool {
-    view.lineage(item.node)
+fn is_heading(view: &View, item: &ViewItem) -> bool {
+    view.ancestry(item.node)
         .take(3)
         .any(|node| matches!(view.nodes[node].tag.as_str(), "h1" | "h2" | "h3" | "h4" | "legend"))
 }
 
-/// The most names that stand on like siblings below `top`, and whether those siblings have dates too.
-fn authors<'a>(view: &'a View, top: usize, items: &[&'a Item]) -> (BTreeSet<&'a str>, bool) {
-    let mut texts_of: BTreeMap<usize, Vec<&Item>> = BTreeMap::new();
-    for item in items.iter().filter(|item| item.kind == Kind::Text) {
-        for node in view.lineage(item.node).take_while(|&node| node != top) {
+/// The largest set of names on similar siblings below `top`, and whether those siblings have dates too.
+fn authors<'a>(view: &'a View, top: usize, items: &[&'a ViewItem]) -> (BTreeSet<&'a str>, bool) {
+    let mut texts_of: BTreeMap<usize, Vec<&ViewItem>> = BTreeMap::new();
+    for item in items.iter().filter(|item| item.kind == ItemKind::Text) {
+        for node in view.ancestry(item.node).take_while(|&node| node != top) {
             texts_of.entry(node).or_default().push(item);
         }
     }
@@ -176,11 +192,11 @@ fn authors<'a>(view: &'a View, top: usize, items: &[&'a Item]) -> (BTreeSet<&'a 
     lists.into_values().max_by_key(|(names, _)| names.len()).unwrap_or_default()
 }
 
-/// The name at either end of an entry, which is drawn otherwise than the rest or stands before a colon.
-fn byline<'a>(texts: &[&'a Item]) -> Option<&'a str> {
+/// The name at either end of an entry, which is drawn otherwise than the rest or comes before a colon.
+fn byline<'a>(texts: &[&'a ViewItem]) -> Option<&'a str> {
     let (first, last) = (*texts.first()?, *texts.last()?);
-    let stands_out = |item: &&Item| {
-        is_name(&item.text) && texts.iter().any(|other| other.ink != item.ink || other.size != item.size)
+    let stands_out = |item: &&ViewItem| {
+        is_name(&item.text) && texts.iter().any(|other| other.appearance != item.appearance || other.size != item.size)
     };
     let prefix = || without_author(&first.text).map(|rest| first.text[..first.text.len() - rest.len()].trim());
     let name = [first, last].into_iter().find(stands_out).map(|item| item.text.as_str());

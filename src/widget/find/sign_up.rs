@@ -1,6 +1,6 @@
 //! Tells a form that creates an account from one that signs in.
 
-use super::scene::{Element, Scene};
+use super::survey::{Element, PageSurvey};
 use crate::widget::words::{NEW_PASSWORD, OLD_PASSWORD, SIGN_IN, SIGN_UP, Says};
 
 pub fn signs_up(label: &str) -> bool {
@@ -9,9 +9,9 @@ pub fn signs_up(label: &str) -> bool {
 
 /// `button` is the control that would send the field's form. Its label decides, and other signs count where it is
 /// neutral, since sign-in forms too ask for a "new password" to keep password managers away.
-pub fn is_sign_up(field: &Element, button: Option<&Element>, scene: &Scene) -> bool {
+pub fn is_sign_up(field: &Element, button: Option<&Element>, survey: &PageSurvey) -> bool {
     let label = button.map_or("", Element::label);
-    let others: Vec<_> = scene.companions(field).collect();
+    let others: Vec<_> = survey.sibling_fields(field).collect();
     let repeats_password = field.kind == "password" && others.iter().any(|other| other.kind == "password");
     if repeats_password || signs_up(label) {
         return true;
@@ -19,10 +19,10 @@ pub fn is_sign_up(field: &Element, button: Option<&Element>, scene: &Scene) -> b
     if label.says(&SIGN_IN) {
         return false;
     }
-    let (own, title) = (format!("{} {}", field.wording(), field.words), &scene.documents[field.document].title);
+    let (own, title) = (format!("{} {}", field.wording(), field.words), &survey.documents[field.document].title);
     let heading = if field.heading.is_empty() { title } else { &field.heading };
     let offers = |words: &dyn Fn(&str) -> bool| {
-        scene.pressables.iter().any(|control| control.rect.distance(field.rect) < 200.0 && words(control.label()))
+        survey.clickables.iter().any(|control| control.rect.distance(field.rect) < 200.0 && words(control.label()))
     };
     let for_signing_up = [
         signs_up(heading),
@@ -38,6 +38,6 @@ pub fn is_sign_up(field: &Element, button: Option<&Element>, scene: &Scene) -> b
     ];
     let count = |signs: &[bool]| signs.iter().filter(|holds| **holds).count();
     // A company's name as a third field, or a "Sign in with" button, is usual in a sign-in form too.
-    let is_telling = for_signing_up[0] || for_signing_up[1] || count(&for_signing_up) > 1;
-    is_telling && count(&for_signing_up) > count(&for_signing_in)
+    let is_decisive = for_signing_up[0] || for_signing_up[1] || count(&for_signing_up) > 1;
+    is_decisive && count(&for_signing_up) > count(&for_signing_in)
 }

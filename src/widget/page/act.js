@@ -39,23 +39,26 @@ const pause = (milliseconds) => new Promise((resume) => setTimeout(resume, milli
 
 /** @param {Element} target @param {number} x @param {number} y */
 function isHit(target, x, y) {
-  const hit = lineage(elementAt(x, y));
+  const hit = ancestry(elementAt(x, y));
   // Text in a slot reports its host, and a label passes the click on.
   const isHost =
-    hit.length > 0 && Boolean(rootOf(hit[0])) && lineage(target).includes(hit[0]) && !isBoxed(getComputedStyle(hit[0]));
+    hit.length > 0 &&
+    Boolean(rootOf(hit[0])) &&
+    ancestry(target).includes(hit[0]) &&
+    !isBoxed(getComputedStyle(hit[0]));
   return (
     isHost || hit.includes(target) || hit.some((part) => part instanceof HTMLLabelElement && part.control === target)
   );
 }
 
-/** Where each element stood when it was last aimed at. @type {WeakMap<Element, string>} */
+/** Where each element was when its click point was last taken. @type {WeakMap<Element, string>} */
 const restingPlaces = new WeakMap();
 
 /**
  * Scrolls an element into view, lets it come to rest, and gives a point at which a click reaches it.
  * @param {number} id
  */
-async function aim(id) {
+async function clickPoint(id) {
   const element = byId(id);
   if (!element) return null;
   const seen = element.getBoundingClientRect();
@@ -127,10 +130,10 @@ function listTexts() {
 }
 
 /** @type {Animation[]} */
-let veils = [];
+let hidingAnimations = [];
 
 /** Hides these elements, and shows those hidden before, without touching the DOM. @param {number[]} hidden */
-function veil(hidden) {
-  for (const earlier of veils) earlier.cancel();
-  veils = hidden.flatMap((id) => byId(id)?.animate({ opacity: [0, 0] }, { duration: 60_000 }) ?? []);
+function hideElements(hidden) {
+  for (const earlier of hidingAnimations) earlier.cancel();
+  hidingAnimations = hidden.flatMap((id) => byId(id)?.animate({ opacity: [0, 0] }, { duration: 60_000 }) ?? []);
 }

@@ -5,7 +5,7 @@ watch(document);
 Object.assign(globalThis, {
   agent: {
     adoptRoot,
-    aim,
+    clickPoint,
     captionAround,
     chooseOption,
     embed,
@@ -24,7 +24,7 @@ Object.assign(globalThis, {
     stillness,
     survey,
     throughFrame,
-    veil,
+    hideElements,
     view,
     writeStorage,
   },

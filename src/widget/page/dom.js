@@ -97,7 +97,7 @@ function parentOf(element) {
 }
 
 /** The element and its ancestors, innermost first. @param {Element | undefined} element */
-function lineage(element) {
+function ancestry(element) {
   const line = [];
   for (let next = element; next; next = parentOf(next)) line.push(next);
   return line;
@@ -132,7 +132,7 @@ function boxOf(drawn) {
 const tidy = (text, most) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, most);
 
 /** @param {Element} element @param {string | null | undefined} selector */
-const isPicked = (element, selector) => Boolean(selector && element.matches(selector));
+const matchesSelector = (element, selector) => Boolean(selector && element.matches(selector));
 
 /** @param {string} selector */
 function isValidSelector(selector) {

@@ -30,7 +30,7 @@ function nodeFacts(element) {
 }
 
 /** Each way in which `target` may be meant, the likeliest first. @param {string} target @param {boolean} typed */
-function readings(target, typed) {
+function matchers(target, typed) {
   const wanted = tidy(target, 500).toLowerCase();
   const drawn = [...allElements()].filter(isDrawn);
   const controls = drawn.filter((element) => (typed ? isField(element) : element.matches(`${CLICKABLE}, ${CONTROLS}`)));
@@ -73,7 +73,7 @@ function readings(target, typed) {
 function locate({ target, strict, typed, most }) {
   const ways = strict
     ? [() => [...allElements()].filter((element) => element.matches(target))]
-    : readings(target, typed);
+    : matchers(target, typed);
   for (const [rank, way] of ways.entries()) {
     const found = way();
     const nodes = found.slice(0, most).map((element) => [idOf(element), nodeFacts(element)]);

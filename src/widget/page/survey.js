@@ -1,9 +1,9 @@
 // Lists what can be typed in and pressed in this frame.
 
 /** @typedef {Partial<Record<"trigger" | "input" | "send" | "reply" | "busy", string | null>>} Selectors */
-/** @typedef {{ overlay: number | null, pointer: boolean, pressable: boolean, cut: boolean }} Surroundings */
+/** @typedef {{ overlay: number | null, pointer: boolean, clickable: boolean, cut: boolean }} Surroundings */
 
-const MOST_PRESSABLES = 1500;
+const MOST_CLICKABLES = 1500;
 const NOT_TYPED_IN = /^(button|submit|reset|image|hidden|file|range|color)$/;
 
 /** @param {Element} element */
@@ -43,7 +43,7 @@ function placeholderOf(element) {
 /** The smallest part of the page around a field that is more than the field's own row. @param {Element} field */
 function panelOf(field) {
   const { height } = field.getBoundingClientRect();
-  const line = lineage(field);
+  const line = ancestry(field);
   return line.find((ancestor) => ancestor.getBoundingClientRect().height > height + 150) ?? line[line.length - 1];
 }
 
@@ -51,7 +51,7 @@ function panelOf(field) {
 function captionOf(field) {
   const { height } = field.getBoundingClientRect();
   let caption = "";
-  for (const ancestor of lineage(field).slice(1, 12)) {
+  for (const ancestor of ancestry(field).slice(1, 12)) {
     if (ancestor === document.body && caption) break;
     if (caption.length > 30 || ancestor.getBoundingClientRect().height > height + 400) break;
     caption = visibleText(ancestor, 300);
@@ -66,13 +66,13 @@ function captionAround(id) {
 }
 
 /** The words that the author used for the parts of the page around a field. @param {Element} field */
-function settingOf(field) {
-  const line = lineage(field).slice(1);
+function containerWordsOf(field) {
+  const line = ancestry(field).slice(1);
   const parts = line.slice(0, line.indexOf(panelOf(field)) + 2).filter((part) => !part.matches("body, html"));
   return wordsIn(parts, ["id", "class", "data-testid", "aria-label", "itemtype"], 1000);
 }
 
-/** The heading under which a field stands. @param {Element} field */
+/** The heading above a field. @param {Element} field */
 function headingOf(field) {
   const { top, left, right } = field.getBoundingClientRect();
   const headings = [.../** @type {ParentNode} */ (field.getRootNode()).querySelectorAll("h1, h2, h3, h4, legend")];
@@ -88,14 +88,16 @@ function describe(element, style, around, selectors) {
   const form = element.closest("form");
   return {
     id: idOf(element),
-    ancestors: lineage(element).slice(1).map(idOf),
+    ancestors: ancestry(element).slice(1).map(idOf),
     box: boxOf(element),
     name: nameOf(element),
     words: authorWords(element),
     disabled: isDisabled(element, style),
     overlay: around.overlay,
     form: form && idOf(form),
-    picked: Object.entries(selectors).flatMap(([role, selector]) => (isPicked(element, selector) ? [role] : [])),
+    matched_selectors: Object.entries(selectors).flatMap(([role, selector]) =>
+      matchesSelector(element, selector) ? [role] : [],
+    ),
   };
 }
 
@@ -116,7 +118,7 @@ function fieldFacts(element) {
     placeholder: placeholderOf(element),
     caption: captionOf(element),
     heading: headingOf(element),
-    setting: settingOf(element),
+    container_words: containerWordsOf(element),
     panel: idOf(panelOf(element)),
     readonly: element.matches("[readonly], [contenteditable=false]"),
     posts: Boolean(form?.getAttribute("action") || form?.getAttribute("method")),
@@ -124,7 +126,7 @@ function fieldFacts(element) {
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
-function pressableFacts(element, style) {
+function clickableFacts(element, style) {
   const link = element.closest("a[href]");
   const isInPage = /^(#|javascript:|$)/.test(link?.getAttribute("href") ?? "");
   const isButton = element instanceof HTMLButtonElement || element instanceof HTMLInputElement;
@@ -143,9 +145,9 @@ function pressableFacts(element, style) {
 }
 
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around */
-function isPressable(element, style, around) {
+function isClickable(element, style, around) {
   if (element.matches(CONTROLS) || element.matches("a[href], [role=link]")) return true;
-  if (around.pressable || element.localName === "label") return false;
+  if (around.clickable || element.localName === "label") return false;
   const { width, height } = element.getBoundingClientRect();
   if (width * height > (innerWidth * innerHeight) / 3 && innerWidth > 400) return false;
   if (element.hasAttribute("onclick") || (style.cursor === "pointer" && !around.pointer)) return true;
@@ -174,8 +176,8 @@ function hasRoom(element, box) {
 
 /** @param {Selectors} selectors */
 function survey(selectors) {
-  /** @type {Record<"fields" | "pressables" | "logs" | "overlays", object[]>} */
-  const found = { fields: [], pressables: [], logs: [], overlays: [] };
+  /** @type {Record<"fields" | "clickables" | "message_areas" | "overlays", object[]>} */
+  const found = { fields: [], clickables: [], message_areas: [], overlays: [] };
 
   /** @param {Element} element @param {Surroundings} outer */
   const visit = (element, outer) => {
@@ -190,23 +192,23 @@ function survey(selectors) {
       if (isShown) found.overlays.push({ id: around.overlay, box, text: visibleText(element, 1200) });
     }
     if (isShown && isReachable(box, around)) {
-      const isPickedControl = isPicked(element, selectors.trigger) || isPicked(element, selectors.send);
+      const isSelectedControl = matchesSelector(element, selectors.trigger) || matchesSelector(element, selectors.send);
       if (isField(element)) {
         found.fields.push({ ...describe(element, style, around, selectors), ...fieldFacts(element) });
         return;
       } else if (
-        (isPickedControl || isPressable(element, style, around)) &&
-        found.pressables.length < MOST_PRESSABLES
+        (isSelectedControl || isClickable(element, style, around)) &&
+        found.clickables.length < MOST_CLICKABLES
       ) {
-        found.pressables.push({ ...describe(element, style, around, selectors), ...pressableFacts(element, style) });
-        around.pressable = element.matches(CONTROLS) || element.matches("a[href]");
+        found.clickables.push({ ...describe(element, style, around, selectors), ...clickableFacts(element, style) });
+        around.clickable = element.matches(CONTROLS) || element.matches("a[href]");
       }
       const isDeclared = element.matches("[role=log], [role=feed], [aria-live=polite], [aria-live=assertive]");
       const isBlank = box.height >= 120 && hasRoom(element, box);
       if (box.width >= 150 && (isDeclared || ((scrolls(style) || isBlank) && box.height >= 60))) {
-        found.logs.push({
+        found.message_areas.push({
           id: idOf(element),
-          ancestors: lineage(element).map(idOf),
+          ancestors: ancestry(element).map(idOf),
           box,
           declared: isDeclared,
           scrolls: scrolls(style),
@@ -222,7 +224,7 @@ function survey(selectors) {
   };
 
   const page = document.documentElement;
-  if (page) visit(page, { overlay: null, pointer: false, pressable: false, cut: false });
+  if (page) visit(page, { overlay: null, pointer: false, clickable: false, cut: false });
   return {
     ...found,
     url: location.href,
@@ -236,7 +238,7 @@ function survey(selectors) {
 
 /** Where a frame's element is drawn, or null when it is not. @param {Element} owner */
 function frameFacts(owner) {
-  const line = lineage(owner).reverse();
+  const line = ancestry(owner).reverse();
   let cut = false;
   let floats = false;
   for (const element of line) {

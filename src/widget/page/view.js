@@ -15,7 +15,7 @@
  * @property {boolean} cut
  * @property {boolean} pointer
  * @property {boolean} struck
- * @property {boolean} picked
+ * @property {boolean} inReplySelector
  * @property {string | null} link
  */
 
@@ -59,7 +59,7 @@ function drawnChildren(element, style) {
   return style.display.includes("flex") && style.flexDirection === "column-reverse" ? children.reverse() : children;
 }
 
-/** How far an element stands from the text around it. @param {Element} element @param {CSSStyleDeclaration} style */
+/** How far an element is from the text around it. @param {Element} element @param {CSSStyleDeclaration} style */
 function gapAround(element, style) {
   if (style.display === "table-cell") return CELL;
   if (style.display === "inline" || style.display === "contents" || style.display.startsWith("ruby")) return 0;
@@ -117,7 +117,7 @@ class Reader {
     this.request = request;
     // What holds the composer may react to clicks too, but its parts must be seen.
     const composer = request.composer.typed ? byId(request.composer.id) : undefined;
-    this.aroundComposer = new Set(composer ? lineage(composer) : []);
+    this.aroundComposer = new Set(composer ? ancestry(composer) : []);
   }
 
   /** @param {Element} element @param {Inherited} outer */
@@ -135,7 +135,7 @@ class Reader {
       cut: isCutOff(element, style, outer.cut),
       pointer: style.cursor === "pointer",
       struck: outer.struck || style.textDecorationLine.includes("line-through"),
-      picked: outer.picked || isPicked(element, selectors.reply),
+      inReplySelector: outer.inReplySelector || matchesSelector(element, selectors.reply),
       link:
         element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? element.href : outer.link,
     };
@@ -157,7 +157,7 @@ class Reader {
     const signs = {
       moving: isShown && isMoving(element, style),
       working: isShown && element.matches(WORKING),
-      busy: isShown && isPicked(element, selectors.busy),
+      busy: isShown && matchesSelector(element, selectors.busy),
     };
     this.separate(gap);
     const isWhole = () => !isBubble && !this.aroundComposer.has(element) && isControl(element, style, outer);
@@ -214,9 +214,9 @@ class Reader {
         text,
         marker: this.marker,
         size: parseFloat(style.fontSize),
-        ink: `${style.color} ${style.fontWeight} ${style.fontStyle} ${style.opacity}`,
+        appearance: `${style.color} ${style.fontWeight} ${style.fontStyle} ${style.opacity}`,
         struck: own.struck,
-        picked: own.picked,
+        in_reply_selector: own.inReplySelector,
         link: own.link,
         time: element.localName === "time",
       });
@@ -237,11 +237,11 @@ class Reader {
       ...(!isTyped && spins() ? { moving: true } : {}),
       text: isTyped ? "" : element instanceof HTMLInputElement ? element.value : visibleText(element, 200),
       name: isTyped ? placeholderOf(element) : nameOf(element),
-      ink: isTyped ? "" : iconOf(element),
+      appearance: isTyped ? "" : iconOf(element),
       disabled: isDisabled(element, style),
       declared: element.matches(CONTROLS) || element.localName === "a",
       size: parseFloat(style.fontSize),
-      picked: own.picked,
+      in_reply_selector: own.inReplySelector,
       link: own.link,
     });
   }
@@ -254,13 +254,13 @@ class Reader {
     else this.addShape(element, iconOf(element), own, signs);
   }
 
-  /** @param {Element} element @param {string} ink @param {Inherited} own @param {object} signs */
-  addShape(element, ink, own, signs) {
+  /** @param {Element} element @param {string} appearance @param {Inherited} own @param {object} signs */
+  addShape(element, appearance, own, signs) {
     const name = tidy(
       element.getAttribute("aria-label") ?? element.getAttribute("alt") ?? element.getAttribute("title"),
       120,
     );
-    this.add("shape", own, { ...signs, name, ink, picture: element.matches(PICTURES) });
+    this.add("shape", own, { ...signs, name, appearance, picture: element.matches(PICTURES) });
   }
 
   /** @param {string} kind @param {Inherited} own @param {object} facts */
@@ -290,8 +290,8 @@ function view(request) {
   hasEndless.clear();
   const reader = new Reader(request);
   /** @type {Inherited} */
-  const top = { node: null, cut: false, pointer: false, struck: false, picked: false, link: null };
-  const around = new Set(lineage(scope));
+  const top = { node: null, cut: false, pointer: false, struck: false, inReplySelector: false, link: null };
+  const around = new Set(ancestry(scope));
   const isShown = [...around].every((element) => !isHidden(element, getComputedStyle(element)));
   if (scope && isShown) reader.visit(scope, top);
 
@@ -301,7 +301,7 @@ function view(request) {
   for (const element of [...changes.touched].reverse()) {
     if (!element.isConnected) changes.touched.delete(element);
     if (!element.isConnected || around.has(element)) continue;
-    const ancestors = lineage(element).slice(1);
+    const ancestors = ancestry(element).slice(1);
     const isCovered = ancestors.some(
       (ancestor) => ancestor === scope || (changes.touched.has(ancestor) && !around.has(ancestor)),
     );

@@ -1,7 +1,7 @@
-//! Finds our own message on the page, and with it the part of the page that answers it.
+//! Finds our own message on the page. That place is the anchor: what appears next to it is the reply.
 
-use super::experience::Experience;
-use super::view::{Item, Kind, LINE, View};
+use super::profile::WidgetProfile;
+use super::view::{ItemKind, LINE, View, ViewItem};
 use crate::widget::words::{is_stamp, key, masked, single_spaced};
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
@@ -43,21 +43,21 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    fn holds_in_list(self, view: &View, item: &Item) -> bool {
+    fn holds_in_list(self, view: &View, item: &ViewItem) -> bool {
         !item.outside
             && view.contains(self.list, item.node)
             && !self.composer.is_some_and(|composer| view.contains(composer, item.node))
     }
 }
 
-fn is_worded(item: &Item) -> bool {
+fn has_text(item: &ViewItem) -> bool {
     !item.outside && !item.text.is_empty()
 }
 
 impl Baseline {
-    pub fn new(view: &View, message: &str, experience: &Experience) -> Self {
+    pub fn new(view: &View, message: &str, profile: &WidgetProfile) -> Self {
         let mut baseline = Self::default();
-        for item in view.items.iter().filter(|item| is_worded(item)) {
+        for item in view.items.iter().filter(|item| has_text(item)) {
             let element = view.element(item).id;
             baseline.pairs.insert((element, item.text.clone()));
             baseline.elements.insert(element);
@@ -66,14 +66,14 @@ impl Baseline {
                 .extend((item.text.len() < 80 && item.text.contains(char::is_numeric)).then(|| masked(&item.text)));
             *baseline.counts.entry(item.text.clone()).or_default() += 1;
         }
-        baseline.copies = copies(view, message, experience)
+        baseline.copies = copies(view, message, profile)
             .iter()
-            .map(|copy| (copy.element, newer_texts(view, copy, experience)))
+            .map(|copy| (copy.element, newer_texts(view, copy, profile)))
             .collect();
         baseline
     }
 
-    pub fn has(&self, view: &View, item: &Item) -> bool {
+    pub fn has(&self, view: &View, item: &ViewItem) -> bool {
         self.pairs.contains(&(view.element(item).id, item.text.clone()))
     }
 
@@ -107,8 +107,8 @@ impl Baseline {
     }
 }
 
-/// Every place where the message stands as a whole, in reading order.
-fn copies(view: &View, message: &str, experience: &Experience) -> Vec<Anchor> {
+/// Every place where the message appears as a whole, in reading order.
+fn copies(view: &View, message: &str, profile: &WidgetProfile) -> Vec<Anchor> {
     let (wanted, exact) = (key(message), single_spaced(message));
     let is_same = |text: &str| {
         if wanted.chars().count() > LONGEST_EXACT { key(text) == wanted } else { single_spaced(text) == exact }
@@ -135,9 +135,9 @@ fn copies(view: &View, message: &str, experience: &Experience) -> Vec<Anchor> {
             end = next_index + 1;
         }
         let goes_on = view.items.get(end).is_some_and(|next| {
-            next.kind == Kind::Text
+            next.kind == ItemKind::Text
                 && next.gap < LINE
-                && next.ink == item.ink
+                && next.appearance == item.appearance
                 && next.size == item.size
                 && !is_stamp(&next.text)
         });
@@ -149,7 +149,8 @@ fn copies(view: &View, message: &str, experience: &Experience) -> Vec<Anchor> {
             found.push(Anchor { items: index..end, element: view.element(item).id, has_prefix });
         }
     }
-    let is_ours = |copy: &Anchor| experience.own_dress.as_ref() == Some(&view.dress(&view.items[copy.items.start]));
+    let is_ours =
+        |copy: &Anchor| profile.own_style.as_ref() == Some(&view.style_signature(&view.items[copy.items.start]));
     if found.iter().any(is_ours) {
         found.retain(is_ours);
     }
@@ -163,9 +164,9 @@ pub fn without_author(text: &str) -> Option<&str> {
     (author.chars().count() <= 28 && author.split_whitespace().count() <= 4).then(|| rest.trim_start())
 }
 
-fn newer_texts(view: &View, copy: &Anchor, experience: &Experience) -> usize {
+fn newer_texts(view: &View, copy: &Anchor, profile: &WidgetProfile) -> usize {
     view.texts()
-        .filter(|(index, _)| if experience.newest_first { *index < copy.items.start } else { *index >= copy.items.end })
+        .filter(|(index, _)| if profile.newest_first { *index < copy.items.start } else { *index >= copy.items.end })
         .count()
 }
 
@@ -175,10 +176,10 @@ pub fn find(
     message: &str,
     baseline: &Baseline,
     known: Option<&Anchor>,
-    experience: &Experience,
+    profile: &WidgetProfile,
 ) -> Option<Anchor> {
-    let mut copies = copies(view, message, experience);
-    if experience.newest_first {
+    let mut copies = copies(view, message, profile);
+    if profile.newest_first {
         copies.reverse();
     }
     let is_old_element = |copy: &Anchor| baseline.copies.iter().any(|(element, _)| *element == copy.element);
@@ -191,12 +192,12 @@ pub fn find(
     if added > 0 {
         // The message may also become a title or be quoted by the bot. Ours is in the list, and came first.
         let is_listed = |copy: &&Anchor| {
-            view.lineage(view.items[copy.items.start].node).any(|node| {
+            view.ancestry(view.items[copy.items.start].node).any(|node| {
                 view.nodes[node].scrolls && view.composer_node().is_none_or(|composer| !view.contains(node, composer))
             })
         };
         let mut new: Vec<_> = copies.iter().filter(|copy| !is_old_element(copy)).collect();
-        if new.len() != added || experience.turns > 1 {
+        if new.len() != added || profile.turns > 1 {
             new = copies[copies.len() - added..].iter().collect();
         }
         if !baseline.copies.is_empty() {
@@ -216,17 +217,17 @@ pub fn find(
     let elements_persist = view.texts().filter(|(_, item)| baseline.has(view, item)).count() * 2 > baseline.pairs.len();
     let is_new = |copy: &Anchor| {
         known.is_some()
-            || Some(newer_texts(view, copy, experience)) < newest_before
+            || Some(newer_texts(view, copy, profile)) < newest_before
             || (elements_persist && !is_old_element(copy))
     };
-    copies.pop().filter(is_new).or_else(|| by_dress(view, baseline, experience))
+    copies.pop().filter(is_new).or_else(|| by_own_style(view, baseline, profile))
 }
 
 /// Our message in other words: masked, or a button's value in place of its label.
-fn by_dress(view: &View, baseline: &Baseline, experience: &Experience) -> Option<Anchor> {
-    let dress = experience.own_dress.as_ref()?;
-    let mut own = view.texts().filter(|(_, item)| view.dress(item) == *dress);
-    let (index, item) = if experience.newest_first { own.next() } else { own.next_back() }?;
+fn by_own_style(view: &View, baseline: &Baseline, profile: &WidgetProfile) -> Option<Anchor> {
+    let style_signature = profile.own_style.as_ref()?;
+    let mut own = view.texts().filter(|(_, item)| view.style_signature(item) == *style_signature);
+    let (index, item) = if profile.newest_first { own.next() } else { own.next_back() }?;
     (baseline.count(&item.text) == 0).then(|| Anchor {
         items: index..index + 1,
         element: view.element(item).id,
@@ -234,9 +235,9 @@ fn by_dress(view: &View, baseline: &Baseline, experience: &Experience) -> Option
     })
 }
 
-pub fn bounds(view: &View, anchor: Option<&Anchor>, experience: &Experience) -> Bounds {
+pub fn bounds(view: &View, anchor: Option<&Anchor>, profile: &WidgetProfile) -> Bounds {
     let composer = view.composer_node();
-    let known_list = experience.list.and_then(|list| view.node_by_id(list));
+    let known_list = profile.list.and_then(|list| view.node_by_id(list));
     let Some(own) = anchor.map(|anchor| view.items[anchor.items.start].node).or(known_list) else {
         let panel = view.composer.as_ref().and_then(|composer| view.node_by_id(composer.panel)).unwrap_or(0);
         return Bounds { panel, list: panel, composer: composer.and_then(|composer| row_of(view, composer, panel)) };
@@ -245,7 +246,7 @@ pub fn bounds(view: &View, anchor: Option<&Anchor>, experience: &Experience) -> 
     // A bubble can scroll too, but is barely taller than its text.
     let least_height = if anchor.is_some() { view.nodes[own].rect.height + 70.0 } else { 0.0 };
     let is_list = |node: &usize| view.nodes[*node].scrolls && view.nodes[*node].rect.height > least_height;
-    let list = view.lineage(own).take_while(|&node| node != panel).find(is_list).unwrap_or(panel);
+    let list = view.ancestry(own).take_while(|&node| node != panel).find(is_list).unwrap_or(panel);
     let footer = composer.and_then(|composer| {
         let branch = view.branch(panel, composer)?;
         // An input that is drawn as part of the newest message shares its branch with that message.
@@ -259,7 +260,7 @@ pub fn bounds(view: &View, anchor: Option<&Anchor>, experience: &Experience) -> 
     Bounds { panel, list, composer: footer }
 }
 
-/// The composer with the controls on its own line, and nothing that stands above or below it.
+/// The composer with the controls on its own line, and nothing that is above or below it.
 fn row_of(view: &View, composer: usize, panel: usize) -> Option<usize> {
     let line = view.nodes[composer].rect;
     let holds_text_above = |node: usize| {
@@ -270,17 +271,17 @@ fn row_of(view: &View, composer: usize, panel: usize) -> Option<usize> {
     };
     let is_row =
         |&node: &usize| node != panel && view.nodes[node].rect.height < line.height + 70.0 && !holds_text_above(node);
-    view.lineage(composer).take_while(is_row).last()
+    view.ancestry(composer).take_while(is_row).last()
 }
 
-/// The items that have come to stand on one side of the anchor, nearest message first.
+/// The items that have appeared on one side of the anchor, nearest message first.
 pub fn answering(
     view: &View,
     anchor: &Anchor,
     above: bool,
     bounds: Bounds,
     baseline: &Baseline,
-    experience: &Experience,
+    profile: &WidgetProfile,
 ) -> Vec<usize> {
     let own = &view.items[anchor.items.start];
     let range = if above { 0..anchor.items.start } else { anchor.items.end..view.items.len() };
@@ -293,35 +294,36 @@ pub fn answering(
     // How many copies of each text were on the page before, and are not to be seen anywhere else on it now.
     let mut unaccounted: HashMap<&str, usize> =
         side.iter().map(|&index| view.items[index].text.as_str()).map(|text| (text, baseline.count(text))).collect();
-    for item in elsewhere.into_iter().map(|index| &view.items[index]).filter(|item| is_worded(item)) {
+    for item in elsewhere.into_iter().map(|index| &view.items[index]).filter(|item| has_text(item)) {
         unaccounted.entry(&item.text).and_modify(|count| *count = count.saturating_sub(1));
     }
     let is_earlier_message = |&index: &usize| {
         let item = &view.items[index];
         let text = without_author(&item.text).filter(|_| anchor.has_prefix).unwrap_or(&item.text);
         unaccounted[item.text.as_str()] > 0
-            && experience.sent.contains(&key(text))
-            && view.dress(item) == view.dress(own)
+            && profile.sent.contains(&key(text))
+            && view.style_signature(item) == view.style_signature(own)
     };
     let history_starts = side.iter().position(is_earlier_message);
     side.truncate(history_starts.unwrap_or(side.len()));
     // With no history on this side, whatever is drawn as the bot's text is new, even if it has been said before.
     let is_free_of_history =
-        history_starts.is_some() || (experience.turns > 1 && experience.newest_first == experience.replies_above);
+        history_starts.is_some() || (profile.turns > 1 && profile.newest_first == profile.replies_above);
     // A list that writes new messages into its old elements makes the elements meaningless.
     let is_recycled = baseline.had_text_in(anchor.element);
     let mut is_new = |&index: &usize| {
         let item = &view.items[index];
         let was_shown =
             unaccounted.get_mut(item.text.as_str()).filter(|count| **count > 0).map(|count| *count -= 1).is_some();
-        let is_reply = is_free_of_history && experience.body.as_ref().is_some_and(|body| body.holds(view, item));
-        let is_old = (baseline.has(view, item) && !is_recycled) || (was_shown && !is_reply && item.kind == Kind::Text);
+        let is_reply = is_free_of_history && profile.reply_style.as_ref().is_some_and(|style| style.holds(view, item));
+        let is_old =
+            (baseline.has(view, item) && !is_recycled) || (was_shown && !is_reply && item.kind == ItemKind::Text);
         !is_old
     };
     let mut found: Vec<usize> = side.into_iter().rev().filter(&mut is_new).collect();
     found.reverse();
     if above {
-        // Later messages stand higher, but each is still read from its top.
+        // Later messages are higher, but each is still read from its top.
         let row = |index: usize| {
             view.common_ancestor(own.node, view.items[index].node)
                 .and_then(|top| view.branch(top, view.items[index].node))
@@ -333,21 +335,21 @@ pub fn answering(
 
 /// The new items in a chat that does not show our message, or no longer does.
 pub fn unanchored(view: &View, bounds: Bounds, baseline: &Baseline) -> Vec<usize> {
-    let is_inside = |item: &Item| bounds.holds_in_list(view, item);
+    let is_inside = |item: &ViewItem| bounds.holds_in_list(view, item);
     let inside: Vec<_> = view.items.iter().enumerate().filter(|(_, item)| is_inside(item)).collect();
     let mut shown: HashMap<&str, usize> = HashMap::new();
-    for item in view.items.iter().filter(|item| is_worded(item) && (baseline.has(view, item) || !is_inside(item))) {
+    for item in view.items.iter().filter(|item| has_text(item) && (baseline.has(view, item) || !is_inside(item))) {
         *shown.entry(&item.text).or_default() += 1;
     }
     let mut found = Vec::new();
     for (index, item) in inside {
-        if is_worded(item) && !baseline.has(view, item) {
+        if has_text(item) && !baseline.has(view, item) {
             let seen = shown.entry(&item.text).or_default();
             *seen += 1;
             if *seen > baseline.count(&item.text) {
                 found.push(index);
             }
-        } else if !is_worded(item) && !found.is_empty() {
+        } else if !has_text(item) && !found.is_empty() {
             found.push(index);
         }
     }

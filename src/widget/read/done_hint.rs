@@ -35,7 +35,7 @@ pub enum Condition {
     /// The composer or its send control is back to its idle look.
     ComposerReturns,
     IndicatorGoes,
-    /// A button, an icon or a note stands after the reply.
+    /// A button, an icon or a note appears after the reply.
     MarkAppears,
     /// Every turn waits for this anyway.
     TextStops,

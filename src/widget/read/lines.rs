@@ -1,6 +1,6 @@
 //! Groups runs of text into lines, and describes how a line is drawn.
 
-use super::view::{CELL, Item, Kind, LINE, Node, SPACE, View};
+use super::view::{CELL, ItemKind, LINE, Node, SPACE, View, ViewItem};
 use crate::widget::words::{key, masked};
 
 /// The tags that Markdown makes inside a message.
@@ -38,15 +38,15 @@ pub struct Line {
 
 /// How the bot's own text is drawn, and the element that holds one message's worth of it.
 #[derive(Clone, Debug, PartialEq)]
-pub struct Body {
+pub struct ReplyStyle {
     pub size: f64,
-    pub ink: String,
+    pub appearance: String,
     tag: String,
     classes: Vec<String>,
     fill: Option<String>,
 }
 
-/// A text that stands around messages, with the style of its place.
+/// A text around messages, such as a name or a time, with its style.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Label {
     pub style: String,
@@ -54,22 +54,25 @@ pub struct Label {
 }
 
 impl Label {
-    pub fn of(view: &View, item: &Item, text: &str) -> Self {
+    pub fn of(view: &View, item: &ViewItem, text: &str) -> Self {
         let element = view.element(item);
-        Self { style: format!("{} {} {} {}", element.tag, element.class, item.size, item.ink), text: masked(text) }
+        Self {
+            style: format!("{} {} {} {}", element.tag, element.class, item.size, item.appearance),
+            text: masked(text),
+        }
     }
 }
 
-impl Body {
+impl ReplyStyle {
     /// The style of `item`, whose message lies below the node `top`.
-    pub fn of(view: &View, item: &Item, top: usize) -> Self {
+    pub fn of(view: &View, item: &ViewItem, top: usize) -> Self {
         let is_holder = |node: &&Node| node.block && !PROSE_TAGS.contains(&node.tag.as_str());
         let around = || view.between(item.node, top);
         let is_distinct = |node: &&Node| !node.class.is_empty() || node.fill.is_some();
         let holder = around().filter(is_holder).find(is_distinct).or(around().last()).unwrap_or(view.element(item));
         Self {
             size: item.size,
-            ink: item.ink.clone(),
+            appearance: item.appearance.clone(),
             tag: holder.tag.clone(),
             fill: holder.fill.clone(),
             classes: holder.class.split_whitespace().map(str::to_owned).collect(),
@@ -87,15 +90,15 @@ impl Body {
                     && (shared == own.min(self.classes.len()) || shared * 3 >= own.max(self.classes.len()) * 2)))
     }
 
-    pub fn holds(&self, view: &View, item: &Item) -> bool {
-        view.lineage(item.node).any(|node| self.is_holder(&view.nodes[node]))
+    pub fn holds(&self, view: &View, item: &ViewItem) -> bool {
+        view.ancestry(item.node).any(|node| self.is_holder(&view.nodes[node]))
     }
 
-    pub fn has_style_of(&self, item: &Item) -> bool {
-        (self.size - item.size).abs() < 0.1 && self.ink == item.ink
+    pub fn has_style_of(&self, item: &ViewItem) -> bool {
+        (self.size - item.size).abs() < 0.1 && self.appearance == item.appearance
     }
 
-    pub fn draws(&self, view: &View, item: &Item) -> bool {
+    pub fn draws(&self, view: &View, item: &ViewItem) -> bool {
         self.has_style_of(item) && self.holds(view, item)
     }
 }
@@ -117,12 +120,12 @@ impl Line {
         Self { key: key(&text), text, items }
     }
 
-    pub fn first<'a>(&self, view: &'a View) -> &'a Item {
+    pub fn first<'a>(&self, view: &'a View) -> &'a ViewItem {
         &view.items[self.items[0]]
     }
 
     /// The run that sets the line's style.
-    pub fn main<'a>(&self, view: &'a View) -> &'a Item {
+    pub fn main<'a>(&self, view: &'a View) -> &'a ViewItem {
         let items = self.items.iter().map(|&index| &view.items[index]);
         items.rev().max_by_key(|item| item.text.len()).unwrap_or(self.first(view))
     }
@@ -143,7 +146,7 @@ impl Line {
 pub fn group(view: &View, items: &[usize]) -> Vec<Line> {
     let mut lines: Vec<Vec<usize>> = Vec::new();
     let mut previous: Option<usize> = None;
-    for &index in items.iter().filter(|&&index| view.items[index].kind == Kind::Text) {
+    for &index in items.iter().filter(|&&index| view.items[index].kind == ItemKind::Text) {
         let is_joined = previous.is_some_and(|previous| previous < index && gap_between(view, previous, index) < LINE);
         match lines.last_mut().filter(|_| is_joined) {
             Some(line) => line.push(index),
@@ -161,6 +164,6 @@ pub fn lines_of(view: &View, items: &[usize]) -> Vec<String> {
 /// The widest gap on the way from one item to a later one. An icon inside a sentence does not break it.
 pub fn gap_between(view: &View, from: usize, to: usize) -> u8 {
     let gaps = view.items.get(from + 1..=to).unwrap_or_default().iter();
-    let is_inline_icon = |item: &&Item| item.kind == Kind::Shape && item.gap < LINE;
+    let is_inline_icon = |item: &&ViewItem| item.kind == ItemKind::Shape && item.gap < LINE;
     gaps.filter(|item| !is_inline_icon(item)).map(|item| item.gap).max().unwrap_or(LINE + 1)
 }

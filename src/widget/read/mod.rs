@@ -1,23 +1,28 @@
 //! Reads a reply out of successive views of the page, and knows when it is over. Nothing here touches the browser.
 
 mod anchor;
-mod clock;
+mod busy_sign;
 mod done_hint;
-mod experience;
+mod end_detector;
+mod line_rank;
 mod lines;
+mod network;
 mod payload;
+mod profile;
+mod reader;
+mod recording;
 mod reply;
 mod signs;
+#[cfg(test)]
+mod tests;
+mod turn;
 mod view;
-mod watch;
-mod wire;
 
 pub use anchor::without_author;
-pub use clock::{Ending, Millis, Patience};
 pub use done_hint::DoneHint;
-pub use experience::Experience;
+pub use end_detector::{Millis, TurnEnd, TurnLimits};
 pub use lines::lines_of;
-pub use signs::{CARRIER, INDICATOR};
-pub use view::{Item, Kind, View};
-pub use watch::Watch;
-pub use wire::Wire;
+pub use network::RequestFailure;
+pub use reader::{CatchUp, ChatReader, PendingTimer, ReaderSettings, TurnProgress, TurnReport};
+pub use recording::Recorder;
+pub use view::{ItemKind, View, ViewItem};

@@ -22,7 +22,7 @@ const DEEPEST: usize = 2;
 
 /// All the values that came under one name, joined as a stream's pieces would be.
 #[derive(Debug, Default)]
-pub struct Field {
+pub struct PayloadField {
     pub key: String,
     /// It reads as sentences, rather than ids or binary data.
     pub is_prose: bool,
@@ -30,7 +30,7 @@ pub struct Field {
 
 #[derive(Debug, Default)]
 pub struct Payload {
-    pub fields: Vec<Field>,
+    pub fields: Vec<PayloadField>,
     /// The server has said that the reply is complete.
     pub is_final: bool,
     pub has_empty_value: bool,
@@ -59,7 +59,7 @@ impl Payload {
             let shown =
                 if value.contains("&lt;/") && !value.contains("</") { render(&render(&value)) } else { render(&value) };
             let is_spaced = shown.trim().contains(' ') || !shown.is_ascii();
-            Field { key: key(&shown), is_prose: is_spaced && !is_binary && !is_page }
+            PayloadField { key: key(&shown), is_prose: is_spaced && !is_binary && !is_page }
         };
         Self {
             fields: values.into_values().chain(raw).map(field).collect(),
@@ -68,6 +68,15 @@ impl Payload {
             reports_error: ERROR.is_match(&text),
         }
     }
+}
+
+/// The texts that a body carries, each put together from the pieces in which it was streamed.
+pub fn joined_values(body: &str) -> Vec<String> {
+    let mut values = BTreeMap::new();
+    collect(body, "", 0, &mut values);
+    let events = body.lines().filter_map(|line| line.strip_prefix("data:"));
+    let streamed = events.map(|data| data.strip_prefix(' ').unwrap_or(data)).collect();
+    values.into_values().chain([streamed]).collect()
 }
 
 fn collect(text: &str, outer: &str, depth: usize, values: &mut BTreeMap<String, String>) {
@@ -90,7 +99,7 @@ fn collect(text: &str, outer: &str, depth: usize, values: &mut BTreeMap<String, 
     }
 }
 
-impl Field {
+impl PayloadField {
     /// Whether the field holds this text. Long texts are sampled, since rendering adds and drops a little.
     pub fn holds(&self, shown: &str) -> bool {
         const SAMPLE: usize = 10;

@@ -1,11 +1,12 @@
-//! Tells the bot's words from the labels, times and placeholders that stand around them.
+//! Tells the bot's words from the labels, times and placeholders around them.
 
 use super::anchor::{Anchor, Baseline, Bounds, without_author};
-use super::experience::Experience;
-use super::lines::{self, Body, Label, Line};
-use super::payload::Field;
-use super::view::{Item, Kind, LINE, View};
-use super::wire::Wire;
+use super::line_rank::LineTraits;
+use super::lines::{self, Label, Line, ReplyStyle};
+use super::network::NetworkLog;
+use super::payload::PayloadField;
+use super::profile::WidgetProfile;
+use super::view::{ItemKind, LINE, View, ViewItem};
 use crate::result::Link;
 use crate::widget::words::{REASONING, Says, TOOL, ends_sentence, is_stamp, is_working, key, masked};
 
@@ -13,9 +14,9 @@ use crate::widget::words::{REASONING, Says, TOOL, ends_sentence, is_stamp, is_wo
 const SMALL_PRINT: f64 = 0.93;
 const SMALLEST_PICTURE: f64 = 80.0;
 
-/// What stands in answer to our message, sorted.
+/// What has appeared in answer to our message, by what it is.
 #[derive(Debug, Default)]
-pub struct Sorted {
+pub struct Classified {
     pub content: Vec<Line>,
     /// Lines that are not the bot's words.
     pub rest: Vec<Line>,
@@ -23,7 +24,9 @@ pub struct Sorted {
     pub late: Vec<Line>,
     pub labels: Vec<Label>,
     /// The style of the line that is most surely the bot's.
-    pub body: Option<Body>,
+    pub reply_style: Option<ReplyStyle>,
+    /// Why that line was chosen, for the debug log.
+    pub main_traits: Option<LineTraits>,
     /// The node that holds both that line and our message.
     pub list: Option<usize>,
     pub buttons: Vec<String>,
@@ -31,80 +34,84 @@ pub struct Sorted {
     pub has_picture: bool,
 }
 
+/// Where in the traffic a line's words are.
 #[derive(Clone, Copy, PartialEq)]
-enum Heard {
+enum NetworkMatch {
     /// It came in the same field as the bot's main text.
-    WithReply,
+    InReply,
     Elsewhere,
-    Never,
-    /// The wire cannot be read, so it says nothing.
+    Absent,
+    /// The traffic cannot be read.
     Unknown,
 }
 
-pub struct Sorter<'a> {
+pub struct Classifier<'a> {
     pub view: &'a View,
     pub anchor: Option<&'a Anchor>,
     pub bounds: Bounds,
     pub baseline: &'a Baseline,
-    pub wire: &'a Wire,
-    pub experience: &'a Experience,
+    pub network: &'a NetworkLog,
+    pub profile: &'a WidgetProfile,
 }
 
 /// The line that is most surely the bot's, against which the others are measured.
-struct Main<'a> {
+struct MainLine<'a> {
     line: Line,
-    body: Body,
+    traits: LineTraits,
+    reply_style: ReplyStyle,
     top: usize,
-    field: Option<&'a Field>,
+    field: Option<&'a PayloadField>,
 }
 
-impl<'a> Sorter<'a> {
-    pub fn sort(&self, items: &[usize]) -> Sorted {
+impl<'a> Classifier<'a> {
+    pub fn classify(&self, items: &[usize]) -> Classified {
         let view = self.view;
-        let mut sorted = Sorted::default();
+        let mut classified = Classified::default();
         let lines = lines::group(view, items);
-        let lines: Vec<_> = lines.into_iter().map(|line| self.without_edge_labels(line, &mut sorted.labels)).collect();
+        let lines: Vec<_> =
+            lines.into_iter().map(|line| self.without_edge_labels(line, &mut classified.labels)).collect();
         let is_late = |line: &Line| {
-            self.wire.is_of_earlier_turn(&line.key)
+            self.network.is_of_earlier_turn(&line.key)
                 && self.baseline.count(&line.main(view).text) == 0
-                && self.experience.body.as_ref().is_some_and(|body| body.draws(view, line.main(view)))
+                && self.profile.reply_style.as_ref().is_some_and(|style| style.draws(view, line.main(view)))
         };
         let (late, lines): (_, Vec<_>) = lines.into_iter().partition(is_late);
-        sorted.late = late;
+        classified.late = late;
         let main = self.main(&lines);
         let last = lines.len().saturating_sub(1);
         for (position, line) in lines.into_iter().enumerate() {
             let is_content = match &main {
-                _ if self.experience.uses_reply_selector => {
-                    line.main(view).picked && !(is_working(&line.text) && position == last)
+                _ if self.profile.uses_reply_selector => {
+                    line.main(view).in_reply_selector && !(is_working(&line.text) && position == last)
                 }
                 Some(main) => line.items == main.line.items || self.is_content(&line, main),
                 None => false,
             };
             if is_content {
-                sorted.content.push(line);
+                classified.content.push(line);
                 continue;
             }
             if !is_working(&line.text) && main.is_some() {
-                sorted.labels.push(Label::of(view, line.main(view), &line.text));
+                classified.labels.push(Label::of(view, line.main(view), &line.text));
             }
-            sorted.rest.push(line);
+            classified.rest.push(line);
         }
-        (sorted.body, sorted.list) = main.map(|main| (main.body, main.top)).unzip();
-        self.add_extras(items, &mut sorted);
-        sorted
+        classified.main_traits = main.as_ref().map(|main| main.traits);
+        (classified.reply_style, classified.list) = main.map(|main| (main.reply_style, main.top)).unzip();
+        self.add_extras(items, &mut classified);
+        classified
     }
 
-    fn own(&self) -> Option<&'a Item> {
+    fn own(&self) -> Option<&'a ViewItem> {
         self.anchor.map(|anchor| &self.view.items[anchor.items.start])
     }
 
     fn is_probe(&self) -> bool {
-        self.experience.body.is_none()
+        self.profile.reply_style.is_none()
     }
 
-    fn is_known_label(&self, item: &Item, text: &str) -> bool {
-        self.experience.labels.contains(&Label::of(self.view, item, text))
+    fn is_known_label(&self, item: &ViewItem, text: &str) -> bool {
+        self.profile.labels.contains(&Label::of(self.view, item, text))
     }
 
     /// Takes an author or a time off the ends of a line that also holds the message.
@@ -119,10 +126,12 @@ impl<'a> Sorter<'a> {
         }
         if let Some(rest) = without_author(&line.text) {
             let author = &line.text[..line.text.len() - rest.len()];
-            let is_unheard = || self.wire.source_of(&key(rest)).is_some_and(|(_, field)| !field.holds(&key(author)));
+            let is_not_in_traffic =
+                || self.network.source_of(&key(rest)).is_some_and(|(_, field)| !field.holds(&key(author)));
             let is_usual =
                 || self.anchor.is_some_and(|anchor| anchor.has_prefix) || self.baseline.has_text_starting(author);
-            if self.is_known_label(line.first(view), author) || (self.is_probe() && (is_usual() || is_unheard())) {
+            if self.is_known_label(line.first(view), author) || (self.is_probe() && (is_usual() || is_not_in_traffic()))
+            {
                 labels.push(Label::of(view, line.first(view), author));
                 (line.key, line.text) = (key(rest), rest.to_owned());
             }
@@ -136,7 +145,9 @@ impl<'a> Sorter<'a> {
         let rest = Line::new(view, line.items.iter().copied().filter(|&index| index != line.items[end]).collect());
         let other = rest.main(view);
         let element = view.element(item);
-        let stands_out = item.ink != other.ink || item.size != other.size || element.class != view.element(other).class;
+        let stands_out = item.appearance != other.appearance
+            || item.size != other.size
+            || element.class != view.element(other).class;
         if item.text.chars().count() > 40
             || item.link.is_some()
             || item.gap == super::view::CELL
@@ -144,8 +155,8 @@ impl<'a> Sorter<'a> {
         {
             return false;
         }
-        let is_unheard = || {
-            self.wire
+        let is_not_in_traffic = || {
+            self.network
                 .source_of(&rest.key)
                 .is_some_and(|(_, field)| !key(&item.text).is_empty() && !field.holds(&key(&item.text)))
         };
@@ -154,161 +165,174 @@ impl<'a> Sorter<'a> {
                 self.anchor.map(|anchor| anchor.items.start).filter(|&start| start > 0 && view.items[start].gap < LINE);
             end == 0
                 && own_start.is_some_and(|start| {
-                    view.items[start - 1].kind == Kind::Text && view.element(&view.items[start - 1]).tag == element.tag
+                    view.items[start - 1].kind == ItemKind::Text
+                        && view.element(&view.items[start - 1]).tag == element.tag
                 })
         };
-        let is_small_stamp =
-            is_stamp(&item.text) && (item.size < other.size * SMALL_PRINT || (item.time && item.ink != other.ink));
+        let is_small_stamp = is_stamp(&item.text)
+            && (item.size < other.size * SMALL_PRINT || (item.time && item.appearance != other.appearance));
         let is_cursor = end > 0 && item.text.chars().all(|c| "▌▍▋█▊|_●".contains(c));
         self.is_known_label(item, &item.text)
             || is_small_stamp
             || is_cursor
             || (self.is_probe() && stands_out && is_mirrored())
-            || (stands_out && is_unheard())
+            || (stands_out && is_not_in_traffic())
     }
 
-    fn main(&self, lines: &[Line]) -> Option<Main<'a>> {
+    fn main(&self, lines: &[Line]) -> Option<MainLine<'a>> {
         let view = self.view;
-        let known = self.experience.body.as_ref();
-        let usual_size = known.map(|body| body.size).or(self.own().map(|own| own.size)).unwrap_or_default();
-        let rank = |line: &Line| {
+        let known = self.profile.reply_style.as_ref();
+        let usual_size = known.map(|style| style.size).or(self.own().map(|own| own.size)).unwrap_or_default();
+        let traits_of = |line: &Line| {
             let item = line.main(view);
-            let is_drawn_so = known.is_some_and(|body| body.draws(view, item));
-            let is_held = known.is_some_and(|body| body.holds(view, item));
-            let source = self.wire.source_of(&line.key);
-            let is_heard = source.is_some_and(|(_, field)| field.is_prose || is_drawn_so || ends_sentence(&line.text));
+            let has_reply_style = known.is_some_and(|style| style.draws(view, item));
+            let is_in_reply_element = known.is_some_and(|style| style.holds(view, item));
+            let source = self.network.source_of(&line.key);
+            let is_in_traffic =
+                source.is_some_and(|(_, field)| field.is_prose || has_reply_style || ends_sentence(&line.text));
             let is_small = item.size < usual_size * SMALL_PRINT;
-            let is_bare = line.is_short() && !ends_sentence(&line.text);
+            let is_fragment = line.is_short() && !ends_sentence(&line.text);
             let is_label = self.is_label(line)
-                || (is_stamp(&line.text) && !is_drawn_so)
+                || (is_stamp(&line.text) && !has_reply_style)
                 || (self.is_probe()
-                    && is_bare
-                    && (self.baseline.count(&line.text) > 0 || (!is_heard && self.has_ticked(line))));
-            let is_stand_in =
-                is_working(&line.text) || (self.experience.placeholders.contains(&masked(&line.text)) && !is_heard);
-            let is_aside = (self.is_furniture(item) && !is_heard && !is_drawn_so)
+                    && is_fragment
+                    && (self.baseline.count(&line.text) > 0 || (!is_in_traffic && self.differs_only_in_digits(line))));
+            let is_placeholder =
+                is_working(&line.text) || (self.profile.placeholders.contains(&masked(&line.text)) && !is_in_traffic);
+            let is_aside = (self.is_page_chrome(item) && !is_in_traffic && !has_reply_style)
                 || self.is_reasoning(item)
-                || (is_small && is_bare && !is_heard && !is_held);
+                || (is_small && is_fragment && !is_in_traffic && !is_in_reply_element);
             let is_in_bubble = view.between(item.node, self.bounds.list).any(|node| node.fill.is_some());
-            let rank = (
-                is_drawn_so && is_heard,
-                is_heard && !is_bare,
-                is_drawn_so,
-                // A sender's name comes over the wire too, in a form that is easier to recognise than the reply's.
-                self.is_probe() && !is_small && !is_bare,
-                is_heard,
-                !is_small,
-                ends_sentence(&line.text),
+            let traits = LineTraits {
+                has_reply_style,
+                is_in_traffic,
+                is_fragment,
+                is_small,
+                ends_sentence: ends_sentence(&line.text),
                 is_in_bubble,
-                line.text.len(),
-            );
-            (!is_label && !is_stand_in && !is_aside).then_some((rank, source))
+                is_first_reply: self.is_probe(),
+                length: line.text.len(),
+            };
+            (!is_label && !is_placeholder && !is_aside).then_some((traits, source))
         };
-        let ((_, source), line) =
-            lines.iter().filter_map(|line| Some((rank(line)?, line))).max_by_key(|((rank, _), _)| *rank)?;
+        let candidates = lines.iter().filter_map(|line| Some((traits_of(line)?, line)));
+        let ((traits, source), line) = candidates.max_by_key(|((traits, _), _)| traits.rank())?;
         let item = line.main(view);
         let top = self.own().and_then(|own| view.common_ancestor(own.node, item.node)).unwrap_or(self.bounds.list);
-        let body = known.filter(|body| body.holds(view, item)).cloned().unwrap_or_else(|| Body::of(view, item, top));
-        Some(Main { line: line.clone(), body, top, field: source.map(|(_, field)| field) })
+        let reply_style =
+            known.filter(|style| style.holds(view, item)).cloned().unwrap_or_else(|| ReplyStyle::of(view, item, top));
+        Some(MainLine { line: line.clone(), traits, reply_style, top, field: source.map(|(_, field)| field) })
     }
 
     /// It was there before but for its digits, as the age of a message is.
-    fn has_ticked(&self, line: &Line) -> bool {
+    fn differs_only_in_digits(&self, line: &Line) -> bool {
         let is_rewritten =
             self.anchor.is_none() && self.baseline.had_text_in(self.view.element(line.main(self.view)).id);
         line.text.contains(char::is_numeric) && (is_rewritten || self.baseline.has_but_for_digits(&line.text))
     }
 
-    /// A text that stood around earlier messages, or a short one in the same place and style.
+    /// A text that was seen around earlier messages, or a short one in the same place and style.
     fn is_label(&self, line: &Line) -> bool {
         let (view, item) = (self.view, line.main(self.view));
         let label = Label::of(view, item, &line.text);
-        let has_own_style = self.experience.body.as_ref().is_some_and(|body| {
-            !body.has_style_of(item) && (!view.element(item).class.is_empty() || item.size < body.size * SMALL_PRINT)
+        let has_own_style = self.profile.reply_style.as_ref().is_some_and(|style| {
+            !style.has_style_of(item) && (!view.element(item).class.is_empty() || item.size < style.size * SMALL_PRINT)
         });
-        self.experience.labels.contains(&label)
-            || (line.is_short()
-                && has_own_style
-                && self.experience.labels.iter().any(|known| known.style == label.style))
+        self.profile.labels.contains(&label)
+            || (line.is_short() && has_own_style && self.profile.labels.iter().any(|known| known.style == label.style))
     }
 
     /// Part of the page that was there before, or that changes by itself, such as a status line or a clock.
-    fn is_furniture(&self, item: &Item) -> bool {
+    fn is_page_chrome(&self, item: &ViewItem) -> bool {
         let keeps_elements = self.anchor.is_some_and(|anchor| !self.baseline.had_text_in(anchor.element));
-        let is_restless = self
+        let is_self_changing = self
             .view
-            .lineage(item.node)
+            .ancestry(item.node)
             .take(2)
-            .any(|node| self.experience.restless.contains(&self.view.nodes[node].id));
-        is_restless || (keeps_elements && self.baseline.had_text_in(self.view.element(item).id))
+            .any(|node| self.profile.self_changing.contains(&self.view.nodes[node].id));
+        is_self_changing || (keeps_elements && self.baseline.had_text_in(self.view.element(item).id))
     }
 
     /// Inside an unfolded panel that shows how the bot thought.
-    fn is_reasoning(&self, item: &Item) -> bool {
+    fn is_reasoning(&self, item: &ViewItem) -> bool {
         let view = self.view;
-        let Some(panel) = view.lineage(item.node).find(|&node| view.nodes[node].tag == "details") else { return false };
+        let Some(panel) = view.ancestry(item.node).find(|&node| view.nodes[node].tag == "details") else {
+            return false;
+        };
         view.items.iter().any(|summary| {
-            summary.kind == Kind::Control
+            summary.kind == ItemKind::Control
                 && view.element(summary).parent == Some(panel)
                 && summary.text.says(&REASONING)
         })
     }
 
-    fn heard(&self, line: &Line, main: &Main) -> Heard {
+    fn network_match(&self, line: &Line, main: &MainLine) -> NetworkMatch {
         match main.field {
-            _ if line.key.is_empty() => Heard::Unknown,
-            None => Heard::Unknown,
+            _ if line.key.is_empty() => NetworkMatch::Unknown,
+            None => NetworkMatch::Unknown,
             // The bot's name in its label proves nothing by also being in its greeting.
             Some(field) if field.holds(&line.key) && !(line.is_short() && main.line.key.contains(&line.key)) => {
-                Heard::WithReply
+                NetworkMatch::InReply
             }
-            Some(_) if self.wire.fields().any(|(_, field)| field.holds(&line.key)) => Heard::Elsewhere,
-            Some(_) => Heard::Never,
+            Some(_) if self.network.fields().any(|(_, field)| field.holds(&line.key)) => NetworkMatch::Elsewhere,
+            Some(_) => NetworkMatch::Absent,
         }
     }
 
-    fn is_content(&self, line: &Line, main: &Main) -> bool {
+    fn is_content(&self, line: &Line, main: &MainLine) -> bool {
         let (view, item) = (self.view, line.main(self.view));
-        let heard = self.heard(line, main);
-        let (is_held, is_styled) = (main.body.holds(view, item), main.body.has_style_of(item));
+        let network_match = self.network_match(line, main);
+        let (is_in_reply_element, is_styled) =
+            (main.reply_style.holds(view, item), main.reply_style.has_style_of(item));
         let is_structured = line.is_structured(view, main.top);
-        let is_bare = line.is_short() && !ends_sentence(&line.text) && !is_structured;
-        let is_small = item.size < main.body.size * SMALL_PRINT;
-        let is_telling = heard == Heard::WithReply && (line.key.len() >= 12 || is_structured);
-        let is_stand_in = is_working(&line.text) || self.experience.placeholders.contains(&masked(&line.text));
-        if is_stand_in || self.is_reasoning(item) {
-            return is_stand_in && heard == Heard::WithReply && line.items[0] < main.line.items[0];
+        let is_fragment = line.is_short() && !ends_sentence(&line.text) && !is_structured;
+        let is_small = item.size < main.reply_style.size * SMALL_PRINT;
+        let is_distinctive = network_match == NetworkMatch::InReply && (line.key.len() >= 12 || is_structured);
+        let is_placeholder = is_working(&line.text) || self.profile.placeholders.contains(&masked(&line.text));
+        if is_placeholder || self.is_reasoning(item) {
+            return is_placeholder && network_match == NetworkMatch::InReply && line.items[0] < main.line.items[0];
         }
-        if (self.is_label(line) || (self.is_furniture(item) && !(is_held && is_styled))) && !is_telling {
+        if (self.is_label(line) || (self.is_page_chrome(item) && !(is_in_reply_element && is_styled)))
+            && !is_distinctive
+        {
             return false;
         }
         if is_stamp(&line.text) && !is_structured {
-            return is_held && is_styled && heard != Heard::Never && !item.time && !self.is_probe();
+            return is_in_reply_element
+                && is_styled
+                && network_match != NetworkMatch::Absent
+                && !item.time
+                && !self.is_probe();
         }
-        if is_held && is_styled {
-            return !(is_bare && (heard == Heard::Never || (self.is_probe() && heard != Heard::WithReply)));
+        if is_in_reply_element && is_styled {
+            return !(is_fragment
+                && (network_match == NetworkMatch::Absent
+                    || (self.is_probe() && network_match != NetworkMatch::InReply)));
         }
         let is_card = self.is_in_card(item, main);
-        match heard {
-            Heard::WithReply => is_held || is_card || line.key.len() > 3,
+        match network_match {
+            NetworkMatch::InReply => is_in_reply_element || is_card || line.key.len() > 3,
             _ if !view.contains(main.top, item.node) => false,
             _ if is_structured => true,
-            Heard::Never => is_card && !is_bare,
+            NetworkMatch::Absent => is_card && !is_fragment,
             // The reply to a greeting is plain, so whatever else comes with it comes with every reply.
-            _ if self.is_probe() => is_card || (is_held && !is_small && !is_bare),
-            Heard::Elsewhere => is_card || !(is_small && is_bare) && line.key.len() > 3,
-            Heard::Unknown => {
-                is_card || (is_held && !(is_small && is_bare)) || (!is_small && line.text.chars().count() > 3)
+            _ if self.is_probe() => is_card || (is_in_reply_element && !is_small && !is_fragment),
+            NetworkMatch::Elsewhere => is_card || !(is_small && is_fragment) && line.key.len() > 3,
+            NetworkMatch::Unknown => {
+                is_card
+                    || (is_in_reply_element && !(is_small && is_fragment))
+                    || (!is_small && line.text.chars().count() > 3)
             }
         }
     }
 
     /// Inside a box of its own that holds several things, such as a title and a price.
-    fn is_in_card(&self, item: &Item, main: &Main) -> bool {
+    fn is_in_card(&self, item: &ViewItem, main: &MainLine) -> bool {
         let view = self.view;
-        let is_usual_main = self.experience.body.as_ref().is_none_or(|body| body.holds(view, main.line.main(view)));
+        let is_usual_main =
+            self.profile.reply_style.as_ref().is_none_or(|style| style.holds(view, main.line.main(view)));
         let boxes = view
-            .lineage(item.node)
+            .ancestry(item.node)
             .take_while(|&node| node != main.top)
             .filter(|&node| view.nodes[node].fill.is_some());
         let is_apart = |node: usize| {
@@ -325,30 +349,30 @@ impl<'a> Sorter<'a> {
         boxes.take(3).any(|node| is_apart(node) && holds_several(node))
     }
 
-    fn add_extras(&self, items: &[usize], sorted: &mut Sorted) {
+    fn add_extras(&self, items: &[usize], classified: &mut Classified) {
         let view = self.view;
         for (index, item) in items.iter().map(|&index| (index, &view.items[index])) {
-            let is_content = || sorted.content.iter().any(|line| line.items.contains(&index));
-            let is_button = item.kind == Kind::Control
+            let is_content = || classified.content.iter().any(|line| line.items.contains(&index));
+            let is_button = item.kind == ItemKind::Control
                 && !item.disabled
                 && !item.text.is_empty()
                 && !item.text.says(&TOOL)
                 && !is_content();
             if let Some(url) = item.link.clone().filter(|_| is_button || is_content()) {
-                match sorted.links.last_mut().filter(|last| last.url == url) {
+                match classified.links.last_mut().filter(|last| last.url == url) {
                     Some(last) => last.text = format!("{} {}", last.text, item.text),
-                    None => sorted.links.push(Link { text: item.text.clone(), url }),
+                    None => classified.links.push(Link { text: item.text.clone(), url }),
                 }
             } else if is_button && view.element(item).tag != "summary" {
-                sorted.buttons.push(item.text.clone());
+                classified.buttons.push(item.text.clone());
             }
             let rect = view.element(item).rect;
-            sorted.has_picture |= item.picture && !item.moving && rect.width.min(rect.height) >= SMALLEST_PICTURE;
+            classified.has_picture |= item.picture && !item.moving && rect.width.min(rect.height) >= SMALLEST_PICTURE;
         }
     }
 }
 
-/// Each line with the break that stands before it.
+/// Each line with the break that comes before it.
 pub fn render(view: &View, content: &[Line]) -> Vec<String> {
     let mut previous: Option<usize> = None;
     let render_line = |line: &Line| {

@@ -1,17 +1,17 @@
-//! One look at the chat: its text, controls and shapes in reading order, with the elements that hold them.
+//! A snapshot of the chat: its text, controls and shapes in reading order, with the elements that hold them.
 
 use crate::widget::geometry::Rect;
-use crate::widget::hand::FieldState;
-use serde::Deserialize;
+use crate::widget::target::FieldState;
+use serde::{Deserialize, Serialize};
 
-/// How far an item stands from the one before it.
+/// How far an item is from the one before it.
 pub const SPACE: u8 = 1;
 pub const CELL: u8 = 2;
 pub const LINE: u8 = 3;
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Kind {
+pub enum ItemKind {
     #[default]
     Text,
     Control,
@@ -20,10 +20,10 @@ pub enum Kind {
     Shape,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-pub struct Item {
-    pub kind: Kind,
+pub struct ViewItem {
+    pub kind: ItemKind,
     pub node: usize,
     pub gap: u8,
     /// It changed somewhere outside the chat's panel.
@@ -33,8 +33,8 @@ pub struct Item {
     /// The bullet or number drawn before it.
     pub marker: String,
     pub size: f64,
-    /// The colour and weight of text, or a stamp of an icon's drawing.
-    pub ink: String,
+    /// The colour and weight of text, or a hash of an icon's drawing.
+    pub appearance: String,
     pub link: Option<String>,
     pub struck: bool,
     pub time: bool,
@@ -48,10 +48,10 @@ pub struct Item {
     /// It matches the case's `busy` selector.
     pub busy: bool,
     /// It is inside the case's `reply` selector.
-    pub picked: bool,
+    pub in_reply_selector: bool,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Node {
     pub id: u64,
@@ -68,7 +68,7 @@ pub struct Node {
     pub children: usize,
 }
 
-#[derive(Clone, Debug, Default, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct View {
     /// Differs after every load of the page.
@@ -76,43 +76,43 @@ pub struct View {
     pub version: u64,
     /// How long before this look the page last changed.
     pub age_ms: u64,
-    pub items: Vec<Item>,
+    pub items: Vec<ViewItem>,
     pub nodes: Vec<Node>,
     pub composer: Option<FieldState>,
 }
 
 impl View {
-    pub fn element(&self, item: &Item) -> &Node {
+    pub fn element(&self, item: &ViewItem) -> &Node {
         &self.nodes[item.node]
     }
 
     /// The node and its ancestors, innermost first.
-    pub fn lineage(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
+    pub fn ancestry(&self, node: usize) -> impl Iterator<Item = usize> + '_ {
         std::iter::successors(Some(node), |&node| self.nodes[node].parent)
     }
 
     /// The nodes from `node` up to, but without, `top`.
     pub fn between(&self, node: usize, top: usize) -> impl Iterator<Item = &Node> {
-        self.lineage(node).take_while(move |&node| node != top).map(|node| &self.nodes[node])
+        self.ancestry(node).take_while(move |&node| node != top).map(|node| &self.nodes[node])
     }
 
     pub fn contains(&self, outer: usize, inner: usize) -> bool {
-        self.lineage(inner).take_while(|&node| node >= outer).any(|node| node == outer)
+        self.ancestry(inner).take_while(|&node| node >= outer).any(|node| node == outer)
     }
 
     pub fn common_ancestor(&self, a: usize, b: usize) -> Option<usize> {
-        self.lineage(a).find(|&ancestor| self.contains(ancestor, b))
+        self.ancestry(a).find(|&ancestor| self.contains(ancestor, b))
     }
 
     /// The child of `top` that holds `node`.
     pub fn branch(&self, top: usize, node: usize) -> Option<usize> {
-        self.lineage(node).find(|&ancestor| self.nodes[ancestor].parent == Some(top))
+        self.ancestry(node).find(|&ancestor| self.nodes[ancestor].parent == Some(top))
     }
 
     /// Whether it is the rail or the thumb of a scroll bar that the page draws itself, and shows for a while after each move.
-    pub fn is_scroll_bar(&self, item: &Item) -> bool {
+    pub fn is_scroll_bar(&self, item: &ViewItem) -> bool {
         let is_rail = |node: usize| self.nodes[node].rect.width <= 20.0 && self.nodes[node].rect.height >= 100.0;
-        item.kind == Kind::Shape && !item.moving && !item.working && self.lineage(item.node).take(2).any(is_rail)
+        item.kind == ItemKind::Shape && !item.moving && !item.working && self.ancestry(item.node).take(2).any(is_rail)
     }
 
     pub fn node_by_id(&self, id: u64) -> Option<usize> {
@@ -121,19 +121,19 @@ impl View {
 
     pub fn composer_node(&self) -> Option<usize> {
         let id = self.composer.as_ref()?.id;
-        self.items.iter().find(|item| item.kind == Kind::Field && self.element(item).id == id).map(|item| item.node)
+        self.items.iter().find(|item| item.kind == ItemKind::Field && self.element(item).id == id).map(|item| item.node)
     }
 
     /// The runs of text inside the panel, with their places among the items.
-    pub fn texts(&self) -> impl DoubleEndedIterator<Item = (usize, &Item)> {
-        self.items.iter().enumerate().filter(|(_, item)| item.kind == Kind::Text && !item.outside)
+    pub fn texts(&self) -> impl DoubleEndedIterator<Item = (usize, &ViewItem)> {
+        self.items.iter().enumerate().filter(|(_, item)| item.kind == ItemKind::Text && !item.outside)
     }
 
-    /// The last items and where they stand, one on each line, for the debugging log.
+    /// The last items and where they are, one on each line, for the debugging log.
     pub fn outline(&self) -> String {
-        let line = |item: &Item| {
+        let line = |item: &ViewItem| {
             let path: Vec<_> = self
-                .lineage(item.node)
+                .ancestry(item.node)
                 .take(6)
                 .map(|node| format!("{}.{}", self.nodes[node].tag, self.nodes[node].class))
                 .collect();
@@ -146,7 +146,7 @@ impl View {
                 item.kind,
                 item.name,
                 item.size,
-                item.ink,
+                item.appearance,
                 path.join(" < ")
             )
         };
@@ -154,8 +154,8 @@ impl View {
     }
 
     /// The markup and colours right around an item, which differ between our messages and the bot's.
-    pub fn dress(&self, item: &Item) -> String {
-        let around = self.lineage(item.node).take(4).map(|node| &self.nodes[node]);
+    pub fn style_signature(&self, item: &ViewItem) -> String {
+        let around = self.ancestry(item.node).take(4).map(|node| &self.nodes[node]);
         around.map(|node| format!("{}.{} {:?};", node.tag, node.class, node.fill)).collect()
     }
 }
@@ -166,7 +166,7 @@ fn a_thumb_in_a_rail_is_a_scroll_bar_and_a_caret_in_a_message_is_not() {
         let node =
             |parent, width, height| Node { parent, rect: Rect { width, height, ..Rect::default() }, ..Node::default() };
         let view = View { nodes: vec![node(None, width, height), node(Some(0), 6.0, 24.0)], ..View::default() };
-        view.is_scroll_bar(&Item { kind: Kind::Shape, node: 1, ..Item::default() })
+        view.is_scroll_bar(&ViewItem { kind: ItemKind::Shape, node: 1, ..ViewItem::default() })
     };
     assert!(is_scroll_bar(15.0, 400.0) && !is_scroll_bar(300.0, 400.0) && !is_scroll_bar(15.0, 24.0));
 }

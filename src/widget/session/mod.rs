@@ -1,14 +1,14 @@
-//! Opens a case's chat, and opens it anew whenever a conversation is spoiled or a fresh one is wanted.
+//! Opens a case's chat, and opens it again whenever a conversation cannot go on or a fresh one is wanted.
 
-mod excuse;
-mod lapse;
+mod external_cause;
+mod sign_in_expiry;
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{Adviser, Consent, Obstacles, Scene, Seat, bot_wall};
-use super::reach::reach;
-use super::read::{DoneHint, Experience};
-use super::{Journal, Picture, SCRIPT, screenshot};
+use super::find::{Adviser, ChatLocation, Consent, Obstacles, PageSurvey, bot_wall};
+use super::reach_chat::reach_chat;
+use super::read::{ChatReader, DoneHint, ReaderSettings};
+use super::{Journal, Picture, Recorder, SCRIPT, screenshot};
 use crate::browser::{self, Access, BasicAuth, Browser, Page, PageOptions};
 use crate::case::{Action, Case};
 use crate::result::{Blocker, Fault, SendError, Stop, Turn, TurnOutcome, Wait};
@@ -42,10 +42,11 @@ pub struct Session<'a> {
     chat: Option<Chat>,
     /// The page on which opening failed, kept for a screenshot.
     failed_page: Option<Page>,
-    /// Waits here between two conversations.
-    experience: Experience,
+    /// Kept here between two conversations, with what it has learned.
+    reader: ChatReader,
+    sends_by_button: bool,
     /// The conversation may still get a reply to an earlier message, or no longer works.
-    is_spoiled: bool,
+    needs_reopening: bool,
     has_typed: bool,
     /// Whether the page offered a sign-in when it was first opened with ours.
     offered_sign_in: Option<bool>,
@@ -54,11 +55,6 @@ pub struct Session<'a> {
 
 impl<'a> Session<'a> {
     pub fn new(browser: &'a Browser, case: &'a Case, pass: Pass, adviser: Option<Adviser<'a>>) -> Self {
-        let experience = Experience {
-            hint: case.widget.response_done_hint.as_deref().map(DoneHint::new),
-            uses_reply_selector: case.widget.selectors.reply.is_some(),
-            ..Experience::default()
-        };
         Self {
             browser,
             case,
@@ -67,33 +63,40 @@ impl<'a> Session<'a> {
             consent: Consent::Reject,
             chat: None,
             failed_page: None,
-            experience,
-            is_spoiled: false,
+            reader: ChatReader::new(reader_settings(case), None),
+            sends_by_button: false,
+            needs_reopening: false,
             has_typed: false,
             offered_sign_in: None,
             journal: Journal::default(),
         }
     }
 
+    /// Records what the reader sees in this session. Call it before the chat is opened.
+    #[expect(dead_code, reason = "no command records yet")]
+    pub fn with_recorder(self, recorder: Option<&Recorder>) -> Self {
+        Self { reader: ChatReader::new(reader_settings(self.case), recorder), ..self }
+    }
+
     /// Starts a new conversation, in a browser context with no cookies or storage.
     pub async fn open(&mut self) -> Result<(), Stop> {
         self.close();
-        self.is_spoiled = true;
+        self.needs_reopening = true;
         let Err(stop) = self.try_open().await else {
-            self.is_spoiled = false;
+            self.needs_reopening = false;
             return Ok(());
         };
-        Err(self.excuse_opening(stop).await)
+        Err(self.explain_failed_opening(stop).await)
     }
 
     async fn try_open(&mut self) -> Result<(), Stop> {
         loop {
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
-            let reached = reach(page, self.case, &self.pass, &mut obstacles, self.adviser.as_mut()).await;
+            let reached = reach_chat(page, self.case, &self.pass, &mut obstacles, self.adviser.as_mut()).await;
             self.journal.append(std::mem::take(&mut obstacles.journal));
             match (reached, self.failed_page.take()) {
-                (Ok(seat), Some(page)) => return self.sit(page, seat, obstacles).await,
+                (Ok(location), Some(page)) => return self.start_chat(page, location, obstacles).await,
                 (Err(stop), _) if stop.cause.is_no_chat() && obstacles.has_refused => {
                     self.journal.note("No chat appeared with consent refused, so the page was opened again.");
                     self.consent = Consent::Accept;
@@ -106,22 +109,22 @@ impl<'a> Session<'a> {
         }
     }
 
-    async fn sit(&mut self, page: Page, seat: Seat, obstacles: Obstacles) -> Result<(), Stop> {
-        let composer = Composer::new(seat, self.case.widget.selectors.clone());
-        let chat =
-            self.chat.insert(Chat::new(page, composer, obstacles, std::mem::take(&mut self.experience), self.case));
+    async fn start_chat(&mut self, page: Page, location: ChatLocation, obstacles: Obstacles) -> Result<(), Stop> {
+        let composer = Composer::new(location, self.case.widget.selectors.clone());
+        let chat = self.chat.insert(Chat::new(page, composer, obstacles, std::mem::take(&mut self.reader), self.case));
+        chat.sends_by_button |= self.sends_by_button;
         chat.await_greeting().await?;
         if chat.shows_old_conversation() {
             self.journal.warn("The site brought the earlier conversation back, so a new one did not start empty.");
         }
-        chat.check_audience()?;
+        chat.check_recipient()?;
         self.check_sign_in().await
     }
 
     fn close(&mut self) {
         if let Some(chat) = self.chat.take() {
             self.journal.append(chat.obstacles.journal);
-            self.experience = Experience { list: None, ..chat.experience };
+            (self.reader, self.sends_by_button) = (chat.reader, chat.sends_by_button);
         }
     }
 
@@ -148,7 +151,7 @@ impl<'a> Session<'a> {
 
     /// Whether the bot offers buttons, and takes no typing just now.
     pub fn has_only_buttons(&self) -> bool {
-        let chat = self.chat.as_ref().filter(|_| !self.is_spoiled);
+        let chat = self.chat.as_ref().filter(|_| !self.needs_reopening);
         // A menu may end with no button left.
         let is_menu = |chat: &Chat| !chat.composer.answers().is_empty() || (!chat.is_new && !self.has_typed);
         chat.is_some_and(|chat| !chat.composer.is_usable() && is_menu(chat))
@@ -168,17 +171,17 @@ impl<'a> Session<'a> {
 
     /// Sends a message and reads its reply. The previous turn may gain a late bubble.
     pub async fn say(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError> {
-        if self.is_spoiled || self.chat.as_ref().is_none_or(|chat| chat.has_postponed_other_than(action)) {
+        if self.needs_reopening || self.chat.as_ref().is_none_or(|chat| chat.has_postponed_other_than(action)) {
             self.open().await?;
         }
         let chat = self.chat.as_mut().ok_or_else(|| Stop::from(browser::Error::Closed))?;
         if chat.is_new && chat.look().await.is_ok() {
-            chat.check_audience()?;
+            chat.check_recipient()?;
         }
         chat.page.take_console_errors();
-        let said = chat.say(action, wait, previous).await;
-        let is_hung = matches!(said, Err(browser::Error::Timeout(_)));
-        let mut turn = said.unwrap_or_else(|error| {
+        let sent = chat.say(action, wait, previous).await;
+        let is_hung = matches!(sent, Err(browser::Error::Timeout(_)));
+        let mut turn = sent.unwrap_or_else(|error| {
             let outcome =
                 if matches!(error, browser::Error::Crashed) { TurnOutcome::Crashed } else { TurnOutcome::Lost };
             outcome(Blocker::new(Fault::Tester, format!("The reply was lost: {error}."))).into()
@@ -189,7 +192,7 @@ impl<'a> Session<'a> {
         let is_harmless = turn.is_refused() && (wait == Wait::Briefly || turn.is_blocked_by(Fault::Case));
         // What a blank message has done to the widget is what the next message must find out.
         let is_ignored_blank = wait == Wait::Briefly && turn.is_blocked_by(Fault::Bot);
-        self.is_spoiled = chat.is_spent || (!turn.is_finished() && !is_harmless && !is_ignored_blank);
+        self.needs_reopening = chat.is_used_up || (!turn.is_finished() && !is_harmless && !is_ignored_blank);
         let stop = match self.browser.is_alive() {
             false => Some(browser::Error::Closed.into()),
             true if is_hung => None,
@@ -203,21 +206,21 @@ impl<'a> Session<'a> {
 
     /// Why the conversation must end after this turn. A cause on our side takes the blame for the turn.
     async fn stop_after(&mut self, turn: &mut Turn, action: &Action, wait: Wait) -> Option<Stop> {
-        if let Some(stop) = self.excuse_turn(turn, wait).await {
+        if let Some(stop) = self.external_cause_of(turn, wait).await {
             let outcome = if turn.is_refused() { TurnOutcome::Refused } else { TurnOutcome::Failed };
             turn.outcome = outcome(Blocker::new(Fault::Case, &stop.detail));
-            self.is_spoiled = stop.rate_limit.is_none();
+            self.needs_reopening = stop.rate_limit.is_none();
             self.chat.iter_mut().filter(|_| stop.rate_limit.is_some()).for_each(|chat| chat.postpone(action));
             return Some(stop);
         }
-        let chat = self.chat.as_ref().filter(|_| self.is_spoiled)?;
-        bot_wall(&Scene::survey(&chat.page, &self.case.widget.selectors).await.ok()?)
+        let chat = self.chat.as_ref().filter(|_| self.needs_reopening)?;
+        bot_wall(&PageSurvey::take(&chat.page, &self.case.widget.selectors).await.ok()?)
     }
 
     /// Gives the last turn a little longer.
     pub async fn linger(&mut self, turn: Option<&mut Turn>, time: Duration) {
-        if let Some(chat) = self.chat.as_mut().filter(|_| !self.is_spoiled) {
-            self.is_spoiled = chat.catch_up(turn, time).await.is_err();
+        if let Some(chat) = self.chat.as_mut().filter(|_| !self.needs_reopening) {
+            self.needs_reopening = chat.catch_up(turn, time).await.is_err();
         }
     }
 
@@ -228,7 +231,14 @@ impl<'a> Session<'a> {
 
     pub fn finish(mut self) -> Journal {
         self.close();
-        self.journal.warnings.extend(self.experience.hint.as_ref().and_then(DoneHint::warning));
+        self.journal.warnings.extend(self.reader.profile().hint.as_ref().and_then(DoneHint::warning));
         self.journal
+    }
+}
+
+fn reader_settings(case: &Case) -> ReaderSettings {
+    ReaderSettings {
+        done_hint: case.widget.response_done_hint.clone(),
+        uses_reply_selector: case.widget.selectors.reply.is_some(),
     }
 }

@@ -1,7 +1,7 @@
 //! Whether a page could still do anything by itself. If it could not, there is no use in waiting for more.
 
 use super::chat::millis;
-use super::read::Millis;
+use super::read::{Millis, PendingTimer};
 use crate::browser::{Frame, Page};
 use serde::Deserialize;
 use serde_json::Value;
@@ -48,7 +48,7 @@ impl Timer {
 
 /// True only if no connection is open, and no timer or animation of any frame could act in the rest of the pause.
 pub async fn is_at_rest(page: &Page, pause: Pause) -> bool {
-    let quiet = || page.time_offline().map(millis);
+    let quiet = || page.network_idle_time().map(millis);
     let Some((offline, frames)) = quiet().zip(page.frames().ok().filter(|frames| frames.len() <= MOST_FRAMES)) else {
         return false;
     };
@@ -66,11 +66,11 @@ pub async fn is_at_rest(page: &Page, pause: Pause) -> bool {
     quiet().is_some_and(|still| still >= offline)
 }
 
-/// The timers that have been set since a message left and will fire once: the delay of each, and how much of it is left.
-pub async fn set_since(frame: &Frame, sent_at: Instant) -> Vec<(Millis, Millis)> {
+/// The timers that have been set since a message was sent, and will fire once.
+pub async fn set_since(frame: &Frame, sent_at: Instant) -> Vec<PendingTimer> {
     let timers = frame.call::<Option<Vec<Timer>>>("scheduled", Value::Null).await.ok().flatten().unwrap_or_default();
     let is_new = |timer: &&Timer| timer.delay > 0 && timer.age <= millis(sent_at.elapsed() + SENDING);
-    timers.iter().filter(is_new).map(|timer| (timer.delay, timer.due_in)).collect()
+    timers.iter().filter(is_new).map(|timer| PendingTimer { delay: timer.delay, due_in: timer.due_in }).collect()
 }
 
 #[test]

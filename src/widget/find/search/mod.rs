@@ -1,20 +1,20 @@
 //! Presses the likeliest launcher, checks that a chat appeared, and otherwise undoes it and tries the next.
 
-mod consult;
+mod ask_model;
 mod failure;
 mod ready;
 mod undo;
 
-use super::advice::{Adviser, Used};
+use super::advice::{Adviser, FollowedAdvice};
 use super::hint::Hint;
 use super::obstacles::Obstacles;
-use super::rank::{Clues, PLAUSIBLE, SURE, ranked};
-use super::scene::{Element, Scene};
+use super::rank::{self, PLAUSIBLE, SURE, SearchContext, ranked};
+use super::survey::{Element, PageSurvey};
 use super::{before_chat, explain};
 use crate::browser::{Key, Page};
 use crate::case::{SetupStep, Widget};
 use crate::result::{Stop, StopCause};
-use crate::widget::hand::Target;
+use crate::widget::target::Target;
 use crate::widget::unless_gone;
 use crate::widget::words::{CHAT, Says, masked};
 use std::collections::{HashMap, HashSet};
@@ -31,8 +31,8 @@ const OPENING: Duration = Duration::from_secs(15);
 const MOST_PRESSES: usize = 12;
 const DEEPEST_MENU: usize = 4;
 
-/// Where the conversation is held.
-pub struct Seat {
+/// Where on the page the chat is.
+pub struct ChatLocation {
     /// The composer or, in a chat that has only buttons, the area that holds them.
     pub target: Target,
     pub has_composer: bool,
@@ -49,7 +49,7 @@ struct Press {
     is_sure: bool,
     /// The case or its own label says that it leads to a chat.
     promises_chat: bool,
-    advice: Option<Used>,
+    advice: Option<FollowedAdvice>,
 }
 
 pub struct Search<'a, 'm> {
@@ -60,12 +60,12 @@ pub struct Search<'a, 'm> {
     triggers: Vec<Hint>,
     ready: Option<Hint>,
     steps: &'a [SetupStep],
-    trail: Vec<Press>,
+    presses: Vec<Press>,
     tries: HashMap<String, u8>,
     failed: Vec<String>,
     form: Option<Stop>,
     /// The fields that look like public boxes, each with what the report says of it.
-    doubted: HashMap<u64, String>,
+    public_fields: HashMap<u64, String>,
     has_model_failed: bool,
     started: Instant,
     changed_at: Instant,
@@ -87,11 +87,11 @@ impl<'a, 'm> Search<'a, 'm> {
             triggers: widget.trigger_hints.iter().map(|hint| Hint::new(hint)).collect(),
             ready: widget.ready_hint.as_deref().map(Hint::new),
             steps: &widget.before_chat,
-            trail: Vec::new(),
+            presses: Vec::new(),
             tries: HashMap::new(),
             failed: Vec::new(),
             form: None,
-            doubted: HashMap::new(),
+            public_fields: HashMap::new(),
             has_model_failed: false,
             started: Instant::now(),
             changed_at: Instant::now(),
@@ -99,43 +99,47 @@ impl<'a, 'm> Search<'a, 'm> {
         }
     }
 
-    pub async fn run(&mut self) -> Result<Seat, Stop> {
+    pub async fn run(&mut self) -> Result<ChatLocation, Stop> {
         let mut seen = HashSet::new();
         loop {
-            let scene = Scene::survey(self.page, &self.widget.selectors).await?;
-            if let Some(refusal) = self.page.take_refusal().filter(|_| self.trail.is_empty()) {
+            let survey = PageSurvey::take(self.page, &self.widget.selectors).await?;
+            if let Some(refusal) = self.page.take_refusal().filter(|_| self.presses.is_empty()) {
                 return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
             }
             let known = seen.len();
-            seen.extend(scene.fields.iter().chain(&scene.pressables).map(identity));
-            if seen.len() > known || !scene.is_parsed() || (self.page.is_loading() && self.started.elapsed() < OPENING)
+            seen.extend(survey.fields.iter().chain(&survey.clickables).map(identity));
+            if seen.len() > known || !survey.is_parsed() || (self.page.is_loading() && self.started.elapsed() < OPENING)
             {
                 self.changed_at = Instant::now();
             }
-            if self.obstacles.answer_consent(self.page, &scene).await? {
+            if self.obstacles.answer_consent(self.page, &survey).await? {
                 self.changed_at = Instant::now();
-            } else if let Some(seat) = self.advance(&scene).await? {
-                self.note_trail();
-                let input = scene.fields.iter().find(|field| field.id == seat.target.id);
+            } else if let Some(location) = self.advance(&survey).await? {
+                self.note_presses();
+                let input = survey.fields.iter().find(|field| field.id == location.target.id);
                 input.inspect(|input| {
-                    self.obstacles.journal.note(format!("Found the input: {}.", explain::describe(input, &scene)))
+                    tracing::debug!(
+                        "The input has the score {}",
+                        rank::composer(input, &survey, self.composer_context())
+                    );
+                    self.obstacles.journal.note(format!("Found the input: {}.", explain::describe(input, &survey)))
                 });
-                self.confirm_advice(input, &scene);
-                return Ok(seat);
+                self.confirm_advice(input, &survey);
+                return Ok(location);
             }
             let is_exhausted =
-                self.trail.is_empty() && self.composer_seen_at.is_none() && self.quiet() > self.patience(&scene);
+                self.presses.is_empty() && self.composer_seen_at.is_none() && self.quiet() > self.wait_limit(&survey);
             let is_over = is_exhausted || self.started.elapsed() > SEARCH_LIMIT;
-            if is_over && (explain::bot_wall(&scene).is_some() || !self.consult(&scene).await) {
-                return Err(self.failure(&scene));
+            if is_over && (explain::bot_wall(&survey).is_some() || !self.ask_model(&survey).await) {
+                return Err(self.failure(&survey));
             }
             // What a press brings is often there at once.
             sleep(self.quiet().clamp(POLL / 3, POLL)).await;
         }
     }
 
-    fn note_trail(&mut self) {
-        for press in &self.trail {
+    fn note_presses(&mut self) {
+        for press in &self.presses {
             let advice = if press.advice.is_some() { ", which the model chose" } else { "" };
             self.obstacles.journal.note(format!("Pressed {}{advice}.", press.description));
         }
@@ -147,80 +151,81 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     /// A page that is still blank is an application that has not started yet.
-    fn patience(&self, scene: &Scene) -> Duration {
-        if scene.fields.is_empty() && scene.pressables.is_empty() { EXHAUSTED * 3 } else { EXHAUSTED }
+    fn wait_limit(&self, survey: &PageSurvey) -> Duration {
+        if survey.fields.is_empty() && survey.clickables.is_empty() { EXHAUSTED * 3 } else { EXHAUSTED }
     }
 
-    fn composer_clues(&self) -> Clues<'_> {
-        let is_said_open = self.triggers.first().is_some_and(Hint::says_already_open);
-        Clues {
+    fn composer_context(&self) -> SearchContext<'_> {
+        let is_hinted_open = self.triggers.first().is_some_and(Hint::says_already_open);
+        SearchContext {
             hint: self.ready.as_ref(),
             by_selector: self.widget.selectors.input.is_some(),
-            before: self.trail.first().map(|press| &press.before),
-            expected: is_said_open
-                || self.trail.iter().any(|press| press.promises_chat)
+            before: self.presses.first().map(|press| &press.before),
+            expected: is_hinted_open
+                || self.presses.iter().any(|press| press.promises_chat)
                 || self.steps.len() < self.widget.before_chat.len(),
         }
     }
 
-    fn launcher_clues(&self) -> Clues<'_> {
-        Clues {
-            hint: self.triggers.get(self.trail.len()).filter(|hint| !hint.says_already_open()),
-            by_selector: self.widget.selectors.trigger.is_some() && self.trail.is_empty(),
-            before: self.trail.last().map(|press| &press.before),
+    fn launcher_context(&self) -> SearchContext<'_> {
+        SearchContext {
+            hint: self.triggers.get(self.presses.len()).filter(|hint| !hint.says_already_open()),
+            by_selector: self.widget.selectors.trigger.is_some() && self.presses.is_empty(),
+            before: self.presses.last().map(|press| &press.before),
             expected: false,
         }
     }
 
-    async fn advance(&mut self, scene: &Scene) -> Result<Option<Seat>, Stop> {
-        let launcher = self.next_launcher(scene);
-        if self.play_step(scene, launcher.is_some()).await? {
+    async fn advance(&mut self, survey: &PageSurvey) -> Result<Option<ChatLocation>, Stop> {
+        let launcher = self.next_launcher(survey);
+        if self.play_step(survey, launcher.is_some()).await? {
             return Ok(None);
         }
-        if let Some(field) = self.composer(scene, launcher) {
+        if let Some(field) = self.composer(survey, launcher) {
             let waited = self.composer_seen_at.get_or_insert_with(Instant::now).elapsed();
-            if let Some(seat) = self.take_seat(field, scene, waited).await? {
-                return Ok(Some(seat));
+            if let Some(location) = self.accept_composer(field, survey, waited).await? {
+                return Ok(Some(location));
             }
             // A composer that stays shut may be waiting for a button such as "Start chat".
             if waited > OPENING {
-                return Err(self.form_in(scene).unwrap_or_else(|| self.dead_composer(field, scene)));
+                return Err(self.form_in(survey).unwrap_or_else(|| self.unusable_composer(field, survey)));
             } else if waited < SETTLED || launcher.is_none() {
                 return Ok(None);
             }
         } else {
             self.composer_seen_at = None;
         }
-        let pause = if self.trail.is_empty() { Duration::ZERO } else { POLL * 4 };
+        let pause = if self.presses.is_empty() { Duration::ZERO } else { POLL * 4 };
         match launcher {
             Some((score, control)) if self.quiet() >= if score >= SURE { pause } else { SETTLED } => {
-                self.press(control, score, scene).await?
+                self.press(control, score, survey).await?
             }
             Some(_) => {}
             None => {
-                if let Some(seat) = self.buttons_only(scene).filter(|_| self.quiet() > SETTLED) {
-                    return Ok(Some(seat));
+                if let Some(location) = self.buttons_only(survey).filter(|_| self.quiet() > SETTLED) {
+                    return Ok(Some(location));
                 }
-                self.undo_if_fruitless(scene).await?;
+                self.undo_if_no_chat(survey).await?;
             }
         }
         Ok(None)
     }
 
-    /// Whether a `before_chat` step was at hand.
-    async fn play_step(&mut self, scene: &Scene, has_launcher: bool) -> Result<bool, Stop> {
+    /// Whether a `before_chat` step could be done.
+    async fn play_step(&mut self, survey: &PageSurvey, has_launcher: bool) -> Result<bool, Stop> {
         let Some(step) = self.steps.first() else { return Ok(false) };
         let is_first = self.steps.len() == self.widget.before_chat.len();
-        let Some(element) = before_chat::element_of(step, scene, self.trail.first().map(|press| &press.before)) else {
+        let Some(element) = before_chat::element_of(step, survey, self.presses.first().map(|press| &press.before))
+        else {
             return Ok(false);
         };
         // With nothing pressed yet, the match may be the page's own form, so launchers go first.
-        let is_said_open = self.triggers.first().is_some_and(Hint::says_already_open);
-        if is_first && self.trail.is_empty() && !is_said_open && (has_launcher || self.quiet() < SETTLED) {
+        let is_hinted_open = self.triggers.first().is_some_and(Hint::says_already_open);
+        if is_first && self.presses.is_empty() && !is_hinted_open && (has_launcher || self.quiet() < SETTLED) {
             return Ok(false);
         }
-        if before_chat::play(step, element, scene, self.page).await? {
-            self.note_trail();
+        if before_chat::play(step, element, survey, self.page).await? {
+            self.note_presses();
             self.obstacles.journal.note(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
             self.steps = &self.steps[1..];
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
@@ -229,48 +234,52 @@ impl<'a, 'm> Search<'a, 'm> {
         Ok(false)
     }
 
-    fn next_launcher<'s>(&self, scene: &'s Scene) -> Option<(f64, &'s Element)> {
-        let clues = self.launcher_clues();
-        let is_said_open = self.triggers.first().is_some_and(Hint::says_already_open) && self.trail.is_empty();
+    fn next_launcher<'s>(&self, survey: &'s PageSurvey) -> Option<(f64, &'s Element)> {
+        let context = self.launcher_context();
+        let is_hinted_open = self.triggers.first().is_some_and(Hint::says_already_open) && self.presses.is_empty();
         let has_begun_steps = self.steps.len() < self.widget.before_chat.len();
-        let is_at_form = !self.trail.is_empty() && clues.hint.is_none() && self.form_in(scene).is_some();
-        if (is_said_open && self.quiet() < SETTLED * 2)
+        let is_at_form = !self.presses.is_empty() && context.hint.is_none() && self.form_in(survey).is_some();
+        if (is_hinted_open && self.quiet() < SETTLED * 2)
             || has_begun_steps
             || is_at_form
-            || self.trail.len() >= DEEPEST_MENU
+            || self.presses.len() >= DEEPEST_MENU
         {
             return None;
         }
         let is_open = |control: &&Element| {
-            let is_offered = self.trail.is_empty() || clues.is_new(control.id);
+            let is_offered = self.presses.is_empty() || context.is_new(control.id);
             is_offered
                 && self.tries.get(&identity(control)).is_none_or(|tries| *tries < 2)
-                && (self.failed.len() < MOST_PRESSES || self.is_advised(control, scene))
+                && (self.failed.len() < MOST_PRESSES || self.is_advised(control, survey))
         };
         // Inside something that we opened, "help" is more likely an article than the way to the chat.
-        let least = if self.trail.is_empty() || clues.hint.is_some() { PLAUSIBLE } else { PLAUSIBLE + 1.0 };
-        let ranked = ranked(scene.pressables.iter().filter(is_open), |control| self.launcher_score(control, scene));
+        let least = if self.presses.is_empty() || context.hint.is_some() { PLAUSIBLE } else { PLAUSIBLE + 1.0 };
+        let ranked = ranked(survey.clickables.iter().filter(is_open), |control| self.launcher_score(control, survey));
         ranked
             .into_iter()
             .filter(|(score, _)| *score >= least)
             .min_by_key(|(_, control)| self.tries.get(&identity(control)).copied())
     }
 
-    async fn press(&mut self, control: &Element, score: f64, scene: &Scene) -> Result<(), Stop> {
-        let target = scene.target(control);
+    async fn press(&mut self, control: &Element, score: f64, survey: &PageSurvey) -> Result<(), Stop> {
+        tracing::debug!(
+            "Pressing a launcher with the score {}",
+            rank::launcher(control, survey, self.launcher_context())
+        );
+        let target = survey.target(control);
         let is_pressed = unless_gone(target.click(self.page).await)? != Some(false);
-        if !is_pressed && self.obstacles.uncover(self.page, scene, control).await? {
+        if !is_pressed && self.obstacles.uncover(self.page, survey, control).await? {
             return Ok(());
         }
         // A good launcher gets a second try, since the page may not have been listening yet.
         *self.tries.entry(identity(control)).or_default() += if score >= SURE || !is_pressed { 1 } else { 2 };
-        let description = explain::describe(control, scene);
+        let description = explain::describe(control, survey);
         if is_pressed {
-            let (before, url, clues) = (scene.ids(), scene.url().to_owned(), self.launcher_clues());
-            let advice = self.adviser.as_ref().and_then(|adviser| adviser.note_use(control, scene));
-            let is_named = advice.is_none() && (clues.hint.is_some() || clues.by_selector);
+            let (before, url, context) = (survey.ids(), survey.url().to_owned(), self.launcher_context());
+            let advice = self.adviser.as_ref().and_then(|adviser| adviser.note_use(control, survey));
+            let is_named = advice.is_none() && (context.hint.is_some() || context.by_selector);
             let promises_chat = score >= SURE && (is_named || control.wording().says(&CHAT));
-            self.trail.push(Press {
+            self.presses.push(Press {
                 control: control.clone(),
                 target,
                 description,

@@ -1,0 +1,70 @@
+//! Keeps a bubble that comes after its turn was closed with the turn that it belongs to.
+
+use super::ChatReader;
+use crate::result::{HandOver, Reply, Turn};
+use crate::widget::read::end_detector::Millis;
+use crate::widget::read::recording::{RecordedEvent, TurnStage};
+use crate::widget::read::view::View;
+use crate::widget::words::key;
+
+const LATE_BUBBLE: &str = "; a late bubble was added";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CatchUp {
+    /// More text has come, and was added to the turn.
+    Added,
+    /// More is coming.
+    Busy,
+    Quiet,
+}
+
+impl ChatReader {
+    /// Opens the last turn again, with `finish` as its new time limit.
+    pub fn start_catch_up(&mut self, finish: Millis) {
+        self.log.add(|| RecordedEvent::CatchUp { finish });
+        self.state.text_before = self.turn.reply().text;
+        self.turn.end_detector.limits.finish = finish;
+    }
+
+    pub fn catch_up(&mut self, at: Millis, view: &View, turn: Option<&mut Turn>) -> CatchUp {
+        self.log.add_look(TurnStage::CatchUp, at, Some(view));
+        let is_over = self.turn.observe(at, view, &self.network, &self.profile).is_some();
+        let (Reply { text, duration_ms, links, quick_replies, .. }, before) =
+            (self.turn.reply(), &self.state.text_before);
+        // A widget that redraws or clears itself has not taken its reply back.
+        let has_grown = text != *before && key(&text).starts_with(&key(before));
+        match turn {
+            Some(turn) if is_over && has_grown => {
+                turn.reply = Reply { text, duration_ms, links, quick_replies, ..std::mem::take(&mut turn.reply) };
+                turn.reply.closed_by += LATE_BUBBLE;
+                self.profile.longest_pause = self.turn.end_detector.longest_pause;
+                self.log.add(|| RecordedEvent::Revised((&*turn).into()));
+                CatchUp::Added
+            }
+            _ if !is_over && (has_grown || self.turn.end_detector.is_held()) => CatchUp::Busy,
+            _ => CatchUp::Quiet,
+        }
+    }
+
+    /// A person may have come into the chat since the turn was closed.
+    pub fn finish_catch_up(&mut self, view: &View, turn: Option<&mut Turn>) {
+        self.log.add_with_view(view, || RecordedEvent::CaughtUp {});
+        let has_changed = std::mem::replace(&mut self.state.checked_version, view.version) != view.version;
+        if let Some(turn) = turn.filter(|_| has_changed)
+            && self.turn.is_hand_over(view, &self.turn.notices(view), &self.profile)
+        {
+            turn.hand_over = HandOver::Certain;
+            self.log.add(|| RecordedEvent::Revised((&*turn).into()));
+        }
+    }
+
+    /// Adds to the previous turn what came for it over the network, and was drawn only in this one.
+    pub(super) fn return_late_text(&mut self, view: &View, previous: &mut Turn) {
+        let late = self.turn.late_text(view);
+        if !late.is_empty() && !key(&previous.reply.text).contains(&key(&late)) {
+            previous.reply.text += &late;
+            previous.reply.closed_by += LATE_BUBBLE;
+            self.log.add(|| RecordedEvent::Revised((&*previous).into()));
+        }
+    }
+}

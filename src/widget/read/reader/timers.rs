@@ -1,0 +1,71 @@
+//! Keeps a turn open for a timer that the page set in it, since that may bring another bubble.
+
+use super::{ChatReader, TurnProgress};
+use crate::result::Wait;
+use crate::widget::read::end_detector::{Millis, TurnEnd};
+use crate::widget::read::recording::RecordedEvent;
+use serde::{Deserialize, Serialize};
+
+/// A longer timer is more likely a reminder for an idle visitor, unless words are waiting to be shown.
+const LONGEST_TIMER: Millis = 10_000;
+const LONGEST_TIMER_WITH_WORDS: Millis = 30_000;
+/// A page whose timers have brought nothing this often uses them for something else.
+const MOST_WASTED_WAITS: usize = 2;
+const MOST_IDLE_TIMERS: usize = 200;
+/// The time in which a page draws what its timer has brought.
+const DRAWING: Millis = 150;
+
+/// A timer that was set after the message was sent, and will fire once.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct PendingTimer {
+    pub delay: Millis,
+    pub due_in: Millis,
+}
+
+pub struct AwaitedTimer {
+    delay: Millis,
+    text_before: String,
+}
+
+impl ChatReader {
+    /// Accepts the end of the turn, unless the page's timers must be checked first.
+    pub(super) fn propose_end(&mut self, end: TurnEnd) -> TurnProgress {
+        if !matches!(end, TurnEnd::Finished(_)) || self.state.wait == Wait::Briefly || self.network.has_failed() {
+            return TurnProgress::Ended(end);
+        }
+        if let Some(timer) = self.state.awaited_timer.take().filter(|timer| timer.text_before == self.turn.reply().text)
+        {
+            self.profile.idle_timers.insert(timer.delay);
+            self.profile.wasted_timer_waits += 1;
+        }
+        if self.profile.wasted_timer_waits >= MOST_WASTED_WAITS {
+            return TurnProgress::Ended(end);
+        }
+        self.state.pending_end = Some(end);
+        TurnProgress::NeedsTimers
+    }
+
+    /// Answers `TurnProgress::NeedsTimers`.
+    pub fn check_timers(&mut self, at: Millis, timers: &[PendingTimer]) -> TurnProgress {
+        self.log.add(|| RecordedEvent::Timers { at, timers: timers.into() });
+        let (end, has_words) = (self.state.pending_end.take(), self.turn.has_unshown_words());
+        // A bot behind a network would have sent the words. So the probe's timers are those that any message sets.
+        if self.profile.turns == 0 && self.network.has_turn_traffic() && !has_words {
+            self.profile.idle_timers.extend(timers.iter().map(|timer| timer.delay).take(MOST_IDLE_TIMERS));
+        }
+        let longest = if has_words { LONGEST_TIMER_WITH_WORDS } else { LONGEST_TIMER };
+        let drawn_at = |timer: &PendingTimer| at + timer.due_in + DRAWING;
+        let is_worth_waiting = |timer: &&PendingTimer| {
+            timer.delay <= longest
+                && !self.profile.idle_timers.contains(&timer.delay)
+                && drawn_at(timer) < self.turn.end_detector.limits.finish
+        };
+        let Some(timer) = timers.iter().find(is_worth_waiting) else {
+            return end.map_or(TurnProgress::Waiting, TurnProgress::Ended);
+        };
+        tracing::debug!(?timer, "waiting for a timer");
+        self.turn.timer_due_at = drawn_at(timer);
+        self.state.awaited_timer = Some(AwaitedTimer { delay: timer.delay, text_before: self.turn.reply().text });
+        TurnProgress::Waiting
+    }
+}

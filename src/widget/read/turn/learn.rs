@@ -1,0 +1,106 @@
+//! Adds what a finished turn has shown to the profile of its widget.
+
+use super::TurnReader;
+use crate::widget::read::busy_sign::{Evidence, SignKind};
+use crate::widget::read::done_hint::Condition;
+use crate::widget::read::lines::Label;
+use crate::widget::read::profile::{WidgetProfile, remember};
+use crate::widget::read::view::{View, ViewItem};
+use crate::widget::words::{is_stamp, key, masked};
+
+impl TurnReader {
+    /// Keeps what this turn showed. `view` is the one that was observed last.
+    pub fn update_profile(&self, view: &View, profile: &mut WidgetProfile) {
+        self.learn_signs(profile);
+        let remaining: Vec<_> =
+            self.classified.content.iter().chain(&self.classified.rest).map(|line| masked(&line.text)).collect();
+        let is_timed = |label: &&Label| {
+            label.text.contains('0') && self.classified.labels.iter().any(|stayed| stayed.style == label.style)
+        };
+        remember(
+            &mut profile.time_styles,
+            self.text.short_texts.iter().filter(is_timed).map(|label| label.style.clone()),
+        );
+        let has_passed = |label: &&Label| {
+            // Our own name can slip to the reply's side for a moment while the list is redrawn.
+            let has_stayed = remaining.iter().any(|line| key(line).contains(&key(&label.text)))
+                || view.texts().any(|(_, item)| item.text.len() < 200 && masked(&item.text) == label.text);
+            !has_stayed
+                && !is_stamp(&label.text)
+                && !profile.labels.contains(label)
+                && !profile.time_styles.contains(&label.style)
+        };
+        let passed: Vec<_> = self.text.short_texts.iter().filter(has_passed).map(|label| label.text.clone()).collect();
+        remember(&mut profile.placeholders, passed);
+        profile.has_readable_traffic |= self.delivery.is_in_traffic;
+        profile.drops_connection |= self.delivery.is_connection_cut;
+        if self.is_first {
+            profile.first_reply = self.text.lines.concat();
+        }
+        profile.turns += 1;
+        profile.note_sent(key(&self.message));
+        let own = self.position.anchor();
+        if let (Some(own), Some(bounds)) = (own, self.position.bounds) {
+            profile.list = Some(view.nodes[bounds.list].id);
+            let is_earlier_message = |(index, item): (usize, &ViewItem)| {
+                index >= own.items.end
+                    && item.text != self.message
+                    && profile.sent.contains(&key(&item.text))
+                    && view.style_signature(item) == view.style_signature(&view.items[own.items.start])
+            };
+            profile.newest_first |= self.position.is_reply_above || view.texts().any(is_earlier_message);
+        }
+        let Some(line) =
+            self.classified.content.iter().max_by_key(|line| line.text.len()).filter(|_| profile.reply_style.is_none())
+        else {
+            return;
+        };
+        profile.reply_style.clone_from(&self.classified.reply_style);
+        profile.replies_above = self.position.is_reply_above;
+        profile.own_style = own
+            .map(|own| view.style_signature(&view.items[own.items.start]))
+            .filter(|style| *style != view.style_signature(line.main(view)));
+        remember(&mut profile.labels, self.classified.labels.iter().cloned());
+        tracing::debug!(reply_style = ?profile.reply_style, labels = ?profile.labels, above = self.position.is_reply_above, "learned");
+    }
+
+    fn learn_signs(&self, profile: &mut WidgetProfile) {
+        profile.longest_pause = self.end_detector.longest_pause;
+        remember(&mut profile.reliable_signs, self.end_detector.ended_signs().map(|sign| sign.key.clone()));
+        let stayed: Vec<_> = self
+            .end_detector
+            .active_signs()
+            .map(|sign| &sign.key)
+            .filter(|key| key.may_be_ignored())
+            .cloned()
+            .collect();
+        let (doubted, stayed): (Vec<_>, Vec<_>) =
+            stayed.into_iter().partition(|key| profile.reliable_signs.contains(key));
+        profile.reliable_signs.retain(|key| !doubted.contains(key));
+        remember(&mut profile.ignored_signs, stayed);
+        if let Some(hint) = &mut profile.hint {
+            let mut ended_signs = self.end_detector.ended_signs();
+            let came_true = match hint.condition {
+                Some(Condition::ComposerReturns | Condition::IndicatorGoes) => {
+                    ended_signs.any(|sign| sign.evidence > Evidence::None && sign.kind != SignKind::MessageRequest)
+                }
+                Some(Condition::TextAppears(_) | Condition::MarkAppears) => {
+                    self.end_detector.active_signs().all(|sign| sign.kind != SignKind::DoneHint)
+                }
+                _ => ended_signs.any(|sign| sign.kind == SignKind::DoneHint),
+            };
+            hint.has_come_true |= came_true;
+            hint.misses = if came_true { 0 } else { hint.misses + 1 };
+        }
+    }
+
+    /// The elements that later views can be limited to: the panel, and a list so long that only its newest end matters.
+    pub fn scope(&self, view: &View) -> Option<(u64, Option<u64>)> {
+        let (own, bounds) = (self.position.anchor()?, self.position.bounds?);
+        let longest = view
+            .ancestry(view.items[own.items.start].node)
+            .map(|node| &view.nodes[node])
+            .max_by_key(|node| node.children);
+        Some((view.nodes[bounds.panel].id, longest.filter(|list| list.children > 0).map(|list| list.id)))
+    }
+}

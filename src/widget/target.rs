@@ -1,0 +1,112 @@
+//! Presses and types as a person does, and checks that it had the effect.
+
+use super::geometry::Rect;
+use super::words::single_spaced;
+use crate::browser::{Error, Frame, Key, Page, Result};
+use serde::{Deserialize, Serialize};
+use serde_json::json;
+use std::time::Duration;
+use tokio::time::sleep;
+
+/// Longer texts are not worth typing key by key.
+const MOST_KEYSTROKES: usize = 500;
+
+/// An element in a frame.
+#[derive(Clone, PartialEq)]
+pub struct Target {
+    pub frame: Frame,
+    pub id: u64,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct FieldState {
+    pub id: u64,
+    #[serde(rename = "box")]
+    pub rect: Rect,
+    pub panel: u64,
+    pub value: String,
+    pub locked: bool,
+    pub shown: bool,
+    pub single_line: bool,
+    pub most_characters: Option<usize>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Point {
+    x: f64,
+    y: f64,
+    covered: bool,
+}
+
+impl Target {
+    pub async fn state(&self) -> Result<FieldState> {
+        self.frame.call::<Option<_>>("inspect", json!(self.id)).await?.ok_or(Error::Gone)
+    }
+
+    /// Whether a click would reach the element, with nothing in any frame lying over it.
+    pub async fn is_exposed(&self) -> Result<bool> {
+        Ok(!self.click_point().await?.covered)
+    }
+
+    /// False when something lies over the element, in which case nothing is clicked.
+    pub async fn click(&self, page: &Page) -> Result<bool> {
+        let point = self.click_point().await?;
+        if !point.covered {
+            page.click(point.x, point.y).await?;
+        }
+        Ok(!point.covered)
+    }
+
+    pub async fn focus(&self, page: &Page) -> Result<bool> {
+        let has_focus = async |take| self.frame.call::<bool>("hasFocus", json!({ "id": self.id, "take": take })).await;
+        Ok(has_focus(false).await? || (self.click(page).await? && has_focus(true).await?))
+    }
+
+    /// Replaces the field's content, and tells whether it then reads as `text`.
+    pub async fn fill(&self, page: &Page, text: &str) -> Result<bool> {
+        for key_by_key in [false, true] {
+            if !self.focus(page).await? || (key_by_key && text.len() > MOST_KEYSTROKES) {
+                return Ok(false);
+            }
+            if !self.state().await?.value.trim_end_matches('\n').is_empty() || key_by_key {
+                page.press(Key::SelectAll).await?;
+                // An editor with a model of its own learns of the selection a moment later.
+                sleep(Duration::from_millis(30)).await;
+                page.press(Key::Backspace).await?;
+            }
+            if key_by_key {
+                for character in text.chars() {
+                    page.press(if character == '\n' { Key::ShiftEnter } else { Key::Character(character) }).await?;
+                }
+            } else if !text.is_empty() {
+                page.insert_text(text).await?;
+                // Some widgets enable their send control only on a key event.
+                page.press(Key::End).await?;
+            }
+            if self.comes_to_read(text).await? {
+                return Ok(true);
+            }
+        }
+        Ok(false)
+    }
+
+    async fn comes_to_read(&self, text: &str) -> Result<bool> {
+        for _ in 0..10 {
+            if single_spaced(&self.state().await?.value) == single_spaced(text) {
+                return Ok(true);
+            }
+            sleep(Duration::from_millis(40)).await;
+        }
+        Ok(false)
+    }
+
+    async fn click_point(&self) -> Result<Point> {
+        let mut point: Point = self.frame.call::<Option<_>>("clickPoint", json!(self.id)).await?.ok_or(Error::Gone)?;
+        let mut frame = self.frame.clone();
+        while let Some(parent) = frame.parent() {
+            point = frame.call_on_owner("throughFrame", json!(point)).await?;
+            frame = parent;
+        }
+        Ok(point)
+    }
+}
