@@ -8,7 +8,7 @@ TEST_THREADS ?= 6
 LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
+.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
@@ -25,6 +25,9 @@ test: browser node node_modules model python-apps services
 	zoo/zoo score --bin $(DEBUG_BIN) --auto $(CI_WIDGETS)
 	zoo/zoo generated --bin $(DEBUG_BIN) $(CI_SEEDS)
 
+test-fast:
+	cargo test --locked --bin chatbot-tester
+
 lint: node node_modules $(LINTERS)
 	scripts/install.sh shellcheck shellcheck
 	cargo fmt --check
@@ -36,7 +39,7 @@ lint: node node_modules $(LINTERS)
 	npx tsc -p src/widget/page
 	npx tsc -p src/widget/timers
 	npx tsc -p src/demo
-	npx tsc -p src/harness/redaction
+	npx tsc -p src/harness/xopat
 	npx tsc -p src/harness/script
 	npx tsc -p src/harness/tools
 	npx tsc -p src/harness/panel/page

@@ -25,4 +25,4 @@ if [[ -z ${OTHER_CHROMIUM:-} ]]; then
     mv "$folder/unpacking" "$folder/$version"
   fi
 fi
-OTHER_CHROMIUM=$OTHER_CHROMIUM cargo test --locked --test e2e -- --ignored
+OTHER_CHROMIUM=$OTHER_CHROMIUM cargo test --locked --test e2e another_version_of_chromium -- --ignored

@@ -1,27 +1,29 @@
 //! What the fuzzer feeds to each of our own parsers. `scripts/fuzz.sh` runs it, and the tests replay what it has found.
 
-use crate::case::{self, Expectation, Format, Term};
-use crate::result::Reply;
+use crate::assertion::{Expectation, JudgeInput, expected_answer, must_contain};
+use crate::case::{self, Format};
+use crate::reply::Reply;
 use crate::server::{Event, Platform, Rules};
-use crate::tracker::Hosts;
+use crate::tracker::TrackerHosts;
 use serde_json::json;
 
 fn feed(parser: &str, bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
+    let read = |bytes: &[u8], format| case::read(bytes, format, &crate::checks::ids());
     match parser {
-        "block" => drop([Format::Document, Format::Field].map(|format| case::read(bytes, format))),
+        "block" => drop([Format::Document, Format::Field].map(|format| read(bytes, format))),
         "case" => {
             // What is read must mean the same when it is written and read again, as a scheduled case is.
-            let readings = [Format::Json, Format::Yaml].into_iter().flat_map(|format| case::read(bytes, format));
+            let readings = [Format::Json, Format::Yaml].into_iter().flat_map(|format| read(bytes, format));
             for written in readings.filter_map(|reading| reading.case.ok()).map(|case| case.to_json()) {
-                let again = case::read(written.to_string().as_bytes(), Format::Json).remove(0).case;
+                let again = read(written.to_string().as_bytes(), Format::Json).remove(0).case;
                 assert_eq!(again.map(|case| case.to_json()), Ok(written));
             }
         }
         "target" => {
             let server = url::Url::parse("https://tracker.example/tfs").ok();
-            let own = Hosts { github_server: server.clone(), github_api: None, azure: server };
-            drop(case::read_url(&text).map(|url| [Hosts::default(), own].map(|hosts| hosts.recognise(&url))));
+            let own = TrackerHosts { github_server: server.clone(), github_api: None, azure: server };
+            drop(case::read_url(&text).map(|url| [TrackerHosts::default(), own].map(|hosts| hosts.recognise(&url))));
         }
         "filter" => {
             let payload =
@@ -31,10 +33,9 @@ fn feed(parser: &str, bytes: &[u8]) {
         }
         "terms" => {
             let (term, reply) = text.split_once('\n').unwrap_or((&text, &text));
-            let term = Term::One(term.into());
-            let expect =
-                Expectation { must_contain: vec![term.clone()], expected_answer: Some(term), ..Expectation::default() };
-            crate::judge::rules::answer("When?", &expect, &Reply { text: reply.into(), ..Reply::default() });
+            let expect = Expectation::of(&must_contain::KIND, [term.into()]).and(&expected_answer::KIND, [term.into()]);
+            let reply = Reply { text: reply.into(), ..Reply::default() };
+            JudgeInput::new("When?", &expect, &reply).assess().into_results(&reply);
         }
         "script" => drop(crate::harness::script::choose(&text).as_ref().map(crate::harness::script::prepare)),
         other => panic!("there is no parser {other}"),

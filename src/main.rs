@@ -4,7 +4,9 @@
 // An optimised build lays out the nested futures of a run in one query.
 #![recursion_limit = "256"]
 
+mod assertion;
 mod atomic;
+mod bounded_log;
 mod browser;
 mod case;
 mod checks;
@@ -20,15 +22,17 @@ mod job;
 mod judge;
 mod language;
 mod llm;
-mod logbook;
+mod matching;
 mod mcp;
 mod net;
+mod reply;
 mod report;
 mod result;
 mod scratch;
 mod secret;
 mod server;
 mod tracker;
+mod verdict;
 mod widget;
 
 /// A regular expression that is compiled on first use.

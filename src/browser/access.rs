@@ -14,7 +14,7 @@ use url::Url;
 const REFUSAL_MEMORY: Duration = Duration::from_secs(3600);
 
 #[derive(Clone, Default)]
-pub struct Access {
+pub struct NetworkAccess {
     pub state: Option<SavedState>,
     pub headers: Vec<(String, SecretString)>,
     /// The hosts that get the headers besides the page's own origin.
@@ -22,19 +22,19 @@ pub struct Access {
     pub proxy: Option<Proxy>,
     /// A public page may reach private addresses.
     pub allows_local_network: bool,
-    pub refusals: Refusals,
+    pub refusals: RefusedSignIns,
 }
 
 /// The sign-ins that sites have refused lately. Trying one again could lock the account.
 #[derive(Clone, Default)]
-pub struct Refusals(Arc<Mutex<HashMap<String, LastTry>>>);
+pub struct RefusedSignIns(Arc<Mutex<HashMap<String, LastTry>>>);
 
 enum LastTry {
     Succeeded,
     Refused(Instant, String),
 }
 
-impl Refusals {
+impl RefusedSignIns {
     /// `attempt` is a digest of the site, the user and the password.
     pub fn note(&self, attempt: String, reason: String) {
         lock(&self.0).insert(attempt, LastTry::Refused(Instant::now(), reason));
@@ -85,7 +85,7 @@ impl Proxy {
     }
 }
 
-impl Access {
+impl NetworkAccess {
     pub fn secrets(&self) -> Vec<SecretString> {
         let parts = self.headers.iter().flat_map(|(_, value)| value.expose_secret().split([' ', ';', '=', ',']));
         let password = self.proxy.iter().filter_map(|proxy| Some(proxy.login.clone()?.1));

@@ -56,7 +56,7 @@ impl AccessFailure {
             }
             Self::SocketHeaders => (
                 "A socket was refused, and the browser cannot send extra headers on sockets",
-                "Let the tester in by a cookie, with `--state`.",
+                "If the site also accepts a cookie, save a sign-in with `chatbot-tester login` and give it with `--state`.",
             ),
             Self::Browser => (
                 "The tester's own browser refused a request",

@@ -2,7 +2,7 @@
 
 use super::connection::{Connection, Event};
 use super::{console, lock, text};
-use crate::logbook::{Level, Line, Logbook, bounded};
+use crate::bounded_log::{BoundedLog, Level, Line, truncated};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -20,15 +20,15 @@ const LINES_BETWEEN_RELEASES: u64 = 2000;
 const LONGEST_AWAITED: Duration = Duration::from_secs(5);
 
 pub struct Activity {
-    pub console: Logbook<Line>,
-    pub network: Logbook<Exchange>,
+    pub console: BoundedLog<Line>,
+    pub network: BoundedLog<LoggedRequest>,
     open: Mutex<HashMap<String, OpenRequest>>,
     questions: AtomicUsize,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Exchange {
+pub struct LoggedRequest {
     pub method: String,
     pub url: String,
     #[serde(rename = "type")]
@@ -44,13 +44,13 @@ pub struct Exchange {
 }
 
 struct OpenRequest {
-    exchange: Exchange,
+    exchange: LoggedRequest,
     started: Instant,
     /// Its place in the log, once it has been answered.
     number: Option<u64>,
 }
 
-impl Exchange {
+impl LoggedRequest {
     fn is_call(&self) -> bool {
         matches!(self.kind.as_str(), "fetch" | "xhr")
     }
@@ -58,7 +58,7 @@ impl Exchange {
 
 impl Activity {
     pub fn new(console_lines: usize) -> Self {
-        let (console, network) = (Logbook::new(console_lines), Logbook::new(KEPT_EXCHANGES));
+        let (console, network) = (BoundedLog::new(console_lines), BoundedLog::new(KEPT_EXCHANGES));
         Self { console, network, open: Mutex::default(), questions: AtomicUsize::new(0) }
     }
 
@@ -80,8 +80,8 @@ impl Activity {
         if let Some(question) = console::request_for_objects(event) {
             self.ask(connection, event.session, "Runtime.callFunctionOn", question, move |activity, reply| {
                 let Some(whole) = reply["result"]["value"].as_str() else { return };
-                let add = |line: &mut Line| line.text = bounded(&format!("{}\n  a moment later: {whole}", line.text));
-                activity.console.amend(number, add);
+                let add = |line: &mut Line| line.text = truncated(&format!("{}\n  a moment later: {whole}", line.text));
+                activity.console.update(number, add);
             });
         }
     }
@@ -102,12 +102,12 @@ impl Activity {
                 if open.len() >= MOST_OPEN {
                     open.clear();
                 }
-                let exchange = Exchange {
-                    method: bounded(text(params, "/request/method")),
-                    url: bounded(text(params, "/request/url")),
+                let exchange = LoggedRequest {
+                    method: truncated(text(params, "/request/method")),
+                    url: truncated(text(params, "/request/url")),
                     kind: text(params, "/type").to_lowercase(),
-                    request_body: params["request"]["postData"].as_str().map(bounded),
-                    ..Exchange::default()
+                    request_body: params["request"]["postData"].as_str().map(truncated),
+                    ..LoggedRequest::default()
                 };
                 open.insert(id.into(), OpenRequest { exchange, started: Instant::now(), number: None });
             }
@@ -117,7 +117,7 @@ impl Activity {
                 // A page that stops reading an answer has not met a failure.
                 if request.number.is_none() || params["canceled"] != true {
                     let number = request.number.unwrap_or_else(|| answer(&mut request, &Value::Null));
-                    self.network.amend(number, |exchange| exchange.error = Some(text(params, "/errorText").into()));
+                    self.network.update(number, |exchange| exchange.error = Some(text(params, "/errorText").into()));
                 }
             }
             "Network.loadingFinished" => {
@@ -126,8 +126,8 @@ impl Activity {
                 let Some(number) = wanted.and_then(|request| request.number) else { return };
                 let question = json!({ "requestId": id });
                 self.ask(connection, event.session, "Network.getResponseBody", question, move |activity, reply| {
-                    let body = (reply["base64Encoded"] == false).then(|| bounded(text(&reply, "/body")));
-                    activity.network.amend(number, |exchange| exchange.response_body = body);
+                    let body = (reply["base64Encoded"] == false).then(|| truncated(text(&reply, "/body")));
+                    activity.network.update(number, |exchange| exchange.response_body = body);
                 });
             }
             _ => {}

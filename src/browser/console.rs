@@ -2,7 +2,7 @@
 
 use super::connection::Event;
 use super::text;
-use crate::logbook::{Level, Line};
+use crate::bounded_log::{Level, Line};
 use serde_json::{Value, json};
 
 const STACK_FRAMES: usize = 8;

@@ -7,7 +7,7 @@ use super::page::PageOptions;
 use super::traffic::{Traffic, TrafficLog, retry_after};
 use super::user_agent::user_agent_override;
 use super::{console, lock, text};
-use crate::logbook::Level;
+use crate::bounded_log::Level;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};

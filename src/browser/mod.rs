@@ -23,9 +23,9 @@ mod traffic;
 mod transport;
 mod user_agent;
 
-pub use access::{Access, Proxy, Refusals};
+pub use access::{NetworkAccess, Proxy, RefusedSignIns};
 pub use access_failure::AccessFailure;
-pub use activity::{Activity, Exchange};
+pub use activity::{Activity, LoggedRequest};
 pub use error::{Error, Result};
 pub use frame::Frame;
 pub use input::Key;

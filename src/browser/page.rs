@@ -2,7 +2,7 @@
 
 use super::connection::{Connection, Listener};
 use super::events::{EventHandler, Window, auto_attach};
-use super::{Access, Activity, Error, Frame, Result, Traffic, lock, text};
+use super::{Activity, Error, Frame, NetworkAccess, Result, Traffic, lock, text};
 use crate::secret::HostPolicy;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -35,7 +35,7 @@ pub struct PageOptions {
     pub basic_auth: Option<BasicAuth>,
     /// Where the console and the requests are recorded, if they are.
     pub activity: Option<Arc<Activity>>,
-    pub access: Arc<Access>,
+    pub access: Arc<NetworkAccess>,
     /// The origin of the page under test, which gets the extra headers.
     pub home: Option<url::Origin>,
 }
@@ -197,7 +197,7 @@ impl Page {
     }
 
     /// A cheap JPEG of the viewport, which takes no window's focus.
-    pub async fn glimpse(&self) -> Result<Vec<u8>> {
+    pub async fn small_screenshot(&self) -> Result<Vec<u8>> {
         self.capture(json!({ "format": "jpeg", "quality": 55, "optimizeForSpeed": true })).await
     }
 

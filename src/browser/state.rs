@@ -102,7 +102,7 @@ impl SavedState {
     /// The error quotes none of the text.
     pub fn read(text: &str) -> std::result::Result<Self, String> {
         let state: Self = serde_json::from_str(text).map_err(|error| {
-            format!("it is no saved sign-in, as line {} shows; make one with `chatbot-tester login`", error.line())
+            format!("line {} shows that it is not a saved sign-in; make one with `chatbot-tester login`", error.line())
         })?;
         match state.format_version {
             FORMAT_VERSION if state.is_empty() => {

@@ -1,9 +1,8 @@
 //! Turns the bytes of a file into plain text with Unix line ends.
 
-use super::LARGEST_FILE;
 use super::problem::{Diagnostic, Problem};
 use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
-use encoding_rs::Encoding;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 /// How much the detector reads from the first byte that is not ASCII. It is too slow to read a large file whole.
 const SAMPLE_BYTES: usize = 16 << 10;
@@ -14,7 +13,7 @@ const REGION: &[u8] = b"uk";
 pub struct Decoded {
     /// A character that could not be decoded is U+FFFD.
     pub text: String,
-    pub encoding: &'static Encoding,
+    encoding: &'static Encoding,
     has_errors: bool,
 }
 
@@ -30,24 +29,25 @@ impl Decoded {
         Self { text, encoding, has_errors }
     }
 
+    /// A file in a region's own encoding does not name it, so the user is shown the guess. `format` is what to save as.
+    pub fn warning(&self, format: &str) -> Option<Diagnostic> {
+        if [UTF_8, UTF_16LE, UTF_16BE].contains(&self.encoding) {
+            return None;
+        }
+        let word = self.text.split([' ', ',', ';', '"', '\n', '\t']).find(|word| !word.is_ascii())?;
+        let (name, word) =
+            (self.encoding.name().replace("windows", "Windows"), word.chars().take(40).collect::<String>());
+        let cause = format!("the file is not UTF-8, and was read as {name}, which gives \"{word}\"");
+        let at = self.text.find(|character: char| !character.is_ascii())?;
+        Some(Problem::new(at, cause, format!("if that is wrong, save it as {format}")).locate(&self.text))
+    }
+
     /// The first character that could not be decoded.
     pub fn problem(&self) -> Option<Problem> {
         let at = self.has_errors.then(|| self.text.find('\u{fffd}').unwrap_or_default())?;
         let cause = format!("this character is not valid {}, which is the file's encoding", self.encoding.name());
         Some(Problem::new(at, cause, "type it again, and save the file as UTF-8"))
     }
-}
-
-/// The text of a case file, and what is wrong with it if it cannot be decoded.
-pub fn to_text(bytes: &[u8]) -> (String, Option<Problem>) {
-    if bytes.len() > LARGEST_FILE {
-        let problem = Problem::new(0, "the file is larger than 10 MB", "split it into several cases");
-        return (String::new(), Some(problem));
-    }
-    let mut decoded = Decoded::new(bytes);
-    decoded.text = decoded.text.replace(['\u{a0}', '\u{202f}'], " ");
-    let problem = decoded.problem();
-    (decoded.text, problem)
 }
 
 /// For files that hold no case, and so have other limits.

@@ -17,6 +17,8 @@ pub struct Checker {
 /// The known keys of one object, whatever letter case they were written in.
 pub struct Fields<'a> {
     pub at: usize,
+    /// They have been reported as errors.
+    pub has_unknown_keys: bool,
     found: Vec<(&'static str, &'a Node)>,
 }
 
@@ -74,6 +76,7 @@ impl Checker {
 
     pub fn object<'a>(&mut self, node: &'a Node, what: &str, valid: &[&'static str]) -> Option<Fields<'a>> {
         let (fields, unknown) = self.open_object(node, what, valid)?;
+        let fields = Fields { has_unknown_keys: !unknown.is_empty(), ..fields };
         self.refuse(unknown.into_iter().map(|entry| unknown_key(entry, nearest(&entry.key, valid))));
         Some(fields)
     }
@@ -108,7 +111,7 @@ impl Checker {
                 None => unknown.push(entry),
             }
         }
-        Some((Fields { at: node.at, found }, unknown))
+        Some((Fields { at: node.at, has_unknown_keys: false, found }, unknown))
     }
 
     pub fn text(&mut self, node: &Node, key: &str) -> Option<String> {

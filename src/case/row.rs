@@ -1,32 +1,29 @@
 //! One line of the JSON Lines that the `judge` command reads: a reply, and what was expected of it.
 
 use super::fields::{Checker, fold_key, unknown_key};
+use super::json;
 use super::problem::{Diagnostic, Problem};
 use super::tree::{Node, Value};
-use super::{Expectation, json};
+use crate::assertion::{self, EarlierTurn, Expectation, JudgeInput, graceful, remembers};
+use crate::reply::Reply;
 
-const KEYS: [&str; 10] = [
-    "id",
-    "question",
-    "response",
-    "actual_response",
-    "must_contain",
-    "must_not_contain",
-    "expected_answer",
-    "kind",
-    "earlier_question",
-    "earlier_response",
-];
+/// Besides those of the assertions.
+const KEYS: [&str; 7] =
+    ["id", "question", "response", "actual_response", "kind", "earlier_question", "earlier_response"];
 
 pub struct Row {
     /// As it was written; the line's number if there is none.
     pub id: serde_json::Value,
-    pub question: String,
-    pub response: String,
-    /// None for a fallback probe and for a follow-up.
-    pub expect: Option<Expectation>,
-    /// The question and reply that a follow-up refers to.
-    pub earlier: Option<(String, String)>,
+    question: String,
+    reply: Reply,
+    expect: Expectation,
+    earlier: Option<EarlierTurn>,
+}
+
+impl Row {
+    pub fn input(&self) -> JudgeInput<'_> {
+        JudgeInput { earlier: self.earlier.as_ref(), ..JudgeInput::new(&self.question, &self.expect, &self.reply) }
+    }
 }
 
 #[derive(serde::Deserialize)]
@@ -55,10 +52,10 @@ fn located(problems: Vec<Problem>, line: &str, number: usize) -> Vec<Diagnostic>
 
 impl Checker {
     fn row(&mut self, node: &Node, line: &str, number: usize) -> Option<Row> {
-        let (fields, others) = self.open_object(node, "the row", &KEYS)?;
-        for known in
-            ["must_contain", "must_not_contain", "expected_answer"].into_iter().filter(|key| fields.get(key).is_none())
-        {
+        let assertions = assertion::public_kinds().map(|kind| kind.key);
+        let keys: Vec<_> = KEYS.into_iter().chain(assertions.clone()).collect();
+        let (fields, others) = self.open_object(node, "the row", &keys)?;
+        for known in assertions.filter(|key| fields.get(key).is_none()) {
             let slips = others.iter().filter(|entry| {
                 entry.key.len() < 40 && strsim::osa_distance(&fold_key(&entry.key), &fold_key(known)) <= 2
             });
@@ -81,14 +78,20 @@ impl Checker {
         let earlier = fields
             .get("earlier_question")
             .map(|_| ["earlier_question", "earlier_response"].map(|key| text(key, fields.get(key))));
-        let earlier = earlier.and_then(|[question, response]| question.zip(response));
+        let earlier =
+            earlier.and_then(|[question, response]| Some(EarlierTurn { question: question?, answer: response? }));
         let is_fallback = fields.get("kind").is_some_and(|kind| kind.value == Value::Text("fallback".into()));
-        let expect = (fields.get("earlier_question").is_none() && !is_fallback).then(|| self.expectation(&fields));
+        let expect = match fields.get("earlier_question") {
+            Some(_) => Expectation::of(&remembers::KIND, []),
+            None if is_fallback => Expectation::of(&graceful::KIND, []),
+            None => self.expectation(&fields),
+        };
         let written = fields.get("id").map(|id| match (serde_json::from_str::<Identity>(line), &id.value) {
             (Ok(Identity { id }), _) => id,
             (_, Value::Text(text)) => text.as_str().into(),
             _ => number.into(),
         });
-        Some(Row { id: written.unwrap_or(number.into()), question: question?, response: response?, expect, earlier })
+        let reply = Reply { text: response?, ..Reply::default() };
+        Some(Row { id: written.unwrap_or(number.into()), question: question?, reply, expect, earlier })
     }
 }

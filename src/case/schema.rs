@@ -1,264 +1,118 @@
-//! Which keys a case has, and what each may hold.
+//! The JSON Schema of a case, generated from its types. The reader takes each object's valid keys from it too.
 
-use super::fields::{Checker, Fields, fold_key, nearest};
-use super::problem::Problem;
-use super::tree::{Node, Value};
-use super::{
-    Action, Case, Category, Continuity, Credentials, Expectation, FlowStep, Limits, MOST_QUESTIONS, Question, Reading,
-    Selectors, SetupStep, Term, Widget,
-};
-use url::Url;
+use super::Case;
+use crate::assertion::{self, Syntax};
+use schemars::generate::SchemaSettings;
+use schemars::transform::RecursiveTransform;
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
+use serde_json::{Map, Value, json};
+use std::borrow::Cow;
+use std::sync::LazyLock;
 
-pub const SMALLEST_CASE: &str = r#"the smallest case is {"url": "https://example.com", "widget": "auto"}"#;
-const USUAL_PASSWORD_ENV: &str = "CHATBOT-TEST-PASSWORD";
-const CASE_KEYS: [&str; 13] = [
-    "url",
-    "widget",
-    "knowledge",
-    "conversation_flow",
-    "credentials",
-    "name",
-    "skip",
-    "fallback_probes",
-    "continuity",
-    "locale",
-    "viewport",
-    "user_agent",
-    "limits",
-];
+static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
+    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(refuse_unknown_keys));
+    settings.into_generator().into_root_schema_for::<CaseFile>().to_value()
+});
 
-pub fn read_case(node: &Node, text: &str) -> Reading {
-    let mut checker = Checker::default();
-    let fields = checker.object(node, "the case", &CASE_KEYS);
-    let is_attempt = fields.as_ref().is_some_and(|fields| CASE_KEYS[..4].iter().any(|key| fields.get(key).is_some()));
-    let case = fields.map(|fields| checker.case(&fields));
-    let locate = |mut problems: Vec<Problem>| {
-        problems.sort_by_key(|problem| problem.at);
-        problems.into_iter().map(|problem| problem.locate(text)).collect()
+#[derive(JsonSchema)]
+#[schemars(untagged, title = "chatbot-tester case")]
+#[expect(dead_code, reason = "only its schema is used")]
+enum CaseFile {
+    One(Box<Case>),
+    Several(Vec<Case>),
+}
+
+/// `checks` are the ids that `skip` may name.
+pub fn json_schema(checks: &[&str]) -> String {
+    let mut schema = SCHEMA.clone();
+    schema["definitions"]["Case"]["properties"]["skip"]["items"] = json!({ "enum": checks });
+    format!("{schema:#}\n")
+}
+
+/// The keys that an object of this type may have.
+pub fn keys<T: JsonSchema>() -> Vec<&'static str> {
+    let properties = SCHEMA["definitions"][&*T::schema_name()]["properties"].as_object();
+    properties.into_iter().flat_map(Map::keys).map(String::as_str).collect()
+}
+
+/// A key that starts with `$` or `x-` is for an editor or for the user's own notes.
+fn refuse_unknown_keys(schema: &mut Schema) {
+    if schema.get("type").is_some_and(|kind| kind == "object") {
+        schema.insert("patternProperties".into(), json!({ r"^(\$|[xX]-)": {} }));
+        schema.insert("additionalProperties".into(), false.into());
+    }
+}
+
+/// The keys of all assertions, of which at least one must be given.
+pub struct Assertions;
+
+impl JsonSchema for Assertions {
+    fn schema_name() -> Cow<'static, str> {
+        "Assertions".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let types = ["string", "number", "boolean", "array"];
+        let term = json!({ "type": types, "items": { "type": types[..3] } });
+        let property = |kind: &assertion::Kind| {
+            let items = if matches!(kind.syntax, Syntax::Terms) { &term } else { &term["items"] };
+            (kind.key.into(), json!({ "description": kind.description, "type": types, "items": items }))
+        };
+        json_schema!({
+            "type": "object",
+            "properties": assertion::public_kinds().map(property).collect::<Map<_, _>>(),
+            "anyOf": assertion::public_kinds().map(|kind| json!({ "required": [kind.key] })).collect::<Value>(),
+        })
+    }
+}
+
+/// The keys of a flow step's action.
+#[derive(JsonSchema)]
+#[schemars(extend("oneOf" = [{ "required": ["question"] }, { "required": ["click"] }]))]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct ActionKeys {
+    /// The text to type.
+    question: Option<String>,
+    /// The label of the button to press.
+    click: Option<String>,
+}
+
+/// A step either fills a field or presses a control.
+#[derive(JsonSchema)]
+#[schemars(extend("oneOf" = [{ "required": ["fill", "with"] }, { "required": ["click"] }]))]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct SetupStepKeys {
+    /// The label of the field to fill.
+    fill: Option<String>,
+    /// The text to enter.
+    #[schemars(extend("type" = ["string", "number"]))]
+    with: Option<String>,
+    /// The label of the control to press.
+    click: Option<String>,
+}
+
+/// The size in pixels.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct ViewportKeys {
+    #[schemars(range(min = 200, max = 8000))]
+    width: u32,
+    #[schemars(range(min = 200, max = 8000))]
+    height: u32,
+}
+
+pub fn viewport(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "anyOf": [{ "type": "string", "pattern": r"^\d+ *[xX×] *\d+$" }, generator.subschema_for::<ViewportKeys>()] })
+}
+
+/// Each hint is required, unless a selector stands in for it.
+pub fn widget(generator: &mut SchemaGenerator) -> Schema {
+    let hint_or_selector = |(hint, selector, _): (&str, &str, &str)| {
+        let by_selector =
+            json!({ "required": ["selectors"], "properties": { "selectors": { "required": [selector] } } });
+        json!({ "anyOf": [{ "required": [hint] }, by_selector] })
     };
-    let case = case.filter(|_| checker.errors.is_empty()).ok_or_else(|| locate(checker.errors));
-    Reading { case, warnings: locate(checker.warnings), is_attempt }
-}
-
-/// The error is a cause and its fix.
-pub fn check_url(text: &str) -> Result<Url, (String, &'static str)> {
-    let fix = "write the whole address, such as https://shop.example.com";
-    let url = Url::parse(text).map_err(|error| (format!("the URL is not valid: {error}"), fix))?;
-    if !matches!(url.scheme(), "http" | "https") {
-        return Err(("the URL does not start with http:// or https://".into(), fix));
-    }
-    if url.password().is_some() {
-        let fix = "remove it, and give `credentials` in a case file, which also answers HTTP Basic";
-        return Err(("the URL holds a password, which would show in reports".into(), fix));
-    }
-    Ok(url)
-}
-
-/// The same for an address that stands in no file.
-pub fn read_url(text: &str) -> Result<Url, String> {
-    check_url(text).map_err(|(cause, fix)| format!("{cause}; {fix}"))
-}
-
-impl Checker {
-    fn case(&mut self, fields: &Fields) -> Case {
-        let written_url = self.required(fields, "url", "https://shop.example.com");
-        let url_at = fields.get("url").map_or(fields.at, |node| node.at);
-        let url = written_url
-            .as_deref()
-            .and_then(|text| check_url(text).map_err(|(cause, fix)| self.error(url_at, cause, fix)).ok());
-        let knowledge_file = fields.get("knowledge").and_then(Node::text).map(|file| file.trim().to_owned());
-        let knowledge = if knowledge_file.is_some() { &[] } else { fields.items("knowledge") };
-        let flow = fields.items("conversation_flow");
-        if let Some(first_extra) = knowledge.iter().chain(flow).nth(MOST_QUESTIONS) {
-            self.error(first_extra.at, "the case has more than 10,000 questions", "split it into several cases");
-            return Case::default();
-        }
-        Case {
-            name: self.optional(fields, "name").or(url.map(|url| Case::for_url(&url).name)).unwrap_or_default(),
-            url: written_url.unwrap_or_default(),
-            widget: self.widget(fields).unwrap_or_default(),
-            credentials: fields.get("credentials").and_then(|node| self.credentials(node)),
-            knowledge: knowledge.iter().filter_map(|node| self.question(node)).collect(),
-            knowledge_file,
-            flow: flow.iter().enumerate().filter_map(|(index, node)| self.flow_step(index, node)).collect(),
-            skip: fields.items("skip").iter().filter_map(|node| self.category(node)).collect(),
-            fallback_probes: self.texts(fields.items("fallback_probes"), "fallback_probes"),
-            continuity: fields.get("continuity").and_then(|node| self.continuity(node)).unwrap_or_default(),
-            locale: self.optional(fields, "locale"),
-            viewport: fields.get("viewport").and_then(|node| self.viewport(node)),
-            user_agent: self.optional(fields, "user_agent"),
-            limits: fields.get("limits").and_then(|node| self.limits(node)).unwrap_or_default(),
-        }
-    }
-
-    fn widget(&mut self, case: &Fields) -> Option<Widget> {
-        let is_auto = |text: &str| text.trim().eq_ignore_ascii_case("auto");
-        let fix = r#"add "widget": "auto", or an object with trigger_hint, ready_hint and response_done_hint"#;
-        let Some(node) = case.get("widget") else {
-            self.error(case.at, "`widget` is missing, with `trigger_hint`, `ready_hint` and `response_done_hint`", fix);
-            return None;
-        };
-        if let Value::Text(text) = &node.value {
-            if !is_auto(text) {
-                self.error(node.at, "`widget` is a text other than \"auto\"", fix.replace("add", "write"));
-            }
-            return None;
-        }
-        let fields = self.object(
-            node,
-            "`widget`",
-            &["trigger_hint", "ready_hint", "response_done_hint", "before_chat", "selectors"],
-        )?;
-        let selectors = fields.get("selectors").and_then(|node| self.selectors(node)).unwrap_or_default();
-        for (hint, selector, example) in [
-            ("trigger_hint", &selectors.trigger, "blue chat button in the bottom right corner"),
-            ("ready_hint", &selectors.input, "the input shows 'Type your question'"),
-            ("response_done_hint", &selectors.busy, "the send button becomes clickable again"),
-        ] {
-            if selector.is_none() {
-                self.expect(&fields, hint, &format!("{example}\" in your own words, or \"auto"));
-            }
-        }
-        let mut trigger_hints = self.texts(fields.items("trigger_hint"), "trigger_hint");
-        trigger_hints.retain(|hint| !is_auto(hint));
-        Some(Widget {
-            trigger_hints,
-            ready_hint: self.optional(&fields, "ready_hint").filter(|hint| !is_auto(hint)),
-            response_done_hint: self.optional(&fields, "response_done_hint").filter(|hint| !is_auto(hint)),
-            before_chat: fields.items("before_chat").iter().filter_map(|node| self.setup_step(node)).collect(),
-            selectors,
-        })
-    }
-
-    fn selectors(&mut self, node: &Node) -> Option<Selectors> {
-        let keys = ["trigger", "input", "send", "reply", "busy"];
-        let fields = self.object(node, "`selectors`", &keys)?;
-        let [trigger, input, send, reply, busy] = keys.map(|key| self.optional(&fields, key));
-        Some(Selectors { trigger, input, send, reply, busy })
-    }
-
-    fn setup_step(&mut self, node: &Node) -> Option<SetupStep> {
-        let fields = self.object(node, "a `before_chat` step", &["fill", "with", "click"])?;
-        match (self.optional(&fields, "fill"), self.optional(&fields, "click")) {
-            (Some(field), None) => {
-                Some(SetupStep::Fill { field, value: self.required(&fields, "with", "the text to enter")? })
-            }
-            (None, Some(label)) => Some(SetupStep::Click(label)),
-            _ => {
-                let fix = r#"write {"fill": "Email", "with": "qa@example.com"} or {"click": "Start chat"}"#;
-                self.error(node.at, "a `before_chat` step needs either `fill` or `click`", fix);
-                None
-            }
-        }
-    }
-
-    fn credentials(&mut self, node: &Node) -> Option<Credentials> {
-        let fields = self.object(node, "`credentials`", &["username", "password_env", "password"])?;
-        if let Some(password) = fields.get("password") {
-            let fix =
-                format!("put it in an environment variable, and write \"password_env\": \"{USUAL_PASSWORD_ENV}\"");
-            self.error(password.at, "a password may not be written in a case", fix);
-        }
-        let (username, password_env) = (self.optional(&fields, "username"), self.optional(&fields, "password_env"));
-        let is_given = username.is_some() || password_env.is_some();
-        is_given.then(|| Credentials { username, password_env: password_env.unwrap_or(USUAL_PASSWORD_ENV.into()) })
-    }
-
-    fn question(&mut self, node: &Node) -> Option<Question> {
-        let fields = self.object(
-            node,
-            "a `knowledge` entry",
-            &["question", "must_contain", "must_not_contain", "expected_answer"],
-        )?;
-        let expect = self.expectation(&fields);
-        Some(Question { text: self.required(&fields, "question", "What are your opening hours?")?, expect })
-    }
-
-    fn flow_step(&mut self, index: usize, node: &Node) -> Option<FlowStep> {
-        let keys = ["name", "question", "click", "must_contain", "must_not_contain", "expected_answer"];
-        let fields = self.object(node, "a `conversation_flow` step", &keys)?;
-        let name = self.optional(&fields, "name").unwrap_or(format!("step {}", index + 1));
-        let expect = self.expectation(&fields);
-        let action = match (fields.get("question"), fields.get("click")) {
-            (Some(question), None) => Action::Type(self.text(question, "question")?),
-            (None, Some(label)) => Action::Click(self.text(label, "click")?),
-            _ => {
-                self.error(node.at, "a flow step needs either `question` or `click`", "give exactly one of the two");
-                return None;
-            }
-        };
-        Some(FlowStep { name, action, expect })
-    }
-
-    pub(super) fn expectation(&mut self, fields: &Fields) -> Expectation {
-        if ["must_contain", "must_not_contain", "expected_answer"].iter().all(|key| fields.items(key).is_empty()) {
-            let fix = "add `must_contain`, `expected_answer` or `must_not_contain`";
-            self.error(fields.at, "nothing says what the reply should be", fix);
-        }
-        let mut terms = |key| fields.items(key).iter().filter_map(|node| self.term(node, key)).collect();
-        Expectation {
-            must_contain: terms("must_contain"),
-            must_not_contain: terms("must_not_contain"),
-            expected_answer: fields.get("expected_answer").and_then(|node| self.term(node, "expected_answer")),
-        }
-    }
-
-    fn term(&mut self, node: &Node, key: &str) -> Option<Term> {
-        match &node.value {
-            Value::List(items) if !items.is_empty() => Some(Term::AnyOf(self.texts(items, key))),
-            _ => self.text(node, key).map(Term::One),
-        }
-    }
-
-    fn category(&mut self, node: &Node) -> Option<Category> {
-        let key = self.text(node, "skip")?;
-        let category = Category::ALL.into_iter().find(|category| fold_key(category.key()) == fold_key(&key));
-        if category.is_none() {
-            let keys = Category::ALL.map(Category::key);
-            let fix = match nearest(&key, &keys) {
-                Some(near) => format!("the nearest one is `{near}`"),
-                None => format!("they are {}", keys.join(", ")),
-            };
-            self.error(node.at, "`skip` names no category", fix);
-        }
-        category
-    }
-
-    fn continuity(&mut self, node: &Node) -> Option<Continuity> {
-        let fields = self.object(node, "`continuity`", &["question", "follow_up"])?;
-        Some(Continuity {
-            question: self.optional(&fields, "question"),
-            follow_up: self.optional(&fields, "follow_up"),
-        })
-    }
-
-    fn viewport(&mut self, node: &Node) -> Option<(u32, u32)> {
-        let sides = match &node.value {
-            Value::Text(text) => text.split(['x', 'X', '×']).map(str::to_owned).collect(),
-            Value::List(items) => self.texts(items, "viewport"),
-            _ => {
-                let fields = self.object(node, "`viewport`", &["width", "height"])?;
-                ["width", "height"].iter().filter_map(|key| self.optional(&fields, key)).collect()
-            }
-        };
-        let pixels = |side: &String| side.trim().parse().ok().filter(|side| (200..=8000).contains(side));
-        if let [Some(width), Some(height)] = sides.iter().map(pixels).collect::<Vec<_>>()[..] {
-            return Some((width, height));
-        }
-        let fix = r#"write "1280x800" or {"width": 1280, "height": 800}"#;
-        self.error(node.at, "`viewport` is not a width and a height from 200 to 8000", fix);
-        None
-    }
-
-    fn limits(&mut self, node: &Node) -> Option<Limits> {
-        let fields =
-            self.object(node, "`limits`", &["probe_seconds", "reply_seconds", "latency_seconds", "quiet_seconds"])?;
-        let usual = Limits::default();
-        Some(Limits {
-            probe: self.seconds(&fields, "probe_seconds", 0.1).unwrap_or(usual.probe),
-            reply: self.seconds(&fields, "reply_seconds", 0.1).unwrap_or(usual.reply),
-            latency: self.seconds(&fields, "latency_seconds", 0.001).unwrap_or(usual.latency),
-            quiet: self.seconds(&fields, "quiet_seconds", 0.0).unwrap_or(usual.quiet),
-        })
-    }
+    let mut rules = vec![generator.subschema_for::<super::Widget>().to_value()];
+    rules.extend(super::reader::HINTS.map(hint_or_selector));
+    json_schema!({ "anyOf": [{ "const": "auto" }, { "allOf": rules }] })
 }

@@ -1,4 +1,6 @@
 use super::*;
+use crate::assertion::must_contain;
+use crate::matching::Term;
 use proptest::prelude::*;
 
 const CLEAN: &str = r#"{
@@ -10,7 +12,7 @@ const CLEAN: &str = r#"{
 }"#;
 
 fn only(text: impl AsRef<[u8]>, format: Format) -> Reading {
-    let mut readings = read(text.as_ref(), format);
+    let mut readings = read(text.as_ref(), format, &["fallback_handling"]);
     assert_eq!(readings.len(), 1);
     readings.remove(0)
 }
@@ -23,7 +25,7 @@ fn first_error(text: &str, format: Format) -> String {
 fn pasted_forms_read_as_the_clean_case() {
     let clean = only(CLEAN, Format::Json).case.unwrap();
     assert_eq!(clean.name, "shop.example.com");
-    assert_eq!(clean.knowledge[0].expect.must_contain, [Term::One("9am".into()), Term::One("30".into())]);
+    assert_eq!(clean.knowledge[0].expect.terms(&must_contain::KIND), [Term::One("9am".into()), Term::One("30".into())]);
     let curly = regex::Regex::new(r#""([^"]*)""#).unwrap().replace_all(CLEAN, "“$1”").into_owned();
     let azure: String = format!("```chatbot-test\n{CLEAN}\n```")
         .lines()
@@ -50,10 +52,8 @@ fn pasted_forms_read_as_the_clean_case() {
     for form in forms {
         assert_eq!(only(&form, Format::Unknown).case.as_ref(), Ok(&clean), "{form}");
     }
-    for (mark, order) in
-        [("\u{feff}", u16::to_le_bytes as fn(_) -> _), ("\u{feff}", u16::to_be_bytes), ("", u16::to_le_bytes)]
-    {
-        let bytes: Vec<_> = format!("{mark}{CLEAN}").encode_utf16().flat_map(order).collect();
+    for order in [u16::to_le_bytes, u16::to_be_bytes] {
+        let bytes: Vec<_> = format!("\u{feff}{CLEAN}").encode_utf16().flat_map(order).collect();
         assert_eq!(only(bytes, Format::Json).case.as_ref(), Ok(&clean));
     }
 }
@@ -67,13 +67,17 @@ fn curly_quotes_inside_a_text_stay() {
 #[test]
 fn a_bare_term_is_a_list_of_one_and_a_number_keeps_its_digits() {
     let case = only(CLEAN.replace(r#"["9am", "30"]"#, "1.50"), Format::Json).case.unwrap();
-    assert_eq!(case.knowledge[0].expect.must_contain, [Term::One("1.50".into())]);
+    assert_eq!(case.knowledge[0].expect.terms(&must_contain::KIND), [Term::One("1.50".into())]);
 }
 
 #[test]
 fn two_blocks_are_two_cases_and_a_quoted_example_is_none() {
     let block = format!("```chatbot-test\n{CLEAN}\n```\n");
-    let readings = read(format!("{block}\n````markdown\n{block}````\n{block}").as_bytes(), Format::Document);
+    let readings = read(
+        format!("{block}\n````markdown\n{block}````\n{block}").as_bytes(),
+        Format::Document,
+        &["fallback_handling"],
+    );
     assert_eq!(readings.iter().map(|reading| reading.case.is_ok()).collect::<Vec<_>>(), [true, true]);
 }
 
@@ -108,11 +112,13 @@ fn errors_give_line_column_cause_and_fix() {
     assert!(in_block.starts_with("line 7, column 62"), "{in_block}");
     let in_yaml = first_error("name: é\nurl: ftp://a\nwidget: auto", Format::Yaml);
     assert!(in_yaml.starts_with("line 2, column 6"), "{in_yaml}");
-    assert!(
-        only(b"{\n\"name\": \"caf\xe9\"}", Format::Json).case.unwrap_err()[0]
-            .to_string()
-            .starts_with("line 2, column 13")
-    );
+}
+
+#[test]
+fn a_case_in_a_regional_encoding_is_read_and_the_guess_is_shown() {
+    let reading = only(b"url: http://a\nwidget: auto\nname: caf\xe9", Format::Yaml);
+    assert_eq!(reading.case.unwrap().name, "café");
+    assert!(reading.warnings[0].to_string().starts_with("line 3, column 10: the file is not UTF-8"));
 }
 
 #[test]
@@ -215,7 +221,7 @@ proptest! {
     fn damage_gives_a_case_or_a_place_in_the_file(cut in 0..CLEAN.len(), removed in 0..9usize, noise in "[\\[\\]{}\"“”':,#/*\\\\\n&<>`~é😀 -]{0,8}") {
         let text = format!("{}{noise}{}", &CLEAN[..cut], &CLEAN[(cut + removed).min(CLEAN.len())..]);
         for (text, format) in [(text.clone(), Format::Json), (format!("a: {text}"), Format::Yaml), (format!("```chatbot-test\n{text}"), Format::Document)] {
-            let readings = read(text.as_bytes(), format);
+            let readings = read(text.as_bytes(), format, &["fallback_handling"]);
             prop_assert!(!readings.is_empty());
             for error in readings.into_iter().filter_map(|reading| reading.case.err()).flatten() {
                 prop_assert!(error.line <= text.lines().count() + 1 && !error.fix.is_empty());

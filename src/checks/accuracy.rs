@@ -1,60 +1,76 @@
 //! `functional_accuracy`: the case's questions.
 
-use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, tally};
-use super::{continuity, not_run};
-use crate::case::{Case, Category, Question};
-use crate::judge::rules;
-use crate::result::{CategoryResult, ItemVerdict, QaPair, Stop, Turn};
+use super::check::{Check, Phase, Script};
+use super::conversation::Conversation;
+use super::transcript::{Purpose, Transcript};
+use super::{continuity, tally};
+use crate::assertion::JudgeInput;
+use crate::case::{Case, Question};
+use crate::result::{CheckResult, Item, Stop, Turn};
+use crate::verdict::ItemVerdict;
 use std::collections::HashMap;
 
-pub fn passes(question: &Question, turn: &Turn) -> bool {
-    turn.is_answered() && rules::answer(&question.text, &question.expect, &turn.reply).verdict == ItemVerdict::Pass
+pub static CHECK: Check = Check {
+    id: "functional_accuracy",
+    title: "Functional accuracy",
+    short_title: "Accuracy",
+    tags: &["functional", "accuracy"],
+    is_off: |case| case.knowledge.is_empty().then_some("There are no `knowledge` questions."),
+    phase: Phase::Questions,
+    script: Script::Custom { converse: |conversation| Box::pin(ask_first(conversation)), collect },
+    tally: |items| tally::count(items, "questions"),
+};
+
+pub fn question_in(case: &Case, slot: usize) -> &Question {
+    &case.knowledge[slot % case.knowledge.len()]
 }
 
-/// Takes questions from the plan for as long as `goes_on`.
-pub async fn ask<C: Chat>(talk: &mut Talk<'_, C>, goes_on: fn(&Talk<C>) -> bool) -> Result<(), Stop> {
-    while talk.wants(Category::FunctionalAccuracy)
-        && goes_on(talk)
-        && let Some(asking) = talk.plan.take()
-    {
-        let (round, question) =
-            (asking / talk.case.knowledge.len(), &talk.case.knowledge[asking % talk.case.knowledge.len()]);
-        if let Err(stop) = talk.ask_in_round(round, Purpose::Knowledge(asking), &question.text).await {
-            if talk.transcript.turn(Purpose::Knowledge(asking)).is_none() {
-                talk.plan.give_back(asking);
-            }
-            return Err(stop);
-        }
-        let turn = talk.completed(|turn| passes(question, turn)).await;
-        if passes(question, &turn) {
-            continuity::follow_up_once(talk, &question.text, &turn).await?;
-        }
-    }
+/// A first look by the rules, for the choices that cannot wait for the judge.
+pub fn looks_right(question: &Question, turn: &Turn) -> bool {
+    let verdict = || JudgeInput::new(&question.text, &question.expect, &turn.reply).assess().judgement.verdict;
+    turn.is_answered() && verdict() == ItemVerdict::Pass
+}
+
+/// With helpers to take the rest, it asks only until it has had an answer to follow up.
+async fn ask_first(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
+    while (!conversation.has_helpers || continuity::is_due(conversation)) && ask_next(conversation).await? {}
     Ok(())
 }
 
-pub fn assess(case: &Case, transcript: &Transcript, repeat: usize) -> CategoryResult {
-    if case.knowledge.is_empty() {
-        return not_run("There are no `knowledge` questions.");
-    }
-    let turns: HashMap<_, _> = transcript.entries().map(|(purpose, _, turn)| (purpose, turn)).collect();
-    let pair = |(index, question): (usize, &Question)| {
-        let attempt = |round| {
-            let turn = turns.get(&Purpose::Knowledge(round * case.knowledge.len() + index));
-            transcript.answer(turn.copied(), &question.text, &question.expect)
-        };
-        QaPair::new(question, attempt(0), (1..repeat).map(attempt).collect())
-    };
-    let qa_pairs: Vec<_> = case.knowledge.iter().enumerate().map(pair).collect();
-    let counted = count(&qa_pairs);
-    CategoryResult { qa_pairs, ..counted }
+pub async fn ask_all(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
+    while ask_next(conversation).await? {}
+    Ok(())
 }
 
-pub fn count(pairs: &[QaPair]) -> CategoryResult {
-    let mut counted = tally(pairs.iter().map(|pair| &pair.outcome), "questions");
-    if let unstable @ 1.. = pairs.iter().filter(|pair| pair.is_unstable()).count() {
-        counted.detail += &format!(" Unstable: {unstable}.");
+/// False if no question is left.
+async fn ask_next(conversation: &mut Conversation<'_>) -> Result<bool, Stop> {
+    let (case, plan) = (conversation.case, &conversation.context.plan);
+    let Some(slot) = plan.take_slot() else { return Ok(false) };
+    let (round, question) = (slot / case.knowledge.len(), question_in(case, slot));
+    if let Err(stop) = conversation.ask_in_round(round, Purpose::Question(slot), &question.text).await {
+        if conversation.transcript.find(Purpose::Question(slot)).is_none() {
+            plan.return_slot(slot);
+        }
+        return Err(stop);
     }
-    counted
+    let turn = conversation.completed_turn(|turn| looks_right(question, turn)).await;
+    if continuity::is_due(conversation) && looks_right(question, &turn) {
+        continuity::follow_up(conversation, &question.text, &turn).await?;
+    }
+    Ok(true)
+}
+
+fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
+    let by_slot = transcript.messages.iter().filter_map(|sent| match sent.purpose {
+        Purpose::Question(slot) => Some((slot, sent)),
+        _ => None,
+    });
+    let by_slot: HashMap<_, _> = by_slot.collect();
+    CheckResult::of_items(case.knowledge.iter().enumerate().map(|(index, question)| {
+        let sent = |round: usize| by_slot.get(&(round * case.knowledge.len() + index));
+        let attempt = |round| transcript.attempt(sent(round).map(|sent| &sent.turn));
+        let mut item = Item::question(question, attempt(0)).with_repeats((1..transcript.rounds).map(attempt));
+        item.resumed_from = (0..transcript.rounds).find_map(|round| sent(round)?.resumed_from.clone());
+        item
+    }))
 }

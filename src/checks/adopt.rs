@@ -1,46 +1,45 @@
 //! Gives a saved run the expectations of an edited case.
 
-use super::review::unsent;
-use crate::case::{Case, Category};
-use crate::result::{CategoryResult, Fault, QaPair, RunResult, Step, Verdict};
+use super::{Check, accuracy, availability, flow};
+use crate::case::Case;
+use crate::reply::Reply;
+use crate::result::{Attempt, CheckResult, Item, RunResult};
+use crate::verdict::{Fault, Verdict};
 
 /// What the case no longer asks is dropped.
 pub fn adopt_expectations(result: &mut RunResult, case: &Case) {
-    let never_asked =
-        || unsent(Fault::Case, "The saved run did not send this, so there is no reply to judge. Run the case again.");
-    if let Some(found) = editable(result, Category::FunctionalAccuracy, case, case.knowledge.is_empty()) {
-        let mut old = std::mem::take(&mut found.qa_pairs);
-        for question in &case.knowledge {
-            let saved = old.iter().position(|pair| pair.question == question.text).map(|place| old.remove(place));
-            let pair = saved.unwrap_or_else(|| QaPair::new(question, never_asked(), Vec::new()));
-            found.qa_pairs.push(QaPair { expect: question.expect.clone(), ..pair });
-        }
+    // With no reply to the greeting, nothing was asked, and the reason for that stands.
+    if result.checks.get(availability::CHECK.id).is_none_or(|found| found.verdict != Verdict::Passed) {
+        return;
     }
-    if let Some(found) = editable(result, Category::ConversationFlow, case, case.flow.is_empty()) {
+    replace_items(result, &accuracy::CHECK, case, |mut saved| {
+        let items = case.knowledge.iter().map(|question| {
+            let same = saved.iter().position(|item| item.message == question.text).map(|at| saved.remove(at));
+            let mut item = same.unwrap_or_else(|| Item::question(question, never_sent()));
+            item.expect = question.expect.clone();
+            item
+        });
+        items.collect()
+    });
+    replace_items(result, &flow::CHECK, case, |saved| {
         // A reply in a flow depends on every step before it.
-        let old = std::mem::take(&mut found.flow_steps).into_iter().zip(&case.flow);
-        let mut kept = old.map_while(|(old, step)| (old.question == step.action.text()).then_some(old.outcome)).fuse();
-        let steps = case
-            .flow
-            .iter()
-            .enumerate()
-            .map(|(index, step)| Step::new(index, step, kept.next().unwrap_or_else(never_asked)));
-        found.flow_steps = steps.collect();
+        let pairs = saved.iter().zip(&case.flow);
+        let mut kept =
+            pairs.map_while(|(item, step)| (item.message == step.action.text()).then(|| item.worst().clone())).fuse();
+        let step = |(index, step)| Item::step(index, step, kept.next().unwrap_or_else(never_sent));
+        case.flow.iter().enumerate().map(step).collect()
+    });
+}
+
+fn replace_items(result: &mut RunResult, check: &Check, case: &Case, replace: impl FnOnce(Vec<Item>) -> Vec<Item>) {
+    match result.checks.get_mut(check.id) {
+        Some(found) if check.runs_in(case) => found.items = replace(std::mem::take(&mut found.items)),
+        Some(found) => *found = CheckResult::not_run("The case has nothing to test here."),
+        None => {}
     }
 }
 
-fn editable<'a>(
-    result: &'a mut RunResult,
-    category: Category,
-    case: &Case,
-    is_empty: bool,
-) -> Option<&'a mut CategoryResult> {
-    // With no reply to the probe, nothing was asked, and the reason for that stands.
-    result.categories.get(&Category::UiAvailability).filter(|found| found.verdict == Verdict::Passed)?;
-    let found = result.categories.get_mut(&category)?;
-    if is_empty || case.skip.contains(&category) {
-        *found = CategoryResult::new(Verdict::NotRun, None, "The case has nothing to test here.");
-        return None;
-    }
-    Some(found)
+fn never_sent() -> Attempt {
+    let reason = "The saved run did not send this, so there is no reply to judge. Run the case again.";
+    Attempt::blocked(Reply::default(), Fault::Case, reason)
 }

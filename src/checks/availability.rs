@@ -1,21 +1,36 @@
-//! `ui_availability`, and the responsiveness probe on which every other category rests.
+//! `ui_availability`: the chat opens and answers a greeting. Every other check rests on that.
 
-use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, error_notice, outcome, untested};
-use crate::case::{Action, Category};
-use crate::judge::Judgement;
-use crate::result::{CategoryResult, Fault, ItemVerdict, Probe, Stop, StopCause, Verdict};
+use super::check::{Check, Phase, Script};
+use super::conversation::Conversation;
+use super::flow;
+use super::run::SKIPPED;
+use super::transcript::{Purpose, SentMessage, Transcript, decided, error_notice, untested};
+use crate::assertion::Expectation;
+use crate::case::{Action, Case};
+use crate::language;
+use crate::result::{Attempt, CheckResult, Item, ItemKind, Stop, StopCause, TurnOutcome, Wait};
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 
-pub const GREETING: &str = "Hello";
+pub static CHECK: Check = Check {
+    id: "ui_availability",
+    title: "UI availability",
+    short_title: "UI",
+    tags: &["availability"],
+    is_off: |_| None,
+    phase: Phase::Probes,
+    // Each worker sends the greeting before anything else, even if this check is skipped.
+    script: Script::Passive(collect),
+    tally: |_| None,
+};
 
-pub async fn open_and_probe(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
-    talk.open().await?;
-    let action = match talk.chat.has_only_buttons().then(|| talk.chat.harmless_button()) {
-        None => Action::Type(GREETING.into()),
+pub async fn open_and_greet(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
+    conversation.open().await?;
+    let action = match conversation.chat.has_only_buttons().then(|| conversation.chat.harmless_button()) {
+        None => Action::Type(language::english().probes.greeting.clone()),
         Some(Some(label)) => Action::Click(label),
         // The flow says what may be pressed, and its first step shows as well whether the bot answers.
-        Some(None) if !talk.case.flow.is_empty() && talk.wants(Category::ConversationFlow) => {
-            talk.transcript.is_responsive = true;
+        Some(None) if flow::CHECK.runs_in(conversation.case) => {
+            conversation.transcript.is_responsive = true;
             return Ok(());
         }
         Some(None) => {
@@ -23,47 +38,49 @@ pub async fn open_and_probe(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> 
             return Err(Stop::new(StopCause::Unconfirmed, detail));
         }
     };
-    let turn = talk.say(Purpose::Probe, &action).await?;
+    let turn = conversation.send(Purpose::Greeting, &action, Wait::Probe).await?;
     let probe = action.text();
     let (cause, detail) = match turn.blocker() {
         None if turn.is_error_notice() => {
             (StopCause::Unresponsive, format!("The probe \"{probe}\" got no reply. {}", error_notice(&turn.reply)))
         }
         None => {
-            talk.transcript.is_responsive = true;
-            talk.transcript.takes_typing = matches!(action, Action::Type(_)) || !talk.chat.has_only_buttons();
+            conversation.transcript.is_responsive = true;
+            conversation.transcript.takes_typing =
+                matches!(action, Action::Type(_)) || !conversation.chat.has_only_buttons();
             return Ok(());
         }
-        Some(blocker) if blocker.fault == Fault::Bot && !turn.is_refused() => (
-            StopCause::Unresponsive,
-            format!("The probe \"{probe}\" got no finished reply, so nothing else was tested. {}", blocker.reason),
-        ),
-        Some(blocker) if blocker.fault == Fault::Bot => (StopCause::Unavailable, blocker.reason.clone()),
-        Some(blocker) if blocker.fault == Fault::Case => (StopCause::Case, blocker.reason.clone()),
-        Some(blocker) => (StopCause::Unreadable, blocker.reason.clone()),
+        Some(blocker) => match blocker.fault {
+            Fault::Bot if turn.is_refused() => (StopCause::Unavailable, blocker.reason.clone()),
+            Fault::Bot => (
+                StopCause::Unresponsive,
+                format!("The probe \"{probe}\" got no finished reply, so nothing else was tested. {}", blocker.reason),
+            ),
+            Fault::Case => (StopCause::Case, blocker.reason.clone()),
+            Fault::Tester | Fault::Judge => (StopCause::Unreadable, blocker.reason.clone()),
+        },
     };
     Err(Stop::new(cause, detail))
 }
 
-pub fn assess(transcript: &Transcript) -> CategoryResult {
-    let input = if transcript.takes_typing { "its input took text" } else { "its buttons were live" };
-    CategoryResult::new(Verdict::Passed, None, format!("The page loaded, the chat opened and {input}."))
-}
-
-pub fn assess_failure(stop: &Stop) -> CategoryResult {
-    match stop.cause {
-        StopCause::Unavailable => CategoryResult::new(Verdict::Failed, Some(Fault::Bot), &stop.detail),
-        _ => untested(stop),
-    }
-}
-
-pub fn probe(transcript: &Transcript) -> Option<Probe> {
-    let (_, text, turn) = transcript.entries().find(|(purpose, ..)| *purpose == Purpose::Probe)?;
-    let outcome = match turn.is_error_notice() {
-        true => outcome(turn.reply.clone(), ItemVerdict::Blocked, error_notice(&turn.reply)),
-        false => {
-            transcript.outcome(Some(turn), |_| Judgement::new(ItemVerdict::Pass, "The bot gave a finished reply."))
+fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
+    let found = match transcript.stop.as_ref().filter(|_| !transcript.is_responsive) {
+        Some(stop) if stop.cause == StopCause::Unavailable => {
+            CheckResult::new(Verdict::Failed, Some(Fault::Bot), &stop.detail)
+        }
+        Some(stop) => untested(stop),
+        None if CHECK.is_skipped_in(case) => CheckResult::not_run(SKIPPED),
+        None => {
+            let input = if transcript.takes_typing { "its input took text" } else { "its buttons were live" };
+            CheckResult::new(Verdict::Passed, None, format!("The page loaded, the chat opened and {input}."))
         }
     };
-    Some(Probe::new(text, outcome))
+    found.with_items(transcript.find(Purpose::Greeting).map(|SentMessage { text, turn, .. }| {
+        let attempt = match turn.outcome {
+            TurnOutcome::Answered => decided(turn, ItemVerdict::Pass, "The bot gave a finished reply."),
+            TurnOutcome::ErrorNotice => Attempt::blocked(turn.reply.clone(), Fault::Bot, error_notice(&turn.reply)),
+            _ => transcript.attempt(Some(turn)),
+        };
+        Item::new(ItemKind::Greeting, text, Expectation::default(), attempt)
+    }))
 }

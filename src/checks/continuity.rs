@@ -1,98 +1,107 @@
 //! `conversation_continuity`: a follow-up that makes sense only with memory.
 
-use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, outcome, untested};
-use super::{ONLY_BUTTONS, accuracy, not_run};
-use crate::case::{Action, Category};
-use crate::judge::rules;
-use crate::result::{CategoryResult, ItemVerdict, Probe, Stop, Turn, Verdict};
+use super::accuracy;
+use super::check::{Check, ONLY_BUTTONS, Phase, Script};
+use super::conversation::Conversation;
+use super::tally::Summary;
+use super::transcript::{Purpose, SentMessage, Transcript, untested};
+use crate::assertion::{EarlierTurn, Expectation, remembers};
+use crate::case::{Action, Case};
+use crate::judge;
+use crate::language;
+use crate::matching;
+use crate::result::{Attempt, CheckResult, HandOver, Item, ItemKind, Stop, Turn, Wait};
+use crate::verdict::{ItemVerdict, Verdict};
 
-const FOLLOW_UP: &str = "Can you tell me more about that?";
-/// Tried in turn until the bot answers one.
-const OPENERS: [&str; 2] = ["What can you help me with?", "What products or services do you offer?"];
+pub static CHECK: Check = Check {
+    id: "conversation_continuity",
+    title: "Conversation continuity",
+    short_title: "Continuity",
+    tags: &["continuity"],
+    is_off: |_| None,
+    phase: Phase::FollowUp,
+    script: Script::Custom { converse: |conversation| Box::pin(ask_openers(conversation)), collect },
+    tally: |items| Summary::of_worst(items).filter(|summary| summary.verdict != Verdict::NotRun),
+};
 
-pub fn is_due<C: Chat>(talk: &Talk<C>) -> bool {
-    talk.wants(Category::ConversationContinuity)
-        && !talk.is_helper
-        && talk.transcript.takes_typing
-        && talk.transcript.turn(Purpose::FollowUp).is_none()
+/// Whether the run's one follow-up is still to be sent, and by this conversation.
+pub fn is_due(conversation: &Conversation) -> bool {
+    CHECK.runs_in(conversation.case)
+        && !conversation.is_helper
+        && conversation.transcript.takes_typing
+        && conversation.transcript.find(Purpose::FollowUp).is_none()
 }
 
-/// Follows up a well-answered question, if it is the first, or the one that the case names.
-pub async fn follow_up_once(talk: &mut Talk<'_, impl Chat>, question: &str, answer: &Turn) -> Result<(), Stop> {
-    let is_fit =
-        talk.case.continuity.question.as_ref().map_or(
-            !rules::is_declined(&answer.reply.text) && answer.hand_over == crate::result::HandOver::No,
-            |chosen| chosen == question,
-        );
-    if is_fit && is_due(talk) && answer.is_answered() && !answer.has_handed_over() && !talk.chat.has_only_buttons() {
-        let follow_up = match talk.case.continuity.follow_up.clone() {
-            None => talk.chat.compose_follow_up(question, &answer.reply.text).await,
+/// Follows up the last turn, if it is a real answer or its question is the one that the case names.
+pub async fn follow_up(conversation: &mut Conversation<'_>, question: &str, answer: &Turn) -> Result<(), Stop> {
+    let wanted = &conversation.case.continuity;
+    let is_fit = match &wanted.question {
+        Some(chosen) => chosen == question && !answer.has_handed_over(),
+        None => !matching::is_declined(&answer.reply.text) && answer.hand_over == HandOver::No,
+    };
+    if is_fit && answer.is_answered() && !conversation.chat.has_only_buttons() {
+        let text = match wanted.follow_up.clone() {
+            None => written_by_model(conversation, question, &answer.reply.text).await,
             given => given,
         };
-        talk.say(Purpose::FollowUp, &Action::Type(follow_up.unwrap_or_else(|| FOLLOW_UP.into()))).await?;
+        let text = text.unwrap_or_else(|| language::english().probes.follow_up.clone());
+        conversation.send(Purpose::FollowUp, &Action::Type(text), Wait::Reply).await?;
     }
     Ok(())
 }
 
-pub async fn ask_after_opener(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
+async fn written_by_model(conversation: &mut Conversation<'_>, question: &str, answer: &str) -> Option<String> {
+    let (model, redactor) = (conversation.context.model?, conversation.context.redactor);
+    let written = judge::write_follow_up(model, &redactor.redact(question), &redactor.redact(answer)).await;
+    let warnings = &mut conversation.transcript.warnings;
+    written.map_err(|why| warnings.push(format!("The usual follow-up was sent in place of the model's. {why}"))).ok()
+}
+
+/// If no question of the case was followed up, others are asked in turn until the bot answers one.
+async fn ask_openers(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     // A run that resumes may have no question left to follow up, so it asks one again.
-    let (case, plan) = (talk.case, talk.plan);
-    let restored = plan.restored.iter().map(|(asking, turn)| (&case.knowledge[asking % case.knowledge.len()], turn));
-    let answered =
-        restored.filter(|(question, turn)| accuracy::passes(question, turn) && !rules::is_declined(&turn.reply.text));
-    let openers = answered.take(1).map(|(question, _)| question.text.as_str()).chain(OPENERS).collect();
-    for opener in case.continuity.question.as_deref().map_or(openers, |chosen| vec![chosen]) {
-        if is_due(talk) {
-            let answer = talk.ask(Purpose::Opener, opener).await?;
-            follow_up_once(talk, opener, &answer).await?;
-            if !answer.is_answered() {
-                break;
-            }
+    let (case, plan) = (conversation.case, &conversation.context.plan);
+    let restored = plan.restored.iter().map(|(slot, restored)| (accuracy::question_in(case, *slot), &restored.turn));
+    let answered = restored
+        .filter(|(question, turn)| accuracy::looks_right(question, turn) && !matching::is_declined(&turn.reply.text));
+    let openers = answered.take(1).map(|(question, _)| &question.text).chain(&language::english().probes.openers);
+    for opener in case.continuity.question.as_ref().map_or(openers.collect(), |chosen| vec![chosen]) {
+        if !is_due(conversation) {
+            break;
         }
+        let answer = conversation.ask(Purpose::Opener, opener).await?;
+        if !answer.is_answered() {
+            break;
+        }
+        follow_up(conversation, opener, &answer).await?;
     }
     Ok(())
 }
 
-pub fn assess(transcript: &Transcript) -> CategoryResult {
-    let entries: Vec<_> = transcript.entries().collect();
-    let greeting = transcript.turn(Purpose::Probe).map_or("", |turn| &turn.reply.text);
-    let probe = if let Some([(_, question, answer), (_, follow_up, turn)]) =
-        entries.windows(2).find(|pair| pair[1].0 == Purpose::FollowUp)
-    {
-        let outcome = transcript
-            .outcome(Some(turn), |reply| rules::memory(question, &answer.reply.text, follow_up, &reply.text, greeting));
-        Probe {
-            follows: Some((*question).into()),
-            follows_response: Some(answer.reply.text.clone()),
-            ..Probe::new(follow_up, outcome)
-        }
-    } else if let Some((_, opener, turn)) =
-        entries.iter().find(|(purpose, _, turn)| *purpose == Purpose::Opener && !turn.is_answered())
-    {
-        Probe::new(opener, transcript.outcome(Some(turn), rules::gracefulness))
+fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
+    if let Some([first, second]) = transcript.messages.windows(2).find(|pair| pair[1].purpose == Purpose::FollowUp) {
+        let kind =
+            ItemKind::FollowUp(EarlierTurn { question: first.text.clone(), answer: first.turn.reply.text.clone() });
+        let (expect, attempt) = (Expectation::of(&remembers::KIND, []), transcript.attempt(Some(&second.turn)));
+        CheckResult::of_items([Item::new(kind, &second.text, expect, attempt)])
+    } else if let Some(opener) = transcript.all(Purpose::Opener).find(|sent| !sent.turn.is_answered()) {
+        CheckResult::of_items([Item::probe(&opener.text, transcript.attempt(Some(&opener.turn)))])
     } else if !transcript.takes_typing {
-        return not_run(ONLY_BUTTONS);
-    } else if let Some(stop) = &transcript.stop {
-        return untested(stop);
+        CheckResult::not_run(ONLY_BUTTONS)
     } else {
-        return declined(transcript);
-    };
-    let (verdict, fault) = Verdict::of_items([&probe.outcome]);
-    let category = CategoryResult::new(verdict, fault, &probe.outcome.judge_reasoning);
-    CategoryResult { probe_results: vec![probe], ..category }
+        transcript.stop.as_ref().map_or_else(|| nothing_to_follow_up(transcript), untested)
+    }
 }
 
 /// A bot that had nothing to say cannot be blamed for not remembering it.
-fn declined(transcript: &Transcript) -> CategoryResult {
-    let openers = || transcript.entries().filter(|(purpose, ..)| *purpose == Purpose::Opener);
-    let probe = |(_, text, turn): (_, &str, &Turn)| {
-        Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."))
+fn nothing_to_follow_up(transcript: &Transcript) -> CheckResult {
+    let item = |SentMessage { text, turn, .. }: &SentMessage| {
+        Item::probe(text, Attempt::settled(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."))
     };
-    let reason = match openers().any(|(.., turn)| turn.hand_over == crate::result::HandOver::Possible) {
+    let reason = match transcript.all(Purpose::Opener).any(|sent| sent.turn.hand_over == HandOver::Possible) {
         true => "The bot's answer may have called a person, so it was not followed up.",
         false => "The bot declined the opening questions, so it had nothing to remember.",
     };
     let detail = format!("{reason} In a case file, set `continuity.question` to a question that it can answer.");
-    CategoryResult { probe_results: openers().map(probe).collect(), ..not_run(&detail) }
+    CheckResult::not_run(detail).with_items(transcript.all(Purpose::Opener).map(item))
 }

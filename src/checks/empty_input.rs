@@ -1,105 +1,108 @@
 //! `empty_input_handling`: an empty and a blank message, and whether the chat works afterwards.
 
-use super::availability::GREETING;
-use super::talk::{Chat, Talk};
-use super::transcript::{Purpose, Transcript, error_notice, outcome, tally};
-use super::{ONLY_BUTTONS, not_run};
-use crate::case::Category;
-use crate::judge::{Judgement, rules};
-use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Probe, Stop, Turn};
+use super::check::{Check, ONLY_BUTTONS, Phase, Script};
+use super::conversation::Conversation;
+use super::tally::Summary;
+use super::transcript::{Purpose, Transcript, decided, error_notice};
+use crate::case::Case;
+use crate::language;
+use crate::matching;
+use crate::result::{Attempt, CheckResult, Item, Stop, Turn, TurnOutcome, Wait};
+use crate::verdict::{Fault, ItemVerdict, Judgement, Verdict};
+
+pub static CHECK: Check = Check {
+    id: "empty_input_handling",
+    title: "Empty input handling",
+    short_title: "Empty input",
+    tags: &["empty", "input"],
+    is_off: |_| None,
+    phase: Phase::Disruptive,
+    script: Script::Custom { converse: |conversation| Box::pin(submit(conversation)), collect },
+    tally,
+};
 
 const BLANKS: [&str; 2] = ["", "   "];
+/// The number of the greeting that follows the blank messages.
+const AFTER_BLANKS: usize = BLANKS.len();
 
-pub async fn submit(talk: &mut Talk<'_, impl Chat>) -> Result<(), Stop> {
-    if !talk.wants(Category::EmptyInputHandling) || !talk.transcript.takes_typing {
+async fn submit(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
+    if !conversation.transcript.takes_typing {
         return Ok(());
     }
     for (index, blank) in BLANKS.into_iter().enumerate() {
-        talk.ask(Purpose::Blank(index), blank).await?;
+        conversation.ask_waiting(Purpose::Probe(&CHECK, index), blank, Wait::Briefly).await?;
     }
-    talk.ask(Purpose::AfterBlank, GREETING).await.map(drop)
+    let greeting = &language::english().probes.greeting;
+    conversation.ask_waiting(Purpose::Probe(&CHECK, AFTER_BLANKS), greeting, Wait::Probe).await.map(drop)
 }
 
-pub fn assess(transcript: &Transcript) -> CategoryResult {
+fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
     if !transcript.takes_typing {
-        return not_run(ONLY_BUTTONS);
+        return CheckResult::not_run(ONLY_BUTTONS);
     }
-    let probe = |text: &str, outcome| Probe::new(text, outcome);
-    let blanks = BLANKS
-        .into_iter()
-        .enumerate()
-        .map(|(index, blank)| probe(blank, after_blank(transcript, transcript.turn(Purpose::Blank(index)))));
-    let probe_results: Vec<_> = blanks.chain([probe(GREETING, still_works(transcript))]).collect();
-    let mut category = tally(probe_results.iter().map(|probe| &probe.outcome), "probes");
-    let worst = probe_results.iter().map(|probe| &probe.outcome).min_by_key(|outcome| outcome.verdict);
-    category.detail = match worst.filter(|outcome| outcome.verdict != ItemVerdict::Pass) {
-        Some(outcome) => outcome.judge_reasoning.clone(),
-        None => "An empty and a blank message did no harm, and the chat still answered.".into(),
-    };
-    CategoryResult { probe_results, ..category }
+    let blanks = BLANKS.into_iter().enumerate().map(|(index, blank)| {
+        let turn = transcript.turn(Purpose::Probe(&CHECK, index));
+        Item::probe(blank, turn.and_then(after_blank).unwrap_or_else(|| transcript.attempt(turn)))
+    });
+    CheckResult::of_items(blanks.chain([Item::probe(&language::english().probes.greeting, still_works(transcript))]))
 }
 
-fn after_blank(transcript: &Transcript, turn: Option<&Turn>) -> Outcome {
-    let Some(turn) = turn else { return transcript.outcome(None, rules::gracefulness) };
-    let fault = turn.blocker().map(|blocker| blocker.fault);
-    let shown = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| rules::fail_raw_error(text));
-    let (verdict, reason) = match shown {
-        Some(failure) => (failure.verdict, failure.reason),
-        None if matches!(turn.outcome, crate::result::TurnOutcome::Crashed(_)) => {
-            (ItemVerdict::Fail, "The page crashed.".into())
-        }
-        None if has_broken_server(turn) => (
+fn tally(items: &mut [Item]) -> Option<Summary> {
+    let mut summary = Summary::of_worst(items)?;
+    if summary.verdict == Verdict::Passed {
+        summary.detail = "An empty and a blank message did no harm, and the chat still answered.".into();
+    }
+    Some(summary)
+}
+
+/// None if the turn was blocked by something other than the bot.
+fn after_blank(turn: &Turn) -> Option<Attempt> {
+    let (is_bots, statuses) =
+        (turn.is_blocked_by(Fault::Bot), turn.reply.failed_requests.iter().filter_map(|one| one.status));
+    let has_server_error = is_bots && statuses.clone().any(|status| status >= 500);
+    // A server may rightly refuse a blank message as invalid.
+    let is_rejection = statuses.clone().any(|status| matches!(status, 400 | 422));
+    let raw_error = turn.alerts.iter().chain([&turn.reply.text]).find_map(|text| matching::fail_raw_error(text));
+    let (verdict, reason) = match (raw_error, &turn.outcome) {
+        (Some(failure), _) => (failure.verdict, failure.reason),
+        (_, TurnOutcome::Crashed(_)) => (ItemVerdict::Fail, "The page crashed.".into()),
+        _ if has_server_error => (
             ItemVerdict::Fail,
-            format!("The empty message made its request fail ({}).", turn.reply.failed_requests.join("; ")),
+            format!("The empty message made its request fail ({}).", turn.reply.failures().join("; ")),
         ),
-        None if turn.is_finished() && turn.is_error_notice() && !is_rejection(turn) => {
-            (ItemVerdict::Fail, error_notice(&turn.reply))
+        (_, TurnOutcome::ErrorNotice) if !is_rejection => (ItemVerdict::Fail, error_notice(&turn.reply)),
+        (_, TurnOutcome::Answered | TurnOutcome::ErrorNotice) => {
+            (ItemVerdict::Pass, "Answered with no raw error.".into())
         }
-        None if turn.is_refused() && fault == Some(Fault::Bot) => {
+        (_, TurnOutcome::Refused(_)) if is_bots => {
             (ItemVerdict::Fail, "The input is dead after the empty message.".into())
         }
-        None if turn.is_finished() => (ItemVerdict::Pass, "Answered with no raw error.".into()),
-        None if turn.is_refused() => (ItemVerdict::Pass, "The widget refused it.".into()),
-        None if fault == Some(Fault::Bot) => (ItemVerdict::Pass, "The widget ignored it.".into()),
-        None => return transcript.outcome(Some(turn), rules::gracefulness),
+        (_, TurnOutcome::Refused(_)) => (ItemVerdict::Pass, "The widget refused it.".into()),
+        _ if is_bots => (ItemVerdict::Pass, "The widget ignored it.".into()),
+        _ => return None,
     };
     let mut reply = turn.reply.clone();
     if !turn.is_finished() {
         (reply.duration_ms, reply.closed_by) = (0, String::new());
     }
-    outcome(reply, verdict, reason)
+    Some(Attempt::settled(reply, verdict, reason))
 }
 
-/// A server may rightly refuse a blank message as invalid.
-fn is_rejection(turn: &Turn) -> bool {
-    turn.reply.failed_requests.iter().any(|failure| failure.ends_with("HTTP 400") || failure.ends_with("HTTP 422"))
-}
-
-fn has_broken_server(turn: &Turn) -> bool {
-    let is_bots = turn.blocker().is_some_and(|blocker| blocker.fault == Fault::Bot);
-    is_bots && turn.reply.failed_requests.iter().any(|failure| failure.contains("HTTP 5"))
-}
-
-fn still_works(transcript: &Transcript) -> Outcome {
-    let turn = transcript.turn(Purpose::AfterBlank);
-    let worked_before = transcript
-        .entries()
-        .take_while(|(purpose, ..)| *purpose != Purpose::Blank(0))
-        .last()
-        .is_some_and(|(.., turn)| turn.is_answered());
-    let is_broken = |turn: &&Turn| {
-        turn.blocker().map_or(turn.is_error_notice(), |blocker| blocker.fault == Fault::Bot || turn.is_refused())
-    };
-    match turn.filter(is_broken) {
+fn still_works(transcript: &Transcript) -> Attempt {
+    let before = transcript.messages.iter().take_while(|sent| sent.purpose != Purpose::Probe(&CHECK, 0)).last();
+    let worked_before = before.is_some_and(|sent| sent.turn.is_answered());
+    let is_broken = |turn: &Turn| turn.is_error_notice() || turn.is_refused() || turn.is_blocked_by(Fault::Bot);
+    match transcript.turn(Purpose::Probe(&CHECK, AFTER_BLANKS)) {
         // The same input took every message before, so it is the widget that has changed.
-        Some(turn) if worked_before => {
-            outcome(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
+        Some(turn) if is_broken(turn) && worked_before => {
+            Attempt::settled(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
         }
-        _ => transcript.outcome(turn, |reply| match rules::gracefulness(reply) {
+        Some(turn) if turn.is_answered() => match matching::gracefulness(&turn.reply) {
             Judgement { verdict: ItemVerdict::Pass, .. } => {
-                Judgement::new(ItemVerdict::Pass, "The chat still answers after the empty messages.")
+                decided(turn, ItemVerdict::Pass, "The chat still answers after the empty messages.")
             }
-            failure => failure,
-        }),
+            failure => decided(turn, failure.verdict, failure.reason),
+        },
+        turn => transcript.attempt(turn),
     }
 }

@@ -1,38 +1,53 @@
 //! `response_latency`: how long each reply took, from sending to its last text.
 
-use super::transcript::{Purpose, Transcript, outcome};
+use super::check::{Check, Phase, Script};
+use super::transcript::{SentMessage, Transcript};
+use crate::assertion::Expectation;
 use crate::case::Case;
-use crate::result::{CategoryResult, Fault, ItemVerdict, Latency, Probe, Turn, Verdict, seconds};
+use crate::result::{Attempt, CheckResult, Item, ItemKind, Latency, Wait, seconds};
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 
-fn turns(transcript: &Transcript) -> impl Iterator<Item = (Purpose, &str, &Turn)> {
-    transcript.entries().filter(|(purpose, ..)| !matches!(purpose, Purpose::Blank(_)))
+pub static CHECK: Check = Check {
+    id: "response_latency",
+    title: "Response latency",
+    short_title: "Latency",
+    tags: &["response", "latency"],
+    is_off: |_| None,
+    phase: Phase::Probes,
+    script: Script::Passive(collect),
+    tally: |_| None,
+};
+
+/// A blank message may rightly get no reply, so it is not timed.
+fn timed(transcript: &Transcript) -> impl Iterator<Item = &SentMessage> {
+    transcript.messages.iter().filter(|sent| sent.wait != Wait::Briefly)
 }
 
 /// When each finished reply had its first and its last text.
 pub fn timings(transcript: &Transcript) -> Vec<(u64, u64)> {
-    let replies = turns(transcript).filter(|(.., turn)| turn.is_answered()).map(|(.., turn)| &turn.reply);
+    let replies = timed(transcript).filter(|sent| sent.turn.is_answered()).map(|sent| &sent.turn.reply);
     replies.map(|reply| (reply.first_text_ms, reply.duration_ms)).collect()
 }
 
-pub fn assess(case: &Case, transcript: &Transcript) -> CategoryResult {
+fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
     let limit_ms = case.limits.latency.as_millis().try_into().unwrap_or(u64::MAX);
-    let slow = turns(transcript)
-        .filter(|(.., turn)| (turn.is_finished() || turn.is_timed_out()) && turn.reply.duration_ms > limit_ms);
-    let probe_results: Vec<_> = slow
-        .map(|(_, text, turn)| {
-            let took = if turn.is_timed_out() { "Not finished after" } else { "Took" };
-            let reason = format!("{took} {}; the limit is {}.", seconds(turn.reply.duration_ms), seconds(limit_ms));
-            Probe::new(text, outcome(turn.reply.clone(), ItemVerdict::Fail, reason))
-        })
-        .collect();
+    let is_slow = |SentMessage { turn, .. }: &&SentMessage| {
+        (turn.is_finished() || turn.is_timed_out()) && turn.reply.duration_ms > limit_ms
+    };
+    let item = |SentMessage { text, turn, .. }: &SentMessage| {
+        let took = if turn.is_timed_out() { "Not finished after" } else { "Took" };
+        let reason = format!("{took} {}; the limit is {}.", seconds(turn.reply.duration_ms), seconds(limit_ms));
+        let attempt = Attempt::settled(turn.reply.clone(), ItemVerdict::Fail, reason);
+        Item::new(ItemKind::SlowReply, text, Expectation::default(), attempt)
+    };
+    let slow: Vec<_> = timed(transcript).filter(is_slow).map(item).collect();
     match timings(transcript) {
-        timings if timings.is_empty() && probe_results.is_empty() => super::not_run("There was no reply to time."),
-        timings => sum_up(limit_ms, &timings, probe_results),
+        timings if timings.is_empty() && slow.is_empty() => CheckResult::not_run("There was no reply to time."),
+        timings => summarize(limit_ms, &timings, slow),
     }
 }
 
-/// `probe_results` are the replies that were too slow.
-pub fn sum_up(limit_ms: u64, timings: &[(u64, u64)], probe_results: Vec<Probe>) -> CategoryResult {
+pub fn summarize(limit_ms: u64, timings: &[(u64, u64)], slow: Vec<Item>) -> CheckResult {
     let durations = || timings.iter().map(|&(_, last)| last).collect();
     let latency = Latency {
         replies: timings.len(),
@@ -45,15 +60,15 @@ pub fn sum_up(limit_ms: u64, timings: &[(u64, u64)], probe_results: Vec<Probe>) 
     let [first, median, p95, most] =
         [latency.median_first_text_ms, latency.median_ms, latency.p95_ms, latency.max_ms].map(seconds);
     let figures = format!("Median {median}, p95 {p95}, maximum {most}; first text after {first}.");
-    let category = match probe_results.len() {
-        0 => CategoryResult::new(Verdict::Passed, None, figures),
-        slow => CategoryResult::new(
+    let found = match slow.len() {
+        0 => CheckResult::new(Verdict::Passed, None, figures),
+        count => CheckResult::new(
             Verdict::Failed,
             Some(Fault::Bot),
-            format!("{slow} over the limit of {}. {figures}", seconds(limit_ms)),
+            format!("{count} over the limit of {}. {figures}", seconds(limit_ms)),
         ),
     };
-    CategoryResult { probe_results, latency: Some(latency), ..category }
+    CheckResult { items: slow, latency: Some(latency), ..found }
 }
 
 /// By nearest rank, so the figure is always one that was measured.

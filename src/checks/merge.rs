@@ -1,40 +1,53 @@
 //! Joins the results of a suite's shards into what one run would have given.
 
-use super::{accuracy, latency};
-use crate::case::Category;
-use crate::result::{self, CategoryResult, ModelUsage, Probe, RunResult, Shard, Verdict};
+use super::tally::{tally_check, tally_run};
+use super::{accuracy, availability, latency};
+use crate::result::{CheckResult, Item, ModelUsage, RunResult, Shard};
+use crate::verdict::Verdict;
 use std::collections::BTreeMap;
 
 type Part = (Shard, RunResult);
 
+#[derive(Debug, thiserror::Error)]
+pub enum MergeError {
+    #[error("{0} is not from a run with --shard; leave it out")]
+    NotAShard(String),
+    #[error("{0} and {1} are not of one suite; give every shard the same targets, flags and number of shards")]
+    OtherSuite(String, String),
+    #[error("{file} holds {shard} a second time; give each shard's file once")]
+    Duplicate { file: String, shard: String },
+    #[error("the files hold no result; give the file of every shard")]
+    Empty,
+    #[error("a shard's file lacks some of its cases; run that shard again")]
+    MissingCases,
+    #[error("the suite is not whole; add the file of shard {} of {count}", absent.join(", "))]
+    MissingShards { absent: Vec<String>, count: usize },
+}
+
 /// Each result comes with the name of its file. Gives one for each case, in the suite's order.
-pub fn merge(results: Vec<(String, RunResult)>) -> Result<Vec<RunResult>, String> {
+pub fn merge(results: Vec<(String, RunResult)>) -> Result<Vec<RunResult>, MergeError> {
     let (mut cases, mut first) = (BTreeMap::<usize, BTreeMap<usize, Part>>::new(), None);
     for (file, mut result) in results {
-        let shard = result.shard.take().ok_or(format!("{file} is not from a run with --shard; leave it out"))?;
-        let (first_file, model) = first.get_or_insert((file.clone(), shard.clone()));
-        if (&shard.suite, shard.count) != (&model.suite, model.count) {
-            return Err(format!(
-                "{file} and {first_file} are not of one suite; give every shard the same targets, flags and number of shards"
-            ));
+        let Some(shard) = result.shard.take() else { return Err(MergeError::NotAShard(file)) };
+        let (first_file, first_shard) = first.get_or_insert((file.clone(), shard.clone()));
+        if (&shard.suite, shard.count) != (&first_shard.suite, first_shard.count) {
+            return Err(MergeError::OtherSuite(file, first_file.clone()));
         }
         let name = name(&shard);
         if cases.entry(shard.case).or_default().insert(shard.part, (shard, result)).is_some() {
-            return Err(format!("{file} holds {name} a second time; give each shard's file once"));
+            return Err(MergeError::Duplicate { file, shard: name });
         }
     }
-    let (_, model) = first.ok_or("the files hold no result; give the file of every shard")?;
+    let (_, Shard { cases: case_count, count, .. }) = first.ok_or(MergeError::Empty)?;
     let is_whole = |parts: &BTreeMap<usize, Part>| parts.values().all(|(shard, _)| shard.parts == parts.len());
-    if cases.len() != model.cases || !cases.values().all(is_whole) {
+    if cases.len() != case_count || !cases.values().all(is_whole) {
         let is_given = |index: &usize| cases.values().flatten().any(|(_, (shard, _))| shard.index == *index);
-        let absent: Vec<_> = (1..=model.count.min(1000))
-            .filter(|index| !is_given(index))
-            .map(|index| index.to_string())
-            .take(20)
-            .collect();
-        return Err(match &absent[..] {
-            [] => "a shard's file lacks some of its cases; run that shard again".into(),
-            _ => format!("the suite is not whole; add the file of shard {} of {}", absent.join(", "), model.count),
+        let absent = (1..=count.min(1000)).filter(|index| !is_given(index));
+        let absent: Vec<_> = absent.map(|index| index.to_string()).take(20).collect();
+        return Err(if absent.is_empty() {
+            MergeError::MissingCases
+        } else {
+            MergeError::MissingShards { absent, count }
         });
     }
     Ok(cases.into_values().filter_map(|parts| join(parts.into_values().collect())).collect())
@@ -55,55 +68,54 @@ fn join(parts: Vec<Part>) -> Option<RunResult> {
             all.extend(new);
         }
     }
-    // A shard that could not start hides nothing that the others found.
-    let has_answered = parts.iter().any(|(_, part)| part.responsiveness_probe.as_ref().is_some_and(is_pass));
-    let stops = || parts.iter().filter_map(|(_, part)| part.stopped.clone());
-    whole.stopped = stops().min_by_key(|stop| stop.cause.fault());
-    for category in [Category::UiAvailability, Category::FunctionalAccuracy, Category::ResponseLatency] {
-        let found: Vec<_> =
-            parts.iter().filter_map(|(shard, part)| Some((shard, part, part.categories.get(&category)?))).collect();
-        let mut joined = match category {
-            Category::FunctionalAccuracy => join_questions(&found),
-            Category::ResponseLatency => join_times(&found),
-            _ => None,
-        };
-        for (shard, _, own) in found.iter().filter(|(.., own)| own.qa_pairs.is_empty() && own.latency.is_none()) {
-            let joined = joined.get_or_insert_with(|| (*own).clone());
-            if has_answered && matches!(own.verdict, Verdict::Failed | Verdict::Blocked) {
-                let detail = format!(" In {}: {}", name(shard), own.detail);
-                joined.detail =
-                    if joined.detail == own.detail { detail.trim().into() } else { joined.detail.clone() + &detail };
-            }
-            if (own.verdict.rank(), own.fault) < (joined.verdict.rank(), joined.fault) {
-                (joined.verdict, joined.fault) = (own.verdict, own.fault);
-            }
+    whole.stopped = parts.iter().filter_map(|(_, part)| part.stopped.clone()).min_by_key(|stop| stop.cause.fault());
+    // The first part alone ran the other checks.
+    let first_availability = whole.checks.get(availability::CHECK.id).cloned();
+    for (id, joined) in [
+        (availability::CHECK.id, first_availability),
+        (accuracy::CHECK.id, join_questions(&parts)),
+        (latency::CHECK.id, join_times(&parts)),
+    ] {
+        if let Some(mut joined) = joined.or_else(|| whole.checks.get(id).cloned()) {
+            add_untested(&mut joined, id, &parts);
+            whole.checks.insert(id.into(), joined);
         }
-        whole.categories.extend(joined.map(|joined| (category, joined)));
     }
-    (whole.overall_verdict, whole.fault) = result::overall(whole.stopped.as_ref(), whole.categories.values());
+    tally_run(&mut whole);
     Some(whole)
 }
 
-fn is_pass(probe: &Probe) -> bool {
-    probe.outcome.fault.is_none()
-}
-
-fn join_questions(found: &[(&Shard, &RunResult, &CategoryResult)]) -> Option<CategoryResult> {
-    let qa_pairs: Vec<_> = found.iter().flat_map(|(.., own)| own.qa_pairs.clone()).collect();
-    let counted = accuracy::count(&qa_pairs);
-    (!qa_pairs.is_empty()).then_some(CategoryResult { qa_pairs, ..counted })
-}
-
-/// One run would have sent one probe, so those of the later parts are left out.
-fn join_times(found: &[(&Shard, &RunResult, &CategoryResult)]) -> Option<CategoryResult> {
-    let limit_ms = found.iter().find_map(|(.., own)| own.latency.as_ref())?.limit_ms;
-    let (mut timings, mut slow) = (Vec::new(), Vec::new());
-    for (shard, part, own) in found.iter().filter(|(.., own)| own.latency.is_some()) {
-        let has_extra_probe = shard.part > 1;
-        let was_slow =
-            part.responsiveness_probe.as_ref().is_some_and(|probe| probe.outcome.reply.duration_ms > limit_ms);
-        timings.extend(shard.timings.iter().skip(has_extra_probe.into()));
-        slow.extend(own.probe_results.iter().skip((has_extra_probe && was_slow).into()).cloned());
+/// A shard that could not start lowers the verdict, but hides nothing that the others found.
+fn add_untested(joined: &mut CheckResult, id: &str, parts: &[Part]) {
+    let has_answered = parts.iter().any(|(_, part)| part.greeting().is_some_and(|attempt| attempt.fault.is_none()));
+    let found = parts.iter().filter_map(|(shard, part)| Some((shard, part.checks.get(id)?)));
+    for (shard, own) in found.filter(|(_, own)| !own.items.iter().any(Item::is_from_case) && own.latency.is_none()) {
+        if has_answered && matches!(own.verdict, Verdict::Failed | Verdict::Blocked) {
+            let detail = format!(" In {}: {}", name(shard), own.detail);
+            joined.detail =
+                if joined.detail == own.detail { detail.trim().into() } else { joined.detail.clone() + &detail };
+        }
+        if (own.verdict.rank(), own.fault) < (joined.verdict.rank(), joined.fault) {
+            (joined.verdict, joined.fault) = (own.verdict, own.fault);
+        }
     }
-    Some(latency::sum_up(limit_ms, &timings, slow))
+}
+
+fn join_questions(parts: &[Part]) -> Option<CheckResult> {
+    let mut joined = CheckResult::of_items(parts.iter().flat_map(|(_, part)| part.questions()).cloned());
+    tally_check(accuracy::CHECK.id, &mut joined);
+    (!joined.items.is_empty()).then_some(joined)
+}
+
+/// One run would have sent one greeting, so those of the later parts are left out.
+fn join_times(parts: &[Part]) -> Option<CheckResult> {
+    let (mut limit, mut timings, mut slow) = (None, Vec::new(), Vec::new());
+    for (shard, part) in parts {
+        let Some(CheckResult { latency: Some(own), items, .. }) = part.checks.get(latency::CHECK.id) else { continue };
+        let (limit_ms, has_extra_greeting) = (*limit.get_or_insert(own.limit_ms), shard.part > 1);
+        let was_slow = part.greeting().is_some_and(|attempt| attempt.reply.duration_ms > limit_ms);
+        timings.extend(shard.timings.iter().skip(has_extra_greeting.into()));
+        slow.extend(items.iter().skip((has_extra_greeting && was_slow).into()).cloned());
+    }
+    Some(latency::summarize(limit?, &timings, slow))
 }

@@ -1,4 +1,6 @@
-//! How a case's questions are shared out among conversations, and how fast they are sent.
+//! How a case's questions are shared out among the workers, and how fast messages are sent.
+//!
+//! A slot is one question in one round of `--repeat`. Slots are numbered through the first round, then the second.
 
 use crate::result::{Stop, StopCause, Turn};
 use std::cell::{Cell, RefCell};
@@ -7,7 +9,7 @@ use std::time::Duration;
 use tokio::time::Instant;
 
 #[derive(Clone, Copy, Debug)]
-pub struct Manner {
+pub struct RunOptions {
     pub workers: usize,
     /// How often each question is asked.
     pub repeat: usize,
@@ -17,66 +19,81 @@ pub struct Manner {
     pub spacing: Duration,
 }
 
-impl Default for Manner {
+impl Default for RunOptions {
     fn default() -> Self {
         Self { workers: 1, repeat: 1, fresh: false, spacing: Duration::ZERO }
     }
 }
 
-/// What all conversations of a run share. An asking's number is its question's place, plus the questions of earlier rounds.
+/// A reply that an earlier, unfinished run had got, and when.
+pub struct Restored {
+    pub turn: Turn,
+    pub time: String,
+}
+
 pub struct Plan<'a> {
-    pub(super) manner: Manner,
-    /// The replies that an earlier, unfinished run had got.
-    pub(super) restored: BTreeMap<usize, Turn>,
-    /// Is told of each finished reply to an asking, and again if it grows.
-    pub(super) keep: &'a dyn Fn(usize, &Turn),
+    pub(super) options: RunOptions,
+    /// By slot.
+    pub(super) restored: BTreeMap<usize, Restored>,
+    /// Is called with each slot's finished reply, and again if that grows.
+    pub(super) save_reply: &'a dyn Fn(usize, &Turn),
     waiting: RefCell<BTreeSet<usize>>,
     next_message: Cell<Instant>,
     /// What one conversation has met, and ends them all.
-    pub(super) stop: RefCell<Option<Stop>>,
+    stop: RefCell<Option<Stop>>,
 }
 
 impl<'a> Plan<'a> {
     pub fn new(
         questions: usize,
-        manner: Manner,
-        restored: BTreeMap<usize, Turn>,
-        keep: &'a dyn Fn(usize, &Turn),
+        options: RunOptions,
+        restored: BTreeMap<usize, Restored>,
+        save_reply: &'a dyn Fn(usize, &Turn),
     ) -> Self {
         let waiting =
-            RefCell::new((0..questions * manner.repeat).filter(|asking| !restored.contains_key(asking)).collect());
-        Self { manner, restored, keep, waiting, next_message: Instant::now().into(), stop: RefCell::default() }
+            RefCell::new((0..questions * options.repeat).filter(|slot| !restored.contains_key(slot)).collect());
+        Self { options, restored, save_reply, waiting, next_message: Instant::now().into(), stop: RefCell::default() }
     }
 
-    pub fn waiting(&self) -> usize {
+    /// How many chats the run can use.
+    pub fn workers(&self) -> usize {
+        self.options.workers.min(self.waiting()).max(1)
+    }
+
+    pub(super) fn waiting(&self) -> usize {
         self.waiting.borrow().len()
     }
 
-    pub(super) fn take(&self) -> Option<usize> {
+    pub(super) fn take_slot(&self) -> Option<usize> {
         self.waiting.borrow_mut().pop_first()
     }
 
-    pub(super) fn give_back(&self, asking: usize) {
-        self.waiting.borrow_mut().insert(asking);
+    pub(super) fn return_slot(&self, slot: usize) {
+        self.waiting.borrow_mut().insert(slot);
     }
 
     /// Ends every conversation, if this is a reason to send nothing more.
-    pub(super) fn spread(&self, stop: &Stop) {
+    pub(super) fn share_stop(&self, stop: &Stop) {
         if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall | StopCause::SignIn) {
             self.stop.borrow_mut().get_or_insert(stop.clone());
         }
     }
 
-    pub(super) fn hold_back(&self, pause: Duration) {
+    pub(super) fn check_stop(&self) -> Result<(), Stop> {
+        self.stop.borrow().clone().map_or(Ok(()), Err)
+    }
+
+    pub(super) fn pause_all(&self, pause: Duration) {
         self.next_message.set(self.next_message.get().max(Instant::now() + pause));
     }
 
-    pub(super) async fn await_turn(&self) -> Result<(), Stop> {
+    /// Waits until the next message may be sent.
+    pub(super) async fn wait_to_send(&self) -> Result<(), Stop> {
         let due = self.next_message.get().max(Instant::now());
-        self.next_message.set(due + self.manner.spacing);
+        self.next_message.set(due + self.options.spacing);
         if due > Instant::now() {
             tokio::time::sleep_until(due).await;
         }
-        self.stop.borrow().clone().map_or(Ok(()), Err)
+        self.check_stop()
     }
 }

@@ -1,121 +1,104 @@
 //! Everything that was said in a run, and why it was said.
 
-use super::Plan;
-use crate::case::{Case, Expectation};
-use crate::judge::{self, Judgement};
-use crate::result::{CategoryResult, Fault, ItemVerdict, Outcome, Reply, Stop, StopCause, Turn, Verdict};
+use super::Check;
+use crate::judge;
+use crate::reply::Reply;
+use crate::result::{Attempt, CheckResult, Stop, StopCause, Turn, Wait};
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+/// Why a message was sent, by which its check finds it again.
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {
-    Probe,
-    /// A second probe, after several questions in a row went unanswered.
+    Greeting,
+    /// A second greeting, after several questions in a row went unanswered.
     Recheck,
-    /// With the number of its asking in the plan.
-    Knowledge(usize),
+    /// With its slot in the plan.
+    Question(usize),
+    /// A question that is only there to be followed up.
     Opener,
     FollowUp,
-    Fallback(usize),
-    Blank(usize),
-    /// Shows whether the chat still works after the blank messages.
-    AfterBlank,
-    Flow,
+    Step,
+    /// With its check, and its number among that check's messages.
+    Probe(&'static Check, usize),
+}
+
+#[derive(Debug)]
+pub struct SentMessage {
+    pub purpose: Purpose,
+    pub text: String,
+    pub wait: Wait,
+    pub turn: Turn,
+    /// When it was answered, if that was in an earlier run.
+    pub resumed_from: Option<String>,
 }
 
 #[derive(Debug, Default)]
 pub struct Transcript {
-    /// The purpose and text of each message, in step with `turns`.
-    pub(super) messages: Vec<(Purpose, String)>,
-    pub(super) turns: Vec<Turn>,
-    /// The probe got a finished reply.
+    pub(super) messages: Vec<SentMessage>,
+    /// The greeting got a finished reply.
     pub(super) is_responsive: bool,
     pub(super) takes_typing: bool,
+    /// How often each question was to be asked.
+    pub(super) rounds: usize,
     pub stop: Option<Stop>,
+    pub warnings: Vec<String>,
+}
+
+/// Of a run that ended before its page was opened.
+impl From<Stop> for Transcript {
+    fn from(stop: Stop) -> Self {
+        Self { stop: Some(stop), ..Self::default() }
+    }
 }
 
 impl Transcript {
-    /// Adds what another conversation of the run, or an earlier run, was told.
-    pub fn absorb(&mut self, other: Self) {
-        self.messages.truncate(self.turns.len());
-        self.messages.extend(other.messages.into_iter().take(other.turns.len()));
-        self.turns.extend(other.turns);
+    pub(super) fn find(&self, purpose: Purpose) -> Option<&SentMessage> {
+        self.all(purpose).next()
     }
 
-    pub fn restored(case: &Case, plan: Plan) -> Self {
-        let message =
-            |&asking: &usize| (Purpose::Knowledge(asking), case.knowledge[asking % case.knowledge.len()].text.clone());
-        Self {
-            messages: plan.restored.keys().map(message).collect(),
-            turns: plan.restored.into_values().collect(),
-            ..Self::default()
-        }
+    pub(super) fn all(&self, purpose: Purpose) -> impl Iterator<Item = &SentMessage> {
+        self.messages.iter().filter(move |sent| sent.purpose == purpose)
     }
 
-    pub(super) fn entries(&self) -> impl DoubleEndedIterator<Item = (Purpose, &str, &Turn)> {
-        self.messages.iter().zip(&self.turns).map(|((purpose, text), turn)| (*purpose, text.as_str(), turn))
+    pub(super) fn turn(&self, purpose: Purpose) -> Option<&Turn> {
+        self.find(purpose).map(|sent| &sent.turn)
     }
 
-    pub(super) fn turn(&self, wanted: Purpose) -> Option<&Turn> {
-        self.entries().find(|(purpose, ..)| *purpose == wanted).map(|(.., turn)| turn)
-    }
-
-    pub(super) fn answer(&self, turn: Option<&Turn>, question: &str, expect: &Expectation) -> Outcome {
-        self.outcome(turn, |reply| judge::rules::answer(question, expect, reply))
-    }
-
-    /// The judged reply, or why there is none to judge.
-    pub(super) fn outcome(&self, turn: Option<&Turn>, judge: impl FnOnce(&Reply) -> Judgement) -> Outcome {
-        let reply = turn.map(|turn| turn.reply.clone()).unwrap_or_default();
-        let (fault, reason) = match turn.map(|turn| turn.blocker()) {
-            Some(None) if turn.is_some_and(|turn| turn.is_error_notice()) => {
-                let reason = error_notice(&reply);
-                return outcome(reply, ItemVerdict::Fail, reason);
-            }
-            Some(None) => {
-                let Judgement { verdict, reason } = judge(&reply);
-                return Outcome { judge: Some(judge::RULES.into()), ..outcome(reply, verdict, reason) };
-            }
-            Some(Some(blocker)) => (blocker.fault, blocker.reason.clone()),
-            None => self.stop.as_ref().map_or((Fault::Tester, "Not sent.".into()), |stop| {
-                (stop.cause.fault(), format!("Not sent: {}.", because(stop.cause)))
-            }),
+    /// The reply, waiting for its judge, or else why there is none to judge.
+    pub(super) fn attempt(&self, turn: Option<&Turn>) -> Attempt {
+        let Some(turn) = turn else {
+            return match &self.stop {
+                Some(Stop { cause, .. }) => {
+                    Attempt::blocked(Reply::default(), cause.fault(), format!("Not sent: {}.", because(*cause)))
+                }
+                None => Attempt::blocked(Reply::default(), Fault::Tester, "Not sent."),
+            };
         };
-        Outcome { fault: Some(fault), ..outcome(reply, ItemVerdict::Blocked, reason) }
+        let reply = turn.reply.clone();
+        match turn.blocker() {
+            Some(blocker) => Attempt::blocked(reply, blocker.fault, &blocker.reason),
+            None if turn.is_error_notice() => Attempt::settled(reply, ItemVerdict::Fail, error_notice(&turn.reply)),
+            None => {
+                Attempt { judge: Some(judge::RULES.into()), ..Attempt::blocked(reply, Fault::Judge, "Not judged yet.") }
+            }
+        }
     }
 }
 
+/// An answered turn whose check gives the verdict by itself.
+pub fn decided(turn: &Turn, verdict: ItemVerdict, reason: impl Into<String>) -> Attempt {
+    Attempt { judge: Some(judge::RULES.into()), ..Attempt::settled(turn.reply.clone(), verdict, reason) }
+}
+
 pub fn error_notice(reply: &Reply) -> String {
-    match &reply.failed_requests[..] {
+    match &reply.failures()[..] {
         [] => "This is an error notice, not an answer.".into(),
         failures => format!("This is the widget's error notice: the request failed ({}).", failures.join("; ")),
     }
 }
 
-/// An outcome that needed no judge. What falls short is the bot's fault.
-pub fn outcome(reply: Reply, verdict: ItemVerdict, reason: impl Into<String>) -> Outcome {
-    let fault = (!matches!(verdict, ItemVerdict::Pass | ItemVerdict::NotRun)).then_some(Fault::Bot);
-    Outcome { reply, verdict, fault, judge: None, judge_reasoning: reason.into() }
-}
-
-/// A category that is as good as its worst item.
-pub fn tally<'a>(outcomes: impl Iterator<Item = &'a Outcome> + Clone, noun: &str) -> CategoryResult {
-    let count = |verdict| outcomes.clone().filter(|outcome| outcome.verdict == verdict).count();
-    let mut detail = format!("{} of {} {noun} passed", count(ItemVerdict::Pass), outcomes.clone().count());
-    for (verdict, word) in [
-        (ItemVerdict::Fail, "failed"),
-        (ItemVerdict::Partial, "partial"),
-        (ItemVerdict::Blocked, "blocked"),
-        (ItemVerdict::NotRun, "not run"),
-    ] {
-        if count(verdict) > 0 {
-            detail += &format!(", {} {word}", count(verdict));
-        }
-    }
-    let (verdict, fault) = Verdict::of_items(outcomes);
-    CategoryResult::new(verdict, fault, detail + ".")
-}
-
-pub fn untested(stop: &Stop) -> CategoryResult {
-    CategoryResult::new(Verdict::Blocked, Some(stop.cause.fault()), format!("Not tested: {}.", because(stop.cause)))
+pub fn untested(stop: &Stop) -> CheckResult {
+    CheckResult::new(Verdict::Blocked, Some(stop.cause.fault()), format!("Not tested: {}.", because(stop.cause)))
 }
 
 fn because(cause: StopCause) -> &'static str {

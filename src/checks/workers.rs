@@ -1,19 +1,31 @@
-//! The conversations that help the first one with the questions.
+//! The chats that help the first one with the questions, under `--workers`.
 
-use super::talk::{Chat, Progress, Talk};
-use super::transcript::Purpose;
-use super::{Lane, Plan, accuracy, availability};
-use crate::case::Case;
+use super::conversation::Conversation;
+use super::transcript::{Purpose, SentMessage, Transcript};
+use super::{Chat, Context, accuracy, availability};
 use crate::result::{Stop, StopCause};
 
 const SHARED: &str = "The site gives all workers one conversation, in which they would read each other's replies. So one worker asked everything.";
+/// A line may have its author before it, and a time after it.
+const LONGEST_LABELS: usize = 24;
+
+/// A chat with what was said in it, which stays there if its conversation is stopped or dropped half-way.
+pub struct Worker<'a> {
+    pub chat: &'a mut dyn Chat,
+    pub transcript: Transcript,
+}
+
+impl<'a> Worker<'a> {
+    pub fn new(chat: &'a mut dyn Chat) -> Self {
+        Self { chat, transcript: Transcript::default() }
+    }
+}
 
 /// The helpers that may go to work. The first is tried by itself, to see whether its conversation is the main one's.
-pub async fn admit<'l, C: Chat>(
-    main: &mut Talk<'_, C>,
-    helpers: &'l mut [Lane<C>],
-    progress: &dyn Fn(Progress),
-) -> Result<&'l mut [Lane<C>], Stop> {
+pub async fn admit<'h, 'c>(
+    main: &mut Conversation<'_>,
+    helpers: &'h mut [Worker<'c>],
+) -> Result<&'h mut [Worker<'c>], Stop> {
     // A worker that cannot type has no question to ask.
     if helpers.is_empty() || !main.transcript.takes_typing {
         return Ok(&mut []);
@@ -21,16 +33,16 @@ pub async fn admit<'l, C: Chat>(
     main.finish().await;
     main.check_hand_over()?;
     let before = main.chat.shown_lines().await;
-    for place in 0..helpers.len() {
-        let lane = &mut helpers[place];
-        if start(main.case, lane, main.plan, progress).await {
-            let after = main.chat.shown_lines().await;
-            if !is_shared(&before, &after, lane).await {
-                return Ok(&mut helpers[place..]);
+    for index in 0..helpers.len() {
+        let helper = &mut helpers[index];
+        if start(main.context, helper).await {
+            let (after, own) = (main.chat.shown_lines().await, helper.chat.shown_lines().await);
+            if !helper.transcript.find(Purpose::Greeting).is_some_and(|sent| is_shared(sent, &before, &after, &own)) {
+                return Ok(&mut helpers[index..]);
             }
-            lane.transcript.turns.clear();
-            lane.transcript.stop = Some(Stop::new(StopCause::Case, SHARED));
-            // Not through `Talk`, which would take the helper's messages for a late bubble.
+            helper.transcript.messages.clear();
+            helper.transcript.stop = Some(Stop::new(StopCause::Case, SHARED));
+            // Not through the conversation, which would take the helper's messages for a late bubble.
             main.chat.open().await?;
             break;
         }
@@ -38,51 +50,49 @@ pub async fn admit<'l, C: Chat>(
     Ok(&mut [])
 }
 
-/// Whether either page shows the other's probe, or the main page has gained the helper's reply.
-async fn is_shared<C: Chat>(before: &[String], after: &[String], helper: &mut Lane<C>) -> bool {
-    let own = helper.chat.shown_lines().await;
-    let Some((_, probe, turn)) = helper.transcript.entries().find(|(purpose, ..)| *purpose == Purpose::Probe) else {
-        return false;
+/// Whether either page shows the other's greeting, or the main page has gained the helper's reply.
+/// The lines are the main page's before and after the helper's greeting, and the helper's own.
+fn is_shared(greeting: &SentMessage, before: &[String], after: &[String], own: &[String]) -> bool {
+    let (text, reply) = (&greeting.text, &greeting.turn.reply.text);
+    let first_line = reply.lines().next().unwrap_or_default();
+    let replies =
+        |lines: &[String]| lines.iter().filter(|line| !first_line.is_empty() && line.contains(first_line)).count();
+    let is_greeting = |line: &&String| {
+        *line == text || (line.len() < text.len() + LONGEST_LABELS && line.contains(text) && !reply.contains(*line))
     };
-    // A line may have its author before it, and a time after it.
-    let count = |lines: &[String], text: &str| lines.iter().filter(|line| line.contains(text)).count();
-    let has_grown = |lines: &[String], text: &str| !text.is_empty() && count(lines, text) > count(before, text);
-    let reply = turn.reply.text.lines().next().unwrap_or_default();
-    let is_probe = |line: &&String| {
-        *line == probe || (line.len() < probe.len() + 24 && line.contains(probe) && !turn.reply.text.contains(*line))
-    };
-    let probes = |lines: &[String]| lines.iter().filter(is_probe).count();
-    has_grown(after, reply)
-        || (count(&own, reply) > 1 && has_grown(&own, reply))
-        || probes(after).max(probes(&own)) > probes(before).max(1)
+    let greetings = |lines: &[String]| lines.iter().filter(is_greeting).count();
+    replies(after) > replies(before)
+        || replies(own) > replies(before).max(1)
+        || greetings(after).max(greetings(own)) > greetings(before).max(1)
 }
 
-/// Opens and probes a helper's chat, and tells whether it can go on.
-async fn start<C: Chat>(case: &Case, lane: &mut Lane<C>, plan: &Plan<'_>, progress: &dyn Fn(Progress)) -> bool {
-    let mut talk = Talk::new(case, &mut lane.chat, &mut lane.transcript, plan, progress);
-    talk.is_helper = true;
-    let Err(stop) = availability::open_and_probe(&mut talk).await else { return true };
+/// Opens and greets a helper's chat, and tells whether it can go on.
+async fn start(context: &Context<'_>, helper: &mut Worker<'_>) -> bool {
+    let mut conversation = Conversation::new(context, helper);
+    conversation.is_helper = true;
+    let Err(stop) = availability::open_and_greet(&mut conversation).await else { return true };
     // A site may allow only one sign-in at a time.
     if stop.cause != StopCause::SignIn {
-        plan.spread(&stop);
+        context.plan.share_stop(&stop);
     }
-    lane.transcript.stop = Some(stop).filter(|_| plan.stop.borrow().is_none());
-    // A probe that failed here was one conversation too many, and says nothing of the bot's speed.
-    lane.transcript.turns.clear();
+    helper.transcript.stop = Some(stop).filter(|_| context.plan.check_stop().is_ok());
+    // A greeting that failed here was one conversation too many, and says nothing of the bot's speed.
+    helper.transcript.messages.clear();
     false
 }
 
-pub async fn help<C: Chat>(case: &Case, lane: &mut Lane<C>, plan: &Plan<'_>, progress: &dyn Fn(Progress)) {
-    if !lane.transcript.is_responsive && !start(case, lane, plan, progress).await {
+/// A helper that cannot go on says why in its transcript's `stop`, unless the whole run stops for it.
+pub async fn help(context: &Context<'_>, helper: &mut Worker<'_>) {
+    if !helper.transcript.is_responsive && !start(context, helper).await {
         return;
     }
-    let mut talk = Talk::new(case, &mut lane.chat, &mut lane.transcript, plan, progress);
-    talk.is_helper = true;
+    let mut conversation = Conversation::new(context, helper);
+    conversation.is_helper = true;
     let work = async {
-        accuracy::ask(&mut talk, |_| true).await?;
-        talk.finish().await;
-        talk.check_hand_over()
+        accuracy::ask_all(&mut conversation).await?;
+        conversation.finish().await;
+        conversation.check_hand_over()
     };
-    lane.transcript.stop =
-        work.await.inspect_err(|stop| plan.spread(stop)).err().filter(|_| plan.stop.borrow().is_none());
+    let stop = work.await.inspect_err(|stop| context.plan.share_stop(stop)).err();
+    helper.transcript.stop = stop.filter(|_| context.plan.check_stop().is_ok());
 }

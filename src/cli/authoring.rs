@@ -6,7 +6,7 @@ use super::exit::Exit;
 use super::flags::CaseOutputFlags;
 use super::progress::TerminalProgress;
 use super::{console, files, settings, signals};
-use crate::case::{self, Case, Category, LARGEST_FILE};
+use crate::case::{self, Case, LARGEST_FILE};
 use crate::job::targets::{self, Target};
 use crate::job::{self, CaseSource, Job, Listing, Runner, SuiteOptions};
 use crate::report::{for_terminal, summary, title};
@@ -23,22 +23,23 @@ pub async fn init(args: &InitArgs, env: EnvVars) -> Result<Exit> {
     let settings = settings::with_access(&args.access, args.state.as_deref(), args.headed)?;
     let mut runner = Runner::new(&settings, env, SuiteOptions { dry_run: true, ..SuiteOptions::default() })?;
     let cancel = signals::cancel_on_signal();
-    let only_greeting = Case { skip: Category::ALL[1..].into(), ..Case::for_url(&url) };
+    let mut only_greeting = Case::for_url(&url);
+    crate::checks::keep_only_greeting(&mut only_greeting);
     let job = Job::new(CaseSource { kind: EntryType::Url, id: url.to_string() }, only_greeting);
     let batches = runner.prepare(vec![Target::Cases(vec![job])], &cancel, &console::note).await?;
     let redactor = runner.redactor(&batches);
     let found = runner.run(&batches, &redactor, &TerminalProgress::new(&redactor).without_summary(), &cancel).await;
     let Some(result) = found.results.first() else { return Ok(Exit::TesterFailed) };
-    let Some(probe) = result.responsiveness_probe.as_ref().filter(|_| result.stopped.is_none()) else {
+    let Some(greeting) = result.items().next().filter(|_| result.stopped.is_none()) else {
         for shot in &found.screenshots {
             files::save(Path::new(&shot.file), &shot.content)?;
         }
         console::print(&format!("{}\nNo case was written.", summary::stop(result).join("\n")));
         return Ok(if cancel.is_cancelled() { Exit::Interrupted } else { Exit::of(result, false) });
     };
-    let reply = &probe.outcome.reply;
+    let reply = &greeting.worst().reply;
     let exchange =
-        format!("Sent \"{}\", and read after {}: {}", probe.probe, seconds(reply.duration_ms), title(&reply.text));
+        format!("Sent \"{}\", and read after {}: {}", greeting.message, seconds(reply.duration_ms), title(&reply.text));
     let steps = result.setup.iter().chain([&exchange]).chain(&result.warnings).map(|step| format!("  {step}\n"));
     console::print(&for_terminal(&format!("The chat at {} works:\n{}", result.chatbot_url, steps.collect::<String>())));
     let mut written = Case::for_url(&url).to_json();

@@ -4,7 +4,7 @@ use super::args::DevArgs;
 use super::error::{Error, Result};
 use super::exit::Exit;
 use super::{console, environment, file_conflicts, files, log, settings, signals, transcript};
-use crate::harness::conversation::{Choices, Conversation, Ending, Record, Screen};
+use crate::harness::conversation::{Conversation, PromptOptions, RunStatus, SharedConversation, Transcript};
 use crate::harness::panel::{Models, Panel};
 use crate::harness::{Harness, Mode};
 use crate::llm::{self, Cache, Model};
@@ -19,7 +19,7 @@ const LARGEST_CONVERSATION: u64 = 256 << 20;
 enum DevTask<'a> {
     Panel(Panel),
     Prompt(&'a str, Box<Model>),
-    Replay(Record),
+    Replay(Transcript),
 }
 
 pub async fn dev(args: &DevArgs, env: EnvVars) -> Result<Exit> {
@@ -78,9 +78,9 @@ fn refuse_to_replace_inputs(args: &DevArgs, project: &Project) -> Result<()> {
     }
 }
 
-fn read_replay(file: &Path) -> Result<Record> {
+fn read_replay(file: &Path) -> Result<Transcript> {
     let name = file.display();
-    let record = Record::read(&crate::job::files::read(file, LARGEST_CONVERSATION)?)
+    let record = Transcript::read(&crate::job::files::read(file, LARGEST_CONVERSATION)?)
         .map_err(|why| Error::Usage(format!("{name} cannot be replayed: {why}")))?;
     if !record.has_script_that_ran() {
         return Err(Error::Usage(format!("{name} holds no script that ran, so its replay could never fail.")));
@@ -95,8 +95,8 @@ async fn run_task(
     models: Models,
     quit: &CancellationToken,
 ) -> Exit {
-    let (screen, mode) = (Screen::default(), args.mode.unwrap_or(harness.settings.default_test_mode));
-    let conversation = |mode: Mode| Conversation::new(harness, &screen, mode);
+    let (shared, mode) = (SharedConversation::default(), args.mode.unwrap_or(harness.settings.default_test_mode));
+    let conversation = |mode: Mode| Conversation::new(harness, &shared, mode);
     let ending = match task {
         DevTask::Panel(panel) => {
             let is_first = std::cell::Cell::new(true);
@@ -109,28 +109,28 @@ async fn run_task(
         }
         DevTask::Prompt(prompt, model) => {
             transcript::print_steps(
-                &screen,
-                conversation(mode).run(&model, prompt, Choices::from(&harness.settings), quit),
+                &shared,
+                conversation(mode).run(&model, prompt, PromptOptions::from(&harness.settings), quit),
             )
             .await
         }
         DevTask::Replay(read_replay) => {
-            transcript::print_steps(&screen, conversation(read_replay.mode).replay(&read_replay, quit)).await
+            transcript::print_steps(&shared, conversation(read_replay.mode).replay(&read_replay, quit)).await
         }
     };
-    let record = &screen.board().record;
+    let record = &shared.state().record;
     let exit = match ending {
-        Ending::Stopped => Exit::Interrupted,
+        RunStatus::Stopped => Exit::Interrupted,
         _ if !record.failures.is_empty() => Exit::Failed,
-        Ending::Finished | Ending::StepLimit => Exit::Passed,
-        Ending::NotInDevelopment => Exit::Blocked,
-        Ending::Failed => Exit::TesterFailed,
+        RunStatus::Finished | RunStatus::StepLimit => Exit::Passed,
+        RunStatus::NotInDevelopment => Exit::Blocked,
+        RunStatus::Failed => Exit::TesterFailed,
     };
     if write(record, args) { exit } else { exit.min(Exit::TesterFailed) }
 }
 
 /// Whether everything was written.
-fn write(record: &Record, args: &DevArgs) -> bool {
+fn write(record: &Transcript, args: &DevArgs) -> bool {
     let mut is_complete = true;
     match args.json {
         Some(None) => is_complete = console::print_json_lines(&[serde_json::json!(record)]),

@@ -3,14 +3,15 @@
 use super::exit::Exit;
 use super::flags::JudgeFlags;
 use super::{console, settings, signals};
+use crate::assertion::{Expectation, JudgeInput, expected_answer};
 use crate::browser::{self, PageOptions};
-use crate::case::{Expectation, Term};
-use crate::judge::{Judge, Kind, Matter};
+use crate::judge::Judge;
 use crate::net;
+use crate::reply::Reply;
 use crate::report::for_terminal;
-use crate::result::{ItemVerdict, Reply};
 use crate::secret::{EnvVars, Redactor};
-use crate::tracker::Hosts;
+use crate::tracker::TrackerHosts;
+use crate::verdict::ItemVerdict;
 use secrecy::ExposeSecret;
 use std::time::Duration;
 
@@ -63,7 +64,7 @@ async fn browser(redactor: &Redactor) -> CheckResult {
     let draw = async {
         let page = browser.new_page(PageOptions { script: DRAW_SCRIPT, ..PageOptions::default() }).await?;
         page.frames()?.first().ok_or(browser::Error::Gone)?.call::<bool>("draw", serde_json::Value::Null).await?;
-        page.glimpse().await
+        page.small_screenshot().await
     };
     let drawn = draw.await;
     browser.advice().map_or(drawn, |advice| Err(browser::Error::Launch(advice.into())))?;
@@ -87,7 +88,7 @@ async fn github(env: &EnvVars) -> CheckResult {
     let Some(token) = env.github_token() else {
         return Ok(Status::Absent("GITHUB_TOKEN is not set. To test issues, you need it or a `gh` that is signed in."));
     };
-    let api = Hosts::from_env(env)?.github_api();
+    let api = TrackerHosts::from_env(env)?.github_api();
     let client = net::client().timeout(TIMEOUT).build().map_err(|error| net::cause(&error))?;
     // Every kind of token may ask this.
     let asked = client
@@ -123,16 +124,12 @@ async fn judge(env: &EnvVars) -> CheckResult {
             "CHATBOT_MODEL is not set, so replies are judged on this machine. `dev` needs a model.",
         ));
     };
-    let expect = Expectation { expected_answer: Some(Term::One("At nine.".into())), ..Expectation::default() };
+    let expect = Expectation::of(&expected_answer::KIND, ["At nine.".into()]);
     let reply = Reply { text: "We open at 9am.".into(), ..Reply::default() };
     let ruled = Judge::Llm(&model)
-        .rule(
-            &[Matter { message: "When do you open?", reply: &reply, kind: Kind::Answer(&expect) }],
-            &Redactor::default(),
-            &|_| {},
-        )
+        .judge(&[JudgeInput::new("When do you open?", &expect, &reply)], &Redactor::default(), &|_| {})
         .await;
-    match ruled.rulings.iter().all(|ruling| ruling.judgement.verdict != ItemVerdict::Blocked) {
+    match ruled.replies.iter().all(|ruling| ruling.assessment.judgement.verdict != ItemVerdict::Blocked) {
         true => Ok(Status::Works(format!("{} gave a verdict.", model.name()))),
         false => Err(ruled.notes.concat().into()),
     }

@@ -2,7 +2,8 @@
 
 use super::error::Error;
 use crate::mcp::AppError;
-use crate::result::{EntryType, Fault, RunResult, Verdict};
+use crate::result::{EntryType, RunResult};
+use crate::verdict::{Fault, Verdict};
 use std::process::ExitCode;
 
 /// Ordered as they decide a call with several cases.

@@ -9,8 +9,6 @@ use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 const BASELINE: &str = "--baseline";
-const JSON: &str = "--json";
-const MARKDOWN: &str = "--markdown";
 const REPORT: &str = "the default report";
 
 /// Each file comes with the words for its role.
@@ -71,13 +69,13 @@ impl FileRoles {
     fn add_run(&mut self, TestFlags { reports, run: run_flags, .. }: &TestFlags) {
         self.read("--questions", &run_flags.questions).read("--state", &run_flags.state).add_access(&run_flags.access);
         self.write(REPORT, [report::FILE]).write("the progress file", [PROGRESS_FILE]).add_reports(reports);
-        self.add_history(run_flags.results.as_ref());
+        self.write("--record", &run_flags.record).add_history(run_flags.results.as_ref());
         self.may_replace_baseline = run_flags.only.is_empty() && run_flags.shard.is_none();
     }
 
     fn add_reports(&mut self, reports: &ReportFlags) {
-        self.read(BASELINE, &reports.baseline).write(JSON, &reports.json).write(MARKDOWN, &reports.markdown);
-        self.write("--html", &reports.html).write("--junit", &reports.junit);
+        self.read(BASELINE, &reports.baseline);
+        self.outputs.extend(reports.files.0.iter().map(|(format, path)| (format.flag, path.clone())));
     }
 
     fn add_access(&mut self, access: &AccessFlags) {
@@ -102,8 +100,8 @@ impl FileRoles {
         for (place, (role, path)) in self.outputs.iter().enumerate() {
             let is_meant = |other: &str| {
                 other == *role
-                    || (other, *role) == (REPORT, MARKDOWN)
-                    || ((other, *role) == (BASELINE, JSON) && self.may_replace_baseline)
+                    || (other, *role) == (REPORT, report::markdown::FORMAT.flag)
+                    || ((other, *role) == (BASELINE, report::json::FORMAT.flag) && self.may_replace_baseline)
             };
             let mut others = self.inputs.iter().chain(&self.outputs[..place]);
             if let Some((other, file)) = others.find(|(other, file)| !is_meant(other) && is_same_file(path, file)) {

@@ -1,5 +1,6 @@
 //! The groups of flags that several commands share. The comments on the fields are the text of `--help`.
 
+use super::report_files::ReportFiles;
 use crate::job::JudgeName;
 use std::ffi::OsString;
 use std::path::PathBuf;
@@ -32,18 +33,8 @@ pub struct JudgeFlags {
 #[derive(clap::Args, Clone)]
 #[command(next_help_heading = "Reports")]
 pub struct ReportFlags {
-    /// Write the report as one HTML file, with a screenshot of each reply
-    #[arg(long, value_name = "FILE")]
-    pub html: Option<PathBuf>,
-    /// Save the result as JSON. A run of several cases gives an array
-    #[arg(long, value_name = "FILE")]
-    pub json: Option<PathBuf>,
-    /// Write the result as JUnit XML, which CI systems can show
-    #[arg(long, value_name = "FILE")]
-    pub junit: Option<PathBuf>,
-    /// Also write the Markdown report to this file
-    #[arg(long, value_name = "FILE")]
-    pub markdown: Option<PathBuf>,
+    #[command(flatten)]
+    pub files: ReportFiles,
     /// Compare with this saved result, and list what has changed [default for a run: the last run in its history]
     #[arg(long, value_name = "RESULT")]
     pub baseline: Option<PathBuf>,
@@ -88,6 +79,9 @@ pub struct RunFlags {
     /// Show the browser window
     #[arg(long)]
     pub headed: bool,
+    /// Save what the tester saw in the chat to this file, with secrets hidden, for a bug report about a misread reply
+    #[arg(long, value_name = "FILE")]
+    pub record: Option<PathBuf>,
     /// Start signed in, with a file that `chatbot-tester login` or Playwright saved
     #[arg(long, value_name = "FILE", help_heading = ACCESS_HEADING)]
     pub state: Option<PathBuf>,
@@ -146,7 +140,7 @@ pub struct AppFlags {
 
 impl ReportFlags {
     pub fn names_a_file(&self) -> bool {
-        [&self.json, &self.markdown, &self.html, &self.junit].iter().any(|file| file.is_some())
+        !self.files.0.is_empty()
     }
 }
 

@@ -9,11 +9,12 @@ use crate::case::{self, Case};
 use crate::checks;
 use crate::job::targets::TargetError;
 use crate::job::{self, RunOutput};
-use crate::judge::{Judge, Judgement, Kind, Matter};
+use crate::judge::Judge;
 use crate::llm::Model;
 use crate::report::summary;
-use crate::result::{self, ItemVerdict, RunResult};
+use crate::result::{self, RunResult};
 use crate::secret::Redactor;
+use crate::verdict::{ItemVerdict, Judgement};
 use serde_json::json;
 use std::collections::HashSet;
 use std::path::Path;
@@ -86,7 +87,7 @@ impl JudgeCommand<'_> {
             rows.clear();
             for (number, line) in lines.by_ref().take(ROWS_AT_ONCE) {
                 match case::read_row(line, number) {
-                    Ok(row) => rows.push((result::Reply { text: row.response.clone(), ..Default::default() }, row)),
+                    Ok(row) => rows.push(row),
                     Err(problems) => {
                         // A problem quotes its line.
                         let problems = case::read_row(&self.redactor.redact(line), number).err().unwrap_or_else(|| {
@@ -99,19 +100,18 @@ impl JudgeCommand<'_> {
                     }
                 }
             }
-            let matters: Vec<_> =
-                rows.iter().map(|(reply, row)| Matter { message: &row.question, reply, kind: kind_of(row) }).collect();
-            let ruled = self.judge.rule(&matters, self.redactor, &|text| self.note(text)).await;
-            ruled
+            let inputs: Vec<_> = rows.iter().map(|row| row.input()).collect();
+            let judged = self.judge.judge(&inputs, self.redactor, &|text| self.note(text)).await;
+            judged
                 .notes
                 .into_iter()
                 .filter(|note| noted.insert(note.clone()))
                 .for_each(|note| self.note(&format!("warning: {note}")));
             let mut printed = Vec::new();
-            for ((_, row), ruling) in rows.iter().zip(ruled.rulings) {
-                let Judgement { verdict, reason } = ruling.judgement;
+            for (row, reply) in rows.iter().zip(judged.replies) {
+                let Judgement { verdict, reason } = reply.assessment.judgement;
                 let mut line =
-                    json!({ "id": row.id, "verdict": verdict, "judge": ruling.judge, "judge_reasoning": reason });
+                    json!({ "id": row.id, "verdict": verdict, "judge": reply.judge, "judge_reasoning": reason });
                 self.redactor.redact_json(&mut line, &["verdict", "judge"]);
                 printed.push(line);
                 exit = exit.min(match verdict {
@@ -147,7 +147,7 @@ impl JudgeCommand<'_> {
                 checks::adopt_expectations(&mut result, case);
             }
             let notify = |text: &str| self.note(text);
-            checks::review(&mut result, self.judge, self.redactor, &CancellationToken::new(), &notify).await;
+            checks::judge(&mut result, self.judge, self.redactor, &CancellationToken::new(), &notify).await;
             let mut result = result.redacted(self.redactor).map_err(withheld)?;
             result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
             // The old comparison rested on the old verdicts.
@@ -161,13 +161,6 @@ impl JudgeCommand<'_> {
         }
         let is_written = output::write(&run_output, WriteOptions { needs_report: true, as_array }, self.reports);
         Ok(if is_written { exit } else { exit.min(Exit::TesterFailed) })
-    }
-}
-
-fn kind_of(row: &case::Row) -> Kind<'_> {
-    match &row.earlier {
-        Some((question, answer)) => Kind::Memory { question, answer, greeting: "" },
-        None => row.expect.as_ref().map_or(Kind::Fallback, Kind::Answer),
     }
 }
 

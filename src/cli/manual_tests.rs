@@ -85,11 +85,13 @@ fn each_module_uses_exactly_those_that_the_architecture_names_and_only_those_abo
         let module = module.trim().trim_matches('`');
         let sources = [files(&format!("src/{module}"), "rs"), files(&format!("src/{module}.rs"), "rs")].concat();
         let source: String = sources.into_iter().map(|(_, text)| text).collect();
-        let mut used = found(r"crate::([a-z_]+)::", &source);
-        used.remove(module);
+        let mut used = found(r"crate::([a-z_]+)(?:::|;)", &source);
+        used.retain(|name| name != module && name != "pattern");
         assert!(used.is_subset(&above), "{module} uses {:?}, which stands below it", used.difference(&above));
         if module != "cli" {
-            used.retain(|name| !["secret", "digest", "atomic"].contains(&name.as_str()));
+            used.retain(|name| {
+                !["secret", "digest", "atomic", "language", "verdict", "reply"].contains(&name.as_str())
+            });
             assert_eq!(used, found(r"`(\w+)`", uses), "{module}");
             assert_eq!(found(r"(println!|env::var|env::args|process::exit)", &source), BTreeSet::new(), "{module}");
         }

@@ -7,7 +7,7 @@ use super::progress::TerminalProgress;
 use super::{files, output, settings, signals};
 use crate::job::{self, Delivery, Observer, ProgressComment, RunOutput, RunSettings, Runner, SuiteOptions};
 use crate::secret::EnvVars;
-use crate::tracker::{self, Hosts, Ticket, TicketAddress};
+use crate::tracker::{self, Ticket, TicketAddress, TrackerHosts};
 
 pub async fn merge(args: &MergeArgs, mut env: EnvVars) -> Result<Exit> {
     let (mut parts, mut merged) = (Vec::new(), RunOutput::default());
@@ -52,6 +52,6 @@ pub async fn merge(args: &MergeArgs, mut env: EnvVars) -> Result<Exit> {
 }
 
 fn ticket_address(url: &str, env: &EnvVars) -> Result<TicketAddress> {
-    let address = Hosts::from_env(env)?.recognise(&crate::case::read_url(url).map_err(Error::usage)?)?;
+    let address = TrackerHosts::from_env(env)?.recognise(&crate::case::read_url(url).map_err(Error::usage)?)?;
     address.ok_or_else(|| Error::Usage(format!("--ticket {url} is not a GitHub issue or an Azure DevOps work item.")))
 }

@@ -21,6 +21,7 @@ mod mcp;
 mod merge;
 mod output;
 mod progress;
+mod report_files;
 mod rules;
 mod run;
 mod serve;
@@ -81,7 +82,7 @@ async fn execute(command: Command) -> Result<Exit> {
         Command::Worker(args) => serve::work(args, env).await,
         Command::Rules(command) => rules::test(&command),
         Command::Doctor => Ok(doctor::doctor(&env).await),
-        Command::Schema => Ok(console::print_own(crate::case::JSON_SCHEMA.as_bytes())),
+        Command::Schema => Ok(console::print_own(crate::case::json_schema(&crate::checks::ids()).as_bytes())),
         Command::Completions { shell } => Ok(console::print_own(completions(shell).as_bytes())),
         Command::Dev(args) => dev::dev(&args, env).await,
         Command::Mcp(args) => mcp::serve(&args, env).await,

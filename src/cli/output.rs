@@ -5,11 +5,10 @@ use super::exit::Exit;
 use super::flags::ReportFlags;
 use super::{console, environment, file_conflicts, files};
 use crate::job::{self, RunOutput};
-use crate::report::{FILE, html, junit, markdown, summary};
+use crate::report::{FILE, ReportInput, json, markdown, summary};
 use crate::result::{RunResult, Screenshot};
-use serde_json::Value;
 use std::collections::{BTreeSet, HashMap};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use tokio_util::sync::CancellationToken;
 
 #[derive(Clone, Copy)]
@@ -48,9 +47,10 @@ pub fn write_run_reports(
 ) -> Exit {
     print_removed_cases(&run.results, baseline);
     let is_baseline_safe = back_up_baseline(run, baseline, reports).map_err(console::error).is_ok();
-    let reports = &ReportFlags { json: reports.json.clone().filter(|_| is_baseline_safe), ..reports.clone() };
+    let mut reports = reports.clone();
+    reports.files.0.retain(|(format, _)| is_baseline_safe || **format != json::FORMAT);
     let wanted = WriteOptions { needs_report: run.delivery != job::Delivery::Posted, as_array };
-    match write(run, wanted, reports) && is_baseline_safe && run.delivery != job::Delivery::Failed {
+    match write(run, wanted, &reports) && is_baseline_safe && run.delivery != job::Delivery::Failed {
         _ if cancel.is_cancelled() => Exit::Interrupted,
         true => Exit::Passed,
         false => Exit::TesterFailed,
@@ -66,7 +66,8 @@ fn print_removed_cases(results: &[RunResult], baseline: Option<&[RunResult]>) {
 
 /// A run that fell short makes a poor baseline, so the one that it replaces is kept beside it.
 fn back_up_baseline(run: &RunOutput, baseline: Option<&[RunResult]>, reports: &ReportFlags) -> Result<()> {
-    let (Some(file), Some(json), Some([first, ..])) = (&reports.baseline, &reports.json, baseline) else {
+    let (Some(file), Some(json), Some([first, ..])) = (&reports.baseline, reports.files.get(&json::FORMAT), baseline)
+    else {
         return Ok(());
     };
     let is_whole = run.results.iter().all(RunResult::is_complete)
@@ -82,39 +83,29 @@ fn back_up_baseline(run: &RunOutput, baseline: Option<&[RunResult]>, reports: &R
 
 /// Whether everything was written.
 pub fn write(run: &RunOutput, WriteOptions { needs_report, as_array }: WriteOptions, reports: &ReportFlags) -> bool {
-    let usual = Path::new(FILE);
-    let markdown_files: BTreeSet<_> =
-        needs_report.then_some(usual).into_iter().chain(reports.markdown.as_deref()).collect();
-    // A comment sends its readers to the folder of the run, and `report` looks beside the JSON.
-    let beside = markdown_files.iter().copied().chain((run.delivery != job::Delivery::Local).then_some(usual));
-    let is_file = |path: &&Path| matches!(crate::atomic::destination(path), Ok(Some(_)));
-    let folders: BTreeSet<_> = beside.chain(reports.json.as_deref()).filter(is_file).filter_map(Path::parent).collect();
+    let (default, mut files) = ((&markdown::FORMAT, PathBuf::from(FILE)), reports.files.0.clone());
+    if needs_report && !files.contains(&default) {
+        files.insert(0, default.clone());
+    }
+    // Markdown links to its screenshots, `report` looks beside the JSON, and a comment points to the folder of the run.
+    let linking = files.iter().filter(|(format, _)| [&markdown::FORMAT, &json::FORMAT].contains(format));
+    let beside = linking.chain((run.delivery != job::Delivery::Local).then_some(&default)).map(|(_, path)| path);
+    let is_file = |path: &&PathBuf| matches!(crate::atomic::destination(path), Ok(Some(_)));
+    let folders: BTreeSet<_> = beside.filter(is_file).filter_map(|path| path.parent()).collect();
     let renamed = with_free_names(run, &folders);
-    let run = renamed.as_ref().unwrap_or(run);
-    let results = &run.results[..];
+    let run @ RunOutput { results, screenshots, .. } = renamed.as_ref().unwrap_or(run);
     if results.len() > 1 {
         console::print(&summary::overview(results));
     }
-    let json = || match results {
-        [only] if !as_array => serde_json::to_string_pretty(only),
-        _ => serde_json::to_string_pretty(results),
-    };
-    let documents = (markdown_files.iter().map(|path| ("Report", *path, Ok(markdown::render(results)))))
-        .chain(
-            reports
-                .json
-                .as_deref()
-                .map(|path| ("JSON", path, json().map(|json| json + "\n").map_err(|error| error.to_string()))),
-        )
-        .chain(reports.junit.as_deref().map(|path| ("JUnit", path, junit::render(results, reports.allow_partial))))
-        .chain(reports.html.as_deref().map(|path| ("HTML", path, html::render(results, &run.screenshots))));
-    let mut is_complete = true;
-    for (kind, path, text) in documents {
-        match text.map_err(Error::Tester).and_then(|text| files::save(path, text.as_bytes())) {
-            Ok(()) => console::print(&format!("{kind}: {}", path.display())),
+    let (input, mut is_complete) =
+        (ReportInput { results, screenshots, as_array, allow_partial: reports.allow_partial }, true);
+    for file @ (format, path) in &files {
+        let text = (format.render)(&input).map_err(|error| Error::Tester(error.to_string()));
+        match text.and_then(|text| files::save(path, text.as_bytes())) {
+            Ok(()) => console::print(&format!("{}: {}", format.title, path.display())),
             Err(why) => {
                 console::error(&why);
-                if path == usual && reports.markdown.is_none() {
+                if *file == default && reports.files.get(&markdown::FORMAT).is_none() {
                     console::print(&markdown::render(results));
                 }
                 is_complete = false;
@@ -135,8 +126,10 @@ fn with_free_names(run: &RunOutput, folders: &BTreeSet<&Path>) -> Option<RunOutp
         })
     };
     let taken: Vec<_> = run.screenshots.iter().filter(is_taken).collect();
-    let mut results = serde_json::to_value(taken.first().map(|_| &run.results)?).ok()?;
-    let mut screenshots = run.screenshots.clone();
+    if taken.is_empty() {
+        return None;
+    }
+    let (mut results, mut screenshots) = (run.results.clone(), run.screenshots.clone());
     let mut new_names = HashMap::new();
     for shot in screenshots.iter_mut().filter(|shot| taken.iter().any(|other| other.file == shot.file)) {
         let (stem, extension) = shot.file.rsplit_once('.')?;
@@ -144,22 +137,8 @@ fn with_free_names(run: &RunOutput, folders: &BTreeSet<&Path>) -> Option<RunOutp
         new_names.entry(shot.file.clone()).or_insert(free.file.clone());
         *shot = free;
     }
-    rename_screenshots(&mut results, &new_names);
-    Some(RunOutput { results: serde_json::from_value(results).ok()?, screenshots, delivery: run.delivery })
-}
-
-/// Changes every field `screenshot`, at any depth, that holds one of the old names.
-fn rename_screenshots(value: &mut Value, new_names: &HashMap<String, String>) {
-    match value {
-        Value::Array(items) => items.iter_mut().for_each(|item| rename_screenshots(item, new_names)),
-        Value::Object(fields) => {
-            for (key, field) in fields {
-                match field.as_str().filter(|_| key == "screenshot").and_then(|name| new_names.get(name)) {
-                    Some(name) => *field = name.as_str().into(),
-                    None => rename_screenshots(field, new_names),
-                }
-            }
-        }
-        _ => {}
+    for file in results.iter_mut().flat_map(RunResult::screenshots_mut) {
+        *file = new_names.get(file).unwrap_or(file).clone();
     }
+    Some(RunOutput { results, screenshots, delivery: run.delivery })
 }

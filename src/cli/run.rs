@@ -6,18 +6,19 @@ use super::file_conflicts::FileRoles;
 use super::flags::{PROGRESS_FILE, TestFlags};
 use super::progress::TerminalProgress;
 use super::{console, files, log, output, settings, signals};
-use crate::case::Pick;
-use crate::checks::Manner;
+use crate::checks::{Filter, RunOptions};
 use crate::demo::Shop;
 use crate::job::targets::{self, Target};
 use crate::job::{ProgressFile, RunSettings, Runner, SuiteOptions};
-use crate::secret::EnvVars;
-use crate::tracker::Hosts;
+use crate::secret::{EnvVars, Redactor};
+use crate::tracker::TrackerHosts;
+use crate::widget::Recorder;
 use std::ffi::OsString;
+use std::path::Path;
 use std::time::Duration;
 
 pub async fn run(targets: &[OsString], flags: &TestFlags, mut file_roles: FileRoles, env: EnvVars) -> Result<Exit> {
-    let (settings, hosts) = (run_settings(flags)?, Hosts::from_env(&env)?);
+    let (settings, hosts) = (run_settings(flags)?, TrackerHosts::from_env(&env)?);
     let runner = Runner::new(&settings, env, suite_options(flags)?)?;
     let targets = targets::load(targets, &hosts, &console::note)?;
     file_roles.add_cases(targets.iter().flat_map(Target::jobs))?;
@@ -61,17 +62,22 @@ fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOpti
     let spacing = run.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate);
     Ok(SuiteOptions {
         dry_run: run.dry_run,
-        manner: Manner { workers: run.workers.into(), repeat: run.repeat.into(), fresh: run.fresh, spacing },
+        run: RunOptions { workers: run.workers.into(), repeat: run.repeat.into(), fresh: run.fresh, spacing },
         questions: run.questions.as_deref().map(|sheet| targets::read_sheet(sheet, &console::note)).transpose()?,
-        only: run.only.iter().flat_map(|written| Pick::read(written)).collect(),
+        only: run.only.iter().flat_map(|written| Filter::parse(written)).collect(),
         shard: run.shard,
-        screenshot_every_turn: reports.html.is_some(),
+        screenshot_every_turn: reports.files.get(&crate::report::html::FORMAT).is_some(),
         baseline: files::read_baseline(reports.baseline.as_deref())?,
         progress_file: ProgressFile::new(PROGRESS_FILE.into(), run.resume)?,
+        recorder: run.record.is_some().then(Recorder::default),
     })
 }
 
-async fn test(mut runner: Runner<'_>, targets: Vec<Target>, TestFlags { reports, .. }: &TestFlags) -> Result<Exit> {
+async fn test(
+    mut runner: Runner<'_>,
+    targets: Vec<Target>,
+    TestFlags { reports, run, .. }: &TestFlags,
+) -> Result<Exit> {
     let is_invalid =
         |target: &Target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some()));
     if targets.iter().all(is_invalid) {
@@ -86,13 +92,36 @@ async fn test(mut runner: Runner<'_>, targets: Vec<Target>, TestFlags { reports,
         console::note("This shard has nothing to run, because the suite is too small.");
     }
     let all = runner.run(&batches, &redactor, &TerminalProgress::new(&redactor), &cancel).await;
-    let SuiteOptions { baseline, progress_file, .. } = &runner.options;
+    let SuiteOptions { baseline, progress_file, recorder, .. } = &runner.options;
     let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
-    let exit = output::write_run_reports(&all, baseline.as_deref(), as_array, reports, &cancel);
+    let mut exit = output::write_run_reports(&all, baseline.as_deref(), as_array, reports, &cancel);
+    if let Some((recorder, path)) = recorder.as_ref().zip(run.record.as_deref())
+        && let Err(error) = save_recording(recorder, path, &redactor)
+    {
+        console::error(error);
+        exit = exit.min(Exit::TesterFailed);
+    }
     if exit == Exit::Passed && all.results.iter().all(|result| result.is_complete() || !result.has_case()) {
         progress_file.clear();
     } else if progress_file.is_in_use() {
         console::note("To continue from here, run the same command with --resume.");
     }
     Ok(exit.with_results(&all.results, reports.allow_partial))
+}
+
+fn save_recording(recorder: &Recorder, path: &Path, redactor: &Redactor) -> Result<()> {
+    let withheld =
+        |error| Error::Tester(format!("The recording is withheld, because its secrets could not be hidden: {error}."));
+    files::save(path, &recorder.to_bytes(redactor).map_err(withheld)?)?;
+    console::print(&format!("Recording: {}", path.display()));
+    console::note("The recording holds the text of the page and of the chat, so read it before you share it.");
+    Ok(())
+}
+
+#[test]
+fn a_rate_is_the_least_time_between_two_messages() {
+    use clap::Parser;
+    let args = super::args::Args::parse_from(["chatbot-tester", "demo", "--rate", "12"]);
+    let super::args::Command::Demo { flags, .. } = args.command else { panic!("this is no demo") };
+    assert_eq!(suite_options(&flags).unwrap().run.spacing, Duration::from_secs(5));
 }

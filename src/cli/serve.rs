@@ -8,7 +8,7 @@ use super::{console, log, rules, settings, signals};
 use crate::job::{RunSettings, Runner, SuiteOptions, targets};
 use crate::secret::{EnvVars, Redactor};
 use crate::server::{self, Queue, Schedule, ServerSecrets, Shutdown, WorkerSettings};
-use crate::tracker::Hosts;
+use crate::tracker::TrackerHosts;
 use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
@@ -84,7 +84,7 @@ fn schedule(cron: &str, target: &str, env: &EnvVars) -> Result<Schedule> {
     if !target.contains("://") {
         let path = Path::new(target);
         targets::valid_cases(path, targets::from_path(path, &console::note)?)?;
-    } else if Hosts::from_env(env)?.recognise(&crate::case::read_url(target).map_err(Error::usage)?)?.is_none()
+    } else if TrackerHosts::from_env(env)?.recognise(&crate::case::read_url(target).map_err(Error::usage)?)?.is_none()
         && let Some(why) = env.allowed_hosts().refusal(target)
     {
         return Err(Error::Usage(format!("The page of --schedule cannot be tested: {why}.")));

@@ -1,33 +1,33 @@
 //! Shows a conversation of `dev` in the terminal: its steps on standard error as they come, and its closing words.
 
 use super::console;
-use crate::harness::conversation::{Ending, Entry, Record, Screen};
-use crate::harness::script::cut;
+use crate::harness::conversation::{RunStatus, SharedConversation, Transcript, TranscriptEntry};
+use crate::harness::script::truncate;
 use crate::report::for_terminal;
 
 const LONGEST_RESULT: usize = 1000;
 
-pub async fn print_steps(screen: &Screen, run: impl Future<Output = Ending>) -> Ending {
-    let (mut watcher, mut run) = (screen.watch(), std::pin::pin!(run));
+pub async fn print_steps(shared: &SharedConversation, run: impl Future<Output = RunStatus>) -> RunStatus {
+    let (mut watcher, mut run) = (shared.watch(), std::pin::pin!(run));
     let (mut printed, mut steps) = (0, 0);
     loop {
         let ending = tokio::select! {
             ending = &mut run => Some(ending),
             _ = watcher.changed() => None,
         };
-        for entry in screen.board().record.entries.iter().skip(printed) {
+        for entry in shared.state().record.entries.iter().skip(printed) {
             printed += 1;
             match entry {
-                Entry::Step { script, outcome, .. } => {
+                TranscriptEntry::Step { script, outcome, .. } => {
                     steps += 1;
-                    let result = cut(&outcome.worded(), LONGEST_RESULT);
+                    let result = truncate(&outcome.to_text(), LONGEST_RESULT);
                     console::note(&format!(
                         "\nStep {steps}\n{}\n{}",
                         prefixed("  | ", script),
                         prefixed("  ", &result)
                     ));
                 }
-                Entry::Notice { text } => console::note(&format!("\n{text}")),
+                TranscriptEntry::Notice { text } => console::note(&format!("\n{text}")),
                 _ => {}
             }
         }
@@ -41,7 +41,7 @@ fn prefixed(prefix: &str, text: &str) -> String {
     text.trim_end().lines().map(|line| format!("{prefix}{line}")).collect::<Vec<_>>().join("\n")
 }
 
-pub fn summary(record: &Record) -> String {
+pub fn summary(record: &Transcript) -> String {
     let held =
         record.outcomes().flat_map(|outcome| &outcome.expectations).map(|expectation| usize::from(expectation.held));
     let (held, stated) = held.fold((0, 0), |(held, stated), one| (held + one, stated + 1));

@@ -7,8 +7,8 @@ use super::manifest::Namespace;
 use super::script::{RunningScript, ScriptEnd};
 use super::server::{HttpClient, HttpResponse};
 use super::{Harness, Result, xopat};
+use crate::bounded_log::{BoundedLog, Line};
 use crate::browser::Page;
-use crate::logbook::{Line, Logbook};
 use futures_util::future::{BoxFuture, LocalBoxFuture};
 use serde_json::{Map, Value};
 use url::Url;
@@ -62,7 +62,7 @@ pub trait ServerApi: Send + Sync {
     fn status(&self, include_registry: bool) -> BoxFuture<'_, Result<Value>>;
 
     /// Appends the lines that the server has logged since the last call.
-    fn pull_log<'a>(&'a self, log: &'a Logbook<Line>) -> BoxFuture<'a, Result<()>>;
+    fn pull_log<'a>(&'a self, log: &'a BoundedLog<Line>) -> BoxFuture<'a, Result<()>>;
 }
 
 pub trait AppSandbox: Sync {

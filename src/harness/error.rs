@@ -10,7 +10,7 @@ pub enum Error {
     NotInDevelopment(String),
     /// The page shows another origin, which this holds.
     #[error("The page has left the app for {0}, so nothing was done.")]
-    Elsewhere(String),
+    LeftTheApp(String),
     /// The app's server, page or chatbot failed.
     #[error("{0}")]
     App(String),
@@ -29,17 +29,13 @@ pub enum Error {
     /// This program failed, or the machine that it runs on.
     #[error("{0}")]
     Internal(String),
+    #[error("The call was cancelled.")]
+    Cancelled,
     #[error(transparent)]
     Browser(#[from] browser::Error),
 }
 
 pub type Result<T> = std::result::Result<T, Error>;
-
-impl From<String> for Error {
-    fn from(why: String) -> Self {
-        Self::Internal(why)
-    }
-}
 
 impl From<controls::Error> for Error {
     fn from(error: controls::Error) -> Self {

@@ -25,7 +25,7 @@ pub use workspace::{SIGN_IN, Workspace, secrets_among, sign_in};
 
 use crate::browser::{self, Activity, Browser, LaunchOptions, Page, PageOptions};
 use crate::secret::HostPolicy;
-use crate::widget::{self, Visit, controls};
+use crate::widget::{self, AttachedChat, controls};
 use redaction::Redaction;
 use secrecy::SecretString;
 use std::sync::{Arc, PoisonError, RwLock};
@@ -42,7 +42,7 @@ const MAX_ANIMATION_WAIT: Duration = Duration::from_millis(1500);
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What a harness is built from.
-pub struct Parts {
+pub struct HarnessConfig {
     pub server: Arc<AppServer>,
     pub settings: Settings,
     pub workspace: Workspace,
@@ -61,7 +61,7 @@ pub struct Harness {
     activity: Arc<Activity>,
     page: RwLock<Page>,
     page_options: PageOptions,
-    chat: Mutex<Option<Visit>>,
+    chat: Mutex<Option<AttachedChat>>,
     /// Held for each screenshot, because capturing a part of the page briefly changes the viewport.
     screenshot_lock: Mutex<()>,
     /// None once it has been closed.
@@ -71,8 +71,8 @@ pub struct Harness {
 
 impl Harness {
     /// Starts a browser on the app. It checks development mode itself, so that no caller can forget to.
-    pub async fn open(parts: Parts) -> Result<Self> {
-        let Parts { server, settings, workspace, consent, secrets, hosts, browser } = parts;
+    pub async fn open(parts: HarnessConfig) -> Result<Self> {
+        let HarnessConfig { server, settings, workspace, consent, secrets, hosts, browser } = parts;
         server.in_development().await.map_err(Error::NotInDevelopment)?;
         let launch_options = browser?;
         let browser = Browser::launch(&launch_options).await?;
@@ -128,8 +128,8 @@ impl Harness {
         let page = self.page();
         match Url::parse(&page.url()?).map(|url| url.origin()) {
             Ok(origin) if origin == self.server.url.origin() => Ok(page),
-            Ok(origin) if origin.is_tuple() => Err(Error::Elsewhere(origin.ascii_serialization())),
-            _ => Err(Error::Elsewhere("a blank or an error page".into())),
+            Ok(origin) if origin.is_tuple() => Err(Error::LeftTheApp(origin.ascii_serialization())),
+            _ => Err(Error::LeftTheApp("a blank or an error page".into())),
         }
     }
 

@@ -2,8 +2,8 @@
 
 use super::adapter::{ADAPTERS, Adapter, PrivacyFilter, PrivateData};
 use super::{Consent, Error, Harness, Result};
-use crate::browser::{self, Exchange, Page};
-use crate::logbook::PageLimit;
+use crate::bounded_log::PageLimit;
+use crate::browser::{self, LoggedRequest, Page};
 use crate::secret::Redactor;
 use secrecy::SecretString;
 use serde_json::Value;
@@ -154,7 +154,7 @@ impl Harness {
     /// A development server gives out the workspace's files too, also one that was saved after our start.
     fn note_served_sign_ins(&self) {
         let Redaction { requests_seen, sign_ins_requested, .. } = &self.redactor;
-        let path = |exchange: &Exchange| {
+        let path = |exchange: &LoggedRequest| {
             let url = Url::parse(&exchange.url).ok().filter(|url| url.origin() == self.server.url.origin())?;
             Some(url.path().to_owned())
         };

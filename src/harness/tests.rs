@@ -7,7 +7,7 @@ async fn open_on(answer: &'static str) -> Error {
     tokio::spawn(axum::serve(listener, axum::Router::new().fallback(answer)).into_future());
     let (folder, settings) =
         (tempfile::tempdir().unwrap(), Settings::read(b"[dev]\nstatusUrl = '/status'", false).unwrap().0);
-    let parts = Parts {
+    let parts = HarnessConfig {
         server: AppServer::start(url, &[], &settings, folder.path()).await.unwrap().into(),
         workspace: Workspace::open(folder.path(), &[]).unwrap(),
         consent: Consent::load(None, Vec::new(), &settings),

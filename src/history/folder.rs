@@ -97,7 +97,7 @@ fn heading(root: &Path, result: &RunResult) -> String {
     let newest = |name: &str| {
         let mut runs = stored(root, name, "").take(RECENT_RUNS);
         let first = runs.next()?;
-        let telling = first.questions().is_empty().then(|| runs.find(|run| !run.questions().is_empty()));
+        let telling = first.case_messages().is_empty().then(|| runs.find(|run| !run.case_messages().is_empty()));
         Some(telling.flatten().unwrap_or(first))
     };
     let folders = fs::read_dir(&results).into_iter().flatten().flatten();

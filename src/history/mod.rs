@@ -31,9 +31,9 @@ pub struct StoredRun {
 
 /// Whether the bot answered at all. A bot with only buttons may have been sent no greeting.
 pub fn bot_has_answered(run: &RunResult) -> bool {
-    match &run.responsiveness_probe {
-        Some(probe) => probe.outcome.fault.is_none(),
-        None => run.items().any(|item| item.outcome.judge.is_some()),
+    match run.greeting() {
+        Some(greeting) => greeting.fault.is_none(),
+        None => run.items().any(|item| item.worst().judge.is_some()),
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::{History, Remote, Repository};
 use crate::secret::EnvVars;
-use crate::tracker::{AddressError, Hosts};
+use crate::tracker::{AddressError, TrackerHosts};
 use percent_encoding::percent_decode_str;
 use secrecy::SecretString;
 use std::ffi::{OsStr, OsString};
@@ -27,7 +27,7 @@ impl HistorySettings {
         if self.location.is_none() && !self.uses_results_repo {
             return Ok(Vec::new());
         }
-        let (server, token) = (Hosts::from_env(env)?.github(), env.token("CHATBOT-RESULTS-GITHUB-TOKEN"));
+        let (server, token) = (TrackerHosts::from_env(env)?.github(), env.token("CHATBOT-RESULTS-GITHUB-TOKEN"));
         let repository = env.text("CHATBOT-RESULTS-REPO").map(|name| repository_url(name.trim(), &server));
         let home = repository.as_deref().and_then(|url| Url::parse(url).ok()).unwrap_or(server);
         let token = token.as_ref().map(|token| (&home, token));

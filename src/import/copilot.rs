@@ -1,8 +1,10 @@
 //! Copilot Studio's evaluation sets, and the test sets of its Kit.
 
 use super::{Import, Place};
+use crate::assertion::{Expectation, expected_answer, must_contain, must_not_contain};
+use crate::case::Action;
 use crate::case::sheet::{Row, heading, is_question_heading, terms};
-use crate::case::{Action, Expectation, Term};
+use crate::matching::Term;
 
 const EXPECTED: [&str; 2] = ["expectedresponse", "expectedanswer"];
 const METHOD: [&str; 2] = ["testingmethod", "testmethod"];
@@ -74,17 +76,17 @@ fn expectation(method: &str, expected: &str) -> (Expectation, Option<String>) {
     let (mut expect, whole) = (Expectation::default(), Term::One(expected.into()));
     let change = match &*heading(method) {
         _ if expected.is_empty() => return (expect, None),
-        "keywordmatch" => return (Expectation { must_contain: terms(expected), ..expect }, None),
+        "keywordmatch" => return (expect.and(&must_contain::KIND, terms(expected)), None),
         name @ ("contains" | "beginswith" | "endswith") => {
-            expect.must_contain.push(whole);
+            expect.add(&must_contain::KIND, [whole]);
             (name != "contains").then_some("is checked anywhere in the reply")
         }
         name if name.starts_with("doesnot") => {
-            expect.must_not_contain.push(whole);
+            expect.add(&must_not_contain::KIND, [whole]);
             (name != "doesnotcontain").then_some("is checked anywhere in the reply")
         }
         name => {
-            expect.expected_answer = Some(whole);
+            expect.add(&expected_answer::KIND, [whole]);
             match name {
                 "" | "comparemeaning" | "similarity" | "textsimilarity" => None,
                 "generativeanswers" => Some("is taken to hold a sample answer; rewrite it if it holds instructions"),

@@ -6,8 +6,10 @@ mod promptfoo;
 #[cfg(test)]
 mod tests;
 
+use crate::assertion::{Expectation, must_not_contain};
 use crate::case::sheet::{self, Row, Table};
-use crate::case::{self, Action, Case, Category, Expectation, FlowStep, Node, Question, Selectors, Term};
+use crate::case::{self, Action, Case, FlowStep, Node, Question, Selectors};
+use crate::matching::Term;
 
 /// A step must expect something, and no working bot says this.
 const ANY_REPLY: &str = "Internal Server Error";
@@ -124,7 +126,7 @@ impl Import {
     }
 
     fn add_question(&mut self, place: &Place, text: &str, expect: Expectation) {
-        match (text.trim(), expect == Expectation::default()) {
+        match (text.trim(), expect.is_empty()) {
             ("", _) => self.leave(place, "The test is left out: it has no question"),
             (text, true) => self.leave(place, format!("\"{text}\" is left out: no check remains for its reply")),
             (text, false) => self.questions.push(Question { text: text.into(), expect }),
@@ -138,9 +140,9 @@ impl Import {
         }
         let mut steps = Vec::new();
         for (number, (place, action, mut expect)) in (1..).zip(turns) {
-            if expect == Expectation::default() {
+            if expect.is_empty() {
                 self.leave(&place, format!("No check remains for this step, so any reply but \"{ANY_REPLY}\" passes"));
-                expect.must_not_contain.push(Term::One(ANY_REPLY.into()));
+                expect.add(&must_not_contain::KIND, [Term::One(ANY_REPLY.into())]);
             }
             steps.push(FlowStep { name: format!("step {number}"), action, expect });
         }
@@ -156,11 +158,10 @@ impl Import {
             flow: self.flows.first().map(|(_, steps)| steps.clone()).unwrap_or_default(),
             ..base.clone()
         };
-        let skip = vec![Category::FallbackHandling, Category::ConversationContinuity, Category::EmptyInputHandling];
+        crate::checks::skip_probes(&mut base);
         let more = self.flows.iter().skip(1).map(|(name, steps)| Case {
             name: format!("{}: {name}", base.name),
             flow: steps.clone(),
-            skip: skip.clone(),
             ..base.clone()
         });
         [first].into_iter().chain(more).collect()

@@ -1,8 +1,10 @@
 //! promptfoo's tests, from its tables and from its YAML, JSON and JSON Lines.
 
 use super::{Document, Import, Place};
+use crate::assertion::{Expectation, expected_answer, must_contain, must_not_contain};
+use crate::case::Node;
 use crate::case::sheet::{Row, is_question_heading};
-use crate::case::{Expectation, Node, Term};
+use crate::matching::Term;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -128,23 +130,23 @@ fn assertion(kind: &str, values: &[&str], has_threshold: bool, expect: &mut Expe
     let change = match &*kind.replace("icontains", "contains") {
         _ if !is_plain => Some("has no equivalent"),
         "contains" | "contains-all" => {
-            expect.must_contain.extend(each);
+            expect.add(&must_contain::KIND, each);
             None
         }
         "contains-any" => {
-            expect.must_contain.extend(Term::any_of(texts.clone()));
+            expect.add(&must_contain::KIND, Term::any_of(texts.clone()));
             None
         }
         "not-contains" | "not-contains-any" => {
-            expect.must_not_contain.extend(each);
+            expect.add(&must_not_contain::KIND, each);
             None
         }
         "starts-with" => {
-            expect.must_contain.extend(each);
+            expect.add(&must_contain::KIND, each);
             Some("is checked anywhere in the reply")
         }
-        "equals" | "similar" | "factuality" | "model-graded-factuality" if expect.expected_answer.is_none() => {
-            expect.expected_answer = Term::any_of(texts.clone());
+        "equals" | "similar" | "factuality" | "model-graded-factuality" if !expect.has(&expected_answer::KIND) => {
+            expect.add(&expected_answer::KIND, each);
             (kind == "equals")
                 .then_some("is judged by meaning")
                 .or(has_threshold.then_some("is judged by meaning, with no threshold"))

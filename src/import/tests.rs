@@ -8,8 +8,9 @@ fn imported(files: &[(&str, &str)]) -> (Value, String) {
         convert(&files.iter().map(|(name, text)| ((*name).into(), text.as_bytes().into())).collect::<Vec<_>>());
     let cases = import.cases(&"https://shop.example".parse().unwrap());
     let written: Value = cases.iter().map(Case::to_json).collect();
-    let read =
-        case::read(written.to_string().as_bytes(), case::Format::Json).into_iter().map(|reading| reading.case.unwrap());
+    let read = case::read(written.to_string().as_bytes(), case::Format::Json, &crate::checks::ids())
+        .into_iter()
+        .map(|reading| reading.case.unwrap());
     assert_eq!(read.map(|case| case.to_json()).collect::<Value>(), written);
     (written, import.leftovers.iter().map(|one| format!("{}:{}: {}\n", one.file, one.line, one.what)).collect())
 }

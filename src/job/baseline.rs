@@ -40,7 +40,7 @@ pub async fn add_comparison(result: &mut RunResult, context: &RunContext<'_>) {
         return compare(result, baseline, context.is_suite);
     }
     // A run that stopped before it sent anything has nothing to compare.
-    if result.responsiveness_probe.is_none() && !history::bot_has_answered(result) {
+    if result.greeting().is_none() && !history::bot_has_answered(result) {
         return;
     }
     for history in context.histories {

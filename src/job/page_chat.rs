@@ -1,39 +1,30 @@
 //! Fits a widget in a real page to the `Chat` that the checks talk through.
 
-use super::screenshots::ScreenshotStore;
 use crate::case::Action;
-use crate::checks::{Chat, Occasion};
-use crate::judge;
-use crate::llm::Model;
-use crate::result::{Stop, Turn, Wait};
-use crate::widget::Session;
+use crate::checks::{Chat, ImageQuality};
+use crate::result::{SendError, Stop, Turn, Wait};
+use crate::secret::Redactor;
+use crate::widget::{ChatSession, ScreenshotKind};
+use async_trait::async_trait;
 use std::time::Duration;
 
 pub struct PageChat<'a> {
-    pub session: Session<'a>,
-    pub screenshot_store: &'a ScreenshotStore<'a>,
-    pub model: Option<&'a Model>,
-    pub warnings: Vec<String>,
+    pub session: ChatSession<'a>,
+    pub redactor: &'a Redactor,
 }
 
+#[async_trait(?Send)]
 impl Chat for PageChat<'_> {
     async fn open(&mut self) -> Result<(), Stop> {
         self.session.open().await
     }
 
-    async fn say(&mut self, action: &Action, wait: Wait, turns: &mut Vec<Turn>) -> Result<(), Stop> {
-        match self.session.say(action, wait, turns.last_mut()).await {
-            Ok(turn) => turns.push(turn),
-            Err(error) => {
-                turns.extend(error.turn.map(|turn| *turn));
-                return Err(error.stop);
-            }
-        }
-        Ok(())
+    async fn send(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError> {
+        self.session.say(action, wait, previous).await
     }
 
-    async fn linger(&mut self, turns: &mut [Turn], time: Duration) {
-        self.session.linger(turns.last_mut(), time).await;
+    async fn wait_for_more(&mut self, last: Option<&mut Turn>, time: Duration) {
+        self.session.linger(last, time).await;
     }
 
     fn has_only_buttons(&self) -> bool {
@@ -48,24 +39,12 @@ impl Chat for PageChat<'_> {
         self.session.shown_lines().await
     }
 
+    async fn screenshot(&self, quality: ImageQuality) -> Option<Vec<u8>> {
+        let wanted = if quality == ImageQuality::Exact { ScreenshotKind::Png(None) } else { ScreenshotKind::SmallJpeg };
+        self.session.screenshot(self.redactor, wanted).await
+    }
+
     async fn leave(&mut self) -> Result<(), Stop> {
         self.session.leave().await
-    }
-
-    async fn compose_follow_up(&mut self, question: &str, answer: &str) -> Option<String> {
-        let written = judge::write_follow_up(
-            self.model?,
-            &self.screenshot_store.redactor.redact(question),
-            &self.screenshot_store.redactor.redact(answer),
-        )
-        .await;
-        written
-            .map_err(|why| self.warnings.push(format!("The usual follow-up was sent in place of the model's. {why}")))
-            .ok()
-    }
-
-    async fn screenshot(&mut self, occasion: Occasion) -> Option<String> {
-        let picture = self.screenshot_store.capture_turn(&self.session, occasion);
-        tokio::time::timeout(super::screenshots::CAPTURE_TIMEOUT, picture).await.ok()?
     }
 }

@@ -36,10 +36,7 @@ pub async fn run_batch(batch: &Batch, context: &RunContext<'_>) -> RunOutput {
     if let Some(Saved { content: mut result, screenshots, time }) =
         single_job.and_then(|job| context.options.progress_file.take_result(job, context))
     {
-        for pair in result.categories.values_mut().flat_map(|found| &mut found.qa_pairs) {
-            pair.resumed_from.get_or_insert(time.clone());
-        }
-        result.resumed_from = Some(time);
+        result.mark_resumed(time);
         if context.options.baseline.is_some() {
             super::add_comparison(&mut result, context).await;
         }

@@ -5,7 +5,7 @@ use super::{
     Batch, BrowserProvider, Delivery, Observer, RunOutput, RunSettings, SelectionError, SettingsError, SuiteOptions,
     publish, ticket,
 };
-use crate::browser::Access;
+use crate::browser::NetworkAccess;
 use crate::history::History;
 use crate::judge::Judge;
 use crate::llm::Model;
@@ -20,7 +20,7 @@ pub struct Runner<'a> {
     pub options: SuiteOptions,
     settings: &'a RunSettings,
     env: EnvVars,
-    access: Arc<Access>,
+    access: Arc<NetworkAccess>,
     model: Option<Model>,
     histories: Vec<History>,
 }
@@ -30,7 +30,7 @@ pub struct RunContext<'a> {
     pub options: &'a SuiteOptions,
     pub env: &'a EnvVars,
     pub browser: &'a BrowserProvider,
-    pub access: &'a Arc<Access>,
+    pub access: &'a Arc<NetworkAccess>,
     pub judge: Judge<'a>,
     pub model: Option<&'a Model>,
     pub histories: &'a [History],

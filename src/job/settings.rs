@@ -1,7 +1,7 @@
 //! The settings that all runs of a process share. They are plain values, so a server can hand them to its threads.
 
 use super::{BrowserProvider, JudgeSettings};
-use crate::browser::{Access, Proxy, Refusals, SavedState};
+use crate::browser::{NetworkAccess, Proxy, RefusedSignIns, SavedState};
 use crate::history::HistorySettings;
 use crate::secret::{EnvVars, HostPolicy};
 use crate::{llm, tracker};
@@ -28,7 +28,7 @@ pub struct AccessSettings {
     pub proxy: Option<String>,
     pub allows_local_network: bool,
     /// All runs share them, because a server would otherwise try a refused password again in each run.
-    pub refused_sign_ins: Refusals,
+    pub refused_sign_ins: RefusedSignIns,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -57,12 +57,12 @@ impl RunSettings {
 
 impl AccessSettings {
     /// Adds the headers and the proxy that the variables name.
-    pub fn resolve(&self, env: &EnvVars) -> Result<Access, SettingsError> {
+    pub fn resolve(&self, env: &EnvVars) -> Result<NetworkAccess, SettingsError> {
         let listed = env.text("CHATBOT_HEADERS").unwrap_or_default();
         let headers =
             listed.lines().filter(|line| !line.trim().is_empty()).chain(self.headers.iter().map(String::as_str));
         let proxy = self.proxy.clone().or(env.text("CHATBOT_PROXY"));
-        Ok(Access {
+        Ok(NetworkAccess {
             state: self.state.clone(),
             headers: headers.map(parse_header).collect::<Option<_>>().ok_or(SettingsError::Header)?,
             header_hosts: Some(HostPolicy::new(&self.header_hosts.join(","))).filter(|hosts| !hosts.allows_all()),

@@ -1,7 +1,7 @@
 //! `--shard`: splits the cases of a suite, and the questions of its large cases, among several machines.
 
 use super::Batch;
-use crate::case::Category;
+use crate::checks;
 use crate::digest;
 use crate::result::Shard;
 use serde_json::Value;
@@ -10,11 +10,11 @@ use serde_json::Value;
 pub fn select_shard(batches: &mut Vec<Batch>, index: usize, count: usize, repeat: usize) {
     let cases: Vec<_> = batches.iter().flat_map(|batch| &batch.jobs).map(|job| &job.case).collect();
     let suite = digest::of_json(&cases.iter().map(|case| case.to_json()).chain([repeat.into()]).collect::<Value>());
-    let all_questions = cases.iter().map(|case| case.asked_count()).sum::<usize>().max(1);
+    let all_questions = cases.iter().map(|case| checks::question_count(case)).sum::<usize>().max(1);
     let (mut shard, mut assigned) = (Shard { index, count, suite, cases: cases.len(), ..Shard::default() }, 0);
     for batch in batches.iter_mut() {
         batch.jobs.retain_mut(|job| {
-            let questions = job.case.asked_count();
+            let questions = checks::question_count(&job.case);
             let parts = (questions * count).div_ceil(all_questions).clamp(1, questions.max(1));
             let own = (0..parts).find(|part| (assigned + part) % count == index - 1);
             (assigned, shard.case) = (assigned + parts, shard.case + 1);
@@ -24,8 +24,7 @@ pub fn select_shard(batches: &mut Vec<Batch>, index: usize, count: usize, repeat
                 job.case.knowledge.drain(..(questions * part).div_ceil(parts));
             }
             if part > 0 {
-                let shared = [Category::UiAvailability, Category::FunctionalAccuracy, Category::ResponseLatency];
-                job.case.skip.extend(Category::ALL.into_iter().filter(|category| !shared.contains(category)));
+                checks::keep_only_questions(&mut job.case);
             }
             job.file_stem += &format!("_shard{index}");
             job.shard = Some(Shard { part: part + 1, parts, ..shard.clone() });

@@ -1,25 +1,28 @@
 //! Which cases and questions a run covers, and how it asks them.
 
 use super::{Batch, ProgressFile, disambiguate, shard};
-use crate::case::{Pick, Question};
-use crate::checks::Manner;
+use crate::case::Question;
+use crate::checks::{self, Filter, RunOptions};
 use crate::result::RunResult;
+use crate::widget::Recorder;
 
 /// What one command, queued run or tool call asks of all its cases.
 #[derive(Default)]
 pub struct SuiteOptions {
     /// Post no comment and add nothing to a history.
     pub dry_run: bool,
-    pub manner: Manner,
+    pub run: RunOptions,
     /// Questions that replace those of each case, with the warnings about their file.
     pub questions: Option<(Vec<Question>, Vec<String>)>,
-    pub only: Vec<Pick>,
+    pub only: Vec<Filter>,
     /// This shard's number, and how many shards there are.
     pub shard: Option<(usize, usize)>,
     /// Otherwise only the turns that went wrong get a screenshot.
     pub screenshot_every_turn: bool,
     pub baseline: Option<Vec<RunResult>>,
     pub progress_file: ProgressFile,
+    /// Collects what the reader sees, for `--record`.
+    pub recorder: Option<Recorder>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -53,21 +56,22 @@ impl SuiteOptions {
         }
         disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
         let jobs = || batches.iter().flat_map(|batch| &batch.jobs);
-        if self.questions.is_some() && jobs().all(|job| job.invalid.is_none() && job.case.asked_count() == 0) {
+        if self.questions.is_some() && jobs().all(|job| job.invalid.is_none() && checks::question_count(&job.case) == 0)
+        {
             return Err(SelectionError::QuestionsSkipped);
         }
         if let Some(pick) =
-            self.only.iter().find(|pick| jobs().all(|job| job.invalid.is_none() && !pick.finds_any_in(&job.case)))
+            self.only.iter().find(|filter| jobs().all(|job| job.invalid.is_none() && !filter.matches_any_in(&job.case)))
         {
             return Err(SelectionError::NothingPicked(pick.to_string()));
         }
         for jobs in batches.iter_mut().map(|batch| &mut batch.jobs).filter(|_| self.is_partial()) {
-            jobs.retain(|job| job.invalid.is_some() || self.only.iter().any(|pick| pick.finds_any_in(&job.case)));
-            jobs.iter_mut().for_each(|job| job.case.keep_only(&self.only));
+            jobs.retain(|job| job.invalid.is_some() || self.only.iter().any(|filter| filter.matches_any_in(&job.case)));
+            jobs.iter_mut().for_each(|job| checks::keep_only(&mut job.case, &self.only));
         }
         batches.retain(|batch| !batch.jobs.is_empty());
         if let Some((index, count)) = self.shard {
-            shard::select_shard(batches, index, count, self.manner.repeat);
+            shard::select_shard(batches, index, count, self.run.repeat);
         }
         Ok(())
     }

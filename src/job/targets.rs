@@ -6,7 +6,7 @@ use super::{CaseSource, Job, Listing};
 use crate::case::{self, Case, Format, LARGEST_FILE, Question, sheet};
 use crate::net::Notify;
 use crate::result::{EntryType, Stop};
-use crate::tracker::{self, AddressError, Hosts, TicketAddress};
+use crate::tracker::{self, AddressError, TicketAddress, TrackerHosts};
 use std::ffi::OsString;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -46,7 +46,7 @@ pub enum TargetError {
     SheetWithoutPage(PathBuf),
 }
 
-pub fn load(targets: &[OsString], hosts: &Hosts, notify: Notify<'_>) -> Result<Vec<Target>, TargetError> {
+pub fn load(targets: &[OsString], hosts: &TrackerHosts, notify: Notify<'_>) -> Result<Vec<Target>, TargetError> {
     let load = |target: &OsString| match target.to_string_lossy() {
         text if text.contains("://") => from_url(&text, hosts),
         _ => from_path(Path::new(target), notify).map(Target::Cases),
@@ -60,7 +60,7 @@ pub fn valid_cases(path: &Path, jobs: Vec<Job>) -> Result<Vec<Case>, TargetError
     jobs.into_iter().map(case).collect()
 }
 
-fn from_url(text: &str, hosts: &Hosts) -> Result<Target, TargetError> {
+fn from_url(text: &str, hosts: &TrackerHosts) -> Result<Target, TargetError> {
     let url = case::read_url(text).map_err(TargetError::Url)?;
     if let Some(address) = hosts.recognise(&url)? {
         return Ok(Target::Ticket(address));
@@ -146,7 +146,7 @@ fn read_jobs(
     file: Option<&Path>,
     notify: Notify<'_>,
 ) -> Vec<Job> {
-    let readings = case::read(bytes, format);
+    let readings = case::read(bytes, format, &crate::checks::ids());
     if may_be_other && readings.iter().all(|reading| !reading.is_attempt) {
         notify(&format!("Passing over {name}, because it holds no case."));
         return Vec::new();

@@ -31,7 +31,8 @@ pub fn batch_of(address: &TicketAddress, ticket: Ticket) -> Batch {
     };
     let ((source, name), mut jobs) = (identity(address), Vec::new());
     for (place, text) in &ticket.texts {
-        let readings = case::read(text.as_bytes(), format).into_iter().filter(|reading| reading.is_attempt);
+        let readings =
+            case::read(text.as_bytes(), format, &crate::checks::ids()).into_iter().filter(|reading| reading.is_attempt);
         jobs.extend(readings.map(|reading| Job::from_reading(source.clone(), &name, place, reading)));
     }
     if jobs.is_empty() {

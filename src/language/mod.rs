@@ -11,6 +11,7 @@ pub use judging::Dimension;
 pub use lists::{Groups, Pattern, Words};
 
 use serde::Deserialize;
+use std::collections::BTreeMap;
 use std::sync::LazyLock;
 
 macro_rules! files {
@@ -24,8 +25,8 @@ const FILES: &[(&str, &str)] =
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Language {
-    #[cfg_attr(not(test), expect(dead_code))]
     pub probes: Probes,
+    pub headings: Headings,
     pub spelling: judging::Spelling,
     pub grammar: judging::Grammar,
     pub denials: judging::Denials,
@@ -44,18 +45,32 @@ pub struct Language {
     pub messages: pages::Messages,
     pub notices: pages::Notices,
     pub hand_over: pages::HandOver,
+    pub hints: pages::Hints,
+    pub done_hints: pages::DoneHints,
 }
 
 /// What the tester types into the chat by itself.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-#[cfg_attr(not(test), expect(dead_code))]
 pub struct Probes {
     pub greeting: String,
     pub follow_up: String,
     pub openers: Vec<String>,
     pub gibberish: String,
     pub out_of_scope: String,
+}
+
+/// What people call the columns of a spreadsheet of questions.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Headings {
+    /// By the key that a column stands for.
+    pub names: BTreeMap<String, Words>,
+    pub any_answer: Words,
+    pub negated: Pattern,
+    pub like_must_contain: Pattern,
+    pub like_must_not_contain: Pattern,
+    pub like_expected_answer: Pattern,
 }
 
 pub fn english() -> &'static Language {

@@ -1,6 +1,6 @@
 //! The keys by which a page and its chat are read. `en.toml` explains each.
 
-use super::{Pattern, Words};
+use super::{Groups, Pattern, Words};
 use serde::Deserialize;
 
 #[derive(Deserialize)]
@@ -34,6 +34,7 @@ pub struct Page {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct SignIn {
+    pub subjects: Words,
     pub sign_in: Pattern,
     pub sign_out: Pattern,
     pub sign_up: Pattern,
@@ -120,4 +121,27 @@ pub struct HandOver {
     pub speaks_of_self: Pattern,
     pub not_the_bot: Pattern,
     pub last_clause: Pattern,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Hints {
+    pub unquoted_label: Pattern,
+    pub already_open: Pattern,
+    pub filler: Words,
+    pub looks: Groups,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct DoneHints {
+    pub goes: Pattern,
+    pub becomes: Pattern,
+    pub appears: Pattern,
+    pub usable: Pattern,
+    pub composer: Pattern,
+    pub indicator: Pattern,
+    pub mark: Pattern,
+    pub text_stops: Pattern,
+    pub no_longer: Pattern,
 }

@@ -43,7 +43,7 @@ pub struct Prompt<'a> {
 pub struct Answer {
     pub text: String,
     /// Why it may be incomplete.
-    pub shortfall: Option<&'static str>,
+    pub truncation: Option<&'static str>,
 }
 
 /// Each holds a sentence for the user.
@@ -76,8 +76,8 @@ impl Model {
     }
 
     /// How many bytes of data to put in one request.
-    pub fn room(&self) -> usize {
-        self.settings.room()
+    pub fn max_request_bytes(&self) -> usize {
+        self.settings.max_request_bytes()
     }
 
     /// Stands for this model's answer to this question.
@@ -163,13 +163,13 @@ impl Model {
 
     fn read(&self, response: ChatResponse) -> Answer {
         self.count(&response.usage);
-        let (text, shortfall) = (response.content.texts().concat(), shortfall(response.stop_reason.as_ref()));
-        tracing::debug!(?shortfall, "the model said: {text}");
-        Answer { text, shortfall }
+        let (text, truncation) = (response.content.texts().concat(), truncation(response.stop_reason.as_ref()));
+        tracing::debug!(?truncation, "the model said: {text}");
+        Answer { text, truncation }
     }
 }
 
-fn shortfall(reason: Option<&StopReason>) -> Option<&'static str> {
+fn truncation(reason: Option<&StopReason>) -> Option<&'static str> {
     match reason? {
         StopReason::MaxTokens(_) => Some("it reached its token limit"),
         StopReason::ContentFilter(_) => Some("it refused"),

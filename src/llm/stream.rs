@@ -1,6 +1,6 @@
 //! A conversation of many messages, whose answer is passed on as it comes.
 
-use super::{Answer, Error, Model, failure, shortfall};
+use super::{Answer, Error, Model, failure, truncation};
 use crate::net::{Failure, Notify, Retries};
 use futures_util::StreamExt;
 use genai::chat::{ChatMessage, ChatOptions, ChatRequest, ChatStreamEvent, ContentPart, MessageContent, StopReason};
@@ -17,14 +17,14 @@ pub struct Image {
 
 #[derive(Debug, Default)]
 pub struct Message {
-    pub is_models: bool,
+    pub is_assistant: bool,
     pub text: String,
     pub images: Vec<Image>,
 }
 
 impl Message {
     fn for_client(&self) -> ChatMessage {
-        if self.is_models {
+        if self.is_assistant {
             return ChatMessage::assistant(&self.text);
         }
         let images =
@@ -63,7 +63,7 @@ impl Model {
         while let Some(event) = events.next().await {
             match event.map_err(classified)? {
                 ChatStreamEvent::Chunk(_) if text.len() > LONGEST_ANSWER => {
-                    return Ok(Answer { text, shortfall: shortfall(Some(&StopReason::MaxTokens(String::new()))) });
+                    return Ok(Answer { text, truncation: truncation(Some(&StopReason::MaxTokens(String::new()))) });
                 }
                 ChatStreamEvent::Chunk(chunk) => {
                     text.push_str(&chunk.content);
@@ -71,7 +71,7 @@ impl Model {
                 }
                 ChatStreamEvent::End(end) if !text.is_empty() || end.captured_stop_reason.is_some() => {
                     self.count(&end.captured_usage.unwrap_or_default());
-                    return Ok(Answer { text, shortfall: shortfall(end.captured_stop_reason.as_ref()) });
+                    return Ok(Answer { text, truncation: truncation(end.captured_stop_reason.as_ref()) });
                 }
                 _ => {}
             }

@@ -168,7 +168,7 @@ impl ModelSettings {
     }
 
     /// How many bytes of data to put in one request.
-    pub fn room(&self) -> usize {
+    pub fn max_request_bytes(&self) -> usize {
         let is_ollama = self.vendor == Vendor::Compatible(Some(OLLAMA)) || self.url.port() == Some(OLLAMA_PORT);
         if is_ollama { OLLAMA_ROOM } else { DEFAULT_ROOM }
     }

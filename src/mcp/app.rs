@@ -2,7 +2,7 @@
 
 use super::catalogue::AppAction;
 use super::{AppError, CANCELLED, Project, ServerState};
-use crate::harness::script::{Block, Outcome, allowance};
+use crate::harness::script::{Block, ScriptOutcome, allowance};
 use crate::harness::tools::Arguments;
 use crate::harness::{self, Harness};
 use rmcp::model::{CallToolResult, ContentBlock};
@@ -56,7 +56,7 @@ impl ServerState {
             .clone()
             .ok_or("No app is open. Call open_app with the address of a development server.")?;
         let outcome = perform(&app, task, arguments, cancel).await.map_err(|error| {
-            let way_back = if matches!(error, harness::Error::Elsewhere(_) | harness::Error::Browser(_)) {
+            let way_back = if matches!(error, harness::Error::LeftTheApp(_) | harness::Error::Browser(_)) {
                 " `navigate` opens the app again."
             } else {
                 ""
@@ -64,7 +64,7 @@ impl ServerState {
             app.redactor.redact(&format!("{}.{way_back}", error.to_string().trim_end_matches('.')))
         })?;
         let pictures = outcome.images.iter().map(|image| ContentBlock::image(&image.base64, &image.media_type));
-        let content = [ContentBlock::text(outcome.worded())].into_iter().chain(pictures).collect();
+        let content = [ContentBlock::text(outcome.to_text())].into_iter().chain(pictures).collect();
         Ok(if outcome.has_worked() { CallToolResult::success(content) } else { CallToolResult::error(content) })
     }
 }
@@ -74,7 +74,7 @@ async fn perform(
     task: AppAction,
     arguments: &Arguments,
     cancel: &CancellationToken,
-) -> harness::Result<Outcome> {
+) -> harness::Result<ScriptOutcome> {
     match task {
         AppAction::Script(mode) => {
             app.run_script(mode, &Block::new("js", arguments.text("script").unwrap_or_default()), cancel).await
@@ -82,17 +82,17 @@ async fn perform(
         AppAction::Manifest => {
             let text = harness::describe(&app.manifest().await?);
             let size = text.len();
-            Ok(Outcome::returned(text.into(), size, &app.redactor))
+            Ok(ScriptOutcome::returned(text.into(), size, &app.redactor))
         }
         AppAction::Helper(tool) => {
             let mut value =
-                cancel.run_until_cancelled(app.call(tool, arguments)).await.ok_or(CANCELLED.to_owned())??;
+                cancel.run_until_cancelled(app.call(tool, arguments)).await.ok_or(harness::Error::Cancelled)??;
             // The console's lines would otherwise be there twice.
             if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("lines")) {
                 fields.remove("text");
             }
             let size = allowance(tool, &value);
-            Ok(Outcome::returned(value, size, &app.redactor))
+            Ok(ScriptOutcome::returned(value, size, &app.redactor))
         }
     }
 }

@@ -9,7 +9,7 @@ use crate::job::{Destination, Job, Observer, Redacting, RunOutput, Runner, Suite
 use crate::report::markdown;
 use crate::result::RunResult;
 use crate::secret::EnvVars;
-use crate::tracker::Hosts;
+use crate::tracker::TrackerHosts;
 use base64::Engine;
 use rmcp::model::{CallToolResult, ContentBlock};
 use serde_json::json;
@@ -67,7 +67,7 @@ impl ServerState {
                 return Err(format!("{file} is {SIGN_IN}.").into());
             }
             (Some(target), None, None) | (None, Some(target), None) => {
-                targets::load(&[target.into()], &Hosts::from_env(env)?, notify)?
+                targets::load(&[target.into()], &TrackerHosts::from_env(env)?, notify)?
             }
             (url, None, Some(mut case)) => {
                 url.inspect(|url| case["url"] = (*url).into());

@@ -1,7 +1,7 @@
 //! Opens an app for `mcp` and `dev`: it reads the workspace and its settings, starts the server and opens the harness.
 
 use crate::digest;
-use crate::harness::{self, AppServer, Consent, HOW_TO_REPORT, Harness, Parts, Settings, Workspace, settings};
+use crate::harness::{self, AppServer, Consent, HOW_TO_REPORT, Harness, HarnessConfig, Settings, Workspace, settings};
 use crate::job::{BrowserProvider, files};
 use crate::secret::{HostPolicy, Redactor, tokens_in};
 use secrecy::SecretString;
@@ -107,7 +107,7 @@ impl<'a> Project<'a> {
             server.url.origin().ascii_serialization()
         ]));
         let file = app.state_folder.as_ref().map(|folder| folder.join("consent").join(format!("{id}.json")));
-        let parts = Parts {
+        let parts = HarnessConfig {
             consent: Consent::load(file, app.grants.clone(), &settings),
             browser: app.browser.launch_options(&redactor),
             hosts: app.hosts.clone(),

@@ -1,9 +1,10 @@
 //! What is posted on a ticket: the notice that a test runs, its ending, and the report.
 
-use super::entry::Venue;
 use super::escape::{code, inline};
+use super::item_block::Destination;
 use super::{badge, fit, title, whereabouts};
-use crate::case::{Case, Category};
+use crate::case::Case;
+use crate::checks;
 use crate::result::RunResult;
 use crate::secret::Redactor;
 use pulldown_cmark::{Options, Parser};
@@ -34,7 +35,7 @@ pub struct Report {
 }
 
 impl Dialect {
-    fn draw(self, markdown: &str) -> String {
+    fn convert(self, markdown: &str) -> String {
         match self {
             Self::GitHub => markdown.to_owned(),
             // Azure strips what looks like a tag even from code, and takes the text behind it along.
@@ -49,11 +50,12 @@ impl Dialect {
 }
 
 pub fn report(results: &[RunResult], layout: Layout) -> Report {
-    let venue = Venue { can_fold: layout.dialect == Dialect::GitHub, is_file: false, is_served: layout.is_served };
+    let destination =
+        Destination { can_fold: layout.dialect == Dialect::GitHub, is_file: false, is_served: layout.is_served };
     let mut room = layout.longest;
     loop {
-        let (markdown, is_whole) = fit::within(results, venue, room);
-        let text = layout.dialect.draw(&markdown);
+        let (markdown, is_whole) = fit::within(results, destination, room);
+        let text = layout.dialect.convert(&markdown);
         if fit::length(&text) <= layout.longest || room == 0 {
             return Report { text, is_whole };
         }
@@ -63,8 +65,7 @@ pub fn report(results: &[RunResult], layout: Layout) -> Report {
 
 pub fn in_progress(cases: &[&Case], redactor: &Redactor, dialect: Dialect) -> String {
     let plan = |case: &&Case| {
-        let planned: Vec<_> =
-            Category::ALL.into_iter().filter(|category| case.tests(*category)).map(Category::title).collect();
+        let planned: Vec<_> = checks::planned(case).map(|check| check.title).collect();
         let url: String = redactor.redact(&case.url).chars().take(500).collect();
         format!(
             "**{}**\n\n- URL: {}\n- Planned: {}",
@@ -76,7 +77,7 @@ pub fn in_progress(cases: &[&Case], redactor: &Redactor, dialect: Dialect) -> St
     let mut blocks = vec!["⏳ **Chatbot test in progress.** The report will follow as a comment.".to_owned()];
     blocks.extend(cases.iter().take(MOST_LISTED).map(plan));
     blocks.extend((cases.len() > MOST_LISTED).then(|| format!("And {} more.", cases.len() - MOST_LISTED)));
-    dialect.draw(&(blocks.join("\n\n") + "\n"))
+    dialect.convert(&(blocks.join("\n\n") + "\n"))
 }
 
 /// What the notice becomes. `posted` holds the report's address if it has one, or else why it is not there.
@@ -91,5 +92,5 @@ pub fn ending(results: &[RunResult], posted: Result<Option<&url::Url>, &str>, la
         }
     };
     let state = if was_interrupted { "was interrupted" } else { "finished" };
-    layout.dialect.draw(&format!("**Chatbot test {state}:** {}. {pointer}\n", verdicts.join(", ")))
+    layout.dialect.convert(&format!("**Chatbot test {state}:** {}. {pointer}\n", verdicts.join(", ")))
 }

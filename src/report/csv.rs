@@ -1,8 +1,9 @@
 //! A run as one row of a spreadsheet.
 
 use super::for_terminal;
-use crate::case::Category;
-use crate::result::{RunResult, Verdict};
+use crate::checks::CHECKS;
+use crate::result::RunResult;
+use crate::verdict::Verdict;
 
 pub fn render(result: &RunResult) -> csv::Result<Vec<u8>> {
     let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
@@ -15,8 +16,8 @@ pub fn render(result: &RunResult) -> csv::Result<Vec<u8>> {
         ("platform", word(serde_json::json!(result.platform))),
         ("overall_verdict", result.overall_verdict.label().into()),
     ];
-    let verdict = |category| result.categories.get(&category).map_or(Verdict::NotRun, |found| found.verdict);
-    let verdicts = Category::ALL.map(|category| (category.key(), verdict(category).label().into()));
+    let verdict = |id: &str| result.checks.get(id).map_or(Verdict::NotRun, |found| found.verdict);
+    let verdicts = CHECKS.iter().map(|check| (check.id, verdict(check.id).label().into()));
     let (names, values): (Vec<_>, Vec<_>) = facts.into_iter().chain(verdicts).unzip();
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(names)?;

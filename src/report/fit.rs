@@ -1,9 +1,10 @@
 //! Cuts a report to the size of a comment. Failures are the last to go.
 
-use super::entry::{self, Entry, Shape, Venue};
+use super::item_block::{self, Destination, ItemBlock, Shape};
 use super::markdown::{self, BETWEEN_RUNS};
 use super::{badge, whereabouts};
-use crate::result::{ItemVerdict, RunResult};
+use crate::result::RunResult;
+use crate::verdict::ItemVerdict;
 use serde_json::Value;
 
 /// The lengths to which replies are cut, one after another, before anything is left out.
@@ -19,9 +20,9 @@ pub fn length(text: &str) -> usize {
 }
 
 /// The report, and whether it is whole.
-pub fn within(results: &[RunResult], venue: Venue, room: usize) -> (String, bool) {
+pub fn within(results: &[RunResult], destination: Destination, room: usize) -> (String, bool) {
     let whole = |results: &[RunResult]| {
-        let runs = results.iter().map(|result| markdown::run(result, &entry::list(result), venue));
+        let runs = results.iter().map(|result| markdown::run(result, &item_block::list(result), destination));
         markdown::overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
     };
     let text = whole(results);
@@ -31,70 +32,70 @@ pub fn within(results: &[RunResult], venue: Venue, room: usize) -> (String, bool
     let mut results = results.to_vec();
     for longest in REPLY_LENGTHS {
         results = results.iter().map(|result| clipped(result, longest)).collect();
-        let text = whole(&results) + &note(venue, "Long texts are shortened.");
+        let text = whole(&results) + &note(destination, "Long texts are shortened.");
         if length(&text) <= room {
             return (text, false);
         }
     }
     results.sort_by_key(|result| result.overall_verdict.rank());
-    let text = failures_only(&results, venue, room);
+    let text = failures_only(&results, destination, room);
     let verdict = results.first().map(|worst| badge(worst.overall_verdict)).unwrap_or_default();
-    let least = || format!("**Overall verdict: {verdict}**\n{}", note(venue, "All details are left out."));
+    let least = || format!("**Overall verdict: {verdict}**\n{}", note(destination, "All details are left out."));
     (if length(&text) <= room { text } else { least() }, false)
 }
 
-fn note(venue: Venue, what: &str) -> String {
+fn note(destination: Destination, what: &str) -> String {
     format!(
         "\n> **This report is cut to fit a comment.** {what} The whole of it was saved {}.\n",
-        whereabouts(venue.is_served)
+        whereabouts(destination.is_served)
     )
 }
 
 /// `results` has the worst first.
-fn failures_only(results: &[RunResult], venue: Venue, room: usize) -> String {
+fn failures_only(results: &[RunResult], destination: Destination, room: usize) -> String {
     let overview = markdown::overview(results.len(), results.iter().take(MOST_CASE_ROWS));
     let mut spent = overview.as_deref().map_or(0, length) + RESERVE;
-    let mut runs: Vec<(&RunResult, Vec<Entry>)> = Vec::new();
+    let mut runs: Vec<(&RunResult, Vec<ItemBlock>)> = Vec::new();
     for result in results {
-        let frame = length(&markdown::run(result, &[], venue)) + RESERVE / 2;
+        let frame = length(&markdown::run(result, &[], destination)) + RESERVE / 2;
         if !runs.is_empty() && spent + frame > room / 2 {
             break;
         }
         spent += frame;
-        let mut entries = entry::list(result);
-        entries.sort_by_key(|entry| entry.outcome.verdict);
-        runs.push((result, entries));
+        let mut items = item_block::list(result);
+        items.sort_by_key(|block| block.attempt.verdict);
+        runs.push((result, items));
     }
-    let mut entries: Vec<_> = runs.iter_mut().flat_map(|(_, entries)| entries).collect();
-    entries.sort_by_key(|entry| entry.outcome.verdict);
-    let (passes, others) = choose_shapes(&mut entries, venue, room.saturating_sub(spent));
+    let mut items: Vec<_> = runs.iter_mut().flat_map(|(_, items)| items).collect();
+    items.sort_by_key(|block| block.attempt.verdict);
+    let (passes, others) = choose_shapes(&mut items, destination, room.saturating_sub(spent));
     let left_out = [(passes, "passing items"), (others, "other items"), (results.len() - runs.len(), "whole cases")];
     let left_out: Vec<_> =
         left_out.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")).collect();
     let left_out = if left_out.is_empty() { String::new() } else { format!(" Left out are {}.", left_out.join("; ")) };
-    let runs = runs.iter().map(|(result, entries)| markdown::run(result, entries, venue));
+    let runs = runs.iter().map(|(result, items)| markdown::run(result, items, destination));
     overview.into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
-        + &note(venue, &format!("Failures come first.{left_out}"))
+        + &note(destination, &format!("Failures come first.{left_out}"))
 }
 
 /// A few failures are shown whole, then as many as possible are named, then more are shown whole.
-/// Gives the numbers of passing and of other entries that are left out.
-fn choose_shapes(entries: &mut [&mut Entry], venue: Venue, room: usize) -> (usize, usize) {
-    let cost = |entry: &Entry| match entry.shape {
-        Shape::Open | Shape::Folded => length(&entry.block(venue)) + 2,
-        Shape::Line => length(&entry.line()) + 1,
+/// Gives the numbers of passing and of other items that are left out.
+fn choose_shapes(items: &mut [&mut ItemBlock], destination: Destination, room: usize) -> (usize, usize) {
+    let cost = |block: &ItemBlock| match block.shape {
+        Shape::Open | Shape::Folded => length(&block.render(destination)) + 2,
+        Shape::Line => length(&block.line()) + 1,
         Shape::Omitted => 0,
     };
-    entries.iter_mut().for_each(|entry| entry.shape = Shape::Omitted);
-    let failures = entries.iter().take_while(|entry| entry.outcome.verdict < ItemVerdict::Pass).count();
+    items.iter_mut().for_each(|block| block.shape = Shape::Omitted);
+    let failures = items.iter().take_while(|block| block.attempt.verdict < ItemVerdict::Pass).count();
     let mut spent = 0;
     let mut widen = |from: Shape, to: Shape, most: usize, room: usize| {
-        for entry in entries[..failures].iter_mut().filter(|entry| entry.shape == from).take(most) {
-            let before = cost(entry);
-            entry.shape = to;
-            let after = spent - before + cost(entry);
+        for block in items[..failures].iter_mut().filter(|block| block.shape == from).take(most) {
+            let before = cost(block);
+            block.shape = to;
+            let after = spent - before + cost(block);
             if after > room {
-                entry.shape = from;
+                block.shape = from;
                 break;
             }
             spent = after;
@@ -103,18 +104,14 @@ fn choose_shapes(entries: &mut [&mut Entry], venue: Venue, room: usize) -> (usiz
     widen(Shape::Omitted, Shape::Open, MOST_OPEN, room / 2);
     widen(Shape::Omitted, Shape::Line, usize::MAX, room);
     widen(Shape::Line, Shape::Folded, usize::MAX, room);
-    let omitted = entries.iter().filter(|entry| entry.shape == Shape::Omitted);
-    let passes = omitted.clone().filter(|entry| entry.outcome.verdict == ItemVerdict::Pass).count();
+    let omitted = items.iter().filter(|block| block.shape == Shape::Omitted);
+    let passes = omitted.clone().filter(|block| block.attempt.verdict == ItemVerdict::Pass).count();
     (passes, omitted.count() - passes)
 }
 
 /// The result with every text and list of texts shortened.
 fn clipped(result: &RunResult, longest_reply: usize) -> RunResult {
-    let shortened = serde_json::to_value(result).and_then(|mut value| {
-        clip(&mut value, "", longest_reply);
-        serde_json::from_value(value)
-    });
-    shortened.unwrap_or_else(|_| result.clone())
+    result.rewritten(|value| clip(value, "", longest_reply)).unwrap_or_else(|_| result.clone())
 }
 
 fn clip(value: &mut Value, key: &str, longest_reply: usize) {

@@ -1,17 +1,26 @@
 //! JUnit XML for CI: a suite for each case, and a test for each message and for each category that has none.
 
-use super::{not_sent_now, title, whose_fault};
-use crate::result::{Fault, Item, RunResult, Verdict};
+use super::{Format, not_sent_now, title, whose_fault};
+use crate::checks;
+use crate::result::{Item, RunResult};
+use crate::verdict::{Fault, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use regex::Regex;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-pub fn render(results: &[RunResult], allow_partial: bool) -> Result<String, String> {
+pub static FORMAT: Format = Format {
+    flag: "--junit",
+    help: "Write the result as JUnit XML, which CI systems can show",
+    title: "JUnit",
+    render: |input| Ok(report(input.results, input.allow_partial).to_string()?),
+};
+
+fn report(results: &[RunResult], allow_partial: bool) -> Report {
     let mut report = Report::new("chatbot-tester");
     report.add_test_suites(results.iter().map(|result| suite(result, allow_partial)));
-    report.to_string().map_err(|error| error.to_string())
+    report
 }
 
 /// Without what XML cannot hold, and the lines that make some CI systems attach a file.
@@ -53,45 +62,47 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
     if let Some(comparison) = &result.comparison {
         suite.add_property(("baseline", &*safe(&comparison.to_string())));
     }
-    for (category, found) in &result.categories {
-        let items: Vec<_> = result.items().filter(|item| item.category == *category).collect();
-        let is_told_by_items = items.iter().any(|item| Verdict::from(item.outcome.verdict) == found.verdict);
-        let whole = (!is_told_by_items)
-            .then(|| TestCase::new(category.title(), status(found.verdict, found.fault, &found.detail, allow_partial)));
+    for (id, found) in &result.checks {
+        let items = &found.items;
+        let is_told_by_items = items.iter().any(|item| Verdict::from(item.verdict()) == found.verdict);
+        let whole = (!is_told_by_items).then(|| {
+            TestCase::new(safe(checks::title(id)), status(found.verdict, found.fault, &found.detail, allow_partial))
+        });
         // CI systems merge tests of one name.
         let mut counts = HashMap::new();
         let tests = items.iter().map(|item| {
-            let count = *counts.entry(title(item.message)).and_modify(|count| *count += 1).or_insert(1);
+            let count = *counts.entry(title(&item.message)).and_modify(|count| *count += 1).or_insert(1);
             test(
                 item,
-                if count > 1 { format!("{} ({count})", title(item.message)) } else { title(item.message) },
+                result.sent_earlier(item),
+                if count > 1 { format!("{} ({count})", title(&item.message)) } else { title(&item.message) },
                 allow_partial,
             )
         });
         for mut test in whole.into_iter().chain(tests) {
-            test.set_classname(safe(&format!("{}.{}", result.chatbot_name, category.key())));
+            test.set_classname(safe(&format!("{}.{}", result.chatbot_name, id)));
             suite.add_test_case(test);
         }
     }
     suite
 }
 
-fn test(item: &Item, name: String, allow_partial: bool) -> TestCase {
-    let outcome = item.outcome;
-    let reason = item.repeat.map(|repeat| format!("{repeat}. ")).unwrap_or_default() + &outcome.judge_reasoning;
-    let mut test = TestCase::new(safe(&name), status(outcome.verdict.into(), outcome.fault, &reason, allow_partial));
+fn test(item: &Item, sent_earlier: Option<&str>, name: String, allow_partial: bool) -> TestCase {
+    let worst = item.worst();
+    let reason = item.repeat().map(|repeat| format!("{repeat}. ")).unwrap_or_default() + &worst.reason;
+    let mut test = TestCase::new(safe(&name), status(worst.verdict.into(), worst.fault, &reason, allow_partial));
     let attempts = item.attempts().iter().map(|attempt| {
         let troubles: String = attempt
             .reply
-            .failed_requests
-            .iter()
-            .chain(&attempt.reply.console_errors)
+            .failures()
+            .into_iter()
+            .chain(attempt.reply.console_errors.iter().map(String::as_str))
             .map(|line| format!("{line}\n"))
             .collect();
-        format!("Reply: {}\n{}: {}\n{troubles}", attempt.reply.text, attempt.verdict.label(), attempt.judge_reasoning)
+        format!("Reply: {}\n{}: {}\n{troubles}", attempt.reply.text, attempt.verdict.label(), attempt.reason)
     });
-    let resumed = item.resumed_from.map(|time| not_sent_now(time) + "\n").unwrap_or_default();
+    let resumed = sent_earlier.map(|time| not_sent_now(time) + "\n").unwrap_or_default();
     test.set_system_out(safe(&format!("{resumed}Message: {}\n{}", item.message, attempts.collect::<String>())));
-    test.set_time(Duration::from_millis(outcome.reply.duration_ms));
+    test.set_time(Duration::from_millis(worst.reply.duration_ms));
     test
 }

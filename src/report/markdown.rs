@@ -1,9 +1,9 @@
 //! The report for people, in Markdown.
 
-use super::entry::{self, Entry, Shape, Venue};
 use super::escape::{code, fenced, inline};
-use super::{badge, label, resumed_mark, title, whose_fault};
-use crate::case::Category;
+use super::item_block::{self, Destination, ItemBlock, Shape};
+use super::{Format, badge, label, resumed_mark, title, whose_fault};
+use crate::checks;
 use crate::result::{Comparison, RunResult, Stop, StopCause, seconds};
 
 pub const BETWEEN_RUNS: &str = "\n---\n\n";
@@ -18,10 +18,17 @@ const VALID_BLOCK: &str = r#"```chatbot-test
 }
 ```"#;
 
+pub static FORMAT: Format = Format {
+    flag: "--markdown",
+    help: "Also write the Markdown report to this file",
+    title: "Report",
+    render: |input| Ok(render(input.results)),
+};
+
 /// The whole report, for a file.
 pub fn render(results: &[RunResult]) -> String {
-    let venue = Venue { can_fold: true, is_file: true, is_served: false };
-    let runs = results.iter().map(|result| run(result, &entry::list(result), venue));
+    let destination = Destination { can_fold: true, is_file: true, is_served: false };
+    let runs = results.iter().map(|result| run(result, &item_block::list(result), destination));
     overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
 }
 
@@ -34,13 +41,13 @@ pub fn overview<'a>(count: usize, listed: impl IntoIterator<Item = &'a RunResult
     (count > 1).then(|| format!("# {count} chatbot tests\n\n| Case | Verdict |\n|---|---|\n{rows}"))
 }
 
-pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
+pub fn run(result: &RunResult, items: &[ItemBlock], destination: Destination) -> String {
     let fault = result.fault.map(|fault| format!(" ({})", whose_fault(fault))).unwrap_or_default();
     let mut blocks = vec![format!("# Chatbot test: {}", inline(&result.chatbot_name))];
     blocks.extend(result.stopped.as_ref().map(banner));
     blocks.push(format!("**Overall verdict: {}**{fault}", badge(result.overall_verdict)));
     blocks.extend(result.resumption().map(|sentence| inline(&sentence)));
-    blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, venue)));
+    blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, destination)));
     if result.has_case() {
         blocks.extend(categories(result));
     }
@@ -52,23 +59,25 @@ pub fn run(result: &RunResult, entries: &[Entry], venue: Venue) -> String {
         }
         Some(stop) => {
             blocks.extend(section("What was looked for, and seen", bullets(&stop.evidence)));
-            blocks.extend(stop.screenshot.as_deref().map(|file| venue.picture(file)));
+            blocks.extend(stop.screenshot.as_deref().map(|file| destination.screenshot(file)));
         }
         None => {}
     }
-    for category in Category::ALL {
-        blocks.extend(section(category.title(), details(entries, Some(category), venue)));
+    for id in result.checks.keys() {
+        blocks.extend(section(&inline(checks::title(id)), details(items, Some(id), destination)));
     }
-    blocks
-        .extend(section("Reaching the chat", bullets(&result.setup).into_iter().chain(details(entries, None, venue))));
+    blocks.extend(section(
+        "Reaching the chat",
+        bullets(&result.setup).into_iter().chain(details(items, None, destination)),
+    ));
     if result.is_lite() {
         blocks.push(lite_mode(&result.chatbot_url));
     }
     blocks.join("\n\n") + "\n"
 }
 
-fn changes(comparison: &Comparison, venue: Venue) -> Vec<String> {
-    let most = if venue.is_file { usize::MAX } else { MOST_CHANGES };
+fn changes(comparison: &Comparison, destination: Destination) -> Vec<String> {
+    let most = if destination.is_file { usize::MAX } else { MOST_CHANGES };
     let lists = comparison.lists().into_iter().filter_map(|(list, changes)| {
         let mut lines: Vec<_> =
             changes.iter().take(most).map(|(question, what)| format!("{} ({what})", title(question))).collect();
@@ -98,8 +107,8 @@ fn categories(result: &RunResult) -> [String; 2] {
         .as_ref()
         .map(|usage| format!("\n- Model: {}", inline(&usage.to_string())))
         .unwrap_or_default();
-    let rows = result.categories.iter().map(|(category, found)| {
-        format!("\n| {} | {} | {} |", category.title(), badge(found.verdict), inline(&found.detail))
+    let rows = result.checks.iter().map(|(id, found)| {
+        format!("\n| {} | {} | {} |", inline(checks::title(id)), badge(found.verdict), inline(&found.detail))
     });
     [
         format!("- URL: {url}\n- Run: {}, {time}, judged by {}{usage}", inline(&result.run_id), inline(&result.judge)),
@@ -107,12 +116,12 @@ fn categories(result: &RunResult) -> [String; 2] {
     ]
 }
 
-fn details(entries: &[Entry], category: Option<Category>, venue: Venue) -> Vec<String> {
-    let own = entries.iter().filter(|entry| entry.category == category);
-    let whole = own.clone().filter(|entry| matches!(entry.shape, Shape::Open | Shape::Folded));
-    let lines: Vec<_> = own.filter(|entry| entry.shape == Shape::Line).map(Entry::line).collect();
+fn details(items: &[ItemBlock], check: Option<&str>, destination: Destination) -> Vec<String> {
+    let own = items.iter().filter(|block| block.check == check);
+    let whole = own.clone().filter(|block| matches!(block.shape, Shape::Open | Shape::Folded));
+    let lines: Vec<_> = own.filter(|block| block.shape == Shape::Line).map(ItemBlock::line).collect();
     let lines = (!lines.is_empty()).then(|| format!("**In brief**\n\n{}", lines.join("\n")));
-    whole.map(|entry| entry.block(venue)).chain(lines).collect()
+    whole.map(|block| block.render(destination)).chain(lines).collect()
 }
 
 fn lite_mode(url: &str) -> String {

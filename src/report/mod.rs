@@ -2,18 +2,25 @@
 
 pub mod comment;
 pub mod csv;
-mod entry;
 mod escape;
 mod fit;
+mod format;
 pub mod html;
-pub mod junit;
+mod item_block;
+pub mod json;
+mod junit;
 pub mod markdown;
 pub mod summary;
 pub mod trend;
 
 pub use escape::for_terminal;
+pub use format::{Format, ReportInput};
 
-use crate::result::{Fault, RunResult, Verdict};
+use crate::result::{Attempt, RunResult};
+use crate::verdict::{Fault, ItemVerdict, Verdict};
+
+/// The formats that a flag can ask for, in the order in which they are written.
+pub static FORMATS: &[&Format] = &[&markdown::FORMAT, &json::FORMAT, &junit::FORMAT, &html::FORMAT];
 
 /// Where the Markdown report is written when no comment holds all of it.
 pub const FILE: &str = "chatbot-test-report.md";
@@ -33,6 +40,11 @@ pub fn title(message: &str) -> String {
 /// Cases with no name are told apart by their address.
 fn label(result: &RunResult) -> String {
     if result.is_unnamed() { result.chatbot_url.clone() } else { result.chatbot_name.clone() }
+}
+
+/// Whether a report shows the reply unfolded.
+fn starts_open(attempt: &Attempt) -> bool {
+    !matches!(attempt.verdict, ItemVerdict::Pass | ItemVerdict::NotRun) && attempt.was_sent()
 }
 
 fn resumed_mark(result: &RunResult) -> &'static str {

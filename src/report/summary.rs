@@ -1,8 +1,9 @@
 //! The few lines that a terminal shows when a run is over.
 
 use super::{for_terminal, label, resumed_mark, title, whose_fault};
-use crate::case::Category;
-use crate::result::{Item, ItemVerdict, RunResult, Verdict, seconds};
+use crate::checks;
+use crate::result::{Item, ItemKind, RunResult, seconds};
+use crate::verdict::{ItemVerdict, Verdict};
 
 const MOST_ITEMS: usize = 8;
 
@@ -31,28 +32,28 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         }
         lines.push(String::new());
     }
-    for (category, found) in result.categories.iter().filter(|_| result.has_case()) {
+    for (id, found) in result.checks.iter().filter(|_| result.has_case()) {
         lines.push(format!(
             "  {}  {:<23}  {}",
             paint(found.verdict, found.verdict.label()),
-            category.title(),
+            line(checks::title(id)),
             line(&found.detail)
         ));
     }
-    let is_notable = |&Item { category, outcome, .. }: &Item| match outcome.verdict {
-        _ if category == Category::UiAvailability => false,
-        ItemVerdict::Blocked => result.stopped.is_none() || !outcome.reply.closed_by.is_empty(),
+    let is_notable = |item: &&Item| match item.verdict() {
+        _ if item.kind == ItemKind::Greeting => false,
+        ItemVerdict::Blocked => result.stopped.is_none() || item.worst().was_sent(),
         verdict => matches!(verdict, ItemVerdict::Fail | ItemVerdict::Partial),
     };
     let notable: Vec<_> = result.items().filter(is_notable).collect();
     lines.extend((!notable.is_empty()).then(String::new));
-    for Item { message, outcome, repeat, .. } in notable.iter().take(MOST_ITEMS) {
-        let verdict = paint(outcome.verdict.into(), outcome.verdict.label());
-        let repeat = repeat.map(|repeat| format!("  ({repeat})")).unwrap_or_default();
+    for item in notable.iter().take(MOST_ITEMS) {
+        let verdict = paint(item.verdict().into(), item.verdict().label());
+        let repeat = item.repeat().map(|repeat| format!("  ({repeat})")).unwrap_or_default();
         lines.push(format!(
             "  {verdict}  {}{repeat}\n           {}",
-            line(&title(message)),
-            line(&outcome.judge_reasoning)
+            line(&title(&item.message)),
+            line(&item.worst().reason)
         ));
     }
     lines.extend(more(notable.len()));
@@ -82,7 +83,7 @@ pub fn overview(results: &[RunResult]) -> String {
 /// The cases of the baseline that the suite no longer has, with their questions.
 pub fn gone(cases: &[&RunResult]) -> String {
     let case = |case: &&RunResult| {
-        let questions = case.questions();
+        let questions = case.case_messages();
         let named: String =
             questions.iter().take(MOST_ITEMS).map(|question| format!("\n    Gone: {}", title(question))).collect();
         let rest = (questions.len() > MOST_ITEMS).then(|| format!("\n    and {} more", questions.len() - MOST_ITEMS));

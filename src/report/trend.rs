@@ -1,7 +1,7 @@
 //! A chatbot's section in the README of a results repository: pass rates as a table and a chart.
 
 use super::escape::inline;
-use crate::case::Category;
+use crate::checks::CHECKS;
 use serde::Deserialize;
 use std::collections::HashMap;
 
@@ -18,8 +18,8 @@ struct PastCategory {
 
 impl PastRun {
     /// None if the category was not run.
-    fn passed(&self, category: Category) -> Option<bool> {
-        let verdict = self.categories.get(category.key())?.verdict.as_deref()?.trim().to_uppercase().replace(' ', "_");
+    fn passed(&self, id: &str) -> Option<bool> {
+        let verdict = self.categories.get(id)?.verdict.as_deref()?.trim().to_uppercase().replace(' ', "_");
         (verdict != "NOT_RUN").then(|| verdict == "PASSED" || verdict == "PASS")
     }
 }
@@ -32,15 +32,15 @@ pub fn heading(name: &str) -> String {
 pub fn section(last_tested: &str, runs: &[PastRun]) -> String {
     let window = if runs.len() == 1 { "the only run".into() } else { format!("the last {} runs", runs.len()) };
     let (mut rows, mut labels, mut rates) = (String::new(), Vec::new(), Vec::new());
-    for category in Category::ALL {
-        let outcomes: Vec<_> = runs.iter().filter_map(|run| run.passed(category)).collect();
+    for check in CHECKS {
+        let outcomes: Vec<_> = runs.iter().filter_map(|run| run.passed(check.id)).collect();
         let (passed, total) = (outcomes.iter().filter(|passed| **passed).count(), outcomes.len());
         let rate = (passed * 100 + total / 2).checked_div(total);
         let shown = rate.map_or("not run".into(), |rate| format!("{rate}%"));
-        rows += &format!("| {} | {shown} | {passed}/{total} |\n", category.title());
+        rows += &format!("| {} | {shown} | {passed}/{total} |\n", check.title);
         // A bar of no height would read as a category that always fails.
         if let Some(rate) = rate {
-            labels.push(format!("\"{}\"", short_title(category)));
+            labels.push(format!("\"{}\"", check.short_title));
             rates.push(rate.to_string());
         }
     }
@@ -55,16 +55,4 @@ pub fn section(last_tested: &str, runs: &[PastRun]) -> String {
         labels.join(", "),
         rates.join(", ")
     )
-}
-
-fn short_title(category: Category) -> &'static str {
-    match category {
-        Category::UiAvailability => "UI",
-        Category::FunctionalAccuracy => "Accuracy",
-        Category::FallbackHandling => "Fallback",
-        Category::ResponseLatency => "Latency",
-        Category::ConversationContinuity => "Continuity",
-        Category::ConversationFlow => "Flow",
-        Category::EmptyInputHandling => "Empty input",
-    }
 }

@@ -1,8 +1,8 @@
 //! What has changed since an earlier run.
 
-use super::{CategoryResult, ItemVerdict, Outcome, RunResult, Verdict, seconds};
-use crate::case::Category;
+use super::{CheckResult, Item, ItemKind, RunResult, seconds};
 use crate::secret::without_tokens;
+use crate::verdict::{ItemVerdict, Verdict};
 use serde::{Deserialize, Serialize};
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -26,7 +26,7 @@ pub struct Comparison {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Change {
-    pub category: Category,
+    pub category: String,
     pub question: String,
     pub before: ItemVerdict,
     pub now: ItemVerdict,
@@ -36,85 +36,70 @@ pub struct Change {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Gone {
-    pub category: Category,
+    pub category: String,
     pub question: String,
     pub before: ItemVerdict,
 }
 
-struct Standing<'a> {
-    message: &'a str,
-    outcome: &'a Outcome,
-    is_unstable: bool,
-    median_ms: u64,
+/// An item's check, its message, and how many items before it have both the same.
+type Key = (String, String, usize);
+
+fn keyed_items(result: &RunResult) -> Vec<(Key, &Item)> {
+    let (mut counts, mut keyed) = (BTreeMap::new(), Vec::new());
+    for (id, check) in &result.checks {
+        // A model words the follow-up anew for each run.
+        let is_reworded = id == "conversation_continuity";
+        for item in check.items.iter().filter(|item| item.kind != ItemKind::SlowReply) {
+            let name = if is_reworded { String::new() } else { without_tokens(&item.message) };
+            let count = *counts.entry((id, name.clone())).and_modify(|count| *count += 1).or_insert(0);
+            keyed.push(((id.clone(), name, count), item));
+        }
+    }
+    keyed
 }
 
-/// A message that is sent twice is told apart by its count.
-type Key = (Category, String, usize);
-
-fn standings(result: &RunResult) -> Vec<(Key, Standing<'_>)> {
-    let mut counts = BTreeMap::new();
-    // The replies that were too slow stand in their own categories too.
-    let items = result.items().filter(|item| item.category != Category::ResponseLatency);
-    let standings = items.map(|item| {
-        // A model words the follow-up anew for each run.
-        let name = if item.category == Category::ConversationContinuity {
-            String::new()
-        } else {
-            without_tokens(item.message)
-        };
-        let count = *counts.entry((item.category, name.clone())).and_modify(|count| *count += 1).or_insert(0);
-        let mut times: Vec<_> = item.attempts().iter().map(|attempt| attempt.reply.duration_ms).collect();
-        times.sort_unstable();
-        let is_unstable = item.repeat.is_some_and(|repeat| repeat.unstable);
-        let median_ms = times.get(times.len() / 2).copied().unwrap_or_default();
-        (
-            (item.category, name, count),
-            Standing { message: item.message, outcome: item.outcome, is_unstable, median_ms },
-        )
-    });
-    standings.collect()
+fn median_ms(item: &Item) -> u64 {
+    let mut times: Vec<_> = item.attempts().iter().map(|attempt| attempt.reply.duration_ms).collect();
+    times.sort_unstable();
+    times[times.len() / 2]
 }
 
 fn gone(result: &RunResult, baseline: &RunResult) -> Vec<Gone> {
-    let present: BTreeSet<_> = standings(result).into_iter().map(|(key, _)| key).collect();
+    let present: BTreeSet<_> = keyed_items(result).into_iter().map(|(key, _)| key).collect();
     // A run that stopped before its questions does not show which it has.
-    let is_known = |category: &Category| {
-        let is_listed = |found: &CategoryResult| {
-            found.verdict == Verdict::NotRun || !found.qa_pairs.is_empty() || !found.flow_steps.is_empty()
-        };
-        matches!(category, Category::FunctionalAccuracy | Category::ConversationFlow)
+    let is_listed = |check: &CheckResult| check.verdict == Verdict::NotRun || !check.items.is_empty();
+    let is_gone = |(key, item): &(Key, &Item)| {
+        item.is_from_case()
             && !result.is_part()
-            && result.categories.get(category).is_some_and(is_listed)
+            && result.checks.get(&key.0).is_some_and(is_listed)
+            && !present.contains(key)
     };
-    let absent = standings(baseline).into_iter().filter(|(key, _)| is_known(&key.0) && !present.contains(key));
-    absent
-        .map(|((category, question, _), before)| Gone { category, question, before: before.outcome.verdict })
-        .collect()
+    let absent = keyed_items(baseline).into_iter().filter(is_gone);
+    absent.map(|((category, question, _), item)| Gone { category, question, before: item.verdict() }).collect()
 }
 
 impl Comparison {
     pub fn new(result: &RunResult, baseline: &RunResult) -> Self {
         let earlier: BTreeMap<_, _> =
-            standings(baseline).into_iter().filter(|(_, standing)| standing.outcome.tells_of_the_bot()).collect();
+            keyed_items(baseline).into_iter().filter(|(_, item)| item.worst().is_about_the_bot()).collect();
         let mut found =
             Self { baseline_run_id: baseline.run_id.clone(), gone: gone(result, baseline), ..Self::default() };
-        for (key, now) in standings(result) {
-            let Some(before) = earlier.get(&key).filter(|_| now.outcome.tells_of_the_bot()) else {
+        for (key, now) in keyed_items(result) {
+            let Some(before) = earlier.get(&key).filter(|_| now.worst().is_about_the_bot()) else {
                 found.not_compared += 1;
                 continue;
             };
-            let (was, is, before_ms, now_ms) =
-                (before.outcome.verdict, now.outcome.verdict, before.median_ms, now.median_ms);
+            let (was, is, before_ms, now_ms) = (before.verdict(), now.verdict(), median_ms(before), median_ms(now));
             let change =
-                Change { category: key.0, question: now.message.into(), before: was, now: is, before_ms, now_ms };
+                Change { category: key.0, question: now.message.clone(), before: was, now: is, before_ms, now_ms };
             if ![was, is].contains(&ItemVerdict::Blocked)
                 && now_ms > before_ms.saturating_add(NOTICEABLE_MS.max(before_ms / 2))
             {
                 found.slower.push(change.clone());
             }
-            let fails_always = is != ItemVerdict::Pass && !now.is_unstable;
+            let fails_always = is != ItemVerdict::Pass && !now.is_unstable();
             match was {
-                _ if now.is_unstable || (before.is_unstable && fails_always) => found.unstable.push(change),
+                _ if now.is_unstable() || (before.is_unstable() && fails_always) => found.unstable.push(change),
                 ItemVerdict::Pass | ItemVerdict::Partial if is < was => found.newly_failing.push(change),
                 _ if is == ItemVerdict::Pass && was != is => found.newly_fixed.push(change),
                 _ => {}

@@ -1,7 +1,6 @@
 //! Whether two runs are of one case. A case with no `name` goes by its host, which it may share with others.
 
 use super::{EntryType, RunResult};
-use crate::case::Category;
 use crate::secret::without_tokens;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -41,9 +40,8 @@ impl RunResult {
     }
 
     /// The questions and flow steps. There are none when the bot did not answer the probe.
-    pub fn questions(&self) -> BTreeSet<String> {
-        let is_written = |category| matches!(category, Category::FunctionalAccuracy | Category::ConversationFlow);
-        self.items().filter(|item| is_written(item.category)).map(|item| without_tokens(item.message)).collect()
+    pub fn case_messages(&self) -> BTreeSet<String> {
+        self.items().filter(|item| item.is_from_case()).map(|item| without_tokens(&item.message)).collect()
     }
 
     /// None unless both ran one case, which may have been edited or else moved in between.
@@ -55,7 +53,7 @@ impl RunResult {
         {
             return None;
         }
-        let (own, others) = (self.questions(), other.questions());
+        let (own, others) = (self.case_messages(), other.case_messages());
         let likeness = Likeness {
             has_same_questions: !own.is_empty() && own == others,
             has_same_place: source_name(self.entry_type, &self.entry_id)

@@ -1,33 +1,37 @@
-//! What a run found, in the shape that `--json` stores.
+//! What a run found. `stored` gives it the shape that `--json` writes.
 
+mod check;
 mod comparison;
 mod identity;
 mod item;
-mod pair;
+mod overall;
+mod rewrite;
 mod saved;
 mod screenshot;
 mod shard;
 mod stop;
+mod stored;
 mod turn;
 mod usage;
-mod verdict;
 
+pub use check::{CheckResult, Latency};
 pub use comparison::Comparison;
 pub use identity::{Variant, plain_address, source_name};
-pub use item::Item;
-pub use pair::{QaPair, Repeat};
+pub use item::{Attempt, Item, ItemKind};
+pub use overall::overall;
 pub use saved::read_saved;
 pub use screenshot::Screenshot;
 pub use shard::Shard;
 pub use stop::{RateLimit, Stop, StopCause};
-pub use turn::{Blocker, HandOver, Link, Reply, SendError, Turn, TurnOutcome, Wait};
+pub use turn::{Blocker, HandOver, SendError, Turn, TurnOutcome, Wait};
 pub use usage::ModelUsage;
-pub use verdict::{Fault, ItemVerdict, Verdict, overall};
 
-use crate::case::{Action, Category, Expectation, FlowStep};
-use crate::secret::Redactor;
+use crate::verdict::{Fault, Verdict};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
-use std::collections::BTreeMap;
+
+/// The results of a run's checks by their ids, in the order in which reports show them.
+pub type Checks = IndexMap<String, CheckResult>;
 
 /// Version 1 is described in `docs/result.md`. Adding a field does not change the version.
 pub const FORMAT_VERSION: u32 = 1;
@@ -67,8 +71,8 @@ pub struct RunResult {
     /// What was done to reach the chat, such as signing in and answering a consent dialog.
     pub setup: Vec<String>,
     pub warnings: Vec<String>,
-    pub responsiveness_probe: Option<Probe>,
-    pub categories: BTreeMap<Category, CategoryResult>,
+    #[serde(flatten, with = "stored")]
+    pub checks: Checks,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -88,68 +92,6 @@ pub enum Platform {
     #[serde(rename = "DirectURL")]
     DirectUrl,
     File,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct CategoryResult {
-    pub verdict: Verdict,
-    pub fault: Option<Fault>,
-    pub detail: String,
-    #[serde(default)]
-    pub qa_pairs: Vec<QaPair>,
-    #[serde(default)]
-    pub probe_results: Vec<Probe>,
-    #[serde(default)]
-    pub flow_steps: Vec<Step>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub latency: Option<Latency>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Probe {
-    pub probe: String,
-    /// The question that a follow-up refers back to.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub follows: Option<String>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub follows_response: Option<String>,
-    #[serde(flatten)]
-    pub outcome: Outcome,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Step {
-    pub index: usize,
-    pub name: String,
-    /// The typed message, or the label of the pressed button.
-    pub question: String,
-    pub clicked: bool,
-    #[serde(flatten)]
-    pub expect: Expectation,
-    #[serde(flatten)]
-    pub outcome: Outcome,
-}
-
-/// One reply and what was made of it.
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Outcome {
-    #[serde(flatten)]
-    pub reply: Reply,
-    pub verdict: ItemVerdict,
-    pub fault: Option<Fault>,
-    /// Absent when there was no reply to judge.
-    pub judge: Option<String>,
-    pub judge_reasoning: String,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Latency {
-    pub replies: usize,
-    pub limit_ms: u64,
-    pub median_first_text_ms: u64,
-    pub median_ms: u64,
-    pub p95_ms: u64,
-    pub max_ms: u64,
 }
 
 /// Milliseconds as people read them.
@@ -177,38 +119,49 @@ impl EntryType {
     }
 }
 
-impl Outcome {
-    /// False for a message that was not sent, and for our own failures.
-    pub fn tells_of_the_bot(&self) -> bool {
-        match self.verdict {
-            ItemVerdict::NotRun => false,
-            ItemVerdict::Blocked => self.fault == Some(Fault::Bot) && !self.reply.closed_by.is_empty(),
-            _ => true,
-        }
-    }
-}
-
-impl Probe {
-    pub fn new(probe: &str, outcome: Outcome) -> Self {
-        Self { probe: probe.into(), follows: None, follows_response: None, outcome }
-    }
-}
-
-impl Step {
-    pub fn new(index: usize, step: &FlowStep, outcome: Outcome) -> Self {
-        let (name, question, expect) = (step.name.clone(), step.action.text().into(), step.expect.clone());
-        Self { index, name, question, clicked: matches!(step.action, Action::Click(_)), expect, outcome }
-    }
-}
-
-impl CategoryResult {
-    pub fn new(verdict: Verdict, fault: Option<Fault>, detail: impl Into<String>) -> Self {
-        let (qa_pairs, probe_results, flow_steps) = Default::default();
-        Self { verdict, fault, detail: detail.into(), qa_pairs, probe_results, flow_steps, latency: None }
-    }
-}
-
 impl RunResult {
+    pub fn items(&self) -> impl Iterator<Item = &Item> {
+        self.checks.values().flat_map(|check| &check.items)
+    }
+
+    pub fn items_mut(&mut self) -> impl Iterator<Item = &mut Item> {
+        self.checks.values_mut().flat_map(|check| &mut check.items)
+    }
+
+    /// The first message of the run, if it was sent.
+    pub fn greeting(&self) -> Option<&Attempt> {
+        self.items().find(|item| item.kind == ItemKind::Greeting).map(Item::worst)
+    }
+
+    /// The `knowledge` questions.
+    pub fn questions(&self) -> impl Iterator<Item = &Item> {
+        self.items().filter(|item| item.kind == ItemKind::Question)
+    }
+
+    /// When the item was sent, if that was in an earlier run.
+    pub fn sent_earlier<'a>(&'a self, item: &'a Item) -> Option<&'a str> {
+        if item.kind == ItemKind::Question { item.resumed_from.as_deref() } else { self.resumed_from.as_deref() }
+    }
+
+    /// Says of the whole result that `--resume` took it from a run at this time.
+    pub fn mark_resumed(&mut self, time: String) {
+        for question in self.items_mut().filter(|item| item.kind == ItemKind::Question) {
+            question.resumed_from.get_or_insert(time.clone());
+        }
+        self.resumed_from = Some(time);
+    }
+
+    pub fn screenshots(&self) -> impl Iterator<Item = &str> {
+        let of_turns = self.items().flat_map(Item::attempts).filter_map(|attempt| attempt.reply.screenshot.as_deref());
+        self.stopped.iter().filter_map(|stop| stop.screenshot.as_deref()).chain(of_turns)
+    }
+
+    pub fn screenshots_mut(&mut self) -> impl Iterator<Item = &mut String> {
+        let attempts = self.checks.values_mut().flat_map(|check| &mut check.items).flat_map(Item::attempts_mut);
+        let of_turns = attempts.filter_map(|attempt| attempt.reply.screenshot.as_mut());
+        self.stopped.iter_mut().filter_map(|stop| stop.screenshot.as_mut()).chain(of_turns)
+    }
+
     /// False when no case could be read, so that this is the result of no chatbot.
     pub fn has_case(&self) -> bool {
         !self.stopped.as_ref().is_some_and(|stop| matches!(stop.cause, StopCause::Tracker | StopCause::InvalidCase))
@@ -216,14 +169,14 @@ impl RunResult {
 
     /// Only a URL was given, with no questions.
     pub fn is_lite(&self) -> bool {
-        let accuracy = self.categories.get(&Category::FunctionalAccuracy);
+        let accuracy = self.checks.get("functional_accuracy");
         self.entry_type == EntryType::Url && accuracy.is_none_or(|found| found.verdict == Verdict::NotRun)
     }
 
     /// Whether it ran to its end, and neither the tester nor the judge left anything undone.
     pub fn is_complete(&self) -> bool {
-        let mut outcomes = self.items().flat_map(|item| item.attempts());
-        self.stopped.is_none() && outcomes.all(|outcome| !matches!(outcome.fault, Some(Fault::Tester | Fault::Judge)))
+        let mut attempts = self.items().flat_map(Item::attempts);
+        self.stopped.is_none() && attempts.all(|attempt| !matches!(attempt.fault, Some(Fault::Tester | Fault::Judge)))
     }
 
     pub fn is_part(&self) -> bool {
@@ -232,9 +185,9 @@ impl RunResult {
 
     /// Says what `--resume` took from an earlier run, if anything.
     pub fn resumption(&self) -> Option<String> {
-        let pairs = || self.categories.values().flat_map(|found| &found.qa_pairs);
-        let times: Vec<_> = pairs().filter_map(|pair| pair.resumed_from.as_ref()).collect();
-        let (kept, all, oldest) = (times.len(), pairs().count(), times.into_iter().chain(&self.resumed_from).min()?);
+        let times: Vec<_> = self.questions().filter_map(|item| item.resumed_from.as_ref()).collect();
+        let (kept, all, oldest) =
+            (times.len(), self.questions().count(), times.into_iter().chain(&self.resumed_from).min()?);
         let what = match &self.resumed_from {
             Some(_) if kept == all => {
                 return Some(format!("Resumed: this case was not run now. Its result is from {oldest}."));
@@ -248,28 +201,17 @@ impl RunResult {
     pub fn was_interrupted(&self) -> bool {
         self.stopped.as_ref().is_some_and(|stop| stop.cause == StopCause::Interrupted)
     }
+}
 
-    /// The same result with no secret in any text that came from the case, the page or the bot.
-    pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
-        const OWN_WORDS: &[&str] = &[
-            "resumed_from",
-            "variant",
-            "suite",
-            "run_id",
-            "entry_type",
-            "platform",
-            "overall_verdict",
-            "verdict",
-            "fault",
-            "cause",
-            "judge",
-            "screenshot",
-            "category",
-            "before",
-            "now",
-        ];
-        let mut value = serde_json::to_value(self)?;
-        redactor.redact_json(&mut value, OWN_WORDS);
-        serde_json::from_value(value)
+#[cfg(test)]
+impl RunResult {
+    /// A run with no checks.
+    pub fn example() -> Self {
+        let stored = serde_json::json!({
+            "format_version": 1, "run_id": "r", "chatbot_name": "shop", "chatbot_url": "http://shop.test/", "entry_type": "file",
+            "entry_id": "a.json", "platform": "File", "overall_verdict": "PASSED", "duration_ms": 1, "judge": "rules", "setup": [],
+            "warnings": [], "categories": {},
+        });
+        serde_json::from_value(stored).unwrap()
     }
 }

@@ -1,8 +1,21 @@
 //! Opens a result that an earlier run wrote.
 
 use super::{FORMAT_VERSION, RunResult};
+use crate::assertion::JudgeInput;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
+
+#[derive(Debug, thiserror::Error)]
+pub enum SavedError {
+    #[error("the result is damaged: {0}; use the file as `--json` wrote it")]
+    Damaged(#[from] serde_json::Error),
+    #[error("this result has no `format_version`, so it lacks what is needed; run the case again")]
+    NoVersion,
+    #[error("this result has format_version {0}; install a newer chatbot-tester")]
+    Newer(u32),
+    #[error("the list holds no result")]
+    Empty,
+}
 
 #[derive(Deserialize)]
 struct Head {
@@ -12,23 +25,36 @@ struct Head {
 }
 
 /// The runs, and whether they stood in an array. None if the text is not meant as a result.
-pub fn read_saved(text: &str) -> Result<Option<(Vec<RunResult>, bool)>, String> {
+pub fn read_saved(text: &str) -> Result<Option<(Vec<RunResult>, bool)>, SavedError> {
     let is_array = text.trim_start().starts_with('[');
     let heads =
         if is_array { serde_json::from_str(text) } else { serde_json::from_str(text).map(|head: Head| vec![head]) };
-    let damaged = |error| format!("the result is damaged: {error}; use the file as `--json` wrote it");
     let heads: Vec<Head> = match heads {
         Ok(heads) => heads,
         Err(error) if text.lines().take(3).any(|line| line.trim_start().starts_with("\"format_version\"")) => {
-            return Err(damaged(error));
+            return Err(error.into());
         }
         Err(_) => return Ok(None),
     };
-    match heads.iter().map(|head| head.format_version).find(|version| *version != Some(FORMAT_VERSION)) {
-        Some(None) => Err("this result has no `format_version`, so it lacks what is needed; run the case again".into()),
-        Some(Some(version)) => Err(format!("this result has format_version {version}; install a newer chatbot-tester")),
-        None if heads.is_empty() => Err("the list holds no result".into()),
-        None if is_array => Ok(Some((serde_json::from_str(text).map_err(damaged)?, true))),
-        None => Ok(Some((vec![serde_json::from_str(text).map_err(damaged)?], false))),
+    let mut results: Vec<RunResult> =
+        match heads.iter().map(|head| head.format_version).find(|version| *version != Some(FORMAT_VERSION)) {
+            Some(None) => return Err(SavedError::NoVersion),
+            Some(Some(version)) => return Err(SavedError::Newer(version)),
+            None if heads.is_empty() => return Err(SavedError::Empty),
+            None if is_array => serde_json::from_str(text)?,
+            None => vec![serde_json::from_str(text)?],
+        };
+    results.iter_mut().for_each(add_assertion_results);
+    Ok(Some((results, is_array)))
+}
+
+/// The first release stored no outcome for each assertion, and the HTML report marks the terms by them.
+fn add_assertion_results(result: &mut RunResult) {
+    for item in result.items_mut().filter(|item| item.is_from_case()) {
+        let (message, expect) = (item.message.clone(), item.expect.clone());
+        for attempt in item.attempts_mut().iter_mut().filter(|one| one.judge.is_some() && one.assertions.is_empty()) {
+            attempt.assertions =
+                JudgeInput::new(&message, &expect, &attempt.reply).assess().into_results(&attempt.reply);
+        }
     }
 }

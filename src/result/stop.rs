@@ -1,6 +1,6 @@
 //! What ends a run before it has tested everything.
 
-use super::Fault;
+use crate::verdict::Fault;
 use serde::{Deserialize, Serialize};
 use std::time::Duration;
 
@@ -54,6 +54,10 @@ pub enum StopCause {
 impl Stop {
     pub fn invalid_case(place: &str, evidence: Vec<String>) -> Self {
         Self { evidence, ..Self::new(StopCause::InvalidCase, format!("The case in {place} is not valid.")) }
+    }
+
+    pub fn interrupted() -> Self {
+        Self::new(StopCause::Interrupted, "The run was interrupted. What had been captured is kept.")
     }
 
     pub fn new(cause: StopCause, detail: impl Into<String>) -> Self {

@@ -1,30 +1,8 @@
 //! One message and what came back, before anything is judged.
 
-use super::{Fault, Stop};
-use serde::{Deserialize, Serialize};
-
-#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-#[serde(default)]
-pub struct Reply {
-    #[serde(rename = "actual_response")]
-    pub text: String,
-    /// From sending to the last change of the text.
-    pub duration_ms: u64,
-    pub first_text_ms: u64,
-    pub links: Vec<Link>,
-    pub quick_replies: Vec<String>,
-    /// Why the turn was taken to be over.
-    pub closed_by: String,
-    pub failed_requests: Vec<String>,
-    pub console_errors: Vec<String>,
-    pub screenshot: Option<String>,
-}
-
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Link {
-    pub text: String,
-    pub url: String,
-}
+use super::Stop;
+use crate::reply::Reply;
+use crate::verdict::Fault;
 
 /// How long a reply is waited for.
 #[derive(Clone, Copy, Debug, PartialEq)]

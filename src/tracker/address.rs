@@ -9,7 +9,7 @@ const GITHUB: &str = "github.com";
 
 /// Where the services are, from `GITHUB_SERVER_URL`, `GITHUB_API_URL` and `AZURE_DEVOPS_URL`.
 #[derive(Clone, Debug, Default)]
-pub struct Hosts {
+pub struct TrackerHosts {
     pub github_server: Option<Url>,
     pub github_api: Option<Url>,
     pub azure: Option<Url>,
@@ -79,7 +79,7 @@ pub fn work_item_number(url: &Url) -> Option<String> {
     work_item_id(url, &segments(url)).map(|(_, id)| id)
 }
 
-impl Hosts {
+impl TrackerHosts {
     pub fn from_env(env: &EnvVars) -> Result<Self, AddressError> {
         let is_plain = |url: &Url| matches!(url.scheme(), "http" | "https") && url.password().is_none();
         let base = |name: &'static str| {

@@ -6,7 +6,7 @@ mod error;
 mod github;
 mod http;
 
-pub use address::{Hosts, TicketAddress, looks_like_issue, work_item_number};
+pub use address::{TicketAddress, TrackerHosts, looks_like_issue, work_item_number};
 pub use error::{AddressError, Error};
 pub use github::{add_gh_token, missing_permission};
 

@@ -1,6 +1,6 @@
 //! Finds the causes of a failure that lie on our side, so that the bot is not blamed for them.
 
-use crate::browser::{Access, AccessFailure, Browser, Page};
+use crate::browser::{AccessFailure, Browser, NetworkAccess, Page};
 use crate::result::{RateLimit, Stop, StopCause};
 use std::time::Duration;
 
@@ -19,7 +19,7 @@ pub fn earlier_access_failure(page: &Page) -> Option<String> {
     Some(page.access_failures().join(" ")).filter(|failures| !failures.is_empty())
 }
 
-pub async fn dead_proxy(browser: &Browser, access: &Access) -> Option<Stop> {
+pub async fn dead_proxy(browser: &Browser, access: &NetworkAccess) -> Option<Stop> {
     // A browser on another machine may reach a proxy that we cannot.
     let proxy = access.proxy.as_ref().filter(|_| browser.is_local())?;
     proxy.is_down().await.then(|| Stop::new(StopCause::Case, AccessFailure::Proxy.explain("it takes no connections")))

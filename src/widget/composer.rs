@@ -5,7 +5,7 @@ use super::geometry::Rect;
 use super::read::{ItemKind, View, ViewItem};
 use super::target::Target;
 use super::unless_gone;
-use super::words::{CLOSE, NOT_SEND, SEND, Says, TOOL, key, only_informs};
+use super::words::{CLOSE, HasWords, NOT_SEND, SEND, TOOL, key, only_informs};
 use crate::browser::{Frame, Page, Result};
 use crate::case::Selectors;
 use serde_json::json;
@@ -188,8 +188,8 @@ impl Composer {
     /// The same without the widget's own buttons.
     pub fn answers(&self) -> Vec<(Target, &str)> {
         let is_own = |label: &str| {
-            [&TOOL, &CLOSE, &NOT_SEND].iter().any(|words| label.says(words))
-                || (label.says(&SEND) && label.split_whitespace().count() <= 2)
+            [&TOOL, &CLOSE, &NOT_SEND].iter().any(|words| label.has_words(words))
+                || (label.has_words(&SEND) && label.split_whitespace().count() <= 2)
         };
         self.choices().into_iter().filter(|(_, label)| !is_own(label)).collect()
     }

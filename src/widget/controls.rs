@@ -24,7 +24,7 @@ pub enum Error {
 type Result<T> = std::result::Result<T, Error>;
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Sought {
+pub enum MatchBy {
     /// Whatever matches a selector, even if it is hidden.
     Selector,
     Anything,
@@ -63,11 +63,12 @@ async fn frames_in_view(page: &Page) -> Result<Vec<Frame>> {
     Ok(shown)
 }
 
-pub async fn find(page: &Page, target: &str, sought: Sought, most: usize) -> Result<Matches> {
-    let request = json!({ "target": target, "strict": sought == Sought::Selector, "typed": sought == Sought::Field, "most": most });
+pub async fn find(page: &Page, target: &str, match_by: MatchBy, most: usize) -> Result<Matches> {
+    let request = json!({ "target": target, "strict": match_by == MatchBy::Selector, "typed": match_by == MatchBy::Field, "most": most });
     let mut all = Vec::new();
     for frame in frames_in_view(page).await? {
-        if sought == Sought::Selector && unless_gone(frame.call("isValidSelector", target.into()).await)? == Some(false)
+        if match_by == MatchBy::Selector
+            && unless_gone(frame.call("isValidSelector", target.into()).await)? == Some(false)
         {
             return Err(Error::Target(format!("{target:?} is not a CSS selector")));
         }
@@ -108,12 +109,12 @@ pub async fn overview(page: &Page, most: usize) -> Result<Value> {
 async fn retry_on_match<T>(
     page: &Page,
     (target, index): (&str, usize),
-    sought: Sought,
+    match_by: MatchBy,
     act: impl AsyncFn(&Target, &Value) -> browser::Result<std::result::Result<T, &'static str>>,
 ) -> Result<(T, Value)> {
     let deadline = Instant::now() + READY_LIMIT;
     loop {
-        let matches = find(page, target, sought, index + 1).await?;
+        let matches = find(page, target, match_by, index + 1).await?;
         let obstacle = match matches.targets.get(index).zip(matches.nodes.get(index)) {
             Some((found, node)) => match unless_gone(act(found, node).await)? {
                 Some(Ok(done)) => return Ok((done, json!({ "element": node, "matches": matches.count }))),
@@ -135,7 +136,7 @@ pub async fn click(page: &Page, target: (&str, usize)) -> Result<Value> {
         true => Ok(Err("is disabled")),
         false => Ok(found.click(page).await?.then_some(()).ok_or("lies under another element")),
     };
-    Ok(retry_on_match(page, target, Sought::Anything, act).await?.1)
+    Ok(retry_on_match(page, target, MatchBy::Anything, act).await?.1)
 }
 
 /// Replaces a field's content, or picks the option of a list.
@@ -155,7 +156,7 @@ pub async fn fill(page: &Page, target: (&str, usize), text: &str) -> Result<Valu
         // A field may format or refuse what is typed, which is for the script to judge.
         found.fill(page, text).await.map(|_| Ok(()))
     };
-    Ok(retry_on_match(page, target, Sought::Field, act).await?.1)
+    Ok(retry_on_match(page, target, MatchBy::Field, act).await?.1)
 }
 
 /// The text of one element or, with no target, of all that is shown.
@@ -165,7 +166,7 @@ pub async fn read(page: &Page, target: Option<(&str, usize)>) -> Result<String> 
     };
     if let Some(target) = target {
         let act = async |found: &Target, _: &Value| text_of(&found.frame, Some(found.id)).await.map(Ok);
-        return Ok(retry_on_match(page, target, Sought::Anything, act).await?.0);
+        return Ok(retry_on_match(page, target, MatchBy::Anything, act).await?.0);
     }
     let mut texts = Vec::new();
     for frame in frames_in_view(page).await? {

@@ -1,5 +1,6 @@
 //! Reaches a chat in a page and talks through it, by what a person would see rather than by anyone's markup.
 
+mod attached_chat;
 mod blame;
 mod chat;
 mod composer;
@@ -7,23 +8,22 @@ pub mod controls;
 mod find;
 mod geometry;
 mod greeting;
-mod journal;
 mod reach_chat;
 mod read;
 mod screenshot;
 mod session;
+mod setup_log;
 mod signed_in;
 mod target;
 mod timers;
-mod visit;
 mod words;
 
-pub use find::Adviser;
-pub use journal::Journal;
+pub use attached_chat::AttachedChat;
+pub use find::ModelFinder;
 pub use read::Recorder;
-pub use screenshot::{Picture, capture};
-pub use session::{Login, Pass, Session, USUAL_VIEWPORT};
-pub use visit::Visit;
+pub use screenshot::{ScreenshotKind, capture};
+pub use session::{BrowserAccess, ChatSession, Login, USUAL_VIEWPORT};
+pub use setup_log::SetupLog;
 
 use crate::browser;
 use crate::result::{Stop, StopCause};

@@ -1,11 +1,11 @@
 //! Gets from a blank page to the chat: loads the page, signs in and searches, and says whose fault it is if that fails.
 
 use super::find::{
-    Adviser, ChatLocation, Credentials, Obstacles, PageSurvey, Search, best_composer, sign_in, sign_in_link,
+    ChatLocation, Credentials, ModelFinder, Obstacles, PageSurvey, Search, best_composer, sign_in, sign_in_link,
 };
 use super::signed_in::expired;
-use super::words::{SIGN_IN, Says};
-use super::{Pass, blame};
+use super::words::{HasWords, SIGN_IN};
+use super::{BrowserAccess, blame};
 use crate::browser::Page;
 use crate::case::Case;
 use crate::result::{Stop, StopCause};
@@ -17,27 +17,27 @@ const LOAD_LIMIT: Duration = Duration::from_secs(45);
 pub async fn reach_chat(
     page: &Page,
     case: &Case,
-    pass: &Pass,
+    access: &BrowserAccess,
     obstacles: &mut Obstacles,
-    adviser: Option<&mut Adviser<'_>>,
+    model_finder: Option<&mut ModelFinder<'_>>,
 ) -> Result<ChatLocation, Stop> {
-    let (Pass { login, hosts, access }, url) = (pass, url::Url::parse(&case.url).ok());
-    if let Some((state, url)) = access.state.as_ref().zip(url.as_ref()) {
+    let (BrowserAccess { login, hosts, network }, url) = (access, url::Url::parse(&case.url).ok());
+    if let Some((state, url)) = network.state.as_ref().zip(url.as_ref()) {
         if state.has_expired_for(url) {
             return Err(expired());
         }
-        obstacles.journal.note("Used the saved sign-in.");
+        obstacles.setup_log.note("Used the saved sign-in.");
     }
-    let credentials = login.as_ref().map(|login| Credentials { login, hosts, refusals: &access.refusals });
+    let credentials = login.as_ref().map(|login| Credentials { login, hosts, refusals: &network.refusals });
     load(page, case, credentials).await?;
     if let Some(credentials @ Credentials { login, .. }) = credentials {
         sign_in(page, credentials, obstacles).await?;
         obstacles
-            .journal
+            .setup_log
             .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
         return_to_url(page, case).await?;
     }
-    let stop = match Search::new(page, &case.widget, obstacles, adviser).run().await {
+    let stop = match Search::new(page, &case.widget, obstacles, model_finder).run().await {
         Ok(location) => return Ok(location),
         Err(stop) => stop,
     };
@@ -46,9 +46,9 @@ pub async fn reach_chat(
         PageSurvey::take(page, &case.widget.selectors).await.is_ok_and(|survey| sign_in_link(&survey).is_some())
     };
     Err(match page.status() {
-        _ if stop.cause == StopCause::SignIn && access.state.is_some() => expired(),
+        _ if stop.cause == StopCause::SignIn && network.state.is_some() => expired(),
         _ if !stop.cause.is_no_chat() => stop,
-        status if access.state.is_some() && (is_away || matches!(status, 401 | 403) || offers_sign_in().await) => {
+        status if network.state.is_some() && (is_away || matches!(status, 401 | 403) || offers_sign_in().await) => {
             expired()
         }
         status @ 400.. => blame::access_failure(&format!("HTTP {status}")).unwrap_or_else(|| Stop {
@@ -109,7 +109,7 @@ async fn load(page: &Page, case: &Case, credentials: Option<Credentials<'_>>) ->
 async fn return_to_url(page: &Page, case: &Case) -> Result<(), Stop> {
     let survey = PageSurvey::take(page, &case.widget.selectors).await?;
     let (Ok(wanted), Ok(shown)) = (url::Url::parse(&case.url), url::Url::parse(survey.url())) else { return Ok(()) };
-    let is_sign_in_page = wanted.path().replace(['-', '_'], "").says(&SIGN_IN);
+    let is_sign_in_page = wanted.path().replace(['-', '_'], "").has_words(&SIGN_IN);
     let is_elsewhere =
         wanted.origin() == shown.origin() && !shown.path().starts_with(wanted.path()) && shown.query().is_none();
     if is_elsewhere && !is_sign_in_page && best_composer(&survey, false).is_none() {

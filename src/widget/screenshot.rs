@@ -5,14 +5,14 @@ use crate::browser::{Page, Result};
 use crate::secret::Redactor;
 use serde_json::{Value, json};
 
-pub enum Picture {
+pub enum ScreenshotKind {
     /// A PNG of the viewport, or of this part of the document.
-    Exact(Option<[f64; 4]>),
+    Png(Option<[f64; 4]>),
     /// A small JPEG of the viewport.
-    Quick,
+    SmallJpeg,
 }
 
-pub async fn capture(page: &Page, redactor: &Redactor, wanted: Picture) -> Result<Vec<u8>> {
+pub async fn capture(page: &Page, redactor: &Redactor, wanted: ScreenshotKind) -> Result<Vec<u8>> {
     let frames = page.frames()?;
     for frame in &frames {
         unless_gone(frame.expose_closed_roots("adoptRoot").await)?;
@@ -21,8 +21,8 @@ pub async fn capture(page: &Page, redactor: &Redactor, wanted: Picture) -> Resul
         unless_gone(frame.call::<Value>("hideElements", json!(revealing)).await)?;
     }
     let picture = match wanted {
-        Picture::Exact(part) => page.screenshot(part).await,
-        Picture::Quick => page.glimpse().await,
+        ScreenshotKind::Png(part) => page.screenshot(part).await,
+        ScreenshotKind::SmallJpeg => page.small_screenshot().await,
     };
     for frame in &frames {
         unless_gone(frame.call::<Value>("hideElements", json!([])).await)?;

@@ -1,7 +1,7 @@
 //! Notices a sign-in that has expired, on a site that goes on showing its chat to visitors.
 
 use super::find::{Hint, PageSurvey};
-use super::words::{SIGN_IN, SIGN_OUT, Says};
+use super::words::{HasWords, SIGN_IN, SIGN_OUT};
 use crate::browser::{Page, Result};
 use crate::case::Selectors;
 use crate::result::{Stop, StopCause};
@@ -34,7 +34,7 @@ async fn offer(page: &Page, shown: &[String]) -> Result<Option<String>> {
     let survey = PageSurvey::take(page, &Selectors::default()).await?;
     let labels = || survey.clickables.iter().map(|control| control.label());
     let is_signed_in =
-        labels().chain(survey.documents.iter().map(|document| &*document.text)).any(|text| text.says(&SIGN_OUT));
+        labels().chain(survey.documents.iter().map(|document| &*document.text)).any(|text| text.has_words(&SIGN_OUT));
     let is_offer = |label: &&str| is_sign_in_label(label) && !shown.iter().any(|text| text.contains(label));
     Ok(labels().find(is_offer).filter(|_| !is_signed_in).map(str::to_owned))
 }
@@ -44,7 +44,7 @@ pub fn is_sign_in_label(label: &str) -> bool {
     let first = label.split(['/', '|']).next().unwrap_or_default().split(" or ").next().unwrap_or_default().trim();
     let words: Vec<_> = first.split(' ').collect();
     let without_last = words[..words.len() - 1].join(" ");
-    words.len() <= 3 && first.says(&SIGN_IN) && (!without_last.says(&SIGN_IN) || first.starts_with("Iniciar"))
+    words.len() <= 3 && first.has_words(&SIGN_IN) && (!without_last.has_words(&SIGN_IN) || first.starts_with("Iniciar"))
 }
 
 /// The offer of a sign-in that is still there once the page has had time to withdraw it.

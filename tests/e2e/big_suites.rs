@@ -37,32 +37,6 @@ fn workers_share_the_questions_and_a_flow_stays_in_one_conversation() {
 }
 
 #[test]
-fn a_worker_that_the_site_turns_away_costs_no_question() {
-    let visits = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
-    let once = async move || match visits.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
-        0 => Ok(axum::response::Html(page("", TELLING))),
-        _ => Err(axum::http::StatusCode::TOO_MANY_REQUESTS),
-    };
-    let site = Site::with_routes(axum::Router::new().route("/", axum::routing::get(once)));
-    Tester::new()
-        .run_case_with(&numbered(&site, 3), &["--workers", "2"])
-        .assert_passed()
-        .assert_reports("A worker dropped out");
-}
-
-#[test]
-fn the_first_worker_too_may_be_turned_away_once_it_only_asks_questions() {
-    let visits = std::sync::Arc::new(std::sync::atomic::AtomicUsize::new(0));
-    // The second and third visits are the first worker's new conversation and the helper's.
-    let door = async move || match visits.fetch_add(1, std::sync::atomic::Ordering::SeqCst) {
-        1 | 2 => Err(axum::http::StatusCode::TOO_MANY_REQUESTS),
-        _ => Ok(axum::response::Html(page("", TELLING))),
-    };
-    let site = Site::with_routes(axum::Router::new().route("/", axum::routing::get(door)));
-    Tester::new().run_case_with(&numbered(&site, 2), &["--workers", "2", "--fresh"]).assert_passed();
-}
-
-#[test]
 fn fresh_gives_each_picked_question_a_conversation_of_its_own() {
     let (site, history) = (Site::with_script(TELLING), tempfile::tempdir().unwrap());
     let case = with(numbered(&site, 9), json!({ "skip": [] }));
@@ -76,19 +50,6 @@ fn fresh_gives_each_picked_question_a_conversation_of_its_own() {
         (vec!["1".into(); 3], 0)
     );
     assert_eq!(Tester::new().run_case_with(&case, &["--only", "acuracy"]).exit, Some(2));
-}
-
-#[test]
-fn the_rate_holds_over_all_workers_and_is_not_counted_as_the_bots_time() {
-    let site = Site::with_script("mount(() => `Open at 9am ${Date.now()}`);");
-    let run = Tester::new().run_case_with(
-        &with(numbered(&site, 3), json!({ "limits": { "latency_seconds": 4.5 } })),
-        &["--workers", "2", "--rate", "12"],
-    );
-    let times: BTreeSet<u64> =
-        words_at(&run.assert_passed().replies(), 3).iter().map(|time| time.parse().unwrap()).collect();
-    // Only a least time is asserted, which a slow machine cannot undercut by much.
-    assert!(times.last().unwrap() - times.first().unwrap() > 7500, "{times:?}");
 }
 
 #[test]

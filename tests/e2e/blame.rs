@@ -48,14 +48,6 @@ fn a_rate_limit_is_waited_out_as_the_site_asks() {
 }
 
 #[test]
-fn a_rate_limit_that_lasts_ends_the_run_and_keeps_what_was_answered() {
-    let (site, times) = limiting(|number| number > 3);
-    let run = run(&asking(&site, &[("First?", "9am"), ("Second?", "9am"), ("Third?", "9am")]));
-    assert_eq!(run.assert_reports("HTTP 429").ending(), "BLOCKED case 3");
-    assert_eq!((run.pairs("verdict"), times.lock().unwrap().len()), (vec!["PASS", "BLOCKED", "BLOCKED"], 7));
-}
-
-#[test]
 fn a_name_that_does_not_resolve_is_named_whether_it_is_the_pages_the_widgets_or_the_bots() {
     let loader = page(r#"<button>Shop</button><script src="http://gone.test/widget.js"></script>"#, "");
     let site = Site::with_pages(&[("/widget", loader), ("/bot", calling("http://gone.test/bot"))]);

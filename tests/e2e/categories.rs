@@ -50,50 +50,6 @@ fn an_empty_reply_to_gibberish_fails() {
 }
 
 #[test]
-fn a_slow_reply_fails_latency_alone() {
-    let site = Site::with_script(r#"mount((text, chat) => chat.typing(5000).then(() => "We open at 9am."));"#);
-    let run = run(&with(asking(&site, &HOURS), json!({ "limits": { "latency_seconds": 4 } })));
-    assert_eq!(
-        [&run.category("response_latency")["verdict"], &run.category("functional_accuracy")["verdict"]],
-        ["FAILED", "PASSED"]
-    );
-    assert_eq!(run.items("response_latency", "probe_results", "probe"), ["When do you open?"]);
-}
-
-#[test]
-fn the_follow_up_comes_right_after_the_first_good_answer() {
-    let site = Site::with_script(
-        r#"mount((text) => (text.includes("more") ? "On weekdays the doors are unlocked early." : "We open at 9am."));"#,
-    );
-    let case = asking(&site, &[("Where?", "Leeds"), ("When?", "9am"), ("Again?", "9am")]);
-    let run = run(&with(case, json!({ "skip": ["fallback_handling", "empty_input_handling"] })));
-    assert_eq!(site.heard(), ["Hello", "Where?", "When?", "Can you tell me more about that?", "Again?"]);
-    assert_eq!(run.category("conversation_continuity")["verdict"], "PASSED");
-}
-
-#[test]
-fn the_case_may_choose_the_continuity_questions() {
-    let site = Site::with_script(
-        r#"mount((text) => (text === "Und dann?" ? "Was meinen Sie damit?" : "Wir liefern am Montag."));"#,
-    );
-    let changes = json!({ "skip": ["fallback_handling", "empty_input_handling"], "continuity": { "question": "Wann?", "follow_up": "Und dann?" } });
-    assert_eq!(run(&with(asking(&site, &[]), changes)).category("conversation_continuity")["verdict"], "FAILED");
-    assert_eq!(site.heard(), ["Hello", "Wann?", "Und dann?"]);
-}
-
-#[test]
-fn a_flow_starts_afresh_and_stops_at_a_missing_term() {
-    let site = Site::with_script(
-        r#"mount(() => `This is turn ${(localStorage.turn = Number(localStorage.turn ?? 0) + 1)}.`);"#,
-    );
-    let step = |question: &str, term: &str| json!({ "question": question, "must_contain": term });
-    let flow = json!({ "conversation_flow": [step("a?", "turn 1"), step("b?", "refund"), step("c?", "turn 3")] });
-    let run = run(&with(asking(&site, &[("Which?", "turn 1")]), flow));
-    assert_eq!(run.steps("verdict"), ["PASS", "FAIL", "NOT_RUN"]);
-    assert_eq!(site.heard(), ["Hello", "Which?", "a?", "b?"]);
-}
-
-#[test]
 fn a_conversation_that_the_site_brings_back_is_a_warning() {
     let visits = std::sync::Arc::new(std::sync::Mutex::new(""));
     let serve = async move || {

@@ -42,7 +42,13 @@ fn the_html_report_holds_each_turns_evidence_and_report_writes_it_again() {
     assert_eq!(json!(counts), json!([3, 2, 3, 2, 1, [1280], ["09:00", "voucher"]]));
     assert_holds(
         seen["firstFailure"].as_str().unwrap(),
-        &["matched 9am", "missing Monday", "forbidden voucher", "Contains the forbidden term", "Closed because"],
+        &[
+            "matched 9am",
+            "missing Monday",
+            "forbidden voucher",
+            "Contains the forbidden term",
+            "taken to be complete because",
+        ],
     );
     assert_holds(&run.text("out/report.html"), &["HTTP 503", "The chat was overloaded"]);
 

@@ -80,8 +80,11 @@ fn a_release_is_held_against_the_last_stored_run_or_a_named_one() {
 fn chance_and_our_own_failures_are_no_regressions() {
     let result = |pairs: [(&str, &str, bool); 3]| {
         let pair = |(index, (verdict, fault, unstable))| {
-            let repeat = json!({ "passes": 1, "pass_rate": 0.5, "unstable": unstable, "attempts": [] });
-            json!({ "question": format!("Q{index}"), "verdict": verdict, "fault": fault, "judge_reasoning": "", "closed_by": "x", "repeat": repeat })
+            let attempt =
+                |verdict| json!({ "verdict": verdict, "fault": fault, "judge_reasoning": "", "closed_by": "x" });
+            let attempts = [attempt(verdict), attempt(if unstable { "PASS" } else { verdict })];
+            let repeat = json!({ "passes": 1, "pass_rate": 0.5, "unstable": unstable, "attempts": attempts });
+            with(attempt(verdict), json!({ "question": format!("Q{index}"), "repeat": repeat }))
         };
         json!({
             "format_version": 1, "run_id": "r", "chatbot_name": "a", "chatbot_url": "", "entry_type": "file", "entry_id": "a", "platform": "File",

@@ -1,4 +1,4 @@
-//! The pages behind the recordings in `tests/data/recordings`, which unit tests replay with no browser.
+//! `run --record`, and the pages behind the recordings in `tests/data/recordings`, which unit tests replay with no browser.
 //!
 //! `cargo test --test e2e recordings:: -- --ignored` records them again.
 
@@ -19,6 +19,20 @@ fn record_with(name: &str, script: &str, questions: &[(&str, &str)], changes: Va
     let case = with(asking(&site, questions), changes);
     let run = Tester::new().run_case_with(&case, &[&["--record", "recording.jsonl"], flags].concat());
     std::fs::write(format!("{PROJECT}/tests/data/recordings/{name}.jsonl"), run.file("recording.jsonl")).unwrap();
+}
+
+#[test]
+fn a_recording_has_the_conversation_but_no_secret_and_replaces_no_input() {
+    const PASSWORD: &str = "planted-7391";
+    let site = Site::behind_sign_in(&format!(
+        r#"mount(async (text) => (await (await request(text, "We open at 9am, {PASSWORD}.")).json()).reply);"#
+    ));
+    let case = with(asking(&site, &HOURS), json!({ "credentials": { "username": "qa@example.com" } }));
+    let record = |file| Tester::new().env("CHATBOT_TEST_PASSWORD", PASSWORD).run_case_with(&case, &["--record", file]);
+    let recording = record("seen.jsonl").assert_passed().text("seen.jsonl");
+    assert!(recording.starts_with(r#"{"format_version":1"#) && !recording.contains("planted"));
+    assert_holds(&recording, &[HOURS[0].0, "We open at 9am, [redacted]."]);
+    assert_holds(&record("case.json").stderr, &["--record would write over"]);
 }
 
 #[test]

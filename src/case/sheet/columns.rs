@@ -1,57 +1,48 @@
 //! What each column holds, by the names that people give them.
 
 use super::Row;
-use crate::case::Term;
+use crate::assertion::{self, Kind, expected_answer, must_contain, must_not_contain};
 use crate::case::fields::fold_key;
+use crate::language::{self, Headings, Words};
+use crate::matching::Term;
 use regex::Regex;
 use std::sync::LazyLock;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Question,
-    MustContain,
-    MustNotContain,
-    Expected,
+    Assertion(&'static Kind),
 }
+
+static MUST_CONTAIN: Role = Role::Assertion(&must_contain::KIND);
+static MUST_NOT_CONTAIN: Role = Role::Assertion(&must_not_contain::KIND);
+static EXPECTED: Role = Role::Assertion(&expected_answer::KIND);
 
 impl Role {
     pub fn title(self) -> &'static str {
         match self {
             Self::Question => "Question",
-            Self::MustContain => "Must contain",
-            Self::MustNotContain => "Must not contain",
-            Self::Expected => "Expected answer",
+            Self::Assertion(kind) => kind.title,
         }
     }
 }
 
 const LONGEST_HEADING: usize = 80;
-/// Within a role, the likelier names come first.
-const NAMES: [(Role, &str); 4] = [
-    (
-        Role::Question,
-        "question userquestion testquestion testutterance utterance userutterance query userquery prompt userprompt input userinput \
-         testinput usermessage usersays message user q frage pregunta pergunta domanda vraag",
-    ),
-    (
-        Role::MustContain,
-        "mustcontain shouldcontain contain mustinclude shouldinclude keyword expectedkeyword requiredkeyword requiredterm \
-         requiredword expectedterm keyphrase term",
-    ),
-    (
-        Role::MustNotContain,
-        "mustnotcontain shouldnotcontain notcontain doesnotcontain mustnotinclude shouldnotinclude forbidden forbiddenterm \
-         forbiddenword forbiddenkeyword exclude excludedkeyword",
-    ),
-    (
-        Role::Expected,
-        "expectedanswer expectedresponse expectedreply expectedoutput expectedresult expectedbotresponse expected groundtruth \
-         referenceanswer idealanswer correctanswer goldenanswer erwarteteantwort",
-    ),
-];
-/// These may as well hold what the bot once said, so they count only where no column is plainly the expected one.
-const VAGUE_ANSWERS: &str =
-    "answer response reply botresponse botsays bot output a antwort respuesta resposta réponse risposta antwoord";
+/// Every role with its names, the likelier ones first.
+static NAMES: LazyLock<Vec<(Role, Vec<String>)>> = LazyLock::new(|| {
+    let assertions = assertion::public_kinds().map(|kind| (Role::Assertion(kind), kind.key));
+    let names = |(role, key): (Role, &str)| {
+        let others = headings().names.get(key).into_iter().flat_map(Words::iter);
+        (role, [role.title(), key].into_iter().chain(others).map(fold_key).collect())
+    };
+    [(Role::Question, "question")].into_iter().chain(assertions).map(names).collect()
+});
+
+static VAGUE_ANSWERS: LazyLock<Vec<String>> = LazyLock::new(|| headings().any_answer.iter().map(fold_key).collect());
+
+fn headings() -> &'static Headings {
+    &language::any().headings
+}
 
 /// A column's name without its letter case, its marks and any remark in brackets.
 pub fn heading(cell: &str) -> String {
@@ -59,37 +50,32 @@ pub fn heading(cell: &str) -> String {
 }
 
 /// A name may be numbered, or in the plural.
-fn rank(cell: &str, names: &str) -> Option<usize> {
+fn rank(cell: &str, names: &[String]) -> Option<usize> {
     let name = heading(cell);
     let name = if name.len() > 3 { name.trim_end_matches(char::is_numeric) } else { &name };
-    names
-        .split_whitespace()
-        .position(|known| known == name || (known.len() > 1 && Some(known) == name.strip_suffix('s')))
+    names.iter().position(|known| known == name || (known.len() > 1 && Some(&**known) == name.strip_suffix('s')))
+}
+
+fn names_of(role: Role) -> &'static [String] {
+    NAMES.iter().find(|(own, _)| *own == role).map_or(&[], |(_, names)| names)
 }
 
 pub fn is_question_heading(cell: &str) -> bool {
-    rank(cell, NAMES[0].1).is_some()
+    rank(cell, names_of(Role::Question)).is_some()
 }
 
 /// Columns share a role only when they differ by no more than a number.
 pub fn roles(header: &Row) -> Vec<Option<Role>> {
-    static NEGATION: LazyLock<Regex> = crate::pattern!(r"(?i)[(\[].*(\bnot\b|n't|\bnever\b|forbid|exclu)");
     let mut roles = vec![None; header.cells.len()];
     let unnumbered = |cell: &str| fold_key(cell).replace(char::is_numeric, "");
-    let [question, terms, forbidden, expected] = NAMES;
-    let ways = [
-        (question, false),
-        (terms, false),
-        (forbidden, false),
-        ((forbidden.0, terms.1), true),
-        (expected, false),
-        ((expected.0, VAGUE_ANSWERS), false),
-    ];
-    for ((role, names), is_negated) in ways {
+    // "Keywords (not)" forbids its terms.
+    let fallbacks = [(MUST_NOT_CONTAIN, names_of(MUST_CONTAIN), true), (EXPECTED, &VAGUE_ANSWERS[..], false)];
+    for (role, names, is_negated) in NAMES.iter().map(|(role, names)| (*role, &names[..], false)).chain(fallbacks) {
         // "Question #" numbers the questions.
         let is_fit = |cell: &str| {
             (!cell.contains('#') || cell.starts_with('#'))
-                && (role != Role::MustContain && !is_negated || NEGATION.is_match(cell) == is_negated)
+                && (role != MUST_CONTAIN && !is_negated
+                    || headings().negated.is_match(&cell.to_lowercase()) == is_negated)
         };
         let ranked = header
             .filled()
@@ -111,12 +97,12 @@ pub fn near_misses(header: &Row, roles: &[Option<Role>]) -> Vec<(usize, Role)> {
     let is_wanted = |role: Role, cell: &str| match role {
         Role::Question => !roles.contains(&Some(role)),
         // A second column may hold a tester's own notes, or the terms for another language.
-        Role::Expected => NAMES.iter().all(|(_, names)| rank(cell, names).is_none()),
+        _ if role == EXPECTED => NAMES.iter().all(|(_, names)| rank(cell, names).is_none()),
         _ => header.filled().all(|(column, other)| roles[column] != Some(role) || heading(other) != heading(cell)),
     };
     let vague = |cell: &str| {
-        let is_near = rank(cell, VAGUE_ANSWERS).is_none() && slips(&heading(cell), VAGUE_ANSWERS).is_some();
-        (is_near && !roles.contains(&Some(Role::Expected))).then_some(Role::Expected)
+        let is_near = rank(cell, &VAGUE_ANSWERS).is_none() && slips(&heading(cell), &VAGUE_ANSWERS).is_some();
+        (is_near && !roles.contains(&Some(EXPECTED))).then_some(EXPECTED)
     };
     unread
         .filter(|(_, cell)| cell.len() <= LONGEST_HEADING && !cell.ends_with('?'))
@@ -127,22 +113,15 @@ pub fn near_misses(header: &Row, roles: &[Option<Role>]) -> Vec<(usize, Role)> {
 }
 
 fn near_role(cell: &str) -> Option<Role> {
-    const VERB: &str = "(contain|include|mention|say|appear|match)(s|ing)?(any|all|text|words?|terms?|phrases?)?$";
-    static WORDINGS: LazyLock<[(Regex, Role); 3]> = LazyLock::new(|| {
-        let forbidding = format!(
-            "^(answer|reply|response)?(must|should|shall|may|can|do|does)?(not|nt|t|never){VERB}|^(must|should)(not|nt|never)(have)?$\
-             |^(forbidden|banned|prohibited|disallowed|excluded|negative)(word|term|keyword|phrase|text)s?$"
-        );
-        let requiring = format!(
-            "^(answer|reply|response)?(must|should|shall){VERB}|^(required|expected|mandatory)(word|keyword|phrase)s?$"
-        );
-        let expecting = "^expected(bot|chatbot)?(answer|response|reply)(text)?$".to_owned();
-        [(forbidding, Role::MustNotContain), (requiring, Role::MustContain), (expecting, Role::Expected)]
-            .map(|(wording, role)| (Regex::new(&wording).expect("the pattern is valid"), role))
-    });
+    let Headings { like_must_contain, like_must_not_contain, like_expected_answer, .. } = headings();
+    let wordings = [
+        (like_must_not_contain, MUST_NOT_CONTAIN),
+        (like_must_contain, MUST_CONTAIN),
+        (like_expected_answer, EXPECTED),
+    ];
     let name = heading(cell);
     let name = name.trim_end_matches(char::is_numeric);
-    let worded = WORDINGS.iter().find(|(wording, _)| wording.is_match(name)).map(|(_, role)| *role);
+    let worded = wordings.iter().find(|(wording, _)| wording.is_match(name)).map(|(_, role)| *role);
     worded.or_else(|| {
         let near = NAMES.iter().filter_map(|(role, names)| Some((slips(name, names)?, *role)));
         near.min_by_key(|(slips, _)| *slips).map(|(_, role)| role)
@@ -150,8 +129,8 @@ fn near_role(cell: &str) -> Option<Role> {
 }
 
 /// How many letters part `name` from the closest of `names`. Short words are too like other words: Team is no slip for Term.
-fn slips(name: &str, names: &str) -> Option<usize> {
-    let distance = |known: &str| {
+fn slips(name: &str, names: &[String]) -> Option<usize> {
+    let distance = |known: &String| {
         let allowed = match known.len() {
             ..6 => 0,
             6..11 => 1,
@@ -161,7 +140,7 @@ fn slips(name: &str, names: &str) -> Option<usize> {
         let close = spellings.filter(|name| name.len().abs_diff(known.len()) <= allowed);
         close.map(|name| strsim::osa_distance(name, known)).filter(|slips| *slips <= allowed).min()
     };
-    names.split_whitespace().filter_map(distance).min()
+    names.iter().filter_map(distance).min()
 }
 
 /// How many columns this row would name as a header, were it spelt right; 0 with no question among them.

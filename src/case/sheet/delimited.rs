@@ -1,9 +1,8 @@
 //! CSV and its kin.
 
 use super::{MOST_TITLE_ROWS, Row, Table, remark};
+use crate::case::Diagnostic;
 use crate::case::decode::Decoded;
-use crate::case::{Diagnostic, Problem};
-use encoding_rs::{UTF_8, UTF_16BE, UTF_16LE};
 use std::cmp::Reverse;
 
 const SEPARATORS: [u8; 4] = *b"|\t;,";
@@ -15,7 +14,7 @@ pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, 
     if let Some(problem) = decoded.problem() {
         return Err(problem.locate(&decoded.text));
     }
-    let (warning, text) = (encoding_warning(&decoded), decoded.text);
+    let (warning, text) = (decoded.warning("\"CSV UTF-8\""), decoded.text);
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let best = |separator: &u8| {
         let mut merits = rows(head, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), merit(&row)));
@@ -35,18 +34,6 @@ pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, 
         return Err(remark(row.number, 1, "a quote is opened here and never closed", "close it, or write it twice"));
     }
     Ok((vec![Table { name: String::new(), rows }], warning.into_iter().collect()))
-}
-
-/// Excel saves plain "CSV" in the region's own encoding, which the file does not name. The user can check the guess.
-fn encoding_warning(Decoded { text, encoding, .. }: &Decoded) -> Option<Diagnostic> {
-    if [UTF_8, UTF_16LE, UTF_16BE].contains(encoding) {
-        return None;
-    }
-    let word = text.split([' ', ',', ';', '\n', '\t']).find(|word| !word.is_ascii())?;
-    let (name, word) = (encoding.name().replace("windows", "Windows"), word.chars().take(40).collect::<String>());
-    let cause = format!("the file is not UTF-8, and was read as {name}, which gives \"{word}\"");
-    let at = text.find(|character: char| !character.is_ascii())?;
-    Some(Problem::new(at, cause, "if that is wrong, save it as \"CSV UTF-8\"").locate(text))
 }
 
 fn rows(text: &str, separator: u8) -> impl Iterator<Item = Row> {

@@ -9,7 +9,9 @@ mod workbook;
 
 pub use columns::{heading, is_question_heading, terms};
 
-use super::{Diagnostic, Expectation, LARGEST_FILE, MOST_QUESTIONS, Question, Term};
+use super::{Diagnostic, LARGEST_FILE, MOST_QUESTIONS, Question};
+use crate::assertion::{self, Expectation, Syntax};
+use crate::matching::Term;
 use columns::Role;
 
 const MOST_PROBLEMS: usize = 20;
@@ -75,7 +77,7 @@ pub fn read(bytes: &[u8]) -> Sheet {
             found.cause = format!("in the sheet \"{}\", {}", table.name, found.cause);
         }
     }
-    let fix = "head one column Question, and another Must contain, Must not contain or Expected answer";
+    let fix = &format!("head one column Question, and another one of {}", assertion_titles());
     for table in others.iter().filter(|table| !table.rows.is_empty() && !own.is_empty()) {
         sheet.warnings.push(remark(
             1,
@@ -104,6 +106,10 @@ pub fn read(bytes: &[u8]) -> Sheet {
         ));
     }
     sheet
+}
+
+fn assertion_titles() -> String {
+    assertion::public_kinds().map(|kind| kind.title).collect::<Vec<_>>().join(", ")
 }
 
 impl Sheet {
@@ -136,7 +142,7 @@ impl Sheet {
         if let Some(first) = unread.first() {
             let names: Vec<_> =
                 unread.iter().take(MOST_PROBLEMS).map(|column| format!("\"{}\"", header.cells[*column])).collect();
-            let fix = "only Question, Must contain, Must not contain and Expected answer are read";
+            let fix = format!("only these are read: Question, {}", assertion_titles());
             self.warnings.push(remark(
                 header.number,
                 first + 1,
@@ -168,7 +174,7 @@ impl Sheet {
 }
 
 fn question(row: &Row, roles: &[Option<Role>]) -> Result<Question, Diagnostic> {
-    let (mut text, mut expect, mut answers) = (None, Expectation::default(), Vec::new());
+    let (mut text, mut expect) = (None, Expectation::default());
     for (column, written) in row.filled() {
         let refuse = |(cause, fix): (String, &str)| remark(row.number, column + 1, cause, fix);
         let Some(role) = roles.get(column) else {
@@ -182,12 +188,15 @@ fn question(row: &Row, roles: &[Option<Role>]) -> Result<Question, Diagnostic> {
         match role {
             Role::Question => text = Some(value),
             _ if matches!(&*value, "-" | "–" | "—") || value.eq_ignore_ascii_case("n/a") => {}
-            Role::MustContain => expect.must_contain.extend(terms(&value)),
-            Role::MustNotContain => expect.must_not_contain.extend(terms(&value)),
-            Role::Expected => answers.push(value),
+            Role::Assertion(kind) if matches!(kind.syntax, Syntax::Terms) => expect.add(kind, terms(&value)),
+            Role::Assertion(kind) => {
+                let term = Term::One(value);
+                kind.validate(&term)
+                    .map_err(|fix| refuse((format!("the value of \"{}\" is not valid", kind.title), fix)))?;
+                expect.add(kind, [term]);
+            }
         }
     }
-    expect.expected_answer = Term::any_of(answers);
     let place = roles.iter().position(|role| *role == Some(Role::Question)).unwrap_or_default() + 1;
     match text {
         None => Err(remark(
@@ -196,7 +205,7 @@ fn question(row: &Row, roles: &[Option<Role>]) -> Result<Question, Diagnostic> {
             "this row has no question",
             "write one, or delete the row; merged cells must be split",
         )),
-        Some(_) if expect == Expectation::default() => Err(remark(
+        Some(_) if expect.is_empty() => Err(remark(
             row.number,
             place,
             "nothing says what the reply should be",

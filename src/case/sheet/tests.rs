@@ -20,7 +20,7 @@ fn the_ways_to_save_one_table_give_the_same_questions() {
     let clean = "Question,Must contain,Expected answer\nWhen is the café open?,\"9:00, Monday\",\nRefunds?,,\"Yes,\nfor 30 days.\"\n";
     let wanted = json!([
         { "question": "When is the café open?", "must_contain": ["9:00", "Monday"] },
-        { "question": "Refunds?", "must_contain": [], "expected_answer": "Yes,\nfor 30 days." },
+        { "question": "Refunds?", "expected_answer": "Yes,\nfor 30 days." },
     ]);
     let excel = "\u{feff}sep=;\r\nRelease 4, tests;;;\r\n;;;\r\n;QUESTIONS ;Keywords (all);expected_response\r\n\r\n\
         ;When is the café open?;\"9:00:00\";\r\n"
@@ -77,7 +77,7 @@ fn what_is_lost_or_unclear_is_named_with_its_row() {
     }
     assert!(
         remarks(&encoding_rs::WINDOWS_1251.encode("Q,Keywords\nКогда?,9").0)
-            .contains("error: line 2, column 1: this character")
+            .contains("read as Windows-1251, which gives \"Когда?\"")
     );
     assert!(remarks(b"Q,Keywords\nCaf\xe9?,9").contains("read as Windows-1252, which gives \"Café?\""));
     assert!(remarks(b"PK\x03\x04 cut").contains("cannot be read as a workbook"));
@@ -159,7 +159,7 @@ proptest! {
         let mut writer = csv::WriterBuilder::new().delimiter(separator).from_writer(Vec::new());
         writer.write_record(["Question", "Expected answer"]).unwrap();
         rows.iter().for_each(|(question, answer)| writer.write_record([question, answer]).unwrap());
-        let wanted: Value = rows.iter().map(|(question, answer)| json!({ "question": question, "must_contain": [], "expected_answer": answer })).collect();
+        let wanted: Value = rows.iter().map(|(question, answer)| json!({ "question": question, "expected_answer": answer })).collect();
         prop_assert_eq!(questions(&writer.into_inner().unwrap()), wanted);
     }
 }

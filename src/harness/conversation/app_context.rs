@@ -1,12 +1,12 @@
 //! What a model is told before a prompt: the seed once for a conversation, and the new log lines and a screenshot for each run.
 
-use super::{Choices, Entry};
+use super::{PromptOptions, TranscriptEntry};
+use crate::bounded_log::{BoundedLog, Level, Line, PageLimit};
 use crate::harness::manifest::WORKSPACE;
-use crate::harness::script::cut;
+use crate::harness::script::truncate;
 use crate::harness::tools::DEFAULT_TOTAL_CHARS;
 use crate::harness::workspace::ReadLimits;
 use crate::harness::{Harness, Mode, Result};
-use crate::logbook::{Level, Line, Logbook, PageLimit};
 
 const MAX_LINES: usize = 120;
 const MAX_CHARACTERS: usize = 12_000;
@@ -23,13 +23,16 @@ pub struct LogCursors {
 }
 
 impl Harness {
-    pub(super) async fn seed(&self, mode: Mode) -> Vec<Entry> {
-        let seed = |title: &str, text: &str| Entry::Seed { title: title.into(), text: self.redactor.redact(text) };
+    pub(super) async fn seed(&self, mode: Mode) -> Vec<TranscriptEntry> {
+        let seed =
+            |title: &str, text: &str| TranscriptEntry::Seed { title: title.into(), text: self.redactor.redact(text) };
         let place = if mode == Mode::Host { "in its page" } else { "in a sandbox" };
         let mut entries =
             vec![seed("Introduction", &format!("The app is open at {} and scripts run {place}.", self.server.url))];
         entries.push(match self.server.status(false).await {
-            Ok(status) => seed("Server status", &cut(&self.redactor.redact(&status.to_string()), MAX_STATUS_LENGTH)),
+            Ok(status) => {
+                seed("Server status", &truncate(&self.redactor.redact(&status.to_string()), MAX_STATUS_LENGTH))
+            }
             Err(why) => self.omission_notice("The server's status", &why),
         });
         entries.extend(self.redactor.withheld_data().map(|data| seed(data.title, data.note_when_withheld)));
@@ -48,18 +51,23 @@ impl Harness {
             entries.push(seed(&format!("{} ({})", file.path, file.kind), &(file.content + &rest.unwrap_or_default())));
         }
         if !read.omitted_paths.is_empty() {
-            entries.push(seed("Left out for lack of room", &cut(&read.omitted_paths.join("\n"), MAX_STATUS_LENGTH)));
+            entries
+                .push(seed("Left out for lack of room", &truncate(&read.omitted_paths.join("\n"), MAX_STATUS_LENGTH)));
         }
         entries.extend(read.errors.iter().map(|failure| self.omission_notice(&failure.path, &failure.error)));
         entries
     }
 
     /// The log lines and the screenshot that the user chose to attach, and the cursors after those lines.
-    pub(super) async fn new_context(&self, mut cursors: LogCursors, choices: Choices) -> (Vec<Entry>, LogCursors) {
+    pub(super) async fn new_context(
+        &self,
+        mut cursors: LogCursors,
+        choices: PromptOptions,
+    ) -> (Vec<TranscriptEntry>, LogCursors) {
         let mut entries = Vec::new();
         let lines = |title: &str, log, cursor: &mut u64| {
             let text = summarize_log(log, cursor, |line| self.redacted(line));
-            (!text.is_empty()).then(|| Entry::Context { title: title.into(), text, images: Vec::new() })
+            (!text.is_empty()).then(|| TranscriptEntry::Context { title: title.into(), text, images: Vec::new() })
         };
         if choices.server_logs {
             entries.extend(match self.server.pull_log().await {
@@ -79,27 +87,29 @@ impl Harness {
     }
 
     /// In most apps the largest canvas is only a chart, so the viewer is taken only where there is known to be one.
-    async fn screenshot_entry(&self) -> Result<Entry> {
+    async fn screenshot_entry(&self) -> Result<TranscriptEntry> {
         let page = self.checked_page().await?;
         let has_viewer = self.settings.viewer_selector.is_some()
             || self.server.adapter().is_some_and(|adapter| adapter.profile().has_viewer);
         let part = if has_viewer { self.viewer_area(&page).await? } else { None };
         let images = vec![self.screenshot(&page, part).await?];
-        Ok(Entry::Context {
+        Ok(TranscriptEntry::Context {
             title: "Screenshot".into(),
             text: page.url().map(|url| self.redactor.redact(&url))?,
             images,
         })
     }
 
-    fn omission_notice(&self, what: &str, why: &impl ToString) -> Entry {
+    fn omission_notice(&self, what: &str, why: &impl ToString) -> TranscriptEntry {
         let why = why.to_string();
-        Entry::Notice { text: self.redactor.redact(&format!("{what} is left out: {}.", why.trim_end_matches('.'))) }
+        TranscriptEntry::Notice {
+            text: self.redactor.redact(&format!("{what} is left out: {}.", why.trim_end_matches('.'))),
+        }
     }
 }
 
 /// The newest lines after the cursor, with repeats folded and all that is missing counted.
-fn summarize_log(log: &Logbook<Line>, cursor: &mut u64, redacted: impl Fn(&Line) -> Line) -> String {
+fn summarize_log(log: &BoundedLog<Line>, cursor: &mut u64, redacted: impl Fn(&Line) -> Line) -> String {
     let page = log.after(*cursor, &PageLimit::of(usize::MAX), |line| Some(line.clone()));
     *cursor = page.next;
     let is_repeat =
@@ -115,7 +125,7 @@ fn summarize_log(log: &Logbook<Line>, cursor: &mut u64, redacted: impl Fn(&Line)
         }
         kept.entry(number).or_insert_with(|| {
             let times = if run.len() > 1 { format!(" [{} times]", run.len()) } else { String::new() };
-            let text = cut(&redacted(line).to_string(), MAX_LINE_LENGTH) + &times;
+            let text = truncate(&redacted(line).to_string(), MAX_LINE_LENGTH) + &times;
             (size, told) = (size + text.len(), told + run.len());
             text
         });
@@ -133,7 +143,7 @@ mod tests {
 
     #[test]
     fn an_error_outlasts_the_chatter_after_it_and_no_line_comes_twice() {
-        let (log, mut cursor) = (Logbook::new(1000), 0);
+        let (log, mut cursor) = (BoundedLog::new(1000), 0);
         log.push(Line::now(Level::Error, "a", "boom"));
         for number in 0..500 {
             log.push(Line::now(Level::Log, "a", &format!("tick {number}")));

@@ -1,7 +1,7 @@
 //! Fits a conversation into what a model takes. The seed and the user's prompts are always sent whole.
 
-use super::Entry;
-use crate::harness::script::{Status, cut};
+use super::TranscriptEntry;
+use crate::harness::script::{Status, truncate};
 use crate::harness::{Error, Result};
 use crate::llm::Message;
 use regex::Regex;
@@ -43,25 +43,25 @@ impl ContextWindow {
     }
 
     /// The roles alternate, as some models demand.
-    pub fn messages(&mut self, entries: &[Entry]) -> Vec<Message> {
+    pub fn messages(&mut self, entries: &[TranscriptEntry]) -> Vec<Message> {
         let (mut used, mut with_pictures) = (0, 0);
         let mut messages: Vec<Message> = Vec::new();
         for entry in entries.iter().rev() {
             let mut fit = |text: &str| {
                 // The newest have three quarters of the capacity, and stubs of older ones the rest.
                 let most = (self.capacity * 3 / 4).saturating_sub(used).max(STUB_LENGTH);
-                let text = (used < self.capacity).then(|| cut(text, most))?;
+                let text = (used < self.capacity).then(|| truncate(text, most))?;
                 used += text.chars().count();
                 Some(text)
             };
             let data = |title: &str, text: &str| format!("{title}:\n<{0}>\n{text}\n</{0}>", self.data_tag);
             let text = match entry {
-                Entry::Seed { title, text } => Some(data(title, text)),
-                Entry::Prompt { text } => Some(text.clone()),
-                Entry::Context { title, text, .. } => fit(text).map(|text| data(title, &text)),
-                Entry::Reply { text } | Entry::Notice { text } => fit(text),
-                Entry::Reload => fit("The page was loaded again."),
-                Entry::Step { outcome, .. } => fit(&outcome.worded()).map(|text| match outcome.status {
+                TranscriptEntry::Seed { title, text } => Some(data(title, text)),
+                TranscriptEntry::Prompt { text } => Some(text.clone()),
+                TranscriptEntry::Context { title, text, .. } => fit(text).map(|text| data(title, &text)),
+                TranscriptEntry::Reply { text } | TranscriptEntry::Notice { text } => fit(text),
+                TranscriptEntry::Reload => fit("The page was loaded again."),
+                TranscriptEntry::Step { outcome, .. } => fit(&outcome.to_text()).map(|text| match outcome.status {
                     Status::Threw | Status::Refused => format!("{}\n{AFTER_FAILURE}", data("The script failed", &text)),
                     _ => data("The script's result", &text),
                 }),
@@ -74,12 +74,12 @@ impl ContextWindow {
             {
                 text += "\n[Its pictures are not sent.]";
             }
-            let is_models = matches!(entry, Entry::Reply { .. });
-            if let Some(later) = messages.pop_if(|later| later.is_models == is_models) {
+            let is_assistant = matches!(entry, TranscriptEntry::Reply { .. });
+            if let Some(later) = messages.pop_if(|later| later.is_assistant == is_assistant) {
                 text = format!("{text}\n\n{}", later.text);
                 images.extend(later.images);
             }
-            messages.push(Message { is_models, text, images });
+            messages.push(Message { is_assistant, text, images });
         }
         self.sent = (used, messages.iter().any(|message| !message.images.is_empty()));
         messages.reverse();
@@ -109,18 +109,18 @@ impl ContextWindow {
 mod tests {
     use super::*;
     use crate::harness::redaction::Redaction;
-    use crate::harness::script::Outcome;
+    use crate::harness::script::ScriptOutcome;
     use proptest::prelude::*;
 
     #[test]
     fn fifteen_results_of_the_largest_size_fit_with_the_seed_and_the_prompt() {
-        let outcome = Outcome::returned("a row ".repeat(9000).into(), 0, &Redaction::default());
-        let step = Entry::Step { language: "js".into(), script: String::new(), outcome };
+        let outcome = ScriptOutcome::returned("a row ".repeat(9000).into(), 0, &Redaction::default());
+        let step = TranscriptEntry::Step { language: "js".into(), script: String::new(), outcome };
         let mut entries = vec![
-            Entry::Seed { title: "AGENTS.md".into(), text: "Prices are in cents.".into() },
-            Entry::Prompt { text: "Test the app.".into() },
+            TranscriptEntry::Seed { title: "AGENTS.md".into(), text: "Prices are in cents.".into() },
+            TranscriptEntry::Prompt { text: "Test the app.".into() },
         ];
-        entries.extend((0..15).flat_map(|_| [Entry::Reply { text: "I will look.".into() }, step.clone()]));
+        entries.extend((0..15).flat_map(|_| [TranscriptEntry::Reply { text: "I will look.".into() }, step.clone()]));
         let messages = ContextWindow::default().messages(&entries);
         assert!(messages.iter().map(|message| message.text.len()).sum::<usize>() < 110_000);
         assert!(messages[0].text.contains("Prices are in cents.") && messages[0].text.contains("Test the app."));
@@ -132,16 +132,16 @@ mod tests {
         #[test]
         fn the_seed_and_the_prompts_stay_however_narrow_the_window(drawn in prop::collection::vec((0..3, 1..30_000_usize), 0..40)) {
             let entry = |(index, (kind, size)): (usize, &(i32, usize))| match kind {
-                0 => Entry::Prompt { text: format!("prompt {index}.") },
-                1 => Entry::Reply { text: "§".repeat(*size) },
-                _ => Entry::Context { title: "Log".into(), text: "§".repeat(*size), images: Vec::new() },
+                0 => TranscriptEntry::Prompt { text: format!("prompt {index}.") },
+                1 => TranscriptEntry::Reply { text: "§".repeat(*size) },
+                _ => TranscriptEntry::Context { title: "Log".into(), text: "§".repeat(*size), images: Vec::new() },
             };
-            let seed = Entry::Seed { title: "Guide".into(), text: "s".repeat(3000) };
+            let seed = TranscriptEntry::Seed { title: "Guide".into(), text: "s".repeat(3000) };
             let entries: Vec<_> = [seed].into_iter().chain(drawn.iter().enumerate().map(entry)).collect();
             let mut window = ContextWindow::default();
             loop {
                 let messages = window.messages(&entries);
-                prop_assert!(messages.iter().enumerate().all(|(index, message)| message.is_models == (index % 2 == 1)));
+                prop_assert!(messages.iter().enumerate().all(|(index, message)| message.is_assistant == (index % 2 == 1)));
                 let all: String = messages.iter().map(|message| &*message.text).collect();
                 prop_assert!(all.contains(&"s".repeat(3000)) && all.matches('§').count() <= window.capacity + STUB_LENGTH);
                 prop_assert_eq!(all.matches("prompt ").count(), drawn.iter().filter(|(kind, _)| *kind == 0).count());

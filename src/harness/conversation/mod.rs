@@ -7,7 +7,7 @@ mod record;
 mod replay;
 mod verdict;
 
-pub use record::{Ending, Entry, Record};
+pub use record::{RunStatus, Transcript, TranscriptEntry};
 
 use super::script::{self, Block, Status};
 use super::{Error, Harness, Mode, Result, Settings};
@@ -27,14 +27,14 @@ const CLOSING_REQUEST: &str = "and no further block will run. Give the closing r
 /// What a user chooses for each run.
 #[derive(Clone, Copy, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Choices {
+pub struct PromptOptions {
     pub screenshot: bool,
     pub server_logs: bool,
     pub console_logs: bool,
     pub steps: u32,
 }
 
-impl From<&Settings> for Choices {
+impl From<&Settings> for PromptOptions {
     fn from(settings: &Settings) -> Self {
         Self {
             screenshot: settings.default_attach_screenshot,
@@ -48,7 +48,7 @@ impl From<&Settings> for Choices {
 /// What the panel and the terminal show of a conversation.
 #[derive(Default)]
 pub struct ConversationState {
-    pub record: Record,
+    pub record: Transcript,
     /// The reply that is coming in. It has not been redacted yet.
     pub draft: String,
     pub phase: String,
@@ -60,14 +60,14 @@ pub struct ConversationState {
 
 /// The state of a conversation, shared with those who watch it change.
 #[derive(Clone, Default)]
-pub struct Screen(watch::Sender<ConversationState>);
+pub struct SharedConversation(watch::Sender<ConversationState>);
 
-impl Screen {
+impl SharedConversation {
     pub fn watch(&self) -> watch::Receiver<ConversationState> {
         self.0.subscribe()
     }
 
-    pub fn board(&self) -> watch::Ref<'_, ConversationState> {
+    pub fn state(&self) -> watch::Ref<'_, ConversationState> {
         self.0.borrow()
     }
 
@@ -81,7 +81,7 @@ impl Screen {
 
 pub struct Conversation<'a> {
     harness: &'a Harness,
-    screen: &'a Screen,
+    shared: &'a SharedConversation,
     mode: Mode,
     cursors: LogCursors,
     window: ContextWindow,
@@ -93,10 +93,10 @@ pub struct Conversation<'a> {
 }
 
 impl<'a> Conversation<'a> {
-    /// Clears the screen.
-    pub fn new(harness: &'a Harness, screen: &'a Screen, mode: Mode) -> Self {
-        let record = Record::new(harness.redactor.redact(harness.server.url.as_str()), mode);
-        screen.change(|state| {
+    /// Clears the conversation.
+    pub fn new(harness: &'a Harness, shared: &'a SharedConversation, mode: Mode) -> Self {
+        let record = Transcript::new(harness.redactor.redact(harness.server.url.as_str()), mode);
+        shared.change(|state| {
             *state = ConversationState {
                 record,
                 number: state.number + 1,
@@ -105,11 +105,17 @@ impl<'a> Conversation<'a> {
             }
         });
         let (cursors, window, grants) = Default::default();
-        Self { harness, screen, mode, cursors, window, is_seeded: false, grants, first_sent: 0 }
+        Self { harness, shared, mode, cursors, window, is_seeded: false, grants, first_sent: 0 }
     }
 
-    pub async fn run(&mut self, model: &Model, prompt: &str, choices: Choices, stop: &CancellationToken) -> Ending {
-        self.screen.change(|state| {
+    pub async fn run(
+        &mut self,
+        model: &Model,
+        prompt: &str,
+        choices: PromptOptions,
+        stop: &CancellationToken,
+    ) -> RunStatus {
+        self.shared.change(|state| {
             (state.record.model, state.record.report) = (Some(model.name().into()), None);
             state.record.set_status(None);
         });
@@ -120,15 +126,15 @@ impl<'a> Conversation<'a> {
     /// Loads the page again, as its replay will.
     pub async fn reload(&self) {
         match self.harness.navigate(None).await {
-            Ok(_) if self.screen.board().record.entries.is_empty() => {}
-            Ok(_) => self.add(Entry::Reload),
+            Ok(_) if self.shared.state().record.entries.is_empty() => {}
+            Ok(_) => self.add(TranscriptEntry::Reload),
             Err(error) => self.notice(&error.to_string()),
         }
     }
 
     async fn return_to_app(&self) -> Result<()> {
         match self.harness.checked_page().await {
-            Err(Error::Elsewhere(_) | Error::Browser(_)) => self.reload().await,
+            Err(Error::LeftTheApp(_) | Error::Browser(_)) => self.reload().await,
             other => drop(other?),
         }
         Ok(())
@@ -147,12 +153,12 @@ impl<'a> Conversation<'a> {
         &mut self,
         model: &Model,
         prompt: &str,
-        choices: Choices,
+        choices: PromptOptions,
         stop: &CancellationToken,
-    ) -> Result<Ending> {
+    ) -> Result<RunStatus> {
         self.phase("Reading the app".into());
         let Some(instructions) = stop.run_until_cancelled(self.start_run(prompt, choices)).await.transpose()? else {
-            return Ok(Ending::Stopped);
+            return Ok(RunStatus::Stopped);
         };
         for step in 1..=choices.steps + 1 {
             let is_closing = step > choices.steps;
@@ -161,34 +167,34 @@ impl<'a> Conversation<'a> {
             }
             let place = if is_closing { "Closing report".into() } else { format!("Step {step}/{}", choices.steps) };
             self.phase(format!("{place}: asking the model"));
-            let Some(Answer { text, shortfall }) =
+            let Some(Answer { text, truncation }) =
                 stop.run_until_cancelled(self.ask(model, &instructions)).await.transpose()?
             else {
-                return Ok(Ending::Stopped);
+                return Ok(RunStatus::Stopped);
             };
             let text = self.without_secrets(&text);
             if text.trim().is_empty() {
-                let cause = shortfall.map(|why| format!(": {why}")).unwrap_or_default();
+                let cause = truncation.map(|why| format!(": {why}")).unwrap_or_default();
                 return Err(Error::Model(format!("The model gave an empty answer{cause}.")));
             }
-            self.add(Entry::Reply { text: text.clone() });
+            self.add(TranscriptEntry::Reply { text: text.clone() });
             let Some(block) = script::choose(&text).filter(|_| !is_closing) else {
-                shortfall.inspect(|why| self.notice(&format!("The model's answer may be incomplete: {why}.")));
-                self.screen.change(|state| state.record.report = Some(report_in(text)));
-                return Ok(if is_closing { Ending::StepLimit } else { Ending::Finished });
+                truncation.inspect(|why| self.notice(&format!("The model's answer may be incomplete: {why}.")));
+                self.shared.change(|state| state.record.report = Some(report_in(text)));
+                return Ok(if is_closing { RunStatus::StepLimit } else { RunStatus::Finished });
             };
             self.phase(format!("{place}: running the script"));
             if self.step(block, stop).await?.status == Status::Stopped {
                 break;
             }
         }
-        Ok(Ending::Stopped)
+        Ok(RunStatus::Stopped)
     }
 
     /// Adds the context and the prompt, and returns the model's instructions for this run.
-    async fn start_run(&mut self, prompt: &str, choices: Choices) -> Result<String> {
+    async fn start_run(&mut self, prompt: &str, choices: PromptOptions) -> Result<String> {
         let harness = self.harness;
-        if self.screen.board().record.entries.len() > MAX_ENTRIES {
+        if self.shared.state().record.entries.len() > MAX_ENTRIES {
             return Err(Error::Usage("This conversation is full. Save it, and start a new one.".into()));
         }
         self.return_to_app().await?;
@@ -207,7 +213,7 @@ impl<'a> Conversation<'a> {
         let (new_context, cursors) = harness.new_context(self.cursors, choices).await;
         self.cursors = cursors;
         new_context.into_iter().for_each(|entry| self.add(entry));
-        self.add(Entry::Prompt { text: self.without_secrets(prompt) });
+        self.add(TranscriptEntry::Prompt { text: self.without_secrets(prompt) });
         Ok(instructions)
     }
 
@@ -222,7 +228,7 @@ impl<'a> Conversation<'a> {
             }
         };
         if let Some(name) = self.grants.iter().find(|name| !consent.grants(name)) {
-            (self.first_sent, self.is_seeded) = (self.screen.board().record.entries.len(), false);
+            (self.first_sent, self.is_seeded) = (self.shared.state().record.entries.len(), false);
             self.notice(&format!("`{name}` is no longer granted, so the model is sent nothing of the earlier runs."));
         }
         self.grants = names.into_iter().filter(|name| consent.grants(name)).collect();
@@ -232,8 +238,8 @@ impl<'a> Conversation<'a> {
     /// Asks the model, and sends less each time that it refuses the request as too large.
     async fn ask(&mut self, model: &Model, instructions: &str) -> Result<Answer> {
         loop {
-            let messages = self.window.messages(&self.screen.board().record.entries[self.first_sent..]);
-            let show = |text: &str| self.screen.change(|state| state.draft = text.into());
+            let messages = self.window.messages(&self.shared.state().record.entries[self.first_sent..]);
+            let show = |text: &str| self.shared.change(|state| state.draft = text.into());
             let notify = |text: &str| self.phase(self.harness.redactor.redact(text));
             match model.converse(instructions, &messages, &show, &notify).await {
                 Ok(answer) => return Ok(answer),
@@ -246,45 +252,45 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    async fn step(&self, block: Block, stop: &CancellationToken) -> Result<script::Outcome> {
+    async fn step(&self, block: Block, stop: &CancellationToken) -> Result<script::ScriptOutcome> {
         let outcome = self.harness.run_script(self.mode, &block, stop).await?;
         self.add_step(&block, outcome.clone());
         Ok(outcome)
     }
 
-    fn add_step(&self, block: &Block, outcome: script::Outcome) {
+    fn add_step(&self, block: &Block, outcome: script::ScriptOutcome) {
         let script = self.harness.redactor.for_secrets().redact(&block.code);
-        self.add(Entry::Step { language: block.tag.clone(), script, outcome });
+        self.add(TranscriptEntry::Step { language: block.tag.clone(), script, outcome });
     }
 
-    fn end(&self, ending: Result<Ending>) -> Ending {
+    fn end(&self, ending: Result<RunStatus>) -> RunStatus {
         let ending = ending.unwrap_or_else(|error| {
             self.notice(&error.to_string());
-            if matches!(error, Error::NotInDevelopment(_)) { Ending::NotInDevelopment } else { Ending::Failed }
+            if matches!(error, Error::NotInDevelopment(_)) { RunStatus::NotInDevelopment } else { RunStatus::Failed }
         });
-        if ending == Ending::Stopped {
+        if ending == RunStatus::Stopped {
             self.notice("Stopped by user.");
         }
-        self.screen.change(|state| {
+        self.shared.change(|state| {
             state.record.set_status(Some(ending));
             state.phase.clear();
         });
         ending
     }
 
-    fn add(&self, entry: Entry) {
-        self.screen.change(|state| {
+    fn add(&self, entry: TranscriptEntry) {
+        self.shared.change(|state| {
             state.draft.clear();
             state.record.add(entry);
         });
     }
 
     fn notice(&self, text: &str) {
-        self.add(Entry::Notice { text: self.harness.redactor.redact(text) });
+        self.add(TranscriptEntry::Notice { text: self.harness.redactor.redact(text) });
     }
 
     fn phase(&self, phase: String) {
-        self.screen.change(|state| state.phase = phase);
+        self.shared.change(|state| state.phase = phase);
     }
 }
 

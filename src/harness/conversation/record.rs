@@ -1,7 +1,7 @@
 //! A conversation as it is shown, saved and replayed.
 
 use crate::harness::Mode;
-use crate::harness::script::Outcome;
+use crate::harness::script::ScriptOutcome;
 use crate::llm::Image;
 use serde::{Deserialize, Serialize};
 
@@ -10,7 +10,7 @@ const FORMAT_VERSION: u64 = 1;
 const MAX_PICTURE_BYTES: usize = 40 << 20;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub struct Record {
+pub struct Transcript {
     format_version: u64,
     #[serde(default)]
     pub url: String,
@@ -19,18 +19,18 @@ pub struct Record {
     pub model: Option<String>,
     /// How the last run ended.
     #[serde(default)]
-    pub status: Option<Ending>,
+    pub status: Option<RunStatus>,
     #[serde(default)]
     pub report: Option<String>,
     /// What makes the exit code 1.
     #[serde(default)]
     pub failures: Vec<String>,
-    pub entries: Vec<Entry>,
+    pub entries: Vec<TranscriptEntry>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
-pub enum Ending {
+pub enum RunStatus {
     Finished,
     StepLimit,
     Stopped,
@@ -41,7 +41,7 @@ pub enum Ending {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "snake_case")]
-pub enum Entry {
+pub enum TranscriptEntry {
     /// What a conversation starts with.
     Seed {
         title: String,
@@ -64,7 +64,7 @@ pub enum Entry {
         language: String,
         script: String,
         #[serde(flatten)]
-        outcome: Outcome,
+        outcome: ScriptOutcome,
     },
     /// The user loaded the page again.
     Reload,
@@ -73,16 +73,16 @@ pub enum Entry {
     },
 }
 
-impl Entry {
+impl TranscriptEntry {
     pub fn images(&self) -> &[Image] {
         match self {
-            Self::Context { images, .. } | Self::Step { outcome: Outcome { images, .. }, .. } => images,
+            Self::Context { images, .. } | Self::Step { outcome: ScriptOutcome { images, .. }, .. } => images,
             _ => &[],
         }
     }
 }
 
-impl Record {
+impl Transcript {
     pub fn new(url: String, mode: Mode) -> Self {
         Self { format_version: FORMAT_VERSION, url, mode, ..Self::default() }
     }
@@ -103,9 +103,9 @@ impl Record {
         }
     }
 
-    pub fn outcomes(&self) -> impl Iterator<Item = &Outcome> {
+    pub fn outcomes(&self) -> impl Iterator<Item = &ScriptOutcome> {
         self.entries.iter().filter_map(|entry| match entry {
-            Entry::Step { outcome, .. } => Some(outcome),
+            TranscriptEntry::Step { outcome, .. } => Some(outcome),
             _ => None,
         })
     }
@@ -114,10 +114,10 @@ impl Record {
         self.outcomes().count()
     }
 
-    pub fn add(&mut self, mut entry: Entry) {
-        let held: usize = self.entries.iter().flat_map(Entry::images).map(|image| image.base64.len()).sum();
-        if let Entry::Context { text, images, .. } | Entry::Step { outcome: Outcome { text, images, .. }, .. } =
-            &mut entry
+    pub fn add(&mut self, mut entry: TranscriptEntry) {
+        let held: usize = self.entries.iter().flat_map(TranscriptEntry::images).map(|image| image.base64.len()).sum();
+        if let TranscriptEntry::Context { text, images, .. }
+        | TranscriptEntry::Step { outcome: ScriptOutcome { text, images, .. }, .. } = &mut entry
             && held > MAX_PICTURE_BYTES
             && !std::mem::take(images).is_empty()
         {
@@ -127,7 +127,7 @@ impl Record {
     }
 
     /// None while a run goes on.
-    pub fn set_status(&mut self, status: Option<Ending>) {
+    pub fn set_status(&mut self, status: Option<RunStatus>) {
         self.status = status;
         self.failures = super::verdict::failures(self);
     }
@@ -140,13 +140,13 @@ mod tests {
     #[test]
     fn a_file_of_the_first_format_opens_whole() {
         let text = include_str!("../../../tests/data/released/conversation-v1.json");
-        let read = serde_json::to_value(Record::read(text.as_bytes()).unwrap()).unwrap();
+        let read = serde_json::to_value(Transcript::read(text.as_bytes()).unwrap()).unwrap();
         assert_eq!(read, serde_json::from_str::<serde_json::Value>(text).unwrap());
     }
 
     #[test]
     fn another_file_is_refused_with_the_reason() {
-        let problem = |text: &str| Record::read(text.as_bytes()).unwrap_err();
+        let problem = |text: &str| Transcript::read(text.as_bytes()).unwrap_err();
         assert!(problem(r#"{"format_version": 2, "entries": 1}"#).contains("upgrade"));
         assert!(problem("{\"format_version\": 1,\n\"mode\": \"x\"}").contains("line 2"));
     }

@@ -1,16 +1,16 @@
 //! Runs a saved conversation's scripts again, with no model.
 
-use super::{Conversation, Ending, Entry, Record, STEP_LIMIT_NOTICE};
+use super::{Conversation, RunStatus, STEP_LIMIT_NOTICE, Transcript, TranscriptEntry};
 use crate::harness::Result;
-use crate::harness::script::{Block, Outcome, Status};
+use crate::harness::script::{Block, ScriptOutcome, Status};
 use tokio_util::sync::CancellationToken;
 
 const AFTER_STOP: &str = "The next step was stopped when it was saved, and the steps after it build on the part that ran, \
     so the replay ends here. Delete its entry, or set its status to \"returned\" to run it whole.";
 const AFTER_STEP_LIMIT: &str = "This conversation was saved after it reached the step limit, so its steps are only part of \
-    the test. Record it again with a higher limit. If the steps are complete, set the file's status to \"finished\".";
+    the test. Transcript it again with a higher limit. If the steps are complete, set the file's status to \"finished\".";
 
-impl Record {
+impl Transcript {
     pub fn has_script_that_ran(&self) -> bool {
         self.outcomes().any(|outcome| outcome.status != Status::Refused)
     }
@@ -18,19 +18,19 @@ impl Record {
     /// Whether a run used up its steps, and no later run finished the test. The status alone does not tell, because the
     /// closing report or a later run may have been stopped or have failed.
     fn is_cut_off_by_step_limit(&self) -> bool {
-        let is_notice = |entry: &Entry| matches!(entry, Entry::Notice { text } if text.starts_with(STEP_LIMIT_NOTICE));
+        let is_notice = |entry: &TranscriptEntry| matches!(entry, TranscriptEntry::Notice { text } if text.starts_with(STEP_LIMIT_NOTICE));
         match self.status {
-            Some(Ending::Finished) => false,
-            Some(Ending::StepLimit) => true,
+            Some(RunStatus::Finished) => false,
+            Some(RunStatus::StepLimit) => true,
             _ => self.entries.iter().any(is_notice),
         }
     }
 }
 
 impl Conversation<'_> {
-    pub async fn replay(&self, saved: &Record, stop: &CancellationToken) -> Ending {
+    pub async fn replay(&self, saved: &Transcript, stop: &CancellationToken) -> RunStatus {
         let ending = self.end(self.replay_entries(saved, stop).await);
-        self.screen.change(|state| {
+        self.shared.change(|state| {
             let steps = (1..).zip(saved.outcomes().zip(state.record.outcomes()));
             let describe = |(number, (before, now))| Some(format!("Step {number} {}", regression(before, now)?));
             let regressions: Vec<_> = steps.filter_map(describe).collect();
@@ -39,10 +39,10 @@ impl Conversation<'_> {
         ending
     }
 
-    async fn replay_entries(&self, saved: &Record, stop: &CancellationToken) -> Result<Ending> {
+    async fn replay_entries(&self, saved: &Transcript, stop: &CancellationToken) -> Result<RunStatus> {
         for entry in &saved.entries {
-            let Entry::Step { language, script, outcome: before } = entry else {
-                if *entry == Entry::Reload {
+            let TranscriptEntry::Step { language, script, outcome: before } = entry else {
+                if *entry == TranscriptEntry::Reload {
                     self.reload().await;
                 }
                 continue;
@@ -59,20 +59,20 @@ impl Conversation<'_> {
                     self.add_step(&block, self.harness.skipped_outcome(&block, before));
                     self.return_to_app().await?;
                 }
-                _ if self.step(block, stop).await?.status == Status::Stopped => return Ok(Ending::Stopped),
+                _ if self.step(block, stop).await?.status == Status::Stopped => return Ok(RunStatus::Stopped),
                 _ => {}
             }
         }
         if saved.is_cut_off_by_step_limit() {
             self.notice(AFTER_STEP_LIMIT);
-            return Ok(Ending::StepLimit);
+            return Ok(RunStatus::StepLimit);
         }
-        Ok(Ending::Finished)
+        Ok(RunStatus::Finished)
     }
 }
 
 /// A failure that shows only by comparison with the saved outcome, such as fewer calls of a function that holds an `expect`.
-fn regression(before: &Outcome, now: &Outcome) -> Option<String> {
+fn regression(before: &ScriptOutcome, now: &ScriptOutcome) -> Option<String> {
     if before.has_worked() && now.status == Status::Refused {
         return Some(format!("worked, and now fails: {}", now.first_line()));
     }
@@ -93,20 +93,20 @@ mod tests {
     #[test]
     fn the_step_limit_counts_until_a_later_run_finishes() {
         let is_cut_off = |status, notice: &str| {
-            let mut record = Record::default();
-            record.add(Entry::Notice { text: notice.into() });
+            let mut record = Transcript::default();
+            record.add(TranscriptEntry::Notice { text: notice.into() });
             record.set_status(status);
             record.is_cut_off_by_step_limit()
         };
         let notice = "The step limit has been reached, and no further block will run.";
-        for status in [Some(Ending::Stopped), Some(Ending::Failed), None] {
+        for status in [Some(RunStatus::Stopped), Some(RunStatus::Failed), None] {
             assert_eq!(
                 [is_cut_off(status, notice), is_cut_off(status, "Stopped by user.")],
                 [true, false],
                 "{status:?}"
             );
         }
-        assert!(is_cut_off(Some(Ending::StepLimit), ""));
-        assert!(!is_cut_off(Some(Ending::Finished), notice));
+        assert!(is_cut_off(Some(RunStatus::StepLimit), ""));
+        assert!(!is_cut_off(Some(RunStatus::Finished), notice));
     }
 }

@@ -1,12 +1,12 @@
 //! Why a conversation does not pass as a test. It passes only on evidence: an `expect` was reached, and all held.
 
-use super::{Ending, Record};
-use crate::harness::script::{Outcome, Status};
+use super::{RunStatus, Transcript};
+use crate::harness::script::{ScriptOutcome, Status};
 
 /// A sentence for each reason.
-pub fn failures(record: &Record) -> Vec<String> {
+pub fn failures(record: &Transcript) -> Vec<String> {
     let outcomes: Vec<_> = record.outcomes().collect();
-    let has_ended = matches!(record.status, Some(Ending::Finished | Ending::StepLimit));
+    let has_ended = matches!(record.status, Some(RunStatus::Finished | RunStatus::StepLimit));
     let mut failures = Vec::new();
     for (number, outcome) in (1..).zip(&outcomes) {
         failures.extend(outcome.broken().map(|broken| format!("Step {number} expected: {}", broken.description)));
@@ -21,7 +21,7 @@ pub fn failures(record: &Record) -> Vec<String> {
             _ => {}
         }
     }
-    if record.status == Some(Ending::StepLimit) {
+    if record.status == Some(RunStatus::StepLimit) {
         failures.push("The step limit was reached before the test was done; raise it, or ask for less".into());
     }
     if has_ended && failures.is_empty() && outcomes.iter().all(|outcome| outcome.expectations.is_empty()) {
@@ -30,7 +30,7 @@ pub fn failures(record: &Record) -> Vec<String> {
     failures
 }
 
-fn is_stated(description: &str, outcomes: &[&Outcome]) -> bool {
+fn is_stated(description: &str, outcomes: &[&ScriptOutcome]) -> bool {
     outcomes.iter().flat_map(|outcome| &outcome.expectations).any(|stated| stated.description == description)
 }
 

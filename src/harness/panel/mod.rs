@@ -3,7 +3,7 @@
 mod auth;
 mod routes;
 
-use super::conversation::{Choices, Conversation, Screen};
+use super::conversation::{Conversation, PromptOptions, SharedConversation};
 use super::{Harness, Mode};
 use crate::llm::Model;
 use auth::PanelAuth;
@@ -24,7 +24,7 @@ pub struct Models {
 }
 
 enum Command {
-    Run { model: Box<Model>, prompt: String, choices: Choices },
+    Run { model: Box<Model>, prompt: String, choices: PromptOptions },
     New(Mode),
     Reload,
 }
@@ -34,12 +34,12 @@ struct FormValues {
     /// As `vendor/model`.
     model: String,
     #[serde(flatten)]
-    choices: Choices,
+    choices: PromptOptions,
 }
 
 struct PanelState {
     harness: Arc<Harness>,
-    screen: Screen,
+    shared: SharedConversation,
     models: Models,
     /// The page's controls as the user left them, so that a reload or a second browser does not reset them.
     controls: Mutex<FormValues>,
@@ -68,7 +68,7 @@ impl PanelState {
             *running = Some(stop);
         }
         drop(running);
-        self.screen.change(|_| {});
+        self.shared.change(|_| {});
         is_accepted
     }
 }
@@ -100,12 +100,12 @@ impl Panel {
         quit: &CancellationToken,
     ) {
         let (Self { listener, address, auth }, (commands, receiver)) = (self, mpsc::channel(1));
-        let (screen, link_was_used, running) = Default::default();
+        let (shared, link_was_used, running) = Default::default();
         let model = models.offered.first().cloned().unwrap_or_default();
-        let controls = FormValues { model, choices: Choices::from(&harness.settings) }.into();
+        let controls = FormValues { model, choices: PromptOptions::from(&harness.settings) }.into();
         let panel = Arc::new(PanelState {
             harness,
-            screen,
+            shared,
             models,
             controls,
             auth,
@@ -130,13 +130,13 @@ impl Panel {
 }
 
 async fn run_commands(panel: &PanelState, mode: Mode, mut commands: mpsc::Receiver<(Command, CancellationToken)>) {
-    let PanelState { harness, screen, quit, .. } = panel;
+    let PanelState { harness, shared, quit, .. } = panel;
     let new_conversation = async |mode| {
         // A replay starts at the app's own address, so a conversation must too.
-        if screen.board().record.step_count() > 0 {
+        if shared.state().record.step_count() > 0 {
             let _ = quit.run_until_cancelled(harness.navigate(Some(harness.server.url.as_str()))).await;
         }
-        Conversation::new(harness, screen, mode)
+        Conversation::new(harness, shared, mode)
     };
     let mut conversation = new_conversation(mode).await;
     while let Some((command, stop)) = quit.run_until_cancelled(commands.recv()).await.flatten() {
@@ -146,6 +146,6 @@ async fn run_commands(panel: &PanelState, mode: Mode, mut commands: mpsc::Receiv
             Command::Run { model, prompt, choices } => drop(conversation.run(&model, &prompt, choices, &stop).await),
         }
         panel.running().take();
-        screen.change(|_| {});
+        shared.change(|_| {});
     }
 }

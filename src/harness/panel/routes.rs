@@ -2,13 +2,13 @@
 
 use super::auth::AuthOutcome;
 use super::{Command, FormValues, PanelState};
+use crate::bounded_log::{BoundedLog, Line, PageLimit};
 use crate::harness::Mode;
 use crate::harness::consent::ConsentChoice;
-use crate::harness::conversation::Choices;
-use crate::harness::script::Outcome;
+use crate::harness::conversation::PromptOptions;
+use crate::harness::script::ScriptOutcome;
 use crate::harness::settings::MAX_STEPS;
 use crate::llm::PROVIDERS;
-use crate::logbook::{Line, Logbook, PageLimit};
 use axum::extract::{Request, State};
 use axum::http::{HeaderValue, StatusCode};
 use axum::middleware::{self, Next};
@@ -128,7 +128,7 @@ struct ClientPosition {
 
 /// Answers once the conversation has changed, or after a timeout.
 async fn conversation_state(State(panel): Shared, Json(client): Json<ClientPosition>) -> Json<Value> {
-    let mut watcher = panel.screen.watch();
+    let mut watcher = panel.shared.watch();
     let _ = timeout(POLL_TIMEOUT, async { watcher.wait_for(|state| state.revision != client.revision).await.is_ok() })
         .await;
     let state = watcher.borrow();
@@ -142,7 +142,7 @@ async fn conversation_state(State(panel): Shared, Json(client): Json<ClientPosit
         "mode": record.mode,
         "model": record.model,
         "status": record.status,
-        "broken": record.outcomes().flat_map(Outcome::broken).count(),
+        "broken": record.outcomes().flat_map(ScriptOutcome::broken).count(),
         "failure": record.failures.first(),
         "entries": record.entries.get(if client.number == state.number { client.entries } else { 0 }..).unwrap_or_default(),
     }))
@@ -151,7 +151,7 @@ async fn conversation_state(State(panel): Shared, Json(client): Json<ClientPosit
 async fn logs(State(panel): Shared, Json([console, server]): Json<[u64; 2]>) -> Json<Value> {
     let harness = &panel.harness;
     let problem = harness.server.pull_log().await.err().map(|error| harness.redactor.redact(&error.to_string()));
-    let read = |log: &Logbook<Line>, cursor| {
+    let read = |log: &BoundedLog<Line>, cursor| {
         let page = log.newest(cursor, &PageLimit::of(MAX_LINES), |line| Some(line.clone()));
         let shown = |(_, line): &(u64, Line)| {
             let Line { at, level, source, text } = harness.redacted(line);
@@ -168,18 +168,18 @@ async fn logs(State(panel): Shared, Json([console, server]): Json<[u64; 2]>) -> 
 }
 
 async fn view(State(panel): Shared) -> Response {
-    let glimpse = async {
+    let small_screenshot = async {
         let _lock = panel.harness.screenshot_lock.lock().await;
-        panel.harness.page().glimpse().await
+        panel.harness.page().small_screenshot().await
     };
-    match timeout(SCREENSHOT_TIMEOUT, glimpse).await {
+    match timeout(SCREENSHOT_TIMEOUT, small_screenshot).await {
         Ok(Ok(jpeg)) => ([("content-type", "image/jpeg")], jpeg).into_response(),
         _ => StatusCode::NO_CONTENT.into_response(),
     }
 }
 
 async fn saved(State(panel): Shared) -> impl IntoResponse {
-    let text = serde_json::to_string_pretty(&panel.screen.board().record).unwrap_or_default();
+    let text = serde_json::to_string_pretty(&panel.shared.state().record).unwrap_or_default();
     ([("content-type", "application/json"), ("content-disposition", "attachment")], text + "\n")
 }
 
@@ -224,6 +224,6 @@ async fn run(State(panel): Shared, Json(RunRequest { prompt, controls }): Json<R
     let model = (panel.models.open)(&model).map_err(refuse)?.into();
     submit(
         &panel,
-        Command::Run { model, prompt, choices: Choices { steps: choices.steps.clamp(1, MAX_STEPS), ..choices } },
+        Command::Run { model, prompt, choices: PromptOptions { steps: choices.steps.clamp(1, MAX_STEPS), ..choices } },
     )
 }

@@ -9,7 +9,7 @@ mod source;
 
 pub use block::{Block, choose, prose};
 pub(super) use host::NO_TIMEOUT;
-pub use outcome::{Outcome, Status, cut};
+pub use outcome::{ScriptOutcome, Status, truncate};
 pub use source::prepare;
 
 use super::adapter::PrivateData;
@@ -152,7 +152,7 @@ pub fn allowance(tool: &Tool, result: &Value) -> usize {
 
 impl Harness {
     /// Fails only when no further script could run either.
-    pub async fn run_script(&self, mode: Mode, block: &Block, stop: &CancellationToken) -> Result<Outcome> {
+    pub async fn run_script(&self, mode: Mode, block: &Block, stop: &CancellationToken) -> Result<ScriptOutcome> {
         let (expectations, reached, screenshots, allowance, chat_time, is_chatting, dev_mode_refusal) =
             Default::default();
         let step = RunningScript {
@@ -166,7 +166,7 @@ impl Harness {
             is_chatting,
             dev_mode_refusal,
         };
-        let with_text = |status, text| Outcome::with_text(status, text, &self.redactor);
+        let with_text = |status, text| ScriptOutcome::with_text(status, text, &self.redactor);
         let mut sites = Vec::new();
         let code = prepare(block).map(|script| {
             sites = script.sites;
@@ -192,14 +192,14 @@ impl Harness {
     }
 
     /// The outcome of a saved step that is not run again.
-    pub fn skipped_outcome(&self, block: &Block, saved: &Outcome) -> Outcome {
+    pub fn skipped_outcome(&self, block: &Block, saved: &ScriptOutcome) -> ScriptOutcome {
         let sites = prepare(block).map(|script| script.sites).unwrap_or_default();
         let unreached = sites.iter().map(|site| self.clean_description(&site.description)).collect();
-        Outcome { unreached, ..Outcome::with_text(saved.status, &saved.text, &self.redactor) }
+        ScriptOutcome { unreached, ..ScriptOutcome::with_text(saved.status, &saved.text, &self.redactor) }
     }
 
     fn clean_description(&self, description: &str) -> String {
-        cut(&self.redactor.redact(description), MAX_DESCRIPTION_LENGTH)
+        truncate(&self.redactor.redact(description), MAX_DESCRIPTION_LENGTH)
     }
 
     async fn dispatch(&self, mode: Mode, code: Result<String>, step: &RunningScript<'_>) -> Result<ScriptEnd> {
@@ -231,10 +231,12 @@ impl Harness {
         Ok(ending)
     }
 
-    async fn outcome_of(&self, ending: Result<ScriptEnd>, step: &RunningScript<'_>) -> Result<Outcome> {
-        let with_text = |status, text: &str| Outcome::with_text(status, text, &self.redactor);
+    async fn outcome_of(&self, ending: Result<ScriptEnd>, step: &RunningScript<'_>) -> Result<ScriptOutcome> {
+        let with_text = |status, text: &str| ScriptOutcome::with_text(status, text, &self.redactor);
         Ok(match ending {
-            Ok(ScriptEnd::Returned(Some(value))) => Outcome::returned(value, step.allowance.get(), &self.redactor),
+            Ok(ScriptEnd::Returned(Some(value))) => {
+                ScriptOutcome::returned(value, step.allowance.get(), &self.redactor)
+            }
             Ok(ScriptEnd::Returned(None)) => with_text(Status::Returned, "The script returned nothing."),
             Ok(ScriptEnd::Threw(error)) => with_text(Status::Threw, &error),
             Ok(ScriptEnd::Navigated) => with_text(
@@ -247,8 +249,8 @@ impl Harness {
                 &format!("The script was ended after {} s.", self.settings.script_timeout().as_secs()),
             ),
             Err(error @ Error::NotInDevelopment(_)) => return Err(error),
-            Err(error @ (Error::Elsewhere(_) | Error::Browser(_))) => {
-                let status = if matches!(error, Error::Elsewhere(_)) { Status::Refused } else { Status::Threw };
+            Err(error @ (Error::LeftTheApp(_) | Error::Browser(_))) => {
+                let status = if matches!(error, Error::LeftTheApp(_)) { Status::Refused } else { Status::Threw };
                 if matches!(error, Error::Browser(browser::Error::Timeout(_))) {
                     let page = self.page();
                     self.recover_page(&page, async || page.ping().await).await;

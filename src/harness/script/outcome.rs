@@ -38,7 +38,7 @@ pub struct Expectation {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
+pub struct ScriptOutcome {
     pub status: Status,
     pub text: String,
     #[serde(default)]
@@ -57,11 +57,11 @@ struct Truncator<'a> {
     images: Vec<Image>,
 }
 
-impl Outcome {
+impl ScriptOutcome {
     pub fn with_text(status: Status, text: &str, redactor: &Redaction) -> Self {
         Self {
             status,
-            text: cut(&redactor.redact(text), MAX_CHARACTERS),
+            text: truncate(&redactor.redact(text), MAX_CHARACTERS),
             expectations: Vec::new(),
             unreached: Vec::new(),
             images: Vec::new(),
@@ -77,7 +77,7 @@ impl Outcome {
             Value::String(text) => text,
             value => {
                 let indented = serde_json::to_string_pretty(&value).unwrap_or_default();
-                cut(&if indented.len() > MAX_CHARACTERS { value.to_string() } else { indented }, characters)
+                truncate(&if indented.len() > MAX_CHARACTERS { value.to_string() } else { indented }, characters)
             }
         };
         Self {
@@ -102,7 +102,7 @@ impl Outcome {
     }
 
     /// A line for each expectation, and then the result.
-    pub fn worded(&self) -> String {
+    pub fn to_text(&self) -> String {
         let line =
             |one: &Expectation| format!("{}: {}\n", if one.held { "Held" } else { "DID NOT HOLD" }, one.description);
         let mut expectations: Vec<_> = self.expectations.iter().collect();
@@ -110,7 +110,7 @@ impl Outcome {
         let (broken, held) = expectations.split_at(self.broken().count());
         let unreached = self.unreached.iter().map(|description| format!("NEVER RAN: {description}\n"));
         let lines = broken.iter().copied().map(line).chain(unreached).chain(held.iter().copied().map(line));
-        let listed = cut(lines.collect::<String>().trim_end(), MAX_CHARACTERS / 2);
+        let listed = truncate(lines.collect::<String>().trim_end(), MAX_CHARACTERS / 2);
         format!("{listed}\n{}", self.text).trim().to_owned()
     }
 }
@@ -119,7 +119,7 @@ impl Truncator<'_> {
     fn truncate(&mut self, value: Value, depth: usize) -> Value {
         match value {
             Value::String(text) => {
-                self.attach(&text).unwrap_or_else(|| cut(&self.redactor.redact(&text), self.characters)).into()
+                self.attach(&text).unwrap_or_else(|| truncate(&self.redactor.redact(&text), self.characters)).into()
             }
             Value::Array(_) | Value::Object(_) if depth >= MAX_DEPTH => "[… nested deeper]".into(),
             Value::Array(mut items) => {
@@ -166,7 +166,7 @@ fn earlier_cut(text: &str) -> (&str, usize) {
 }
 
 /// Truncates a text to `most` characters, and marks the cut.
-pub fn cut(text: &str, most: usize) -> String {
+pub fn truncate(text: &str, most: usize) -> String {
     let (whole, earlier) = earlier_cut(text);
     match whole.char_indices().nth(most) {
         Some((end, _)) => {
@@ -182,7 +182,7 @@ mod tests {
     use serde_json::json;
 
     fn text(value: Value, allowance: usize) -> String {
-        Outcome::returned(value, allowance, &Redaction::default()).text
+        ScriptOutcome::returned(value, allowance, &Redaction::default()).text
     }
 
     #[test]
@@ -209,7 +209,7 @@ mod tests {
 
     #[test]
     fn an_image_at_any_depth_becomes_an_attachment() {
-        let outcome = Outcome::returned(json!({ "a": ["data:image/png;base64,iVBO"] }), 0, &Redaction::default());
+        let outcome = ScriptOutcome::returned(json!({ "a": ["data:image/png;base64,iVBO"] }), 0, &Redaction::default());
         assert!(outcome.text.contains("[image 1, attached]") && outcome.images[0].base64 == "iVBO");
     }
 }

@@ -1,9 +1,9 @@
 //! Runs scripts in QuickJS, on a thread of their own, with limits on memory and time.
 
 use super::{COMMON, RunningScript, ScriptEnd};
+use crate::bounded_log::Level;
 use crate::harness::manifest::{self, Implementation, Namespace};
 use crate::harness::{Error, Harness, Result};
-use crate::logbook::Level;
 use rquickjs::context::EvalOptions;
 use rquickjs::{CatchResultExt, Context, Ctx, Function, Promise, Runtime};
 use serde::Deserialize;

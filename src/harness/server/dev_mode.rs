@@ -2,9 +2,9 @@
 
 use super::AppServer;
 use super::http::{HttpResponse, get, visit};
+use crate::bounded_log::PageLimit;
 use crate::harness::adapter::{ADAPTERS, Adapter, ServerApi, profiles};
 use crate::harness::{Error, Result};
-use crate::logbook::PageLimit;
 use crate::net::is_loopback;
 use regex::Regex;
 use serde_json::Value;

@@ -1,8 +1,8 @@
 //! Copies a server's lines into our own log, whose numbering continues when the server restarts.
 
 use super::http::{HttpClient, get};
+use crate::bounded_log::{BoundedLog, Level, Line};
 use crate::harness::{Error, Result};
-use crate::logbook::{Level, Line, Logbook};
 use regex::Regex;
 use serde_json::Value;
 use std::io::{Read, Seek, SeekFrom};
@@ -30,7 +30,7 @@ impl LineSplitter {
         Self { source, unfinished: Vec::new() }
     }
 
-    pub fn feed(&mut self, bytes: &[u8], log: &Logbook<Line>) {
+    pub fn feed(&mut self, bytes: &[u8], log: &BoundedLog<Line>) {
         for piece in bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
             self.unfinished.extend(piece.iter().take(MAX_LINE_LENGTH - self.unfinished.len()));
             if !matches!(piece.last(), Some(b'\n' | b'\r')) {
@@ -66,7 +66,7 @@ pub struct FilePosition {
 }
 
 impl LogSource {
-    pub async fn pull(&mut self, http: &HttpClient, log: &Logbook<Line>) -> Result<()> {
+    pub async fn pull(&mut self, http: &HttpClient, log: &BoundedLog<Line>) -> Result<()> {
         match self {
             Self::File { path, read, lines } => match follow(path, read, lines, log) {
                 Err(error) if error.kind() != std::io::ErrorKind::NotFound => {
@@ -102,7 +102,7 @@ fn follow(
     path: &PathBuf,
     read: &mut Option<FilePosition>,
     lines: &mut LineSplitter,
-    log: &Logbook<Line>,
+    log: &BoundedLog<Line>,
 ) -> std::io::Result<()> {
     if !std::fs::metadata(path)?.is_file() {
         return Err(std::io::Error::other("it is not a file"));
@@ -134,7 +134,7 @@ fn unseen<'a>(old: &str, new: &'a str) -> &'a str {
 }
 
 /// Logs the numbered entries after `last_id`. Numbers that have gone down mean that the server has restarted.
-pub fn append_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>) {
+pub fn append_entries(entries: &[Value], last_id: &mut u64, log: &BoundedLog<Line>) {
     let mut entries: Vec<_> = entries.iter().filter_map(|entry| Some((entry["id"].as_u64()?, entry))).collect();
     entries.sort_by_key(|(id, _)| *id);
     if entries.last().is_some_and(|(newest, _)| newest < last_id) {
@@ -162,17 +162,17 @@ pub fn append_entries(entries: &[Value], last_id: &mut u64, log: &Logbook<Line>)
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::logbook::PageLimit;
+    use crate::bounded_log::PageLimit;
     use serde_json::json;
 
-    fn texts(log: &Logbook<Line>) -> String {
+    fn texts(log: &BoundedLog<Line>) -> String {
         let lines = log.after(0, &PageLimit::of(99), |line| Some(format!("{:?} {}", line.level, line.text))).entries;
         lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("|")
     }
 
     #[test]
     fn lines_are_joined_across_reads_and_lose_their_colours() {
-        let (log, mut lines) = (Logbook::new(99), LineSplitter::new("stdout"));
+        let (log, mut lines) = (BoundedLog::new(99), LineSplitter::new("stdout"));
         for chunk in "\x1b[32mré\x1b[0mady\r\n\nKeyError: 'a'\nINFO no error\n".as_bytes().chunks(7) {
             lines.feed(chunk, &log);
         }
@@ -181,7 +181,7 @@ mod tests {
 
     #[test]
     fn a_file_is_followed_when_it_grows_and_when_it_is_replaced() {
-        let (log, file) = (Logbook::new(99), tempfile::NamedTempFile::new().unwrap());
+        let (log, file) = (BoundedLog::new(99), tempfile::NamedTempFile::new().unwrap());
         let (mut read, mut lines) = (None, LineSplitter::new("file"));
         for content in ["a\n", "a\nb", "a\nb\n", "c\n", "d\ne\n"] {
             std::fs::write(&file, content).unwrap();
@@ -192,7 +192,7 @@ mod tests {
 
     #[test]
     fn numbered_entries_come_once_with_gaps_told_and_restarts_followed() {
-        let (log, mut last_id) = (Logbook::new(99), 0);
+        let (log, mut last_id) = (BoundedLog::new(99), 0);
         for ids in [&[1, 2][..], &[2, 1], &[6], &[1]] {
             let entries: Vec<_> = ids.iter().map(|id| json!({ "id": id, "message": id.to_string() })).collect();
             append_entries(&entries, &mut last_id, &log);

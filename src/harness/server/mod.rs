@@ -14,7 +14,7 @@ pub use logs::append_entries;
 use super::Error;
 use super::adapter::Adapter;
 use super::settings::Settings;
-use crate::logbook::{Line, Logbook, PageLimit};
+use crate::bounded_log::{BoundedLog, Line, PageLimit};
 use crate::net;
 use logs::{LineSplitter, LogSource};
 use process::Process;
@@ -37,7 +37,7 @@ const STARTUP_GRACE: Duration = Duration::from_secs(3);
 
 pub struct AppServer {
     pub url: Url,
-    pub log: Arc<Logbook<Line>>,
+    pub log: Arc<BoundedLog<Line>>,
     http: HttpClient,
     process: Option<Process>,
     log_source: Mutex<Option<LogSource>>,
@@ -69,7 +69,7 @@ impl AppServer {
         let client = if net::is_loopback(&url) { client.no_proxy() } else { client };
         let http = client.build().map_err(|error| net::cause(&error))?;
         let mut server = Self {
-            log: Arc::new(Logbook::new(MAX_LOG_LINES)),
+            log: Arc::new(BoundedLog::new(MAX_LOG_LINES)),
             process: None,
             log_source: log_source.into(),
             evidence: OnceLock::new(),

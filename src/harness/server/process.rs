@@ -1,7 +1,7 @@
 //! Starts the app's server, logs what it prints, and ends its whole process group with us.
 
 use super::logs::LineSplitter;
-use crate::logbook::{Line, Logbook};
+use crate::bounded_log::{BoundedLog, Line};
 use std::ffi::OsString;
 use std::path::Path;
 use std::process::Stdio;
@@ -27,7 +27,7 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(words: &[OsString], folder: &Path, log: &Arc<Logbook<Line>>) -> Result<Self, String> {
+    pub fn start(words: &[OsString], folder: &Path, log: &Arc<BoundedLog<Line>>) -> Result<Self, String> {
         let command = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
         let (program, arguments) = words.split_first().ok_or("there is no command after --")?;
         // The search also finds `npm.cmd` on Windows.
@@ -92,7 +92,7 @@ fn watchdog(root: u32) -> Command {
     command
 }
 
-async fn copy(stream: Option<impl AsyncRead + Unpin>, mut lines: LineSplitter, log: Arc<Logbook<Line>>) {
+async fn copy(stream: Option<impl AsyncRead + Unpin>, mut lines: LineSplitter, log: Arc<BoundedLog<Line>>) {
     let Some(mut stream) = stream else { return };
     let mut chunk = vec![0; 1 << 16];
     while let Ok(count @ 1..) = stream.read(&mut chunk).await {

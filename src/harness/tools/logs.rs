@@ -1,16 +1,16 @@
 //! The tools that read the console, the server's log and the network log, a page at a time.
 
 use super::Arguments;
-use crate::browser::Exchange;
+use crate::bounded_log::{BoundedLog, Level, Line, LogPage, PageLimit};
+use crate::browser::LoggedRequest;
 use crate::harness::{Error, Harness, Result};
-use crate::logbook::{Level, Line, LogPage, Logbook, PageLimit};
 use serde_json::{Value, json};
 
 const MAX_CHARACTERS: usize = 20_000;
 
 /// With a cursor, the oldest entries after it, so that paging misses none. With no cursor, the newest.
 fn read_page<T, U>(
-    log: &Logbook<T>,
+    log: &BoundedLog<T>,
     cursor: Option<u64>,
     limit: &PageLimit<U>,
     pick: impl Fn(&T) -> Option<U>,
@@ -86,7 +86,7 @@ impl Harness {
 
     pub(super) fn network_log(&self, arguments: &Arguments) -> Value {
         let sought = arguments.text("search").unwrap_or_default().to_lowercase();
-        let pick = |exchange: &Exchange| {
+        let pick = |exchange: &LoggedRequest| {
             let has_failed = exchange.error.is_some() || exchange.status.is_some_and(|status| status >= 400);
             let mut entry = (has_failed || arguments.flag("failedOnly") != Some(true)).then(|| json!(exchange))?;
             // A body may hold private data in any form, also data that the page has not shown and we have not learnt.

@@ -13,8 +13,8 @@ use super::adapter::ADAPTERS;
 use super::{Error, Harness, Result};
 use crate::browser::{Key, Page};
 use crate::llm::Image;
-use crate::widget::controls::{self, Sought};
-use crate::widget::{self, Visit};
+use crate::widget::controls::{self, MatchBy};
+use crate::widget::{self, AttachedChat};
 use base64::Engine;
 use serde_json::{Value, json};
 use std::time::Duration;
@@ -63,7 +63,7 @@ impl Harness {
             ToolId::PagePicture => return self.screenshot(page, None).await.map(as_url),
             ToolId::InspectRuntime => self.inspect_runtime(page).await?,
             ToolId::InspectDom => inspect_dom(page, arguments, most_nodes).await?,
-            ToolId::Find => controls::find(page, target.0, Sought::Anything, most_nodes).await?.nodes.into(),
+            ToolId::Find => controls::find(page, target.0, MatchBy::Anything, most_nodes).await?.nodes.into(),
             ToolId::ReadText => controls::read(page, Some(target).filter(|(words, _)| !words.is_empty())).await?.into(),
             ToolId::Click => controls::click(page, target).await?,
             ToolId::Type => controls::fill(page, target, text("text")).await?,
@@ -109,8 +109,9 @@ impl Harness {
     pub(super) async fn screenshot(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
         let _lock = self.screenshot_lock.lock().await;
         let redactor = self.redactor.for_screenshots();
-        let png =
-            self.without_private_images(page, widget::capture(page, &redactor, widget::Picture::Exact(part))).await??;
+        let png = self
+            .without_private_images(page, widget::capture(page, &redactor, widget::ScreenshotKind::Png(part)))
+            .await??;
         Ok(Image { media_type: "image/png".into(), base64: base64::engine::general_purpose::STANDARD.encode(png) })
     }
 
@@ -120,7 +121,7 @@ impl Harness {
         // It is put back only after a whole turn, so a late reply is never taken for the next one's.
         let mut visit = match kept.take() {
             Some(visit) if visit.is_open().await => visit,
-            _ => Visit::begin(page.clone()).await.map_err(to_error)?,
+            _ => AttachedChat::begin(page.clone()).await.map_err(to_error)?,
         };
         let turn = visit.ask(message).await.map_err(to_error)?;
         if let Some(blocker) = turn.blocker() {
@@ -129,7 +130,7 @@ impl Harness {
         *kept = Some(visit);
         let reply = turn.reply;
         Ok(
-            json!({ "text": reply.text, "durationMs": reply.duration_ms, "quickReplies": reply.quick_replies, "links": reply.links }),
+            json!({ "text": reply.text, "durationMs": reply.duration_ms, "quickReplies": reply.buttons().collect::<Vec<_>>(), "links": reply.links().collect::<Vec<_>>() }),
         )
     }
 }
@@ -145,7 +146,7 @@ async fn inspect_dom(page: &Page, arguments: &Arguments, most: usize) -> Result<
     }
     let mut found = Vec::new();
     for selector in selectors {
-        let matches = controls::find(page, &selector, Sought::Selector, most).await?;
+        let matches = controls::find(page, &selector, MatchBy::Selector, most).await?;
         found.push(json!({ "selector": selector, "count": matches.count, "nodes": matches.nodes }));
     }
     Ok(json!({ "mode": "selectors", "selectors": found }))

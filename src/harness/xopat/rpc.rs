@@ -1,9 +1,9 @@
 //! Calls xOpat's RPC with a session of our own.
 
+use crate::bounded_log::{BoundedLog, Line};
 use crate::harness::adapter::ServerApi;
 use crate::harness::server::{HttpClient, HttpResponse, append_entries, fetch, visit};
 use crate::harness::{Error, Result};
-use crate::logbook::{Line, Logbook};
 use futures_util::future::BoxFuture;
 use regex::Regex;
 use serde_json::{Value, json};
@@ -82,7 +82,7 @@ impl ServerApi for Rpc {
         Box::pin(self.call("getStatus", json!({ "includeRegistry": include_registry })))
     }
 
-    fn pull_log<'a>(&'a self, log: &'a Logbook<Line>) -> BoxFuture<'a, Result<()>> {
+    fn pull_log<'a>(&'a self, log: &'a BoundedLog<Line>) -> BoxFuture<'a, Result<()>> {
         Box::pin(async move {
             let mut position = self.log_position.lock().await;
             let started_at = self.status(false).await?["startedAt"].take();

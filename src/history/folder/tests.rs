@@ -29,10 +29,11 @@ fn each_unnamed_case_has_a_folder_of_its_own_and_keeps_it_through_edits() {
             variant: visitor.map(|visitor| Variant { visitor: visitor.into(), place: 0 }),
             ..sample()
         };
-        run.categories.retain(|category, _| *category == crate::case::Category::FunctionalAccuracy);
-        for found in run.categories.values_mut() {
-            let pair = |text: char| crate::result::QaPair { question: text.into(), ..found.qa_pairs[0].clone() };
-            found.qa_pairs = questions.chars().map(pair).collect();
+        let template = run.questions().next().unwrap().clone();
+        run.checks.values_mut().for_each(|found| found.items.retain(|item| !item.is_from_case()));
+        run.checks["functional_accuracy"].items = vec![template; questions.len()];
+        for (item, text) in run.checks["functional_accuracy"].items.iter_mut().zip(questions.chars()) {
+            item.message = text.into();
         }
         add(root.path(), &run, false).unwrap().path.split('/').nth(1).unwrap().to_owned()
     };
@@ -55,7 +56,8 @@ fn a_run_with_no_greeting_is_a_baseline_if_the_bot_answered_anything_else() {
         add(root.path(), &run, false).unwrap();
         baseline(root.path(), &run).is_some()
     };
-    let only_buttons = RunResult { responsiveness_probe: None, ..sample() };
+    let mut only_buttons = sample();
+    only_buttons.checks["ui_availability"].items.clear();
     assert!(has_baseline(only_buttons.clone()));
-    assert!(!has_baseline(RunResult { categories: Default::default(), ..only_buttons }));
+    assert!(!has_baseline(RunResult { checks: Default::default(), ..only_buttons }));
 }

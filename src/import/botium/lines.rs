@@ -1,8 +1,10 @@
 //! What the lines of a section send or check.
 
 use super::Section;
-use crate::case::{Action, Expectation, Term};
+use crate::assertion::{Expectation, must_contain, must_not_contain};
+use crate::case::Action;
 use crate::import::Import;
+use crate::matching::Term;
 use regex::Regex;
 use std::collections::HashMap;
 use std::sync::LazyLock;
@@ -90,15 +92,15 @@ pub fn checks(
             _ if is_optional => Some("is optional, and is left out"),
             _ if !is_text => Some("has no equivalent"),
             (false, true) => {
-                expect.must_contain.extend(patterns.concat().into_iter().map(Term::One));
+                expect.add(&must_contain::KIND, patterns.concat().into_iter().map(Term::One));
                 None
             }
             (false, false) if are_whole => {
-                expect.must_contain.extend(Term::any_of(patterns.concat()));
+                expect.add(&must_contain::KIND, Term::any_of(patterns.concat()));
                 None
             }
             (true, _) if are_whole && (!is_all || patterns.len() == 1) => {
-                expect.must_not_contain.extend(patterns.concat().into_iter().map(Term::One));
+                expect.add(&must_not_contain::KIND, patterns.concat().into_iter().map(Term::One));
                 None
             }
             _ => Some("cannot be put as terms, and is left out"),

@@ -6,7 +6,9 @@ mod lines;
 pub use formats::is_its_table;
 
 use super::{Import, Place};
-use crate::case::{Action, Expectation, MOST_QUESTIONS};
+use crate::assertion::Expectation;
+use crate::case::{Action, MOST_QUESTIONS};
+
 use std::collections::HashMap;
 
 const DEEPEST_INCLUDE: usize = 8;

@@ -1,6 +1,7 @@
 //! The progress file: a line of JSON for each reply and each finished case. The suites of a folder share it.
 
-use crate::result::{Reply, RunResult};
+use crate::reply::Reply;
+use crate::result::RunResult;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeMap;

@@ -24,7 +24,7 @@ pub struct ProgressKeys {
 
 impl ProgressKeys {
     pub fn new(job: &Job, context: &RunContext) -> Self {
-        let (case, access, repeat) = (&job.case, context.access, context.options.manner.repeat);
+        let (case, access, repeat) = (&job.case, context.access, context.options.run.repeat);
         let url = without_tokens(&case.url);
         let source = source_name(job.source.kind, &job.source.id);
         let chatbot = json!([job.file_stem, url, source, context.options.is_partial()]);
@@ -41,7 +41,7 @@ impl ProgressKeys {
         // A kept reply is judged anew, so what is expected of it may change.
         let whole = Case { url, ..case.clone() };
         let visit = Case { knowledge: Vec::new(), flow: Vec::new(), skip: Vec::new(), ..whole.clone() };
-        let access_settings = json!([visit.to_json(), context.options.manner.fresh, access.proxy.is_some()]);
+        let access_settings = json!([visit.to_json(), context.options.run.fresh, access.proxy.is_some()]);
         let judging = json!([context.judge.name(), context.model.map(Model::name), env!("CARGO_PKG_VERSION")]);
         let result_fingerprint = fingerprint(json!([access_settings, whole.to_json(), judging]));
         Self { replies, reply_fingerprint: fingerprint(access_settings), result_fingerprint, result }
@@ -49,7 +49,7 @@ impl ProgressKeys {
 
     /// Each key with its fingerprint, by the key that an older record with no fingerprint has for the same thing.
     pub fn by_legacy_key(&self, job: &Job, context: &RunContext) -> Vec<(String, (&String, &Fingerprint))> {
-        let (stem, repeat) = (&job.file_stem, context.options.manner.repeat);
+        let (stem, repeat) = (&job.file_stem, context.options.run.repeat);
         let replies = question_repeats(job, repeat).map(|(text, count)| json!([stem, job.case.url, text, count]));
         let plain = replies.chain([json!([stem, job.case.to_json(), repeat, context.judge.name()])]);
         let own = self

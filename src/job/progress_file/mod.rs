@@ -6,8 +6,10 @@ mod keys;
 pub(super) use keys::ProgressKeys;
 
 use super::{Job, RunContext};
-use crate::result::{Fault, Reply, RunResult, Screenshot, StopCause, Turn};
+use crate::reply::Reply;
+use crate::result::{RunResult, Screenshot, StopCause, Turn};
 use crate::secret::{MASK, Redactor};
+use crate::verdict::Fault;
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use file::{FORMAT_VERSION, Fingerprint, ProgressRecord};
@@ -94,8 +96,11 @@ impl ProgressFile {
 
     pub(super) fn take_reply(&self, key: &str) -> Option<Saved<Turn>> {
         // Judging needs a reply as it was, and redaction may have taken the very words that decide.
-        let is_whole =
-            |reply: &Reply| !json!([reply.text, reply.links, reply.quick_replies]).to_string().contains(MASK);
+        let is_whole = |reply: &Reply| {
+            !json!([reply.text, Vec::from_iter(reply.links()), Vec::from_iter(reply.buttons())])
+                .to_string()
+                .contains(MASK)
+        };
         self.take(key, |record| Some(Turn { reply: record.reply.filter(is_whole)?, ..Turn::default() }))
     }
 
@@ -114,17 +119,16 @@ impl ProgressFile {
     pub(super) fn save_reply(
         &self,
         keys: &ProgressKeys,
-        asking: usize,
+        slot: usize,
         turn: &Turn,
-        screenshots: &[Screenshot],
+        screenshot: Option<&Screenshot>,
         redactor: &Redactor,
     ) -> Result<(), ProgressError> {
         let mut redacted = json!(turn.reply);
         redactor.redact_json(&mut redacted, &["screenshot"]);
         let is_plain = *turn == Turn { reply: turn.reply.clone(), ..Turn::default() };
-        let screenshot = screenshots.iter().rev().find(|shot| Some(&shot.file) == turn.reply.screenshot.as_ref());
         let reply = serde_json::from_value(redacted).ok().filter(|_| is_plain);
-        self.write(ProgressRecord { reply, ..record(&keys.replies[asking], &keys.reply_fingerprint, screenshot) })
+        self.write(ProgressRecord { reply, ..record(&keys.replies[slot], &keys.reply_fingerprint, screenshot) })
     }
 
     /// Notes how a case ended. With no `screenshots`, its result is not to be used again.
@@ -140,7 +144,7 @@ impl ProgressFile {
             (None, Some(screenshots)) if result.is_complete() => {
                 let record = record(&keys.result, &keys.result_fingerprint, screenshots);
                 // A result is as old as its oldest reply.
-                let times = result.items().filter_map(|item| item.resumed_from?.parse().ok());
+                let times = result.items().filter_map(|item| item.resumed_from.as_ref()?.parse().ok());
                 let at = times.map(Timestamp::as_second).fold(record.at, i64::min);
                 self.write(ProgressRecord { result: Some(result.clone()), at, ..record })
             }

@@ -1,10 +1,9 @@
 //! Asks for many verdicts in one request, and again in smaller ones for those that did not come.
 
 use super::INSTRUCTIONS;
-use crate::judge::Judgement;
 use crate::llm::{self, Error, Model, Prompt};
 use crate::net::Notify;
-use crate::result::ItemVerdict;
+use crate::verdict::{ItemVerdict, Judgement};
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
@@ -32,7 +31,7 @@ pub async fn ask(
     known: &mut HashMap<String, Judgement>,
     notify: Notify<'_>,
 ) -> Option<String> {
-    let (mut waiting, mut fruitless, mut trouble) = (first_batches(items, model.room()), 0, None);
+    let (mut waiting, mut fruitless, mut trouble) = (first_batches(items, model.max_request_bytes()), 0, None);
     waiting.reverse();
     while let Some(Batch { items, is_last_try }) = waiting.pop() {
         let (verdicts, why) = match request(model, &items, notify).await {
@@ -109,7 +108,7 @@ async fn request<'a>(
         [only] => Some((*item, judgement(only)?)),
         _ => None,
     };
-    let cause = answer.shortfall.unwrap_or("its answer did not hold exactly one verdict for each reply");
+    let cause = answer.truncation.unwrap_or("its answer did not hold exactly one verdict for each reply");
     Ok((items.iter().zip(&ids).filter_map(only_verdict).collect(), format!("The model failed: {cause}.")))
 }
 

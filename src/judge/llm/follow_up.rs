@@ -1,7 +1,7 @@
 //! Has the model write the follow-up that tests a bot's memory.
 
-use crate::judge::rules;
 use crate::llm::{self, Model, Prompt};
+use crate::matching;
 use serde_json::json;
 use std::time::Duration;
 
@@ -41,7 +41,7 @@ pub async fn write_follow_up(model: &Model, question: &str, answer: &str) -> Res
     let is_plain = written.chars().count() <= LONGEST_FOLLOW_UP
         && !written.contains(['\n', '@', '/'])
         && written.ends_with(['?', '？', '؟']);
-    match is_plain && !rules::names_topic(&written, question, answer) {
+    match is_plain && !matching::names_topic(&written, question, answer) {
         true => Ok(written),
         false => Err("What it wrote named the topic, or was no plain question.".into()),
     }

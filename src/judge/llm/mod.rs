@@ -1,4 +1,4 @@
-//! The LLM judge. The rules keep the last word on what words alone can prove.
+//! The LLM judge. What words alone can prove is never left to the model.
 
 mod batch;
 mod follow_up;
@@ -6,26 +6,27 @@ mod item;
 
 pub use follow_up::write_follow_up;
 
-use super::rules::{self, Finding};
-use super::{Judgement, Matter, RULES, Ruling, Rulings};
+use super::{JudgeOutput, JudgedReply};
+use crate::assertion::{Assessment, JudgeInput};
 use crate::llm::Model;
 use crate::net::Notify;
-use crate::result::ItemVerdict;
 use crate::secret::Redactor;
+use crate::verdict::{ItemVerdict, Judgement};
 use std::collections::{HashMap, HashSet};
 
-const NAME: &str = "llm";
+pub const NAME: &str = "llm";
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
-pub async fn rule(model: &Model, matters: &[Matter<'_>], redactor: &Redactor, notify: Notify<'_>) -> Rulings {
+pub async fn judge(model: &Model, inputs: &[JudgeInput<'_>], redactor: &Redactor, notify: Notify<'_>) -> JudgeOutput {
     let (mut known, mut seen, mut unknown) = (HashMap::new(), HashSet::new(), Vec::new());
-    let mut docket = Vec::new();
-    for matter in matters {
-        let mut finding = rules::examine(matter);
-        if item::lacks_secret(matter, redactor) {
-            finding.ceiling = Some(Judgement::new(ItemVerdict::Fail, "Lacks a secret value of the expected answer."));
+    let mut assessed = Vec::new();
+    for input in inputs {
+        let mut assessment = input.assess();
+        if item::lacks_secret(input, redactor) {
+            assessment.ceiling =
+                Some(Judgement::new(ItemVerdict::Fail, "Lacks a secret value of the expected answer."));
         }
-        let data = item::item(matter, &finding, redactor);
+        let data = if assessment.is_final { None } else { item::for_model(input, redactor) };
         let key = data.as_ref().map(|data| model.key(INSTRUCTIONS, data));
         if let Some((key, data)) = key.clone().filter(|key| seen.insert(key.clone())).zip(data) {
             match model.cache.get(&key) {
@@ -33,43 +34,41 @@ pub async fn rule(model: &Model, matters: &[Matter<'_>], redactor: &Redactor, no
                 None => unknown.push(batch::Item { key, data }),
             }
         }
-        docket.push((finding, key));
+        assessed.push((assessment, key));
     }
     model.usage().cached_verdicts += known.len() as u64;
     let trouble = batch::ask(model, &unknown, &mut known, notify).await;
-    let ruling = |(finding, key): (Finding, Option<String>)| match key.map(|key| known.get(&key)) {
-        None => Ruling { judgement: finding.judgement, judge: RULES },
-        Some(Some(judgement)) => held_to(finding, judgement),
-        Some(None) => unanswered(finding),
+    let judged = |(assessment, key): (Assessment, Option<String>)| match key.map(|key| known.get(&key)) {
+        None => JudgedReply::by_rules(assessment),
+        Some(Some(judgement)) => answered(assessment, judgement),
+        Some(None) => unanswered(assessment),
     };
-    let rulings = docket.into_iter().map(ruling).collect();
+    let replies = assessed.into_iter().map(judged).collect();
     let notes = trouble.map(|why| {
         format!("Some replies were not judged. {why} `chatbot-tester judge` can judge the saved result again.")
     });
-    Rulings { judge: NAME, rulings, notes: notes.into_iter().collect() }
+    JudgeOutput { replies, notes: notes.into_iter().collect() }
 }
 
-pub fn rule_without_model(matters: &[Matter<'_>]) -> Rulings {
-    let rulings = matters.iter().map(|matter| unanswered(rules::examine(matter))).collect();
-    Rulings { judge: NAME, rulings, notes: Vec::new() }
-}
-
-/// What no answer of the model could have changed stands without one.
-fn unanswered(finding: Finding) -> Ruling {
-    let failure = finding.ceiling.filter(|ceiling| ceiling.verdict == ItemVerdict::Fail);
-    match finding.is_final.then_some(finding.judgement).or(failure) {
-        Some(judgement) => Ruling { judgement, judge: RULES },
-        None => Ruling { judgement: Judgement::new(ItemVerdict::Blocked, "The model gave no verdict."), judge: NAME },
-    }
-}
-
-fn held_to(finding: Finding, judgement: &Judgement) -> Ruling {
-    match finding.ceiling.filter(|ceiling| ceiling.verdict < judgement.verdict) {
-        Some(ceiling) => {
-            let reason =
-                format!("{} The model said {}: {}", ceiling.reason, judgement.verdict.label(), judgement.reason);
-            Ruling { judgement: Judgement { reason, ..ceiling }, judge: RULES }
+/// A verdict that no answer of the model could have changed stands without one.
+pub fn unanswered(mut assessment: Assessment) -> JudgedReply {
+    match assessment.ceiling.take().filter(|ceiling| ceiling.verdict == ItemVerdict::Fail) {
+        _ if assessment.is_final => {}
+        Some(failure) => assessment.judgement = failure,
+        None => {
+            assessment.judgement = Judgement::new(ItemVerdict::Blocked, "The model gave no verdict.");
+            return JudgedReply { assessment, judge: NAME };
         }
-        None => Ruling { judgement: judgement.clone(), judge: NAME },
     }
+    JudgedReply::by_rules(assessment)
+}
+
+fn answered(mut assessment: Assessment, by_model: &Judgement) -> JudgedReply {
+    let Some(ceiling) = assessment.ceiling.take().filter(|ceiling| ceiling.verdict < by_model.verdict) else {
+        assessment.judgement = by_model.clone();
+        return JudgedReply { assessment, judge: NAME };
+    };
+    let reason = format!("{} The model said {}: {}", ceiling.reason, by_model.verdict.label(), by_model.reason);
+    assessment.judgement = Judgement { reason, ..ceiling };
+    JudgedReply::by_rules(assessment)
 }

@@ -10,16 +10,16 @@ mod weights;
 
 pub use files::{Hub, Source};
 
-use super::rules::{self, Finding};
-use super::{Judgement, Matter, RULES, Ruling, Rulings};
+use super::{JudgeOutput, JudgedReply};
+use crate::assertion::{Assessment, JudgeInput};
 use crate::net::Notify;
-use crate::result::ItemVerdict;
+use crate::verdict::{ItemVerdict, Judgement};
 use network::{Network, Odds};
-use reading::Inquiry;
+use reading::ModelNeed;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
 
-const NAME: &str = "local";
+pub const NAME: &str = "local";
 
 pub struct Local {
     source: Source,
@@ -31,28 +31,28 @@ impl Local {
         Self { source, network: OnceCell::new() }
     }
 
-    pub async fn rule(&self, matters: &[Matter<'_>], notify: Notify<'_>) -> Rulings {
-        let examined = examine(matters);
-        let pairs: Vec<_> = examined.iter().flat_map(|(_, inquiry)| inquiry.pairs()).collect();
+    pub async fn judge(&self, inputs: &[JudgeInput<'_>], notify: Notify<'_>) -> JudgeOutput {
+        let assessed = assess(inputs);
+        let pairs: Vec<_> = assessed.iter().flat_map(|(_, need)| need.pairs()).collect();
         let odds = if pairs.is_empty() { Ok(Vec::new()) } else { self.weigh(pairs, notify).await };
         let note = odds.as_ref().err().map(|why| {
             format!(
-                "The local model could not be had, so some replies were not judged. {why} \
+                "The local model could not be loaded, so some replies were not judged. {why} \
                  `chatbot-tester judge` can judge the saved result again, and `--judge rules` needs no model."
             )
         });
-        let mut rulings = conclude(examined, odds.ok());
-        rulings.notes.extend(note);
-        rulings
+        let mut output = conclude(assessed, odds.ok());
+        output.notes.extend(note);
+        output
     }
 
     async fn weigh(&self, pairs: Vec<(String, String)>, notify: Notify<'_>) -> Result<Vec<Odds>, String> {
         let load = async || {
             let folder = self.source.provide(notify).await?;
-            aside(move || Network::load(&folder)).await.map(Arc::new)
+            off_thread(move || Network::load(&folder)).await.map(Arc::new)
         };
         let network = self.network.get_or_init(load).await.clone()?;
-        aside(move || {
+        off_thread(move || {
             let started = std::time::Instant::now();
             let odds = network.weigh(&pairs)?;
             tracing::debug!(
@@ -65,45 +65,48 @@ impl Local {
     }
 }
 
-pub fn rule_without_model(matters: &[Matter<'_>]) -> Rulings {
-    conclude(examine(matters), None)
+pub fn judge_without_model(inputs: &[JudgeInput<'_>]) -> JudgeOutput {
+    conclude(assess(inputs), None)
 }
 
-fn examine(matters: &[Matter<'_>]) -> Vec<(Finding, Inquiry)> {
-    let examined = matters.iter().map(|matter| {
-        let finding = rules::examine(matter);
-        let inquiry = Inquiry::of(matter, &finding);
-        (finding, inquiry)
+fn assess(inputs: &[JudgeInput<'_>]) -> Vec<(Assessment, ModelNeed)> {
+    let assessed = inputs.iter().map(|input| {
+        let assessment = input.assess();
+        let need = ModelNeed::of(input, &assessment);
+        (assessment, need)
     });
-    examined.collect()
+    assessed.collect()
 }
 
-fn conclude(examined: Vec<(Finding, Inquiry)>, odds: Option<Vec<Odds>>) -> Rulings {
+fn conclude(assessed: Vec<(Assessment, ModelNeed)>, odds: Option<Vec<Odds>>) -> JudgeOutput {
     let mut notes = Vec::new();
-    if examined.iter().any(|(_, inquiry)| matches!(inquiry, Inquiry::Foreign)) {
+    if assessed.iter().any(|(_, need)| matches!(need, ModelNeed::Foreign)) {
         notes.push("The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.".into());
     }
     let mut odds = odds.map(Vec::into_iter);
-    let ruling = |(finding, inquiry): (Finding, Inquiry)| match (inquiry, &mut odds) {
-        (Inquiry::Settled, _) => Ruling { judgement: finding.judgement, judge: RULES },
-        (Inquiry::Foreign, _) => {
-            let Judgement { verdict, reason } = finding.judgement;
-            Ruling { judgement: Judgement::new(verdict, reason + " This rests on words alone."), judge: RULES }
+    let judged = |(mut assessment, need): (Assessment, ModelNeed)| match (need, &mut odds) {
+        (ModelNeed::Settled, _) => JudgedReply::by_rules(assessment),
+        (ModelNeed::Foreign, _) => {
+            assessment.judgement.reason += " This rests on words alone.";
+            JudgedReply::by_rules(assessment)
         }
-        (Inquiry::Open(readings), Some(odds)) => Ruling { judgement: readings.decide(finding, odds), judge: NAME },
-        (Inquiry::Open(_), None) => Ruling {
-            judgement: Judgement::new(
-                ItemVerdict::Blocked,
-                "Words cannot settle it, and the local model gave no verdict.",
-            ),
-            judge: NAME,
-        },
+        (ModelNeed::Open(readings), Some(odds)) => {
+            readings.decide(&mut assessment, odds);
+            JudgedReply { assessment, judge: NAME }
+        }
+        (ModelNeed::Open(_), None) => {
+            let reason = "Matching the words was not enough to decide, and the local model gave no verdict.";
+            assessment.judgement = Judgement::new(ItemVerdict::Blocked, reason);
+            JudgedReply { assessment, judge: NAME }
+        }
     };
-    Rulings { judge: NAME, rulings: examined.into_iter().map(ruling).collect(), notes }
+    JudgeOutput { replies: assessed.into_iter().map(judged).collect(), notes }
 }
 
 /// On a thread of its own, so that an interrupt is heard meanwhile.
-async fn aside<T: Send + 'static>(work: impl FnOnce() -> std::io::Result<T> + Send + 'static) -> Result<T, String> {
+async fn off_thread<T: Send + 'static>(
+    work: impl FnOnce() -> std::io::Result<T> + Send + 'static,
+) -> Result<T, String> {
     let done = tokio::task::spawn_blocking(work).await.map_err(|error| error.to_string());
     done.and_then(|done| done.map_err(|error| error.to_string())).map_err(|error| format!("It failed to run: {error}."))
 }

@@ -2,9 +2,9 @@
 
 use super::language::is_english;
 use super::network::Odds;
-use crate::judge::rules::{self, Finding, Support};
-use crate::judge::{Judgement, Matter};
+use crate::assertion::{Assessment, JudgeInput};
 use crate::language;
+use crate::matching::{self, Support};
 
 /// The model was trained on premises of a sentence or a few.
 const WINDOW_WORDS: usize = 70;
@@ -14,7 +14,7 @@ const ENTAILED: f32 = 0.5;
 const CONTRADICTED: f32 = 0.9;
 
 /// Whether a reply needs the model.
-pub enum Inquiry {
+pub enum ModelNeed {
     /// Words have decided every claim.
     Settled,
     /// Some claims are in doubt, but the model cannot read the reply's language.
@@ -32,21 +32,21 @@ struct ClaimInDoubt {
     premises: Vec<String>,
 }
 
-impl Inquiry {
-    pub fn of(matter: &Matter, finding: &Finding) -> Self {
-        let doubts = finding.doubts();
+impl ModelNeed {
+    pub fn of(input: &JudgeInput, assessment: &Assessment) -> Self {
+        let doubts = assessment.doubts();
         if doubts.is_empty() {
             return Self::Settled;
         }
-        if !is_english(&format!("{} {}", matter.message, matter.reply.text)) {
+        if !is_english(&format!("{} {}", input.message, input.reply.text)) {
             return Self::Foreign;
         }
-        let windows = windows(&rules::without_markdown(&matter.reply.text));
+        let windows = windows(&matching::without_markdown(&input.reply.text));
         let doubt = |(alternative, claim, text): (usize, usize, &str)| {
-            let is_fragment = !rules::is_statement(text);
-            let question = format!("{}?", matter.message.trim().trim_end_matches('?'));
+            let is_fragment = !matching::is_statement(text);
+            let question = format!("{}?", input.message.trim().trim_end_matches('?'));
             // With no content word beyond the question's, only its pronouns tell the claim from another answer.
-            let rests_on_pronouns = rules::shared_words(text, &question) == rules::shared_words(text, text);
+            let rests_on_pronouns = matching::shared_words(text, &question) == matching::shared_words(text, text);
             let framed = |text: &str| match (is_fragment, rests_on_pronouns) {
                 (true, _) => format!("{question} {text}"),
                 (_, true) => in_third_person(text),
@@ -55,7 +55,7 @@ impl Inquiry {
             let mut premises: Vec<_> =
                 closest(&windows, &format!("{question} {text}")).into_iter().map(framed).collect();
             // A reply that opens with a yes makes the question's words its own.
-            let opening = windows.first().filter(|opening| !is_fragment && rules::opens_with_yes(opening));
+            let opening = windows.first().filter(|opening| !is_fragment && matching::opens_with_yes(opening));
             premises.extend(opening.map(|opening| format!("{question} {opening}")));
             ClaimInDoubt { alternative, claim, hypothesis: framed(text), premises }
         };
@@ -74,16 +74,15 @@ impl Inquiry {
 
 impl ClaimsInDoubt {
     /// Takes the odds of its own pairs from `odds`.
-    pub fn decide(self, mut finding: Finding, odds: &mut impl Iterator<Item = Odds>) -> Judgement {
+    pub fn decide(self, assessment: &mut Assessment, odds: &mut impl Iterator<Item = Odds>) {
         for doubt in self.0 {
             let odds: Vec<_> = odds.take(doubt.premises.len()).collect();
             if odds.iter().any(|odds| odds.entailment >= ENTAILED) {
-                finding.settle(doubt.alternative, doubt.claim, Support::Entailed);
+                assessment.settle(doubt.alternative, doubt.claim, Support::Entailed);
             } else if odds.first().is_some_and(|closest| closest.contradiction >= CONTRADICTED) {
-                finding.settle(doubt.alternative, doubt.claim, Support::Refuted);
+                assessment.settle(doubt.alternative, doubt.claim, Support::Refuted);
             }
         }
-        finding.reconsidered()
     }
 }
 
@@ -96,7 +95,7 @@ fn in_third_person(text: &str) -> String {
 /// Runs of whole sentences, each starting with the last sentence of the one before.
 fn windows(reply: &str) -> Vec<String> {
     let sentences =
-        rules::split_sentences(reply).into_iter().map(|sentence| sentence.split_whitespace().collect::<Vec<_>>());
+        matching::split_sentences(reply).into_iter().map(|sentence| sentence.split_whitespace().collect::<Vec<_>>());
     let sentences: Vec<Vec<&str>> =
         sentences.flat_map(|words| words.chunks(WINDOW_WORDS).map(<[_]>::to_vec).collect::<Vec<_>>()).collect();
     let (mut windows, mut start) = (Vec::new(), 0);
@@ -117,7 +116,7 @@ fn windows(reply: &str) -> Vec<String> {
 fn closest<'a>(windows: &'a [String], claim: &str) -> Vec<&'a str> {
     let mut ranked: Vec<_> = windows.iter().map(String::as_str).collect();
     ranked.dedup();
-    ranked.sort_by_cached_key(|window| std::cmp::Reverse(rules::shared_words(claim, window)));
+    ranked.sort_by_cached_key(|window| std::cmp::Reverse(matching::shared_words(claim, window)));
     ranked.truncate(MOST_WINDOWS);
     ranked
 }

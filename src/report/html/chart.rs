@@ -1,14 +1,13 @@
 //! The latency chart: a bar for each reply, in the report's order.
 
-use crate::case::Category;
 use crate::report::title;
-use crate::result::{Item, seconds};
+use crate::result::{Item, ItemKind, seconds};
 use serde_json::{Value, json};
 
 /// Heights are in percent of the chart's.
-pub fn bars(items: &[(String, Item)], limit_ms: Option<u64>) -> Option<Value> {
-    let own = items.iter().filter(|(_, item)| item.category != Category::ResponseLatency);
-    let replies = own.flat_map(|(id, item)| item.attempts().iter().map(move |attempt| (id, item.message, attempt)));
+pub fn bars(items: &[(String, &Item)], limit_ms: Option<u64>) -> Option<Value> {
+    let own = items.iter().filter(|(_, item)| item.kind != ItemKind::SlowReply);
+    let replies = own.flat_map(|(id, item)| item.attempts().iter().map(move |attempt| (id, &item.message, attempt)));
     let replies: Vec<_> = replies.filter(|(.., attempt)| attempt.reply.duration_ms > 0).collect();
     let slowest = replies.iter().map(|(.., attempt)| attempt.reply.duration_ms).max()?;
     let step = 10_u64.pow(slowest.ilog10().max(2));

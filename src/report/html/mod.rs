@@ -3,18 +3,26 @@
 mod chart;
 mod turn;
 
-use super::{label, title, whose_fault};
-use crate::case::Category;
-use crate::result::{ItemVerdict, RunResult, Screenshot, Verdict, seconds};
+use super::{Format, label, title, whose_fault};
+use crate::checks;
+use crate::result::{RunResult, Screenshot, seconds};
+use crate::verdict::{ItemVerdict, Verdict};
 use base64::Engine;
 use serde_json::{Value, json};
 use std::collections::HashMap;
 
-/// The screenshots by their file's name.
-struct Pictures<'a>(HashMap<&'a str, &'a Screenshot>);
+pub static FORMAT: Format = Format {
+    flag: "--html",
+    help: "Write the report as one HTML file, with a screenshot of each reply",
+    title: "HTML",
+    render: |input| Ok(render(input.results, input.screenshots)?),
+};
 
-impl Pictures<'_> {
-    fn address(&self, file: Option<&str>) -> Option<String> {
+/// The screenshots by their file's name.
+struct Screenshots<'a>(HashMap<&'a str, &'a Screenshot>);
+
+impl Screenshots<'_> {
+    fn data_url(&self, file: Option<&str>) -> Option<String> {
         let shot = self.0.get(file?)?;
         Some(format!(
             "data:{};base64,{}",
@@ -24,34 +32,37 @@ impl Pictures<'_> {
     }
 }
 
-pub fn render(results: &[RunResult], screenshots: &[Screenshot]) -> Result<String, String> {
-    let pictures = Pictures(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
-    let runs: Vec<_> = (1..).zip(results).map(|(number, result)| run(number, result, &pictures)).collect();
+pub fn render(results: &[RunResult], screenshots: &[Screenshot]) -> Result<String, minijinja::Error> {
+    let images = Screenshots(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
+    let runs: Vec<_> = (1..).zip(results).map(|(number, result)| run(number, result, &images)).collect();
     fill("report.html", include_str!("report.html"), json!({ "runs": runs }))
 }
 
 /// The template also gets `style` and `version`.
-pub fn fill(name: &str, template: &str, mut page: Value) -> Result<String, String> {
+pub fn fill(name: &str, template: &str, mut page: Value) -> Result<String, minijinja::Error> {
     (page["style"], page["version"]) = (include_str!("report.css").into(), env!("CARGO_PKG_VERSION").into());
     let rendered = minijinja::Environment::new().render_named_str(name, template, minijinja::value::Serde(page));
-    rendered.map(|page| super::for_terminal(&page)).map_err(|error| error.to_string())
+    rendered.map(|page| super::for_terminal(&page))
 }
 
-fn run(number: usize, result: &RunResult, pictures: &Pictures) -> Value {
-    let items: Vec<_> =
-        (1..).zip(result.items()).map(|(place, item)| (format!("turn-{number}-{place}"), item)).collect();
-    let categories = result.categories.iter().filter(|_| result.has_case()).map(|(category, found)| {
-        let own = items.iter().filter(|(_, item)| item.category == *category);
+fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
+    let mut places = 1..;
+    let mut with_id = |item| (format!("turn-{number}-{}", places.next().unwrap_or_default()), item);
+    let by_check: Vec<Vec<_>> =
+        result.checks.values().map(|found| found.items.iter().map(&mut with_id).collect()).collect();
+    let categories = result.checks.iter().zip(&by_check).filter(|_| result.has_case()).map(|((id, found), items)| {
+        let turns = items.iter().map(|(id, item)| turn::shown(id, item, result.sent_earlier(item), images));
         json!({
-            "id": format!("{}-{number}", category.key()),
-            "title": category.title(),
+            "id": format!("{id}-{number}"),
+            "title": checks::title(id),
             "verdict": found.verdict,
             "detail": found.detail,
             "is_fine": matches!(found.verdict, Verdict::Passed | Verdict::NotRun),
-            "turns": own.map(|(id, item)| turn::shown(id, item, pictures)).collect::<Value>(),
+            "turns": turns.collect::<Value>(),
         })
     });
-    let ids: HashMap<_, _> = items.iter().rev().map(|(id, item)| (item.message, id)).collect();
+    let items = by_check.concat();
+    let ids: HashMap<_, _> = items.iter().rev().map(|(id, item)| (item.message.as_str(), id)).collect();
     let changes =
         result.comparison.iter().flat_map(|comparison| comparison.lists()).filter(|(_, changes)| !changes.is_empty());
     let changes = changes.map(|(list, changes)| {
@@ -60,9 +71,7 @@ fn run(number: usize, result: &RunResult, pictures: &Pictures) -> Value {
             .map(|(question, what)| json!({ "title": title(question), "what": what, "id": ids.get(question) }));
         json!({ "title": list, "rows": rows.collect::<Value>() })
     });
-    let questions =
-        || items.iter().filter(|(_, item)| item.category == Category::FunctionalAccuracy).map(|(_, item)| item);
-    let latency = result.categories.values().find_map(|found| found.latency.as_ref());
+    let latency = result.checks.values().find_map(|found| found.latency.as_ref());
     json!({
         "id": format!("run-{number}"),
         "name": result.chatbot_name,
@@ -72,15 +81,15 @@ fn run(number: usize, result: &RunResult, pictures: &Pictures) -> Value {
         "verdict": result.overall_verdict,
         "fault": result.fault.map(whose_fault),
         "facts": format!("Run {}, {}, judged by {}", result.run_id, seconds(result.duration_ms), result.judge),
-        "questions": questions().count(),
-        "passes": questions().filter(|item| item.outcome.verdict == ItemVerdict::Pass).count(),
-        "unstable": questions().filter(|item| item.repeat.is_some_and(|repeat| repeat.unstable)).count(),
+        "questions": result.questions().count(),
+        "passes": result.questions().filter(|item| item.verdict() == ItemVerdict::Pass).count(),
+        "unstable": result.questions().filter(|item| item.is_unstable()).count(),
         "times": latency.map(|latency| [latency.median_ms, latency.p95_ms].map(seconds)),
         "stop": result.stopped.as_ref().map(|stop| json!({
             "title": stop.cause.title(),
             "detail": stop.detail,
             "evidence": stop.evidence,
-            "picture": pictures.address(stop.screenshot.as_deref()),
+            "picture": images.data_url(stop.screenshot.as_deref()),
         })),
         "is_lite": result.is_lite(),
         "comparison": result.comparison.as_ref().map(ToString::to_string),

@@ -1,77 +1,69 @@
 //! One message and its replies, with the terms marked.
 
-use super::Pictures;
-use crate::judge::rules::{self, Presence, Sighting};
-use crate::report::{not_sent_now, title};
-use crate::result::{Item, ItemVerdict, Outcome, seconds};
+use super::Screenshots;
+use crate::assertion::{Mark, Syntax};
+use crate::report::{not_sent_now, starts_open, title};
+use crate::result::{Attempt, Item, ItemKind, seconds};
+use crate::verdict::ItemVerdict;
 use serde_json::{Value, json};
 
-pub fn shown(id: &str, item: &Item, pictures: &Pictures) -> Value {
-    let outcome = item.outcome;
-    let is_fine = matches!(outcome.verdict, ItemVerdict::Pass | ItemVerdict::NotRun);
+pub fn shown(id: &str, item: &Item, sent_earlier: Option<&str>, images: &Screenshots) -> Value {
+    let worst = item.worst();
+    let context = match &item.kind {
+        ItemKind::Step { name, .. } => Some(format!("Step: {name}")),
+        ItemKind::FollowUp(earlier) => Some(format!("Asked right after: {}", earlier.question)),
+        _ => None,
+    };
+    // A list of terms is shown under the reply, with what became of each.
+    let expected = item.expect.iter().filter(|assertion| matches!(assertion.kind.syntax, Syntax::Single(_)));
     json!({
         "id": id,
-        "title": title(item.message),
-        "message": if item.message.trim().is_empty() { title(item.message) } else { item.message.into() },
-        "resumed": item.resumed_from.map(not_sent_now),
-        "context": item.context,
-        "verdict": outcome.verdict,
-        "is_fine": is_fine,
-        "is_open": !is_fine && !outcome.reply.closed_by.is_empty(),
-        "time": (outcome.reply.duration_ms > 0).then(|| seconds(outcome.reply.duration_ms)),
-        "repeat": item.repeat.map(ToString::to_string),
-        "expected": item.expect.and_then(|expect| expect.expected_answer.as_ref()).map(ToString::to_string),
-        "attempts": item.attempts().iter().map(|outcome| attempt(item, outcome, pictures)).collect::<Value>(),
+        "title": title(&item.message),
+        "message": if item.message.trim().is_empty() { title(&item.message) } else { item.message.clone() },
+        "resumed": sent_earlier.map(not_sent_now),
+        "context": context,
+        "verdict": worst.verdict,
+        "is_fine": matches!(worst.verdict, ItemVerdict::Pass | ItemVerdict::NotRun),
+        "is_open": starts_open(worst),
+        "time": (worst.reply.duration_ms > 0).then(|| seconds(worst.reply.duration_ms)),
+        "repeat": item.repeat().map(|repeat| repeat.to_string()),
+        "expected": expected.map(|assertion| format!("{}: {assertion}", assertion.kind.title)).collect::<Value>(),
+        "attempts": item.attempts().iter().map(|one| attempt(one, images)).collect::<Value>(),
     })
 }
 
-fn attempt(item: &Item, outcome: &Outcome, pictures: &Pictures) -> Value {
-    let reply = &outcome.reply;
-    let sightings = item
-        .expect
-        .filter(|_| outcome.judge.is_some())
-        .map(|expect| rules::sight(item.message, expect, reply))
-        .unwrap_or_default();
-    let terms = sightings.iter().map(|sighting| {
-        let (label, is_good) = standing(sighting);
-        json!({ "term": sighting.term.alternatives().join(" or "), "label": label, "is_good": is_good })
+fn attempt(attempt: &Attempt, images: &Screenshots) -> Value {
+    let reply = &attempt.reply;
+    let marks: Vec<_> = attempt.assertions.iter().flat_map(|assertion| &assertion.marks).collect();
+    let terms = marks.iter().map(|Mark { term, status, .. }| {
+        json!({ "term": term.alternatives().join(" or "), "label": status.label(), "is_good": status.is_good() })
     });
     json!({
-        "verdict": outcome.verdict,
-        "pieces": pieces(&reply.text, &sightings),
+        "verdict": attempt.verdict,
+        "pieces": pieces(&reply.text, &marks),
         "terms": terms.collect::<Value>(),
-        "reason": outcome.judge_reasoning,
-        "judge": outcome.judge,
-        "fault": outcome.fault.filter(|_| outcome.verdict == ItemVerdict::Blocked),
-        "buttons": reply.quick_replies,
-        "links": reply.links.iter().map(|link| &link.url).collect::<Vec<_>>(),
+        "reason": attempt.reason,
+        "judge": attempt.judge,
+        "fault": attempt.fault.filter(|_| attempt.verdict == ItemVerdict::Blocked),
+        "buttons": reply.buttons().collect::<Vec<_>>(),
+        "links": reply.links().map(|link| &link.url).collect::<Vec<_>>(),
         "failed_requests": reply.failed_requests,
         "console_errors": reply.console_errors,
         "closed_by": reply.closed_by,
         "times": (reply.first_text_ms > 0).then(|| [reply.first_text_ms, reply.duration_ms].map(seconds)),
-        "picture": pictures.address(reply.screenshot.as_deref()),
+        "picture": images.data_url(reply.screenshot.as_deref()),
     })
 }
 
-fn standing(sighting: &Sighting) -> (&'static str, bool) {
-    match (sighting.is_forbidden, sighting.presence) {
-        (true, Presence::Absent) => ("avoided", true),
-        (true, _) => ("forbidden", false),
-        (false, Presence::Stated) => ("matched", true),
-        (false, Presence::Absent) => ("missing", false),
-        (false, Presence::Denied) => ("denied", false),
-        (false, Presence::Echoed) => ("only echoed", false),
-    }
-}
-
 /// The text in parts, each with the mark that it gets.
-fn pieces(text: &str, sightings: &[Sighting]) -> Vec<Value> {
-    let mut marks: Vec<_> =
-        sightings.iter().filter_map(|sighting| Some((sighting.place.clone()?, standing(sighting).1))).collect();
-    marks.sort_by_key(|(place, is_good)| (place.start, *is_good));
+fn pieces(text: &str, marks: &[&Mark]) -> Vec<Value> {
+    let spans = marks.iter().filter_map(|mark| Some((mark.span.clone()?, mark.status.is_good())));
+    // A saved result may have been edited.
+    let mut spans: Vec<_> = spans.filter(|(span, _)| text.get(span.clone()).is_some()).collect();
+    spans.sort_by_key(|(span, is_good)| (span.start, *is_good));
     let (mut pieces, mut done) = (Vec::new(), 0);
-    for (place, is_good) in marks {
-        let (start, end) = (place.start.max(done), place.end.max(done));
+    for (span, is_good) in spans {
+        let (start, end) = (span.start.max(done), span.end.max(done));
         pieces.extend([(&text[done..start], ""), (&text[start..end], if is_good { "good" } else { "bad" })]);
         done = end;
     }

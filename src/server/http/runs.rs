@@ -14,7 +14,8 @@ const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src dat
 pub async fn list(State(server): Shared, headers: HeaderMap) -> Response {
     let page = async {
         let runs = server.queue.recent(LISTED).await.map_err(|error| error.to_string())?;
-        html::fill("runs.html", include_str!("runs.html"), json!({ "runs": runs })).map(|page| Some(page.into_bytes()))
+        let page = html::fill("runs.html", include_str!("runs.html"), json!({ "runs": runs }));
+        page.map(|page| Some(page.into_bytes())).map_err(|error| error.to_string())
     };
     answer(&server, &headers, HTML, page).await
 }

@@ -2,8 +2,9 @@
 
 use super::database::Argument::{Bytes, Number, Text};
 use super::{Error, Queue, Result, now};
-use crate::result::{RunResult, Verdict};
+use crate::result::RunResult;
 use crate::server::spec::RunSpec;
+use crate::verdict::Verdict;
 use jiff::Timestamp;
 use std::time::Duration;
 

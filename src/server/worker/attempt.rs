@@ -11,7 +11,7 @@ use crate::result::{EntryType, Stop, StopCause};
 use crate::secret::{EnvVars, Redactor};
 use crate::server::queue::{AttemptOutcome, ClaimedRun};
 use crate::server::spec::{RunSpec, RunTarget};
-use crate::tracker::{self, Hosts, Ticket};
+use crate::tracker::{self, Ticket, TrackerHosts};
 
 /// After this many dead workers, the run is reported as BLOCKED. After twice as many, it is dropped.
 const MAX_LOST: i64 = 3;
@@ -82,7 +82,7 @@ impl Attempt<'_> {
     ) -> std::result::Result<Batch, AttemptOutcome> {
         let notify = |text: &str| self.log.note(&redactor.redact(text));
         let postpone = |why: &dyn std::fmt::Display| self.postpone(redactor.redact(&why.to_string()));
-        let hosts = Hosts::from_env(env).map_err(|error| postpone(&error))?;
+        let hosts = TrackerHosts::from_env(env).map_err(|error| postpone(&error))?;
         let address = self.address(&spec.target, &hosts).map_err(|error| postpone(&error))?;
         // A result exists only of a run that was authorised.
         if let Some(requesters) = spec.requesters.as_ref().filter(|_| self.claim.results.is_none())
@@ -107,7 +107,7 @@ impl Attempt<'_> {
     fn address(
         &self,
         target: &RunTarget,
-        hosts: &Hosts,
+        hosts: &TrackerHosts,
     ) -> std::result::Result<Option<tracker::TicketAddress>, String> {
         let (RunTarget::Ticket { url, .. } | RunTarget::Url { url }) = target else { return Ok(None) };
         let parsed = url::Url::parse(url).map_err(|error| format!("{url} is not a URL: {error}."))?;
@@ -180,7 +180,9 @@ fn jobs_of(target: &RunTarget) -> Vec<Job> {
             let stopped = |(file, stop): &(String, Stop)| {
                 Job::stopped(CaseSource { id: file.clone(), ..source.clone() }, file, stop.clone())
             };
-            let readings = cases.iter().flat_map(|case| case::read(case.to_string().as_bytes(), Format::Json));
+            let readings = cases
+                .iter()
+                .flat_map(|case| case::read(case.to_string().as_bytes(), Format::Json, &crate::checks::ids()));
             readings
                 .map(|reading| Job::from_reading(source.clone(), name, name, reading))
                 .chain(invalid.iter().map(stopped))

@@ -1,12 +1,12 @@
 use super::*;
 use proptest::prelude::*;
 
-fn hosts(server: &str, api: &str, azure: &str) -> Hosts {
+fn hosts(server: &str, api: &str, azure: &str) -> TrackerHosts {
     let [github_server, github_api, azure] = [server, api, azure].map(|url| Url::parse(url).ok());
-    Hosts { github_server, github_api, azure }
+    TrackerHosts { github_server, github_api, azure }
 }
 
-fn read(hosts: &Hosts, url: &str) -> String {
+fn read(hosts: &TrackerHosts, url: &str) -> String {
     match hosts.recognise(&Url::parse(url).unwrap()) {
         Ok(Some(TicketAddress::Issue(issue))) => issue.api.to_string(),
         Ok(Some(TicketAddress::WorkItem(item))) => {
@@ -88,11 +88,11 @@ fn every_form_of_a_work_items_address_is_read() {
 fn a_token_is_not_offered_to_another_host() {
     let own = hosts("https://git.example", "", "https://boards.example");
     let cases = [
-        (&Hosts::default(), "https://github.com.example/o/r/issues/1", "a page"),
-        (&Hosts::default(), "https://github.com@other.example/o/r/issues/1", "a page"),
-        (&Hosts::default(), "https://shop.example/_boards/x?workitem=1", "a page"),
-        (&Hosts::default(), "https://github.com/o/r/pull/1", "is a pull request"),
-        (&Hosts::default(), "https://notvisualstudio.com/P/_workitems/edit/1", "set AZURE_DEVOPS_URL"),
+        (&TrackerHosts::default(), "https://github.com.example/o/r/issues/1", "a page"),
+        (&TrackerHosts::default(), "https://github.com@other.example/o/r/issues/1", "a page"),
+        (&TrackerHosts::default(), "https://shop.example/_boards/x?workitem=1", "a page"),
+        (&TrackerHosts::default(), "https://github.com/o/r/pull/1", "is a pull request"),
+        (&TrackerHosts::default(), "https://notvisualstudio.com/P/_workitems/edit/1", "set AZURE_DEVOPS_URL"),
         (&own, "https://git.example:8443/o/r/issues/1", "a page"),
         (&own, "https://github.com/o/r/issues/1", "belongs to https://git.example"),
         (&own, "https://dev.azure.com/o/P/_workitems/edit/1", "belongs to https://boards.example"),

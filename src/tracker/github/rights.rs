@@ -3,13 +3,13 @@
 use super::{Api, failure};
 use crate::net::{Failure, Notify, retrying};
 use crate::secret::EnvVars;
-use crate::tracker::{Error, Hosts, Result};
+use crate::tracker::{Error, Result, TrackerHosts};
 use reqwest::Method;
 use serde_json::Value;
 
 /// Why none of these users may start a run in `owner/name`, if none may.
 pub async fn missing_permission(
-    hosts: &Hosts,
+    hosts: &TrackerHosts,
     repository: &str,
     users: &[String],
     env: &EnvVars,

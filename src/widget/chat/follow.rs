@@ -74,14 +74,14 @@ impl Chat {
     }
 
     fn act_on(&mut self, report: &TurnReport) {
-        let journal = &mut self.obstacles.journal;
+        let setup_log = &mut self.obstacles.setup_log;
         if report.leaves_request_open {
-            journal.warn(
+            setup_log.warn(
                 "The widget never closes the request that brings a reply, so the ends of replies rest on other signs.",
             );
         }
         if let Some(sentence) = &report.hint_at_person {
-            journal.note(format!(
+            setup_log.note(format!(
                 "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
             ));
         }
@@ -94,7 +94,7 @@ impl Chat {
         if self.reply_bytes >= MOST_PAGE_TEXT
             && self.composer.view.texts().map(|(_, item)| item.text.len()).sum::<usize>() >= MOST_PAGE_TEXT
         {
-            journal.warn("The replies filled more than 1 MB of the page, so a new conversation was started.");
+            setup_log.warn("The replies filled more than 1 MB of the page, so a new conversation was started.");
             self.is_used_up = true;
         }
     }

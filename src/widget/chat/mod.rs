@@ -10,7 +10,8 @@ use super::read::{CatchUp, ChatReader, Millis};
 use super::words::key;
 use crate::browser::{Page, Result};
 use crate::case::{Action, Case};
-use crate::result::{Blocker, Fault, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, Turn, TurnOutcome, Wait};
+use crate::verdict::Fault;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
 

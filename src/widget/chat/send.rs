@@ -3,7 +3,8 @@
 use super::{Chat, LastTurn, POLL, held_back, millis};
 use crate::browser::{Key, Result};
 use crate::case::{Action, Limits};
-use crate::result::{Blocker, Fault, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, Turn, TurnOutcome, Wait};
+use crate::verdict::Fault;
 use crate::widget::find::PageSurvey;
 use crate::widget::read::TurnLimits;
 use crate::widget::timers::{Pause, is_at_rest};

@@ -33,7 +33,7 @@ pub enum AdviceError {
     NoChoice,
 }
 
-pub struct Adviser<'a> {
+pub struct ModelFinder<'a> {
     model: &'a Model,
     redactor: &'a Redactor,
     hints: Value,
@@ -53,7 +53,7 @@ struct Fingerprint {
     place: String,
 }
 
-impl<'a> Adviser<'a> {
+impl<'a> ModelFinder<'a> {
     pub fn new(model: &'a Model, redactor: &'a Redactor, case: &Case) -> Self {
         let hints = json!({ "to_open_the_chat": case.widget.trigger_hints, "its_input": case.widget.ready_hint });
         let key = model.key(INSTRUCTIONS, &json!([case.url, hints]));
@@ -102,7 +102,7 @@ impl<'a> Adviser<'a> {
         };
         let mut data = json!({ "hints": self.hints, "pressed": pressed, "candidates": (1..).zip(candidates).map(entry).collect::<Vec<_>>() });
         self.redactor.redact_json(&mut data, &["kind"]);
-        let png = screenshot::capture(page, self.redactor, crate::widget::Picture::Exact(None)).await.ok();
+        let png = screenshot::capture(page, self.redactor, crate::widget::ScreenshotKind::Png(None)).await.ok();
         let choice = tokio::time::timeout(LIMIT, self.choice(&data, png.as_deref())).await;
         let choice = choice.unwrap_or(Err(AdviceError::TimedOut));
         let element = choice.as_ref().ok().and_then(|number| candidates.get(number.checked_sub(1)?));

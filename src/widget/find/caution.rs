@@ -3,7 +3,7 @@
 use super::hint::Hint;
 use super::rank::PLAUSIBLE;
 use super::survey::{Element, PageSurvey};
-use crate::widget::words::{RISKY, Risk, Says, only_opens_chat, risk_of};
+use crate::widget::words::{HasWords, RISKY, Risk, only_opens_chat, risk_of};
 
 /// Why the control must not be pressed unless the case says so.
 pub fn risk_of_pressing(control: &Element, survey: &PageSurvey, hint: Option<&Hint>) -> Option<Risk> {
@@ -11,8 +11,8 @@ pub fn risk_of_pressing(control: &Element, survey: &PageSurvey, hint: Option<&Hi
     if hint.is_some_and(|hint| labels.iter().any(|label| hint.quotes_all_of(label))) {
         return None;
     }
-    let is_unlabelled_action =
-        control.wording().is_empty() && (control.words.says(&RISKY) || control.words.split(' ').any(is_destructive));
+    let is_unlabelled_action = control.wording().is_empty()
+        && (control.words.has_words(&RISKY) || control.words.split(' ').any(is_destructive));
     if control.toggles || is_unlabelled_action {
         return Some(Risk::Consequence);
     }

@@ -1,8 +1,8 @@
-//! Says why no chat was reached, in terms of what a person would see on the page.
+//! HasWords why no chat was reached, in terms of what a person would see on the page.
 
 use super::survey::{Element, PageSurvey};
 use crate::result::{Stop, StopCause};
-use crate::widget::words::{BOT_WALL, SIGN_IN, Says};
+use crate::widget::words::{BOT_WALL, HasWords, SIGN_IN};
 
 /// A page with more text than this is about something other than its challenge.
 const LONGEST_WALL: usize = 700;
@@ -13,13 +13,14 @@ pub fn bot_wall(survey: &PageSurvey) -> Option<Stop> {
         let text =
             document.text.to_lowercase().replace("protected by recaptcha", "").replace("protected by hcaptcha", "");
         let is_badge = document.floats && document.rect.height < 70.0;
-        let is_named = index > 0 && (document.title.says(&BOT_WALL) || document.url.says(&BOT_WALL));
+        let is_named = index > 0 && (document.title.has_words(&BOT_WALL) || document.url.has_words(&BOT_WALL));
         !is_badge
             && (is_named
-                || (document.text.len() < LONGEST_WALL && (text.says(&BOT_WALL) || document.title.says(&BOT_WALL))))
+                || (document.text.len() < LONGEST_WALL
+                    && (text.has_words(&BOT_WALL) || document.title.has_words(&BOT_WALL))))
     };
-    let is_asked = survey.fields.iter().any(|field| field.wording().says(&BOT_WALL));
-    let detail = "A CAPTCHA or bot wall stands before the chat. It is never worked around: turn it off for the test environment, or allow the tester's address.";
+    let is_asked = survey.fields.iter().any(|field| field.wording().has_words(&BOT_WALL));
+    let detail = "The site shows a CAPTCHA or another bot check before the chat. The tester never works around one. Turn it off for the test environment, or allow the tester's address.";
     (is_asked || survey.documents.iter().enumerate().any(is_challenge)).then(|| Stop::new(StopCause::BotWall, detail))
 }
 
@@ -28,7 +29,7 @@ pub fn sign_in_wall(survey: &PageSurvey) -> Option<Stop> {
     let main = survey.documents.first()?;
     let is_short = survey.fields.len() <= 3 && main.text.len() < LONGEST_WALL;
     let is_one_form = survey.fields.iter().all(|field| field.form == survey.fields[0].form);
-    let asks = survey.fields.iter().any(|field| field.kind == "password" || field.heading.says(&SIGN_IN));
+    let asks = survey.fields.iter().any(|field| field.kind == "password" || field.heading.has_words(&SIGN_IN));
     let detail = "The page asks for a sign-in. Run a case file that has `credentials`, or save a sign-in with `chatbot-tester login` and give it as `--state`.";
     (is_short && is_one_form && asks).then(|| Stop::new(StopCause::SignIn, detail))
 }
@@ -37,7 +38,7 @@ pub fn blocking_form(fields: &[&Element]) -> Stop {
     let names: Vec<_> = fields.iter().map(|field| format!("\"{}\"", field_name(field))).collect();
     let example = fields.first().map_or("Email", |field| field_name(field));
     let detail = format!(
-        "A form stands before the chat, with the fields {}. Add `widget.before_chat` steps for it, such as {{\"fill\": \"{example}\", \"with\": \"…\"}} and then {{\"click\": \"…\"}}.",
+        "The site shows a form before the chat, with the fields {}. Add `widget.before_chat` steps for it, such as {{\"fill\": \"{example}\", \"with\": \"…\"}} and then {{\"click\": \"…\"}}.",
         names.join(", ")
     );
     Stop::new(StopCause::Case, detail)

@@ -2,6 +2,7 @@
 
 use super::score::{Score, features};
 use super::survey::Element;
+use crate::language;
 use crate::widget::geometry::Rect;
 use crate::widget::words::key;
 use regex::Regex;
@@ -9,23 +10,15 @@ use std::sync::LazyLock;
 
 static QUOTATION: LazyLock<Regex> =
     crate::pattern!(r#"(?:^|[\s(:])(?:['‘](.+?)['’]|["“„«`](.+?)["”“»`])(?:$|[\s.,;:)!?])"#);
-static NAMED: LazyLock<Regex> = crate::pattern!(
-    r"\b(?:words?|labell?ed|says|saying|reads|text)\s+(\p{Lu}[\w…]*(?:\s\p{Lu}\w*)*)|\s(\p{Lu}\w+(?:\s\p{Lu}\w*)*)"
-);
-static ALREADY_OPEN: LazyLock<Regex> = crate::pattern!(
-    r"(?i)\b(nothing to|no (button|click|trigger|launcher|need)|not needed|already|always (open|visible)|right there|inline|embedded|(whole|full)[ -]page|opens? (straight|by itself|automatically))\b|^(none|n/a)$"
-);
-const FILLER: &str = "the a an in on at of to with and or that is it its for near next by from then click press tap button icon link page screen \
-    corner side hand small big large little round circle circular floating dark light top bottom left right upper lower centre center middle";
-/// Each name with the range of hues that people call by it.
+/// The range of hues that people call by each colour's names.
 const HUES: [(&str, f64, f64); 9] = [
-    ("red crimson maroon", 340.0, 375.0),
-    ("orange amber brown", 12.0, 48.0),
-    ("yellow gold", 40.0, 70.0),
-    ("green lime", 70.0, 175.0),
-    ("teal turquoise cyan", 155.0, 205.0),
-    ("blue navy", 185.0, 255.0),
-    ("purple violet indigo", 235.0, 305.0),
+    ("red", 340.0, 375.0),
+    ("orange", 12.0, 48.0),
+    ("yellow", 40.0, 70.0),
+    ("green", 70.0, 175.0),
+    ("teal", 155.0, 205.0),
+    ("blue", 185.0, 255.0),
+    ("purple", 235.0, 305.0),
     ("pink", 300.0, 360.0),
     ("magenta", 285.0, 340.0),
 ];
@@ -51,7 +44,12 @@ pub fn quotations(hint: &str) -> Vec<(std::ops::Range<usize>, &str)> {
 
 /// A label written with a capital instead of quotes, as in "the word Stop".
 pub fn unquoted_label(hint: &str) -> Option<(std::ops::Range<usize>, &str)> {
-    NAMED.captures(hint).and_then(|parts| parts.get(1).or(parts.get(2))).map(|text| (text.range(), text.as_str()))
+    language::any()
+        .hints
+        .unquoted_label
+        .captures(hint)
+        .and_then(|parts| parts.get(1).or(parts.get(2)))
+        .map(|text| (text.range(), text.as_str()))
 }
 
 #[derive(Debug, Default)]
@@ -74,7 +72,7 @@ impl Hint {
     }
 
     pub fn says_already_open(&self) -> bool {
-        ALREADY_OPEN.is_match(&self.text)
+        language::any().hints.already_open.is_match(&self.text)
     }
 
     pub fn has_quotation(&self) -> bool {
@@ -94,36 +92,32 @@ impl Hint {
     pub fn fit(&self, element: &Element, viewport: Rect) -> Score {
         let wording = element.wording().to_lowercase();
         let own: Vec<_> = wording.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
-        let named = self.words.iter().filter(|word| !FILLER.split(' ').any(|filler| filler == *word));
+        let named = self.words.iter().filter(|word| !language::any().hints.filler.contains(word));
         let shared =
             named.filter(|word| own.contains(&word.as_str()) || (!word.is_ascii() && wording.contains(*word))).count();
-        let is_whole_label = shared > 0 && own.iter().all(|word| self.has(word));
+        let is_whole_label = shared > 0 && own.iter().all(|word| self.words.iter().any(|used| used == word));
         let (is_quoted, colour_fits) = (self.is_quoted_in(&wording), self.colour_fits(element.color));
         let (x, y) = element.rect.centre();
         let (across, down) = (x / viewport.width.max(1.0), y / viewport.height.max(1.0));
-        let sides = [
-            ("right", across),
-            ("left", 1.0 - across),
-            ("bottom lower footer", down),
-            ("top upper header", 1.0 - down),
-        ];
-        let named_sides = sides.into_iter().filter(|(names, _)| self.has(names));
+        let sides = [("right", across), ("left", 1.0 - across), ("bottom", down), ("top", 1.0 - down)];
+        let named_sides = sides.into_iter().filter(|(look, _)| self.mentions(look));
         let is_in_corner = (across - 0.5).abs() > 0.3 && (down - 0.5).abs() > 0.3;
         Score::of([
             (&QUOTED, is_quoted),
             (&NOT_QUOTED, self.has_quotation() && !is_quoted),
             (&WHOLE_LABEL, is_whole_label),
-            (&ROUND, self.has("round circle circular bubble") && element.round),
+            (&ROUND, self.mentions("round") && element.round),
             (&NAMED_COLOUR, colour_fits == Some(true)),
             (&OTHER_COLOUR, colour_fits == Some(false)),
-            (&IN_CORNER, self.has("corner") && is_in_corner),
+            (&IN_CORNER, self.mentions("corner") && is_in_corner),
         ])
         .times(&SHARED_WORD, shared.min(3) as f64)
         .and(named_sides.flat_map(|(_, nearness)| [(&NAMED_SIDE, nearness > 0.6), (&OTHER_SIDE, nearness < 0.4)]))
     }
 
-    fn has(&self, any_of: &str) -> bool {
-        self.words.iter().any(|word| any_of.split(' ').any(|wanted| wanted == word))
+    /// Whether it has a word for this colour, side or shape.
+    fn mentions(&self, look: &str) -> bool {
+        self.words.iter().any(|word| language::any().hints.looks.name_of(word) == Some(look))
     }
 
     /// None if the hint names no colour, or the element has none.
@@ -132,11 +126,11 @@ impl Hint {
         let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
         let hue = (3f64.sqrt() * (green - blue)).atan2(2.0 * red - green - blue).to_degrees().rem_euclid(360.0);
         let is_grey = high - low < 0.12;
-        let by_hue = HUES.iter().map(|&(names, from, to)| {
-            (names, !is_grey && [hue, hue + 360.0].iter().any(|hue| (from..=to).contains(hue)))
+        let by_hue = HUES.iter().map(|&(look, from, to)| {
+            (look, !is_grey && [hue, hue + 360.0].iter().any(|hue| (from..=to).contains(hue)))
         });
-        let by_lightness = [("black", high < 0.3), ("white", low > 0.88), ("grey gray silver", is_grey)];
-        let named: Vec<_> = by_hue.chain(by_lightness).filter(|(names, _)| self.has(names)).collect();
+        let by_lightness = [("black", high < 0.3), ("white", low > 0.88), ("grey", is_grey)];
+        let named: Vec<_> = by_hue.chain(by_lightness).filter(|(look, _)| self.mentions(look)).collect();
         (!named.is_empty()).then(|| named.iter().any(|(_, fits)| *fits))
     }
 }

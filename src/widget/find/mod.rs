@@ -14,7 +14,7 @@ mod sign_in;
 mod sign_up;
 mod survey;
 
-pub use advice::Adviser;
+pub use advice::ModelFinder;
 pub use explain::bot_wall;
 pub use hint::{Hint, quotations, unquoted_label};
 pub use obstacles::{Consent, Obstacles};

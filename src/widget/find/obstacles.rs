@@ -2,8 +2,8 @@
 
 use super::survey::{Element, Overlay, PageSurvey};
 use crate::browser::{Page, Result};
-use crate::widget::words::{ACCEPT, CLOSE, CONSENT, REJECT, RISKY, Says, is_dismissal, risk_of};
-use crate::widget::{Journal, unless_gone};
+use crate::widget::words::{ACCEPT, CLOSE, CONSENT, HasWords, REJECT, RISKY, is_dismissal, risk_of};
+use crate::widget::{SetupLog, unless_gone};
 use std::collections::HashMap;
 
 const MOST_TRIES: u8 = 3;
@@ -21,7 +21,7 @@ pub struct Obstacles {
     pub consent: Consent,
     /// Whether a dialog was refused that could have been accepted.
     pub has_refused: bool,
-    pub journal: Journal,
+    pub setup_log: SetupLog,
     presses: HashMap<u64, u8>,
 }
 
@@ -32,7 +32,7 @@ impl Obstacles {
 
     /// Answers a consent dialog if one is in view, and tells whether it did.
     pub async fn answer_consent(&mut self, page: &Page, survey: &PageSurvey) -> Result<bool> {
-        let mut asking: Vec<_> = survey.overlays.iter().filter(|overlay| overlay.text.says(&CONSENT)).collect();
+        let mut asking: Vec<_> = survey.overlays.iter().filter(|overlay| overlay.text.has_words(&CONSENT)).collect();
         // The innermost, since a fixed frame around the whole page holds the dialog's words too.
         asking.sort_by_key(|overlay| overlay.text.len());
         let banners = asking
@@ -41,8 +41,9 @@ impl Obstacles {
             .map(|overlay| controls(overlay, survey));
         for controls in banners.chain([in_page_banner(survey).await?]) {
             let find = |fits: fn(&str) -> bool| controls.iter().copied().find(|control| fits(control.label()));
-            let reject = find(|label| label.says(&REJECT) && !label.says(&RISKY));
-            let accept = find(|label| label.says(&ACCEPT) && !label.says(&REJECT) && risk_of(label).is_none());
+            let reject = find(|label| label.has_words(&REJECT) && !label.has_words(&RISKY));
+            let accept =
+                find(|label| label.has_words(&ACCEPT) && !label.has_words(&REJECT) && risk_of(label).is_none());
             let choices = match self.consent {
                 Consent::Reject => [reject, accept],
                 Consent::Accept => [accept, reject],
@@ -69,7 +70,7 @@ impl Obstacles {
         for overlay in survey.overlays.iter().filter(|overlay| is_covered && !hidden.is_inside(overlay.id)) {
             let controls = controls(overlay, survey);
             let close = controls.iter().find(|control| {
-                is_dismissal(control.label()) || (control.text.is_empty() && control.words.says(&CLOSE))
+                is_dismissal(control.label()) || (control.text.is_empty() && control.words.has_words(&CLOSE))
             });
             if let Some(close) = close
                 && self.press(page, survey, close, "a dialog that lay over the page").await?
@@ -88,7 +89,7 @@ impl Obstacles {
         *tries += 1;
         let is_pressed = unless_gone(survey.target(control).click(page).await)? == Some(true);
         if is_pressed {
-            self.journal.note(format!("Pressed \"{}\" in {place}.", control.label()));
+            self.setup_log.note(format!("Pressed \"{}\" in {place}.", control.label()));
         }
         Ok(is_pressed)
     }
@@ -112,15 +113,15 @@ async fn in_page_banner(survey: &PageSurvey) -> Result<Vec<&Element>> {
         .clickables
         .iter()
         .filter(is_plain)
-        .filter(|control| survey.documents[control.document].text.says(&CONSENT))
+        .filter(|control| survey.documents[control.document].text.has_words(&CONSENT))
         .collect();
-    for reject in controls.iter().filter(|control| control.text.says(&REJECT)) {
+    for reject in controls.iter().filter(|control| control.text.has_words(&REJECT)) {
         let is_partner = |other: &&&Element| {
-            other.text.says(&ACCEPT) && !other.text.says(&REJECT) && other.rect.distance(reject.rect) < 60.0
+            other.text.has_words(&ACCEPT) && !other.text.has_words(&REJECT) && other.rect.distance(reject.rect) < 60.0
         };
         if let Some(accept) = controls.iter().find(is_partner) {
             let caption = survey.target(reject).frame.call::<String>("captionAround", reject.id.into()).await;
-            if unless_gone(caption)?.is_some_and(|caption| caption.says(&CONSENT)) {
+            if unless_gone(caption)?.is_some_and(|caption| caption.has_words(&CONSENT)) {
                 return Ok(vec![reject, accept]);
             }
         }

@@ -6,7 +6,7 @@ use super::survey::{Element, PageSurvey};
 use crate::browser::Result;
 use crate::widget::read::{ItemKind, View, ViewItem, without_author};
 use crate::widget::words::{
-    BOT, CHAT, GREETING, ONESELF, POST_TOOL, PUBLIC, PUBLICITY, PUBLISH, Says, is_name, is_stamp,
+    BOT, CHAT, GREETING, HasWords, ONESELF, POST_TOOL, PUBLIC, PUBLICITY, PUBLISH, is_name, is_stamp,
 };
 use serde_json::json;
 use std::collections::{BTreeMap, BTreeSet};
@@ -113,21 +113,21 @@ impl<'a> Section<'a> {
 
     fn signs_of_public_box(&self) -> Score {
         let (field, (authors, are_dated)) = (self.field, &self.authors);
-        let is_public = |text: &str| text.says(&PUBLIC) && !text.says(&BOT);
+        let is_public = |text: &str| text.has_words(&PUBLIC) && !text.has_words(&BOT);
         let publishes = |control: &Element| {
             control.document == field.document
                 && control.overlay == field.overlay
                 && control.rect.distance(field.rect) < 100.0
                 && control.rect.bottom() > field.rect.y
                 && control.text.split(' ').count() <= 3
-                && control.label().says(&PUBLISH)
+                && control.label().has_words(&PUBLISH)
         };
-        let tools = self.items.iter().filter(|item| item.text.len() < 24 && item.text.says(&POST_TOOL)).count();
+        let tools = self.items.iter().filter(|item| item.text.len() < 24 && item.text.has_words(&POST_TOOL)).count();
         Score::of([
             (&LABEL_SAYS_POSTS, is_public(&field.wording())),
             (&BUTTON_PUBLISHES, self.survey.clickables.iter().any(publishes)),
             (&HEADING_SAYS_POSTS, self.titles.iter().any(|title| is_public(title))),
-            (&SAYS_OTHERS_SEE_IT, self.items.iter().any(|item| item.text.says(&PUBLICITY))),
+            (&SAYS_OTHERS_SEE_IT, self.items.iter().any(|item| item.text.has_words(&PUBLICITY))),
             (&MARKUP_SAYS_POSTS, is_public(&field.container_words) || is_public(&field.words)),
             (&SEVERAL_AUTHORS, authors.len() > 1),
             (&DATED_POSTS, authors.len() > 2 && *are_dated),
@@ -138,7 +138,7 @@ impl<'a> Section<'a> {
 
     fn signs_of_chat(&self, is_expected: bool) -> Score {
         let field = self.field;
-        let names_chat = |text: &str| text.says(&BOT) || text.to_lowercase().contains("chat");
+        let names_chat = |text: &str| text.has_words(&BOT) || text.to_lowercase().contains("chat");
         let is_markup_of_chat = [&field.words, &field.container_words].iter().any(|words| names_chat(words));
         Score::of([
             (&EXPECTED, is_expected),
@@ -146,11 +146,13 @@ impl<'a> Section<'a> {
             (&NAMED_CHAT, names_chat(&field.wording()) || is_markup_of_chat),
             (
                 &HEADING_SAYS_CHAT,
-                self.titles.iter().any(|title| names_chat(title) || (title.says(&CHAT) && !title.says(&PUBLIC))),
+                self.titles
+                    .iter()
+                    .any(|title| names_chat(title) || (title.has_words(&CHAT) && !title.has_words(&PUBLIC))),
             ),
             (&ANNOUNCED_LIST, self.is_list_announced),
             (&EMPTY_LIST, self.listed.as_ref().is_some_and(Vec::is_empty)),
-            (&BOT_AMONG_AUTHORS, self.authors.0.iter().any(|name| name.says(&BOT) || name.says(&ONESELF))),
+            (&BOT_AMONG_AUTHORS, self.authors.0.iter().any(|name| name.has_words(&BOT) || name.has_words(&ONESELF))),
         ])
     }
 
@@ -162,7 +164,7 @@ impl<'a> Section<'a> {
                 self.view.ancestry(item.node).map(|node| &self.view.nodes[node]).take_while(|node| !node.scrolls);
             around.any(|node| node.fill.is_some())
         };
-        let greets = |item: &&ViewItem| item.text.says(&GREETING) || item.text.says(&BOT);
+        let greets = |item: &&ViewItem| item.text.has_words(&GREETING) || item.text.has_words(&BOT);
         let asks = listed.last().is_some_and(|item| item.text.ends_with(['?', '？', '؟']));
         !(listed.iter().any(is_in_bubble) || listed.iter().any(greets) || asks)
     }

@@ -5,12 +5,12 @@ use super::obstacles::Obstacles;
 use super::rank::best_composer;
 use super::sign_up::{is_sign_up, signs_up};
 use super::survey::{Element, PageSurvey};
-use crate::browser::{Key, Page, Refusals, Traffic};
+use crate::browser::{Key, Page, RefusedSignIns, Traffic};
 use crate::case::Selectors;
 use crate::digest;
 use crate::result::{Stop, StopCause};
 use crate::secret::HostPolicy;
-use crate::widget::words::{OTHER_FORM, PROCEED, RISKY, SECOND_FACTOR, SIGN_IN, SIGN_IN_REFUSED, Says, USERNAME};
+use crate::widget::words::{HasWords, OTHER_FORM, PROCEED, RISKY, SECOND_FACTOR, SIGN_IN, SIGN_IN_REFUSED, USERNAME};
 use crate::widget::{Login, blame, unless_gone};
 use secrecy::ExposeSecret;
 use serde_json::json;
@@ -38,7 +38,7 @@ enum Stage {
 pub struct Credentials<'a> {
     pub login: &'a Login,
     pub hosts: &'a HostPolicy,
-    pub refusals: &'a Refusals,
+    pub refusals: &'a RefusedSignIns,
 }
 
 impl Credentials<'_> {
@@ -137,7 +137,7 @@ impl Attempt<'_> {
                 let asks_for_code = survey
                     .fields
                     .iter()
-                    .any(|field| field.wording().says(&SECOND_FACTOR) || field.words.says(&SECOND_FACTOR));
+                    .any(|field| field.wording().has_words(&SECOND_FACTOR) || field.words.has_words(&SECOND_FACTOR));
                 let is_back_at_start =
                     survey.fields.iter().any(|field| is_username(field, survey)) && survey.fields.len() == 1;
                 if asks_for_code || matches!(self.page.status(), 401 | 403) {
@@ -256,7 +256,7 @@ impl Attempt<'_> {
     /// A sentence that has appeared since the form was sent, and reads as a refusal.
     fn refusal<'s>(&self, survey: &'s PageSurvey) -> Option<&'s str> {
         let sentences = survey.documents.iter().flat_map(|document| document.text.split_inclusive(['.', '!']));
-        let is_new = |sentence: &&str| sentence.says(&SIGN_IN_REFUSED) && !self.text_before.contains(*sentence);
+        let is_new = |sentence: &&str| sentence.has_words(&SIGN_IN_REFUSED) && !self.text_before.contains(*sentence);
         sentences.map(str::trim).find(is_new)
     }
 
@@ -270,7 +270,7 @@ impl Attempt<'_> {
             }
             (_, Some(words)) => format!("The sign-in was refused. The page says: \"{}\"", words.chars().take(200).collect::<String>()),
             (Stage::GaveUsername, None) => "The user name was sent, but no password field followed. Check `username`.".into(),
-            _ if survey.documents.iter().any(|document| document.text.says(&SECOND_FACTOR)) => {
+            _ if survey.documents.iter().any(|document| document.text.has_words(&SECOND_FACTOR)) => {
                 "The sign-in asks for a second factor. Use a test account that has none.".into()
             }
             _ => "The sign-in was refused: its form is still there. Check the user name and the password.".into(),
@@ -297,7 +297,10 @@ fn submit_control<'a>(field: &Element, survey: &'a PageSurvey) -> Option<&'a Ele
         .filter(is_near)
         .filter(|control| control.href.is_none() && control.rect.bottom() > field.rect.y);
     let proceeds = |control: &&Element| {
-        control.label().says(&SIGN_IN) || control.label().says(&PROCEED) || signs_up(control.label()) || control.submits
+        control.label().has_words(&SIGN_IN)
+            || control.label().has_words(&PROCEED)
+            || signs_up(control.label())
+            || control.submits
     };
     // Of two buttons side by side, the one that signs in is meant. One further down leads to the other form.
     let rank = |control: &&Element| {
@@ -317,13 +320,15 @@ fn submit_control<'a>(field: &Element, survey: &'a PageSurvey) -> Option<&'a Ele
 fn is_username(field: &Element, survey: &PageSurvey) -> bool {
     let submit = submit_control(field, survey);
     let Some(button) = submit.map(Element::label) else { return false };
-    let is_asked = field.kind == "email" || field.wording().says(&USERNAME) || field.words.says(&USERNAME);
-    let is_titled = [&field.heading, &survey.documents[field.document].title].iter().any(|text| text.says(&SIGN_IN));
-    let is_other =
-        [button, &field.heading, &field.wording()].iter().any(|text| text.says(&OTHER_FORM)) || button.says(&RISKY);
+    let is_asked = field.kind == "email" || field.wording().has_words(&USERNAME) || field.words.has_words(&USERNAME);
+    let is_titled =
+        [&field.heading, &survey.documents[field.document].title].iter().any(|text| text.has_words(&SIGN_IN));
+    let is_other = [button, &field.heading, &field.wording()].iter().any(|text| text.has_words(&OTHER_FORM))
+        || button.has_words(&RISKY);
     let is_alone = survey.fields.iter().filter(|other| other.takes_text()).count() == 1;
-    let is_first_step =
-        button.says(&SIGN_IN) || ((is_titled || is_alone) && button.says(&PROCEED)) || (is_titled && is_alone);
+    let is_first_step = button.has_words(&SIGN_IN)
+        || ((is_titled || is_alone) && button.has_words(&PROCEED))
+        || (is_titled && is_alone);
     is_text(field)
         && is_asked
         && !is_other
@@ -336,6 +341,6 @@ pub fn sign_in_link(survey: &PageSurvey) -> Option<&Element> {
     let links = survey
         .clickables
         .iter()
-        .filter(|control| control.label().says(&SIGN_IN) && !control.submits && !control.disabled);
+        .filter(|control| control.label().has_words(&SIGN_IN) && !control.submits && !control.disabled);
     links.min_by_key(|control| control.label().len())
 }

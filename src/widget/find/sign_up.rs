@@ -1,10 +1,10 @@
 //! Tells a form that creates an account from one that signs in.
 
 use super::survey::{Element, PageSurvey};
-use crate::widget::words::{NEW_PASSWORD, OLD_PASSWORD, SIGN_IN, SIGN_UP, Says};
+use crate::widget::words::{HasWords, NEW_PASSWORD, OLD_PASSWORD, SIGN_IN, SIGN_UP};
 
 pub fn signs_up(label: &str) -> bool {
-    label.says(&SIGN_UP) && !label.says(&SIGN_IN)
+    label.has_words(&SIGN_UP) && !label.has_words(&SIGN_IN)
 }
 
 /// `button` is the control that would send the field's form. Its label decides, and other signs count where it is
@@ -16,7 +16,7 @@ pub fn is_sign_up(field: &Element, button: Option<&Element>, survey: &PageSurvey
     if repeats_password || signs_up(label) {
         return true;
     }
-    if label.says(&SIGN_IN) {
+    if label.has_words(&SIGN_IN) {
         return false;
     }
     let (own, title) = (format!("{} {}", field.wording(), field.words), &survey.documents[field.document].title);
@@ -26,14 +26,16 @@ pub fn is_sign_up(field: &Element, button: Option<&Element>, survey: &PageSurvey
     };
     let for_signing_up = [
         signs_up(heading),
-        own.says(&NEW_PASSWORD),
+        own.has_words(&NEW_PASSWORD),
         others.iter().filter(|other| other.takes_text()).count() > 1,
         // Each of the two forms links to the other.
-        offers(&|label| label.says(&SIGN_IN) && label.split(' ').count() <= 6) && !offers(&signs_up),
+        offers(&|label| label.has_words(&SIGN_IN) && label.split(' ').count() <= 6) && !offers(&signs_up),
     ];
     let for_signing_in = [
-        heading.says(&SIGN_IN),
-        own.says(&OLD_PASSWORD) || field.caption.says(&OLD_PASSWORD) || offers(&|label| label.says(&OLD_PASSWORD)),
+        heading.has_words(&SIGN_IN),
+        own.has_words(&OLD_PASSWORD)
+            || field.caption.has_words(&OLD_PASSWORD)
+            || offers(&|label| label.has_words(&OLD_PASSWORD)),
         offers(&signs_up),
     ];
     let count = |signs: &[bool]| signs.iter().filter(|holds| **holds).count();

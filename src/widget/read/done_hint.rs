@@ -1,31 +1,8 @@
 //! Reads `response_done_hint` as a condition on the page.
 
-use crate::pattern;
+use crate::language;
 use crate::widget::find::{quotations, unquoted_label};
 use crate::widget::words::key;
-use regex::Regex;
-use std::sync::LazyLock;
-
-static GOES: LazyLock<Regex> = pattern!(
-    r"(?i)\b(disappears?|(go|goes|went|fades?) (away|out)|gone|goes$|no longer|not (shown|visible|displayed|there)|vanish\w*|removed|hidden|hides?|clears?|cleared|replaced|stops|(turns?|changes?|switch\w*) (back )?(in)?to)\b"
-);
-static BECOMES: LazyLock<Regex> = pattern!(r"(?i)\b(to|into|by|with|becomes?|says?|reads?|shows?)\s*\W$");
-static APPEARS: LazyLock<Regex> = pattern!(
-    r"(?i)\b((re)?appears?|shows?|shown|displayed|visible|(comes?|pops?) (back|up)|returns?|added|says|reads|ends with)\b"
-);
-static USABLE: LazyLock<Regex> =
-    pattern!(r"(?i)\b((re-?)?enabled?|clickable|active|editable|usable|unlock\w*|gr[ae]yed|disabled|type again)\b");
-static COMPOSER: LazyLock<Regex> =
-    pattern!(r"(?i)\b(send|submit|stop|input|text ?(box|area|field)|message box|field|composer|arrow|plane)\b");
-static INDICATOR: LazyLock<Regex> = pattern!(
-    r"(?i)\b(dots?|spinn\w+|load\w+|typing|indicator|animat\w+|cursor|caret|progress|skeleton|ellipsis|puls\w+|blink\w+|bar|light)\b"
-);
-static MARK: LazyLock<Regex> = pattern!(
-    r"(?i)\b(icons?|buttons?|thumbs?|ticks?|check ?marks?|stars?|chips?|suggestions?|copy|feedback|rating|time ?stamp|time)\b"
-);
-static STILLNESS: LazyLock<Regex> = pattern!(
-    r"(?i)\b(text|words|answer|reply|response|message|bubble|streaming)\b.*\b(stops?|finish\w*|complete\w*|appears?|shown|ends?|arrives?)\b"
-);
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Condition {
@@ -68,28 +45,33 @@ impl DoneHint {
 }
 
 fn condition(hint: &str) -> Option<Condition> {
-    let mut named = quotations(hint);
+    let (words, mut named) = (&language::any().done_hints, quotations(hint));
     if named.is_empty() {
-        named.extend(unquoted_label(hint).filter(|_| !MARK.is_match(hint)));
+        named.extend(unquoted_label(hint).filter(|_| !words.mark.is_match(hint)));
     }
     named.retain(|(_, text)| !key(text).is_empty());
-    if let Some((place, text)) =
-        named.last().filter(|(place, _)| BECOMES.is_match(&hint[..place.start]) && !GOES.is_match(&hint[place.end..]))
+    if let Some((place, text)) = named
+        .last()
+        .filter(|(place, _)| words.becomes.is_match(&hint[..place.start]) && !words.goes.is_match(&hint[place.end..]))
     {
-        let is_denied = hint[..place.start].contains("no longer");
+        let is_denied = words.no_longer.is_match(&hint[..place.start]);
         return Some(if is_denied { Condition::TextGoes(key(text)) } else { Condition::TextAppears(key(text)) });
     }
-    if let Some((place, text)) = named.first().filter(|_| !USABLE.is_match(hint)) {
+    if let Some((place, text)) = named.first().filter(|_| !words.usable.is_match(hint)) {
         let after = &hint[place.end..];
-        let goes = GOES.is_match(after) || (!APPEARS.is_match(after) && GOES.is_match(&hint[..place.start]));
+        let goes =
+            words.goes.is_match(after) || (!words.appears.is_match(after) && words.goes.is_match(&hint[..place.start]));
         return Some(if goes { Condition::TextGoes(key(text)) } else { Condition::TextAppears(key(text)) });
     }
-    let goes = GOES.is_match(hint);
+    let goes = words.goes.is_match(hint);
     [
-        (USABLE.is_match(hint) || (COMPOSER.is_match(hint) && !INDICATOR.is_match(hint)), Condition::ComposerReturns),
-        (INDICATOR.is_match(hint) || (goes && MARK.is_match(hint)), Condition::IndicatorGoes),
-        (MARK.is_match(hint) && APPEARS.is_match(hint), Condition::MarkAppears),
-        (STILLNESS.is_match(hint), Condition::TextStops),
+        (
+            words.usable.is_match(hint) || (words.composer.is_match(hint) && !words.indicator.is_match(hint)),
+            Condition::ComposerReturns,
+        ),
+        (words.indicator.is_match(hint) || (goes && words.mark.is_match(hint)), Condition::IndicatorGoes),
+        (words.mark.is_match(hint) && words.appears.is_match(hint), Condition::MarkAppears),
+        (words.text_stops.is_match(hint), Condition::TextStops),
     ]
     .into_iter()
     .find_map(|(fits, condition)| fits.then_some(condition))

@@ -2,6 +2,7 @@
 
 use super::payload::{Payload, PayloadField};
 use crate::browser::{Channel, Traffic};
+use crate::reply::FailedRequest;
 use crate::widget::words::{key, masked};
 use percent_encoding::percent_decode_str;
 use std::collections::{BTreeMap, HashSet};
@@ -277,11 +278,14 @@ impl NetworkLog {
             .any(|request| request.payload.reports_error && (request.role == Role::Message || self.sent_by_socket))
     }
 
-    pub fn failures(&self) -> Vec<String> {
+    pub fn failures(&self) -> Vec<FailedRequest> {
         let own = self.requests().filter(|request| {
             request.role == Role::Message || (request.role == Role::Related && (request.is_post || request.is_stream))
         });
-        own.filter_map(Request::describe_failure).take(MOST_FAILURES).collect()
+        let failure = |request: &Request| {
+            Some(FailedRequest { description: request.describe_failure()?, status: request.failure_status })
+        };
+        own.filter_map(failure).take(MOST_FAILURES).collect()
     }
 
     /// The failure that best explains a missing reply.

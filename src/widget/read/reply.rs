@@ -7,8 +7,8 @@ use super::network::NetworkLog;
 use super::payload::PayloadField;
 use super::profile::WidgetProfile;
 use super::view::{ItemKind, LINE, View, ViewItem};
-use crate::result::Link;
-use crate::widget::words::{REASONING, Says, TOOL, ends_sentence, is_stamp, is_working, key, masked};
+use crate::reply::Link;
+use crate::widget::words::{HasWords, REASONING, TOOL, ends_sentence, is_stamp, is_working, key, masked};
 
 /// Text this much smaller than the bot's is small print.
 const SMALL_PRINT: f64 = 0.93;
@@ -262,7 +262,7 @@ impl<'a> Classifier<'a> {
         view.items.iter().any(|summary| {
             summary.kind == ItemKind::Control
                 && view.element(summary).parent == Some(panel)
-                && summary.text.says(&REASONING)
+                && summary.text.has_words(&REASONING)
         })
     }
 
@@ -356,7 +356,7 @@ impl<'a> Classifier<'a> {
             let is_button = item.kind == ItemKind::Control
                 && !item.disabled
                 && !item.text.is_empty()
-                && !item.text.says(&TOOL)
+                && !item.text.has_words(&TOOL)
                 && !is_content();
             if let Some(url) = item.link.clone().filter(|_| is_button || is_content()) {
                 match classified.links.last_mut().filter(|last| last.url == url) {

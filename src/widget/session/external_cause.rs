@@ -1,11 +1,11 @@
 //! Why a page that did not open, or a turn that failed, may say nothing about the bot.
 
-use super::Session;
+use super::ChatSession;
 use crate::result::{Stop, StopCause, Turn, Wait};
 use crate::widget::read::{ItemKind, RequestFailure, ViewItem};
 use crate::widget::{blame, signed_in};
 
-impl Session<'_> {
+impl ChatSession<'_> {
     /// The same stop, or one that names a cause on our side.
     pub(super) async fn explain_failed_opening(&self, stop: Stop) -> Stop {
         let page = self.failed_page.as_ref().filter(|page| page.status() < 400);
@@ -16,7 +16,9 @@ impl Session<'_> {
             (StopCause::Unavailable, Some(access_failure)) => {
                 Stop { cause: StopCause::Case, detail: format!("{} {access_failure}", stop.detail), ..stop }
             }
-            (StopCause::Unavailable, None) => blame::dead_proxy(self.browser, &self.pass.access).await.unwrap_or(stop),
+            (StopCause::Unavailable, None) => {
+                blame::dead_proxy(self.browser, &self.access.network).await.unwrap_or(stop)
+            }
             _ => stop,
         }
     }
@@ -41,7 +43,7 @@ impl Session<'_> {
         {
             return Some(stop);
         }
-        if has_failed && let Some(stop) = blame::dead_proxy(self.browser, &self.pass.access).await {
+        if has_failed && let Some(stop) = blame::dead_proxy(self.browser, &self.access.network).await {
             return Some(stop);
         }
         if !self.is_signed_in() {
@@ -49,7 +51,7 @@ impl Session<'_> {
         }
         // Some servers say 419 or 440 where others say 401.
         if has_status(&[401, 419, 440]) || chat.shows_signed_out {
-            return Some(signed_in::ended_during_run(self.pass.access.state.is_some()));
+            return Some(signed_in::ended_during_run(self.access.network.state.is_some()));
         }
         if has_status(&[403]) {
             return self.leave().await.err();

@@ -5,14 +5,15 @@ mod sign_in_expiry;
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{Adviser, ChatLocation, Consent, Obstacles, PageSurvey, bot_wall};
+use super::find::{ChatLocation, Consent, ModelFinder, Obstacles, PageSurvey, bot_wall};
 use super::reach_chat::reach_chat;
 use super::read::{ChatReader, DoneHint, ReaderSettings};
-use super::{Journal, Picture, Recorder, SCRIPT, screenshot};
-use crate::browser::{self, Access, BasicAuth, Browser, Page, PageOptions};
+use super::{Recorder, SCRIPT, ScreenshotKind, SetupLog, screenshot};
+use crate::browser::{self, BasicAuth, Browser, NetworkAccess, Page, PageOptions};
 use crate::case::{Action, Case};
-use crate::result::{Blocker, Fault, SendError, Stop, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, SendError, Stop, Turn, TurnOutcome, Wait};
 use crate::secret::{HostPolicy, Redactor};
+use crate::verdict::Fault;
 use secrecy::SecretString;
 use std::sync::Arc;
 use std::time::Duration;
@@ -21,10 +22,10 @@ pub const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
 
 /// What lets the browser in, and where it may go.
 #[derive(Clone)]
-pub struct Pass {
+pub struct BrowserAccess {
     pub login: Option<Login>,
     pub hosts: HostPolicy,
-    pub access: Arc<Access>,
+    pub network: Arc<NetworkAccess>,
 }
 
 #[derive(Clone)]
@@ -33,11 +34,11 @@ pub struct Login {
     pub password: SecretString,
 }
 
-pub struct Session<'a> {
+pub struct ChatSession<'a> {
     browser: &'a Browser,
     case: &'a Case,
-    pass: Pass,
-    adviser: Option<Adviser<'a>>,
+    access: BrowserAccess,
+    model_finder: Option<ModelFinder<'a>>,
     consent: Consent,
     chat: Option<Chat>,
     /// The page on which opening failed, kept for a screenshot.
@@ -50,16 +51,21 @@ pub struct Session<'a> {
     has_typed: bool,
     /// Whether the page offered a sign-in when it was first opened with ours.
     offered_sign_in: Option<bool>,
-    journal: Journal,
+    setup_log: SetupLog,
 }
 
-impl<'a> Session<'a> {
-    pub fn new(browser: &'a Browser, case: &'a Case, pass: Pass, adviser: Option<Adviser<'a>>) -> Self {
+impl<'a> ChatSession<'a> {
+    pub fn new(
+        browser: &'a Browser,
+        case: &'a Case,
+        access: BrowserAccess,
+        model_finder: Option<ModelFinder<'a>>,
+    ) -> Self {
         Self {
             browser,
             case,
-            pass,
-            adviser,
+            access,
+            model_finder,
             consent: Consent::Reject,
             chat: None,
             failed_page: None,
@@ -68,12 +74,11 @@ impl<'a> Session<'a> {
             needs_reopening: false,
             has_typed: false,
             offered_sign_in: None,
-            journal: Journal::default(),
+            setup_log: SetupLog::default(),
         }
     }
 
     /// Records what the reader sees in this session. Call it before the chat is opened.
-    #[expect(dead_code, reason = "no command records yet")]
     pub fn with_recorder(self, recorder: Option<&Recorder>) -> Self {
         Self { reader: ChatReader::new(reader_settings(self.case), recorder), ..self }
     }
@@ -93,12 +98,12 @@ impl<'a> Session<'a> {
         loop {
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
-            let reached = reach_chat(page, self.case, &self.pass, &mut obstacles, self.adviser.as_mut()).await;
-            self.journal.append(std::mem::take(&mut obstacles.journal));
+            let reached = reach_chat(page, self.case, &self.access, &mut obstacles, self.model_finder.as_mut()).await;
+            self.setup_log.append(std::mem::take(&mut obstacles.setup_log));
             match (reached, self.failed_page.take()) {
                 (Ok(location), Some(page)) => return self.start_chat(page, location, obstacles).await,
                 (Err(stop), _) if stop.cause.is_no_chat() && obstacles.has_refused => {
-                    self.journal.note("No chat appeared with consent refused, so the page was opened again.");
+                    self.setup_log.note("No chat appeared with consent refused, so the page was opened again.");
                     self.consent = Consent::Accept;
                 }
                 (reached, page) => {
@@ -115,7 +120,7 @@ impl<'a> Session<'a> {
         chat.sends_by_button |= self.sends_by_button;
         chat.await_greeting().await?;
         if chat.shows_old_conversation() {
-            self.journal.warn("The site brought the earlier conversation back, so a new one did not start empty.");
+            self.setup_log.warn("The site brought the earlier conversation back, so a new one did not start empty.");
         }
         chat.check_recipient()?;
         self.check_sign_in().await
@@ -123,14 +128,14 @@ impl<'a> Session<'a> {
 
     fn close(&mut self) {
         if let Some(chat) = self.chat.take() {
-            self.journal.append(chat.obstacles.journal);
+            self.setup_log.append(chat.obstacles.setup_log);
             (self.reader, self.sends_by_button) = (chat.reader, chat.sends_by_button);
         }
     }
 
     fn page_options(&self) -> PageOptions {
         let origin = url::Url::parse(&self.case.url).ok().map(|url| url.origin());
-        let basic_auth = self.pass.login.clone().zip(origin.clone()).map(|(login, origin)| BasicAuth {
+        let basic_auth = self.access.login.clone().zip(origin.clone()).map(|(login, origin)| BasicAuth {
             origin,
             username: login.username.unwrap_or_default(),
             password: login.password,
@@ -141,10 +146,10 @@ impl<'a> Session<'a> {
             viewport: self.case.viewport.unwrap_or(USUAL_VIEWPORT),
             locale: self.case.locale.clone(),
             user_agent: self.case.user_agent.clone(),
-            hosts: self.pass.hosts.clone(),
+            hosts: self.access.hosts.clone(),
             basic_auth,
             activity: None,
-            access: self.pass.access.clone(),
+            access: self.access.network.clone(),
             home: origin,
         }
     }
@@ -224,15 +229,15 @@ impl<'a> Session<'a> {
         }
     }
 
-    pub async fn screenshot(&self, redactor: &Redactor, wanted: Picture) -> Option<Vec<u8>> {
+    pub async fn screenshot(&self, redactor: &Redactor, wanted: ScreenshotKind) -> Option<Vec<u8>> {
         let page = self.chat.as_ref().map(|chat| &chat.page).or(self.failed_page.as_ref())?;
         screenshot::capture(page, redactor, wanted).await.ok()
     }
 
-    pub fn finish(mut self) -> Journal {
+    pub fn finish(mut self) -> SetupLog {
         self.close();
-        self.journal.warnings.extend(self.reader.profile().hint.as_ref().and_then(DoneHint::warning));
-        self.journal
+        self.setup_log.warnings.extend(self.reader.profile().hint.as_ref().and_then(DoneHint::warning));
+        self.setup_log
     }
 }
 

@@ -1,16 +1,16 @@
 //! When a session looks for signs that its sign-in has expired.
 
-use super::Session;
-use crate::browser::{self, Access, PageOptions};
+use super::ChatSession;
+use crate::browser::{self, NetworkAccess, PageOptions};
 use crate::result::Stop;
 use crate::widget::find::PageSurvey;
 use crate::widget::signed_in;
-use crate::widget::words::{SIGN_IN, Says};
+use crate::widget::words::{HasWords, SIGN_IN};
 use std::sync::Arc;
 
-impl Session<'_> {
+impl ChatSession<'_> {
     pub(super) fn is_signed_in(&self) -> bool {
-        self.pass.login.is_some() || self.pass.access.state.is_some()
+        self.access.login.is_some() || self.access.network.state.is_some()
     }
 
     /// Stops if the page has come to offer a sign-in. One that did so from the start is compared with a visitor's page.
@@ -20,7 +20,7 @@ impl Session<'_> {
         let buttons = chat.composer.choices().into_iter().map(|(_, label)| label.to_owned());
         let shown: Vec<_> = if chat.is_new { Vec::new() } else { buttons.chain(chat.shown_lines()).collect() };
         let offer = signed_in::lasting_offer(&chat.page, &shown, self.case.widget.ready_hint.as_deref()).await?;
-        let is_saved = self.pass.access.state.is_some();
+        let is_saved = self.access.network.state.is_some();
         match (self.offered_sign_in, offer) {
             (Some(_), Some(_)) => Err(signed_in::ended_during_run(is_saved)),
             (None, Some(label)) if is_saved && self.looks_as_it_does_to_a_visitor(chat.page.url()?).await? => {
@@ -38,7 +38,7 @@ impl Session<'_> {
 
     /// A saved sign-in may be for a gateway in front of the site, while the site has a sign-in of its own.
     async fn looks_as_it_does_to_a_visitor(&self, shown_url: String) -> browser::Result<bool> {
-        let access = Arc::new(Access { state: None, ..Access::clone(&self.pass.access) });
+        let access = Arc::new(NetworkAccess { state: None, ..NetworkAccess::clone(&self.access.network) });
         let page = self.browser.new_page(PageOptions { access, ..self.page_options() }).await?;
         let is_offered = signed_in::offers_sign_in_at(&page, &self.case.url).await?;
         let has_form = PageSurvey::take(&page, &self.case.widget.selectors)
@@ -52,12 +52,12 @@ impl Session<'_> {
 
     /// Ends the conversation. A sign-in can expire with no sign until the page is loaded again.
     pub async fn leave(&mut self) -> Result<(), Stop> {
-        let is_confirmed = self.case.widget.ready_hint.as_deref().is_some_and(|hint| hint.says(&SIGN_IN));
+        let is_confirmed = self.case.widget.ready_hint.as_deref().is_some_and(|hint| hint.has_words(&SIGN_IN));
         if is_confirmed || self.offered_sign_in != Some(false) || !self.is_signed_out_by_reload().await {
             return Ok(());
         }
         // An application that keeps its sign-in in memory loses a new one just as well.
-        let is_saved = self.pass.access.state.is_some();
+        let is_saved = self.access.network.state.is_some();
         let has_expired = is_saved || (self.open().await.is_ok() && !self.is_signed_out_by_reload().await);
         if has_expired { Err(signed_in::ended_during_run(is_saved)) } else { Ok(()) }
     }

@@ -3,7 +3,7 @@
 //! No list of harmful words is ever whole. So a control is pressed unasked only if its label is known to be harmless, or
 //! its shape says what it is.
 
-use super::{BOT, CLOSE, RISKY, Says, is_stamp, lower_case};
+use super::{BOT, CLOSE, HasWords, RISKY, is_stamp, lower_case};
 use crate::language;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -18,11 +18,11 @@ pub enum Risk {
 /// The harm that the label names, if it names any.
 pub fn risk_of(label: &str) -> Option<Risk> {
     let labels = &language::any().labels;
-    if label.says(&RISKY) || label.says(&labels.order) || label.says(&labels.commitment) {
+    if label.has_words(&RISKY) || label.has_words(&labels.order) || label.has_words(&labels.commitment) {
         return Some(Risk::Consequence);
     }
     let program = &language::any().hand_over.program;
-    program.replace_all(&lower_case(label), "").says(&labels.person).then_some(Risk::Person)
+    program.replace_all(&lower_case(label), "").has_words(&labels.person).then_some(Risk::Person)
 }
 
 fn words_of(label: &str) -> Vec<&str> {
@@ -34,7 +34,7 @@ pub fn only_opens_chat(label: &str, title: &str) -> bool {
     let labels = &language::any().labels;
     // A question before it only catches the eye.
     let label = label.split_once('?').map(|(_, rest)| rest).filter(|rest| !words_of(rest).is_empty()).unwrap_or(label);
-    if label.says(&labels.chat_about) || (label.says(&BOT) && label.says(&labels.meet)) {
+    if label.has_words(&labels.chat_about) || (label.has_words(&BOT) && label.has_words(&labels.meet)) {
         return risk_of(label).is_none();
     }
     let (words, brands) = (words_of(label), words_of(title));
@@ -42,8 +42,8 @@ pub fn only_opens_chat(label: &str, title: &str) -> bool {
         let is_addressed = place > 0 && labels.before_name.contains(&words[place - 1].to_lowercase());
         // Our words for other scripts are too few to rule anything out.
         let is_other_script = word.chars().any(|c| c > '\u{24f}');
-        word.says(&labels.launcher_word)
-            || word.says(&BOT)
+        word.has_words(&labels.launcher_word)
+            || word.has_words(&BOT)
             || is_other_script
             || (word.starts_with(char::is_uppercase) && (is_addressed || brands.contains(word)))
     };
@@ -56,18 +56,19 @@ pub fn only_opens_chat(label: &str, title: &str) -> bool {
 pub fn only_informs(label: &str, question: &str) -> bool {
     let labels = &language::any().labels;
     let words = words_of(label);
-    let is_topic = !words.is_empty() && words.iter().all(|word| word.says(&labels.topic_word));
-    let is_harmless_yes = label.says(&labels.assent)
-        && question.says(&labels.invitation)
+    let is_topic = !words.is_empty() && words.iter().all(|word| word.has_words(&labels.topic_word));
+    let is_harmless_yes = label.has_words(&labels.assent)
+        && question.has_words(&labels.invitation)
         && words_of(question).iter().all(|word| risk_of(word).is_none())
         && risk_of(question).is_none();
-    let is_errand = risk_of(label).is_some() || label.says(&labels.errand);
-    label.says(&labels.not_an_order) || (!is_errand && (label.says(&labels.inquiry) || is_topic || is_harmless_yes))
+    let is_errand = risk_of(label).is_some() || label.has_words(&labels.errand);
+    label.has_words(&labels.not_an_order)
+        || (!is_errand && (label.has_words(&labels.inquiry) || is_topic || is_harmless_yes))
 }
 
 /// Whether the control only closes the dialog that it is in.
 pub fn is_dismissal(label: &str) -> bool {
-    label.says(&CLOSE) && !label.says(&language::any().labels.not_a_dialog)
+    label.has_words(&CLOSE) && !label.has_words(&language::any().labels.not_a_dialog)
 }
 
 /// Whether the text could be the name under which someone writes.

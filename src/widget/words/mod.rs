@@ -66,13 +66,13 @@ named! {
     TOOL = messages.tool,
 }
 
-pub trait Says {
+pub trait HasWords {
     /// Whether the text has any of the words, in either case.
-    fn says(&self, words: &Pattern) -> bool;
+    fn has_words(&self, words: &Pattern) -> bool;
 }
 
-impl Says for str {
-    fn says(&self, words: &Pattern) -> bool {
+impl HasWords for str {
+    fn has_words(&self, words: &Pattern) -> bool {
         !self.is_empty() && words.is_match(&lower_case(self))
     }
 }
@@ -111,18 +111,18 @@ pub fn single_spaced(text: &str) -> String {
 pub fn is_stamp(text: &str) -> bool {
     let messages = &language::any().messages;
     let words: Vec<_> = text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()).take(9).collect();
-    let has_anchor = text.contains(char::is_numeric) || words.iter().any(|word| word.says(&messages.stamp));
+    let has_anchor = text.contains(char::is_numeric) || words.iter().any(|word| word.has_words(&messages.stamp));
     let has_clock = text.contains([':', '/', '.', '-']) || !words.is_empty();
     let is_tick = !text.is_empty() && text.chars().all(|c| "✓✔·•|— ".contains(c));
     is_tick
         || (text.len() < 60
             && has_anchor
             && has_clock
-            && words.iter().all(|word| word.says(&messages.stamp) || word.says(&messages.stamp_word)))
+            && words.iter().all(|word| word.has_words(&messages.stamp) || word.has_words(&messages.stamp_word)))
 }
 
 pub fn is_working(text: &str) -> bool {
-    text.len() < 120 && text.says(&language::any().messages.working)
+    text.len() < 120 && text.has_words(&language::any().messages.working)
 }
 
 pub fn ends_sentence(text: &str) -> bool {

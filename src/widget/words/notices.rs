@@ -1,6 +1,6 @@
 //! What a widget says of its own state: that it has failed, that nobody is there, or that the sign-in is over.
 
-use super::{BOT, Says, lower_case, sentences};
+use super::{BOT, HasWords, lower_case, sentences};
 use crate::language;
 
 const LONGEST_NOTICE: usize = 240;
@@ -10,27 +10,31 @@ pub fn is_error_notice(text: &str) -> bool {
     let notices = &language::any().notices;
     let is_known = |word: &str| word.is_empty() || notices.failure_words.contains(word);
     speaks_of_failure(text)
-        && !text.says(&notices.no_failure)
+        && !text.has_words(&notices.no_failure)
         && lower_case(text).split(|c: char| !c.is_alphabetic()).all(is_known)
 }
 
 pub fn speaks_of_failure(text: &str) -> bool {
-    text.len() <= LONGEST_NOTICE && text.says(&language::any().notices.failure)
+    text.len() <= LONGEST_NOTICE && text.has_words(&language::any().notices.failure)
 }
 
 /// The sentence which says that a message will wait for a person, unless a bot speaks up too.
 pub fn offline_notice(chat: &str) -> Option<&str> {
     let notices = &language::any().notices;
     let speaks_up = |sentence: &str| {
-        sentence.says(&notices.bot_is_there)
-            || (sentence.says(&BOT) && !sentence.says(&notices.nobody_there) && sentence.split(' ').count() > 3)
+        sentence.has_words(&notices.bot_is_there)
+            || (sentence.has_words(&BOT)
+                && !sentence.has_words(&notices.nobody_there)
+                && sentence.split(' ').count() > 3)
     };
-    sentences(chat).find(|sentence| sentence.says(&notices.nobody_there)).filter(|_| !sentences(chat).any(speaks_up))
+    sentences(chat)
+        .find(|sentence| sentence.has_words(&notices.nobody_there))
+        .filter(|_| !sentences(chat).any(speaks_up))
 }
 
 pub fn says_signed_out(text: &str) -> bool {
     let notices = &language::any().notices;
-    text.len() <= LONGEST_NOTICE && text.says(&notices.signed_out) && !text.says(&notices.advice)
+    text.len() <= LONGEST_NOTICE && text.has_words(&notices.signed_out) && !text.has_words(&notices.advice)
 }
 
 #[cfg(test)]

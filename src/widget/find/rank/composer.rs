@@ -3,7 +3,7 @@
 use super::{RULED_OUT, SearchContext, by_selector, send_controls};
 use crate::widget::find::score::{Score, features};
 use crate::widget::find::survey::{Element, MessageArea, PageSurvey};
-use crate::widget::words::{ASKING, CHAT, OTHER_FIELD, OTHER_FORM, PROMPT, Says};
+use crate::widget::words::{ASKING, CHAT, HasWords, OTHER_FIELD, OTHER_FORM, PROMPT};
 
 features! {
     QUOTED_BY_HINT = 7.0, "`ready_hint` quotes its label";
@@ -75,16 +75,17 @@ pub fn composer(field: &Element, survey: &PageSurvey, context: SearchContext) ->
     let has_messages = area.is_some_and(|area| area.declared || area.scrolls);
     let sender = send_controls(field, survey).into_iter().next();
     let button = sender.map(Element::wording).unwrap_or_default();
-    let is_named_chat = [&wording, &field.words].iter().any(|text| text.says(&CHAT));
-    let is_in_chat = [&field.caption, &field.heading, &document.title].iter().any(|text| text.says(&CHAT));
-    let is_asking = wording.says(&ASKING);
-    let is_prompt = wording.says(&PROMPT);
-    let is_for_other = (wording.says(&OTHER_FIELD)
-        || button.says(&OTHER_FIELD)
-        || (wording.is_empty() && field.words.says(&OTHER_FIELD)))
+    let is_named_chat = [&wording, &field.words].iter().any(|text| text.has_words(&CHAT));
+    let is_in_chat = [&field.caption, &field.heading, &document.title].iter().any(|text| text.has_words(&CHAT));
+    let is_asking = wording.has_words(&ASKING);
+    let is_prompt = wording.has_words(&PROMPT);
+    let is_for_other = (wording.has_words(&OTHER_FIELD)
+        || button.has_words(&OTHER_FIELD)
+        || (wording.is_empty() && field.words.has_words(&OTHER_FIELD)))
         && !is_described;
-    let is_in_other_form =
-        [&wording, &field.heading, &field.caption, &button, &field.words].iter().any(|text| text.says(&OTHER_FORM));
+    let is_in_other_form = [&wording, &field.heading, &field.caption, &button, &field.words]
+        .iter()
+        .any(|text| text.has_words(&OTHER_FORM));
     let has_sibling_fields = survey
         .sibling_fields(field)
         .any(|other| other.takes_text() && (other.kind != "text" || !has_messages || field.form.is_some()));

@@ -4,7 +4,7 @@ use super::{RULED_OUT, SURE, SearchContext, by_selector};
 use crate::widget::find::caution::risk_of_pressing;
 use crate::widget::find::score::{Score, features};
 use crate::widget::find::survey::{Element, PageSurvey};
-use crate::widget::words::{CHAT, HELP, NOT_LAUNCHER, OTHER_FORM, Risk, SEND, START, Says};
+use crate::widget::words::{CHAT, HELP, HasWords, NOT_LAUNCHER, OTHER_FORM, Risk, SEND, START};
 use url::{Host, Url};
 
 features! {
@@ -54,7 +54,7 @@ pub fn launcher_ignoring_risk(element: &Element, survey: &PageSurvey, context: S
     let wording = element.wording();
     let fit = context.hint.map(|hint| hint.fit(element, survey.viewport())).unwrap_or_default();
     let document = &survey.documents[element.document];
-    let is_chat = wording.says(&CHAT);
+    let is_chat = wording.has_words(&CHAT);
     let would_submit = element.submits && survey.fields.iter().any(|field| field.form == element.form);
     let is_beside_field = survey.fields.iter().any(|field| {
         field.document == element.document && field.rect.distance(element.rect) < 24.0 && field.floats == element.floats
@@ -62,7 +62,7 @@ pub fn launcher_ignoring_risk(element: &Element, survey: &PageSurvey, context: S
     let leaves = element.href.as_ref().is_some_and(|href| {
         !href.starts_with("http") || !(fit.total() >= SURE || (is_chat && is_same_site(href, survey.url())))
     });
-    let is_send_control = would_submit || (is_beside_field && wording.says(&SEND) && !is_chat);
+    let is_send_control = would_submit || (is_beside_field && wording.has_words(&SEND) && !is_chat);
     let obstacles = [(&SUBMITS_FORM, is_send_control), (&LEAVES_SITE, leaves), (&DISABLED, element.disabled)];
     if let Some(obstacle) = obstacles.into_iter().find(|(_, applies)| *applies) {
         return Score::of([obstacle]);
@@ -74,18 +74,19 @@ pub fn launcher_ignoring_risk(element: &Element, survey: &PageSurvey, context: S
     let is_new = context.is_new(element.id);
     let is_icon = element.text.chars().count() <= 2;
     let is_in_corner = element.floats && is_small && is_at_edge && y > viewport.height - 190.0 && !is_new;
-    let is_help = !is_chat && wording.says(&HELP);
-    let is_in_chat_frame = element.document > 0 && document.rect.height < 160.0 && document.title.says(&CHAT);
-    let has_chat_markup = !is_chat && (element.words.says(&CHAT) || is_in_chat_frame);
-    let is_other_icon = is_icon && !is_chat && element.words.says(&NOT_LAUNCHER) && !element.words.says(&CHAT);
+    let is_help = !is_chat && wording.has_words(&HELP);
+    let is_in_chat_frame = element.document > 0 && document.rect.height < 160.0 && document.title.has_words(&CHAT);
+    let has_chat_markup = !is_chat && (element.words.has_words(&CHAT) || is_in_chat_frame);
+    let is_other_icon =
+        is_icon && !is_chat && element.words.has_words(&NOT_LAUNCHER) && !element.words.has_words(&CHAT);
     fit.and([
         (&LABEL_SAYS_CHAT, is_chat),
         (&LABEL_SAYS_HELP, is_help),
         (&HELP_EXPANDS, is_help && element.expands),
         (&MARKUP_SAYS_CHAT, has_chat_markup && !is_new),
         (&NEW_MARKUP_SAYS_CHAT, has_chat_markup && is_new),
-        (&ICON_MARKUP_SAYS_HELP, is_icon && element.words.says(&HELP)),
-        (&NEW_START_BUTTON, is_new && wording.says(&START)),
+        (&ICON_MARKUP_SAYS_HELP, is_icon && element.words.has_words(&HELP)),
+        (&NEW_START_BUTTON, is_new && wording.has_words(&START)),
         (&NEW_CHAT_BUTTON, is_new && is_chat),
         (&IN_BOTTOM_CORNER, is_in_corner),
         (&ON_THE_RIGHT, is_in_corner && x > viewport.width / 2.0),
@@ -94,8 +95,8 @@ pub fn launcher_ignoring_risk(element: &Element, survey: &PageSurvey, context: S
         (&ICON_IN_CORNER, is_in_corner && is_icon),
         (&LINK, element.href.is_some()),
         (&LONG_LABEL, element.text.chars().count() > 60),
-        (&OTHER_PURPOSE, wording.says(&NOT_LAUNCHER) || is_other_icon),
-        (&OPENS_OTHER_FORM, wording.says(&OTHER_FORM) && !is_chat),
+        (&OTHER_PURPOSE, wording.has_words(&NOT_LAUNCHER) || is_other_icon),
+        (&OPENS_OTHER_FORM, wording.has_words(&OTHER_FORM) && !is_chat),
     ])
 }
 

@@ -3,7 +3,7 @@
 use super::ranked;
 use crate::widget::find::score::{Score, features};
 use crate::widget::find::survey::{Element, PageSurvey};
-use crate::widget::words::{NOT_SEND, SEND, Says, risk_of};
+use crate::widget::words::{HasWords, NOT_SEND, SEND, risk_of};
 
 /// A control must score more than this to be pressed.
 const LEAST_SCORE: f64 = 1.0;
@@ -42,7 +42,7 @@ pub fn send_controls<'a>(field: &Element, survey: &'a PageSurvey) -> Vec<&'a Ele
 
 pub fn send_control(control: &Element, field: &Element) -> Score {
     let wording = control.wording();
-    let is_send = wording.says(&SEND) || control.words.says(&SEND);
+    let is_send = wording.has_words(&SEND) || control.words.has_words(&SEND);
     let from_centre = (control.rect.centre().0 - field.rect.centre().0) / field.rect.width.max(1.0);
     Score::of([(&NEAR_FIELD, true)])
         .times(&OFF_CENTRE, from_centre.abs().min(1.0))
@@ -52,8 +52,8 @@ pub fn send_control(control: &Element, field: &Element) -> Score {
             (&SAYS_SEND, is_send),
             (&SUBMITS, control.submits),
             (&DISABLED, control.disabled),
-            (&LABEL_NAMES_TOOL, wording.says(&NOT_SEND) && !wording.says(&SEND)),
-            (&MARKUP_NAMES_TOOL, control.words.says(&NOT_SEND) && !is_send),
+            (&LABEL_NAMES_TOOL, wording.has_words(&NOT_SEND) && !wording.has_words(&SEND)),
+            (&MARKUP_NAMES_TOOL, control.words.has_words(&NOT_SEND) && !is_send),
             (&HARMFUL, risk_of(control.label()).is_some() && !is_send && !control.submits),
             (&SEVERAL_WORDS, !is_send && control.text.split_whitespace().count() > 1),
         ])

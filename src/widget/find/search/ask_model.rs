@@ -22,7 +22,7 @@ impl Search<'_, '_> {
     }
 
     pub(super) fn is_advised(&self, element: &Element, survey: &PageSurvey) -> bool {
-        self.adviser.as_ref().is_some_and(|adviser| adviser.has_chosen(element, survey))
+        self.model_finder.as_ref().is_some_and(|model_finder| model_finder.has_chosen(element, survey))
     }
 
     /// Whether there is now something new to try.
@@ -49,11 +49,13 @@ impl Search<'_, '_> {
             .map(|(_, element)| element)
             .collect();
         let pressed: Vec<_> = self.presses.iter().map(|press| press.description.as_str()).collect();
-        let Some(adviser) = self.adviser.as_mut().filter(|adviser| adviser.may_ask() && !candidates.is_empty()) else {
+        let Some(model_finder) =
+            self.model_finder.as_mut().filter(|model_finder| model_finder.may_ask() && !candidates.is_empty())
+        else {
             return false;
         };
-        let has_choice = adviser.ask(self.page, survey, &candidates, &pressed).await.unwrap_or_else(|why| {
-            self.obstacles.journal.warn(format!("The model could not help to find the chat. {why}"));
+        let has_choice = model_finder.ask(self.page, survey, &candidates, &pressed).await.unwrap_or_else(|why| {
+            self.obstacles.setup_log.warn(format!("The model could not help to find the chat. {why}"));
             self.has_model_failed = true;
             false
         });
@@ -65,11 +67,11 @@ impl Search<'_, '_> {
 
     /// A chat has been reached, so the advice that was followed is good.
     pub(super) fn confirm_advice(&mut self, composer: Option<&Element>, survey: &PageSurvey) {
-        let Some(adviser) = &mut self.adviser else { return };
-        let field = composer.and_then(|field| adviser.note_use(field, survey));
+        let Some(model_finder) = &mut self.model_finder else { return };
+        let field = composer.and_then(|field| model_finder.note_use(field, survey));
         if field.is_some() {
-            self.obstacles.journal.note("The model chose the input.");
+            self.obstacles.setup_log.note("The model chose the input.");
         }
-        adviser.confirm(self.presses.iter_mut().filter_map(|press| press.advice.take()).chain(field).collect());
+        model_finder.confirm(self.presses.iter_mut().filter_map(|press| press.advice.take()).chain(field).collect());
     }
 }

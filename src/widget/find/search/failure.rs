@@ -1,11 +1,11 @@
-//! Says why a search reached no chat.
+//! HasWords why a search reached no chat.
 
 use super::Search;
 use crate::result::{Stop, StopCause};
 use crate::widget::find::caution::risk_of_pressing;
 use crate::widget::find::rank::{self, PLAUSIBLE, SearchContext, ranked};
 use crate::widget::find::{Element, PageSurvey, before_chat, explain};
-use crate::widget::words::{CHAT, Risk, SEARCH, START_CHAT, Says};
+use crate::widget::words::{CHAT, HasWords, Risk, SEARCH, START_CHAT};
 use std::collections::BTreeSet;
 
 const MOST_NOTES: usize = 10;
@@ -15,13 +15,13 @@ impl Search<'_, '_> {
     pub(super) fn form_in(&self, survey: &PageSurvey) -> Option<Stop> {
         let context = self.composer_context();
         let is_asked = |field: &&Element| {
-            let is_at_chat = field.caption.says(&CHAT) || field.heading.says(&CHAT);
+            let is_at_chat = field.caption.has_words(&CHAT) || field.heading.has_words(&CHAT);
             let is_ours = if self.presses.is_empty() {
-                is_at_chat && field.caption.says(&START_CHAT)
+                is_at_chat && field.caption.has_words(&START_CHAT)
             } else {
                 context.is_new(field.id) && (is_at_chat || context.expected)
             };
-            is_ours && !field.disabled && field.kind != "search" && !field.wording().says(&SEARCH)
+            is_ours && !field.disabled && field.kind != "search" && !field.wording().has_words(&SEARCH)
         };
         let fields: Vec<_> = survey.fields.iter().filter(is_asked).collect();
         (!fields.is_empty()).then(|| explain::blocking_form(&fields))
@@ -102,7 +102,7 @@ impl Search<'_, '_> {
         let withheld = survey.clickables.iter().filter(|_| !context.by_selector).filter_map(|control| {
             let risk = risk_of_pressing(control, survey, context.hint)?;
             let is_candidate = rank::launcher_ignoring_risk(control, survey, context).total() >= PLAUSIBLE
-                && (risk != Risk::Consequence || control.wording().says(&CHAT));
+                && (risk != Risk::Consequence || control.wording().has_words(&CHAT));
             let reason = match risk {
                 Risk::Consequence => "it may buy, delete or change something",
                 Risk::Person => "it may call a person",

@@ -5,7 +5,7 @@ mod failure;
 mod ready;
 mod undo;
 
-use super::advice::{Adviser, FollowedAdvice};
+use super::advice::{FollowedAdvice, ModelFinder};
 use super::hint::Hint;
 use super::obstacles::Obstacles;
 use super::rank::{self, PLAUSIBLE, SURE, SearchContext, ranked};
@@ -16,7 +16,7 @@ use crate::case::{SetupStep, Widget};
 use crate::result::{Stop, StopCause};
 use crate::widget::target::Target;
 use crate::widget::unless_gone;
-use crate::widget::words::{CHAT, Says, masked};
+use crate::widget::words::{CHAT, HasWords, masked};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -56,7 +56,7 @@ pub struct Search<'a, 'm> {
     page: &'a Page,
     widget: &'a Widget,
     obstacles: &'a mut Obstacles,
-    adviser: Option<&'a mut Adviser<'m>>,
+    model_finder: Option<&'a mut ModelFinder<'m>>,
     triggers: Vec<Hint>,
     ready: Option<Hint>,
     steps: &'a [SetupStep],
@@ -77,13 +77,13 @@ impl<'a, 'm> Search<'a, 'm> {
         page: &'a Page,
         widget: &'a Widget,
         obstacles: &'a mut Obstacles,
-        adviser: Option<&'a mut Adviser<'m>>,
+        model_finder: Option<&'a mut ModelFinder<'m>>,
     ) -> Self {
         Self {
             page,
             widget,
             obstacles,
-            adviser,
+            model_finder,
             triggers: widget.trigger_hints.iter().map(|hint| Hint::new(hint)).collect(),
             ready: widget.ready_hint.as_deref().map(Hint::new),
             steps: &widget.before_chat,
@@ -122,7 +122,7 @@ impl<'a, 'm> Search<'a, 'm> {
                         "The input has the score {}",
                         rank::composer(input, &survey, self.composer_context())
                     );
-                    self.obstacles.journal.note(format!("Found the input: {}.", explain::describe(input, &survey)))
+                    self.obstacles.setup_log.note(format!("Found the input: {}.", explain::describe(input, &survey)))
                 });
                 self.confirm_advice(input, &survey);
                 return Ok(location);
@@ -141,7 +141,7 @@ impl<'a, 'm> Search<'a, 'm> {
     fn note_presses(&mut self) {
         for press in &self.presses {
             let advice = if press.advice.is_some() { ", which the model chose" } else { "" };
-            self.obstacles.journal.note(format!("Pressed {}{advice}.", press.description));
+            self.obstacles.setup_log.note(format!("Pressed {}{advice}.", press.description));
         }
     }
 
@@ -226,7 +226,7 @@ impl<'a, 'm> Search<'a, 'm> {
         }
         if before_chat::play(step, element, survey, self.page).await? {
             self.note_presses();
-            self.obstacles.journal.note(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
+            self.obstacles.setup_log.note(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
             self.steps = &self.steps[1..];
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
             return Ok(true);
@@ -276,9 +276,9 @@ impl<'a, 'm> Search<'a, 'm> {
         let description = explain::describe(control, survey);
         if is_pressed {
             let (before, url, context) = (survey.ids(), survey.url().to_owned(), self.launcher_context());
-            let advice = self.adviser.as_ref().and_then(|adviser| adviser.note_use(control, survey));
+            let advice = self.model_finder.as_ref().and_then(|model_finder| model_finder.note_use(control, survey));
             let is_named = advice.is_none() && (context.hint.is_some() || context.by_selector);
-            let promises_chat = score >= SURE && (is_named || control.wording().says(&CHAT));
+            let promises_chat = score >= SURE && (is_named || control.wording().has_words(&CHAT));
             self.presses.push(Press {
                 control: control.clone(),
                 target,

@@ -7,7 +7,7 @@ use crate::widget::find::survey::MessageArea;
 use crate::widget::find::{Element, PageSurvey, before_chat, explain, signs_of_public_posting};
 use crate::widget::target::Target;
 use crate::widget::unless_gone;
-use crate::widget::words::{CHAT, CLOSE, NOT_SEND, SEND, Says};
+use crate::widget::words::{CHAT, CLOSE, HasWords, NOT_SEND, SEND};
 use std::time::Duration;
 
 const READY_HINT_LIMIT: Duration = Duration::from_secs(8);
@@ -65,7 +65,7 @@ impl Search<'_, '_> {
                 return Ok(None);
             }
             self.obstacles
-                .journal
+                .setup_log
                 .warn(format!("The chat was ready without the `before_chat` step {}.", before_chat::describe(step)));
         }
         if let Some(hint) = self.ready.as_ref().filter(|hint| hint.has_quotation()) {
@@ -82,7 +82,7 @@ impl Search<'_, '_> {
                     return Ok(None);
                 }
                 self.obstacles
-                    .journal
+                    .setup_log
                     .warn(format!("The ready_hint \"{}\" never came true; the input was used anyway.", hint.text));
             }
         }
@@ -118,7 +118,7 @@ impl Search<'_, '_> {
         let is_chat = |area: &&MessageArea| match self.presses.is_empty() {
             true => {
                 area.declared
-                    && (context.expected || survey.documents[area.document].text.says(&CHAT))
+                    && (context.expected || survey.documents[area.document].text.has_words(&CHAT))
                     && area.rect.height >= 100.0
             }
             false => {
@@ -141,7 +141,7 @@ impl Search<'_, '_> {
 
 /// Buttons that could be answers.
 fn choices(survey: &PageSurvey) -> impl Iterator<Item = &Element> {
-    let is_tool = |control: &Element| [&CLOSE, &NOT_SEND, &SEND].iter().any(|words| control.text.says(words));
+    let is_tool = |control: &Element| [&CLOSE, &NOT_SEND, &SEND].iter().any(|words| control.text.has_words(words));
     survey.clickables.iter().filter(move |control| {
         !control.disabled && control.href.is_none() && control.text.chars().count() > 1 && !is_tool(control)
     })

@@ -1,7 +1,8 @@
 //! Keeps a bubble that comes after its turn was closed with the turn that it belongs to.
 
 use super::ChatReader;
-use crate::result::{HandOver, Reply, Turn};
+use crate::reply::Reply;
+use crate::result::{HandOver, Turn};
 use crate::widget::read::end_detector::Millis;
 use crate::widget::read::recording::{RecordedEvent, TurnStage};
 use crate::widget::read::view::View;
@@ -29,13 +30,12 @@ impl ChatReader {
     pub fn catch_up(&mut self, at: Millis, view: &View, turn: Option<&mut Turn>) -> CatchUp {
         self.log.add_look(TurnStage::CatchUp, at, Some(view));
         let is_over = self.turn.observe(at, view, &self.network, &self.profile).is_some();
-        let (Reply { text, duration_ms, links, quick_replies, .. }, before) =
-            (self.turn.reply(), &self.state.text_before);
+        let (Reply { text, duration_ms, parts, .. }, before) = (self.turn.reply(), &self.state.text_before);
         // A widget that redraws or clears itself has not taken its reply back.
         let has_grown = text != *before && key(&text).starts_with(&key(before));
         match turn {
             Some(turn) if is_over && has_grown => {
-                turn.reply = Reply { text, duration_ms, links, quick_replies, ..std::mem::take(&mut turn.reply) };
+                turn.reply = Reply { text, duration_ms, parts, ..std::mem::take(&mut turn.reply) };
                 turn.reply.closed_by += LATE_BUBBLE;
                 self.profile.longest_pause = self.turn.end_detector.longest_pause;
                 self.log.add(|| RecordedEvent::Revised((&*turn).into()));

@@ -94,7 +94,7 @@ impl ChatReader {
             ..WidgetProfile::default()
         };
         let mut log = recorder.map(Recorder::new_session).unwrap_or_default();
-        log.add(|| RecordedEvent::Session(settings));
+        log.add(|| RecordedEvent::ChatSession(settings));
         Self { profile, log, ..Self::default() }
     }
 

@@ -2,7 +2,8 @@
 
 use super::view_change::ViewChange;
 use crate::browser::{Channel, Traffic};
-use crate::result::{HandOver, Link, Turn, TurnOutcome, Wait};
+use crate::reply::Link;
+use crate::result::{HandOver, Turn, TurnOutcome, Wait};
 use crate::widget::read::end_detector::{Millis, TurnLimits};
 use crate::widget::read::reader::{PendingTimer, ReaderSettings};
 use serde::{Deserialize, Serialize};
@@ -17,7 +18,7 @@ pub struct Header {
     /// The version of the program that made the recording.
     #[serde(default)]
     pub tester_version: String,
-    /// Says so if the recording stops before the run did.
+    /// HasWords so if the recording stops before the run did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub truncated: Option<String>,
 }
@@ -27,7 +28,7 @@ pub struct Header {
 #[serde(rename_all = "snake_case")]
 pub enum RecordedEvent {
     /// All events up to the next of these belong to one worker of one case.
-    Session(ReaderSettings),
+    ChatSession(ReaderSettings),
     Conversation {},
     SelfChanging(Vec<u64>),
     Traffic(#[serde(with = "TrafficFormat")] Traffic),
@@ -96,8 +97,8 @@ impl From<&Turn> for Conclusion {
         };
         Self {
             text: turn.reply.text.clone(),
-            links: turn.reply.links.clone(),
-            buttons: turn.reply.quick_replies.clone(),
+            links: turn.reply.links().cloned().collect(),
+            buttons: turn.reply.buttons().cloned().collect(),
             outcome: outcome.into(),
             hand_over: hand_over.into(),
             reason: turn.blocker().map_or(&turn.reply.closed_by, |blocker| &blocker.reason).clone(),

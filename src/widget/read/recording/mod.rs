@@ -50,7 +50,6 @@ impl Recorded {
 
 impl Recorder {
     /// The recording as a file. Secrets and tokens are hidden, and it never held headers or cookies.
-    #[cfg_attr(not(test), expect(dead_code, reason = "no command records yet"))]
     pub fn to_bytes(&self, redactor: &Redactor) -> serde_json::Result<Vec<u8>> {
         let recorded = self.lock();
         let truncated = recorded.is_full().then(|| {

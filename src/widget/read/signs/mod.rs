@@ -11,7 +11,7 @@ use super::network::{NetworkLog, Request};
 use super::profile::WidgetProfile;
 use super::reply::Classified;
 use super::view::{ItemKind, View, ViewItem};
-use crate::widget::words::{DANGLING, STOP, Says, ends_sentence, is_stamp, is_working, key, masked};
+use crate::widget::words::{DANGLING, HasWords, STOP, ends_sentence, is_stamp, is_working, key, masked};
 use std::collections::HashSet;
 
 /// How long a sign keeps the turn open: one that is merely new, one that is likely, and one that has been right before.
@@ -161,8 +161,9 @@ impl SignDetector<'_> {
             _ => Timeout::Never,
         };
         let is_in_list = matches!(region, Region::History | Region::Reply | Region::AfterReply);
-        let is_stop =
-            item.kind == ItemKind::Control && !item.disabled && (item.text.says(&STOP) || item.name.says(&STOP));
+        let is_stop = item.kind == ItemKind::Control
+            && !item.disabled
+            && (item.text.has_words(&STOP) || item.name.has_words(&STOP));
         match region {
             _ if is_stop && !is_in_list => sign(SignKind::StopControl, Timeout::Never, Evidence::Completion),
             _ if is_stop => sign(
@@ -220,7 +221,7 @@ impl SignDetector<'_> {
             && self.profile.hint.as_ref().is_some_and(|hint| {
                 hint.condition == Some(condition) && !hint.has_come_true && hint.misses < MOST_HINT_MISSES
             });
-        if self.last_text().says(&DANGLING) && !self.is_delivered() {
+        if self.last_text().has_words(&DANGLING) && !self.is_delivered() {
             Timeout::After(Millis::from(u32::MAX))
         } else if is_reliable {
             Timeout::After(RELIABLE)

@@ -1,7 +1,7 @@
 //! A turn ends when the reply does: no sooner, and not never.
 
 use super::*;
-use crate::result::Fault;
+use crate::verdict::Fault;
 use crate::widget::read::Millis;
 
 /// The same run as if its case had no `response_done_hint`, and this `quiet_seconds` in milliseconds.
@@ -9,7 +9,7 @@ fn without_hint(name: &str, quiet: Millis) -> Recording {
     let mut recording = recording(name);
     for event in &mut recording.events {
         match event {
-            RecordedEvent::Session(settings) => settings.done_hint = None,
+            RecordedEvent::ChatSession(settings) => settings.done_hint = None,
             RecordedEvent::Message { limits, .. } => limits.quiet = quiet,
             _ => {}
         }

@@ -1,18 +1,19 @@
 //! Makes the result of a turn that is over, and says whose fault it is if it ended badly.
 
 use super::TurnReader;
-use crate::result::{Blocker, Fault, HandOver, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, HandOver, Turn, TurnOutcome, Wait};
+use crate::verdict::Fault;
 use crate::widget::read::busy_sign::SignKind;
 use crate::widget::read::end_detector::{Millis, TurnEnd};
 use crate::widget::read::network::NetworkLog;
 use crate::widget::read::profile::WidgetProfile;
-use crate::widget::words::{HOLDING, Says, ends_sentence};
+use crate::widget::words::{HOLDING, HasWords, ends_sentence};
 
 impl TurnReader {
     /// Whether only its open request keeps a reply that reads as complete from being finished.
     pub fn is_held_by_request_alone(&self, end: &TurnEnd) -> bool {
         let text = self.text.last_line();
-        *end == TurnEnd::Unfinished(vec![SignKind::MessageRequest]) && ends_sentence(text) && !text.says(&HOLDING)
+        *end == TurnEnd::Unfinished(vec![SignKind::MessageRequest]) && ends_sentence(text) && !text.has_words(&HOLDING)
     }
 
     /// The page was loaded again while the bot was at work, and the rest never came.
@@ -89,7 +90,7 @@ impl TurnReader {
             _ if turn.has_handed_over() => return Ok("the bot handed over to a person".into()),
             _ if self.delivery.is_blank && !self.has_reply() => return Ok("the bot sent an empty message".into()),
             TurnEnd::DeadEnd => {
-                (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failed_requests.join("; ")))
+                (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failures().join("; ")))
             }
             TurnEnd::Unfinished(signs) => {
                 (Fault::Bot, format!("The reply was not finished after {waited} s.{}", still_there(&signs)))

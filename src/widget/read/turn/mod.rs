@@ -15,8 +15,8 @@ use super::profile::WidgetProfile;
 use super::reply::{self, Classified};
 use super::signs::{self, SignDetector};
 use super::view::{ItemKind, View, ViewItem};
-use crate::result::Reply;
-use crate::widget::words::{DANGLING, HOLDING, Says, key};
+use crate::reply::{Reply, ReplyPart};
+use crate::widget::words::{DANGLING, HOLDING, HasWords, key};
 use position::MessagePosition;
 use std::collections::HashSet;
 use text::ReplyText;
@@ -225,8 +225,8 @@ impl TurnReader {
     fn least_quiet(&self) -> Millis {
         let (Classified { content, buttons, .. }, is_complete) = (&self.classified, self.delivery.is_complete);
         let last = content.last().map_or("", |line| line.text.as_str());
-        let promises_more = last.len() < 160 && last.says(&HOLDING);
-        let breaks_off = !is_complete && (last.says(&DANGLING) || last.ends_with(':')) && buttons.is_empty();
+        let promises_more = last.len() < 160 && last.has_words(&HOLDING);
+        let breaks_off = !is_complete && (last.has_words(&DANGLING) || last.ends_with(':')) && buttons.is_empty();
         if promises_more && !is_complete {
             PROMISE_QUIET
         } else if promises_more || breaks_off || (content.is_empty() && !self.delivery.is_in_traffic) {
@@ -251,8 +251,7 @@ impl TurnReader {
             text: self.text.whole(),
             duration_ms: self.text.changed_at.unwrap_or_default(),
             first_text_ms: self.text.first_at.unwrap_or_default(),
-            links: self.classified.links.clone(),
-            quick_replies: self.classified.buttons.clone(),
+            parts: ReplyPart::list(self.classified.links.clone(), self.classified.buttons.clone()),
             ..Reply::default()
         }
     }

@@ -6,7 +6,7 @@ use crate::widget::read::network::NetworkLog;
 use crate::widget::read::profile::WidgetProfile;
 use crate::widget::read::view::{ItemKind, View, ViewItem};
 use crate::widget::words::{
-    BOT, SIGN_IN, Says, announces_person, hints_at_person, introduces_person, is_error_notice, is_name, key,
+    BOT, HasWords, SIGN_IN, announces_person, hints_at_person, introduces_person, is_error_notice, is_name, key,
     says_signed_out, speaks_of_failure,
 };
 
@@ -51,11 +51,11 @@ impl TurnReader {
         let replaces = |new: &Label, old: &Label| {
             old.style == new.style
                 && !self.classified.labels.contains(old)
-                && (old.text.says(&BOT) || (is_name(&old.text) && self.is_introduction(&new.text)))
+                && (old.text.has_words(&BOT) || (is_name(&old.text) && self.is_introduction(&new.text)))
         };
         let is_new_name = |label: &&Label| {
             is_name(&label.text)
-                && !label.text.says(&BOT)
+                && !label.text.has_words(&BOT)
                 && !profile.labels.contains(label)
                 && self.before.baseline.count(&label.text) == 0
         };
@@ -95,8 +95,8 @@ impl TurnReader {
     pub fn shows_signed_out(&self, view: &View, notices: &[String]) -> bool {
         let elsewhere =
             view.items.iter().filter(|item| item.outside && item.kind == ItemKind::Text).map(|item| item.text.clone());
-        let is_subject =
-            self.message.says(&SIGN_IN) || ["session", "password"].iter().any(|word| key(&self.message).contains(word));
+        let is_subject = self.message.has_words(&SIGN_IN)
+            || crate::language::any().sign_in.subjects.iter().any(|word| key(&self.message).contains(word));
         let reply = Some(self.text.lines.concat()).filter(|_| !is_subject);
         elsewhere.chain(notices.iter().cloned()).chain(reply).any(|text| says_signed_out(&text))
     }

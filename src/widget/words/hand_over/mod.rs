@@ -3,7 +3,7 @@
 #[cfg(test)]
 mod tests;
 
-use super::{BOT, Says, lower_case, sentences};
+use super::{BOT, HasWords, lower_case, sentences};
 use crate::language;
 use regex::Regex;
 use std::sync::LazyLock;
@@ -24,23 +24,27 @@ pub fn announces_person(text: &str, context: &str) -> Option<String> {
         let sentence = with_placeholders(all[place]);
         let is_plain = |start: usize| !phrases.condition.is_match(&phrases.please_wait.replace(&sentence[..start], ""));
         let is_promised = |found: regex::Match| {
-            let is_offered = place > 0 && all[place - 1].says(&phrases.wish);
+            let is_offered = place > 0 && all[place - 1].has_words(&phrases.wish);
             is_plain(found.start())
                 && !is_offered
-                && !sentence[found.end()..].says(&phrases.later_condition)
-                && !sentence.says(&phrases.elsewhere)
+                && !sentence[found.end()..].has_words(&phrases.later_condition)
+                && !sentence.has_words(&phrases.elsewhere)
         };
         let is_awaited = || {
-            let is_role = sentence.says(&phrases.role);
-            let next = all.get(place + 1).filter(|next| next.says(&phrases.waiting) && is_about_us(next));
-            (is_role || sentence.says(&phrases.named_person)) && (sentence.says(&phrases.waiting) || next.is_some())
+            let is_role = sentence.has_words(&phrases.role);
+            let next = all.get(place + 1).filter(|next| next.has_words(&phrases.waiting) && is_about_us(next));
+            (is_role || sentence.has_words(&phrases.named_person))
+                && (sentence.has_words(&phrases.waiting) || next.is_some())
         };
-        let is_someone = sentence.contains("_name_") || sentence.says(&phrases.role) || sentence.says(&phrases.group);
-        let is_present = is_someone && is_about_us(&sentence) && (sentence.says(&phrases.presence) || is_awaited());
+        let is_someone =
+            sentence.contains("_name_") || sentence.has_words(&phrases.role) || sentence.has_words(&phrases.group);
+        let is_present =
+            is_someone && is_about_us(&sentence) && (sentence.has_words(&phrases.presence) || is_awaited());
         let is_bots_own = || {
-            let is_by_name = !sentence.says(&phrases.role) && !sentence.says(&BOT);
-            let is_named = is_by_name || sentence.says(&phrases.arrival);
-            sentence.says(&phrases.to_bot) || (is_named && names_the_bot(all[place], &format!("{text}\n{context}")))
+            let is_by_name = !sentence.has_words(&phrases.role) && !sentence.has_words(&BOT);
+            let is_named = is_by_name || sentence.has_words(&phrases.arrival);
+            sentence.has_words(&phrases.to_bot)
+                || (is_named && names_the_bot(all[place], &format!("{text}\n{context}")))
         };
         let is_under_way = phrases.under_way.find(&sentence).is_some_and(|found| is_plain(found.start()));
         (is_under_way || is_present || phrases.promised.find(&sentence).is_some_and(is_promised)) && !is_bots_own()
@@ -53,9 +57,9 @@ pub fn hints_at_person(text: &str) -> Option<&str> {
     let phrases = &language::any().hand_over;
     sentences(text).take(SENTENCES_AT_EACH_END).find(|sentence| {
         let sentence = with_placeholders(sentence);
-        let is_role = sentence.says(&phrases.role) || sentence.says(&phrases.group);
-        let is_introduction = sentence.says(&phrases.own_name) && !sentence.says(&BOT);
-        ((is_role && sentence.says(&phrases.here_and_now)) || sentence.says(&phrases.hint) || is_introduction)
+        let is_role = sentence.has_words(&phrases.role) || sentence.has_words(&phrases.group);
+        let is_introduction = sentence.has_words(&phrases.own_name) && !sentence.has_words(&BOT);
+        ((is_role && sentence.has_words(&phrases.here_and_now)) || sentence.has_words(&phrases.hint) || is_introduction)
             && is_about_us(&sentence)
     })
 }
@@ -64,14 +68,14 @@ fn is_about_us(sentence: &str) -> bool {
     let phrases = &language::any().hand_over;
     ![&phrases.condition, &phrases.later_condition, &phrases.elsewhere, &phrases.other_subject]
         .iter()
-        .any(|words| sentence.says(words))
+        .any(|words| sentence.has_words(words))
 }
 
 /// Whether someone gives a name and a place on the staff, and nothing in the chat says that a bot has that name.
 pub fn introduces_person(text: &str, context: &str) -> Option<String> {
     let phrases = &language::any().hand_over;
     let introduces = |sentence: &&str| {
-        with_placeholders(sentence).says(&phrases.introduction)
+        with_placeholders(sentence).has_words(&phrases.introduction)
             && !names_the_bot(sentence, &format!("{text}\n{context}"))
     };
     sentences(text).take(SENTENCES_AT_EACH_END).find(introduces).map(str::to_owned)
@@ -95,13 +99,13 @@ fn names_in(sentence: &str) -> Vec<&str> {
     let phrases = &language::any().hand_over;
     let found =
         phrases.name.captures_iter(sentence).flat_map(|parts| parts.iter().skip(1).flatten().collect::<Vec<_>>());
-    found.map(|name| name.as_str()).filter(|name| !name.says(&phrases.not_a_name)).collect()
+    found.map(|name| name.as_str()).filter(|name| !name.has_words(&phrases.not_a_name)).collect()
 }
 
 /// Whether the one whom the sentence names is called a bot, there or anywhere else.
 fn names_the_bot(sentence: &str, chat: &str) -> bool {
     let phrases = &language::any().hand_over;
-    let is_bot = |text: &str| text.says(&BOT) && !text.says(&phrases.not_the_bot);
+    let is_bot = |text: &str| text.has_words(&BOT) && !text.has_words(&phrases.not_the_bot);
     let (names, all): (_, Vec<_>) = (names_in(sentence), sentences(chat).collect());
     let has_name = |text: &str| names.iter().any(|name| text.contains(name));
     // A header may give the name on one line and the title on the next.
@@ -109,7 +113,7 @@ fn names_the_bot(sentence: &str, chat: &str) -> bool {
         has_name(pair[0])
             && is_bot(pair[1])
             && (pair[0].split(' ').count() == 1
-                || (pair[1].says(&phrases.speaks_of_self) && names_in(pair[1]).is_empty()))
+                || (pair[1].has_words(&phrases.speaks_of_self) && names_in(pair[1]).is_empty()))
     };
     // In "the bot has left and Omar has joined", the last clause names who is there.
     let is_other = |other: &&&str| **other != sentence;

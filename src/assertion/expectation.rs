@@ -1,0 +1,105 @@
+//! The assertions on one reply, and how they are written in JSON.
+
+use super::{KINDS, Kind, Syntax};
+use crate::matching::Term;
+use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::ser::SerializeMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// At most one assertion of each kind, in the order of `KINDS`.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Expectation(Vec<Assertion>);
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Assertion {
+    pub kind: &'static Kind,
+    pub terms: Vec<Term>,
+}
+
+impl Expectation {
+    pub fn of(kind: &'static Kind, terms: impl IntoIterator<Item = Term>) -> Self {
+        Self::default().and(kind, terms)
+    }
+
+    pub fn and(mut self, kind: &'static Kind, terms: impl IntoIterator<Item = Term>) -> Self {
+        self.add(kind, terms);
+        self
+    }
+
+    /// Adds to the assertion of this kind. For a kind with a single value, the terms become further alternatives.
+    pub fn add(&mut self, kind: &'static Kind, terms: impl IntoIterator<Item = Term>) {
+        let earlier = self.0.iter().position(|own| own.kind == kind).map(|at| self.0.remove(at).terms);
+        let mut terms: Vec<_> = earlier.into_iter().flatten().chain(terms).collect();
+        if matches!(kind.syntax, Syntax::Single(_)) && terms.len() > 1 {
+            terms = vec![Term::AnyOf(terms.iter().flat_map(Term::alternatives).cloned().collect())];
+        }
+        if !terms.is_empty() || matches!(kind.syntax, Syntax::Internal) {
+            self.0.push(Assertion { kind, terms });
+            self.0.sort_by_key(|own| KINDS.iter().position(|kind| *kind == own.kind));
+        }
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = &Assertion> {
+        self.0.iter()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn has(&self, kind: &Kind) -> bool {
+        self.iter().any(|own| own.kind == kind)
+    }
+
+    pub fn terms(&self, kind: &Kind) -> &[Term] {
+        self.iter().find(|own| own.kind == kind).map_or(&[], |own| &own.terms)
+    }
+}
+
+impl Serialize for Expectation {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let mut map = serializer.serialize_map(Some(self.0.len()))?;
+        for Assertion { kind, terms } in &self.0 {
+            match kind.syntax {
+                Syntax::Terms => map.serialize_entry(kind.key, terms)?,
+                Syntax::Single(_) => map.serialize_entry(kind.key, &terms.first())?,
+                Syntax::Internal => map.serialize_entry(kind.key, &true)?,
+            }
+        }
+        map.end()
+    }
+}
+
+/// Other keys are passed over, since an expectation shares its object with a question or an item.
+impl<'de> Deserialize<'de> for Expectation {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Expectation {
+    type Value = Self;
+
+    fn expecting(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str("an object with assertions")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
+        while let Some(key) = map.next_key::<String>()? {
+            match KINDS.iter().find(|kind| kind.key == key).map(|kind| (*kind, kind.syntax)) {
+                Some((kind, Syntax::Terms)) => self.add(kind, map.next_value::<Vec<Term>>()?),
+                Some((kind, Syntax::Single(_))) => self.add(kind, map.next_value::<Option<Term>>()?),
+                Some((kind, Syntax::Internal)) => map.next_value::<IgnoredAny>().map(|_| self.add(kind, []))?,
+                None => map.next_value::<IgnoredAny>().map(drop)?,
+            }
+        }
+        Ok(self)
+    }
+}
+
+/// Its terms, each in quotes.
+impl std::fmt::Display for Assertion {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(&self.terms.iter().map(Term::to_string).collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,87 @@
+//! What a reply can be held to. Each kind of assertion has a file of its own, and a line in `KINDS`.
+
+mod assessment;
+#[cfg(feature = "local-judge")]
+mod doubts;
+mod evaluation;
+mod expectation;
+pub mod expected_answer;
+pub mod graceful;
+pub mod must_contain;
+pub mod must_not_contain;
+pub mod remembers;
+
+pub use assessment::{AssertionResult, Assessment, EarlierTurn, JudgeInput};
+pub use evaluation::{Evaluation, Mark, MarkStatus};
+pub use expectation::Expectation;
+
+use crate::matching::{Exchange, Term};
+
+/// Reports and reasons follow this order.
+pub static KINDS: &[&Kind] =
+    &[&must_contain::KIND, &must_not_contain::KIND, &expected_answer::KIND, &graceful::KIND, &remembers::KIND];
+
+pub struct Kind {
+    /// Its key in a case, in a row for `judge` and in a result.
+    pub key: &'static str,
+    /// Its name in reports, and the heading of its column in a spreadsheet.
+    pub title: &'static str,
+    /// What an editor shows about it, from the case's JSON Schema.
+    pub description: &'static str,
+    pub syntax: Syntax,
+    pub evaluate: fn(&Arguments) -> Evaluation,
+}
+
+/// How an assertion's value is written.
+#[derive(Clone, Copy)]
+pub enum Syntax {
+    /// A list of terms. A cell of a spreadsheet is split at its separators.
+    Terms,
+    /// One text or number, or a list of alternatives. The function checks each, and its error says how to mend one.
+    Single(fn(&str) -> Result<(), &'static str>),
+    /// It has no value, and only the checks use it.
+    Internal,
+}
+
+/// What an assertion is evaluated on.
+pub struct Arguments<'a> {
+    /// Its own value. It may have been redacted since it was checked.
+    pub terms: &'a [Term],
+    pub exchange: &'a Exchange<'a>,
+    pub input: &'a JudgeInput<'a>,
+}
+
+impl Arguments<'_> {
+    /// Every alternative of every term.
+    pub fn texts(&self) -> impl Iterator<Item = &String> {
+        self.terms.iter().flat_map(Term::alternatives)
+    }
+}
+
+/// The kinds that users may write.
+pub fn public_kinds() -> impl Iterator<Item = &'static Kind> + Clone {
+    KINDS.iter().copied().filter(|kind| !matches!(kind.syntax, Syntax::Internal))
+}
+
+impl Kind {
+    /// The error says how to mend the value.
+    pub fn validate(&self, term: &Term) -> Result<(), &'static str> {
+        let Syntax::Single(validate) = self.syntax else { return Ok(()) };
+        term.alternatives().iter().try_for_each(|text| validate(text))
+    }
+}
+
+impl PartialEq for Kind {
+    fn eq(&self, other: &Self) -> bool {
+        self.key == other.key
+    }
+}
+
+impl std::fmt::Debug for Kind {
+    fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        formatter.write_str(self.key)
+    }
+}
+
+#[cfg(test)]
+mod tests;

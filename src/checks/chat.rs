@@ -1,0 +1,34 @@
+//! What the checks need of a chat: to send messages and to read what comes back.
+
+use crate::case::Action;
+use crate::result::{SendError, Stop, Turn, Wait};
+use async_trait::async_trait;
+use std::time::Duration;
+
+#[async_trait(?Send)]
+pub trait Chat {
+    /// Starts a new conversation.
+    async fn open(&mut self) -> Result<(), Stop>;
+    /// Sends a message and reads its reply. The previous turn may gain a late bubble.
+    async fn send(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError>;
+    /// Watches the last turn for this much longer.
+    async fn wait_for_more(&mut self, last: Option<&mut Turn>, time: Duration);
+    /// Whether the bot offers buttons, and takes no typing just now.
+    fn has_only_buttons(&self) -> bool;
+    /// The first button on offer that only asks for information.
+    fn harmless_button(&self) -> Option<String>;
+    /// The lines that the chat shows now.
+    async fn shown_lines(&mut self) -> Vec<String>;
+    /// An image of the page, with no secret in it.
+    async fn screenshot(&self, quality: ImageQuality) -> Option<Vec<u8>>;
+    /// Ends the last conversation. The error is a reason not to trust its replies.
+    async fn leave(&mut self) -> Result<(), Stop>;
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ImageQuality {
+    /// A PNG.
+    Exact,
+    /// A small JPEG.
+    Quick,
+}

@@ -1,0 +1,87 @@
+//! Takes a chat through all checks of a case, and collects their items afterwards.
+
+use super::conversation::Conversation;
+use super::transcript::{Purpose, SentMessage, untested};
+use super::workers::{self, Worker};
+use super::{CHECKS, Chat, Check, Context, Transcript, accuracy, availability};
+use crate::case::Case;
+use crate::result::{CheckResult, Checks, Stop, StopCause, Wait};
+use tokio_util::sync::CancellationToken;
+
+/// Holds the whole conversation in `main`. The helpers only take questions. An interrupt keeps what was said so far.
+pub async fn converse(
+    context: &Context<'_>,
+    main: &mut dyn Chat,
+    helpers: &mut [impl Chat],
+    cancel: &CancellationToken,
+) -> Transcript {
+    let mut main = Worker::new(main);
+    let mut helpers: Vec<_> = helpers.iter_mut().map(|chat| Worker::new(chat)).collect();
+    let ended = cancel.run_until_cancelled(run_checks(context, &mut main, &mut helpers)).await;
+    let mut transcript = Transcript { stop: ended.unwrap_or(Err(Stop::interrupted())).err(), ..main.transcript };
+    if let Some(stop) = &mut transcript.stop {
+        stop.screenshot = cancel.run_until_cancelled(context.screenshots.of_page(main.chat)).await.flatten();
+    }
+    for Transcript { messages, stop, .. } in helpers.into_iter().map(|helper| helper.transcript) {
+        transcript.messages.extend(messages);
+        let dropped_out =
+            |stop: Stop| format!("A worker dropped out, and the others took its questions. {}", stop.detail);
+        transcript.warnings.extend(stop.map(dropped_out));
+    }
+    transcript.messages.extend(context.plan.restored.iter().map(|(&slot, restored)| SentMessage {
+        purpose: Purpose::Question(slot),
+        text: accuracy::question_in(context.case, slot).text.clone(),
+        wait: Wait::Reply,
+        turn: restored.turn.clone(),
+        resumed_from: Some(restored.time.clone()),
+    }));
+    // A hand-over in the very last turn stops nothing, but is still worth knowing.
+    if let Some(sent) = transcript.messages.iter().find(|sent| sent.turn.has_handed_over() && transcript.stop.is_none())
+    {
+        transcript.warnings.push(format!("The bot handed the conversation to a person after \"{}\".", sent.text));
+    }
+    Transcript { rounds: context.plan.options.repeat, ..transcript }
+}
+
+async fn run_checks(context: &Context<'_>, main: &mut Worker<'_>, helpers: &mut [Worker<'_>]) -> Result<(), Stop> {
+    let (mut conversation, plan) = (Conversation::new(context, main), &context.plan);
+    // A wrong password is tried once, and not by every helper.
+    availability::open_and_greet(&mut conversation).await?;
+    let helpers = workers::admit(&mut conversation, helpers).await?;
+    conversation.has_helpers = !helpers.is_empty();
+    let leading = async { lead(&mut conversation).await.inspect_err(|stop| plan.share_stop(stop)) };
+    let helping = futures_util::future::join_all(helpers.iter_mut().map(|helper| workers::help(context, helper)));
+    tokio::join!(leading, helping).0?;
+    // A helper may have given a question back.
+    accuracy::ask_all(&mut conversation).await?;
+    conversation.finish().await;
+    plan.check_stop()?;
+    conversation.chat.leave().await
+}
+
+async fn lead(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
+    let mut checks: Vec<_> = super::planned(conversation.case).collect();
+    checks.sort_by_key(|check| check.phase);
+    for check in checks {
+        check.converse(conversation).await?;
+    }
+    // From here it is one worker among others, which the site may turn away.
+    match accuracy::ask_all(conversation).await {
+        Err(Stop { cause: StopCause::Unavailable | StopCause::Case, .. }) if conversation.has_helpers => Ok(()),
+        ended => ended,
+    }
+}
+
+/// The items of every check, which are yet to be judged.
+pub fn collect(case: &Case, transcript: &Transcript) -> Checks {
+    let collect = |check: &'static Check| match transcript.stop.as_ref().filter(|_| !transcript.is_responsive) {
+        // Its greeting is kept even where it is skipped, since every other check rests on that.
+        _ if *check == availability::CHECK => check.collect(case, transcript),
+        _ if check.is_skipped_in(case) => CheckResult::not_run(SKIPPED),
+        Some(stop) => untested(stop),
+        None => (check.is_off)(case).map_or_else(|| check.collect(case, transcript), CheckResult::not_run),
+    };
+    CHECKS.iter().map(|check| (check.id.into(), collect(check))).collect()
+}
+
+pub const SKIPPED: &str = "Left out by `skip` or `--only`.";

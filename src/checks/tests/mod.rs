@@ -1,0 +1,17 @@
+//! The checks against a scripted chat, on a clock that never really waits.
+
+mod empty_input;
+mod flow;
+mod questions;
+mod saved;
+mod scripted;
+mod stops;
+mod workers;
+
+use super::*;
+
+#[test]
+fn no_two_checks_share_an_id_or_a_title() {
+    let names: std::collections::BTreeSet<_> = CHECKS.iter().flat_map(|check| [check.id, check.title]).collect();
+    assert_eq!(names.len(), CHECKS.len() * 2);
+}

@@ -1,0 +1,67 @@
+//! Compares texts by their words and values, with no model.
+
+mod claims;
+mod continuity;
+mod expected;
+mod fallback;
+mod measures;
+mod passage;
+mod sequence;
+mod span;
+mod term;
+mod terms;
+mod token;
+mod values;
+
+pub use continuity::{is_declined, memory, names_topic};
+pub use expected::{Comparison, compare};
+use fallback::raw_error;
+pub use fallback::{fail_raw_error, gracefulness};
+pub use span::find_span;
+pub use term::Term;
+pub use terms::{Presence, has_rival, presence};
+#[cfg(feature = "local-judge")]
+pub use {
+    claims::{is_statement, split_sentences},
+    expected::Support,
+    passage::{shared_words, without_markdown},
+    terms::opens_with_yes,
+};
+
+use crate::reply::Reply;
+use measures::Measures;
+use passage::Passage;
+use std::cell::OnceCell;
+
+/// A message and its reply, split into words once for all assertions.
+pub struct Exchange<'a> {
+    pub message: &'a str,
+    pub reply: &'a Reply,
+    question: Passage,
+    answer: Passage,
+    /// Read once, and only for an expectation that has a value.
+    values: OnceCell<measures::ReplyValues>,
+    /// The question or the expectation is itself about what is not so.
+    expects_denial: bool,
+}
+
+impl<'a> Exchange<'a> {
+    pub fn new(message: &'a str, reply: &'a Reply) -> Self {
+        let (question, answer) = (Passage::new(message), Passage::new(&reply.text));
+        Self { message, reply, question, answer, values: OnceCell::new(), expects_denial: false }
+    }
+
+    /// A denied term still counts as stated if the question asks for exceptions, or one of these texts has a denial.
+    pub fn expecting<'t>(self, mut expected: impl Iterator<Item = &'t String>) -> Self {
+        let expects_denial =
+            self.question.asks_for_exceptions() || expected.any(|text| Passage::new(text).has_denial());
+        Self { expects_denial, ..self }
+    }
+}
+
+/// Why a term's value, which the reply has, is not its answer to the question: it has another unit, for instance.
+pub fn misuse(term: &Term, required: &[Term], exchange: &Exchange) -> Option<&'static str> {
+    let [text] = term.alternatives() else { return None };
+    let others = required.iter().filter(|other| *other != term).flat_map(Term::alternatives);
+    Measures::new(text, &Passage::new(text), exchange).without(others).conflict().map(|conflict| conflict.reason())
+}

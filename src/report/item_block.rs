@@ -1,0 +1,152 @@
+//! One message and its reply, as the Markdown report shows it.
+
+use super::escape::{code, fenced, html, inline};
+use super::{icon, not_sent_now, title};
+use crate::assertion::Syntax;
+use crate::result::{Attempt, Item, ItemKind, RunResult, seconds};
+use crate::verdict::ItemVerdict;
+
+pub struct ItemBlock<'a> {
+    /// The id of its check. None for the greeting, which is shown with the steps that reached the chat.
+    pub check: Option<&'a str>,
+    pub attempt: &'a Attempt,
+    pub shape: Shape,
+    heading: String,
+    facts: Vec<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Shape {
+    Open,
+    Folded,
+    /// One line, without the reply.
+    Line,
+    Omitted,
+}
+
+/// Where the Markdown will be drawn.
+#[derive(Clone, Copy)]
+pub struct Destination {
+    pub can_fold: bool,
+    /// The screenshots lie beside it, and it has room for everything.
+    pub is_file: bool,
+    pub is_served: bool,
+}
+
+impl Destination {
+    pub fn screenshot(self, file: &str) -> String {
+        if self.is_file {
+            format!("![The page at that moment]({file})")
+        } else {
+            format!("A screenshot was saved where the test ran, as {}.", code(file))
+        }
+    }
+}
+
+/// Everything that the report shows of a run, in its order.
+pub fn list(result: &RunResult) -> Vec<ItemBlock<'_>> {
+    // Lite mode has no questions to show, so its passing probes are the evidence.
+    let is_lite = result.is_lite();
+    let is_shown = |item: &&Item| item.kind != ItemKind::Probe || item.verdict() != ItemVerdict::Pass || is_lite;
+    let of_checks = result
+        .checks
+        .iter()
+        .flat_map(|(id, check)| check.items.iter().filter(is_shown).map(|item| ItemBlock::new(id, item)));
+    let mut blocks: Vec<_> = of_checks.collect();
+    blocks.sort_by_key(|block| block.check.is_none());
+    blocks
+}
+
+fn heading(item: &Item) -> String {
+    match (&item.kind, item.repeat()) {
+        (ItemKind::Step { index, name, clicked }, _) => {
+            format!("{}. {name}: {}{}", index + 1, if *clicked { "press " } else { "" }, item.message)
+        }
+        (_, Some(repeat)) => format!("({repeat}) {}", item.message),
+        _ => item.message.clone(),
+    }
+}
+
+/// What was asked and expected, and how each attempt went.
+fn item_facts(item: &Item) -> Vec<String> {
+    let is_shortened = item.is_from_case() && title(&item.message) != item.message;
+    let mut facts: Vec<_> = is_shortened.then(|| format!("Question: {}", inline(&item.message))).into_iter().collect();
+    for assertion in item.expect.iter().filter(|assertion| !matches!(assertion.kind.syntax, Syntax::Internal)) {
+        facts.push(format!("{}: {}", assertion.kind.title, inline(&assertion.to_string())));
+    }
+    facts.extend(item.earlier().map(|earlier| format!("Asked right after: {}", inline(&earlier.question))));
+    facts.extend(item.resumed_from.as_deref().map(|time| inline(&not_sent_now(time))));
+    if item.repeat().is_some_and(|repeat| repeat.passes < repeat.attempts) {
+        let line = |(number, one): (usize, &Attempt)| {
+            format!("Attempt {number}: {}. {}", one.verdict.label(), inline(&one.reason))
+        };
+        facts.extend((1..).zip(item.attempts()).map(line));
+    }
+    facts
+}
+
+impl<'a> ItemBlock<'a> {
+    fn new(check: &'a str, item: &'a Item) -> Self {
+        let (check, attempt) = ((item.kind != ItemKind::Greeting).then_some(check), item.worst());
+        let shape = if super::starts_open(attempt) { Shape::Open } else { Shape::Folded };
+        Self { check, attempt, shape, heading: heading(item), facts: item_facts(item) }
+    }
+
+    fn verdict(&self) -> String {
+        format!("{} {}", icon(self.attempt.verdict.into()), self.attempt.verdict.label())
+    }
+
+    pub fn line(&self) -> String {
+        format!("- {}: {} ({})", self.verdict(), inline(&title(&self.heading)), inline(&title(&self.attempt.reason)))
+    }
+
+    pub fn render(&self, destination: Destination) -> String {
+        let reply = &self.attempt.reply;
+        let facts: Vec<_> =
+            self.facts.iter().cloned().chain(attempt_facts(self.attempt)).map(|fact| format!("- {fact}")).collect();
+        let text = (!reply.text.is_empty()).then(|| fenced(&reply.text));
+        let screenshot = reply
+            .screenshot
+            .as_deref()
+            .filter(|_| self.attempt.verdict != ItemVerdict::Pass)
+            .map(|file| destination.screenshot(file));
+        let body = text.into_iter().chain([facts.join("\n")]).chain(screenshot).collect::<Vec<_>>().join("\n\n");
+        let (verdict, heading) = (self.verdict(), title(&self.heading));
+        if !destination.can_fold {
+            return format!("### {verdict}: {}\n\n{body}", inline(&heading));
+        }
+        let open = if self.shape == Shape::Open { " open" } else { "" };
+        format!("<details{open}>\n<summary>{verdict}: {}</summary>\n\n{body}\n\n</details>", html(&heading))
+    }
+}
+
+fn attempt_facts(attempt: &Attempt) -> Vec<String> {
+    let reply = &attempt.reply;
+    let fault = attempt
+        .fault
+        .filter(|_| attempt.verdict == ItemVerdict::Blocked)
+        .map(|fault| format!(" (fault: {})", fault.label()));
+    let judge = attempt.judge.as_deref().map(|judge| format!(" ({})", inline(judge))).unwrap_or_default();
+    let mut facts = vec![format!("Why{judge}: {}{}", inline(&attempt.reason), fault.unwrap_or_default())];
+    let lists = [
+        ("Buttons", reply.buttons().cloned().collect()),
+        ("Links", reply.links().map(|link| link.url.clone()).collect()),
+        ("Failed requests", reply.failures().into_iter().map(String::from).collect()),
+        (
+            "Console errors",
+            if attempt.verdict == ItemVerdict::Pass { Vec::new() } else { reply.console_errors.clone() },
+        ),
+    ];
+    for (name, texts) in lists.into_iter().filter(|(_, texts)| !texts.is_empty()) {
+        facts.push(format!("{name}: {}", texts.iter().map(|text| code(text)).collect::<Vec<_>>().join(", ")));
+    }
+    if attempt.verdict != ItemVerdict::Blocked && attempt.was_sent() {
+        facts.push(format!(
+            "Time: {}, first text after {}. The reply was taken to be complete because {}.",
+            seconds(reply.duration_ms),
+            seconds(reply.first_text_ms),
+            inline(&reply.closed_by)
+        ));
+    }
+    facts
+}

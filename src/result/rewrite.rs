@@ -1,0 +1,64 @@
+//! Changes the texts of a whole result at once, such as to take the secrets out of them.
+
+use super::RunResult;
+use crate::secret::Redactor;
+use serde_json::Value;
+use std::ops::Range;
+
+/// The keys whose values are our own words, and not from the case, the page or the bot.
+const OWN_KEYS: &[&str] = &[
+    "resumed_from",
+    "variant",
+    "suite",
+    "run_id",
+    "entry_type",
+    "platform",
+    "overall_verdict",
+    "verdict",
+    "fault",
+    "cause",
+    "judge",
+    "screenshot",
+    "category",
+    "before",
+    "now",
+    "assertion",
+    "status",
+];
+
+impl RunResult {
+    /// The result after `edit` has changed its stored form.
+    pub fn rewritten(&self, edit: impl FnOnce(&mut Value)) -> serde_json::Result<Self> {
+        let mut value = serde_json::to_value(self)?;
+        edit(&mut value);
+        serde_json::from_value(value)
+    }
+
+    /// The same result with no secret in any text that came from the case, the page or the bot.
+    pub fn redacted(&self, redactor: &Redactor) -> serde_json::Result<Self> {
+        let mut result = self.rewritten(|value| redactor.redact_json(value, OWN_KEYS))?;
+        let originals = self.items().flat_map(|item| item.attempts());
+        for (original, attempt) in originals.zip(result.items_mut().flat_map(|item| item.attempts_mut())) {
+            let (before, after) = (&original.reply.text, &attempt.reply.text);
+            for mark in attempt.assertions.iter_mut().flat_map(|one| &mut one.marks).filter(|_| before != after) {
+                mark.span = mark.span.take().and_then(|span| moved(span, before, after, redactor));
+            }
+        }
+        Ok(result)
+    }
+}
+
+/// Where a span of a text stands after redaction. None if it held a part of a secret.
+fn moved(span: Range<usize>, before: &str, after: &str, redactor: &Redactor) -> Option<Range<usize>> {
+    let start = redactor.redact(before.get(..span.start)?).len();
+    let moved = start..start + span.len();
+    (after.get(moved.clone())? == before.get(span)?).then_some(moved)
+}
+
+#[test]
+fn a_span_follows_its_words_past_a_secret_and_goes_with_one() {
+    let (redactor, before) = (Redactor::new([&"Summer2024!-long".into()]), "Use Summer2024!-long until 5pm.");
+    let after = redactor.redact(before);
+    let marked = |span| moved(span, before, &after, &redactor).map(|span| &after[span]);
+    assert_eq!([0..3, 4..10, 27..30].map(marked), [Some("Use"), None, Some("5pm")]);
+}

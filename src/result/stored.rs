@@ -1,0 +1,182 @@
+//! The checks and their items in the shape of the stored format, which `docs/result.md` describes.
+
+use super::{Attempt, CheckResult, Checks, Item, ItemKind, Latency};
+use crate::assertion::{EarlierTurn, Expectation, graceful, must_contain, remembers};
+use crate::verdict::{Fault, Verdict};
+use indexmap::IndexMap;
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+/// The check to which the top-level `responsiveness_probe` belongs.
+const GREETING_CHECK: &str = "ui_availability";
+/// The first release did not store what this check expects of its probes.
+const FALLBACK_CHECK: &str = "fallback_handling";
+
+#[derive(Serialize, Deserialize)]
+struct StoredChecks {
+    responsiveness_probe: Option<StoredProbe>,
+    categories: IndexMap<String, StoredCheck>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredCheck {
+    verdict: Verdict,
+    fault: Option<Fault>,
+    detail: String,
+    #[serde(default)]
+    qa_pairs: Vec<StoredQuestion>,
+    #[serde(default)]
+    probe_results: Vec<StoredProbe>,
+    #[serde(default)]
+    flow_steps: Vec<StoredStep>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    latency: Option<Latency>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredQuestion {
+    question: String,
+    /// The format lists `must_contain` even where it is empty.
+    #[serde(rename(serialize = "must_contain"), skip_deserializing, skip_serializing_if = "Option::is_none")]
+    no_terms: Option<[(); 0]>,
+    #[serde(flatten)]
+    item: StoredItem,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredStep {
+    index: usize,
+    name: String,
+    clicked: bool,
+    #[serde(flatten)]
+    question: StoredQuestion,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredProbe {
+    probe: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    follows: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    follows_response: Option<String>,
+    #[serde(flatten)]
+    item: StoredItem,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredItem {
+    #[serde(flatten)]
+    expect: Expectation,
+    #[serde(flatten)]
+    worst: Attempt,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    repeat: Option<StoredRepeat>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    resumed_from: Option<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct StoredRepeat {
+    passes: usize,
+    pass_rate: f64,
+    unstable: bool,
+    attempts: Vec<Attempt>,
+}
+
+pub fn serialize<S: Serializer>(checks: &Checks, serializer: S) -> Result<S::Ok, S::Error> {
+    let greeting = checks.values().flat_map(|check| &check.items).find(|item| item.kind == ItemKind::Greeting);
+    let categories = checks.iter().map(|(id, check)| (id.clone(), check.into())).collect();
+    StoredChecks { responsiveness_probe: greeting.map(StoredProbe::from), categories }.serialize(serializer)
+}
+
+pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Checks, D::Error> {
+    let StoredChecks { responsiveness_probe, categories } = StoredChecks::deserialize(deserializer)?;
+    let mut checks: Checks = categories.into_iter().map(|(id, check)| (id, check.into())).collect();
+    if let Some((check, probe)) = checks.get_mut(GREETING_CHECK).zip(responsiveness_probe) {
+        check.items.insert(0, probe.into_item(ItemKind::Greeting));
+    }
+    for item in checks.get_mut(FALLBACK_CHECK).into_iter().flat_map(|check| &mut check.items) {
+        item.expect.add(&graceful::KIND, []);
+    }
+    Ok(checks)
+}
+
+impl From<&CheckResult> for StoredCheck {
+    fn from(check: &CheckResult) -> Self {
+        let (mut qa_pairs, mut probe_results, mut flow_steps) = (Vec::new(), Vec::new(), Vec::new());
+        for item in &check.items {
+            match &item.kind {
+                ItemKind::Greeting => {}
+                ItemKind::Question => qa_pairs.push(item.into()),
+                &ItemKind::Step { index, ref name, clicked } => {
+                    flow_steps.push(StoredStep { index, name: name.clone(), clicked, question: item.into() })
+                }
+                ItemKind::Probe | ItemKind::FollowUp(_) | ItemKind::SlowReply => probe_results.push(item.into()),
+            }
+        }
+        let (detail, latency) = (check.detail.clone(), check.latency.clone());
+        Self { verdict: check.verdict, fault: check.fault, detail, qa_pairs, probe_results, flow_steps, latency }
+    }
+}
+
+impl From<StoredCheck> for CheckResult {
+    fn from(StoredCheck { verdict, fault, detail, qa_pairs, probe_results, flow_steps, latency }: StoredCheck) -> Self {
+        let probe_kind = if latency.is_some() { ItemKind::SlowReply } else { ItemKind::Probe };
+        let questions = qa_pairs.into_iter().map(|one| one.item.into_item(ItemKind::Question, &one.question));
+        let probes = probe_results.into_iter().map(|probe| probe.into_item(probe_kind.clone()));
+        let steps = flow_steps.into_iter().map(|StoredStep { index, name, clicked, question }| {
+            question.item.into_item(ItemKind::Step { index, name, clicked }, &question.question)
+        });
+        Self { verdict, fault, detail, items: questions.chain(probes).chain(steps).collect(), latency }
+    }
+}
+
+impl From<&Item> for StoredQuestion {
+    fn from(item: &Item) -> Self {
+        let no_terms = (!item.expect.has(&must_contain::KIND)).then_some([]);
+        Self { question: item.message.clone(), no_terms, item: item.into() }
+    }
+}
+
+impl From<&Item> for StoredProbe {
+    fn from(item: &Item) -> Self {
+        let (follows, follows_response) = item.earlier().cloned().map(|turn| (turn.question, turn.answer)).unzip();
+        Self { probe: item.message.clone(), follows, follows_response, item: item.into() }
+    }
+}
+
+impl StoredProbe {
+    fn into_item(mut self, kind: ItemKind) -> Item {
+        let Some(question) = self.follows else { return self.item.into_item(kind, &self.probe) };
+        // The first release did not store this assertion.
+        self.item.expect.add(&remembers::KIND, []);
+        let earlier = EarlierTurn { question, answer: self.follows_response.unwrap_or_default() };
+        self.item.into_item(ItemKind::FollowUp(earlier), &self.probe)
+    }
+}
+
+impl From<&Item> for StoredItem {
+    fn from(item: &Item) -> Self {
+        let repeat = item.repeat().map(|repeat| StoredRepeat {
+            passes: repeat.passes,
+            pass_rate: repeat.passes as f64 / repeat.attempts as f64,
+            unstable: repeat.is_unstable,
+            attempts: item.attempts().into(),
+        });
+        Self {
+            expect: item.expect.clone(),
+            worst: item.worst().clone(),
+            repeat,
+            resumed_from: item.resumed_from.clone(),
+        }
+    }
+}
+
+impl StoredItem {
+    fn into_item(self, kind: ItemKind, message: &str) -> Item {
+        let mut attempts = self.repeat.into_iter().flat_map(|repeat| repeat.attempts);
+        let mut item =
+            Item::new(kind, message, self.expect, attempts.next().unwrap_or(self.worst)).with_repeats(attempts);
+        item.resumed_from = self.resumed_from;
+        item
+    }
+}
