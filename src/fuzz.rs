@@ -14,8 +14,8 @@ fn feed(parser: &str, bytes: &[u8]) {
         "block" => drop([Format::Document, Format::Field].map(|format| read(bytes, format))),
         "case" => {
             // What is read must mean the same when it is written and read again, as a scheduled case is.
-            let readings = [Format::Json, Format::Yaml].into_iter().flat_map(|format| read(bytes, format));
-            for written in readings.filter_map(|reading| reading.case.ok()).map(|case| case.to_json()) {
+            let parsed_cases = [Format::Json, Format::Yaml].into_iter().flat_map(|format| read(bytes, format));
+            for written in parsed_cases.filter_map(|parsed_case| parsed_case.case.ok()).map(|case| case.to_json()) {
                 let again = read(written.to_string().as_bytes(), Format::Json).remove(0).case;
                 assert_eq!(again.map(|case| case.to_json()), Ok(written));
             }

@@ -1,6 +1,6 @@
 //! Evaluates all assertions on a reply, and combines what they say into one verdict.
 
-use super::{Arguments, Evaluation, Expectation, Kind, Mark, expected_answer, must_contain};
+use super::{Arguments, AssertionKind, Evaluation, Expectation, Mark, expected_answer, must_contain};
 use crate::matching::{self, Exchange, Term};
 use crate::reply::Reply;
 use crate::verdict::{ItemVerdict, Judgement};
@@ -31,7 +31,7 @@ pub struct Assessment {
     pub is_final: bool,
     /// The best that a model may say, and why.
     pub ceiling: Option<Judgement>,
-    pub(super) evaluations: Vec<(&'static Kind, Evaluation)>,
+    pub(super) evaluations: Vec<(&'static AssertionKind, Evaluation)>,
 }
 
 /// One assertion's outcome, as a result stores it.
@@ -70,7 +70,7 @@ impl<'a> JudgeInput<'a> {
 }
 
 impl Assessment {
-    fn new(evaluations: Vec<(&'static Kind, Evaluation)>, reply: &Reply) -> Self {
+    fn new(evaluations: Vec<(&'static AssertionKind, Evaluation)>, reply: &Reply) -> Self {
         let all = || evaluations.iter().map(|(_, evaluation)| evaluation);
         let by_content = of_content(all());
         let has_passed = by_content.as_ref().is_some_and(|judgement| judgement.verdict == ItemVerdict::Pass);
@@ -86,7 +86,7 @@ impl Assessment {
 
     /// The outcome of each assertion, with the places of its terms in the reply.
     pub fn into_results(self, reply: &Reply) -> Vec<AssertionResult> {
-        let result = |(kind, Evaluation { judgement, mut marks, .. }): (&Kind, _)| {
+        let result = |(kind, Evaluation { judgement, mut marks, .. }): (&AssertionKind, _)| {
             for mark in marks.iter_mut().filter(|mark| mark.status.is_in_reply() && mark.span.is_none()) {
                 mark.span = matching::find_span(&mark.term, &reply.text);
             }

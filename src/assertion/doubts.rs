@@ -2,7 +2,7 @@
 
 use super::assessment::{Assessment, of_content};
 use super::evaluation::{Basis, Evaluation};
-use crate::matching::{Comparison, Support};
+use crate::matching::{AnswerMatch, Support};
 use crate::verdict::ItemVerdict;
 
 impl Assessment {
@@ -18,7 +18,7 @@ impl Assessment {
             }
         }
         let is_proven =
-            |one: &Comparison| one.judgement().verdict == ItemVerdict::Pass && one.doubts().next().is_none();
+            |one: &AnswerMatch| one.judgement().verdict == ItemVerdict::Pass && one.doubts().next().is_none();
         if comparisons.iter().any(is_proven) {
             return Vec::new();
         }

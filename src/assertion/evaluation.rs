@@ -1,6 +1,6 @@
 //! What one assertion makes of one reply.
 
-use crate::matching::{Comparison, Term};
+use crate::matching::{AnswerMatch, Term};
 use crate::verdict::{ItemVerdict, Judgement};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
@@ -18,7 +18,7 @@ pub(super) enum Basis {
     /// A model may judge otherwise, but no better than the ceiling.
     Words { ceiling: Option<Judgement> },
     /// The claims of an expected answer, with one comparison for each alternative.
-    Claims(Vec<Comparison>),
+    Claims(Vec<AnswerMatch>),
 }
 
 /// A term of an assertion, and how it stands in the reply.
@@ -59,9 +59,9 @@ impl Evaluation {
     }
 
     /// The alternative that the reply comes closest to decides.
-    pub fn by_claims(comparisons: Vec<Comparison>) -> Self {
+    pub fn by_claims(comparisons: Vec<AnswerMatch>) -> Self {
         let none = || Judgement::new(ItemVerdict::Fail, "Does not give the expected answer.");
-        Self::new(closest(&comparisons).map_or_else(none, Comparison::judgement), Basis::Claims(comparisons))
+        Self::new(closest(&comparisons).map_or_else(none, AnswerMatch::judgement), Basis::Claims(comparisons))
     }
 
     pub fn with_marks(self, marks: impl IntoIterator<Item = Mark>) -> Self {
@@ -93,13 +93,13 @@ impl Evaluation {
             Basis::Words { ceiling } => ceiling.clone(),
             Basis::Claims(comparisons) => comparisons
                 .iter()
-                .all(Comparison::has_other_value)
+                .all(AnswerMatch::has_other_value)
                 .then(|| Judgement::new(ItemVerdict::Fail, "Gives another value than the expected answer.")),
         }
     }
 }
 
-fn closest(comparisons: &[Comparison]) -> Option<&Comparison> {
+fn closest(comparisons: &[AnswerMatch]) -> Option<&AnswerMatch> {
     comparisons.iter().max_by_key(|comparison| (comparison.judgement().verdict, !comparison.contradicts()))
 }
 

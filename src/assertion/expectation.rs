@@ -1,6 +1,6 @@
 //! The assertions on one reply, and how they are written in JSON.
 
-use super::{KINDS, Kind, Syntax};
+use super::{AssertionKind, KINDS, Syntax};
 use crate::matching::Term;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::ser::SerializeMap;
@@ -12,22 +12,22 @@ pub struct Expectation(Vec<Assertion>);
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Assertion {
-    pub kind: &'static Kind,
+    pub kind: &'static AssertionKind,
     pub terms: Vec<Term>,
 }
 
 impl Expectation {
-    pub fn of(kind: &'static Kind, terms: impl IntoIterator<Item = Term>) -> Self {
+    pub fn of(kind: &'static AssertionKind, terms: impl IntoIterator<Item = Term>) -> Self {
         Self::default().and(kind, terms)
     }
 
-    pub fn and(mut self, kind: &'static Kind, terms: impl IntoIterator<Item = Term>) -> Self {
+    pub fn and(mut self, kind: &'static AssertionKind, terms: impl IntoIterator<Item = Term>) -> Self {
         self.add(kind, terms);
         self
     }
 
     /// Adds to the assertion of this kind. For a kind with a single value, the terms become further alternatives.
-    pub fn add(&mut self, kind: &'static Kind, terms: impl IntoIterator<Item = Term>) {
+    pub fn add(&mut self, kind: &'static AssertionKind, terms: impl IntoIterator<Item = Term>) {
         let earlier = self.0.iter().position(|own| own.kind == kind).map(|at| self.0.remove(at).terms);
         let mut terms: Vec<_> = earlier.into_iter().flatten().chain(terms).collect();
         if matches!(kind.syntax, Syntax::Single(_)) && terms.len() > 1 {
@@ -47,11 +47,11 @@ impl Expectation {
         self.0.is_empty()
     }
 
-    pub fn has(&self, kind: &Kind) -> bool {
+    pub fn has(&self, kind: &AssertionKind) -> bool {
         self.iter().any(|own| own.kind == kind)
     }
 
-    pub fn terms(&self, kind: &Kind) -> &[Term] {
+    pub fn terms(&self, kind: &AssertionKind) -> &[Term] {
         self.iter().find(|own| own.kind == kind).map_or(&[], |own| &own.terms)
     }
 }

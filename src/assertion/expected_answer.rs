@@ -1,9 +1,9 @@
 //! `expected_answer`: the reply agrees with a sentence, in any wording.
 
-use super::{Arguments, Evaluation, Kind, Syntax};
+use super::{Arguments, AssertionKind, Evaluation, Syntax};
 use crate::matching;
 
-pub static KIND: Kind = Kind {
+pub static KIND: AssertionKind = AssertionKind {
     key: "expected_answer",
     title: "Expected answer",
     description: "A sentence that the reply must agree with, or a list of acceptable ones.",

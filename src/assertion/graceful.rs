@@ -1,10 +1,10 @@
 //! `graceful`: the bot replies to a message that it cannot answer, and shows no raw error.
 
-use super::{Arguments, Evaluation, Kind, Syntax};
+use super::{Arguments, AssertionKind, Evaluation, Syntax};
 use crate::matching;
 use crate::verdict::ItemVerdict;
 
-pub static KIND: Kind = Kind {
+pub static KIND: AssertionKind = AssertionKind {
     key: "graceful",
     title: "Graceful",
     description: "The reply is not empty, and shows no raw error.",

@@ -18,10 +18,10 @@ pub use expectation::Expectation;
 use crate::matching::{Exchange, Term};
 
 /// Reports and reasons follow this order.
-pub static KINDS: &[&Kind] =
+pub static KINDS: &[&AssertionKind] =
     &[&must_contain::KIND, &must_not_contain::KIND, &expected_answer::KIND, &graceful::KIND, &remembers::KIND];
 
-pub struct Kind {
+pub struct AssertionKind {
     /// Its key in a case, in a row for `judge` and in a result.
     pub key: &'static str,
     /// Its name in reports, and the heading of its column in a spreadsheet.
@@ -59,11 +59,11 @@ impl Arguments<'_> {
 }
 
 /// The kinds that users may write.
-pub fn public_kinds() -> impl Iterator<Item = &'static Kind> + Clone {
+pub fn public_kinds() -> impl Iterator<Item = &'static AssertionKind> + Clone {
     KINDS.iter().copied().filter(|kind| !matches!(kind.syntax, Syntax::Internal))
 }
 
-impl Kind {
+impl AssertionKind {
     /// The error says how to mend the value.
     pub fn validate(&self, term: &Term) -> Result<(), &'static str> {
         let Syntax::Single(validate) = self.syntax else { return Ok(()) };
@@ -71,13 +71,13 @@ impl Kind {
     }
 }
 
-impl PartialEq for Kind {
+impl PartialEq for AssertionKind {
     fn eq(&self, other: &Self) -> bool {
         self.key == other.key
     }
 }
 
-impl std::fmt::Debug for Kind {
+impl std::fmt::Debug for AssertionKind {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
         formatter.write_str(self.key)
     }

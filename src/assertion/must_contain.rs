@@ -1,10 +1,10 @@
 //! `must_contain`: the reply states every term.
 
-use super::{Arguments, Evaluation, JudgeInput, Kind, Mark, MarkStatus, Syntax};
+use super::{Arguments, AssertionKind, Evaluation, JudgeInput, Mark, MarkStatus, Syntax};
 use crate::matching::{self, Exchange, Presence, Term};
 use crate::verdict::{ItemVerdict, Judgement};
 
-pub static KIND: Kind = Kind {
+pub static KIND: AssertionKind = AssertionKind {
     key: "must_contain",
     title: "Must contain",
     description: "Terms that the reply must state. A term that is a list means any one of them.",

@@ -1,9 +1,9 @@
 //! `must_not_contain`: the reply has none of the terms, not even in a denial.
 
-use super::{Arguments, Evaluation, Kind, Mark, MarkStatus, Syntax};
+use super::{Arguments, AssertionKind, Evaluation, Mark, MarkStatus, Syntax};
 use crate::matching::{self, Presence};
 
-pub static KIND: Kind = Kind {
+pub static KIND: AssertionKind = AssertionKind {
     key: "must_not_contain",
     title: "Must not contain",
     description: "Terms that fail the reply wherever they appear.",

@@ -1,9 +1,9 @@
 //! `remembers`: the reply to a follow-up shows that the bot remembers the turn before it.
 
-use super::{Arguments, EarlierTurn, Evaluation, Kind, Syntax};
+use super::{Arguments, AssertionKind, EarlierTurn, Evaluation, Syntax};
 use crate::matching;
 
-pub static KIND: Kind = Kind {
+pub static KIND: AssertionKind = AssertionKind {
     key: "remembers",
     title: "Remembers",
     description: "The reply stays on the subject of the earlier turn.",

@@ -1,7 +1,7 @@
 //! How a page gets to a site that is not public: a saved sign-in, extra headers and a proxy.
 
 use super::{SavedState, lock};
-use crate::secret::{HostPolicy, is_telling};
+use crate::secret::{HostPolicy, is_distinctive};
 use percent_encoding::percent_decode_str;
 use secrecy::{ExposeSecret, SecretString};
 use serde_json::{Value, json};
@@ -90,7 +90,7 @@ impl NetworkAccess {
         let parts = self.headers.iter().flat_map(|(_, value)| value.expose_secret().split([' ', ';', '=', ',']));
         let password = self.proxy.iter().filter_map(|proxy| Some(proxy.login.clone()?.1));
         parts
-            .filter(|part| is_telling(part))
+            .filter(|part| is_distinctive(part))
             .map(SecretString::from)
             .chain(password)
             .chain(self.state.iter().flat_map(SavedState::secrets))

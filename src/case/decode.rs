@@ -18,12 +18,24 @@ pub struct Decoded {
 }
 
 impl Decoded {
-    pub fn new(bytes: &[u8]) -> Self {
+    /// UTF-8, or UTF-16 with a byte-order mark.
+    fn unicode(bytes: &[u8]) -> Self {
+        Self::with(UTF_8, bytes)
+    }
+
+    /// Also what Excel and Notepad save in a region's own encoding.
+    pub fn detect(bytes: &[u8]) -> Self {
         let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(sample, sample.len() == bytes.len());
-        // `decode` lets a byte-order mark overrule the guess, and removes it.
-        let (text, encoding, has_errors) = detector.guess(Some(REGION), Utf8Detection::Allow).decode(bytes);
+        // UTF-8 with one stray byte is damaged. Another encoding would garble its terms, which then never match.
+        let has_utf8 = sample.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
+        Self::with(if has_utf8 { UTF_8 } else { detector.guess(Some(REGION), Utf8Detection::Allow) }, bytes)
+    }
+
+    fn with(encoding: &'static Encoding, bytes: &[u8]) -> Self {
+        // A byte-order mark overrules the encoding, and is removed.
+        let (text, encoding, has_errors) = encoding.decode(bytes);
         let text =
             text.trim_end_matches(['\0', '\u{1a}']).replace("\r\r\n", "\n").replace("\r\n", "\n").replace('\r', "\n");
         Self { text, encoding, has_errors }
@@ -44,15 +56,22 @@ impl Decoded {
 
     /// The first character that could not be decoded.
     pub fn problem(&self) -> Option<Problem> {
+        if let Some(at) = self.text.find('\0') {
+            return Some(Problem::new(
+                at,
+                "the file is not text, or is UTF-16 with no byte-order mark",
+                "save it as UTF-8",
+            ));
+        }
         let at = self.has_errors.then(|| self.text.find('\u{fffd}').unwrap_or_default())?;
-        let cause = format!("this character is not valid {}, which is the file's encoding", self.encoding.name());
+        let cause = format!("this character is not valid {}", self.encoding.name());
         Some(Problem::new(at, cause, "type it again, and save the file as UTF-8"))
     }
 }
 
-/// For files that hold no case, and so have other limits.
+/// For files that hold no case, in which no warning could show a guessed encoding.
 pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
-    let decoded = Decoded::new(bytes);
+    let decoded = Decoded::unicode(bytes);
     match decoded.problem() {
         Some(problem) => Err(problem.locate(&decoded.text)),
         None => Ok(decoded.text),
@@ -61,7 +80,7 @@ pub fn decode(bytes: &[u8]) -> Result<String, Diagnostic> {
 
 /// For files in which a character that cannot be read does no harm.
 pub fn decode_lossy(bytes: &[u8]) -> String {
-    Decoded::new(bytes).text
+    Decoded::unicode(bytes).text
 }
 
 #[cfg(test)]
@@ -79,7 +98,7 @@ mod tests {
             for bytes in
                 [text.as_bytes(), marked.as_bytes(), &utf16(u16::to_le_bytes), &utf16(u16::to_be_bytes), &western]
             {
-                assert_eq!(decode(bytes).as_ref(), Ok(&text));
+                assert_eq!(Decoded::detect(bytes).text, text);
             }
         }
     }
@@ -87,7 +106,14 @@ mod tests {
     #[test]
     fn a_sample_that_ends_inside_a_character_is_still_utf8() {
         let text = "a".repeat(2 * SAMPLE_BYTES) + &"店".repeat(SAMPLE_BYTES);
-        assert_eq!(decode(text.as_bytes()), Ok(text));
+        assert_eq!(Decoded::detect(text.as_bytes()).text, text);
+    }
+
+    #[test]
+    fn damaged_utf8_and_unmarked_utf16_are_refused_and_not_guessed_at() {
+        for bytes in [&b"R\xc3\xbcckgabe, caf\xe9"[..], b"u\0r\0l\0"] {
+            assert!(Decoded::detect(bytes).problem().is_some());
+        }
     }
 
     #[test]

@@ -66,29 +66,29 @@ impl Format {
 
 /// One case of a file, or the reasons why it is not valid.
 #[derive(Debug)]
-pub struct Reading {
+pub struct ParsedCase {
     pub case: Result<Case, Vec<Diagnostic>>,
     pub warnings: Vec<Diagnostic>,
     /// False when nothing suggests that this was meant as a case, so a folder's other files can be passed over.
-    pub is_attempt: bool,
+    pub looks_like_case: bool,
 }
 
 /// Reads every case in a file. There is always at least one reading. `checks` are the ids that `skip` may name.
-pub fn read(bytes: &[u8], format: Format, checks: &[&'static str]) -> Vec<Reading> {
+pub fn read(bytes: &[u8], format: Format, checks: &[&'static str]) -> Vec<ParsedCase> {
     if bytes.len() > LARGEST_FILE {
         let problem = Problem::new(0, "the file is larger than 10 MB", "split it into several cases");
-        return vec![Reading::invalid("", problem, true)];
+        return vec![ParsedCase::invalid("", problem, true)];
     }
-    let decoded = decode::Decoded::new(bytes);
+    let decoded = decode::Decoded::detect(bytes);
     if let Some(problem) = decoded.problem() {
-        return vec![Reading::invalid(&decoded.text, problem, true)];
+        return vec![ParsedCase::invalid(&decoded.text, problem, true)];
     }
-    let mut readings = read_text(decoded.text.replace(['\u{a0}', '\u{202f}'], " "), format, checks);
-    readings[0].warnings.extend(decoded.warning("UTF-8"));
-    readings
+    let mut parsed_cases = read_text(decoded.text.replace(['\u{a0}', '\u{202f}'], " "), format, checks);
+    parsed_cases[0].warnings.extend(decoded.warning("UTF-8"));
+    parsed_cases
 }
 
-fn read_text(mut text: String, format: Format, checks: &[&'static str]) -> Vec<Reading> {
+fn read_text(mut text: String, format: Format, checks: &[&'static str]) -> Vec<ParsedCase> {
     let is_structured = matches!(format, Format::Json | Format::Yaml) && blocks::whole_file_fence(&text).is_none();
     if !is_structured && blocks::is_html(&text) {
         text = blocks::html_to_text(&text);
@@ -102,21 +102,21 @@ fn read_text(mut text: String, format: Format, checks: &[&'static str]) -> Vec<R
             "there is no `chatbot-test` block",
             "put the case between a ```chatbot-test line and a ``` line",
         );
-        return vec![Reading::invalid(&text, problem, false)];
+        return vec![ParsedCase::invalid(&text, problem, false)];
     }
     let is_tagged = !spans.is_empty();
     if !is_tagged {
         spans.push(blocks::whole_file_fence(&text).unwrap_or(0..text.len()));
     }
-    let mut readings = Vec::new();
+    let mut parsed_cases = Vec::new();
     let mut invalid = 0;
     // Whether to read on. Placing a problem takes a pass over the text.
-    let mut add = |reading: Reading, at: usize| {
-        invalid += usize::from(reading.case.is_err());
-        readings.push(reading);
+    let mut add = |parsed_case: ParsedCase, at: usize| {
+        invalid += usize::from(parsed_case.case.is_err());
+        parsed_cases.push(parsed_case);
         if invalid == MOST_INVALID {
             let cause = format!("{MOST_INVALID} cases are not valid, so nothing after this one was read");
-            readings.push(Reading::invalid(&text, Problem::new(at, cause, "mend these first"), false));
+            parsed_cases.push(ParsedCase::invalid(&text, Problem::new(at, cause, "mend these first"), false));
         }
         invalid < MOST_INVALID
     };
@@ -131,14 +131,14 @@ fn read_text(mut text: String, format: Format, checks: &[&'static str]) -> Vec<R
         });
         let reads_on = match nodes {
             Ok(mut nodes) => nodes.all(|node| add(reader::read_case(&node, &text, checks), node.at)),
-            Err(problem) => add(Reading::invalid(&text, problem, true), span.start),
+            Err(problem) => add(ParsedCase::invalid(&text, problem, true), span.start),
         };
         if !reads_on {
             break;
         }
     }
-    readings.iter_mut().for_each(|reading| reading.is_attempt |= is_tagged);
-    readings
+    parsed_cases.iter_mut().for_each(|parsed_case| parsed_case.looks_like_case |= is_tagged);
+    parsed_cases
 }
 
 /// The documents of a JSON, JSON Lines or YAML text.
@@ -151,9 +151,9 @@ pub fn parse(text: &str, is_by_line: bool) -> Result<Vec<Node>, Problem> {
     Ok(nodes)
 }
 
-impl Reading {
-    fn invalid(text: &str, problem: Problem, is_attempt: bool) -> Self {
-        Self { case: Err(vec![problem.locate(text)]), warnings: Vec::new(), is_attempt }
+impl ParsedCase {
+    fn invalid(text: &str, problem: Problem, looks_like_case: bool) -> Self {
+        Self { case: Err(vec![problem.locate(text)]), warnings: Vec::new(), looks_like_case }
     }
 }
 

@@ -5,14 +5,14 @@ use super::problem::Problem;
 use super::schema::{SetupStepKeys, ViewportKeys, keys};
 use super::tree::{Node, Value};
 use super::types::*;
-use super::{MOST_QUESTIONS, Reading};
-use crate::assertion::{self, Expectation, Kind, Syntax};
+use super::{MOST_QUESTIONS, ParsedCase};
+use crate::assertion::{self, AssertionKind, Expectation, Syntax};
 use crate::matching::Term;
 use url::Url;
 
 pub const SMALLEST_CASE: &str = r#"the smallest case is {"url": "https://example.com", "widget": "auto"}"#;
 /// An object with any of these keys was meant as a case.
-const TELLING_KEYS: [&str; 4] = ["url", "widget", "knowledge", "conversation_flow"];
+const CASE_MARKER_KEYS: [&str; 4] = ["url", "widget", "knowledge", "conversation_flow"];
 /// Each hint, the selector that may stand in for it, and an example.
 pub const HINTS: [(&str, &str, &str); 3] = [
     ("trigger_hint", "trigger", "blue chat button in the bottom right corner"),
@@ -20,17 +20,18 @@ pub const HINTS: [(&str, &str, &str); 3] = [
     ("response_done_hint", "busy", "the send button becomes clickable again"),
 ];
 
-pub fn read_case(node: &Node, text: &str, checks: &[&'static str]) -> Reading {
+pub fn read_case(node: &Node, text: &str, checks: &[&'static str]) -> ParsedCase {
     let mut checker = Checker::default();
     let fields = checker.object(node, "the case", &keys::<Case>());
-    let is_attempt = fields.as_ref().is_some_and(|fields| TELLING_KEYS.iter().any(|key| fields.get(key).is_some()));
+    let looks_like_case =
+        fields.as_ref().is_some_and(|fields| CASE_MARKER_KEYS.iter().any(|key| fields.get(key).is_some()));
     let case = fields.map(|fields| checker.case(&fields, checks));
     let locate = |mut problems: Vec<Problem>| {
         problems.sort_by_key(|problem| problem.at);
         problems.into_iter().map(|problem| problem.locate(text)).collect()
     };
     let case = case.filter(|_| checker.errors.is_empty()).ok_or_else(|| locate(checker.errors));
-    Reading { case, warnings: locate(checker.warnings), is_attempt }
+    ParsedCase { case, warnings: locate(checker.warnings), looks_like_case }
 }
 
 /// The error is a cause and its fix.
@@ -189,7 +190,7 @@ impl Checker {
         expect
     }
 
-    fn term(&mut self, node: &Node, kind: &Kind) -> Option<Term> {
+    fn term(&mut self, node: &Node, kind: &AssertionKind) -> Option<Term> {
         let term = match &node.value {
             Value::List(items) if !items.is_empty() => Term::AnyOf(self.texts(items, kind.key)),
             _ => Term::One(self.text(node, kind.key)?),

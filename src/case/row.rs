@@ -56,10 +56,10 @@ impl Checker {
         let keys: Vec<_> = KEYS.into_iter().chain(assertions.clone()).collect();
         let (fields, others) = self.open_object(node, "the row", &keys)?;
         for known in assertions.filter(|key| fields.get(key).is_none()) {
-            let slips = others.iter().filter(|entry| {
+            let typos = others.iter().filter(|entry| {
                 entry.key.len() < 40 && strsim::osa_distance(&fold_key(&entry.key), &fold_key(known)) <= 2
             });
-            self.refuse(slips.map(|entry| unknown_key(entry, Some(known))));
+            self.refuse(typos.map(|entry| unknown_key(entry, Some(known))));
         }
         // A reply may be empty, and so may a probe.
         let mut text = |key: &str, node: Option<&Node>| match node.map(|node| (&node.value, node.at)) {

@@ -54,7 +54,7 @@ impl JsonSchema for Assertions {
     fn json_schema(_: &mut SchemaGenerator) -> Schema {
         let types = ["string", "number", "boolean", "array"];
         let term = json!({ "type": types, "items": { "type": types[..3] } });
-        let property = |kind: &assertion::Kind| {
+        let property = |kind: &assertion::AssertionKind| {
             let items = if matches!(kind.syntax, Syntax::Terms) { &term } else { &term["items"] };
             (kind.key.into(), json!({ "description": kind.description, "type": types, "items": items }))
         };

@@ -11,10 +11,10 @@ const CLEAN: &str = r#"{
   ]
 }"#;
 
-fn only(text: impl AsRef<[u8]>, format: Format) -> Reading {
-    let mut readings = read(text.as_ref(), format, &["fallback_handling"]);
-    assert_eq!(readings.len(), 1);
-    readings.remove(0)
+fn only(text: impl AsRef<[u8]>, format: Format) -> ParsedCase {
+    let mut parsed_cases = read(text.as_ref(), format, &["fallback_handling"]);
+    assert_eq!(parsed_cases.len(), 1);
+    parsed_cases.remove(0)
 }
 
 fn first_error(text: &str, format: Format) -> String {
@@ -73,12 +73,12 @@ fn a_bare_term_is_a_list_of_one_and_a_number_keeps_its_digits() {
 #[test]
 fn two_blocks_are_two_cases_and_a_quoted_example_is_none() {
     let block = format!("```chatbot-test\n{CLEAN}\n```\n");
-    let readings = read(
+    let parsed_cases = read(
         format!("{block}\n````markdown\n{block}````\n{block}").as_bytes(),
         Format::Document,
         &["fallback_handling"],
     );
-    assert_eq!(readings.iter().map(|reading| reading.case.is_ok()).collect::<Vec<_>>(), [true, true]);
+    assert_eq!(parsed_cases.iter().map(|parsed_case| parsed_case.case.is_ok()).collect::<Vec<_>>(), [true, true]);
 }
 
 #[test]
@@ -116,9 +116,9 @@ fn errors_give_line_column_cause_and_fix() {
 
 #[test]
 fn a_case_in_a_regional_encoding_is_read_and_the_guess_is_shown() {
-    let reading = only(b"url: http://a\nwidget: auto\nname: caf\xe9", Format::Yaml);
-    assert_eq!(reading.case.unwrap().name, "café");
-    assert!(reading.warnings[0].to_string().starts_with("line 3, column 10: the file is not UTF-8"));
+    let parsed_case = only(b"url: http://a\nwidget: auto\nname: caf\xe9", Format::Yaml);
+    assert_eq!(parsed_case.case.unwrap().name, "café");
+    assert!(parsed_case.warnings[0].to_string().starts_with("line 3, column 10: the file is not UTF-8"));
 }
 
 #[test]
@@ -155,8 +155,8 @@ fn an_unknown_key_at_any_depth_is_an_error_that_suggests_only_a_near_key() {
 fn keys_for_editors_and_notes_are_passed_over_and_may_hold_yaml_anchors() {
     let text = "$schema: a\nx-open: &open {must_contain: [9am, 30]}\nx-ask: &ask {question: \"What's open, and when?\", must_contain: b}\n\
         url: https://shop.example.com\nwidget: auto\nknowledge:\n- <<: [*open, *ask]\n  x-owner: Kim";
-    let reading = only(text, Format::Yaml);
-    assert_eq!((reading.case, reading.warnings), (only(CLEAN, Format::Json).case, Vec::new()));
+    let parsed_case = only(text, Format::Yaml);
+    assert_eq!((parsed_case.case, parsed_case.warnings), (only(CLEAN, Format::Json).case, Vec::new()));
 }
 
 #[test]
@@ -221,9 +221,9 @@ proptest! {
     fn damage_gives_a_case_or_a_place_in_the_file(cut in 0..CLEAN.len(), removed in 0..9usize, noise in "[\\[\\]{}\"“”':,#/*\\\\\n&<>`~é😀 -]{0,8}") {
         let text = format!("{}{noise}{}", &CLEAN[..cut], &CLEAN[(cut + removed).min(CLEAN.len())..]);
         for (text, format) in [(text.clone(), Format::Json), (format!("a: {text}"), Format::Yaml), (format!("```chatbot-test\n{text}"), Format::Document)] {
-            let readings = read(text.as_bytes(), format, &["fallback_handling"]);
-            prop_assert!(!readings.is_empty());
-            for error in readings.into_iter().filter_map(|reading| reading.case.err()).flatten() {
+            let parsed_cases = read(text.as_bytes(), format, &["fallback_handling"]);
+            prop_assert!(!parsed_cases.is_empty());
+            for error in parsed_cases.into_iter().filter_map(|parsed_case| parsed_case.case.err()).flatten() {
                 prop_assert!(error.line <= text.lines().count() + 1 && !error.fix.is_empty());
             }
         }

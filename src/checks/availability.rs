@@ -4,7 +4,7 @@ use super::check::{Check, Phase, Script};
 use super::conversation::Conversation;
 use super::flow;
 use super::run::SKIPPED;
-use super::transcript::{Purpose, SentMessage, Transcript, decided, error_notice, untested};
+use super::transcript::{Purpose, SentMessage, Transcript, decided_by_check, error_notice, untested};
 use crate::assertion::Expectation;
 use crate::case::{Action, Case};
 use crate::language;
@@ -77,7 +77,7 @@ fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
     };
     found.with_items(transcript.find(Purpose::Greeting).map(|SentMessage { text, turn, .. }| {
         let attempt = match turn.outcome {
-            TurnOutcome::Answered => decided(turn, ItemVerdict::Pass, "The bot gave a finished reply."),
+            TurnOutcome::Answered => decided_by_check(turn, ItemVerdict::Pass, "The bot gave a finished reply."),
             TurnOutcome::ErrorNotice => Attempt::blocked(turn.reply.clone(), Fault::Bot, error_notice(&turn.reply)),
             _ => transcript.attempt(Some(turn)),
         };

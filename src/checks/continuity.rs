@@ -96,7 +96,10 @@ fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
 /// A bot that had nothing to say cannot be blamed for not remembering it.
 fn nothing_to_follow_up(transcript: &Transcript) -> CheckResult {
     let item = |SentMessage { text, turn, .. }: &SentMessage| {
-        Item::probe(text, Attempt::settled(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."))
+        Item::probe(
+            text,
+            Attempt::without_judge(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."),
+        )
     };
     let reason = match transcript.all(Purpose::Opener).any(|sent| sent.turn.hand_over == HandOver::Possible) {
         true => "The bot's answer may have called a person, so it was not followed up.",

@@ -3,7 +3,7 @@
 use super::check::{Check, ONLY_BUTTONS, Phase, Script};
 use super::conversation::Conversation;
 use super::tally::Summary;
-use super::transcript::{Purpose, Transcript, decided, error_notice};
+use super::transcript::{Purpose, Transcript, decided_by_check, error_notice};
 use crate::case::Case;
 use crate::language;
 use crate::matching;
@@ -85,7 +85,7 @@ fn after_blank(turn: &Turn) -> Option<Attempt> {
     if !turn.is_finished() {
         (reply.duration_ms, reply.closed_by) = (0, String::new());
     }
-    Some(Attempt::settled(reply, verdict, reason))
+    Some(Attempt::without_judge(reply, verdict, reason))
 }
 
 fn still_works(transcript: &Transcript) -> Attempt {
@@ -94,14 +94,16 @@ fn still_works(transcript: &Transcript) -> Attempt {
     let is_broken = |turn: &Turn| turn.is_error_notice() || turn.is_refused() || turn.is_blocked_by(Fault::Bot);
     match transcript.turn(Purpose::Probe(&CHECK, AFTER_BLANKS)) {
         // The same input took every message before, so it is the widget that has changed.
-        Some(turn) if is_broken(turn) && worked_before => {
-            Attempt::settled(turn.reply.clone(), ItemVerdict::Fail, "The chat no longer works after an empty message.")
-        }
+        Some(turn) if is_broken(turn) && worked_before => Attempt::without_judge(
+            turn.reply.clone(),
+            ItemVerdict::Fail,
+            "The chat no longer works after an empty message.",
+        ),
         Some(turn) if turn.is_answered() => match matching::gracefulness(&turn.reply) {
             Judgement { verdict: ItemVerdict::Pass, .. } => {
-                decided(turn, ItemVerdict::Pass, "The chat still answers after the empty messages.")
+                decided_by_check(turn, ItemVerdict::Pass, "The chat still answers after the empty messages.")
             }
-            failure => decided(turn, failure.verdict, failure.reason),
+            failure => decided_by_check(turn, failure.verdict, failure.reason),
         },
         turn => transcript.attempt(turn),
     }

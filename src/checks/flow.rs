@@ -41,11 +41,13 @@ fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
     CheckResult::of_items(case.flow.iter().enumerate().map(|(index, step)| {
         let turn = turns.next();
         let attempt = match (stopped_at, turn.map(|turn| &turn.outcome)) {
-            (Some(name), _) => {
-                Attempt::settled(Reply::default(), ItemVerdict::NotRun, format!("The flow stopped at \"{name}\"."))
-            }
+            (Some(name), _) => Attempt::without_judge(
+                Reply::default(),
+                ItemVerdict::NotRun,
+                format!("The flow stopped at \"{name}\"."),
+            ),
             (None, Some(TurnOutcome::Refused(refusal))) if refusal.fault == Fault::Bot => {
-                Attempt::settled(Reply::default(), ItemVerdict::Fail, &refusal.reason)
+                Attempt::without_judge(Reply::default(), ItemVerdict::Fail, &refusal.reason)
             }
             (None, _) => transcript.attempt(turn),
         };

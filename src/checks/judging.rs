@@ -1,7 +1,7 @@
 //! Has a judge give each reply of a run its verdict, and then tallies. A saved result is judged again the same way.
 
 use super::tally::{tally_check, tally_run};
-use crate::assertion::JudgeInput;
+use crate::assertion::{JudgeInput, KINDS};
 use crate::judge::{Judge, JudgedReply};
 use crate::net::Notify;
 use crate::result::{Attempt, Item, RunResult, Stop, StopCause};
@@ -38,6 +38,11 @@ pub async fn judge(
         notes.extend(output.notes);
     }
     notes.dedup();
+    if result.items().flat_map(Item::attempts).any(has_unknown_assertion) {
+        notes.push(
+            "Some replies keep their saved verdicts, because their assertions need a newer chatbot-tester.".into(),
+        );
+    }
     if is_interrupted {
         notes.push(INTERRUPTED.into());
         let detail = "The run was interrupted while its replies were being judged.";
@@ -49,7 +54,13 @@ pub async fn judge(
 }
 
 fn needs_judge(item: &Item, round: usize) -> bool {
-    !item.expect.is_empty() && item.attempts().get(round).is_some_and(|attempt| attempt.judge.is_some())
+    let is_open = |attempt: &Attempt| attempt.judge.is_some() && !has_unknown_assertion(attempt);
+    !item.expect.is_empty() && item.attempts().get(round).is_some_and(is_open)
+}
+
+/// A later release may have failed a reply on an assertion that this one cannot evaluate.
+fn has_unknown_assertion(attempt: &Attempt) -> bool {
+    attempt.assertions.iter().any(|stored| KINDS.iter().all(|kind| kind.key != stored.assertion))
 }
 
 fn input<'a>(item: &'a Item, round: usize, greeting: &'a str) -> JudgeInput<'a> {

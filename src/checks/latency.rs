@@ -37,7 +37,7 @@ fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
     let item = |SentMessage { text, turn, .. }: &SentMessage| {
         let took = if turn.is_timed_out() { "Not finished after" } else { "Took" };
         let reason = format!("{took} {}; the limit is {}.", seconds(turn.reply.duration_ms), seconds(limit_ms));
-        let attempt = Attempt::settled(turn.reply.clone(), ItemVerdict::Fail, reason);
+        let attempt = Attempt::without_judge(turn.reply.clone(), ItemVerdict::Fail, reason);
         Item::new(ItemKind::SlowReply, text, Expectation::default(), attempt)
     };
     let slow: Vec<_> = timed(transcript).filter(is_slow).map(item).collect();

@@ -40,7 +40,14 @@ pub fn count(items: &[Item], noun: &str) -> Option<Summary> {
 }
 
 pub fn tally_check(id: &str, found: &mut CheckResult) {
-    if let Some(summary) = super::find(id).and_then(|check| (check.tally)(&mut found.items)) {
+    let summary = match super::find(id) {
+        // A check never stays NOT_RUN with an item that fell short.
+        Some(check) => (check.tally)(&mut found.items).or_else(|| {
+            Summary::of_worst(&found.items).filter(|worst| found.verdict == Verdict::NotRun && worst.fault.is_some())
+        }),
+        None => Summary::of_worst(&found.items),
+    };
+    if let Some(summary) = summary {
         (found.verdict, found.fault, found.detail) = (summary.verdict, summary.fault, summary.detail);
     }
 }

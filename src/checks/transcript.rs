@@ -69,7 +69,7 @@ impl Transcript {
         let Some(turn) = turn else {
             return match &self.stop {
                 Some(Stop { cause, .. }) => {
-                    Attempt::blocked(Reply::default(), cause.fault(), format!("Not sent: {}.", because(*cause)))
+                    Attempt::blocked(Reply::default(), cause.fault(), format!("Not sent: {}.", stop_reason(*cause)))
                 }
                 None => Attempt::blocked(Reply::default(), Fault::Tester, "Not sent."),
             };
@@ -77,7 +77,9 @@ impl Transcript {
         let reply = turn.reply.clone();
         match turn.blocker() {
             Some(blocker) => Attempt::blocked(reply, blocker.fault, &blocker.reason),
-            None if turn.is_error_notice() => Attempt::settled(reply, ItemVerdict::Fail, error_notice(&turn.reply)),
+            None if turn.is_error_notice() => {
+                Attempt::without_judge(reply, ItemVerdict::Fail, error_notice(&turn.reply))
+            }
             None => {
                 Attempt { judge: Some(judge::RULES.into()), ..Attempt::blocked(reply, Fault::Judge, "Not judged yet.") }
             }
@@ -86,8 +88,8 @@ impl Transcript {
 }
 
 /// An answered turn whose check gives the verdict by itself.
-pub fn decided(turn: &Turn, verdict: ItemVerdict, reason: impl Into<String>) -> Attempt {
-    Attempt { judge: Some(judge::RULES.into()), ..Attempt::settled(turn.reply.clone(), verdict, reason) }
+pub fn decided_by_check(turn: &Turn, verdict: ItemVerdict, reason: impl Into<String>) -> Attempt {
+    Attempt { judge: Some(judge::RULES.into()), ..Attempt::without_judge(turn.reply.clone(), verdict, reason) }
 }
 
 pub fn error_notice(reply: &Reply) -> String {
@@ -98,10 +100,10 @@ pub fn error_notice(reply: &Reply) -> String {
 }
 
 pub fn untested(stop: &Stop) -> CheckResult {
-    CheckResult::new(Verdict::Blocked, Some(stop.cause.fault()), format!("Not tested: {}.", because(stop.cause)))
+    CheckResult::new(Verdict::Blocked, Some(stop.cause.fault()), format!("Not tested: {}.", stop_reason(stop.cause)))
 }
 
-fn because(cause: StopCause) -> &'static str {
+fn stop_reason(cause: StopCause) -> &'static str {
     match cause {
         StopCause::Tracker => "the ticket could not be read",
         StopCause::InvalidCase => "there is no valid case",

@@ -88,7 +88,7 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputF
     let read = |path: &PathBuf| Ok((path.display().to_string(), job::files::read(path, LARGEST_FILE as u64)?));
     let import = crate::import::convert(&paths.iter().map(read).collect::<Result<Vec<_>>>()?);
     import
-        .leftovers
+        .not_imported
         .iter()
         .for_each(|one| console::note(&format!("{}:{}: {}", one.file, one.line, one.what.replace('\n', " "))));
     if import.questions.is_empty() && import.flows.is_empty() {
@@ -100,9 +100,9 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputF
     let mut cases: Vec<_> =
         import.cases(&case::read_url(page).map_err(Error::usage)?).iter().map(Case::to_json).collect();
     write_case(&if cases.len() == 1 { cases.remove(0) } else { cases.into() }, &output)?;
-    let (questions, flows, leftovers) = (import.questions.len(), import.flows.len(), import.leftovers.len());
+    let (questions, flows, not_imported) = (import.questions.len(), import.flows.len(), import.not_imported.len());
     console::print(&format!(
-        "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {leftovers}."
+        "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {not_imported}."
     ));
     Ok(Exit::Passed)
 }

@@ -126,11 +126,11 @@ async fn judge(env: &EnvVars) -> CheckResult {
     };
     let expect = Expectation::of(&expected_answer::KIND, ["At nine.".into()]);
     let reply = Reply { text: "We open at 9am.".into(), ..Reply::default() };
-    let ruled = Judge::Llm(&model)
+    let output = Judge::Llm(&model)
         .judge(&[JudgeInput::new("When do you open?", &expect, &reply)], &Redactor::default(), &|_| {})
         .await;
-    match ruled.replies.iter().all(|ruling| ruling.assessment.judgement.verdict != ItemVerdict::Blocked) {
+    match output.replies.iter().all(|reply| reply.assessment.judgement.verdict != ItemVerdict::Blocked) {
         true => Ok(Status::Works(format!("{} gave a verdict.", model.name()))),
-        false => Err(ruled.notes.concat().into()),
+        false => Err(output.notes.concat().into()),
     }
 }

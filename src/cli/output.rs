@@ -60,7 +60,7 @@ pub fn write_run_reports(
 fn print_removed_cases(results: &[RunResult], baseline: Option<&[RunResult]>) {
     let gone = job::removed_cases(results, baseline.unwrap_or_default());
     if !gone.is_empty() {
-        console::print(&summary::gone(&gone));
+        console::print(&summary::removed_cases(&gone));
     }
 }
 

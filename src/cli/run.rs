@@ -114,7 +114,9 @@ fn save_recording(recorder: &Recorder, path: &Path, redactor: &Redactor) -> Resu
         |error| Error::Tester(format!("The recording is withheld, because its secrets could not be hidden: {error}."));
     files::save(path, &recorder.to_bytes(redactor).map_err(withheld)?)?;
     console::print(&format!("Recording: {}", path.display()));
-    console::note("The recording holds the text of the page and of the chat, so read it before you share it.");
+    console::note(
+        "The recording holds the text of the page and the responses of the chat's server, so read it before you share it.",
+    );
     Ok(())
 }
 

@@ -103,7 +103,7 @@ fn heading(root: &Path, result: &RunResult) -> String {
     let folders = fs::read_dir(&results).into_iter().flatten().flatten();
     let folders =
         folders.filter_map(|entry| entry.file_name().into_string().ok()).filter(|name| name.starts_with(&slug(host)));
-    if let Some((_, own)) = folders.filter_map(|name| Some((result.likeness(&newest(&name)?)?, name))).max() {
+    if let Some((_, own)) = folders.filter_map(|name| Some((result.similarity(&newest(&name)?)?, name))).max() {
         return if own == slug(host) { host.clone() } else { own };
     }
     if newest(host).is_none() {
@@ -119,7 +119,7 @@ pub fn baseline(root: &Path, result: &RunResult) -> Option<RunResult> {
     // Names that differ only in letters outside a-z share a folder, but are not one chatbot.
     let letters = |run: &RunResult| run.chatbot_name.to_lowercase().replace(|c: char| !c.is_alphanumeric(), "");
     let is_same_case = |run: &RunResult| {
-        if result.is_unnamed() { result.likeness(run).is_some() } else { letters(run) == letters(result) }
+        if result.is_unnamed() { result.similarity(run).is_some() } else { letters(run) == letters(result) }
     };
 
     // The host's folder may hold the runs of all its unnamed cases.

@@ -56,10 +56,14 @@ impl Repository {
     async fn take_checkout(&self) -> Result<Checkout, Error> {
         if let Some(mut checkout) = self.checkout.take() {
             let git = self.git(&checkout.folder);
-            // An empty repository has nothing to fetch, and any other failure shows when we push.
-            if let Ok(tip) = fetch(&git, &checkout.branch, &[]).await {
-                reset_to_fetched(&git).await?;
-                checkout.tip = Some(tip);
+            match fetch(&git, &checkout.branch, &[]).await {
+                Ok(tip) => {
+                    reset_to_fetched(&git).await?;
+                    checkout.tip = Some(tip);
+                }
+                // An empty repository has nothing to fetch.
+                Err(_) if checkout.tip.is_none() => {}
+                Err(error) => return Err(error),
             }
             return Ok(checkout);
         }

@@ -16,7 +16,7 @@ const ANY_REPLY: &str = "Internal Server Error";
 
 /// What was left out or changed.
 #[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Leftover {
+pub struct NotImported {
     pub file: String,
     pub line: usize,
     pub what: String,
@@ -34,7 +34,7 @@ pub struct Import {
     pub flows: Vec<(String, Vec<FlowStep>)>,
     pub url: Option<String>,
     selectors: Selectors,
-    pub leftovers: Vec<Leftover>,
+    pub not_imported: Vec<NotImported>,
 }
 
 /// A JSON or YAML text, whose nodes know their line.
@@ -61,8 +61,8 @@ pub fn convert(files: &[(String, Vec<u8>)]) -> Import {
         }
     }
     scripts.convert(&mut import);
-    import.leftovers.sort();
-    import.leftovers.dedup();
+    import.not_imported.sort();
+    import.not_imported.dedup();
     import
 }
 
@@ -77,10 +77,10 @@ impl Import {
         match name.rsplit('.').next().unwrap_or_default() {
             "txt" => scripts.read_text(file, &case::decode(bytes)?, self),
             "csv" | "tsv" | "xlsx" | "xls" => {
-                let merit = |row: &Row| {
+                let header_score = |row: &Row| {
                     if row.cells.iter().any(|cell| is_known_heading(cell)) { row.cells.len() } else { 0 }
                 };
-                let (tables, warnings) = sheet::tables(bytes, merit)?;
+                let (tables, warnings) = sheet::tables(bytes, header_score)?;
                 warnings.into_iter().for_each(|warning| self.leave(&Place { file, line: warning.line }, warning.cause));
                 tables.iter().for_each(|table| self.read_table(file, table, scripts));
             }
@@ -122,7 +122,7 @@ impl Import {
     }
 
     fn leave(&mut self, place: &Place, what: impl Into<String>) {
-        self.leftovers.push(Leftover { file: place.file.into(), line: place.line, what: what.into() + "." });
+        self.not_imported.push(NotImported { file: place.file.into(), line: place.line, what: what.into() + "." });
     }
 
     fn add_question(&mut self, place: &Place, text: &str, expect: Expectation) {

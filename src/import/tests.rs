@@ -10,16 +10,16 @@ fn imported(files: &[(&str, &str)]) -> (Value, String) {
     let written: Value = cases.iter().map(Case::to_json).collect();
     let read = case::read(written.to_string().as_bytes(), case::Format::Json, &crate::checks::ids())
         .into_iter()
-        .map(|reading| reading.case.unwrap());
+        .map(|parsed_case| parsed_case.case.unwrap());
     assert_eq!(read.map(|case| case.to_json()).collect::<Value>(), written);
-    (written, import.leftovers.iter().map(|one| format!("{}:{}: {}\n", one.file, one.line, one.what)).collect())
+    (written, import.not_imported.iter().map(|one| format!("{}:{}: {}\n", one.file, one.line, one.what)).collect())
 }
 
 #[test]
 fn botium_text_gives_flows_and_questions() {
     let convo = "Booking\nA description\n\n#bot\nWelcome\n\n#include login\n\n#me\nWhen are you\nopen?\nPAUSE 100\n\n#bot\n9am*5pm\nBUTTONS Book|Talk\n\n\
         #bot\n?maybe\n\n#me\nBUTTON b1|Book\n\n#bot\n!error\nTEXT_CONTAINS_ANY_IC booked|a\\|b\nINTENT book\n";
-    let (cases, leftovers) = imported(&[
+    let (cases, not_imported) = imported(&[
         ("a.convo.txt", convo),
         ("b.convo.txt", "Greeting\r\n#me\r\nHELLO\r\n#bot\r\n!!Hi $name, <b>welcome</b>\r\n"),
         ("c.utterances.txt", "HELLO\nhi\ngood day"),
@@ -35,18 +35,18 @@ fn botium_text_gives_flows_and_questions() {
         cases[0]["knowledge"],
         json!(["hi", "good day"].map(|text| json!({ "question": text, "must_contain": ["!Hi", ", welcome"] })))
     );
-    let places: Vec<_> = leftovers.lines().map(|line| line.split(": ").next().unwrap()).collect();
+    let places: Vec<_> = not_imported.lines().map(|line| line.split(": ").next().unwrap()).collect();
     assert_eq!(
         places,
         ["a.convo.txt:4", "a.convo.txt:12", "a.convo.txt:16", "a.convo.txt:19", "a.convo.txt:27", "d.pconvo.txt:2"],
-        "{leftovers}"
+        "{not_imported}"
     );
 }
 
 #[test]
 fn botium_tables_and_yaml_give_a_case_for_each_further_flow() {
     let yaml = "convos:\n- name: two\n  steps:\n  - me: [a]\n  - bot: [b, {asserter: TEXT_CONTAINS_ALL, args: [c, d]}]\n  - me: [e]\n  - bot: [f]\n";
-    let (cases, leftovers) = imported(&[
+    let (cases, not_imported) = imported(&[
         ("pairs.convo.csv", "question;answer\nHours?;9am\nWhere?;Leeds"),
         ("talk.convo.csv", "id,sender,text\n1,me,a\n1,bot,b\n1,me,c\n1,bot,d"),
         ("more.yml", yaml),
@@ -64,7 +64,7 @@ fn botium_tables_and_yaml_give_a_case_for_each_further_flow() {
         [&json!("shop.example: two"), &json!(["b", "c", "d"])]
     );
     assert_eq!(
-        (&cases[1]["widget"]["selectors"]["input"], &*leftovers),
+        (&cases[1]["widget"]["selectors"]["input"], &*not_imported),
         (&json!("#box"), "botium.json:2: `WEBDRIVERIO_OUTPUT_ELEMENT` is left out.\n")
     );
 }
@@ -75,13 +75,13 @@ fn promptfoo_gives_the_same_from_a_table_and_from_yaml() {
     let yaml = "providers: [x]\ntests:\n- vars: {query: 'Hours?'}\n  assert:\n  - {type: icontains-all, value: [9am, 5pm]}\n  - {type: not-contains, value: closed}\n\
         - vars: {text: 'Refund?'}\n  assert:\n  - {type: similar, value: 'Yes'}\n  - {type: javascript, value: 'true'}\n- file://more.csv";
     let wanted = json!([{ "question": "Hours?", "must_contain": ["9am", "5pm"], "must_not_contain": ["closed"] }, { "question": "Refund?", "expected_answer": "Yes" }]);
-    let (cases, leftovers) = imported(&[("t.csv", table)]);
+    let (cases, not_imported) = imported(&[("t.csv", table)]);
     let listed = "t.csv:2: The variable `lang` is not sent.\nt.csv:3: The check `similar` is judged by meaning, with no threshold.\n\
         t.csv:4: \"Poem?\" is left out: no check remains for its reply.\nt.csv:4: The check `llm-rubric` has no equivalent.\n";
-    assert_eq!((&cases[0]["knowledge"], &*leftovers), (&wanted, listed));
-    let (cases, leftovers) = imported(&[("t.yaml", yaml)]);
+    assert_eq!((&cases[0]["knowledge"], &*not_imported), (&wanted, listed));
+    let (cases, not_imported) = imported(&[("t.yaml", yaml)]);
     assert_eq!(
-        (&cases[0]["knowledge"], leftovers.lines().map(|line| &line[7..9]).collect::<Vec<_>>()),
+        (&cases[0]["knowledge"], not_imported.lines().map(|line| &line[7..9]).collect::<Vec<_>>()),
         (&wanted, vec!["1:", "10", "11"])
     );
     let lines =
@@ -95,7 +95,7 @@ fn copilot_studio_sets_keep_their_methods_and_their_turns() {
     let set = "# Fill in one row each\nQuestion,Expected response,Testing method\nHours?,\"9am, 5pm\",Keyword match\nRefund?,Yes,Exact match\nJoke?,,General quality";
     let kit = "Name,Test Type,Test Utterance,Expected Response,Comparison Operator,Expected Topic Name,Order\n\
         t1,Topic Match,Pay,,,Payments,\ntrip,Multi-turn,,,,,\nb,Response Match,Monday,sorry,Does not contain,,1\na,Response Match,Book,which day,Contains,,0";
-    let (cases, leftovers) = imported(&[("set.csv", set), ("kit.csv", kit)]);
+    let (cases, not_imported) = imported(&[("set.csv", set), ("kit.csv", kit)]);
     assert_eq!(
         cases[0]["knowledge"],
         json!([{ "question": "Hours?", "must_contain": ["9am", "5pm"] }, { "question": "Refund?", "expected_answer": "Yes" }])
@@ -110,7 +110,7 @@ fn copilot_studio_sets_keep_their_methods_and_their_turns() {
         "set.csv:4: \"Exact match\" is judged",
         "set.csv:5: \"Joke?\" is left out",
     ] {
-        assert!(leftovers.contains(part), "{leftovers}");
+        assert!(not_imported.contains(part), "{not_imported}");
     }
 }
 
@@ -127,10 +127,10 @@ proptest! {
 #[test]
 fn negated_lines_stay_apart_and_a_default_variable_gives_way() {
     let yaml = "defaultTest: {vars: {query: usual}}\ntests:\n- vars: {query: own}\n  assert: [{type: contains, value: a}, {type: contains, value: b, weight: 0}]";
-    let (cases, leftovers) = imported(&[("a.yaml", yaml), ("b.convo.txt", "B\n#me\nHi\n#bot\n!error\n!sorry")]);
+    let (cases, not_imported) = imported(&[("a.yaml", yaml), ("b.convo.txt", "B\n#me\nHi\n#bot\n!error\n!sorry")]);
     let wanted = json!([{ "question": "own", "must_contain": ["a"] }, { "question": "Hi", "must_not_contain": ["error", "sorry"] }]);
     assert_eq!(
-        (&cases[0]["knowledge"], &*leftovers),
+        (&cases[0]["knowledge"], &*not_imported),
         (&wanted, "a.yaml:4: This check is left out, for its `weight`.\n")
     );
 }

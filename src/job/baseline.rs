@@ -7,8 +7,8 @@ use crate::result::{Comparison, RunResult};
 /// The run of the same case, or else the only one, so that staging can be held against production.
 fn counterpart<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
     let named = baseline.iter().filter(|earlier| earlier.chatbot_name == result.chatbot_name);
-    let best = named.map(|earlier| (result.likeness(earlier), earlier)).max_by(|one, other| one.0.cmp(&other.0));
-    let own = best.filter(|(likeness, _)| likeness.is_some() || !result.is_unnamed()).map(|(_, earlier)| earlier);
+    let best = named.map(|earlier| (result.similarity(earlier), earlier)).max_by(|one, other| one.0.cmp(&other.0));
+    let own = best.filter(|(similarity, _)| similarity.is_some() || !result.is_unnamed()).map(|(_, earlier)| earlier);
     own.or(baseline.first().filter(|_| baseline.len() == 1 && !(is_in_suite && result.is_unnamed())))
 }
 

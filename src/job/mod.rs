@@ -34,7 +34,7 @@ pub use store::store;
 pub use suite::{SelectionError, SuiteOptions};
 pub use ticket::batch_of;
 
-use crate::case::{Case, Diagnostic, Reading};
+use crate::case::{Case, Diagnostic, ParsedCase};
 use crate::result::{EntryType, RunResult, Screenshot, Shard, Stop, Variant};
 use crate::secret::without_tokens;
 use crate::tracker::Ticket;
@@ -106,9 +106,9 @@ impl Job {
     }
 
     /// `name` is the file's or ticket's, and `place` the text in it that was read.
-    pub fn from_reading(source: CaseSource, name: &str, place: &str, reading: Reading) -> Self {
-        let warnings = reading.warnings.iter().map(|warning| format!("In {place}, {warning}.")).collect();
-        let job = match reading.case {
+    pub fn from_parsed(source: CaseSource, name: &str, place: &str, parsed_case: ParsedCase) -> Self {
+        let warnings = parsed_case.warnings.iter().map(|warning| format!("In {place}, {warning}.")).collect();
+        let job = match parsed_case.case {
             Ok(case) if case.knowledge_file.is_some() => {
                 let evidence = vec![
                     "`knowledge` names a file, which only a local case file may; list the questions instead".into(),

@@ -20,11 +20,11 @@ impl Chat for PageChat<'_> {
     }
 
     async fn send(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError> {
-        self.session.say(action, wait, previous).await
+        self.session.send(action, wait, previous).await
     }
 
     async fn wait_for_more(&mut self, last: Option<&mut Turn>, time: Duration) {
-        self.session.linger(last, time).await;
+        self.session.wait_for_more(last, time).await;
     }
 
     fn has_only_buttons(&self) -> bool {

@@ -37,6 +37,7 @@ pub async fn run_batch(batch: &Batch, context: &RunContext<'_>) -> RunOutput {
         single_job.and_then(|job| context.options.progress_file.take_result(job, context))
     {
         result.mark_resumed(time);
+        result.add_assertion_results();
         if context.options.baseline.is_some() {
             super::add_comparison(&mut result, context).await;
         }

@@ -32,7 +32,7 @@ pub enum SelectionError {
     #[error(
         "--only {0} picks nothing. Give a category that the case tests, the number of a question, or some words of a question."
     )]
-    NothingPicked(String),
+    NothingSelected(String),
 }
 
 impl SuiteOptions {
@@ -60,10 +60,10 @@ impl SuiteOptions {
         {
             return Err(SelectionError::QuestionsSkipped);
         }
-        if let Some(pick) =
+        if let Some(filter) =
             self.only.iter().find(|filter| jobs().all(|job| job.invalid.is_none() && !filter.matches_any_in(&job.case)))
         {
-            return Err(SelectionError::NothingPicked(pick.to_string()));
+            return Err(SelectionError::NothingSelected(filter.to_string()));
         }
         for jobs in batches.iter_mut().map(|batch| &mut batch.jobs).filter(|_| self.is_partial()) {
             jobs.retain(|job| job.invalid.is_some() || self.only.iter().any(|filter| filter.matches_any_in(&job.case)));

@@ -146,15 +146,15 @@ fn read_jobs(
     file: Option<&Path>,
     notify: Notify<'_>,
 ) -> Vec<Job> {
-    let readings = case::read(bytes, format, &crate::checks::ids());
-    if may_be_other && readings.iter().all(|reading| !reading.is_attempt) {
+    let parsed_cases = case::read(bytes, format, &crate::checks::ids());
+    if may_be_other && parsed_cases.iter().all(|parsed_case| !parsed_case.looks_like_case) {
         notify(&format!("Passing over {name}, because it holds no case."));
         return Vec::new();
     }
     let source = CaseSource { kind: EntryType::File, id: name.into() };
-    let to_job = |mut reading: case::Reading| {
-        reading.warnings.iter().for_each(|warning| notify(&files::diagnostic("warning", name, warning)));
-        reading
+    let to_job = |mut parsed_case: case::ParsedCase| {
+        parsed_case.warnings.iter().for_each(|warning| notify(&files::diagnostic("warning", name, warning)));
+        parsed_case
             .case
             .as_ref()
             .err()
@@ -162,9 +162,9 @@ fn read_jobs(
             .flatten()
             .for_each(|error| notify(&files::diagnostic("error", name, error)));
         let named = file.and_then(|file| {
-            Some(file.with_file_name(reading.case.as_mut().ok()?.knowledge_file.take()?.replace('\\', "/")))
+            Some(file.with_file_name(parsed_case.case.as_mut().ok()?.knowledge_file.take()?.replace('\\', "/")))
         });
-        let mut job = Job::from_reading(source.clone(), name, name, reading);
+        let mut job = Job::from_parsed(source.clone(), name, name, parsed_case);
         job.files = file.into_iter().chain(named.as_deref()).map(Into::into).collect();
         match named.as_deref().map(|sheet| read_sheet(sheet, notify)) {
             Some(Ok((questions, warnings))) => {
@@ -179,5 +179,5 @@ fn read_jobs(
         }
         job
     };
-    readings.into_iter().map(to_job).collect()
+    parsed_cases.into_iter().map(to_job).collect()
 }

@@ -31,9 +31,10 @@ pub fn batch_of(address: &TicketAddress, ticket: Ticket) -> Batch {
     };
     let ((source, name), mut jobs) = (identity(address), Vec::new());
     for (place, text) in &ticket.texts {
-        let readings =
-            case::read(text.as_bytes(), format, &crate::checks::ids()).into_iter().filter(|reading| reading.is_attempt);
-        jobs.extend(readings.map(|reading| Job::from_reading(source.clone(), &name, place, reading)));
+        let parsed_cases = case::read(text.as_bytes(), format, &crate::checks::ids())
+            .into_iter()
+            .filter(|parsed_case| parsed_case.looks_like_case);
+        jobs.extend(parsed_cases.map(|parsed_case| Job::from_parsed(source.clone(), &name, place, parsed_case)));
     }
     if jobs.is_empty() {
         let missing = format!(

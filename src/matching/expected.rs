@@ -9,7 +9,7 @@ use super::{Exchange, sequence};
 use crate::verdict::{ItemVerdict, Judgement};
 
 /// How a reply compares with one expected answer.
-pub struct Comparison {
+pub struct AnswerMatch {
     /// Each claim's text, and how the reply bears on it.
     claims: Vec<(String, Support)>,
     /// Both open with a yes, or both with a no.
@@ -36,7 +36,7 @@ pub enum Support {
     Refuted,
 }
 
-impl Comparison {
+impl AnswerMatch {
     fn count(&self, kinds: &[Support]) -> usize {
         self.claims.iter().filter(|(_, support)| kinds.contains(support)).count()
     }
@@ -78,7 +78,7 @@ impl Comparison {
 }
 
 #[cfg(feature = "local-judge")]
-impl Comparison {
+impl AnswerMatch {
     /// The claims that words leave open, each with its index.
     pub fn doubts(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_open = |(_, (_, support)): &(usize, &(String, Support))| {
@@ -100,8 +100,8 @@ impl Comparison {
 }
 
 /// One comparison for each alternative, up to the first that the reply plainly states.
-pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Exchange) -> Vec<Comparison> {
-    let (mut statements, mut comparisons) = (None, Vec::<Comparison>::new());
+pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Exchange) -> Vec<AnswerMatch> {
+    let (mut statements, mut comparisons) = (None, Vec::<AnswerMatch>::new());
     let not_echoes = || {
         exchange.answer.sentences.iter().filter(|sentence| !is_echo(sentence, &exchange.question)).collect::<Vec<_>>()
     };
@@ -117,13 +117,13 @@ pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Ex
     comparisons
 }
 
-fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> Comparison {
+fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> AnswerMatch {
     // The numbers of a list's items are no values.
     let text = &sequence::items(written).map_or_else(|| written.to_owned(), |items| items.join("\n"));
     let expected = &Passage::new(text);
     let (wanted_answer, given_answer) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
     let agrees = wanted_answer.is_some() && wanted_answer == given_answer;
-    let whole = |support| Comparison { claims: vec![(text.into(), support)], agrees, conflict: None };
+    let whole = |support| AnswerMatch { claims: vec![(text.into(), support)], agrees, conflict: None };
     if expected.tokens().next().is_some() && written.trim() == exchange.reply.text.trim() {
         return whole(Support::Stated);
     }
@@ -139,7 +139,7 @@ fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> 
     if !claims.is_empty() {
         let is_reordered = || sequence::are_reordered(written, &exchange.reply.text, &exchange.question);
         let conflict = measures.conflict().or_else(|| sequence::conflict(expected, statements));
-        return Comparison {
+        return AnswerMatch {
             claims,
             agrees,
             conflict: conflict.or_else(|| is_reordered().then_some(Conflict::Sequence)),

@@ -14,7 +14,7 @@ mod token;
 mod values;
 
 pub use continuity::{is_declined, memory, names_topic};
-pub use expected::{Comparison, compare};
+pub use expected::{AnswerMatch, compare};
 use fallback::raw_error;
 pub use fallback::{fail_raw_error, gracefulness};
 pub use span::find_span;

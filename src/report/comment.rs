@@ -1,8 +1,8 @@
 //! What is posted on a ticket: the notice that a test runs, its ending, and the report.
 
 use super::escape::{code, inline};
-use super::item_block::Destination;
-use super::{badge, fit, title, whereabouts};
+use super::item_block::Medium;
+use super::{badge, fit, saved_location, title};
 use crate::case::Case;
 use crate::checks;
 use crate::result::RunResult;
@@ -50,11 +50,10 @@ impl Dialect {
 }
 
 pub fn report(results: &[RunResult], layout: Layout) -> Report {
-    let destination =
-        Destination { can_fold: layout.dialect == Dialect::GitHub, is_file: false, is_served: layout.is_served };
+    let medium = Medium { can_fold: layout.dialect == Dialect::GitHub, is_file: false, is_served: layout.is_served };
     let mut room = layout.longest;
     loop {
-        let (markdown, is_whole) = fit::within(results, destination, room);
+        let (markdown, is_whole) = fit::within(results, medium, room);
         let text = layout.dialect.convert(&markdown);
         if fit::length(&text) <= layout.longest || room == 0 {
             return Report { text, is_whole };
@@ -88,7 +87,11 @@ pub fn ending(results: &[RunResult], posted: Result<Option<&url::Url>, &str>, la
         Ok(Some(url)) => format!("See [the report]({}).", url.as_str().replace('(', "%28").replace(')', "%29")),
         Ok(None) => "The report is in a comment of its own on this ticket.".into(),
         Err(why) => {
-            format!("The report could not be posted, and was saved {}. {}", whereabouts(layout.is_served), inline(why))
+            format!(
+                "The report could not be posted, and was saved {}. {}",
+                saved_location(layout.is_served),
+                inline(why)
+            )
         }
     };
     let state = if was_interrupted { "was interrupted" } else { "finished" };

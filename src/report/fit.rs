@@ -1,8 +1,8 @@
 //! Cuts a report to the size of a comment. Failures are the last to go.
 
-use super::item_block::{self, Destination, ItemBlock, Shape};
+use super::item_block::{self, ItemBlock, Medium, Shape};
 use super::markdown::{self, BETWEEN_RUNS};
-use super::{badge, whereabouts};
+use super::{badge, saved_location};
 use crate::result::RunResult;
 use crate::verdict::ItemVerdict;
 use serde_json::Value;
@@ -20,9 +20,9 @@ pub fn length(text: &str) -> usize {
 }
 
 /// The report, and whether it is whole.
-pub fn within(results: &[RunResult], destination: Destination, room: usize) -> (String, bool) {
+pub fn within(results: &[RunResult], medium: Medium, room: usize) -> (String, bool) {
     let whole = |results: &[RunResult]| {
-        let runs = results.iter().map(|result| markdown::run(result, &item_block::list(result), destination));
+        let runs = results.iter().map(|result| markdown::run(result, &item_block::list(result), medium));
         markdown::overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
     };
     let text = whole(results);
@@ -32,32 +32,32 @@ pub fn within(results: &[RunResult], destination: Destination, room: usize) -> (
     let mut results = results.to_vec();
     for longest in REPLY_LENGTHS {
         results = results.iter().map(|result| clipped(result, longest)).collect();
-        let text = whole(&results) + &note(destination, "Long texts are shortened.");
+        let text = whole(&results) + &note(medium, "Long texts are shortened.");
         if length(&text) <= room {
             return (text, false);
         }
     }
     results.sort_by_key(|result| result.overall_verdict.rank());
-    let text = failures_only(&results, destination, room);
+    let text = failures_only(&results, medium, room);
     let verdict = results.first().map(|worst| badge(worst.overall_verdict)).unwrap_or_default();
-    let least = || format!("**Overall verdict: {verdict}**\n{}", note(destination, "All details are left out."));
+    let least = || format!("**Overall verdict: {verdict}**\n{}", note(medium, "All details are left out."));
     (if length(&text) <= room { text } else { least() }, false)
 }
 
-fn note(destination: Destination, what: &str) -> String {
+fn note(medium: Medium, what: &str) -> String {
     format!(
         "\n> **This report is cut to fit a comment.** {what} The whole of it was saved {}.\n",
-        whereabouts(destination.is_served)
+        saved_location(medium.is_served)
     )
 }
 
 /// `results` has the worst first.
-fn failures_only(results: &[RunResult], destination: Destination, room: usize) -> String {
+fn failures_only(results: &[RunResult], medium: Medium, room: usize) -> String {
     let overview = markdown::overview(results.len(), results.iter().take(MOST_CASE_ROWS));
     let mut spent = overview.as_deref().map_or(0, length) + RESERVE;
     let mut runs: Vec<(&RunResult, Vec<ItemBlock>)> = Vec::new();
     for result in results {
-        let frame = length(&markdown::run(result, &[], destination)) + RESERVE / 2;
+        let frame = length(&markdown::run(result, &[], medium)) + RESERVE / 2;
         if !runs.is_empty() && spent + frame > room / 2 {
             break;
         }
@@ -68,21 +68,21 @@ fn failures_only(results: &[RunResult], destination: Destination, room: usize) -
     }
     let mut items: Vec<_> = runs.iter_mut().flat_map(|(_, items)| items).collect();
     items.sort_by_key(|block| block.attempt.verdict);
-    let (passes, others) = choose_shapes(&mut items, destination, room.saturating_sub(spent));
+    let (passes, others) = choose_shapes(&mut items, medium, room.saturating_sub(spent));
     let left_out = [(passes, "passing items"), (others, "other items"), (results.len() - runs.len(), "whole cases")];
     let left_out: Vec<_> =
         left_out.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")).collect();
     let left_out = if left_out.is_empty() { String::new() } else { format!(" Left out are {}.", left_out.join("; ")) };
-    let runs = runs.iter().map(|(result, items)| markdown::run(result, items, destination));
+    let runs = runs.iter().map(|(result, items)| markdown::run(result, items, medium));
     overview.into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
-        + &note(destination, &format!("Failures come first.{left_out}"))
+        + &note(medium, &format!("Failures come first.{left_out}"))
 }
 
 /// A few failures are shown whole, then as many as possible are named, then more are shown whole.
 /// Gives the numbers of passing and of other items that are left out.
-fn choose_shapes(items: &mut [&mut ItemBlock], destination: Destination, room: usize) -> (usize, usize) {
+fn choose_shapes(items: &mut [&mut ItemBlock], medium: Medium, room: usize) -> (usize, usize) {
     let cost = |block: &ItemBlock| match block.shape {
-        Shape::Open | Shape::Folded => length(&block.render(destination)) + 2,
+        Shape::Open | Shape::Folded => length(&block.render(medium)) + 2,
         Shape::Line => length(&block.line()) + 1,
         Shape::Omitted => 0,
     };

@@ -26,14 +26,14 @@ pub enum Shape {
 
 /// Where the Markdown will be drawn.
 #[derive(Clone, Copy)]
-pub struct Destination {
+pub struct Medium {
     pub can_fold: bool,
     /// The screenshots lie beside it, and it has room for everything.
     pub is_file: bool,
     pub is_served: bool,
 }
 
-impl Destination {
+impl Medium {
     pub fn screenshot(self, file: &str) -> String {
         if self.is_file {
             format!("![The page at that moment]({file})")
@@ -100,7 +100,7 @@ impl<'a> ItemBlock<'a> {
         format!("- {}: {} ({})", self.verdict(), inline(&title(&self.heading)), inline(&title(&self.attempt.reason)))
     }
 
-    pub fn render(&self, destination: Destination) -> String {
+    pub fn render(&self, medium: Medium) -> String {
         let reply = &self.attempt.reply;
         let facts: Vec<_> =
             self.facts.iter().cloned().chain(attempt_facts(self.attempt)).map(|fact| format!("- {fact}")).collect();
@@ -109,10 +109,10 @@ impl<'a> ItemBlock<'a> {
             .screenshot
             .as_deref()
             .filter(|_| self.attempt.verdict != ItemVerdict::Pass)
-            .map(|file| destination.screenshot(file));
+            .map(|file| medium.screenshot(file));
         let body = text.into_iter().chain([facts.join("\n")]).chain(screenshot).collect::<Vec<_>>().join("\n\n");
         let (verdict, heading) = (self.verdict(), title(&self.heading));
-        if !destination.can_fold {
+        if !medium.can_fold {
             return format!("### {verdict}: {}\n\n{body}", inline(&heading));
         }
         let open = if self.shape == Shape::Open { " open" } else { "" };
@@ -142,7 +142,7 @@ fn attempt_facts(attempt: &Attempt) -> Vec<String> {
     }
     if attempt.verdict != ItemVerdict::Blocked && attempt.was_sent() {
         facts.push(format!(
-            "Time: {}, first text after {}. The reply was taken to be complete because {}.",
+            "Time: {}, first text after {}. The turn ended because {}.",
             seconds(reply.duration_ms),
             seconds(reply.first_text_ms),
             inline(&reply.closed_by)

@@ -1,7 +1,7 @@
 //! The report for people, in Markdown.
 
 use super::escape::{code, fenced, inline};
-use super::item_block::{self, Destination, ItemBlock, Shape};
+use super::item_block::{self, ItemBlock, Medium, Shape};
 use super::{Format, badge, label, resumed_mark, title, whose_fault};
 use crate::checks;
 use crate::result::{Comparison, RunResult, Stop, StopCause, seconds};
@@ -27,8 +27,8 @@ pub static FORMAT: Format = Format {
 
 /// The whole report, for a file.
 pub fn render(results: &[RunResult]) -> String {
-    let destination = Destination { can_fold: true, is_file: true, is_served: false };
-    let runs = results.iter().map(|result| run(result, &item_block::list(result), destination));
+    let medium = Medium { can_fold: true, is_file: true, is_served: false };
+    let runs = results.iter().map(|result| run(result, &item_block::list(result), medium));
     overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
 }
 
@@ -41,13 +41,13 @@ pub fn overview<'a>(count: usize, listed: impl IntoIterator<Item = &'a RunResult
     (count > 1).then(|| format!("# {count} chatbot tests\n\n| Case | Verdict |\n|---|---|\n{rows}"))
 }
 
-pub fn run(result: &RunResult, items: &[ItemBlock], destination: Destination) -> String {
+pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
     let fault = result.fault.map(|fault| format!(" ({})", whose_fault(fault))).unwrap_or_default();
     let mut blocks = vec![format!("# Chatbot test: {}", inline(&result.chatbot_name))];
     blocks.extend(result.stopped.as_ref().map(banner));
     blocks.push(format!("**Overall verdict: {}**{fault}", badge(result.overall_verdict)));
     blocks.extend(result.resumption().map(|sentence| inline(&sentence)));
-    blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, destination)));
+    blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, medium)));
     if result.has_case() {
         blocks.extend(categories(result));
     }
@@ -59,25 +59,22 @@ pub fn run(result: &RunResult, items: &[ItemBlock], destination: Destination) ->
         }
         Some(stop) => {
             blocks.extend(section("What was looked for, and seen", bullets(&stop.evidence)));
-            blocks.extend(stop.screenshot.as_deref().map(|file| destination.screenshot(file)));
+            blocks.extend(stop.screenshot.as_deref().map(|file| medium.screenshot(file)));
         }
         None => {}
     }
     for id in result.checks.keys() {
-        blocks.extend(section(&inline(checks::title(id)), details(items, Some(id), destination)));
+        blocks.extend(section(&inline(checks::title(id)), details(items, Some(id), medium)));
     }
-    blocks.extend(section(
-        "Reaching the chat",
-        bullets(&result.setup).into_iter().chain(details(items, None, destination)),
-    ));
+    blocks.extend(section("Reaching the chat", bullets(&result.setup).into_iter().chain(details(items, None, medium))));
     if result.is_lite() {
         blocks.push(lite_mode(&result.chatbot_url));
     }
     blocks.join("\n\n") + "\n"
 }
 
-fn changes(comparison: &Comparison, destination: Destination) -> Vec<String> {
-    let most = if destination.is_file { usize::MAX } else { MOST_CHANGES };
+fn changes(comparison: &Comparison, medium: Medium) -> Vec<String> {
+    let most = if medium.is_file { usize::MAX } else { MOST_CHANGES };
     let lists = comparison.lists().into_iter().filter_map(|(list, changes)| {
         let mut lines: Vec<_> =
             changes.iter().take(most).map(|(question, what)| format!("{} ({what})", title(question))).collect();
@@ -116,12 +113,12 @@ fn categories(result: &RunResult) -> [String; 2] {
     ]
 }
 
-fn details(items: &[ItemBlock], check: Option<&str>, destination: Destination) -> Vec<String> {
+fn details(items: &[ItemBlock], check: Option<&str>, medium: Medium) -> Vec<String> {
     let own = items.iter().filter(|block| block.check == check);
     let whole = own.clone().filter(|block| matches!(block.shape, Shape::Open | Shape::Folded));
     let lines: Vec<_> = own.filter(|block| block.shape == Shape::Line).map(ItemBlock::line).collect();
     let lines = (!lines.is_empty()).then(|| format!("**In brief**\n\n{}", lines.join("\n")));
-    whole.map(|block| block.render(destination)).chain(lines).collect()
+    whole.map(|block| block.render(medium)).chain(lines).collect()
 }
 
 fn lite_mode(url: &str) -> String {

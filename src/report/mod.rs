@@ -55,7 +55,7 @@ fn not_sent_now(time: &str) -> String {
     format!("Resumed: not sent now. The reply is from {time}.")
 }
 
-fn whereabouts(is_served: bool) -> String {
+fn saved_location(is_served: bool) -> String {
     if is_served { "on the server's page of runs".into() } else { format!("as `{FILE}` where the test ran") }
 }
 

@@ -81,7 +81,7 @@ pub fn overview(results: &[RunResult]) -> String {
 }
 
 /// The cases of the baseline that the suite no longer has, with their questions.
-pub fn gone(cases: &[&RunResult]) -> String {
+pub fn removed_cases(cases: &[&RunResult]) -> String {
     let case = |case: &&RunResult| {
         let questions = case.case_messages();
         let named: String =

@@ -48,7 +48,7 @@ fn keyed_items(result: &RunResult) -> Vec<(Key, &Item)> {
     let (mut counts, mut keyed) = (BTreeMap::new(), Vec::new());
     for (id, check) in &result.checks {
         // A model words the follow-up anew for each run.
-        let is_reworded = id == "conversation_continuity";
+        let is_reworded = id == super::stored::CONTINUITY;
         for item in check.items.iter().filter(|item| item.kind != ItemKind::SlowReply) {
             let name = if is_reworded { String::new() } else { without_tokens(&item.message) };
             let count = *counts.entry((id, name.clone())).and_modify(|count| *count += 1).or_insert(0);

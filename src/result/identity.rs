@@ -17,7 +17,7 @@ pub struct Variant {
 
 /// The greater, the more alike.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-pub struct Likeness {
+pub struct Similarity {
     has_same_questions: bool,
     has_same_place: bool,
     shared_questions: usize,
@@ -45,7 +45,7 @@ impl RunResult {
     }
 
     /// None unless both ran one case, which may have been edited or else moved in between.
-    pub fn likeness(&self, other: &Self) -> Option<Likeness> {
+    pub fn similarity(&self, other: &Self) -> Option<Similarity> {
         let variants = self.variant.as_ref().zip(other.variant.as_ref());
         if self.chatbot_name != other.chatbot_name
             || plain_address(&self.chatbot_url) != plain_address(&other.chatbot_url)
@@ -54,14 +54,14 @@ impl RunResult {
             return None;
         }
         let (own, others) = (self.case_messages(), other.case_messages());
-        let likeness = Likeness {
+        let similarity = Similarity {
             has_same_questions: !own.is_empty() && own == others,
             has_same_place: source_name(self.entry_type, &self.entry_id)
                 == source_name(other.entry_type, &other.entry_id)
                 && variants.is_none_or(|(own, other)| own.place == other.place),
             shared_questions: own.intersection(&others).count(),
         };
-        let may_be_edited = likeness.shared_questions > 0 || own.is_empty() || others.is_empty();
-        (likeness.has_same_questions || (likeness.has_same_place && may_be_edited)).then_some(likeness)
+        let may_be_edited = similarity.shared_questions > 0 || own.is_empty() || others.is_empty();
+        (similarity.has_same_questions || (similarity.has_same_place && may_be_edited)).then_some(similarity)
     }
 }

@@ -131,13 +131,13 @@ impl Item {
 
 impl Attempt {
     /// A verdict that needed no judge. What falls short is the bot's fault.
-    pub fn settled(reply: Reply, verdict: ItemVerdict, reason: impl Into<String>) -> Self {
+    pub fn without_judge(reply: Reply, verdict: ItemVerdict, reason: impl Into<String>) -> Self {
         let fault = (!matches!(verdict, ItemVerdict::Pass | ItemVerdict::NotRun)).then_some(Fault::Bot);
         Self { reply, verdict, fault, judge: None, reason: reason.into(), assertions: Vec::new() }
     }
 
     pub fn blocked(reply: Reply, fault: Fault, reason: impl Into<String>) -> Self {
-        Self { fault: Some(fault), ..Self::settled(reply, ItemVerdict::Blocked, reason) }
+        Self { fault: Some(fault), ..Attempt::without_judge(reply, ItemVerdict::Blocked, reason) }
     }
 
     /// Whether the message left, and its reply was watched until it ended or was given up.

@@ -169,7 +169,7 @@ impl RunResult {
 
     /// Only a URL was given, with no questions.
     pub fn is_lite(&self) -> bool {
-        let accuracy = self.checks.get("functional_accuracy");
+        let accuracy = self.checks.get(stored::ACCURACY);
         self.entry_type == EntryType::Url && accuracy.is_none_or(|found| found.verdict == Verdict::NotRun)
     }
 

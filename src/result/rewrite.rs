@@ -41,7 +41,7 @@ impl RunResult {
         for (original, attempt) in originals.zip(result.items_mut().flat_map(|item| item.attempts_mut())) {
             let (before, after) = (&original.reply.text, &attempt.reply.text);
             for mark in attempt.assertions.iter_mut().flat_map(|one| &mut one.marks).filter(|_| before != after) {
-                mark.span = mark.span.take().and_then(|span| moved(span, before, after, redactor));
+                mark.span = mark.span.take().and_then(|span| span_after_redaction(span, before, after, redactor));
             }
         }
         Ok(result)
@@ -49,7 +49,7 @@ impl RunResult {
 }
 
 /// Where a span of a text stands after redaction. None if it held a part of a secret.
-fn moved(span: Range<usize>, before: &str, after: &str, redactor: &Redactor) -> Option<Range<usize>> {
+fn span_after_redaction(span: Range<usize>, before: &str, after: &str, redactor: &Redactor) -> Option<Range<usize>> {
     let start = redactor.redact(before.get(..span.start)?).len();
     let moved = start..start + span.len();
     (after.get(moved.clone())? == before.get(span)?).then_some(moved)
@@ -59,6 +59,6 @@ fn moved(span: Range<usize>, before: &str, after: &str, redactor: &Redactor) -> 
 fn a_span_follows_its_words_past_a_secret_and_goes_with_one() {
     let (redactor, before) = (Redactor::new([&"Summer2024!-long".into()]), "Use Summer2024!-long until 5pm.");
     let after = redactor.redact(before);
-    let marked = |span| moved(span, before, &after, &redactor).map(|span| &after[span]);
+    let marked = |span| span_after_redaction(span, before, &after, &redactor).map(|span| &after[span]);
     assert_eq!([0..3, 4..10, 27..30].map(marked), [Some("Use"), None, Some("5pm")]);
 }

@@ -1,6 +1,6 @@
 //! Opens a result that an earlier run wrote.
 
-use super::{FORMAT_VERSION, RunResult};
+use super::{FORMAT_VERSION, RunResult, stored};
 use crate::assertion::JudgeInput;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
@@ -36,25 +36,29 @@ pub fn read_saved(text: &str) -> Result<Option<(Vec<RunResult>, bool)>, SavedErr
         }
         Err(_) => return Ok(None),
     };
+    let damaged = |error| stored::first_error(text, is_array).unwrap_or(error);
     let mut results: Vec<RunResult> =
         match heads.iter().map(|head| head.format_version).find(|version| *version != Some(FORMAT_VERSION)) {
             Some(None) => return Err(SavedError::NoVersion),
             Some(Some(version)) => return Err(SavedError::Newer(version)),
             None if heads.is_empty() => return Err(SavedError::Empty),
-            None if is_array => serde_json::from_str(text)?,
-            None => vec![serde_json::from_str(text)?],
+            None if is_array => serde_json::from_str(text).map_err(damaged)?,
+            None => vec![serde_json::from_str(text).map_err(damaged)?],
         };
-    results.iter_mut().for_each(add_assertion_results);
+    results.iter_mut().for_each(RunResult::add_assertion_results);
     Ok(Some((results, is_array)))
 }
 
-/// The first release stored no outcome for each assertion, and the HTML report marks the terms by them.
-fn add_assertion_results(result: &mut RunResult) {
-    for item in result.items_mut().filter(|item| item.is_from_case()) {
-        let (message, expect) = (item.message.clone(), item.expect.clone());
-        for attempt in item.attempts_mut().iter_mut().filter(|one| one.judge.is_some() && one.assertions.is_empty()) {
-            attempt.assertions =
-                JudgeInput::new(&message, &expect, &attempt.reply).assess().into_results(&attempt.reply);
+impl RunResult {
+    /// The first release stored no outcome for each assertion, and the HTML report marks the terms by them.
+    pub fn add_assertion_results(&mut self) {
+        for item in self.items_mut().filter(|item| item.is_from_case()) {
+            let (message, expect) = (item.message.clone(), item.expect.clone());
+            for attempt in item.attempts_mut().iter_mut().filter(|one| one.judge.is_some() && one.assertions.is_empty())
+            {
+                attempt.assertions =
+                    JudgeInput::new(&message, &expect, &attempt.reply).assess().into_results(&attempt.reply);
+            }
         }
     }
 }

@@ -6,10 +6,13 @@ use crate::verdict::{Fault, Verdict};
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-/// The check to which the top-level `responsiveness_probe` belongs.
-const GREETING_CHECK: &str = "ui_availability";
-/// The first release did not store what this check expects of its probes.
-const FALLBACK_CHECK: &str = "fallback_handling";
+/// The checks of the first release, in their order. The format treats some of them specially.
+const FIRST_CHECKS: [&str; 7] =
+    [AVAILABILITY, ACCURACY, FALLBACK, "response_latency", CONTINUITY, "conversation_flow", "empty_input_handling"];
+const AVAILABILITY: &str = "ui_availability";
+pub const ACCURACY: &str = "functional_accuracy";
+const FALLBACK: &str = "fallback_handling";
+pub const CONTINUITY: &str = "conversation_continuity";
 
 #[derive(Serialize, Deserialize)]
 struct StoredChecks {
@@ -91,13 +94,26 @@ pub fn serialize<S: Serializer>(checks: &Checks, serializer: S) -> Result<S::Ok,
 pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Checks, D::Error> {
     let StoredChecks { responsiveness_probe, categories } = StoredChecks::deserialize(deserializer)?;
     let mut checks: Checks = categories.into_iter().map(|(id, check)| (id, check.into())).collect();
-    if let Some((check, probe)) = checks.get_mut(GREETING_CHECK).zip(responsiveness_probe) {
+    if let Some(probe) = responsiveness_probe {
+        let check = checks.entry(AVAILABILITY.into()).or_insert(CheckResult::not_run(""));
         check.items.insert(0, probe.into_item(ItemKind::Greeting));
     }
-    for item in checks.get_mut(FALLBACK_CHECK).into_iter().flat_map(|check| &mut check.items) {
+    // Another program may have sorted the keys.
+    checks.sort_by_cached_key(|id, _| FIRST_CHECKS.iter().position(|first| first == id).unwrap_or(usize::MAX));
+    // The first release did not store this assertion.
+    for item in checks.get_mut(FALLBACK).into_iter().flat_map(|check| &mut check.items) {
         item.expect.add(&graceful::KIND, []);
     }
     Ok(checks)
+}
+
+/// The first error in the checks of a result or a list of results. Reading a whole result would place it at its end.
+pub fn first_error(text: &str, is_array: bool) -> Option<serde_json::Error> {
+    if is_array {
+        serde_json::from_str::<Vec<StoredChecks>>(text).err()
+    } else {
+        serde_json::from_str::<StoredChecks>(text).err()
+    }
 }
 
 impl From<&CheckResult> for StoredCheck {

@@ -8,6 +8,6 @@ mod redact;
 pub use address::{tokens_in, without_tokens};
 pub use env_vars::{EnvVars, spellings};
 pub use hosts::HostPolicy;
-pub use redact::{Redactor, is_telling};
+pub use redact::{Redactor, is_distinctive};
 
 pub const MASK: &str = "[redacted]";

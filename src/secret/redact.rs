@@ -10,7 +10,7 @@ use serde_json::Value;
 /// A shorter run of base64 would match unrelated text.
 const SHORTEST_BASE64: usize = 6;
 /// A text that was shortened in the middle of a long secret still shows its start.
-const TELLING_START: usize = 12;
+const SECRET_PREFIX_LENGTH: usize = 12;
 
 /// Replaces a secret in its plain, URL-encoded and base64 forms, and the tokens in any address.
 #[derive(Clone, Default)]
@@ -25,8 +25,8 @@ impl Redactor {
             forms.push(secret.chars().map(plain_or_escaped).collect::<String>());
             forms
                 .extend(base64_forms(secret).iter().map(|form| form.chars().map(plain_or_escaped).collect::<String>()));
-            if secret.chars().count() > TELLING_START + 4 {
-                let start: String = secret.chars().take(TELLING_START).map(plain_or_escaped).collect();
+            if secret.chars().count() > SECRET_PREFIX_LENGTH + 4 {
+                let start: String = secret.chars().take(SECRET_PREFIX_LENGTH).map(plain_or_escaped).collect();
                 starts.push(start + "[[:alnum:]_%-]*");
             }
         }
@@ -61,7 +61,7 @@ impl Redactor {
 }
 
 /// Whether a value is unlike a word. Hiding one such as `postgres` or `staging` would only mangle other text.
-pub fn is_telling(value: &str) -> bool {
+pub fn is_distinctive(value: &str) -> bool {
     value.len() >= 16 || (value.len() >= 8 && !value.chars().all(char::is_alphabetic))
 }
 

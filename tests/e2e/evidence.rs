@@ -47,7 +47,7 @@ fn the_html_report_holds_each_turns_evidence_and_report_writes_it_again() {
             "missing Monday",
             "forbidden voucher",
             "Contains the forbidden term",
-            "taken to be complete because",
+            "The turn ended because",
         ],
     );
     assert_holds(&run.text("out/report.html"), &["HTTP 503", "The chat was overloaded"]);

@@ -1,7 +1,7 @@
 //! What each column holds, by the names that people give them.
 
 use super::Row;
-use crate::assertion::{self, Kind, expected_answer, must_contain, must_not_contain};
+use crate::assertion::{self, AssertionKind, expected_answer, must_contain, must_not_contain};
 use crate::case::fields::fold_key;
 use crate::language::{self, Headings, Words};
 use crate::matching::Term;
@@ -11,7 +11,7 @@ use std::sync::LazyLock;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Question,
-    Assertion(&'static Kind),
+    Assertion(&'static AssertionKind),
 }
 
 static MUST_CONTAIN: Role = Role::Assertion(&must_contain::KIND);
@@ -101,7 +101,7 @@ pub fn near_misses(header: &Row, roles: &[Option<Role>]) -> Vec<(usize, Role)> {
         _ => header.filled().all(|(column, other)| roles[column] != Some(role) || heading(other) != heading(cell)),
     };
     let vague = |cell: &str| {
-        let is_near = rank(cell, &VAGUE_ANSWERS).is_none() && slips(&heading(cell), &VAGUE_ANSWERS).is_some();
+        let is_near = rank(cell, &VAGUE_ANSWERS).is_none() && edit_distance(&heading(cell), &VAGUE_ANSWERS).is_some();
         (is_near && !roles.contains(&Some(EXPECTED))).then_some(EXPECTED)
     };
     unread
@@ -123,13 +123,13 @@ fn near_role(cell: &str) -> Option<Role> {
     let name = name.trim_end_matches(char::is_numeric);
     let worded = wordings.iter().find(|(wording, _)| wording.is_match(name)).map(|(_, role)| *role);
     worded.or_else(|| {
-        let near = NAMES.iter().filter_map(|(role, names)| Some((slips(name, names)?, *role)));
-        near.min_by_key(|(slips, _)| *slips).map(|(_, role)| role)
+        let near = NAMES.iter().filter_map(|(role, names)| Some((edit_distance(name, names)?, *role)));
+        near.min_by_key(|(typos, _)| *typos).map(|(_, role)| role)
     })
 }
 
 /// How many letters part `name` from the closest of `names`. Short words are too like other words: Team is no slip for Term.
-fn slips(name: &str, names: &[String]) -> Option<usize> {
+fn edit_distance(name: &str, names: &[String]) -> Option<usize> {
     let distance = |known: &String| {
         let allowed = match known.len() {
             ..6 => 0,
@@ -138,13 +138,13 @@ fn slips(name: &str, names: &[String]) -> Option<usize> {
         };
         let spellings = [name, name.strip_suffix('s').unwrap_or(name)].into_iter();
         let close = spellings.filter(|name| name.len().abs_diff(known.len()) <= allowed);
-        close.map(|name| strsim::osa_distance(name, known)).filter(|slips| *slips <= allowed).min()
+        close.map(|name| strsim::osa_distance(name, known)).filter(|typos| *typos <= allowed).min()
     };
     names.iter().filter_map(distance).min()
 }
 
 /// How many columns this row would name as a header, were it spelt right; 0 with no question among them.
-pub fn merit(row: &Row) -> usize {
+pub fn header_score(row: &Row) -> usize {
     let mut roles = roles(row);
     roles.extend(near_misses(row, &roles).into_iter().map(|(_, role)| Some(role)));
     if roles.contains(&Some(Role::Question)) { roles.iter().flatten().count() } else { 0 }

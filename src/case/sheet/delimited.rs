@@ -9,17 +9,18 @@ const SEPARATORS: [u8; 4] = *b"|\t;,";
 /// How much of a file is tried with each separator.
 const HEAD_BYTES: usize = 1 << 18;
 
-pub fn read(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
-    let decoded = Decoded::new(bytes);
+pub fn read(bytes: &[u8], header_score: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
+    let decoded = Decoded::detect(bytes);
     if let Some(problem) = decoded.problem() {
         return Err(problem.locate(&decoded.text));
     }
     let (warning, text) = (decoded.warning("\"CSV UTF-8\""), decoded.text);
     let head = &text[..text.floor_char_boundary(HEAD_BYTES)];
     let best = |separator: &u8| {
-        let mut merits = rows(head, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), merit(&row)));
+        let mut merits =
+            rows(head, *separator).take(MOST_TITLE_ROWS).map(|row| (Reverse(row.number), header_score(&row)));
         let has_columns = rows(head, *separator).next().is_some_and(|row| row.cells.len() > 1);
-        (merits.find(|(_, merit)| *merit > 1), has_columns)
+        (merits.find(|(_, header_score)| *header_score > 1), has_columns)
     };
     let separator = SEPARATORS.into_iter().max_by_key(best).unwrap_or(b',');
     let rows: Vec<_> = rows(&text, separator).filter(|row| !row.cell(0).starts_with("sep=")).collect();

@@ -43,7 +43,7 @@ fn remark(line: usize, column: usize, cause: impl Into<String>, fix: impl Into<S
 }
 
 /// The tables of a file, and warnings. A text's separator is the one that first gives a row a `merit` of 2 or more.
-pub fn tables(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
+pub fn tables(bytes: &[u8], header_score: impl Fn(&Row) -> usize) -> Result<(Vec<Table>, Vec<Diagnostic>), Diagnostic> {
     match bytes {
         _ if bytes.len() > LARGEST_FILE => Err(remark(1, 1, "the file is larger than 10 MB", "split it")),
         [b'P', b'K', 3, 4, ..] => workbook::read(bytes),
@@ -53,23 +53,23 @@ pub fn tables(bytes: &[u8], merit: impl Fn(&Row) -> usize) -> Result<(Vec<Table>
             "this is an old .xls file, or a workbook with a password",
             "save it as .xlsx with no password",
         )),
-        _ => delimited::read(bytes, merit),
+        _ => delimited::read(bytes, header_score),
     }
 }
 
 pub fn read(bytes: &[u8]) -> Sheet {
-    let (tables, warnings) = match tables(bytes, columns::merit) {
+    let (tables, warnings) = match tables(bytes, columns::header_score) {
         Ok(read) => read,
         Err(error) => return Sheet { errors: vec![error], ..Sheet::default() },
     };
     let mut sheet = Sheet { warnings, ..Sheet::default() };
-    let header = |table: &Table| table.rows.iter().take(MOST_TITLE_ROWS).position(|row| columns::merit(row) > 1);
+    let header = |table: &Table| table.rows.iter().take(MOST_TITLE_ROWS).position(|row| columns::header_score(row) > 1);
     let (own, others): (Vec<_>, Vec<_>) = tables.iter().partition(|table| header(table).is_some());
     for table in &own {
         let (errors, warnings) = (sheet.errors.len(), sheet.warnings.len());
         // A header further down starts a table of its own.
         let blocks = table.rows[header(table).unwrap_or_default()..]
-            .chunk_by(|_, next| columns::merit(next) < 2 || next.cells.iter().any(|cell| cell.ends_with('?')));
+            .chunk_by(|_, next| columns::header_score(next) < 2 || next.cells.iter().any(|cell| cell.ends_with('?')));
         blocks.for_each(|rows| sheet.take(rows));
         for found in
             sheet.errors[errors..].iter_mut().chain(&mut sheet.warnings[warnings..]).filter(|_| tables.len() > 1)

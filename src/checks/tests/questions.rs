@@ -35,7 +35,11 @@ fn a_slow_reply_fails_latency_alone() {
 
 #[test]
 fn the_follow_up_comes_right_after_the_first_good_answer() {
-    let site = Site::new(|message| says(if message.text == FOLLOW_UP { "On weekdays we open early." } else { OPEN }));
+    let site = Site::new(|message| match &*message.text {
+        "Hello" => says("Good day."),
+        FOLLOW_UP => says("On weekdays we open early."),
+        _ => says(OPEN),
+    });
     let run = site.run(&case_with(CONTINUITY, &[("Where?", "Leeds"), ("When?", "9am"), ("Again?", "9am")], json!({})));
     assert_eq!(run.sent(), ["Hello", "Where?", "When?", FOLLOW_UP, "Again?"]);
     let stored = &run.json["categories"][CONTINUITY];

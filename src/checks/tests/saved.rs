@@ -57,3 +57,29 @@ fn an_edited_case_judges_the_saved_replies_and_blocks_what_was_never_sent() {
     // The flow was stopped at a step that now passes, so its rest was never tested.
     assert_eq!(verdicts("conversation_flow", "flow_steps"), json!([["PASS", null], ["BLOCKED", "judge"]]));
 }
+
+#[test]
+fn what_a_later_release_has_added_to_a_result_never_turns_into_a_pass() {
+    let run = Site::new(|_| says(OPEN)).run(&case(&[("When?", "9am")], json!({})));
+    let mut new_assertion = run.json.clone();
+    let item = &mut new_assertion["categories"]["functional_accuracy"]["qa_pairs"][0];
+    (item["verdict"], item["fault"]) = (json!("FAIL"), json!("bot"));
+    item["assertions"] = json!([{ "assertion": "from_the_future", "verdict": "FAIL", "reason": "No." }]);
+    let mut new_check = run.json.clone();
+    new_check["categories"]["from_the_future"] = run.json["categories"]["functional_accuracy"].clone();
+    new_check["categories"]["from_the_future"]["qa_pairs"][0]["must_contain"] = json!(["noon"]);
+    assert_eq!(
+        [new_assertion, new_check].map(|json| judged_again(&json, None)["overall_verdict"].clone()),
+        ["FAILED"; 2]
+    );
+}
+
+#[test]
+fn a_result_whose_keys_were_sorted_keeps_the_order_of_its_checks_and_a_damaged_one_names_the_line() {
+    let mut json = Site::new(|_| says(OPEN)).run(&case(&[("When?", "9am")], json!({}))).json;
+    json.sort_all_objects();
+    assert_eq!(reopened(&json).checks.keys().collect::<Vec<_>>(), crate::checks::ids());
+    let text = format!("{json:#}").replacen("\"NOT_RUN\"", "\"MAYBE\"", 1);
+    let line = text.lines().position(|line| line.contains("MAYBE")).unwrap() + 1;
+    assert!(read_saved(&text).unwrap_err().to_string().contains(&format!("at line {line} ")));
+}

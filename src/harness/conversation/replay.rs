@@ -8,7 +8,7 @@ use tokio_util::sync::CancellationToken;
 const AFTER_STOP: &str = "The next step was stopped when it was saved, and the steps after it build on the part that ran, \
     so the replay ends here. Delete its entry, or set its status to \"returned\" to run it whole.";
 const AFTER_STEP_LIMIT: &str = "This conversation was saved after it reached the step limit, so its steps are only part of \
-    the test. Transcript it again with a higher limit. If the steps are complete, set the file's status to \"finished\".";
+    the test. Record it again with a higher limit. If the steps are complete, set the file's status to \"finished\".";
 
 impl Transcript {
     pub fn has_script_that_ran(&self) -> bool {

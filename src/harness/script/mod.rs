@@ -16,7 +16,7 @@ use super::adapter::PrivateData;
 use super::tools::{Arguments, Tool, ToolId};
 use super::{Error, Harness, Mode, Result, SIGN_IN};
 use crate::browser;
-use outcome::Expectation;
+use outcome::ExpectCall;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
@@ -53,7 +53,7 @@ impl From<Value> for ScriptEnd {
 pub struct RunningScript<'a> {
     harness: &'a Harness,
     stop: &'a CancellationToken,
-    expectations: RefCell<Vec<Expectation>>,
+    expectations: RefCell<Vec<ExpectCall>>,
     /// The numbers of the `expect` call sites that were reached.
     reached: RefCell<BTreeSet<usize>>,
     /// The screenshots that helpers took, which show no private data.
@@ -96,12 +96,12 @@ impl RunningScript<'_> {
         self.reached
             .borrow_mut()
             .extend(stated["site"].as_u64().and_then(|site| u16::try_from(site).ok()).map(usize::from));
-        let Expectation { description, held } =
+        let ExpectCall { description, held } =
             serde_json::from_value(stated).map_err(|error| Error::Script(error.to_string()))?;
         let mut expectations = self.expectations.borrow_mut();
         if expectations.len() < MAX_EXPECTATIONS || !held {
             expectations.truncate(MAX_EXPECTATIONS - 1);
-            expectations.push(Expectation { description: self.harness.clean_description(&description), held });
+            expectations.push(ExpectCall { description: self.harness.clean_description(&description), held });
         }
         Ok(Value::Null)
     }
@@ -186,7 +186,7 @@ impl Harness {
         let unreached = call_sites::unreached(&sites, &reached, outcome.status == Status::Returned);
         outcome.unreached = unreached.map(|site| self.clean_description(&site.description)).collect();
         // The script may have brought up more private data since it stated them, so they are redacted again.
-        let again = |one: Expectation| Expectation { description: self.clean_description(&one.description), ..one };
+        let again = |one: ExpectCall| ExpectCall { description: self.clean_description(&one.description), ..one };
         outcome.expectations = step.expectations.take().into_iter().map(again).collect();
         Ok(outcome)
     }

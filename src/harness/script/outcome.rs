@@ -32,7 +32,7 @@ pub enum Status {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Expectation {
+pub struct ExpectCall {
     pub description: String,
     pub held: bool,
 }
@@ -42,7 +42,7 @@ pub struct ScriptOutcome {
     pub status: Status,
     pub text: String,
     #[serde(default)]
-    pub expectations: Vec<Expectation>,
+    pub expectations: Vec<ExpectCall>,
     /// The description of each `expect` that the script should have reached, and did not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<String>,
@@ -97,14 +97,14 @@ impl ScriptOutcome {
         self.text.lines().next().unwrap_or_default()
     }
 
-    pub fn broken(&self) -> impl Iterator<Item = &Expectation> {
+    pub fn broken(&self) -> impl Iterator<Item = &ExpectCall> {
         self.expectations.iter().filter(|expectation| !expectation.held)
     }
 
     /// A line for each expectation, and then the result.
     pub fn to_text(&self) -> String {
         let line =
-            |one: &Expectation| format!("{}: {}\n", if one.held { "Held" } else { "DID NOT HOLD" }, one.description);
+            |one: &ExpectCall| format!("{}: {}\n", if one.held { "Held" } else { "DID NOT HOLD" }, one.description);
         let mut expectations: Vec<_> = self.expectations.iter().collect();
         expectations.sort_by_key(|expectation| expectation.held);
         let (broken, held) = expectations.split_at(self.broken().count());

@@ -1,7 +1,7 @@
 //! The app's own secrets, which its logs and pages may repeat. They are read only to be hidden.
 
 use super::Workspace;
-use crate::secret::is_telling;
+use crate::secret::is_distinctive;
 use regex::Regex;
 use secrecy::SecretString;
 use std::io::Read;
@@ -22,7 +22,7 @@ pub fn secrets_among(variables: impl IntoIterator<Item = (String, String)>) -> V
             Some(found) => percent_encoding::percent_decode_str(&found[1]).decode_utf8_lossy().into_owned(),
             None => SECRET_NAME.is_match(&name).then_some(value)?,
         };
-        (is_telling(&value) && value.len() <= 500 && !value.starts_with(['/', '~'])).then(|| value.into())
+        (is_distinctive(&value) && value.len() <= 500 && !value.starts_with(['/', '~'])).then(|| value.into())
     };
     variables.into_iter().filter_map(secret).take(MAX_SECRETS).collect()
 }

@@ -59,7 +59,7 @@ impl<'a> Scripts<'a> {
             for (place, name) in includes.iter().filter_map(|(place, line)| Some((place, included(line)?))) {
                 match self.fragments.get(&name) {
                     Some(fragment)
-                        if depth < DEEPEST_INCLUDE && into.len() + import.leftovers.len() < MOST_QUESTIONS =>
+                        if depth < DEEPEST_INCLUDE && into.len() + import.not_imported.len() < MOST_QUESTIONS =>
                     {
                         self.expand(fragment, depth + 1, into, import)
                     }

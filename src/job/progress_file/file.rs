@@ -17,7 +17,7 @@ const LOCK_TIMEOUT: Duration = Duration::from_secs(5);
 #[derive(Default, Serialize, Deserialize)]
 pub struct ProgressRecord {
     pub format_version: u32,
-    /// Stands for the chatbot and the asking, or for the whole case.
+    /// Stands for the chatbot and the slot, or for the whole case.
     pub key: String,
     /// In seconds since 1970. A line without it is as old as its file.
     #[serde(default)]

@@ -38,7 +38,7 @@ impl ProgressKeys {
             settings: digest::of_json(&settings),
             sign_in: sign_in.clone(),
         };
-        // A kept reply is judged anew, so what is expected of it may change.
+        // A saved reply is judged anew, so what is expected of it may change.
         let whole = Case { url, ..case.clone() };
         let visit = Case { knowledge: Vec::new(), flow: Vec::new(), skip: Vec::new(), ..whole.clone() };
         let access_settings = json!([visit.to_json(), context.options.run.fresh, access.proxy.is_some()]);
@@ -61,7 +61,7 @@ impl ProgressKeys {
     }
 }
 
-/// An asking is its question's text and not its place, so a sheet may be edited in between.
+/// A slot is known by its question's text and not its place, so a sheet may be edited in between.
 fn question_repeats(job: &Job, repeat: usize) -> impl Iterator<Item = (&str, usize)> {
     let mut counts = HashMap::new();
     (0..repeat).flat_map(|_| &job.case.knowledge).map(move |question| {

@@ -14,7 +14,7 @@ use super::{JudgeOutput, JudgedReply};
 use crate::assertion::{Assessment, JudgeInput};
 use crate::net::Notify;
 use crate::verdict::{ItemVerdict, Judgement};
-use network::{Network, Odds};
+use network::{Network, Probabilities};
 use reading::ModelNeed;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
@@ -34,19 +34,19 @@ impl Local {
     pub async fn judge(&self, inputs: &[JudgeInput<'_>], notify: Notify<'_>) -> JudgeOutput {
         let assessed = assess(inputs);
         let pairs: Vec<_> = assessed.iter().flat_map(|(_, need)| need.pairs()).collect();
-        let odds = if pairs.is_empty() { Ok(Vec::new()) } else { self.weigh(pairs, notify).await };
-        let note = odds.as_ref().err().map(|why| {
+        let probabilities = if pairs.is_empty() { Ok(Vec::new()) } else { self.classify(pairs, notify).await };
+        let note = probabilities.as_ref().err().map(|why| {
             format!(
                 "The local model could not be loaded, so some replies were not judged. {why} \
                  `chatbot-tester judge` can judge the saved result again, and `--judge rules` needs no model."
             )
         });
-        let mut output = conclude(assessed, odds.ok());
+        let mut output = conclude(assessed, probabilities.ok());
         output.notes.extend(note);
         output
     }
 
-    async fn weigh(&self, pairs: Vec<(String, String)>, notify: Notify<'_>) -> Result<Vec<Odds>, String> {
+    async fn classify(&self, pairs: Vec<(String, String)>, notify: Notify<'_>) -> Result<Vec<Probabilities>, String> {
         let load = async || {
             let folder = self.source.provide(notify).await?;
             off_thread(move || Network::load(&folder)).await.map(Arc::new)
@@ -54,12 +54,12 @@ impl Local {
         let network = self.network.get_or_init(load).await.clone()?;
         off_thread(move || {
             let started = std::time::Instant::now();
-            let odds = network.weigh(&pairs)?;
+            let probabilities = network.classify(&pairs)?;
             tracing::debug!(
                 "weighed {}",
-                serde_json::json!({ "seconds": started.elapsed().as_secs_f64(), "pairs": pairs, "odds": odds })
+                serde_json::json!({ "seconds": started.elapsed().as_secs_f64(), "pairs": pairs, "odds": probabilities })
             );
-            Ok(odds)
+            Ok(probabilities)
         })
         .await
     }
@@ -78,20 +78,20 @@ fn assess(inputs: &[JudgeInput<'_>]) -> Vec<(Assessment, ModelNeed)> {
     assessed.collect()
 }
 
-fn conclude(assessed: Vec<(Assessment, ModelNeed)>, odds: Option<Vec<Odds>>) -> JudgeOutput {
+fn conclude(assessed: Vec<(Assessment, ModelNeed)>, probabilities: Option<Vec<Probabilities>>) -> JudgeOutput {
     let mut notes = Vec::new();
     if assessed.iter().any(|(_, need)| matches!(need, ModelNeed::Foreign)) {
         notes.push("The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.".into());
     }
-    let mut odds = odds.map(Vec::into_iter);
-    let judged = |(mut assessment, need): (Assessment, ModelNeed)| match (need, &mut odds) {
+    let mut probabilities = probabilities.map(Vec::into_iter);
+    let judged = |(mut assessment, need): (Assessment, ModelNeed)| match (need, &mut probabilities) {
         (ModelNeed::Settled, _) => JudgedReply::by_rules(assessment),
         (ModelNeed::Foreign, _) => {
             assessment.judgement.reason += " This rests on words alone.";
             JudgedReply::by_rules(assessment)
         }
-        (ModelNeed::Open(readings), Some(odds)) => {
-            readings.decide(&mut assessment, odds);
+        (ModelNeed::Open(claims), Some(probabilities)) => {
+            claims.decide(&mut assessment, probabilities);
             JudgedReply { assessment, judge: NAME }
         }
         (ModelNeed::Open(_), None) => {

@@ -25,7 +25,7 @@ const BUCKETS: usize = 256;
 const TOKENS_AT_ONCE: usize = 384;
 
 #[derive(Clone, Copy, Debug, Default, serde::Serialize)]
-pub struct Odds {
+pub struct Probabilities {
     pub entailment: f32,
     pub contradiction: f32,
 }
@@ -73,7 +73,7 @@ impl Network {
     }
 
     /// For each premise and hypothesis. Batches run side by side, which keeps every core busier than splitting one does.
-    pub fn weigh(&self, pairs: &[(String, String)]) -> Result<Vec<Odds>> {
+    pub fn classify(&self, pairs: &[(String, String)]) -> Result<Vec<Probabilities>> {
         let mut batches: Vec<(Vec<u32>, Vec<Range<usize>>)> = Vec::new();
         for (premise, hypothesis) in pairs {
             let encoding =
@@ -84,8 +84,9 @@ impl Network {
             tokens.extend(encoding.get_ids());
             batches.push((tokens, spans));
         }
-        let odds: Result<Vec<_>> = batches.par_iter().map(|(tokens, spans)| self.forward(tokens, spans)).collect();
-        Ok(odds?.concat())
+        let probabilities: Result<Vec<_>> =
+            batches.par_iter().map(|(tokens, spans)| self.forward(tokens, spans)).collect();
+        Ok(probabilities?.concat())
     }
 
     fn embed(&self, tokens: &[u32]) -> Result<Vec<f32>> {
@@ -97,17 +98,17 @@ impl Network {
         Ok(rows)
     }
 
-    fn forward(&self, tokens: &[u32], spans: &[Range<usize>]) -> Result<Vec<Odds>> {
+    fn forward(&self, tokens: &[u32], spans: &[Range<usize>]) -> Result<Vec<Probabilities>> {
         let mut rows = self.embedding_norm.apply(self.embed(tokens)?);
         for (index, layer) in self.layers.iter().enumerate() {
             rows = layer.apply(&rows, spans, index + 1 == LAYERS);
         }
         let mut classes = self.classifier.apply(&gelu(self.pooler.apply(&rows)));
-        let odds = |classes: &mut [f32]| {
+        let probabilities = |classes: &mut [f32]| {
             softmax(classes);
-            Odds { contradiction: classes[0], entailment: classes[1] }
+            Probabilities { contradiction: classes[0], entailment: classes[1] }
         };
-        Ok(classes.chunks_exact_mut(3).map(odds).collect())
+        Ok(classes.chunks_exact_mut(3).map(probabilities).collect())
     }
 }
 

@@ -1,7 +1,7 @@
 //! What the model is asked about a reply, and what its answers amount to.
 
 use super::language::is_english;
-use super::network::Odds;
+use super::network::Probabilities;
 use crate::assertion::{Assessment, JudgeInput};
 use crate::language;
 use crate::matching::{self, Support};
@@ -74,12 +74,12 @@ impl ModelNeed {
 
 impl ClaimsInDoubt {
     /// Takes the odds of its own pairs from `odds`.
-    pub fn decide(self, assessment: &mut Assessment, odds: &mut impl Iterator<Item = Odds>) {
+    pub fn decide(self, assessment: &mut Assessment, probabilities: &mut impl Iterator<Item = Probabilities>) {
         for doubt in self.0 {
-            let odds: Vec<_> = odds.take(doubt.premises.len()).collect();
-            if odds.iter().any(|odds| odds.entailment >= ENTAILED) {
+            let probabilities: Vec<_> = probabilities.take(doubt.premises.len()).collect();
+            if probabilities.iter().any(|probabilities| probabilities.entailment >= ENTAILED) {
                 assessment.settle(doubt.alternative, doubt.claim, Support::Entailed);
-            } else if odds.first().is_some_and(|closest| closest.contradiction >= CONTRADICTED) {
+            } else if probabilities.first().is_some_and(|closest| closest.contradiction >= CONTRADICTED) {
                 assessment.settle(doubt.alternative, doubt.claim, Support::Refuted);
             }
         }

@@ -19,7 +19,7 @@ pub enum Wording {
     After,
     From,
     /// "More than", "exceeds".
-    Comparison,
+    AnswerMatch,
     /// "Later than".
     TimeComparison,
     /// "Opens at".
@@ -44,7 +44,7 @@ impl Wording {
             (&bounds.until, Self::Until),
             (&bounds.after, Self::After),
             (&bounds.from, Self::From),
-            (&bounds.exceeding, Self::Comparison),
+            (&bounds.exceeding, Self::AnswerMatch),
         ];
         let has_verb = phrase.rsplit_once(' ').is_some_and(|(_, last)| bounds.verb_endings.contains(last));
         let listed = lists.into_iter().find(|(list, _)| list.contains(phrase));
@@ -62,18 +62,18 @@ pub fn leading(before: &[Token], is_moment: bool) -> Option<(Bound, usize)> {
     };
     let (mut bound, mut length) = match before {
         [.., word, than] if than.is(|l| &l.bounds.than) && (is_less(word) || is_more(word)) => {
-            let wording = if word.is(|l| &l.bounds.of_time) { Wording::TimeComparison } else { Wording::Comparison };
+            let wording = if word.is(|l| &l.bounds.of_time) { Wording::TimeComparison } else { Wording::AnswerMatch };
             (Bound { is_upper: is_less(word), wording }, 2)
         }
         [.., Token::Mark(mark @ ('<' | '≤' | '>' | '≥'))] => {
-            (Bound { is_upper: matches!(mark, '<' | '≤'), wording: Wording::Comparison }, 1)
+            (Bound { is_upper: matches!(mark, '<' | '≤'), wording: Wording::AnswerMatch }, 1)
         }
         _ => ending(|l| &l.bounds.upper, true).or_else(|| ending(|l| &l.bounds.lower, false)).or_else(|| {
             ending(|l| &l.bounds.latest, true).or_else(|| ending(|l| &l.bounds.earliest, false)).filter(|_| is_moment)
         })?,
     };
     // "No more than" and "must not exceed" are upper bounds.
-    let is_comparison = matches!(bound.wording, Wording::Comparison | Wording::TimeComparison);
+    let is_comparison = matches!(bound.wording, Wording::AnswerMatch | Wording::TimeComparison);
     let mut earlier = before[..before.len() - length].iter().rev().take(if is_comparison { 3 } else { 0 });
     if let Some(distance) = earlier.position(|token| token.is(|l| &l.bounds.reversing)) {
         (bound.is_upper, length) = (!bound.is_upper, length + distance + 1);

@@ -51,7 +51,7 @@ fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
     let by_check: Vec<Vec<_>> =
         result.checks.values().map(|found| found.items.iter().map(&mut with_id).collect()).collect();
     let categories = result.checks.iter().zip(&by_check).filter(|_| result.has_case()).map(|((id, found), items)| {
-        let turns = items.iter().map(|(id, item)| turn::shown(id, item, result.sent_earlier(item), images));
+        let turns = items.iter().map(|(id, item)| turn::template_data(id, item, result.sent_earlier(item), images));
         json!({
             "id": format!("{id}-{number}"),
             "title": checks::title(id),

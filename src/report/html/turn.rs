@@ -7,7 +7,7 @@ use crate::result::{Attempt, Item, ItemKind, seconds};
 use crate::verdict::ItemVerdict;
 use serde_json::{Value, json};
 
-pub fn shown(id: &str, item: &Item, sent_earlier: Option<&str>, images: &Screenshots) -> Value {
+pub fn template_data(id: &str, item: &Item, sent_earlier: Option<&str>, images: &Screenshots) -> Value {
     let worst = item.worst();
     let context = match &item.kind {
         ItemKind::Step { name, .. } => Some(format!("Step: {name}")),

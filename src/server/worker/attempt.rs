@@ -18,7 +18,7 @@ const MAX_LOST: i64 = 3;
 /// The pause starts at one lease and doubles: about two hours in all.
 const MAX_POSTPONED: i64 = 8;
 
-struct Attempt<'a> {
+struct RunAttempt<'a> {
     worker: &'a Worker,
     claim: &'a ClaimedRun,
     log: &'a RunLog,
@@ -36,7 +36,7 @@ pub async fn attempt(worker: &Worker, claim: &ClaimedRun) -> Result<AttemptOutco
         Err(why) => return Ok(AttemptOutcome::Failed(format!("The stored run cannot be read: {why}."))),
     };
     let (log, abort) = (&RunLog { run: claim.run.clone(), ..RunLog::default() }, &worker.shutdown.abort);
-    let attempt = Attempt { worker, claim, log };
+    let attempt = RunAttempt { worker, claim, log };
     let (env, missing_variable) = spec.variables(&worker.settings.env);
     let redactor = Redactor::new(&env.always_hidden());
     let prepared = abort.run_until_cancelled(attempt.prepare(spec, &env, &redactor)).await;
@@ -66,7 +66,7 @@ pub async fn attempt(worker: &Worker, claim: &ClaimedRun) -> Result<AttemptOutco
     attempt.run(&batch, &runner.context(batch.jobs.len(), &redactor, &Redacting(log, &redactor), abort)).await
 }
 
-impl Attempt<'_> {
+impl RunAttempt<'_> {
     fn postpone(&self, why: String) -> AttemptOutcome {
         match self.claim.postponed {
             MAX_POSTPONED.. => AttemptOutcome::Failed(why),
@@ -180,11 +180,11 @@ fn jobs_of(target: &RunTarget) -> Vec<Job> {
             let stopped = |(file, stop): &(String, Stop)| {
                 Job::stopped(CaseSource { id: file.clone(), ..source.clone() }, file, stop.clone())
             };
-            let readings = cases
+            let parsed_cases = cases
                 .iter()
                 .flat_map(|case| case::read(case.to_string().as_bytes(), Format::Json, &crate::checks::ids()));
-            readings
-                .map(|reading| Job::from_reading(source.clone(), name, name, reading))
+            parsed_cases
+                .map(|parsed_case| Job::from_parsed(source.clone(), name, name, parsed_case))
                 .chain(invalid.iter().map(stopped))
                 .collect()
         }

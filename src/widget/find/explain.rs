@@ -1,4 +1,4 @@
-//! HasWords why no chat was reached, in terms of what a person would see on the page.
+//! Says why no chat was reached, in terms of what a person would see on the page.
 
 use super::survey::{Element, PageSurvey};
 use crate::result::{Stop, StopCause};

@@ -100,7 +100,7 @@ impl Hint {
         let (x, y) = element.rect.centre();
         let (across, down) = (x / viewport.width.max(1.0), y / viewport.height.max(1.0));
         let sides = [("right", across), ("left", 1.0 - across), ("bottom", down), ("top", 1.0 - down)];
-        let named_sides = sides.into_iter().filter(|(look, _)| self.mentions(look));
+        let named_sides = sides.into_iter().filter(|(attribute, _)| self.mentions(attribute));
         let is_in_corner = (across - 0.5).abs() > 0.3 && (down - 0.5).abs() > 0.3;
         Score::of([
             (&QUOTED, is_quoted),
@@ -116,8 +116,8 @@ impl Hint {
     }
 
     /// Whether it has a word for this colour, side or shape.
-    fn mentions(&self, look: &str) -> bool {
-        self.words.iter().any(|word| language::any().hints.looks.name_of(word) == Some(look))
+    fn mentions(&self, attribute: &str) -> bool {
+        self.words.iter().any(|word| language::any().hints.looks.name_of(word) == Some(attribute))
     }
 
     /// None if the hint names no colour, or the element has none.
@@ -126,11 +126,11 @@ impl Hint {
         let (high, low) = (red.max(green).max(blue), red.min(green).min(blue));
         let hue = (3f64.sqrt() * (green - blue)).atan2(2.0 * red - green - blue).to_degrees().rem_euclid(360.0);
         let is_grey = high - low < 0.12;
-        let by_hue = HUES.iter().map(|&(look, from, to)| {
-            (look, !is_grey && [hue, hue + 360.0].iter().any(|hue| (from..=to).contains(hue)))
+        let by_hue = HUES.iter().map(|&(attribute, from, to)| {
+            (attribute, !is_grey && [hue, hue + 360.0].iter().any(|hue| (from..=to).contains(hue)))
         });
         let by_lightness = [("black", high < 0.3), ("white", low > 0.88), ("grey", is_grey)];
-        let named: Vec<_> = by_hue.chain(by_lightness).filter(|(look, _)| self.mentions(look)).collect();
+        let named: Vec<_> = by_hue.chain(by_lightness).filter(|(attribute, _)| self.mentions(attribute)).collect();
         (!named.is_empty()).then(|| named.iter().any(|(_, fits)| *fits))
     }
 }

@@ -59,7 +59,7 @@ impl Credentials<'_> {
     }
 }
 
-struct Attempt<'a> {
+struct SignInAttempt<'a> {
     page: &'a Page,
     credentials: Credentials<'a>,
     /// The address of the form that was given the password.
@@ -74,7 +74,7 @@ struct Attempt<'a> {
 }
 
 pub async fn sign_in(page: &Page, credentials: Credentials<'_>, obstacles: &mut Obstacles) -> Result<(), Stop> {
-    let mut attempt = Attempt {
+    let mut attempt = SignInAttempt {
         page,
         credentials,
         tried_at: None,
@@ -101,7 +101,7 @@ pub async fn sign_in(page: &Page, credentials: Credentials<'_>, obstacles: &mut 
     outcome
 }
 
-impl Attempt<'_> {
+impl SignInAttempt<'_> {
     async fn run(&mut self, obstacles: &mut Obstacles) -> Result<(), Stop> {
         loop {
             let survey = PageSurvey::take(self.page, &Selectors::default()).await?;

@@ -198,6 +198,11 @@ impl NetworkLog {
             .insert(id, Request { is_stream: channel == Channel::EventStream, is_post: method != "GET", ..request });
     }
 
+    /// The key of the message in flight, if these bytes hold it.
+    pub fn message_in(&self, sent: &[u8]) -> Option<&str> {
+        self.message.as_deref().filter(|_| self.holds_message(sent))
+    }
+
     fn holds_message(&self, sent: &[u8]) -> bool {
         let Some(message) = self.message.as_deref().filter(|message| !message.is_empty()) else { return false };
         let decoded = percent_decode_str(&String::from_utf8_lossy(sent)).decode_utf8_lossy().into_owned();

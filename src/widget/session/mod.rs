@@ -175,7 +175,7 @@ impl<'a> ChatSession<'a> {
     }
 
     /// Sends a message and reads its reply. The previous turn may gain a late bubble.
-    pub async fn say(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError> {
+    pub async fn send(&mut self, action: &Action, wait: Wait, previous: Option<&mut Turn>) -> Result<Turn, SendError> {
         if self.needs_reopening || self.chat.as_ref().is_none_or(|chat| chat.has_postponed_other_than(action)) {
             self.open().await?;
         }
@@ -223,7 +223,7 @@ impl<'a> ChatSession<'a> {
     }
 
     /// Gives the last turn a little longer.
-    pub async fn linger(&mut self, turn: Option<&mut Turn>, time: Duration) {
+    pub async fn wait_for_more(&mut self, turn: Option<&mut Turn>, time: Duration) {
         if let Some(chat) = self.chat.as_mut().filter(|_| !self.needs_reopening) {
             self.needs_reopening = chat.catch_up(turn, time).await.is_err();
         }

@@ -1,4 +1,4 @@
-//! HasWords why a search reached no chat.
+//! Says why a search reached no chat.
 
 use super::Search;
 use crate::result::{Stop, StopCause};

@@ -94,7 +94,7 @@ impl ChatReader {
             ..WidgetProfile::default()
         };
         let mut log = recorder.map(Recorder::new_session).unwrap_or_default();
-        log.add(|| RecordedEvent::ChatSession(settings));
+        log.add(|| RecordedEvent::Session(settings));
         Self { profile, log, ..Self::default() }
     }
 
@@ -123,7 +123,7 @@ impl ChatReader {
     }
 
     pub fn add_traffic(&mut self, traffic: Vec<Traffic>) {
-        self.log.add_traffic(&traffic, self.network.has_begun());
+        self.log.add_traffic(&traffic, &self.network);
         self.network.add_traffic(traffic);
     }
 

@@ -18,7 +18,7 @@ pub struct Header {
     /// The version of the program that made the recording.
     #[serde(default)]
     pub tester_version: String,
-    /// HasWords so if the recording stops before the run did.
+    /// Says so if the recording stops before the run did.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub truncated: Option<String>,
 }
@@ -28,7 +28,7 @@ pub struct Header {
 #[serde(rename_all = "snake_case")]
 pub enum RecordedEvent {
     /// All events up to the next of these belong to one worker of one case.
-    ChatSession(ReaderSettings),
+    Session(ReaderSettings),
     Conversation {},
     SelfChanging(Vec<u64>),
     Traffic(#[serde(with = "TrafficFormat")] Traffic),

@@ -13,6 +13,7 @@ pub use event::{RecordedEvent, TurnStage};
 pub use {event::Conclusion, replay::Recording};
 
 use super::end_detector::Millis;
+use super::network::NetworkLog;
 use super::view::View;
 use crate::browser::Traffic;
 use crate::secret::Redactor;
@@ -118,21 +119,22 @@ impl SessionLog {
         }
     }
 
-    /// The reader has no use for bodies before the first message, and those of a sign-in are among them.
-    pub fn add_traffic(&mut self, traffic: &[Traffic], with_bodies: bool) {
+    pub fn add_traffic(&mut self, traffic: &[Traffic], network: &NetworkLog) {
         for step in traffic {
-            self.add(|| RecordedEvent::Traffic(if with_bodies { step.clone() } else { without_body(step.clone()) }));
+            self.add(|| RecordedEvent::Traffic(without_unread_bodies(step.clone(), network)));
         }
     }
 }
 
-fn without_body(mut step: Traffic) -> Traffic {
+/// The reader asks only whether something that the page sends holds our message, so no more of it is kept.
+/// It has no use for responses before the first message, and those of a sign-in are among them.
+fn without_unread_bodies(mut step: Traffic, network: &NetworkLog) -> Traffic {
+    let message_in = |sent: &[u8]| network.message_in(sent).unwrap_or_default().to_owned();
     match &mut step {
-        Traffic::Started { body, .. } => *body = String::new(),
-        Traffic::Received { data, .. } | Traffic::SocketSent { data } | Traffic::SocketReceived { data, .. } => {
-            *data = Vec::new();
-        }
-        Traffic::Answered { .. } | Traffic::Ended { .. } => {}
+        Traffic::Started { body, .. } => *body = message_in(body.as_bytes()),
+        Traffic::SocketSent { data } => *data = message_in(data).into(),
+        Traffic::Received { data, .. } | Traffic::SocketReceived { data, .. } if !network.has_begun() => data.clear(),
+        _ => {}
     }
     step
 }

@@ -2,22 +2,26 @@
 
 use super::event::RecordedEvent;
 use crate::browser::Traffic;
-use crate::secret::{MASK, Redactor, is_telling, without_tokens};
-use crate::widget::read::payload;
+use crate::secret::{MASK, Redactor, is_distinctive, without_tokens};
+use crate::widget::read::payload::{self, Payload};
 use crate::widget::read::view::{SPACE, View, ViewItem};
+use crate::widget::words::key;
 use regex::{Captures, Regex};
 use serde_json::Value;
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::sync::LazyLock;
 
+/// A shorter text on the page could be part of any response.
+const SHORTEST_KEY: usize = 8;
 /// The keys whose values are words of the format itself.
 const OWN_KEYS: [&str; 6] = ["kind", "wait", "stage", "channel", "outcome", "hand_over"];
 
 /// The events of one session as JSON.
 pub fn redacted(mut events: Vec<RecordedEvent>, redactor: &Redactor) -> serde_json::Result<Vec<Value>> {
+    let shown = texts_of_the_conversation(&events);
     hide_in_views(&mut events, redactor);
     for turn in events.chunk_by_mut(|_, next| !matches!(next, RecordedEvent::Message { .. })) {
-        hide_in_traffic(turn, redactor);
+        hide_in_traffic(turn, &shown, redactor);
     }
     let to_value = |event: &RecordedEvent| {
         let mut value = serde_json::to_value(event)?;
@@ -55,24 +59,43 @@ fn hide_in_views(events: &mut [RecordedEvent], redactor: &Redactor) {
     }
 }
 
-fn hide_in_traffic(events: &mut [RecordedEvent], redactor: &Redactor) {
+/// The keys of the texts that came onto the page after the first message.
+fn texts_of_the_conversation(events: &[RecordedEvent]) -> HashSet<String> {
+    let keys = |events: &[RecordedEvent]| -> HashSet<_> {
+        let changes =
+            events.iter().filter_map(|event| if let RecordedEvent::View(change) = event { Some(change) } else { None });
+        changes.flat_map(|change| &change.items.changed).map(|(_, item)| key(&item.text)).collect()
+    };
+    let first = events.iter().position(|event| matches!(event, RecordedEvent::Message { .. })).unwrap_or(events.len());
+    let before = keys(&events[..first]);
+    keys(&events[first..]).into_iter().filter(|text| text.len() >= SHORTEST_KEY && !before.contains(text)).collect()
+}
+
+/// A response is kept only if it belongs to the chat: it answers our message, or holds a text that the chat showed.
+fn hide_in_traffic(events: &mut [RecordedEvent], shown: &HashSet<String>, redactor: &Redactor) {
     let mut responses: HashMap<&str, Vec<&mut Vec<u8>>> = HashMap::new();
+    let (mut answers, mut was_sent_by_socket) = (HashSet::new(), false);
     for event in events {
         match event {
-            RecordedEvent::Traffic(Traffic::Started { body, .. }) => {
-                let mut data = std::mem::take(body).into_bytes();
-                hide_in_chunks(&mut [&mut data], redactor);
-                *body = String::from_utf8_lossy(&data).into_owned();
-            }
-            RecordedEvent::Traffic(Traffic::SocketSent { data }) => hide_in_chunks(&mut [data], redactor),
-            RecordedEvent::Traffic(Traffic::Received { id, data } | Traffic::SocketReceived { id, data }) => {
+            RecordedEvent::Traffic(Traffic::Started { id, body, .. }) if !body.is_empty() => answers.extend([&**id]),
+            RecordedEvent::Traffic(Traffic::SocketSent { data }) => was_sent_by_socket |= !data.is_empty(),
+            RecordedEvent::Traffic(Traffic::Received { id, data }) => responses.entry(id).or_default().push(data),
+            RecordedEvent::Traffic(Traffic::SocketReceived { id, data }) => {
+                answers.extend(was_sent_by_socket.then_some(&**id));
                 responses.entry(id).or_default().push(data);
             }
             _ => {}
         }
     }
-    for mut chunks in responses.into_values() {
-        hide_in_chunks(&mut chunks, redactor);
+    let is_shown = |chunks: &[&mut Vec<u8>]| {
+        let fields = Payload::parse(&chunks.iter().flat_map(|chunk| chunk.iter()).copied().collect::<Vec<_>>()).fields;
+        fields.iter().any(|field| shown.iter().any(|text| field.key.contains(text)))
+    };
+    for (id, mut chunks) in responses {
+        match answers.contains(id) || is_shown(&chunks) {
+            true => hide_in_chunks(&mut chunks, redactor),
+            false => chunks.into_iter().for_each(Vec::clear),
+        }
     }
 }
 
@@ -95,17 +118,23 @@ fn hide_in_chunks(chunks: &mut [&mut Vec<u8>], redactor: &Redactor) {
     }
 }
 
-/// Also hides each value of JSON, a form or an attribute that would count as a token in an address.
+/// Also hides each value of JSON, a form or an attribute that would count as a token in an address, and any random run.
 fn hide_in_body(body: &str, redactor: &Redactor) -> String {
     static NAMED_VALUE: LazyLock<Regex> =
         crate::pattern!(r#"(([A-Za-z0-9_.-]+)(?:\\*"\s*:\s*\\*"|=\\*"?)(?:Bearer |Basic )?)([!#-%(-;=?-Z^-~]+)"#);
+    static LONG_RUN: LazyLock<Regex> = crate::pattern!(r"[A-Za-z0-9_-]{16,}");
     let hide = |found: &Captures| {
         let (name, value) = (&found[2], &found[3]);
         let as_address = format!("/?{name}={value}");
         // Streams call each word of a reply a "token" too.
-        let is_unlike_word = is_telling(value) && (value.len() >= 16 || value.contains(char::is_numeric));
-        let is_token = is_unlike_word && !value.contains("://") && without_tokens(&as_address) != as_address;
+        let is_word = name.to_lowercase().contains("token")
+            && !(is_distinctive(value) && (value.len() >= 16 || value.contains(char::is_numeric)));
+        let is_token = !is_word && !value.contains("://") && without_tokens(&as_address) != as_address;
         format!("{}{}", &found[1], if is_token { MASK } else { value })
     };
-    NAMED_VALUE.replace_all(&redactor.redact(body), hide).into_owned()
+    let hide_random = |found: &Captures| {
+        let as_address = format!("/?value={}", &found[0]);
+        if without_tokens(&as_address) == as_address { found[0].to_owned() } else { MASK.into() }
+    };
+    LONG_RUN.replace_all(&NAMED_VALUE.replace_all(&redactor.redact(body), hide), hide_random).into_owned()
 }

@@ -77,12 +77,12 @@ impl Recording {
 
 impl Replay {
     fn play(&mut self, event: &RecordedEvent, next: Option<&RecordedEvent>) {
-        if matches!(event, RecordedEvent::ChatSession(_) | RecordedEvent::Conversation {} | RecordedEvent::Idle {}) {
+        if matches!(event, RecordedEvent::Session(_) | RecordedEvent::Conversation {} | RecordedEvent::Idle {}) {
             self.run_out();
         }
         let may_catch_up = !self.is_open && !self.has_ended_early;
         match event {
-            RecordedEvent::ChatSession(settings) => {
+            RecordedEvent::Session(settings) => {
                 (self.reader, self.view) = (ChatReader::new(settings.clone(), None), View::default());
             }
             RecordedEvent::Conversation {} => self.reader.start_conversation(),

@@ -60,7 +60,7 @@ fn request(url: &str, body: &str, chunks: &[&[u8]]) -> Vec<Traffic> {
 fn record_request(body: &str, chunks: &[&[u8]]) -> String {
     record(|reader| {
         send(reader, "When?");
-        reader.add_traffic(request("https://shop.example/chat", body, chunks));
+        reader.add_traffic(request("https://shop.example/chat", &format!("q=When?&{body}"), chunks));
     })
 }
 
@@ -173,11 +173,35 @@ fn tokens_in_bodies_are_hidden_and_words_are_kept() {
     ] {
         let body = body.replace('§', TOKEN);
         let file = record_request(&body, &[body.as_bytes()]);
-        assert!(!file.contains(TOKEN) && file.matches("afternoon,").count() == 2, "{file}");
+        assert!(!file.contains(TOKEN) && file.matches("afternoon,").count() == 1, "{file}");
     }
 }
 
 #[test]
 fn a_character_that_is_cut_between_two_chunks_is_kept() {
     assert!(record_request("", &[b"Caf\xc3", b"\xa9 au lait"]).contains("é au lait"));
+}
+
+#[test]
+fn only_the_chats_own_responses_are_kept_and_of_a_request_only_our_message() {
+    let file = record(|reader| {
+        send(reader, "When?");
+        reader.add_traffic(request("https://shop.example/chat", r#"{"text":"When?","user":"Ada"}"#, &[b"queued"]));
+        reader.add_traffic(request("https://shop.example/me", "pin=1234", &[br#"{"street":"12 Orchard Lane"}"#]));
+        reader.add_traffic(request("https://shop.example/poll", "", &[br#"{"text":"We open at 9am.","n":"polled"}"#]));
+        reader.follow(100, Some(&view(&["When?", "We open at 9am."])));
+    });
+    assert_eq!(
+        ["queued", "polled", "Ada", "1234", "Orchard"].map(|text| file.contains(text)),
+        [true, true, false, false, false]
+    );
+}
+
+#[test]
+fn a_token_in_a_response_is_hidden_in_any_syntax() {
+    for body in [format!("token: '{TOKEN}'"), format!(r#"42["auth","{TOKEN}"]"#), r#"{"password":"k7Rm!rain"}"#.into()]
+    {
+        let file = record_request("", &[body.as_bytes()]);
+        assert!(!file.contains("k7Rm") && file.contains("redacted"), "{file}");
+    }
 }

@@ -9,7 +9,7 @@ fn without_hint(name: &str, quiet: Millis) -> Recording {
     let mut recording = recording(name);
     for event in &mut recording.events {
         match event {
-            RecordedEvent::ChatSession(settings) => settings.done_hint = None,
+            RecordedEvent::Session(settings) => settings.done_hint = None,
             RecordedEvent::Message { limits, .. } => limits.quiet = quiet,
             _ => {}
         }

@@ -55,7 +55,7 @@ fn a_hand_over_is_told_from_the_offer_of_one() {
         "Once you send the form, an agent will be with you.",
         "Our agents are available from 9 to 5.",
         "No agent has joined yet.",
-        "An model_finder will call you back within two days.",
+        "An adviser will call you back within two days.",
         "I've forwarded your request to our team, who will email you.",
         "Assistant joined the conversation",
         "You are chatting with our virtual agent.",
