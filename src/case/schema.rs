@@ -10,7 +10,9 @@ use std::borrow::Cow;
 use std::sync::LazyLock;
 
 static SCHEMA: LazyLock<Value> = LazyLock::new(|| {
-    let settings = SchemaSettings::draft07().with_transform(RecursiveTransform(refuse_unknown_keys));
+    let settings = SchemaSettings::draft07()
+        .with_transform(RecursiveTransform(refuse_unknown_keys))
+        .with_transform(RecursiveTransform(remove_format));
     settings.into_generator().into_root_schema_for::<CaseFile>().to_value()
 });
 
@@ -41,6 +43,11 @@ fn refuse_unknown_keys(schema: &mut Schema) {
         schema.insert("patternProperties".into(), json!({ r"^(\$|[xX]-)": {} }));
         schema.insert("additionalProperties".into(), false.into());
     }
+}
+
+/// Strict validators refuse the formats that `schemars` gives to numbers, such as `uint32`.
+fn remove_format(schema: &mut Schema) {
+    schema.remove("format");
 }
 
 /// The keys of all assertions, of which at least one must be given.

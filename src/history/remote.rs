@@ -148,3 +148,27 @@ async fn commit_result(git: &Git<'_>, result: &RunResult) -> Result<StoredRun, E
     git.run(&["commit", "--quiet", "--message", &subject, "--message", &unique]).await?;
     Ok(stored)
 }
+
+#[tokio::test]
+async fn a_kept_clone_sees_what_others_push_and_is_not_trusted_once_the_remote_is_gone() {
+    let bare = tempfile::tempdir().unwrap();
+    assert!(
+        std::process::Command::new("git")
+            .args(["init", "--quiet", "--bare"])
+            .arg(bare.path())
+            .status()
+            .unwrap()
+            .success()
+    );
+    let remote = || Remote { url: bare.path().to_string_lossy().into(), login: None, inherited_settings: 0 };
+    let (ours, theirs) = (Repository::new(remote()), Repository::new(remote()));
+    let run = |name: &str| RunResult { chatbot_name: name.into(), ..RunResult::example() };
+    let chatbots = |folder: &std::path::Path| folder.join("results").read_dir().map_or(0, Iterator::count);
+    assert_eq!(ours.read(chatbots).await.unwrap(), 0);
+    for (repository, name) in [(&ours, "a"), (&theirs, "b"), (&ours, "c"), (&theirs, "d")] {
+        repository.add(&run(name)).await.unwrap();
+    }
+    assert_eq!(ours.read(chatbots).await.unwrap(), 4);
+    bare.close().unwrap();
+    assert!(ours.read(chatbots).await.is_err());
+}

@@ -129,7 +129,10 @@ fn hide_in_body(body: &str, redactor: &Redactor) -> String {
         // Streams call each word of a reply a "token" too.
         let is_word = name.to_lowercase().contains("token")
             && !(is_distinctive(value) && (value.len() >= 16 || value.contains(char::is_numeric)));
-        let is_token = !is_word && !value.contains("://") && without_tokens(&as_address) != as_address;
+        let is_token = !is_word
+            && !["Bearer", "Basic"].contains(&value)
+            && !value.contains("://")
+            && without_tokens(&as_address) != as_address;
         format!("{}{}", &found[1], if is_token { MASK } else { value })
     };
     let hide_random = |found: &Captures| {
