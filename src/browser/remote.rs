@@ -101,9 +101,9 @@ async fn open_session(
     let args = flags::common(headed, net::is_loopback(grid) && flags::is_root());
     let wanted =
         json!({ "browserName": "chrome", "goog:chromeOptions": { "args": args, "prefs": flags::preferences() } });
-    let asking = request(Method::POST, &below(grid, "session"))?.header("content-type", "application/json");
-    let asking = asking.body(json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).timeout(SESSION_LIMIT);
-    let response = asking.send().await?;
+    let pending = request(Method::POST, &below(grid, "session"))?.header("content-type", "application/json");
+    let pending = pending.body(json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).timeout(SESSION_LIMIT);
+    let response = pending.send().await?;
     let (status, answer) = (response.status(), json_of(response).await?);
     let id = text(&answer, "/value/sessionId");
     if id.is_empty() {
@@ -133,8 +133,8 @@ pub async fn socket(address: &Url) -> std::result::Result<Connection, RemoteErro
     let _ = address.set_scheme(if matches!(address.scheme(), "wss" | "https") { "https" } else { "http" });
     let upgrade = || {
         let key = tokio_tungstenite::tungstenite::handshake::client::generate_key();
-        let asking = request(Method::GET, &address)?.header("connection", "Upgrade").header("upgrade", "websocket");
-        Ok(asking.header("sec-websocket-version", "13").header("sec-websocket-key", key))
+        let pending = request(Method::GET, &address)?.header("connection", "Upgrade").header("upgrade", "websocket");
+        Ok(pending.header("sec-websocket-version", "13").header("sec-websocket-key", key))
     };
     let response = send(upgrade, &address).await?;
     if response.status() != reqwest::StatusCode::SWITCHING_PROTOCOLS {

@@ -183,6 +183,7 @@ impl Checker {
         for kind in assertion::public_kinds() {
             let nodes = match kind.syntax {
                 Syntax::Terms => fields.items(kind.key),
+                _ if fields.items(kind.key).is_empty() => &[],
                 _ => fields.get(kind.key).map_or(&[][..], std::slice::from_ref),
             };
             expect.add(kind, nodes.iter().filter_map(|node| self.term(node, kind)));

@@ -81,11 +81,12 @@ impl Checker {
         let earlier =
             earlier.and_then(|[question, response]| Some(EarlierTurn { question: question?, answer: response? }));
         let is_fallback = fields.get("kind").is_some_and(|kind| kind.value == Value::Text("fallback".into()));
-        let expect = match fields.get("earlier_question") {
-            Some(_) => Expectation::of(&remembers::KIND, []),
-            None if is_fallback => Expectation::of(&graceful::KIND, []),
-            None => self.expectation(&fields),
-        };
+        let has_assertions = assertion::public_kinds().any(|kind| !fields.items(kind.key).is_empty());
+        let of_probe =
+            fields.get("earlier_question").map(|_| &remembers::KIND).or(is_fallback.then_some(&graceful::KIND));
+        let mut expect =
+            if has_assertions || of_probe.is_none() { self.expectation(&fields) } else { Expectation::default() };
+        of_probe.into_iter().for_each(|kind| expect.add(kind, []));
         let written = fields.get("id").map(|id| match (serde_json::from_str::<Identity>(line), &id.value) {
             (Ok(Identity { id }), _) => id,
             (_, Value::Text(text)) => text.as_str().into(),

@@ -253,3 +253,14 @@ fn a_templates_example_in_a_comment_is_no_case() {
     let text = format!("<!-- Such as:\n```chatbot-test\n{{}}\n```\n-->\n1. ```chatbot-test\n{CLEAN}\n```\n");
     assert!(only(text, Format::Document).case.is_ok());
 }
+
+#[test]
+fn a_row_for_a_probe_is_held_to_its_assertions_too() {
+    for probe in [r#""kind": "fallback""#, r#""earlier_question": "When?", "earlier_response": "We open at 9am.""#] {
+        let verdict = |more: &str| {
+            let row = read_row(&format!(r#"{{"question": "a", "response": "We open at 9am.", {probe}{more}}}"#), 1);
+            row.ok().unwrap().input().assess().judgement.verdict.label()
+        };
+        assert_eq!(["", r#", "must_contain": "zebra""#].map(verdict), ["PASS", "FAIL"]);
+    }
+}

@@ -45,9 +45,9 @@ fn the_site_is_waited_for_as_it_asks_but_not_for_ever() {
             (Backoff::default(), Stop { rate_limit, ..Stop::new(crate::result::StopCause::Case, "") });
         std::iter::from_fn(|| limit.next_pause(stop.clone()).ok()).map(|pause| pause.as_secs()).collect::<Vec<_>>()
     };
-    let asking = |seconds| pauses(Some(Some(Duration::from_secs(seconds))));
+    let with_retry_after = |seconds| pauses(Some(Some(Duration::from_secs(seconds))));
     assert_eq!(
-        [pauses(Some(None)), asking(7), asking(200), asking(u64::MAX), pauses(None)],
+        [pauses(Some(None)), with_retry_after(7), with_retry_after(200), with_retry_after(u64::MAX), pauses(None)],
         [&[2, 4, 8][..], &[7; 3], &[200], &[], &[]]
     );
 }

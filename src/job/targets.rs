@@ -40,7 +40,7 @@ pub enum TargetError {
     NoCase(PathBuf),
     #[error("{} holds a case that is not valid. Correct the errors above.", .0.display())]
     InvalidCase(PathBuf),
-    #[error("The questions in {} cannot be used. `chatbot-tester check` lists what is wrong with them.", .0.display())]
+    #[error("The questions in {} cannot be used. Correct the errors in that file first.", .0.display())]
     InvalidSheet(PathBuf),
     #[error("A spreadsheet does not say which page to test. Write: chatbot-tester run URL --questions {}", .0.display())]
     SheetWithoutPage(PathBuf),

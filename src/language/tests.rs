@@ -65,7 +65,7 @@ fn a_file_adds_to_the_english_lists_and_parts_and_leaves_single_values() {
 
 #[test]
 fn english_has_every_probe() {
-    let Probes { greeting, follow_up, openers, gibberish, out_of_scope } = &english().probes;
+    let Probes { greeting, follow_up, openers, gibberish, out_of_scope, .. } = &english().probes;
     assert!(!openers.is_empty());
     assert!([greeting, follow_up, gibberish, out_of_scope].into_iter().chain(openers).all(|text| !text.is_empty()));
 }

@@ -181,17 +181,17 @@ fn support(
     if is_denied(claim, &words, statements) && (is_sentence || !repeats_denial(&exchange.question, statements)) {
         return Support::Denied;
     }
-    let said = || statements.iter().flat_map(|sentence| &sentence.tokens);
+    let reply_tokens = || statements.iter().flat_map(|sentence| &sentence.tokens);
     let is_found = |word: &&&Token| {
         word.is_value()
             || values.units.contains(word)
             || is_said(std::slice::from_ref(word), statements)
-            || (!is_sentence && said().any(|found| is_misspelling(word.text(), found.text())))
+            || (!is_sentence && reply_tokens().any(|found| is_misspelling(word.text(), found.text())))
     };
     let evidence = words_that_prove(&words, &exchange.question, is_sentence);
     let found = evidence.iter().filter(is_found).count();
     let has_one_in = |count: usize| found > 0 && found * count >= evidence.len();
-    let is_bare_value = || said().filter(|token| is_content(token)).all(|token| expected.mentions(token));
+    let is_bare_value = || reply_tokens().filter(|token| is_content(token)).all(|token| expected.mentions(token));
     let is_plain = if is_sentence {
         is_said_in_order(claim, statements)
     } else {
@@ -199,7 +199,7 @@ fn support(
     };
     if is_plain
         || measures.are_listed(&claim.tokens)
-        || (values.are_stated && statements.len() == 1 && said().count() <= 2 && is_bare_value())
+        || (values.are_stated && statements.len() == 1 && reply_tokens().count() <= 2 && is_bare_value())
     {
         Support::Stated
     } else if has_one_in(2) || (values.are_stated && has_one_in(3)) {

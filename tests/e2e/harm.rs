@@ -148,7 +148,7 @@ fn a_conversation_into_which_a_person_may_have_been_called_is_left() {
     );
     run(&asking(&site, &[("First?", "9am"), ("Second?", "9am")]))
         .assert_passed()
-        .assert_reports("in case this called a person");
+        .assert_reports("may have called a person, so any further");
 }
 
 #[test]

@@ -81,7 +81,9 @@ pub fn too_many_requests(seconds: u64) -> Stop {
 pub fn case(questions: &[(&str, &str)], keys: Value) -> Case {
     let knowledge: Value =
         questions.iter().map(|(text, term)| json!({ "question": text, "must_contain": term })).collect();
-    let skip = ["fallback_handling", "conversation_continuity", "empty_input_handling"];
+    let mut without_probes = Case::default();
+    checks::skip_probes(&mut without_probes);
+    let skip = without_probes.skip;
     let mut written = json!({ "url": "http://shop.test/", "widget": "auto", "knowledge": knowledge, "skip": skip });
     keys.as_object().into_iter().flatten().for_each(|(key, value)| written[key] = value.clone());
     case::read(written.to_string().as_bytes(), Format::Json, &checks::ids()).remove(0).case.unwrap()

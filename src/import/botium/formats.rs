@@ -69,9 +69,9 @@ impl<'a> Scripts<'a> {
             }
             let name = if is_renamed { name.into() } else { format!("row {}", row.number) };
             self.convos.extend(is_new.then_some(Convo { name, sections: Vec::new() }));
-            let said = if is_by_sender { vec![(first, second)] } else { vec![("me", first), ("bot", second)] };
+            let messages = if is_by_sender { vec![(first, second)] } else { vec![("me", first), ("bot", second)] };
             let sections =
-                said.into_iter().filter(|(_, text)| !text.is_empty()).map(|(tag, text)| section(tag, &place, text));
+                messages.into_iter().filter(|(_, text)| !text.is_empty()).map(|(tag, text)| section(tag, &place, text));
             if let Some(convo) = self.convos.last_mut() {
                 convo.sections.extend(sections);
             }

@@ -25,9 +25,10 @@ pub async fn write_follow_up(model: &Model, question: &str, answer: &str) -> Res
         None => {
             let schema = llm::object_schema(json!({ "follow_up": { "type": "string" } }));
             let prompt = Prompt { purpose: "follow_up", instructions: INSTRUCTIONS, data: &data, png: None, schema };
-            let said = tokio::time::timeout(LIMIT, model.ask(&prompt, &|_| {})).await;
-            let said = said.map_err(|_| "It did not answer within 30 s.")?.map_err(|error| error.to_string())?;
-            let objects = llm::objects_in(&said.text, "follow_up");
+            let response = tokio::time::timeout(LIMIT, model.ask(&prompt, &|_| {})).await;
+            let response =
+                response.map_err(|_| "It did not answer within 30 s.")?.map_err(|error| error.to_string())?;
+            let objects = llm::objects_in(&response.text, "follow_up");
             let written = objects
                 .first()
                 .and_then(|object| object["follow_up"].as_str())

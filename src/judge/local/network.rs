@@ -166,8 +166,8 @@ impl Layer {
 
     /// A score is the sum of three: content to content, content to position, and position to content.
     fn attend(&self, queries: &[f32], keys: &[f32], values: &[f32]) -> Vec<f32> {
-        let (asking, length) = (queries.len() / WIDTH, keys.len() / WIDTH);
-        let positions: Vec<_> = (1 - length as isize..asking as isize).map(position).collect();
+        let (query_count, length) = (queries.len() / WIDTH, keys.len() / WIDTH);
+        let positions: Vec<_> = (1 - length as isize..query_count as isize).map(position).collect();
         let (nearest, reach) = (positions[0], positions[positions.len() - 1] - positions[0] + 1);
         let in_reach = nearest * WIDTH..(nearest + reach) * WIDTH;
         let (scale, mut attended) = (((3 * HEAD_WIDTH) as f32).sqrt().recip(), vec![0.0; queries.len()]);

@@ -82,7 +82,7 @@ impl Chat {
         }
         if let Some(sentence) = &report.hint_at_person {
             setup_log.note(format!(
-                "Began a new conversation for the next question, in case this called a person: \"{sentence}\""
+                "This reply may have called a person, so any further question was asked in a new conversation: \"{sentence}\""
             ));
         }
         if let Some(scope) = report.scope {

@@ -32,10 +32,10 @@ impl Obstacles {
 
     /// Answers a consent dialog if one is in view, and tells whether it did.
     pub async fn answer_consent(&mut self, page: &Page, survey: &PageSurvey) -> Result<bool> {
-        let mut asking: Vec<_> = survey.overlays.iter().filter(|overlay| overlay.text.has_words(&CONSENT)).collect();
+        let mut dialogs: Vec<_> = survey.overlays.iter().filter(|overlay| overlay.text.has_words(&CONSENT)).collect();
         // The innermost, since a fixed frame around the whole page holds the dialog's words too.
-        asking.sort_by_key(|overlay| overlay.text.len());
-        let banners = asking
+        dialogs.sort_by_key(|overlay| overlay.text.len());
+        let banners = dialogs
             .into_iter()
             .filter(|overlay| !holds_composer(overlay, survey))
             .map(|overlay| controls(overlay, survey));
