@@ -12,7 +12,7 @@ pub fn check(paths: &[PathBuf], as_json: bool) -> Exit {
         let jobs = match targets::is_sheet(path) {
             true => targets::read_sheet(path, &console::note).map(|(questions, _)| {
                 lines.push(format!("ok  {}: {} questions", path.display(), questions.len()));
-                read.push(serde_json::json!({ "knowledge": questions }));
+                read.push(serde_json::json!({ "knowledge": questions.iter().map(question_json).collect::<Vec<_>>() }));
                 Vec::new()
             }),
             false => targets::from_path(path, &console::note),
@@ -37,4 +37,19 @@ pub fn check(paths: &[PathBuf], as_json: bool) -> Exit {
         lines.iter().for_each(|line| console::print(&for_terminal(line)));
     }
     exit
+}
+
+/// Like a result, it lists `must_contain` even where that is empty.
+fn question_json(question: &crate::case::Question) -> serde_json::Value {
+    let mut json = serde_json::json!(question);
+    if json["must_contain"].is_null() {
+        json["must_contain"] = serde_json::json!([]);
+    }
+    json
+}
+
+#[test]
+fn a_question_with_no_terms_still_lists_them() {
+    let sheet = crate::case::sheet::read(b"Question,Expected answer\nWhen?,At 9am.");
+    assert_eq!(question_json(&sheet.questions[0])["must_contain"], serde_json::json!([]));
 }
