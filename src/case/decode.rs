@@ -26,11 +26,13 @@ impl Decoded {
     /// Also what Excel and Notepad save in a region's own encoding.
     pub fn detect(bytes: &[u8]) -> Self {
         let sample = &bytes[..bytes.len().min(Encoding::ascii_valid_up_to(bytes) + SAMPLE_BYTES)];
+        // UTF-8 with one stray byte is damaged. Another encoding would garble its terms, which then never match.
+        if sample.utf8_chunks().any(|chunk| !chunk.valid().is_ascii()) {
+            return Self::unicode(bytes);
+        }
         let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
         detector.feed(sample, sample.len() == bytes.len());
-        // UTF-8 with one stray byte is damaged. Another encoding would garble its terms, which then never match.
-        let has_utf8 = sample.utf8_chunks().any(|chunk| !chunk.valid().is_ascii());
-        Self::with(if has_utf8 { UTF_8 } else { detector.guess(Some(REGION), Utf8Detection::Allow) }, bytes)
+        Self::with(detector.guess(Some(REGION), Utf8Detection::Allow), bytes)
     }
 
     fn with(encoding: &'static Encoding, bytes: &[u8]) -> Self {

@@ -64,7 +64,7 @@ pub async fn open_and_greet(conversation: &mut Conversation<'_>) -> Result<(), S
 }
 
 fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
-    let found = match transcript.stop.as_ref().filter(|_| !transcript.is_responsive) {
+    let found = match transcript.stop_before_greeting() {
         Some(stop) if stop.cause == StopCause::Unavailable => {
             CheckResult::new(Verdict::Failed, Some(Fault::Bot), &stop.detail)
         }

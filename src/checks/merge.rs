@@ -70,9 +70,8 @@ fn join(parts: Vec<Part>) -> Option<RunResult> {
     }
     whole.stopped = parts.iter().filter_map(|(_, part)| part.stopped.clone()).min_by_key(|stop| stop.cause.fault());
     // The first part alone ran the other checks.
-    let first_availability = whole.checks.get(availability::CHECK.id).cloned();
     for (id, joined) in [
-        (availability::CHECK.id, first_availability),
+        (availability::CHECK.id, None),
         (accuracy::CHECK.id, join_questions(&parts)),
         (latency::CHECK.id, join_times(&parts)),
     ] {

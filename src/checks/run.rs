@@ -74,7 +74,7 @@ async fn lead(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
 
 /// The items of every check, which are yet to be judged.
 pub fn collect(case: &Case, transcript: &Transcript) -> Checks {
-    let collect = |check: &'static Check| match transcript.stop.as_ref().filter(|_| !transcript.is_responsive) {
+    let collect = |check: &'static Check| match transcript.stop_before_greeting() {
         // Its greeting is kept even where it is skipped, since every other check rests on that.
         _ if *check == availability::CHECK => check.collect(case, transcript),
         _ if check.is_skipped_in(case) => CheckResult::not_run(SKIPPED),

@@ -52,6 +52,11 @@ impl From<Stop> for Transcript {
 }
 
 impl Transcript {
+    /// What ended the run before the bot had answered the greeting, if anything did.
+    pub(super) fn stop_before_greeting(&self) -> Option<&Stop> {
+        self.stop.as_ref().filter(|_| !self.is_responsive)
+    }
+
     pub(super) fn find(&self, purpose: Purpose) -> Option<&SentMessage> {
         self.all(purpose).next()
     }
