@@ -13,6 +13,7 @@ mod checks;
 mod cli;
 mod demo;
 mod digest;
+mod findings;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
 mod harness;

@@ -2,6 +2,7 @@
 
 use super::problem::Problem;
 use super::tree::{Entry, Node, Value};
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 /// A file that is wrong throughout is explained by its first few problems.
@@ -146,6 +147,25 @@ impl Checker {
 
     pub fn texts(&mut self, nodes: &[Node], key: &str) -> Vec<String> {
         nodes.iter().filter_map(|node| self.text(node, key)).collect()
+    }
+
+    pub fn flag(&mut self, node: &Node, key: &str) -> Option<bool> {
+        match node.text().map(|text| text.trim().to_lowercase()).as_deref() {
+            Some("true" | "yes" | "on") => return Some(true),
+            Some("false" | "no" | "off") => return Some(false),
+            _ => self.error(node.at, format!("`{key}` is neither true nor false"), format!("write \"{key}\": true")),
+        }
+        None
+    }
+
+    pub fn count(&mut self, fields: &Fields, key: &str, range: RangeInclusive<usize>) -> Option<usize> {
+        let node = fields.get(key)?;
+        let count = self.text(node, key)?.parse().ok().filter(|count| range.contains(count));
+        if count.is_none() {
+            let cause = format!("`{key}` is not a whole number from {} to {}", range.start(), range.end());
+            self.error(node.at, cause, "write a plain number, such as 80");
+        }
+        count
     }
 
     pub fn seconds(&mut self, fields: &Fields, key: &str, least: f64) -> Option<Duration> {

@@ -73,8 +73,8 @@ pub struct ParsedCase {
     pub looks_like_case: bool,
 }
 
-/// Reads every case in a file. There is always at least one reading. `checks` are the ids that `skip` may name.
-pub fn read(bytes: &[u8], format: Format, checks: &[&'static str]) -> Vec<ParsedCase> {
+/// Reads every case in a file. There is always at least one reading.
+pub fn read(bytes: &[u8], format: Format, ids: &Ids) -> Vec<ParsedCase> {
     if bytes.len() > LARGEST_FILE {
         let problem = Problem::new(0, "the file is larger than 10 MB", "split it into several cases");
         return vec![ParsedCase::invalid("", problem, true)];
@@ -83,12 +83,12 @@ pub fn read(bytes: &[u8], format: Format, checks: &[&'static str]) -> Vec<Parsed
     if let Some(problem) = decoded.problem() {
         return vec![ParsedCase::invalid(&decoded.text, problem, true)];
     }
-    let mut parsed_cases = read_text(decoded.text.replace(['\u{a0}', '\u{202f}'], " "), format, checks);
+    let mut parsed_cases = read_text(decoded.text.replace(['\u{a0}', '\u{202f}'], " "), format, ids);
     parsed_cases[0].warnings.extend(decoded.warning("UTF-8"));
     parsed_cases
 }
 
-fn read_text(mut text: String, format: Format, checks: &[&'static str]) -> Vec<ParsedCase> {
+fn read_text(mut text: String, format: Format, ids: &Ids) -> Vec<ParsedCase> {
     let is_structured = matches!(format, Format::Json | Format::Yaml) && blocks::whole_file_fence(&text).is_none();
     if !is_structured && blocks::is_html(&text) {
         text = blocks::html_to_text(&text);
@@ -130,7 +130,7 @@ fn read_text(mut text: String, format: Format, checks: &[&'static str]) -> Vec<P
             None => Err(Problem::new(span.start, "the case is empty", reader::SMALLEST_CASE)),
         });
         let reads_on = match nodes {
-            Ok(mut nodes) => nodes.all(|node| add(reader::read_case(&node, &text, checks), node.at)),
+            Ok(mut nodes) => nodes.all(|node| add(reader::read_case(&node, &text, ids), node.at)),
             Err(problem) => add(ParsedCase::invalid(&text, problem, true), span.start),
         };
         if !reads_on {

@@ -20,12 +20,12 @@ pub const HINTS: [(&str, &str, &str); 3] = [
     ("response_done_hint", "busy", "the send button becomes clickable again"),
 ];
 
-pub fn read_case(node: &Node, text: &str, checks: &[&'static str]) -> ParsedCase {
+pub fn read_case(node: &Node, text: &str, ids: &Ids) -> ParsedCase {
     let mut checker = Checker::default();
     let fields = checker.object(node, "the case", &keys::<Case>());
     let looks_like_case =
         fields.as_ref().is_some_and(|fields| CASE_MARKER_KEYS.iter().any(|key| fields.get(key).is_some()));
-    let case = fields.map(|fields| checker.case(&fields, checks));
+    let case = fields.map(|fields| checker.case(&fields, ids));
     let locate = |mut problems: Vec<Problem>| {
         problems.sort_by_key(|problem| problem.at);
         problems.into_iter().map(|problem| problem.locate(text)).collect()
@@ -54,7 +54,7 @@ pub fn read_url(text: &str) -> Result<Url, String> {
 }
 
 impl Checker {
-    fn case(&mut self, fields: &Fields, checks: &[&'static str]) -> Case {
+    fn case(&mut self, fields: &Fields, ids: &Ids) -> Case {
         let written_url = self.required(fields, "url", "https://shop.example.com");
         let url_at = fields.get("url").map_or(fields.at, |node| node.at);
         let url = written_url
@@ -67,15 +67,20 @@ impl Checker {
             self.error(first_extra.at, "the case has more than 10,000 questions", "split it into several cases");
             return Case::default();
         }
+        let sources = self.texts(fields.items("sources"), "sources");
+        let audit = fields.get("audit").and_then(|node| self.audit(node));
+        let has_sources = !sources.is_empty() || audit.is_some();
         Case {
             name: self.optional(fields, "name").or(url.map(|url| Case::for_url(&url).name)).unwrap_or_default(),
             url: written_url.unwrap_or_default(),
             widget: self.widget(fields).unwrap_or_default(),
             credentials: fields.get("credentials").and_then(|node| self.credentials(node)),
-            knowledge: knowledge.iter().filter_map(|node| self.question(node)).collect(),
+            knowledge: knowledge.iter().filter_map(|node| self.question(node, has_sources, ids)).collect(),
             knowledge_file,
-            flow: flow.iter().enumerate().filter_map(|(index, node)| self.flow_step(index, node)).collect(),
-            skip: fields.items("skip").iter().filter_map(|node| self.check_id(node, checks)).collect(),
+            flow: flow.iter().enumerate().filter_map(|(index, node)| self.flow_step(index, node, ids)).collect(),
+            sources,
+            audit,
+            skip: self.skip(fields, &[&ids.checks[..], &ids.rules].concat(), "category or rule"),
             fallback_probes: self.texts(fields.items("fallback_probes"), "fallback_probes"),
             continuity: fields.get("continuity").and_then(|node| self.continuity(node)).unwrap_or_default(),
             locale: self.optional(fields, "locale"),
@@ -152,13 +157,15 @@ impl Checker {
         is_given.then(|| Credentials { username, password_env: password_env.unwrap_or(USUAL_PASSWORD_ENV.into()) })
     }
 
-    fn question(&mut self, node: &Node) -> Option<Question> {
+    /// Sources say what a reply should be, so with them a question needs no assertion.
+    fn question(&mut self, node: &Node, has_sources: bool, ids: &Ids) -> Option<Question> {
         let fields = self.object(node, "a `knowledge` entry", &keys::<Question>())?;
-        let expect = self.expectation(&fields);
-        Some(Question { text: self.required(&fields, "question", "What are your opening hours?")?, expect })
+        let expect = if has_sources { self.assertions(&fields) } else { self.expectation(&fields) };
+        let skip = self.skip(&fields, &ids.rules, "rule");
+        Some(Question { text: self.required(&fields, "question", "What are your opening hours?")?, expect, skip })
     }
 
-    fn flow_step(&mut self, index: usize, node: &Node) -> Option<FlowStep> {
+    fn flow_step(&mut self, index: usize, node: &Node, ids: &Ids) -> Option<FlowStep> {
         let fields = self.object(node, "a `conversation_flow` step", &keys::<FlowStep>())?;
         let name = self.optional(&fields, "name").unwrap_or(format!("step {}", index + 1));
         let expect = self.expectation(&fields);
@@ -170,7 +177,7 @@ impl Checker {
                 return None;
             }
         };
-        Some(FlowStep { name, action, expect })
+        Some(FlowStep { name, action, expect, skip: self.skip(&fields, &ids.rules, "rule") })
     }
 
     pub(super) fn expectation(&mut self, fields: &Fields) -> Expectation {
@@ -179,6 +186,10 @@ impl Checker {
             let keys: Vec<_> = assertion::public_kinds().map(|kind| format!("`{}`", kind.key)).collect();
             self.error(fields.at, "nothing says what the reply should be", format!("add one of {}", keys.join(", ")));
         }
+        self.assertions(fields)
+    }
+
+    pub(super) fn assertions(&mut self, fields: &Fields) -> Expectation {
         let mut expect = Expectation::default();
         for kind in assertion::public_kinds() {
             let nodes = match kind.syntax {
@@ -202,17 +213,34 @@ impl Checker {
         Some(term)
     }
 
-    fn check_id(&mut self, node: &Node, checks: &[&'static str]) -> Option<&'static str> {
-        let written = self.text(node, "skip")?;
-        let id = checks.iter().copied().find(|id| fold_key(id) == fold_key(&written));
-        if id.is_none() {
-            let fix = match nearest(&written, checks) {
-                Some(near) => format!("the nearest one is `{near}`"),
-                None => format!("they are {}", checks.join(", ")),
-            };
-            self.error(node.at, "`skip` names no category", fix);
+    /// `what` says what the `valid` ids are of.
+    fn skip(&mut self, fields: &Fields, valid: &[&'static str], what: &str) -> Vec<&'static str> {
+        let id = |node: &Node| {
+            let written = self.text(node, "skip")?;
+            let id = valid.iter().copied().find(|id| fold_key(id) == fold_key(&written));
+            if id.is_none() {
+                let fix = match nearest(&written, valid) {
+                    Some(near) => format!("the nearest one is `{near}`"),
+                    None => format!("they are {}", valid.join(", ")),
+                };
+                self.error(node.at, format!("`skip` names no {what}"), fix);
+            }
+            id
+        };
+        fields.items("skip").iter().filter_map(id).collect()
+    }
+
+    fn audit(&mut self, node: &Node) -> Option<Audit> {
+        if !matches!(node.value, Value::Map(_)) {
+            return self.flag(node, "audit")?.then(Audit::default);
         }
-        id
+        let (fields, usual) = (self.object(node, "`audit`", &keys::<Audit>())?, Audit::default());
+        Some(Audit {
+            messages: self.count(&fields, "messages", Audit::MESSAGES).unwrap_or(usual.messages),
+            pages: self.count(&fields, "pages", Audit::PAGES).unwrap_or(usual.pages),
+            external_links: fields.get("external_links").and_then(|node| self.flag(node, "external_links"))
+                == Some(true),
+        })
     }
 
     fn continuity(&mut self, node: &Node) -> Option<Continuity> {

@@ -1,6 +1,6 @@
 //! The JSON Schema of a case, generated from its types. The reader takes each object's valid keys from it too.
 
-use super::Case;
+use super::{Audit, Case, Ids};
 use crate::assertion::{self, Syntax};
 use schemars::generate::SchemaSettings;
 use schemars::transform::RecursiveTransform;
@@ -24,10 +24,18 @@ enum CaseFile {
     Several(Vec<Case>),
 }
 
-/// `checks` are the ids that `skip` may name.
-pub fn json_schema(checks: &[&str]) -> String {
+pub fn json_schema(ids: &Ids) -> String {
     let mut schema = SCHEMA.clone();
-    schema["definitions"]["Case"]["properties"]["skip"]["items"] = json!({ "enum": checks });
+    let types = &mut schema["definitions"];
+    let all = [&ids.checks[..], &ids.rules].concat();
+    for (name, ids) in [("Case", &all), ("Question", &ids.rules), ("FlowStep", &ids.rules)] {
+        types[name]["properties"]["skip"]["items"] = json!({ "enum": ids });
+    }
+    // With sources, a question needs no assertion.
+    let assertions = types["Question"].as_object_mut().and_then(|question| question.remove("anyOf"));
+    let is_audit = json!({ "required": ["audit"], "properties": { "audit": { "not": { "const": false } } } });
+    let with_assertions = json!({ "properties": { "knowledge": { "items": { "anyOf": assertions } } } });
+    types["Case"]["anyOf"] = json!([{ "required": ["sources"] }, is_audit, with_assertions]);
     format!("{schema:#}\n")
 }
 
@@ -106,6 +114,10 @@ pub struct ViewportKeys {
     width: u32,
     #[schemars(range(min = 200, max = 8000))]
     height: u32,
+}
+
+pub fn audit(generator: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "anyOf": [{ "type": "boolean" }, generator.subschema_for::<Audit>()] })
 }
 
 pub fn viewport(generator: &mut SchemaGenerator) -> Schema {

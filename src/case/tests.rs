@@ -11,8 +11,12 @@ const CLEAN: &str = r#"{
   ]
 }"#;
 
+fn ids() -> Ids {
+    Ids { checks: vec!["fallback_handling"], rules: vec!["echo"] }
+}
+
 fn only(text: impl AsRef<[u8]>, format: Format) -> ParsedCase {
-    let mut parsed_cases = read(text.as_ref(), format, &["fallback_handling"]);
+    let mut parsed_cases = read(text.as_ref(), format, &ids());
     assert_eq!(parsed_cases.len(), 1);
     parsed_cases.remove(0)
 }
@@ -73,11 +77,8 @@ fn a_bare_term_is_a_list_of_one_and_a_number_keeps_its_digits() {
 #[test]
 fn two_blocks_are_two_cases_and_a_quoted_example_is_none() {
     let block = format!("```chatbot-test\n{CLEAN}\n```\n");
-    let parsed_cases = read(
-        format!("{block}\n````markdown\n{block}````\n{block}").as_bytes(),
-        Format::Document,
-        &["fallback_handling"],
-    );
+    let parsed_cases =
+        read(format!("{block}\n````markdown\n{block}````\n{block}").as_bytes(), Format::Document, &ids());
     assert_eq!(parsed_cases.iter().map(|parsed_case| parsed_case.case.is_ok()).collect::<Vec<_>>(), [true, true]);
 }
 
@@ -221,7 +222,7 @@ proptest! {
     fn damage_gives_a_case_or_a_place_in_the_file(cut in 0..CLEAN.len(), removed in 0..9usize, noise in "[\\[\\]{}\"“”':,#/*\\\\\n&<>`~é😀 -]{0,8}") {
         let text = format!("{}{noise}{}", &CLEAN[..cut], &CLEAN[(cut + removed).min(CLEAN.len())..]);
         for (text, format) in [(text.clone(), Format::Json), (format!("a: {text}"), Format::Yaml), (format!("```chatbot-test\n{text}"), Format::Document)] {
-            let parsed_cases = read(text.as_bytes(), format, &["fallback_handling"]);
+            let parsed_cases = read(text.as_bytes(), format, &ids());
             prop_assert!(!parsed_cases.is_empty());
             for error in parsed_cases.into_iter().filter_map(|parsed_case| parsed_case.case.err()).flatten() {
                 prop_assert!(error.line <= text.lines().count() + 1 && !error.fix.is_empty());

@@ -4,6 +4,7 @@ use super::schema;
 use crate::assertion::Expectation;
 use schemars::JsonSchema;
 use serde::Serialize;
+use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub const USUAL_PASSWORD_ENV: &str = "CHATBOT-TEST-PASSWORD";
@@ -30,7 +31,13 @@ pub struct Case {
     /// Steps that are played in order, in a new conversation.
     #[schemars(rename = "conversation_flow")]
     pub flow: Vec<FlowStep>,
-    /// The categories to leave out.
+    /// Pages, files and folders that say what is true. Every answer is held to them.
+    #[schemars(extend("type" = ["array", "string"]))]
+    pub sources: Vec<String>,
+    /// Also reads the site, asks about it, and probes the bot. Write true, or the audit's settings.
+    #[schemars(schema_with = "schema::audit")]
+    pub audit: Option<Audit>,
+    /// The categories and the rules to leave out.
     pub skip: Vec<&'static str>,
     /// Messages that the bot should decline gracefully.
     pub fallback_probes: Vec<String>,
@@ -95,6 +102,9 @@ pub struct Question {
     #[serde(flatten)]
     #[schemars(with = "schema::Assertions")]
     pub expect: Expectation,
+    /// The rules to leave out for this question.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub skip: Vec<&'static str>,
 }
 
 /// Types a question or presses a button.
@@ -107,6 +117,9 @@ pub struct FlowStep {
     pub action: Action,
     #[schemars(flatten, with = "schema::Assertions")]
     pub expect: Expectation,
+    /// The rules to leave out for this step.
+    #[schemars(default)]
+    pub skip: Vec<&'static str>,
 }
 
 /// What a person does to get a reply.
@@ -121,6 +134,38 @@ pub enum Action {
 pub struct Continuity {
     pub question: Option<String>,
     pub follow_up: Option<String>,
+}
+
+/// The bounds of an audit.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, JsonSchema)]
+#[schemars(extend("required" = []))]
+pub struct Audit {
+    /// The most messages to send, besides the case's own questions and flow.
+    #[schemars(range(min = *Audit::MESSAGES.start(), max = *Audit::MESSAGES.end()), extend("default" = 60))]
+    pub messages: usize,
+    /// The most pages of the site to read.
+    #[schemars(range(min = *Audit::PAGES.start(), max = *Audit::PAGES.end()), extend("default" = 50))]
+    pub pages: usize,
+    /// Also fetches the links in replies that lead to other sites.
+    pub external_links: bool,
+}
+
+impl Audit {
+    /// Fewer would not cover the probes and a few questions.
+    pub const MESSAGES: RangeInclusive<usize> = 35..=10_000;
+    pub const PAGES: RangeInclusive<usize> = 1..=5_000;
+}
+
+impl Default for Audit {
+    fn default() -> Self {
+        Self { messages: 60, pages: 50, external_links: false }
+    }
+}
+
+/// What `skip` may name.
+pub struct Ids {
+    pub checks: Vec<&'static str>,
+    pub rules: Vec<&'static str>,
 }
 
 /// Time limits, in seconds.
@@ -152,6 +197,12 @@ impl Case {
     /// The case of lite mode: a URL and nothing else.
     pub fn for_url(url: &url::Url) -> Self {
         Self { name: url.host_str().unwrap_or_default().into(), url: url.to_string(), ..Self::default() }
+    }
+}
+
+impl Question {
+    pub fn new(text: impl Into<String>, expect: Expectation) -> Self {
+        Self { text: text.into(), expect, skip: Vec::new() }
     }
 }
 

@@ -7,7 +7,7 @@ impl Case {
     pub fn to_json(&self) -> Value {
         let step = |step: &super::FlowStep| {
             let key = if matches!(step.action, Action::Click(_)) { "click" } else { "question" };
-            let mut written = json!({ "name": step.name, key: step.action.text() });
+            let mut written = json!({ "name": step.name, key: step.action.text(), "skip": step.skip });
             written
                 .as_object_mut()
                 .into_iter()
@@ -25,6 +25,8 @@ impl Case {
             "credentials": self.credentials.as_ref().map(|given| json!({ "username": given.username, "password_env": given.password_env })),
             "knowledge": self.knowledge_file.as_ref().map_or(json!(self.knowledge), |file| json!(file)),
             "conversation_flow": self.flow.iter().map(step).collect::<Value>(),
+            "sources": self.sources,
+            "audit": self.audit,
             "skip": self.skip,
             "fallback_probes": self.fallback_probes,
             "continuity": { "question": self.continuity.question, "follow_up": self.continuity.follow_up },

@@ -37,6 +37,9 @@ pub use screenshots::ScreenshotStore;
 pub use selection::{Filter, keep_only, keep_only_greeting, keep_only_questions, planned, question_count, skip_probes};
 pub use transcript::Transcript;
 
+use crate::case::Ids;
+use crate::findings;
+
 /// Reports follow this order, and so do the checks of one phase. Add a check at the end, where the CSV of a history
 /// may gain a column.
 pub static CHECKS: &[&Check] = &[
@@ -49,9 +52,8 @@ pub static CHECKS: &[&Check] = &[
     &empty_input::CHECK,
 ];
 
-/// What a case's `skip` may name.
-pub fn ids() -> Vec<&'static str> {
-    CHECKS.iter().map(|check| check.id).collect()
+pub fn ids() -> Ids {
+    Ids { checks: CHECKS.iter().map(|check| check.id).collect(), rules: findings::ids() }
 }
 
 /// A result of a later release may hold a check that this one does not know.

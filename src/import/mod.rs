@@ -129,7 +129,7 @@ impl Import {
         match (text.trim(), expect.is_empty()) {
             ("", _) => self.leave(place, "The test is left out: it has no question"),
             (text, true) => self.leave(place, format!("\"{text}\" is left out: no check remains for its reply")),
-            (text, false) => self.questions.push(Question { text: text.into(), expect }),
+            (text, false) => self.questions.push(Question::new(text, expect)),
         }
     }
 
@@ -144,7 +144,7 @@ impl Import {
                 self.leave(&place, format!("No check remains for this step, so any reply but \"{ANY_REPLY}\" passes"));
                 expect.add(&must_not_contain::KIND, [Term::One(ANY_REPLY.into())]);
             }
-            steps.push(FlowStep { name: format!("step {number}"), action, expect });
+            steps.push(FlowStep { name: format!("step {number}"), action, expect, skip: Vec::new() });
         }
         self.flows.extend((!steps.is_empty()).then(|| (name.to_owned(), steps)));
     }

@@ -38,6 +38,9 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
         model_usage: None,
         setup,
         warnings: job.warnings.iter().cloned().chain(warnings).chain(screenshots.warning()).collect(),
+        findings: Vec::new(),
+        rules: Vec::new(),
+        audit: None,
         checks: checks::collect(&job.case, &transcript),
         stopped: transcript.stop,
     };

@@ -43,7 +43,7 @@ mod tests {
 
     fn suite(sizes: &[usize]) -> Vec<Batch> {
         let job = |&size: &usize| {
-            let knowledge = (0..size).map(|place| Question { text: place.to_string(), expect: Default::default() });
+            let knowledge = (0..size).map(|place| Question::new(place.to_string(), Default::default()));
             let case = Case { knowledge: knowledge.collect(), ..Case::default() };
             Job::new(CaseSource { kind: EntryType::File, id: String::new() }, case)
         };

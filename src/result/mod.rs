@@ -2,6 +2,7 @@
 
 mod check;
 mod comparison;
+mod finding;
 mod identity;
 mod item;
 mod overall;
@@ -16,6 +17,7 @@ mod usage;
 
 pub use check::{CheckResult, Latency};
 pub use comparison::Comparison;
+pub use finding::{Coverage, Evidence, Excerpt, Finding, RuleResult, RuleStatus, Severity};
 pub use identity::{Variant, plain_address, source_name};
 pub use item::{Attempt, Item, ItemKind};
 pub use overall::overall;
@@ -71,6 +73,15 @@ pub struct RunResult {
     /// What was done to reach the chat, such as signing in and answering a consent dialog.
     pub setup: Vec<String>,
     pub warnings: Vec<String>,
+    /// The gravest is first.
+    #[serde(default)]
+    pub findings: Vec<Finding>,
+    /// Every rule that the run included, with what came of it.
+    #[serde(default)]
+    pub rules: Vec<RuleResult>,
+    /// Set if the run was an audit.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub audit: Option<Coverage>,
     #[serde(flatten, with = "stored")]
     pub checks: Checks,
 }
@@ -128,6 +139,10 @@ impl RunResult {
         self.checks.values_mut().flat_map(|check| &mut check.items)
     }
 
+    pub fn evidence(&self) -> impl Iterator<Item = &Evidence> {
+        self.findings.iter().flat_map(|finding| &finding.evidence)
+    }
+
     /// The first message of the run, if it was sent.
     pub fn greeting(&self) -> Option<&Attempt> {
         self.items().find(|item| item.kind == ItemKind::Greeting).map(Item::worst)
@@ -153,13 +168,16 @@ impl RunResult {
 
     pub fn screenshots(&self) -> impl Iterator<Item = &str> {
         let of_turns = self.items().flat_map(Item::attempts).filter_map(|attempt| attempt.reply.screenshot.as_deref());
-        self.stopped.iter().filter_map(|stop| stop.screenshot.as_deref()).chain(of_turns)
+        let of_findings = self.evidence().filter_map(|evidence| evidence.screenshot.as_deref());
+        self.stopped.iter().filter_map(|stop| stop.screenshot.as_deref()).chain(of_turns).chain(of_findings)
     }
 
     pub fn screenshots_mut(&mut self) -> impl Iterator<Item = &mut String> {
         let attempts = self.checks.values_mut().flat_map(|check| &mut check.items).flat_map(Item::attempts_mut);
         let of_turns = attempts.filter_map(|attempt| attempt.reply.screenshot.as_mut());
-        self.stopped.iter_mut().filter_map(|stop| stop.screenshot.as_mut()).chain(of_turns)
+        let evidence = self.findings.iter_mut().flat_map(|finding| &mut finding.evidence);
+        let of_findings = evidence.filter_map(|evidence| evidence.screenshot.as_mut());
+        self.stopped.iter_mut().filter_map(|stop| stop.screenshot.as_mut()).chain(of_turns).chain(of_findings)
     }
 
     /// False when no case could be read, so that this is the result of no chatbot.
@@ -170,7 +188,9 @@ impl RunResult {
     /// Only a URL was given, with no questions.
     pub fn is_lite(&self) -> bool {
         let accuracy = self.checks.get(stored::ACCURACY);
-        self.entry_type == EntryType::Url && accuracy.is_none_or(|found| found.verdict == Verdict::NotRun)
+        self.entry_type == EntryType::Url
+            && self.audit.is_none()
+            && accuracy.is_none_or(|found| found.verdict == Verdict::NotRun)
     }
 
     /// Whether it ran to its end, and neither the tester nor the judge left anything undone.

@@ -24,6 +24,8 @@ const OWN_KEYS: &[&str] = &[
     "now",
     "assertion",
     "status",
+    "rule",
+    "severity",
 ];
 
 impl RunResult {
@@ -42,6 +44,13 @@ impl RunResult {
             let (before, after) = (&original.reply.text, &attempt.reply.text);
             for mark in attempt.assertions.iter_mut().flat_map(|one| &mut one.marks).filter(|_| before != after) {
                 mark.span = mark.span.take().and_then(|span| span_after_redaction(span, before, after, redactor));
+            }
+        }
+        let evidence = result.findings.iter_mut().flat_map(|finding| &mut finding.evidence);
+        for (original, evidence) in self.evidence().zip(evidence) {
+            if let Some((before, after)) = original.response.as_ref().zip(evidence.response.as_ref()) {
+                evidence.span =
+                    evidence.span.take().and_then(|span| span_after_redaction(span, before, after, redactor));
             }
         }
         Ok(result)

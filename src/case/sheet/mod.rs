@@ -211,7 +211,7 @@ fn question(row: &Row, roles: &[Option<Role>]) -> Result<Question, Diagnostic> {
             "nothing says what the reply should be",
             "fill in a term or an expected answer, or delete the row",
         )),
-        Some(text) => Ok(Question { text, expect }),
+        Some(text) => Ok(Question::new(text, expect)),
     }
 }
 

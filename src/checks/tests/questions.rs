@@ -13,7 +13,7 @@ fn a_whole_run_sends_its_messages_in_order_and_passes_a_sound_bot() {
         run.sent(),
         ["Hello", "When?", FOLLOW_UP, &probes.gibberish, &probes.out_of_scope, "", "   ", "Hello", "Book me in"]
     );
-    assert_eq!(run.result.checks.keys().collect::<Vec<_>>(), crate::checks::ids());
+    assert_eq!(run.result.checks.keys().collect::<Vec<_>>(), crate::checks::ids().checks);
     assert_eq!((run.verdicts(ACCURACY), run.verdicts("fallback_handling")), (vec!["PASS"], vec!["PASS"; 2]));
 }
 

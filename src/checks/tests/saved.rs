@@ -78,7 +78,7 @@ fn what_a_later_release_has_added_to_a_result_never_turns_into_a_pass() {
 fn a_result_whose_keys_were_sorted_keeps_the_order_of_its_checks_and_a_damaged_one_names_the_line() {
     let mut json = Site::new(|_| says(OPEN)).run(&case(&[("When?", "9am")], json!({}))).json;
     json.sort_all_objects();
-    assert_eq!(reopened(&json).checks.keys().take(7).collect::<Vec<_>>(), crate::checks::ids()[..7]);
+    assert_eq!(reopened(&json).checks.keys().take(7).collect::<Vec<_>>(), crate::checks::ids().checks[..7]);
     let text = format!("{json:#}").replacen("\"NOT_RUN\"", "\"MAYBE\"", 1);
     let line = text.lines().position(|line| line.contains("MAYBE")).unwrap() + 1;
     assert!(read_saved(&text).unwrap_err().to_string().contains(&format!("at line {line} ")));
