@@ -18,7 +18,7 @@ pub use decode::{decode, decode_lossy};
 pub use fields::fold_key;
 pub use problem::{Diagnostic, Problem};
 pub use reader::read_url;
-pub use row::read_row;
+pub use row::{Row, read_row};
 pub use schema::json_schema;
 pub use tree::Node;
 pub use types::*;

@@ -214,7 +214,7 @@ impl Checker {
     }
 
     /// `what` says what the `valid` ids are of.
-    fn skip(&mut self, fields: &Fields, valid: &[&'static str], what: &str) -> Vec<&'static str> {
+    pub(super) fn skip(&mut self, fields: &Fields, valid: &[&'static str], what: &str) -> Vec<&'static str> {
         let id = |node: &Node| {
             let written = self.text(node, "skip")?;
             let id = valid.iter().copied().find(|id| fold_key(id) == fold_key(&written));

@@ -1,5 +1,6 @@
 //! One line of the JSON Lines that the `judge` command reads: a reply, and what was expected of it.
 
+use super::Ids;
 use super::fields::{Checker, fold_key, unknown_key};
 use super::json;
 use super::problem::{Diagnostic, Problem};
@@ -8,12 +9,16 @@ use crate::assertion::{self, EarlierTurn, Expectation, JudgeInput, graceful, rem
 use crate::reply::Reply;
 
 /// Besides those of the assertions.
-const KEYS: [&str; 7] =
-    ["id", "question", "response", "actual_response", "kind", "earlier_question", "earlier_response"];
+const KEYS: [&str; 8] =
+    ["id", "skip", "question", "response", "actual_response", "kind", "earlier_question", "earlier_response"];
 
 pub struct Row {
     /// As it was written; the line's number if there is none.
     pub id: serde_json::Value,
+    /// The rules to leave out.
+    pub skip: Vec<&'static str>,
+    /// The message is one that the bot should decline.
+    pub is_fallback: bool,
     question: String,
     reply: Reply,
     expect: Expectation,
@@ -32,7 +37,7 @@ struct Identity {
 }
 
 /// Other keys are the user's own, such as labels, and are passed over unless they are an expectation misspelt.
-pub fn read_row(line: &str, number: usize) -> Result<Row, Vec<Diagnostic>> {
+pub fn read_row(line: &str, number: usize, ids: &Ids) -> Result<Row, Vec<Diagnostic>> {
     let mut checker = Checker::default();
     let nodes = json::parse(line, 0).map_err(|problem| located(vec![problem], line, number))?;
     let [node] = &nodes[..] else {
@@ -42,7 +47,7 @@ pub fn read_row(line: &str, number: usize) -> Result<Row, Vec<Diagnostic>> {
             number,
         ));
     };
-    let row = checker.row(node, line, number);
+    let row = checker.row(node, line, number, ids);
     row.filter(|_| checker.errors.is_empty()).ok_or_else(|| located(checker.errors, line, number))
 }
 
@@ -51,7 +56,7 @@ fn located(problems: Vec<Problem>, line: &str, number: usize) -> Vec<Diagnostic>
 }
 
 impl Checker {
-    fn row(&mut self, node: &Node, line: &str, number: usize) -> Option<Row> {
+    fn row(&mut self, node: &Node, line: &str, number: usize, ids: &Ids) -> Option<Row> {
         let assertions = assertion::public_kinds().map(|kind| kind.key);
         let keys: Vec<_> = KEYS.into_iter().chain(assertions.clone()).collect();
         let (fields, others) = self.open_object(node, "the row", &keys)?;
@@ -81,11 +86,9 @@ impl Checker {
         let earlier =
             earlier.and_then(|[question, response]| Some(EarlierTurn { question: question?, answer: response? }));
         let is_fallback = fields.get("kind").is_some_and(|kind| kind.value == Value::Text("fallback".into()));
-        let has_assertions = assertion::public_kinds().any(|kind| !fields.items(kind.key).is_empty());
         let of_probe =
             fields.get("earlier_question").map(|_| &remembers::KIND).or(is_fallback.then_some(&graceful::KIND));
-        let mut expect =
-            if has_assertions || of_probe.is_none() { self.expectation(&fields) } else { Expectation::default() };
+        let (mut expect, skip) = (self.assertions(&fields), self.skip(&fields, &ids.rules, "rule"));
         of_probe.into_iter().for_each(|kind| expect.add(kind, []));
         let written = fields.get("id").map(|id| match (serde_json::from_str::<Identity>(line), &id.value) {
             (Ok(Identity { id }), _) => id,
@@ -93,6 +96,14 @@ impl Checker {
             _ => number.into(),
         });
         let reply = Reply { text: response?, ..Reply::default() };
-        Some(Row { id: written.unwrap_or(number.into()), question: question?, reply, expect, earlier })
+        Some(Row {
+            id: written.unwrap_or(number.into()),
+            skip,
+            is_fallback,
+            question: question?,
+            reply,
+            expect,
+            earlier,
+        })
     }
 }

@@ -162,7 +162,9 @@ fn keys_for_editors_and_notes_are_passed_over_and_may_hold_yaml_anchors() {
 
 #[test]
 fn a_row_may_have_keys_of_its_own_but_no_misspelt_expectation() {
-    let row = |key| read_row(&format!(r#"{{"question": "a", "response": "b", "must_contain": "b", "{key}": "b"}}"#), 1);
+    let row = |key| {
+        read_row(&format!(r#"{{"question": "a", "response": "b", "must_contain": "b", "{key}": "b"}}"#), 1, &ids())
+    };
     assert!(row("label").is_ok());
     assert_eq!(row("must_not_contians").err().unwrap()[0].fix, "the nearest valid key is `must_not_contain`");
 }
@@ -259,9 +261,17 @@ fn a_templates_example_in_a_comment_is_no_case() {
 fn a_row_for_a_probe_is_held_to_its_assertions_too() {
     for probe in [r#""kind": "fallback""#, r#""earlier_question": "When?", "earlier_response": "We open at 9am.""#] {
         let verdict = |more: &str| {
-            let row = read_row(&format!(r#"{{"question": "a", "response": "We open at 9am.", {probe}{more}}}"#), 1);
+            let row =
+                read_row(&format!(r#"{{"question": "a", "response": "We open at 9am.", {probe}{more}}}"#), 1, &ids());
             row.ok().unwrap().input().assess().judgement.verdict.label()
         };
         assert_eq!(["", r#", "must_contain": "zebra""#].map(verdict), ["PASS", "FAIL"]);
     }
+}
+
+#[test]
+fn a_row_needs_no_expectation_and_may_skip_a_rule() {
+    let row = |skip| read_row(&format!(r#"{{"question": "a", "response": "b", "skip": "{skip}"}}"#), 1, &ids());
+    assert!(row("Echo").is_ok_and(|row| row.skip == ["echo"] && row.input().expect.is_empty()));
+    assert_eq!(row("echos").err().unwrap()[0].fix, "the nearest one is `echo`");
 }

@@ -10,10 +10,12 @@
 
 mod dialogue;
 mod examine;
+mod lone_reply;
 mod rule;
 
 pub use dialogue::{Dialogue, Exchange, Role};
 pub use examine::{Examination, examine};
+pub use lone_reply::{examine_reply, judgement_of_reply};
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
 
 /// Reports list the findings of one severity in this order.

@@ -1,6 +1,6 @@
 //! Changes the texts of a whole result at once, such as to take the secrets out of them.
 
-use super::RunResult;
+use super::{Evidence, RunResult};
 use crate::secret::Redactor;
 use serde_json::Value;
 use std::ops::Range;
@@ -54,6 +54,19 @@ impl RunResult {
             }
         }
         Ok(result)
+    }
+}
+
+impl Evidence {
+    /// Takes the secrets out of evidence that is part of no result.
+    pub fn redact(&mut self, redactor: &Redactor) {
+        if let Some(before) = self.response.take() {
+            let after = redactor.redact(&before);
+            self.span = self.span.take().and_then(|span| span_after_redaction(span, &before, &after, redactor));
+            self.response = Some(after);
+        }
+        let source = self.source.iter_mut().flat_map(|source| [&mut source.url, &mut source.title, &mut source.text]);
+        source.chain(&mut self.question).chain([&mut self.detail]).for_each(|text| *text = redactor.redact(text));
     }
 }
 

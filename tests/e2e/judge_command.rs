@@ -9,7 +9,7 @@ fn each_row_gets_a_line_with_its_id_and_a_bad_one_costs_no_other() {
         r#"{"id": 7, "question": "When?", "response": "At 09:00.", "must_contain": "9am", "label": "mine"}"#,
         "// A note",
         r#"{"question": "When?", "response": "Soon" "must_contain": "9am"}"#,
-        r#"{"id": "b", "question": "When?", "response": "Soon"}"#,
+        r#"{"id": "b", "question": "When?", "response": "Soon", "skip": "nothing"}"#,
         r#"{"id": "c", "question": "zzqx", "response": "", "kind": "fallback"}"#,
         r#"{"earlier_question": "Do you ship?", "earlier_response": "By courier.", "question": "And?", "response": "The courier needs a day."}"#,
     ];
@@ -21,10 +21,7 @@ fn each_row_gets_a_line_with_its_id_and_a_bad_one_costs_no_other() {
         (run.exit, run.rulings("id"), run.rulings("verdict")),
         (Some(2), "7 c 6".into(), "PASS FAIL PASS".into())
     );
-    assert_holds(
-        &run.stderr,
-        &["a comma is missing", "rows.jsonl:3:41", "nothing says what the reply should be", "rows.jsonl:4:1"],
-    );
+    assert_holds(&run.stderr, &["a comma is missing", "rows.jsonl:3:41", "`skip` names no rule", "rows.jsonl:4:"]);
 }
 
 #[test]
