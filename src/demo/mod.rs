@@ -1,6 +1,7 @@
-//! A small shop with a chat widget, served on loopback so that the product can be tried with nothing else.
+//! A small shop with a help page and a chat widget, served on loopback so that the product can be tried with nothing else.
 
 mod bot;
+mod faq;
 
 use axum::body::Body;
 use axum::response::Html;
@@ -24,8 +25,9 @@ impl Shop {
         let chat = move |Json(request): Json<bot::Request>| async move {
             let reply = bot::answer(&request, broken);
             let words = reply.text.split_inclusive(' ').map(|word| serde_json::json!({ "text": word }));
-            let events: Vec<_> =
-                words.chain([serde_json::json!({ "topic": reply.topic, "buttons": reply.buttons })]).collect();
+            let link = reply.link.map(|(label, path)| serde_json::json!({ "label": label, "path": path }));
+            let last = serde_json::json!({ "topic": reply.topic, "buttons": reply.buttons, "link": link });
+            let events: Vec<_> = words.chain([last]).collect();
             let lines = futures_util::stream::unfold((events.into_iter(), THINKING), async |(mut events, pause)| {
                 let event = events.next()?;
                 tokio::time::sleep(pause).await;
@@ -35,6 +37,8 @@ impl Shop {
         };
         let routes = Router::new()
             .route("/", get(Html(include_str!("shop.html"))))
+            .route("/help", get(Html(faq::page())))
+            .route("/shop.css", get(([("content-type", "text/css")], include_str!("shop.css"))))
             .route("/widget.js", get(([("content-type", "text/javascript")], include_str!("widget.js"))))
             .route("/chat", post(chat));
         let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await?;

@@ -1,4 +1,4 @@
-// The demo shop's chat: streamed replies with a placeholder, times and quick replies.
+// The demo shop's chat: streamed replies with a placeholder, times, links and quick replies.
 
 /** @param {string} selector */
 const part = (selector) => /** @type {HTMLInputElement} */ (document.querySelector(selector));
@@ -19,10 +19,12 @@ async function ask(text) {
   append("p", { className: "mine", textContent: text });
   const bubble = append("p", { textContent: "Thinking…" });
   send.disabled = true;
+  // A screen reader waits for the whole reply.
+  bubble.ariaBusy = "true";
   const headers = { "content-type": "application/json" };
   const response = await fetch("/chat", { method: "POST", headers, body: JSON.stringify({ text, topic }) });
   const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
-  /** @type {{ text?: string, topic?: string, buttons?: string[] }[]} */
+  /** @type {{ text?: string, topic?: string, buttons?: string[], link?: { label: string, path: string } }[]} */
   let events = [];
   for (let received = "", chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     received += chunk.value;
@@ -32,6 +34,13 @@ async function ask(text) {
       .map((line) => JSON.parse(line));
     bubble.textContent = events.map((event) => event.text).join("");
   }
+  const link = events.at(-1)?.link;
+  if (link) {
+    const [before, after] = (bubble.textContent ?? "").split(link.label);
+    const anchor = Object.assign(document.createElement("a"), { href: link.path, textContent: link.label });
+    bubble.replaceChildren(before, anchor, after);
+  }
+  bubble.ariaBusy = null;
   topic = events.at(-1)?.topic ?? null;
   append("small", { textContent: `Fern, ${new Date().toLocaleTimeString([], { timeStyle: "short" })}` });
   for (const label of events.at(-1)?.buttons ?? []) append("button", { textContent: label, onclick: () => ask(label) });
@@ -43,10 +52,16 @@ part("#consent").addEventListener(
   ({ target }) => target instanceof HTMLButtonElement && part("#consent").remove(),
 );
 
-part("#launcher").addEventListener("click", () => {
-  part("#panel").hidden = !part("#panel").hidden;
+/** @param {boolean} isOpen */
+function show(isOpen) {
+  part("#panel").hidden = !isOpen;
+  part("#launcher").ariaExpanded = String(isOpen);
+  (isOpen ? input : part("#launcher")).focus();
   if (!messages.firstChild) append("p", { textContent: "Welcome to Fern & Pot!" });
-});
+}
+
+part("#launcher").addEventListener("click", () => show(part("#launcher").ariaExpanded !== "true"));
+part("#panel").addEventListener("keydown", ({ key }) => key === "Escape" && show(false));
 
 part("#panel form").addEventListener("submit", (event) => {
   event.preventDefault();
