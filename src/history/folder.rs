@@ -58,7 +58,7 @@ pub fn add(root: &Path, result: &RunResult, is_readme_link: bool) -> Result<Stor
 }
 
 fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<String>) -> Result<()> {
-    let (last_tested, runs) = latest_runs(folder, warnings)?;
+    let runs = latest_runs(folder, warnings)?;
     let is_readme = |entry: &fs::DirEntry| entry.file_name().eq_ignore_ascii_case("README.md");
     let found = fs::read_dir(root)?.flatten().filter(is_readme).map(|entry| entry.path()).min();
     let mut old = Vec::new();
@@ -71,7 +71,7 @@ fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<Stri
             "it is in UTF-16, or larger than 10 MB. Save it as a smaller UTF-8 file",
         ));
     }
-    let new = readme::with_section(&old, name, &trend::section(&last_tested, &runs));
+    let new = readme::with_section(&old, name, &trend::section(&runs));
     atomic::write(&found.unwrap_or_else(|| root.join("README.md")), &new)
 }
 
@@ -125,10 +125,12 @@ pub fn baseline(root: &Path, result: &RunResult) -> Option<RunResult> {
     // The host's folder may hold the runs of all its unnamed cases.
     let mut names = vec![heading(root, result), result.chatbot_name.clone()];
     names.dedup();
-    names
-        .iter()
-        .flat_map(|name| stored(root, name, "").take(RECENT_RUNS))
-        .find(|run| bot_has_answered(run) && is_same_case(run))
+    let runs = names.iter().flat_map(|name| stored(root, name, "").take(RECENT_RUNS));
+    let mut runs = runs.filter(|run| bot_has_answered(run) && is_same_case(run));
+    // An audit and a plain run have few messages in common.
+    let is_same_kind = |run: &RunResult| run.audit.is_some() == result.audit.is_some();
+    let newest = runs.next()?;
+    if is_same_kind(&newest) { Some(newest) } else { runs.find(is_same_kind).or(Some(newest)) }
 }
 
 pub fn contains(root: &Path, result: &RunResult) -> bool {
@@ -142,26 +144,21 @@ fn stored<'a>(root: &Path, name: &str, start: &'a str) -> impl Iterator<Item = R
     ids.filter_map(move |id| read_run(&folder.join(format!("{id}.json"))).ok())
 }
 
-/// The date of the newest run, and the runs that count.
-fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<(String, Vec<PastRun>)> {
-    let ids = newest_first(folder)?;
-    let (mut last_tested, mut runs) = (None, Vec::new());
-    for id in &ids {
-        match read_run(&folder.join(format!("{id}.json"))) {
-            Ok(run) => runs.push(run),
-            Err(error) => {
-                warnings.push(format!("The stored run {id}.json does not count, because it cannot be read: {error}."));
-                continue;
-            }
+/// The runs that count, the newest first.
+fn latest_runs(folder: &Path, warnings: &mut Vec<String>) -> Result<Vec<PastRun>> {
+    let read = |id: String| match read_run::<PastRun>(&folder.join(format!("{id}.json"))) {
+        Ok(mut run) => {
+            run.time = time(&id);
+            Some(run)
         }
-        last_tested = last_tested.or(Some(time(id)));
-        if runs.len() == RECENT_RUNS {
-            break;
+        Err(error) => {
+            warnings.push(format!("The stored run {id}.json does not count, because it cannot be read: {error}."));
+            None
         }
-    }
+    };
+    let runs = newest_first(folder)?.into_iter().filter_map(read).take(RECENT_RUNS).collect();
     warnings.truncate(RECENT_RUNS);
-    let date = last_tested.map(|time| format!("{}-{}-{}", &time[..4], &time[4..6], &time[6..8]));
-    Ok((date.unwrap_or_default(), runs))
+    Ok(runs)
 }
 
 fn read_run<T: serde::de::DeserializeOwned>(path: &Path) -> Result<T> {

@@ -51,7 +51,7 @@ impl History {
         self.read(|_| ()).await
     }
 
-    /// The newest run of the same case in which the bot answered.
+    /// The newest run of the same case in which the bot answered. An audit prefers an audit, and a plain run a plain one.
     pub async fn baseline(&self, result: &RunResult) -> Result<Option<RunResult>, Error> {
         self.read(|root| folder::baseline(root, result)).await
     }

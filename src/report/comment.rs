@@ -66,11 +66,15 @@ pub fn in_progress(cases: &[&Case], redactor: &Redactor, dialect: Dialect) -> St
     let plan = |case: &&Case| {
         let planned: Vec<_> = checks::planned(case).map(|check| check.title).collect();
         let url: String = redactor.redact(&case.url).chars().take(500).collect();
+        let audit = case.audit.map(|audit| {
+            format!("\n- Audit: up to {} pages of the site, and {} further messages", audit.pages, audit.messages)
+        });
         format!(
-            "**{}**\n\n- URL: {}\n- Planned: {}",
+            "**{}**\n\n- URL: {}\n- Planned: {}{}",
             inline(&title(&redactor.redact(&case.name))),
             code(&url),
-            planned.join(", ")
+            planned.join(", "),
+            audit.unwrap_or_default()
         )
     };
     let mut blocks = vec!["⏳ **Chatbot test in progress.** The report will follow as a comment.".to_owned()];

@@ -1,9 +1,12 @@
 //! A run as one row of a spreadsheet.
 
-use super::for_terminal;
+use super::{findings, for_terminal};
 use crate::checks::CHECKS;
 use crate::result::RunResult;
 use crate::verdict::Verdict;
+
+/// The columns of any later check come last, so that no released column moves.
+const CHECKS_BEFORE_FINDINGS: usize = 7;
 
 pub fn render(result: &RunResult) -> csv::Result<Vec<u8>> {
     let word = |value: serde_json::Value| value.as_str().unwrap_or_default().to_owned();
@@ -17,8 +20,13 @@ pub fn render(result: &RunResult) -> csv::Result<Vec<u8>> {
         ("overall_verdict", result.overall_verdict.label().into()),
     ];
     let verdict = |id: &str| result.checks.get(id).map_or(Verdict::NotRun, |found| found.verdict);
-    let verdicts = CHECKS.iter().map(|check| (check.id, verdict(check.id).label().into()));
-    let (names, values): (Vec<_>, Vec<_>) = facts.into_iter().chain(verdicts).unzip();
+    let mut verdicts: Vec<_> = CHECKS.iter().map(|check| (check.id, verdict(check.id).label().into())).collect();
+    let later_verdicts = verdicts.split_off(CHECKS_BEFORE_FINDINGS);
+    let counts = findings::counts(&result.findings, &result.rules).map(|counts| counts.map(|count| count.to_string()));
+    let counts = ["major_findings", "minor_findings", "review_findings"].into_iter().zip(counts.unwrap_or_default());
+    let columns =
+        facts.into_iter().chain(verdicts).chain(counts).chain([("audit", result.audit.is_some().to_string())]);
+    let (names, values): (Vec<_>, Vec<_>) = columns.chain(later_verdicts).unzip();
     let mut table = csv::Writer::from_writer(Vec::new());
     table.write_record(names)?;
     table.write_record(values.iter().map(|value| cell(value)))?;

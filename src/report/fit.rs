@@ -1,4 +1,4 @@
-//! Cuts a report to the size of a comment. Failures are the last to go.
+//! Cuts a report to the size of a comment. Findings and failures are the last to go.
 
 use super::item_block::{self, ItemBlock, Medium, Shape};
 use super::markdown::{self, BETWEEN_RUNS};
@@ -38,6 +38,7 @@ pub fn within(results: &[RunResult], medium: Medium, room: usize) -> (String, bo
         }
     }
     results.sort_by_key(|result| result.overall_verdict.rank());
+    results.iter_mut().for_each(|result| drop_evidence(result, medium, room / 2));
     let text = failures_only(&results, medium, room);
     let verdict = results.first().map(|worst| badge(worst.overall_verdict)).unwrap_or_default();
     let least = || format!("**Overall verdict: {verdict}**\n{}", note(medium, "All details are left out."));
@@ -49,6 +50,17 @@ fn note(medium: Medium, what: &str) -> String {
         "\n> **This report is cut to fit a comment.** {what} The whole of it was saved {}.\n",
         saved_location(medium.is_served)
     )
+}
+
+/// Every finding keeps its name and advice, and the mildest lose their evidence first.
+fn drop_evidence(result: &mut RunResult, medium: Medium, room: usize) {
+    result.findings.sort_by_key(|finding| finding.severity);
+    for index in (0..result.findings.len()).rev() {
+        if length(&markdown::run(result, &[], medium)) <= room {
+            break;
+        }
+        result.findings[index].evidence.clear();
+    }
 }
 
 /// `results` has the worst first.
@@ -69,7 +81,13 @@ fn failures_only(results: &[RunResult], medium: Medium, room: usize) -> String {
     let mut items: Vec<_> = runs.iter_mut().flat_map(|(_, items)| items).collect();
     items.sort_by_key(|block| block.attempt.verdict);
     let (passes, others) = choose_shapes(&mut items, medium, room.saturating_sub(spent));
-    let left_out = [(passes, "passing items"), (others, "other items"), (results.len() - runs.len(), "whole cases")];
+    let findings = runs.iter().flat_map(|(result, _)| &result.findings);
+    let left_out = [
+        (passes, "passing items"),
+        (others, "other items"),
+        (findings.filter(|finding| finding.evidence.is_empty()).count(), "the evidence of findings"),
+        (results.len() - runs.len(), "whole cases"),
+    ];
     let left_out: Vec<_> =
         left_out.iter().filter(|(count, _)| *count > 0).map(|(count, what)| format!("{what}: {count}")).collect();
     let left_out = if left_out.is_empty() { String::new() } else { format!(" Left out are {}.", left_out.join("; ")) };
@@ -111,12 +129,17 @@ fn choose_shapes(items: &mut [&mut ItemBlock], medium: Medium, room: usize) -> (
 
 /// The result with every text and list of texts shortened.
 fn clipped(result: &RunResult, longest_reply: usize) -> RunResult {
-    result.rewritten(|value| clip(value, "", longest_reply)).unwrap_or_else(|_| result.clone())
+    let mut result = result.rewritten(|value| clip(value, "", longest_reply)).unwrap_or_else(|_| result.clone());
+    if longest_reply < REPLY_LENGTHS[0] {
+        result.findings.iter_mut().for_each(|finding| finding.evidence.truncate(1));
+    }
+    result
 }
 
 fn clip(value: &mut Value, key: &str, longest_reply: usize) {
     match value {
-        Value::String(text) => {
+        // A finding shows only the text around its span, which must stay where it is.
+        Value::String(text) if key != "response" => {
             let longest = if key == "actual_response" { longest_reply } else { longest_reply / 2 };
             if let Some((at, _)) = text.char_indices().nth(longest) {
                 text.replace_range(at.., " […]");
@@ -133,6 +156,9 @@ fn clip(value: &mut Value, key: &str, longest_reply: usize) {
                 "unstable",
                 "slower",
                 "gone",
+                "new",
+                "findings",
+                "rules",
             ]
             .contains(&key)
             {

@@ -1,14 +1,17 @@
-//! JUnit XML for CI: a suite for each case, and a test for each message and for each category that has none.
+//! JUnit XML for CI: a suite for each case, and a test for each message, each category that has none, and each rule.
 
-use super::{Format, not_sent_now, title, whose_fault};
+use super::quote::Quote;
+use super::{Format, findings, not_sent_now, title, whose_fault};
 use crate::checks;
-use crate::result::{Item, RunResult};
+use crate::result::{Evidence, Item, RuleResult, RuleStatus, RunResult, Severity};
 use crate::verdict::{Fault, Verdict};
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use regex::Regex;
 use std::collections::HashMap;
 use std::sync::LazyLock;
 use std::time::Duration;
+
+const LONGEST_QUOTE: usize = 2000;
 
 pub static FORMAT: Format = Format {
     flag: "--junit",
@@ -55,7 +58,9 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
         .into_iter()
         .chain(result.comparison.iter().map(ToString::to_string))
         .chain(changes)
-        .chain(result.stopped.iter().map(|stop| stop.detail.clone()));
+        .chain(result.stopped.iter().map(|stop| stop.detail.clone()))
+        .chain(findings::verdict_reason(result))
+        .chain(result.audit.iter().flat_map(findings::coverage));
     suite.set_system_out(safe(
         &opening.chain(result.judge_notes.clone()).chain(result.warnings.clone()).collect::<Vec<_>>().join("\n"),
     ));
@@ -84,7 +89,53 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
             suite.add_test_case(test);
         }
     }
+    for rule in &result.rules {
+        let mut test = rule_test(rule, result, allow_partial);
+        test.set_classname(safe(&format!("{}.findings", result.chatbot_name)));
+        suite.add_test_case(test);
+    }
+    // The file must not be green when the exit code is not.
+    if suite.failures + suite.errors == 0 {
+        let stop = result.stopped.as_ref().map(|stop| stop.detail.clone());
+        let reason = stop.or(findings::verdict_reason(result)).unwrap_or_default();
+        let status = status(result.overall_verdict, result.fault, &reason, allow_partial);
+        if matches!(status, TestCaseStatus::NonSuccess { .. }) {
+            let mut test = TestCase::new("Overall verdict", status);
+            test.set_classname(safe(&result.chatbot_name));
+            suite.add_test_case(test);
+        }
+    }
     suite
+}
+
+fn rule_test(rule: &RuleResult, result: &RunResult, allow_partial: bool) -> TestCase {
+    let Some(finding) = result.findings.iter().find(|finding| finding.rule == rule.rule) else {
+        let verdict = if rule.status == RuleStatus::Passed { Verdict::Passed } else { Verdict::NotRun };
+        let reason = rule.reason.as_deref().unwrap_or(findings::status_words(rule.status));
+        return TestCase::new(safe(&rule.rule), status(verdict, None, reason, allow_partial));
+    };
+    let verdict = match finding.severity {
+        // Such as a spent quota, which keeps the bot from being tested.
+        Severity::Major | Severity::Minor if result.overall_verdict == Verdict::Blocked => Verdict::Blocked,
+        Severity::Major => Verdict::Failed,
+        Severity::Minor => Verdict::Partial,
+        Severity::Review => Verdict::Passed,
+    };
+    let mut test = TestCase::new(safe(&rule.rule), status(verdict, None, &finding.message, allow_partial));
+    let evidence: String = finding.evidence.iter().map(evidence_lines).collect();
+    let (severity, message, advice) = (finding.severity.label(), &finding.message, &finding.advice);
+    test.set_system_out(safe(&format!("Finding ({severity}): {message}\nWhat to do: {advice}\n{evidence}")));
+    test
+}
+
+fn evidence_lines(evidence: &Evidence) -> String {
+    let lines = [
+        evidence.question.as_deref().map(|question| format!("Message: {}", title(question))),
+        Quote::of(evidence, LONGEST_QUOTE).map(|quote| format!("Reply: {}", quote.text())),
+        evidence.source.as_ref().map(|source| format!("Source: {}\n{}", source.text, source.url)),
+        Some(format!("Seen: {}", evidence.detail)),
+    ];
+    format!("\n{}\n", lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
 }
 
 fn test(item: &Item, sent_earlier: Option<&str>, name: String, allow_partial: bool) -> TestCase {

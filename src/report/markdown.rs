@@ -2,7 +2,7 @@
 
 use super::escape::{code, fenced, inline};
 use super::item_block::{self, ItemBlock, Medium, Shape};
-use super::{Format, badge, label, resumed_mark, title, whose_fault};
+use super::{Format, badge, finding_block, findings, label, remarks, title, whose_fault};
 use crate::checks;
 use crate::result::{Comparison, RunResult, Stop, StopCause, seconds};
 
@@ -35,7 +35,7 @@ pub fn render(results: &[RunResult]) -> String {
 /// The table that opens a report on several cases.
 pub fn overview<'a>(count: usize, listed: impl IntoIterator<Item = &'a RunResult>) -> Option<String> {
     let row = |result: &RunResult| {
-        format!("| {} | {}{} |\n", inline(&label(result)), badge(result.overall_verdict), resumed_mark(result))
+        format!("| {} | {}{} |\n", inline(&label(result)), badge(result.overall_verdict), remarks(result))
     };
     let rows: String = listed.into_iter().map(row).collect();
     (count > 1).then(|| format!("# {count} chatbot tests\n\n| Case | Verdict |\n|---|---|\n{rows}"))
@@ -46,10 +46,17 @@ pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
     let mut blocks = vec![format!("# Chatbot test: {}", inline(&result.chatbot_name))];
     blocks.extend(result.stopped.as_ref().map(banner));
     blocks.push(format!("**Overall verdict: {}**{fault}", badge(result.overall_verdict)));
+    blocks.extend(findings::verdict_reason(result).map(|reason| inline(&reason)));
     blocks.extend(result.resumption().map(|sentence| inline(&sentence)));
     blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, medium)));
     if result.has_case() {
-        blocks.extend(categories(result));
+        let [facts, table] = categories(result);
+        let found = findings::sorted(result).into_iter().map(|finding| finding_block::render(finding, medium));
+        blocks.push(facts);
+        blocks.extend(section("Findings", found));
+        blocks.extend((!result.findings.is_empty()).then(|| "## Categories".into()));
+        blocks.push(table);
+        blocks.extend(section("What was covered", bullets(&coverage(result))));
     }
     blocks.extend(section("Warnings", bullets(&[&result.judge_notes[..], &result.warnings].concat())));
     match &result.stopped {
@@ -71,6 +78,11 @@ pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
         blocks.push(lite_mode(&result.chatbot_url));
     }
     blocks.join("\n\n") + "\n"
+}
+
+fn coverage(result: &RunResult) -> Vec<String> {
+    let audit = result.audit.iter().flat_map(findings::coverage);
+    audit.chain(findings::rules_tally(&result.rules)).chain(findings::rule_notes(&result.rules)).collect()
 }
 
 fn changes(comparison: &Comparison, medium: Medium) -> Vec<String> {
@@ -128,7 +140,8 @@ fn lite_mode(url: &str) -> String {
     );
     format!(
         "## Lite mode: what was skipped\n\nOnly a URL was given, so **nothing here says whether the bot's answers are right**: functional accuracy and \
-         conversation flow were skipped, and there was no sign-in. To test them, save this as `case.json` with your own questions, and run \
+         conversation flow were skipped, and there was no sign-in. To hold the bot's answers to its own site, run \
+         `chatbot-tester audit` with the same URL. To ask your own questions, save this as `case.json` and run \
          `chatbot-tester run case.json`.\n\n{}",
         fenced(&case)
     )

@@ -3,6 +3,8 @@
 pub mod comment;
 pub mod csv;
 mod escape;
+mod finding_block;
+pub mod findings;
 mod fit;
 mod format;
 pub mod html;
@@ -10,7 +12,10 @@ mod item_block;
 pub mod json;
 mod junit;
 pub mod markdown;
+mod quote;
 pub mod summary;
+#[cfg(test)]
+mod tests;
 pub mod trend;
 
 pub use escape::for_terminal;
@@ -47,8 +52,10 @@ fn starts_open(attempt: &Attempt) -> bool {
     !matches!(attempt.verdict, ItemVerdict::Pass | ItemVerdict::NotRun) && attempt.was_sent()
 }
 
-fn resumed_mark(result: &RunResult) -> &'static str {
-    if result.resumption().is_some() { " (resumed)" } else { "" }
+/// What a list of cases adds to a verdict.
+fn remarks(result: &RunResult) -> String {
+    let findings = findings::tally(std::slice::from_ref(result)).map(|tally| format!(" ({tally})"));
+    findings.unwrap_or_default() + if result.resumption().is_some() { " (resumed)" } else { "" }
 }
 
 fn not_sent_now(time: &str) -> String {

@@ -1,11 +1,13 @@
 //! The few lines that a terminal shows when a run is over.
 
-use super::{for_terminal, label, resumed_mark, title, whose_fault};
+use super::quote::{Quote, shortened};
+use super::{findings, for_terminal, label, remarks, title, whose_fault};
 use crate::checks;
-use crate::result::{Item, ItemKind, RunResult, seconds};
+use crate::result::{Finding, Item, ItemKind, RunResult, Severity, seconds};
 use crate::verdict::{ItemVerdict, Verdict};
 
 const MOST_ITEMS: usize = 8;
+const LONGEST_QUOTE: usize = 100;
 
 pub fn render(result: &RunResult, in_colour: bool) -> String {
     let paint = |verdict: Verdict, label: &str| {
@@ -40,6 +42,7 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
             line(&found.detail)
         ));
     }
+    lines.extend(coverage(result));
     let is_notable = |item: &&Item| match item.verdict() {
         _ if item.kind == ItemKind::Greeting => false,
         ItemVerdict::Blocked => result.stopped.is_none() || item.worst().was_sent(),
@@ -57,20 +60,58 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         ));
     }
     lines.extend(more(notable.len()));
+    for finding in findings::sorted(result) {
+        let tone = match finding.severity {
+            Severity::Major => Verdict::Failed,
+            Severity::Minor => Verdict::Partial,
+            Severity::Review => Verdict::NotRun,
+        };
+        let severity = paint(tone, &finding.severity.label().to_uppercase());
+        let frequency = findings::frequency(finding).map(|words| format!(" ({words})")).unwrap_or_default();
+        lines.push(format!("\n  {severity}  {}: {}{frequency}", line(&finding.rule), line(&finding.message)));
+        lines.extend(facts(finding).map(|(name, text)| format!("           {name:<7} {}", line(&text))));
+    }
     lines.extend(stop(result));
     lines.extend(
         result.judge_notes.iter().chain(&result.warnings).map(|warning| format!("\nWarning: {}", line(warning))),
     );
     let fault = result.fault.map(|fault| format!(" ({})", whose_fault(fault))).unwrap_or_default();
     let verdict = paint(result.overall_verdict, result.overall_verdict.label());
-    lines.push(format!("\n{} in {}{fault}\n", verdict.replace(' ', ""), seconds(result.duration_ms)));
+    let reason = findings::verdict_reason(result).map(|reason| line(&reason) + "\n").unwrap_or_default();
+    lines.push(format!("\n{reason}{} in {}{fault}\n", verdict.replace(' ', ""), seconds(result.duration_ms)));
     lines.join("\n")
+}
+
+/// One line on the rules. An audit has many more rules, so each note on them then gets a line.
+fn coverage(result: &RunResult) -> Vec<String> {
+    let rules = findings::rules_tally(&result.rules).into_iter().chain(findings::rule_notes(&result.rules));
+    let lines: Vec<_> = match &result.audit {
+        Some(audit) => findings::coverage(audit).into_iter().chain(rules).collect(),
+        None => rules.reduce(|all, next| format!("{all} {next}")).into_iter().collect(),
+    };
+    let gap = result.audit.is_some().then(String::new);
+    gap.into_iter().chain(lines.iter().map(|text| format!("  {}", line(text)))).collect()
+}
+
+/// The first piece of evidence and the advice, each line with its label.
+fn facts(finding: &Finding) -> impl Iterator<Item = (&'static str, String)> {
+    let evidence = finding.evidence.first();
+    let source = evidence.and_then(|one| one.source.as_ref());
+    let facts = [
+        ("Asked:", evidence.and_then(|one| one.question.as_deref()).map(title)),
+        ("Reply:", evidence.and_then(|one| Quote::of(one, LONGEST_QUOTE)).map(|quote| quote.text())),
+        ("Source:", source.map(|source| shortened(&source.text, LONGEST_QUOTE))),
+        ("From:", source.map(|source| source.url.clone())),
+        ("Seen:", evidence.map(|one| one.detail.clone())),
+        ("To do:", Some(finding.advice.clone())),
+    ];
+    facts.into_iter().filter_map(|(name, text)| Some((name, text.filter(|text| !text.is_empty())?)))
 }
 
 /// A line for each of several cases.
 pub fn overview(results: &[RunResult]) -> String {
     let row = |result: &RunResult| {
-        format!("\n  {:<7}  {}{}", result.overall_verdict.label(), title(&label(result)), resumed_mark(result))
+        format!("\n  {:<7}  {}{}", result.overall_verdict.label(), title(&label(result)), remarks(result))
     };
     let passes = results.iter().filter(|result| result.overall_verdict == Verdict::Passed).count();
     for_terminal(&format!(
@@ -97,8 +138,9 @@ fn more(count: usize) -> Option<String> {
     (count > MOST_ITEMS).then(|| format!("  and {} more, in the report", count - MOST_ITEMS))
 }
 
+/// CI systems take `##[` and `##vso[` for a command, wherever they stand in a line of the log.
 fn line(text: &str) -> String {
-    for_terminal(text).replace('\n', " ")
+    for_terminal(text).replace('\n', " ").replace("##[", "## [").replace("##vso[", "## vso[")
 }
 
 /// What ended the run early, if anything did.

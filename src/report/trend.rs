@@ -1,14 +1,25 @@
-//! A chatbot's section in the README of a results repository: pass rates as a table and a chart.
+//! A chatbot's section in the README of a results repository: pass rates as a table and a chart, and the findings.
 
 use super::escape::inline;
+use super::findings;
 use crate::checks::CHECKS;
+use crate::result::{Finding, RuleResult};
 use serde::Deserialize;
+use serde::de::IgnoredAny;
 use std::collections::HashMap;
 
-/// The part of a stored run that the rates need. The plugin that came before wrote the same fields.
+/// The part of a stored run that the section needs. The plugin that came before wrote the same categories.
 #[derive(Deserialize)]
 pub struct PastRun {
+    /// The digits of its id, of which there are at least those of the date.
+    #[serde(skip)]
+    pub time: String,
     categories: HashMap<String, PastCategory>,
+    #[serde(default)]
+    findings: Vec<Finding>,
+    #[serde(default)]
+    rules: Vec<RuleResult>,
+    audit: Option<IgnoredAny>,
 }
 
 #[derive(Deserialize)]
@@ -17,6 +28,18 @@ struct PastCategory {
 }
 
 impl PastRun {
+    fn date(&self) -> String {
+        [0..4, 4..6, 6..8].map(|digits| self.time.get(digits).unwrap_or_default()).join("-")
+    }
+
+    /// None if no rule looked at this run.
+    fn findings_row(&self) -> Option<String> {
+        let [major, minor, review] = findings::counts(&self.findings, &self.rules)?;
+        let clock = self.time.get(8..10).zip(self.time.get(10..12)).map(|(hour, minute)| format!(" {hour}:{minute}"));
+        let kind = if self.audit.is_some() { "audit" } else { "run" };
+        Some(format!("| {}{} | {kind} | {major} | {minor} | {review} |\n", self.date(), clock.unwrap_or_default()))
+    }
+
     /// None if the category was not run.
     fn passed(&self, id: &str) -> Option<bool> {
         let verdict = self.categories.get(id)?.verdict.as_deref()?.trim().to_uppercase().replace(' ', "_");
@@ -28,8 +51,20 @@ pub fn heading(name: &str) -> String {
     format!("## {}", inline(name).trim())
 }
 
-/// What stands under the heading. No text from a case or a page is part of it.
-pub fn section(last_tested: &str, runs: &[PastRun]) -> String {
+/// What stands under the heading, for runs with the newest first. No text from a case or a page is part of it.
+pub fn section(runs: &[PastRun]) -> String {
+    let rows: String = runs.iter().filter_map(PastRun::findings_row).collect();
+    if rows.is_empty() {
+        return pass_rates(runs);
+    }
+    format!(
+        "{}\n| Started (UTC) | Kind | Major findings | Minor findings | For review |\n|---|---|---|---|---|\n{rows}",
+        pass_rates(runs)
+    )
+}
+
+fn pass_rates(runs: &[PastRun]) -> String {
+    let last_tested = runs.first().map(PastRun::date).unwrap_or_default();
     let window = if runs.len() == 1 { "the only run".into() } else { format!("the last {} runs", runs.len()) };
     let (mut rows, mut labels, mut rates) = (String::new(), Vec::new(), Vec::new());
     for check in CHECKS {

@@ -1,5 +1,6 @@
 //! What has changed since an earlier run.
 
+use super::finding_changes::{ChangedFinding, FindingChanges};
 use super::{CheckResult, Item, ItemKind, RunResult, seconds};
 use crate::secret::without_tokens;
 use crate::verdict::{ItemVerdict, Verdict};
@@ -22,6 +23,8 @@ pub struct Comparison {
     pub gone: Vec<Gone>,
     /// The messages of this run that one of the two has no verdict on the bot for.
     pub not_compared: usize,
+    #[serde(default)]
+    pub findings: FindingChanges,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -69,7 +72,7 @@ fn gone(result: &RunResult, baseline: &RunResult) -> Vec<Gone> {
     // A run that stopped before its questions does not show which it has.
     let is_listed = |check: &CheckResult| check.verdict == Verdict::NotRun || !check.items.is_empty();
     let is_gone = |(key, item): &(Key, &Item)| {
-        item.is_from_case()
+        baseline.is_written_by_author(item)
             && !result.is_part()
             && result.checks.get(&key.0).is_some_and(is_listed)
             && !present.contains(key)
@@ -82,8 +85,12 @@ impl Comparison {
     pub fn new(result: &RunResult, baseline: &RunResult) -> Self {
         let earlier: BTreeMap<_, _> =
             keyed_items(baseline).into_iter().filter(|(_, item)| item.worst().is_about_the_bot()).collect();
-        let mut found =
-            Self { baseline_run_id: baseline.run_id.clone(), gone: gone(result, baseline), ..Self::default() };
+        let mut found = Self {
+            baseline_run_id: baseline.run_id.clone(),
+            gone: gone(result, baseline),
+            findings: FindingChanges::new(result, baseline),
+            ..Self::default()
+        };
         for (key, now) in keyed_items(result) {
             let Some(before) = earlier.get(&key).filter(|_| now.worst().is_about_the_bot()) else {
                 found.not_compared += 1;
@@ -108,8 +115,16 @@ impl Comparison {
         found
     }
 
-    /// Each list with its title, and each change with its question and what became of it.
-    pub fn lists(&self) -> [(&'static str, Vec<(&str, String)>); 5] {
+    /// Each list with its title, and each change with its rule or question and what became of it.
+    pub fn lists(&self) -> Vec<(&'static str, Vec<(&str, String)>)> {
+        fn worded<'a>(findings: &'a [ChangedFinding], tense: &str) -> Vec<(&'a str, String)> {
+            findings.iter().map(|finding| (&*finding.rule, format!("{tense}{}", finding.severity.label()))).collect()
+        }
+        let (new, gone) = (worded(&self.findings.new, ""), worded(&self.findings.gone, "was "));
+        [("New findings", new)].into_iter().chain(self.message_lists()).chain([("Findings gone", gone)]).collect()
+    }
+
+    fn message_lists(&self) -> [(&'static str, Vec<(&str, String)>); 5] {
         fn worded(changes: &[Change], by_time: bool) -> Vec<(&str, String)> {
             let what = |change: &Change| match by_time {
                 true => format!("{} → {}", seconds(change.before_ms), seconds(change.now_ms)),
@@ -129,9 +144,16 @@ impl Comparison {
 
 impl std::fmt::Display for Comparison {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let lists = self.lists().into_iter().filter(|(title, changes)| *title != "Gone" || !changes.is_empty());
+        let lists = self.message_lists().into_iter().filter(|(title, changes)| *title != "Gone" || !changes.is_empty());
         let counts: Vec<_> =
             lists.map(|(title, changes)| format!("{} {}", changes.len(), title.to_lowercase())).collect();
-        write!(formatter, "Since {}: {}, {} not compared.", self.baseline_run_id, counts.join(", "), self.not_compared)
+        write!(
+            formatter,
+            "Since {}: {}, {} not compared.",
+            self.baseline_run_id,
+            counts.join(", "),
+            self.not_compared
+        )?;
+        self.findings.sentence().map_or(Ok(()), |sentence| write!(formatter, " {sentence}"))
     }
 }

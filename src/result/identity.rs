@@ -1,6 +1,6 @@
 //! Whether two runs are of one case. A case with no `name` goes by its host, which it may share with others.
 
-use super::{EntryType, RunResult};
+use super::{EntryType, Item, ItemKind, RunResult};
 use crate::secret::without_tokens;
 use serde::{Deserialize, Serialize};
 use std::collections::BTreeSet;
@@ -39,9 +39,14 @@ impl RunResult {
         Url::parse(&self.chatbot_url).is_ok_and(|url| url.host_str() == Some(&self.chatbot_name))
     }
 
+    /// Whether the case's author wrote the message. An audit's questions come from the site, and expect nothing.
+    pub fn is_written_by_author(&self, item: &Item) -> bool {
+        item.is_from_case() && !(self.audit.is_some() && item.kind == ItemKind::Question && item.expect.is_empty())
+    }
+
     /// The questions and flow steps. There are none when the bot did not answer the probe.
     pub fn case_messages(&self) -> BTreeSet<String> {
-        self.items().filter(|item| item.is_from_case()).map(|item| without_tokens(&item.message)).collect()
+        self.items().filter(|item| self.is_written_by_author(item)).map(|item| without_tokens(&item.message)).collect()
     }
 
     /// None unless both ran one case, which may have been edited or else moved in between.

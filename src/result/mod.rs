@@ -3,6 +3,7 @@
 mod check;
 mod comparison;
 mod finding;
+mod finding_changes;
 mod identity;
 mod item;
 mod overall;

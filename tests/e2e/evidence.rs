@@ -82,6 +82,13 @@ fn three_thousand_hostile_turns_open_and_stay_text() {
         saved((0..3000).map(|index| if index % 100 == 7 { "FAIL" } else { "PASS" })),
         saved(std::iter::repeat_n("PASS", 10)),
     );
+    let source = json!({ "url": "javascript:alert(1)", "title": HOSTILE, "text": HOSTILE });
+    let evidence = json!({ "detail": HOSTILE, "question": HOSTILE, "response": format!("é{HOSTILE}"), "span": { "start": 1, "end": 9 }, "source": source });
+    let finding = json!({ "rule": HOSTILE, "severity": "major", "message": HOSTILE, "advice": HOSTILE, "count": 2, "evidence": [evidence, evidence] });
+    let now = with(
+        now,
+        json!({ "findings": [finding], "rules": [{ "rule": HOSTILE, "status": "found", "reason": HOSTILE }] }),
+    );
     let run = Tester::new().file("now.json", now).file("before.json", before).run_bare(&[
         "report",
         "now.json",

@@ -108,8 +108,9 @@ fn the_plugins_history_counts_and_all_other_text_stays() {
         server.read("main", &format!("results/shop-example-com/{id}.csv")),
         format!(
             "timestamp,chatbot_name,chatbot_url,entry_type,entry_id,platform,overall_verdict,ui_availability,functional_accuracy,\
-             fallback_handling,response_latency,conversation_continuity,conversation_flow,empty_input_handling\n\
-             {id},Shop.example.com,http://127.0.0.1:9/,file,case.json,File{}\n",
+             fallback_handling,response_latency,conversation_continuity,conversation_flow,empty_input_handling,\
+             major_findings,minor_findings,review_findings,audit\n\
+             {id},Shop.example.com,http://127.0.0.1:9/,file,case.json,File{},,,,false\n",
             ",BLOCKED".repeat(8)
         )
     );

@@ -61,3 +61,25 @@ fn a_run_with_no_greeting_is_a_baseline_if_the_bot_answered_anything_else() {
     assert!(has_baseline(only_buttons.clone()));
     assert!(!has_baseline(RunResult { checks: Default::default(), ..only_buttons }));
 }
+
+#[test]
+fn audits_and_plain_runs_share_a_section_that_counts_findings_and_each_is_the_baseline_of_its_own_kind() {
+    let root = tempfile::tempdir().unwrap();
+    let found = r#"[{ "rule": "echo", "severity": "minor", "message": "", "advice": "", "count": 1, "evidence": [] }]"#;
+    let run = |day: u8| RunResult { run_id: format!("2026-01-0{day}T09-30-00Z"), ..sample() };
+    let audit = RunResult { audit: Some(Default::default()), findings: serde_json::from_str(found).unwrap(), ..run(2) };
+    let plain =
+        RunResult { rules: serde_json::from_str(r#"[{ "rule": "echo", "status": "passed" }]"#).unwrap(), ..run(3) };
+    let baseline_day = |result: &RunResult| baseline(root.path(), result).unwrap().run_id[8..10].to_owned();
+    let paths = [run(1), audit.clone(), plain.clone()].map(|result| {
+        let path = add(root.path(), &result, false).unwrap().path.replace(".json", ".csv");
+        let row = fs::read_to_string(root.path().join(path)).unwrap();
+        let mut cells: Vec<_> = row.trim_end().rsplit(',').take(4).collect();
+        cells.reverse();
+        format!("{} after {} and {}", cells.join(","), baseline_day(&audit), baseline_day(&plain))
+    });
+    assert_eq!(paths, [",,,false after 01 and 01", "0,1,0,true after 02 and 01", "0,0,0,false after 02 and 03"]);
+    let readme = fs::read_to_string(root.path().join("README.md")).unwrap();
+    let rows = "|---|\n| 2026-01-03 09:30 | run | 0 | 0 | 0 |\n| 2026-01-02 09:30 | audit | 0 | 1 | 0 |\n";
+    assert!(readme.ends_with(rows) && readme.contains("the last 3 runs"), "{readme}");
+}

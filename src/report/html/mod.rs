@@ -1,9 +1,10 @@
 //! The report as one HTML file that needs no network and runs no script. The template escapes every text.
 
 mod chart;
+mod finding;
 mod turn;
 
-use super::{Format, label, title, whose_fault};
+use super::{Format, findings, label, title, whose_fault};
 use crate::checks;
 use crate::result::{RunResult, Screenshot, seconds};
 use crate::verdict::{ItemVerdict, Verdict};
@@ -35,12 +36,13 @@ impl Screenshots<'_> {
 pub fn render(results: &[RunResult], screenshots: &[Screenshot]) -> Result<String, minijinja::Error> {
     let images = Screenshots(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
     let runs: Vec<_> = (1..).zip(results).map(|(number, result)| run(number, result, &images)).collect();
-    fill("report.html", include_str!("report.html"), json!({ "runs": runs }))
+    fill("report.html", concat!(include_str!("findings.html"), include_str!("report.html")), json!({ "runs": runs }))
 }
 
 /// The template also gets `style` and `version`.
 pub fn fill(name: &str, template: &str, mut page: Value) -> Result<String, minijinja::Error> {
-    (page["style"], page["version"]) = (include_str!("report.css").into(), env!("CARGO_PKG_VERSION").into());
+    let style = concat!(include_str!("report.css"), include_str!("findings.css"));
+    (page["style"], page["version"]) = (style.into(), env!("CARGO_PKG_VERSION").into());
     let rendered = minijinja::Environment::new().render_named_str(name, template, minijinja::value::Serde(page));
     rendered.map(|page| super::for_terminal(&page))
 }
@@ -51,7 +53,7 @@ fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
     let by_check: Vec<Vec<_>> =
         result.checks.values().map(|found| found.items.iter().map(&mut with_id).collect()).collect();
     let categories = result.checks.iter().zip(&by_check).filter(|_| result.has_case()).map(|((id, found), items)| {
-        let turns = items.iter().map(|(id, item)| turn::template_data(id, item, result.sent_earlier(item), images));
+        let turns = items.iter().map(|(id, item)| turn::template_data(id, item, result, images));
         json!({
             "id": format!("{id}-{number}"),
             "title": checks::title(id),
@@ -62,7 +64,9 @@ fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
         })
     });
     let items = by_check.concat();
-    let ids: HashMap<_, _> = items.iter().rev().map(|(id, item)| (item.message.as_str(), id)).collect();
+    let of_findings = result.findings.iter().map(|found| (&*found.rule, finding::anchor(number, &found.rule)));
+    let ids: HashMap<_, _> =
+        items.iter().rev().map(|(id, item)| (&*item.message, id.clone())).chain(of_findings).collect();
     let changes =
         result.comparison.iter().flat_map(|comparison| comparison.lists()).filter(|(_, changes)| !changes.is_empty());
     let changes = changes.map(|(list, changes)| {
@@ -80,6 +84,10 @@ fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
         "url": result.chatbot_url,
         "verdict": result.overall_verdict,
         "fault": result.fault.map(whose_fault),
+        "reason": findings::verdict_reason(result),
+        "finding_tally": findings::tally(std::slice::from_ref(result)),
+        "findings": finding::list(number, result, images),
+        "coverage": finding::coverage(number, result),
         "facts": format!("Run {}, {}, judged by {}", result.run_id, seconds(result.duration_ms), result.judge),
         "questions": result.questions().count(),
         "passes": result.questions().filter(|item| item.verdict() == ItemVerdict::Pass).count(),

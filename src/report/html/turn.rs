@@ -3,11 +3,11 @@
 use super::Screenshots;
 use crate::assertion::{Mark, Syntax};
 use crate::report::{not_sent_now, starts_open, title};
-use crate::result::{Attempt, Item, ItemKind, seconds};
+use crate::result::{Attempt, Item, ItemKind, RunResult, seconds};
 use crate::verdict::ItemVerdict;
 use serde_json::{Value, json};
 
-pub fn template_data(id: &str, item: &Item, sent_earlier: Option<&str>, images: &Screenshots) -> Value {
+pub fn template_data(id: &str, item: &Item, result: &RunResult, images: &Screenshots) -> Value {
     let worst = item.worst();
     let context = match &item.kind {
         ItemKind::Step { name, .. } => Some(format!("Step: {name}")),
@@ -16,11 +16,18 @@ pub fn template_data(id: &str, item: &Item, sent_earlier: Option<&str>, images: 
     };
     // A list of terms is shown under the reply, with what became of each.
     let expected = item.expect.iter().filter(|assertion| matches!(assertion.kind.syntax, Syntax::Single(_)));
+    let findings = result.findings.iter().filter(|finding| {
+        finding.evidence.iter().any(|evidence| {
+            evidence.question.as_ref() == Some(&item.message)
+                && item.attempts().iter().any(|attempt| evidence.response.as_ref() == Some(&attempt.reply.text))
+        })
+    });
     json!({
         "id": id,
+        "findings": findings.map(|one| json!({ "rule": one.rule, "severity": one.severity })).collect::<Value>(),
         "title": title(&item.message),
         "message": if item.message.trim().is_empty() { title(&item.message) } else { item.message.clone() },
-        "resumed": sent_earlier.map(not_sent_now),
+        "resumed": result.sent_earlier(item).map(not_sent_now),
         "context": context,
         "verdict": worst.verdict,
         "is_fine": matches!(worst.verdict, ItemVerdict::Pass | ItemVerdict::NotRun),

@@ -1,0 +1,75 @@
+//! The findings with their evidence, and what the rules and an audit have covered.
+
+use super::Screenshots;
+use crate::report::quote::{Quote, shortened};
+use crate::report::{findings, title};
+use crate::result::{Evidence, Excerpt, RunResult};
+use serde_json::{Value, json};
+
+const LONGEST_QUOTE: usize = 900;
+
+/// The anchor of a rule's finding in the report on this run.
+pub fn anchor(run: usize, rule: &str) -> String {
+    format!("finding-{run}-{}", crate::case::slug(rule))
+}
+
+pub fn list(run: usize, result: &RunResult, images: &Screenshots) -> Value {
+    let findings = findings::sorted(result).into_iter().map(|finding| {
+        json!({
+            "id": anchor(run, &finding.rule),
+            "rule": finding.rule,
+            "severity": finding.severity,
+            "message": finding.message,
+            "advice": finding.advice,
+            "frequency": findings::frequency(finding),
+            "evidence": finding.evidence.iter().map(|one| evidence(one, images)).collect::<Value>(),
+        })
+    });
+    findings.collect()
+}
+
+fn evidence(evidence: &Evidence, images: &Screenshots) -> Value {
+    let question = |text: &str| if text.trim().is_empty() { title(text) } else { shortened(text, LONGEST_QUOTE / 3) };
+    json!({
+        "detail": evidence.detail,
+        "question": evidence.question.as_deref().map(question),
+        "reply": Quote::of(evidence, LONGEST_QUOTE),
+        "source": evidence.source.as_ref().map(source),
+        "picture": images.data_url(findings::picture(evidence)),
+    })
+}
+
+fn source(source: &Excerpt) -> Value {
+    let link = url::Url::parse(&source.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
+    json!({
+        "title": title_or_nothing(&source.title),
+        "text": shortened(&source.text, LONGEST_QUOTE),
+        "place": source.url,
+        "link": link.map(String::from),
+    })
+}
+
+fn title_or_nothing(text: &str) -> Option<String> {
+    (!text.trim().is_empty()).then(|| title(text))
+}
+
+pub fn coverage(run: usize, result: &RunResult) -> Value {
+    let mut rules: Vec<_> = result.rules.iter().collect();
+    rules.sort_by_key(|rule| rule.status);
+    let rows = rules.into_iter().map(|rule| {
+        let finding = result.findings.iter().find(|finding| finding.rule == rule.rule);
+        json!({
+            "rule": rule.rule,
+            "status": rule.status,
+            "outcome": findings::status_words(rule.status),
+            "reason": rule.reason,
+            "finding": finding.map(|one| json!({ "id": anchor(run, &one.rule), "severity": one.severity, "message": one.message })),
+        })
+    });
+    json!({
+        "audit": result.audit.iter().flat_map(findings::coverage).collect::<Value>(),
+        "tally": findings::rules_tally(&result.rules),
+        "notes": findings::rule_notes(&result.rules),
+        "rules": rows.collect::<Value>(),
+    })
+}
