@@ -8,6 +8,9 @@ inputs:
   target:
     description: An issue's or a page's URL, a case file or a folder; several on lines of their own
     default: ${{ github.event.issue.html_url }}
+  audit:
+    description: Audit in place of a plain run, which also reads the site, holds the bot's answers to it and probes the bot
+    default: "false"
   github-token:
     description: Reads the issue and comments on it; needs the permission issues:write
     default: ${{ github.token }}
@@ -35,6 +38,18 @@ outputs:
   fault:
     description: bot, case, tester or judge; empty for a pass
     value: ${{ steps.test.outputs.fault }}
+  findings:
+    description: The number of findings in all cases, whatever their severity
+    value: ${{ steps.test.outputs.findings }}
+  major-findings:
+    description: The number of findings that make a run FAILED
+    value: ${{ steps.test.outputs.major-findings }}
+  minor-findings:
+    description: The number of findings that make a run PARTIAL
+    value: ${{ steps.test.outputs.minor-findings }}
+  review-findings:
+    description: The number of findings that are left for a person to decide
+    value: ${{ steps.test.outputs.review-findings }}
   exit-code:
     description: The exit code of chatbot-tester
     value: ${{ steps.test.outputs.exit-code }}
@@ -77,6 +92,7 @@ runs:
       run: exec bash "$GITHUB_ACTION_PATH/action/run.sh"
       env:
         INPUT_TARGET: ${{ inputs.target }}
+        INPUT_AUDIT: ${{ inputs.audit }}
         INPUT_GITHUB_TOKEN: ${{ inputs.github-token }}
         INPUT_PASSWORD: ${{ inputs.password }}
         INPUT_ALLOWED_HOSTS: ${{ inputs.allowed-hosts }}

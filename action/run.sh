@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the test for the Action, and writes the job's summary and the step's outputs.
+# Runs the test for the Action, and writes the job's summary, its annotations and the step's outputs.
 set -euo pipefail
 readonly LARGEST_SUMMARY=1000000
 
@@ -29,6 +29,8 @@ report=$folder/report.md result=$folder/result.json
 flags=(--markdown "$report" --json "$result")
 [[ ${INPUT_ALLOW_PARTIAL:-} != true ]] || flags+=(--allow-partial)
 [[ ${INPUT_DRY_RUN:-} != true ]] || flags+=(--dry-run)
+command=run
+[[ ${INPUT_AUDIT:-} != true ]] || command=audit
 
 # Ubuntu lets only a packaged browser set up its sandbox, and the runners' Chromium is not packaged.
 if [[ -z ${CHATBOT_BROWSER:-} ]] && command -v google-chrome >/dev/null; then
@@ -36,7 +38,7 @@ if [[ -z ${CHATBOT_BROWSER:-} ]] && command -v google-chrome >/dev/null; then
 fi
 
 # Cancelling the job signals only this shell, and the test must hear of it to close its progress comment.
-chatbot-tester run "${flags[@]}" -- "${targets[@]}" &
+chatbot-tester "$command" "${flags[@]}" -- "${targets[@]}" &
 tester=$!
 trap 'kill -TERM "$tester" 2>/dev/null || true' INT TERM
 while true; do
@@ -54,9 +56,27 @@ for candidate in "${worst_first[@]}"; do
   read -r verdict fault < <(grep "^$candidate" <<<"$outcomes") && break
 done
 
+# A finding starts with its rule, severity and message, on three lines. Nothing else in a result does.
+findings=$(grep -sB2 '^ *"message": ' "$result" | sed -E 's/^ *"[a-z]+": "(.*)",$/\1/; s/\\"/"/g; s/%/%25/g; /^--$/d' |
+  paste - - - | grep -E $'^[a-z-]+\t(major|minor|review)\t' || true)
+major=0 minor=0 review=0
+while IFS=$'\t' read -r rule severity message; do
+  case $severity in
+    major) level=error major=$((major + 1)) ;;
+    minor) level=warning minor=$((minor + 1)) ;;
+    review) level=notice review=$((review + 1)) ;;
+    *) continue ;;
+  esac
+  echo "::$level title=Chatbot finding $rule::$message"
+done <<<"$findings"
+
 {
   echo "verdict=$verdict"
   echo "fault=${fault#null}"
+  echo "findings=$((major + minor + review))"
+  echo "major-findings=$major"
+  echo "minor-findings=$minor"
+  echo "review-findings=$review"
   echo "exit-code=$code"
   echo "folder=$folder"
   echo "report=$report"

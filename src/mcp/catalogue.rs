@@ -31,8 +31,10 @@ const OWN: [(&str, &str, &[&str], Action); 5] = [
         "Finds the chatbot of a page, holds a conversation and judges the replies; it takes about a minute. Give the `url` of a \
          page, a GitHub issue or an Azure DevOps work item; or the path of a case `file`; or a `case` such as {\"url\": \
          \"https://…\", \"widget\": \"auto\", \"knowledge\": [{\"question\": \"When do you open?\", \"must_contain\": [\"9am\"]}]}. \
+         Each result's `findings` are defects that need no expectation, with evidence and advice. With `audit` it also reads \
+         the site, holds the bot's answers to it and probes the bot, in about 60 messages; audit only the user's own bot. \
          A ticket gets the report as a comment, unless `dryRun` is set.",
-        &["url?: string", "file?: string", "case?: object", "dryRun?: boolean"],
+        &["url?: string", "file?: string", "case?: object", "audit?: boolean", "dryRun?: boolean"],
         Action::TestChatbot,
     ),
     (

@@ -1,4 +1,4 @@
-//! `test_chatbot`: the same job as `run`, with the report as its answer.
+//! `test_chatbot`: the same job as `run` or `audit`, with the report as its answer.
 
 use super::{CANCELLED, ServerState};
 use crate::checks::Progress;
@@ -88,10 +88,15 @@ impl ServerState {
         let (settings, targets) = (&self.settings, self.load_targets(arguments)?);
         let options = SuiteOptions { dry_run: arguments.flag("dryRun") == Some(true), ..SuiteOptions::default() };
         let mut runner = Runner::new(&settings.run, settings.env.clone(), options)?;
-        let batches = cancel
+        let mut batches = cancel
             .run_until_cancelled(runner.prepare(targets, cancel, &settings.app.notify))
             .await
             .ok_or(CANCELLED)??;
+        if arguments.flag("audit") == Some(true) {
+            for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
+                job.case.audit.get_or_insert_default();
+            }
+        }
         let redactor = runner.redactor(&batches);
         Ok(runner.run(&batches, &redactor, &Redacting(observer, &redactor), cancel).await)
     }

@@ -25,6 +25,8 @@ pub struct ClaimedRun {
 /// `comment` is the address of the report, and each other `String` is the reason.
 pub enum AttemptOutcome {
     Finished {
+        /// A sentence on what the rules found, or nothing.
+        findings: String,
         comment: String,
     },
     /// Nobody with the right to it asked for the run.
@@ -119,7 +121,7 @@ impl AttemptOutcome {
     /// The state of the run, the note on it and the address of its comment.
     pub fn parts(&self) -> (&'static str, &str, &str) {
         match self {
-            Self::Finished { comment } => ("finished", "", comment),
+            Self::Finished { comment, findings } => ("finished", findings, comment),
             Self::Refused(why) => ("refused", why, ""),
             Self::Failed(why) => ("failed", why, ""),
             Self::Postponed(why, _) => ("waiting", why, ""),

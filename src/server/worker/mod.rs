@@ -128,7 +128,9 @@ impl Worker {
         let is_own = self.retry_during_outage(|| self.queue.end(&self.name, &run, &outcome)).await?;
         let ((state, note, comment), seconds) = (outcome.parts(), started.elapsed().as_secs());
         match is_own {
-            true if note.is_empty() => tracing::info!(run, state, comment, seconds, "run ended"),
+            true if matches!(outcome, AttemptOutcome::Finished { .. }) => {
+                tracing::info!(run, state, comment, findings = note, seconds, "run ended")
+            }
             true => tracing::warn!(run, state, note, seconds, "run ended"),
             false => tracing::warn!(run, "run was taken over by another worker"),
         }
