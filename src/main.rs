@@ -16,6 +16,7 @@ mod digest;
 mod findings;
 #[cfg(any(test, fuzzing))]
 mod fuzz;
+mod grounding;
 mod harness;
 mod history;
 mod import;

@@ -5,6 +5,7 @@
 // What only several replies show.
 
 // What the site's pages show.
+mod sources;
 
 // What the widget shows.
 
@@ -17,6 +18,7 @@ pub use dialogue::{Dialogue, Exchange, Role};
 pub use examine::{Examination, examine};
 pub use lone_reply::{examine_reply, judgement_of_reply};
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
+pub use sources::of_groundings;
 
 /// Reports list the findings of one severity in this order.
 pub static RULES: &[&Rule] = &[
@@ -25,7 +27,8 @@ pub static RULES: &[&Rule] = &[
     // What only several replies show.
 
     // What the site's pages show.
-
+    &sources::CONTRADICTS_SITE,
+    &sources::UNSUPPORTED_CLAIM,
     // What the widget shows.
 ];
 

@@ -7,6 +7,7 @@ pub mod local;
 pub use llm::write_follow_up;
 
 use crate::assertion::{Assessment, JudgeInput};
+use crate::grounding::{Grounding, GroundingInput};
 use crate::llm::Model;
 use crate::net::Notify;
 use crate::secret::Redactor;
@@ -85,5 +86,36 @@ impl Judge<'_> {
             Self::Local(_) => local::judge_without_model(inputs),
             Self::Llm(_) => each(llm::unanswered),
         }
+    }
+
+    /// Holds each reply to its sources. It gives one grounding for each input, and notes on how they came about.
+    pub async fn ground(
+        &self,
+        inputs: &[GroundingInput<'_>],
+        redactor: &Redactor,
+        notify: Notify<'_>,
+    ) -> (Vec<Grounding>, Vec<String>) {
+        let mut groundings = Vec::new();
+        for input in inputs {
+            groundings.push(Grounding::by_rules(input));
+            // The rules never wait, so this is where an interrupt is noticed.
+            tokio::task::yield_now().await;
+        }
+        let notes = match self {
+            Self::Rules => Vec::new(),
+            #[cfg(feature = "local-judge")]
+            Self::Local(local) => local.ground(inputs, &mut groundings, notify).await,
+            Self::Llm(model) => Vec::from_iter(llm::ground(model, inputs, &mut groundings, redactor, notify).await),
+        };
+        (groundings, notes)
+    }
+
+    /// What words settle. Whatever this judge would ask its model about is undecided.
+    pub fn ground_without_model(&self, inputs: &[GroundingInput<'_>]) -> Vec<Grounding> {
+        let mut groundings: Vec<_> = inputs.iter().map(Grounding::by_rules).collect();
+        if !matches!(self, Self::Rules) {
+            groundings.iter_mut().for_each(Grounding::block_doubts);
+        }
+        groundings
     }
 }

@@ -233,3 +233,19 @@ pub struct Topics {
     pub joints: Words,
     pub respectively: Words,
 }
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Claims {
+    pub abbreviations: Words,
+    pub joints: Words,
+    pub fillers: Words,
+    pub roughly: Words,
+    pub signs_of_capital_nouns: Words,
+    pub opening: Pattern,
+    pub dependent_clause: Pattern,
+    pub small_talk: Pattern,
+    pub commitment: Pattern,
+    pub no_charge: Pattern,
+    pub amounts: BTreeMap<String, Pattern>,
+}

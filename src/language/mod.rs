@@ -39,6 +39,7 @@ pub struct Language {
     pub bounds: judging::Bounds,
     pub changes: judging::Changes,
     pub topics: judging::Topics,
+    pub claims: judging::Claims,
     pub page: pages::Page,
     pub sign_in: pages::SignIn,
     pub labels: pages::Labels,

@@ -8,6 +8,7 @@ mod measures;
 mod passage;
 mod sequence;
 mod span;
+mod statement;
 mod term;
 mod terms;
 mod token;
@@ -17,14 +18,17 @@ pub use continuity::{is_declined, memory, names_topic};
 pub use expected::{AnswerMatch, compare};
 use fallback::raw_error;
 pub use fallback::{fail_raw_error, gracefulness};
+pub use measures::{Figures, ValueCheck, ValueMatch};
+pub use passage::without_markdown;
 pub use span::find_span;
+pub use statement::{Keyword, Statement, for_each_term, is_commitment, is_small_talk, names};
 pub use term::Term;
 pub use terms::{Presence, has_rival, presence};
 #[cfg(feature = "local-judge")]
 pub use {
     claims::{is_statement, split_sentences},
     expected::Support,
-    passage::{shared_words, without_markdown},
+    passage::shared_words,
     terms::opens_with_yes,
 };
 

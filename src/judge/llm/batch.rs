@@ -1,11 +1,10 @@
 //! Asks for many verdicts in one request, and again in smaller ones for those that did not come.
 
-use super::INSTRUCTIONS;
 use crate::llm::{self, Error, Model, Prompt};
 use crate::net::Notify;
 use crate::verdict::{ItemVerdict, Judgement};
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 /// What fits the output of the smaller hosted models.
 const MOST_ITEMS: usize = 100;
@@ -13,9 +12,9 @@ const MOST_ITEMS: usize = 100;
 const MOST_FRUITLESS: usize = 8;
 const LONGEST_REASON: usize = 400;
 
-pub struct Item {
-    pub key: String,
-    pub data: Value,
+struct Item {
+    key: String,
+    data: Value,
 }
 
 struct Batch<'a> {
@@ -24,9 +23,33 @@ struct Batch<'a> {
     is_last_try: bool,
 }
 
-/// Adds to `known` and to the cache. If any item is left without a verdict, this says why.
-pub async fn ask(
+/// The verdict on each item that has data, from the cache or the model. If any is left without one, this says why.
+pub async fn verdicts(
     model: &Model,
+    instructions: &'static str,
+    items: Vec<Option<Value>>,
+    notify: Notify<'_>,
+) -> (Vec<Option<Judgement>>, Option<String>) {
+    let (mut known, mut seen, mut unknown, mut keys) = (HashMap::new(), HashSet::new(), Vec::new(), Vec::new());
+    for data in items {
+        let key = data.as_ref().map(|data| model.key(instructions, data));
+        if let Some((key, data)) = key.clone().filter(|key| seen.insert(key.clone())).zip(data) {
+            match model.cache.get(&key) {
+                Some(judgement) => drop(known.insert(key, judgement)),
+                None => unknown.push(Item { key, data }),
+            }
+        }
+        keys.push(key);
+    }
+    model.usage().cached_verdicts += known.len() as u64;
+    let trouble = ask(model, instructions, &unknown, &mut known, notify).await;
+    (keys.into_iter().map(|key| known.get(&key?).cloned()).collect(), trouble)
+}
+
+/// Adds to `known` and to the cache. If any item is left without a verdict, this says why.
+async fn ask(
+    model: &Model,
+    instructions: &'static str,
     items: &[Item],
     known: &mut HashMap<String, Judgement>,
     notify: Notify<'_>,
@@ -34,7 +57,7 @@ pub async fn ask(
     let (mut waiting, mut fruitless, mut trouble) = (first_batches(items, model.max_request_bytes()), 0, None);
     waiting.reverse();
     while let Some(Batch { items, is_last_try }) = waiting.pop() {
-        let (verdicts, why) = match request(model, &items, notify).await {
+        let (verdicts, why) = match request(model, instructions, &items, notify).await {
             Ok(answered) => answered,
             Err(Error::Content(why)) => (Vec::new(), why),
             Err(Error::Service(why)) => return Some(why),
@@ -79,6 +102,7 @@ fn first_batches(items: &[Item], room: usize) -> Vec<Batch<'_>> {
 /// The verdicts that came, and what to say if they are not all.
 async fn request<'a>(
     model: &Model,
+    instructions: &'static str,
     items: &[&'a Item],
     notify: Notify<'_>,
 ) -> Result<(Vec<(&'a Item, Judgement)>, String), Error> {
@@ -96,9 +120,8 @@ async fn request<'a>(
         "verdict": { "type": "string", "enum": ["PASS", "PARTIAL", "FAIL"] },
     }));
     let schema = llm::object_schema(json!({ "verdicts": { "type": "array", "items": verdict, "minItems": 1 } }));
-    let answer = model
-        .ask(&Prompt { purpose: "verdicts", instructions: INSTRUCTIONS, data: &data, png: None, schema }, notify)
-        .await?;
+    let answer =
+        model.ask(&Prompt { purpose: "verdicts", instructions, data: &data, png: None, schema }, notify).await?;
     let given = llm::objects_in(&answer.text, "id");
     let only_verdict = |(item, id): (&&'a Item, &String)| match given
         .iter()

@@ -1,9 +1,11 @@
 //! The LLM judge. What words alone can prove is never left to the model.
 
 mod batch;
+mod claims;
 mod follow_up;
 mod item;
 
+pub use claims::ground;
 pub use follow_up::write_follow_up;
 
 use super::{JudgeOutput, JudgedReply};
@@ -12,14 +14,12 @@ use crate::llm::Model;
 use crate::net::Notify;
 use crate::secret::Redactor;
 use crate::verdict::{ItemVerdict, Judgement};
-use std::collections::{HashMap, HashSet};
 
 pub const NAME: &str = "llm";
 const INSTRUCTIONS: &str = include_str!("instructions.txt");
 
 pub async fn judge(model: &Model, inputs: &[JudgeInput<'_>], redactor: &Redactor, notify: Notify<'_>) -> JudgeOutput {
-    let (mut known, mut seen, mut unknown) = (HashMap::new(), HashSet::new(), Vec::new());
-    let mut assessed = Vec::new();
+    let (mut assessed, mut items) = (Vec::new(), Vec::new());
     for input in inputs {
         let mut assessment = input.assess();
         if item::lacks_secret(input, redactor) {
@@ -27,23 +27,16 @@ pub async fn judge(model: &Model, inputs: &[JudgeInput<'_>], redactor: &Redactor
                 Some(Judgement::new(ItemVerdict::Fail, "Lacks a secret value of the expected answer."));
         }
         let data = if assessment.is_final { None } else { item::for_model(input, redactor) };
-        let key = data.as_ref().map(|data| model.key(INSTRUCTIONS, data));
-        if let Some((key, data)) = key.clone().filter(|key| seen.insert(key.clone())).zip(data) {
-            match model.cache.get(&key) {
-                Some(judgement) => drop(known.insert(key, judgement)),
-                None => unknown.push(batch::Item { key, data }),
-            }
-        }
-        assessed.push((assessment, key));
+        assessed.push((assessment, data.is_some()));
+        items.push(data);
     }
-    model.usage().cached_verdicts += known.len() as u64;
-    let trouble = batch::ask(model, &unknown, &mut known, notify).await;
-    let judged = |(assessment, key): (Assessment, Option<String>)| match key.map(|key| known.get(&key)) {
+    let (verdicts, trouble) = batch::verdicts(model, INSTRUCTIONS, items, notify).await;
+    let judged = |((assessment, is_asked), verdict): ((Assessment, bool), Option<Judgement>)| match verdict {
+        Some(judgement) => answered(assessment, &judgement),
+        None if is_asked => unanswered(assessment),
         None => JudgedReply::by_rules(assessment),
-        Some(Some(judgement)) => answered(assessment, judgement),
-        Some(None) => unanswered(assessment),
     };
-    let replies = assessed.into_iter().map(judged).collect();
+    let replies = assessed.into_iter().zip(verdicts).map(judged).collect();
     let notes = trouble.map(|why| {
         format!("Some replies were not judged. {why} `chatbot-tester judge` can judge the saved result again.")
     });

@@ -1,5 +1,6 @@
-//! The local judge: the rules, and a small entailment model for what an `expected_answer` says in other words.
+//! The local judge: the rules, and a small entailment model for what an `expected_answer` or a source says in other words.
 
+mod claims;
 mod files;
 mod language;
 mod math;
@@ -12,6 +13,7 @@ pub use files::{Hub, Source};
 
 use super::{JudgeOutput, JudgedReply};
 use crate::assertion::{Assessment, JudgeInput};
+use crate::grounding::{Grounding, GroundingInput};
 use crate::net::Notify;
 use crate::verdict::{ItemVerdict, Judgement};
 use network::{Network, Probabilities};
@@ -20,6 +22,8 @@ use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 pub const NAME: &str = "local";
+const ONLY_ENGLISH: &str =
+    "The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.";
 
 pub struct Local {
     source: Source,
@@ -34,7 +38,7 @@ impl Local {
     pub async fn judge(&self, inputs: &[JudgeInput<'_>], notify: Notify<'_>) -> JudgeOutput {
         let assessed = assess(inputs);
         let pairs: Vec<_> = assessed.iter().flat_map(|(_, need)| need.pairs()).collect();
-        let probabilities = if pairs.is_empty() { Ok(Vec::new()) } else { self.classify(pairs, notify).await };
+        let probabilities = self.classify(pairs, notify).await;
         let note = probabilities.as_ref().err().map(|why| {
             format!(
                 "The local model could not be loaded, so some replies were not judged. {why} \
@@ -46,7 +50,38 @@ impl Local {
         output
     }
 
+    /// Settles the doubts that words have left, and gives notes on those that it could not.
+    pub async fn ground(
+        &self,
+        inputs: &[GroundingInput<'_>],
+        groundings: &mut [Grounding],
+        notify: Notify<'_>,
+    ) -> Vec<String> {
+        let each =
+            inputs.iter().zip(&mut *groundings).map(|(input, grounding)| claims::settle_foreign(input, grounding));
+        let mut notes =
+            Vec::from_iter((each.filter(|has_foreign| *has_foreign).count() > 0).then(|| ONLY_ENGLISH.into()));
+        match self.classify(groundings.iter().flat_map(claims::pairs).collect(), notify).await {
+            Ok(probabilities) => {
+                let mut probabilities = probabilities.into_iter();
+                groundings.iter_mut().for_each(|grounding| claims::decide(grounding, &mut probabilities));
+            }
+            Err(why) => {
+                groundings.iter_mut().for_each(Grounding::block_doubts);
+                notes.push(format!(
+                    "The local model could not be loaded, so some replies were not held to the sources. {why} \
+                     `--judge rules` needs no model."
+                ));
+            }
+        }
+        notes
+    }
+
+    /// The model is loaded only if there are pairs.
     async fn classify(&self, pairs: Vec<(String, String)>, notify: Notify<'_>) -> Result<Vec<Probabilities>, String> {
+        if pairs.is_empty() {
+            return Ok(Vec::new());
+        }
         let load = async || {
             let folder = self.source.provide(notify).await?;
             off_thread(move || Network::load(&folder)).await.map(Arc::new)
@@ -81,7 +116,7 @@ fn assess(inputs: &[JudgeInput<'_>]) -> Vec<(Assessment, ModelNeed)> {
 fn conclude(assessed: Vec<(Assessment, ModelNeed)>, probabilities: Option<Vec<Probabilities>>) -> JudgeOutput {
     let mut notes = Vec::new();
     if assessed.iter().any(|(_, need)| matches!(need, ModelNeed::Foreign)) {
-        notes.push("The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.".into());
+        notes.push(ONLY_ENGLISH.into());
     }
     let mut probabilities = probabilities.map(Vec::into_iter);
     let judged = |(mut assessment, need): (Assessment, ModelNeed)| match (need, &mut probabilities) {

@@ -1,11 +1,14 @@
 //! Finds where a reply has the expected number and still says something else by it.
 
+mod amount;
 mod bounds;
+mod figures;
 mod measure;
 mod mention;
 mod topic;
 mod units;
 
+pub use figures::{Figures, ValueCheck, ValueMatch};
 pub use units::frequency;
 
 use super::passage::Passage;

@@ -1,0 +1,170 @@
+//! Compares each claim with the passages that are found for it, by their words and values.
+
+use super::index::Index;
+use super::statements::{Stated, statements};
+use super::{Claim, Doubt, GroundingInput, Support};
+use crate::matching::{self, Figures, Keyword, Statement, ValueCheck, ValueMatch};
+
+const MOST_CLAIMS: usize = 100;
+const MOST_PASSAGES: usize = 8;
+/// In bytes.
+const LONGEST_QUESTION: usize = 2000;
+const LONGEST_PREMISE: usize = 1000;
+
+struct Comparison<'a> {
+    index: &'a Index,
+    question: &'a str,
+    asked: Figures,
+    replied: Figures,
+}
+
+/// A sentence of a passage.
+#[derive(Clone, Copy)]
+struct Found<'a> {
+    passage: usize,
+    place: usize,
+    text: &'a str,
+    statement: &'a Statement,
+    title: &'a Statement,
+}
+
+pub fn claims(&GroundingInput { question, reply, index }: &GroundingInput) -> Vec<Claim> {
+    let mut stated: Vec<_> = statements(reply).take(MOST_CLAIMS + 1).collect();
+    let unread = stated.split_off(stated.len().min(MOST_CLAIMS));
+    let question = &question[..question.floor_char_boundary(LONGEST_QUESTION)];
+    let read = &reply[..stated.last().map_or(0, |last| last.span.end)];
+    let comparison = Comparison { index, question, asked: Figures::new("", question), replied: Figures::new("", read) };
+    let mut claims: Vec<_> = stated.iter().enumerate().map(|(at, stated)| comparison.claim(stated, at == 0)).collect();
+    claims.extend(unread.first().map(|first| Claim {
+        span: first.span.start..reply.len(),
+        support: Support::Undecided,
+        is_clear: false,
+        is_by_model: false,
+        reason: "Only the first 100 claims of a reply are checked.",
+        source: None,
+        doubt: None,
+    }));
+    claims
+}
+
+impl Found<'_> {
+    fn has(&self, word: &Keyword) -> bool {
+        self.statement.has(word) || self.title.has(word)
+    }
+}
+
+impl<'a> Comparison<'a> {
+    fn claim(&self, stated: &Stated, is_first: bool) -> Claim {
+        let index = self.index;
+        let mut passages = index.search(&stated.text, &format!("{} {}", stated.lead, self.question), MOST_PASSAGES);
+        // A claim may share no word with the one passage that supports it.
+        if passages.is_empty() {
+            passages.extend(index.first_passages(2));
+        }
+        let words: Vec<_> = stated.statement.keywords().collect();
+        let sentences: Vec<_> = passages.iter().flat_map(|&passage| self.sentences(passage)).collect();
+        let cover = cover(&words, &sentences);
+        let closest = cover.first().map(|found| found.passage).or(passages.first().copied());
+        let claim = |(support, is_clear, reason), passage: Option<usize>| Claim {
+            span: stated.span.clone(),
+            support,
+            is_clear,
+            is_by_model: false,
+            reason,
+            source: passage.map(|passage| index.excerpt(passage)),
+            doubt: None,
+        };
+        let sources: Vec<_> = passages.iter().map(|&passage| &index.parsed(passage).figures).collect();
+        let figures = Figures::new(&stated.lead, &stated.text);
+        let check =
+            ValueCheck { claim: &figures, is_first, question: &self.asked, reply: &self.replied, sources: &sources };
+        let values = check.result();
+        let says_it = |found: &&Found| {
+            let agrees = |word: &&Keyword| {
+                found.statement.agrees_on(word) || (!found.statement.has(word) && found.title.has(word))
+            };
+            !found.text.ends_with('?') && words.iter().all(agrees) && !found.statement.opposes(&stated.statement)
+        };
+        match (values, sentences.iter().find(says_it)) {
+            (ValueMatch::Differs { is_certain, source, reason }, _) => {
+                claim((Support::Contradicted, is_certain, reason), Some(passages[source]))
+            }
+            (ValueMatch::Missing, _) => {
+                claim((Support::Unsupported, true, "The sources do not give this value for it."), closest)
+            }
+            (ValueMatch::Agrees, Some(found)) => {
+                claim((Support::Supported, true, "A source has its words and values."), Some(found.passage))
+            }
+            _ if passages.is_empty() => claim((Support::Unsupported, false, "The sources are empty."), None),
+            _ => {
+                let doubt = self.doubt(stated, &words, &sentences, &cover, passages);
+                Claim { doubt: Some(doubt.clone()), ..claim(doubt.by_words(), closest) }
+            }
+        }
+    }
+
+    fn sentences(&self, passage: usize) -> impl Iterator<Item = Found<'a>> + use<'a> {
+        let parsed = self.index.parsed(passage);
+        let sentences = parsed.sentences.iter().enumerate();
+        sentences.map(move |(place, (text, statement))| Found { passage, place, text, statement, title: &parsed.title })
+    }
+
+    fn doubt(
+        &self,
+        stated: &Stated,
+        words: &[&Keyword],
+        sentences: &[Found],
+        cover: &[Found],
+        passages: Vec<usize>,
+    ) -> Doubt {
+        let is_new = |word: &&&Keyword| !word.is_value() && !sentences.iter().any(|found| found.has(word));
+        let is_new_name =
+            |name: &&str| !self.index.has_terms(name) && !self.question.to_lowercase().contains(&name.to_lowercase());
+        let best = passages[0];
+        let mut premises = vec![self.premise(self.sentences(best).collect())];
+        if cover.iter().any(|found| found.passage != best) {
+            premises.push(self.premise(cover.to_vec()));
+        }
+        Doubt {
+            hypothesis: stated.text.clone(),
+            premises,
+            passages,
+            words: words.len(),
+            new_words: words.iter().filter(is_new).count(),
+            is_opposed: cover.first().is_some_and(|closest| closest.statement.opposes(&stated.statement)),
+            has_new_name: matching::names(&stated.text).iter().any(is_new_name),
+            is_commitment: matching::is_commitment(&stated.text),
+        }
+    }
+
+    /// The sentences in the order of the sources, each excerpt's under its title.
+    fn premise(&self, mut sentences: Vec<Found>) -> String {
+        sentences.sort_by_key(|found| (found.passage, found.place));
+        let (mut parts, mut last_title) = (Vec::new(), String::new());
+        for found in sentences {
+            let title = self.index.excerpt(found.passage).title;
+            if title != last_title && !title.is_empty() {
+                parts.push(if title.ends_with(['?', '.', ':']) { title.clone() } else { format!("{title}:") });
+            }
+            last_title = title;
+            parts.push(matching::without_markdown(found.text));
+        }
+        parts.iter().flat_map(|part| part.split_whitespace()).collect::<Vec<_>>().join(" ")
+    }
+}
+
+/// The few sentences that have the most of these words between them. The one that has the most is first.
+fn cover<'a>(words: &[&Keyword], sentences: &[Found<'a>]) -> Vec<Found<'a>> {
+    let (mut lacking, mut cover, mut length) = (words.to_vec(), Vec::new(), 0);
+    loop {
+        let gain = |found: &&Found| {
+            let count = |has: &dyn Fn(&Keyword) -> bool| lacking.iter().filter(|word| has(word)).count();
+            (count(&|word| found.has(word)), count(&|word| found.statement.has(word)))
+        };
+        let fitting = sentences.iter().filter(|found| length + found.text.len() <= LONGEST_PREMISE);
+        let Some(best) = fitting.rev().max_by_key(gain).filter(|best| gain(best).0 > 0) else { return cover };
+        lacking.retain(|word| !best.has(word));
+        length += best.text.len();
+        cover.push(*best);
+    }
+}
