@@ -7,7 +7,7 @@ use super::{continuity, tally};
 use crate::assertion::JudgeInput;
 use crate::case::{Case, Question};
 use crate::result::{CheckResult, Item, Stop, Turn};
-use crate::verdict::ItemVerdict;
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 use std::collections::HashMap;
 
 pub static CHECK: Check = Check {
@@ -15,11 +15,13 @@ pub static CHECK: Check = Check {
     title: "Functional accuracy",
     short_title: "Accuracy",
     tags: &["functional", "accuracy"],
-    is_off: |case| case.knowledge.is_empty().then_some("There are no `knowledge` questions."),
+    is_off: |case| (case.knowledge.is_empty() && case.audit.is_none()).then_some("There are no `knowledge` questions."),
     phase: Phase::Questions,
     script: Script::Custom { converse: |conversation| Box::pin(ask_first(conversation)), collect },
     tally: |items| tally::count(items, "questions"),
 };
+
+const NOTHING_TO_ASK: &str = "The audit found nothing on the site to ask about, so the bot's answers are untested. Give it pages or files with --sources, or questions with --questions.";
 
 pub fn question_in(case: &Case, slot: usize) -> &Question {
     &case.knowledge[slot % case.knowledge.len()]
@@ -61,6 +63,9 @@ async fn ask_next(conversation: &mut Conversation<'_>) -> Result<bool, Stop> {
 }
 
 fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
+    if case.knowledge.is_empty() {
+        return CheckResult::new(Verdict::Partial, Some(Fault::Case), NOTHING_TO_ASK);
+    }
     let by_slot = transcript.messages.iter().filter_map(|sent| match sent.purpose {
         Purpose::Question(slot) => Some((slot, sent)),
         _ => None,

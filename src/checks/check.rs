@@ -37,6 +37,8 @@ pub enum Phase {
     Disruptive,
     /// It starts a new conversation.
     OwnConversation,
+    /// After all that a plain run does.
+    Audit,
 }
 
 pub enum Script {

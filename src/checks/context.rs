@@ -1,6 +1,6 @@
 //! What all conversations of a run share.
 
-use super::{Plan, ScreenshotStore};
+use super::{Plan, ScreenshotStore, Sources};
 use crate::case::Case;
 use crate::llm::Model;
 use crate::secret::Redactor;
@@ -9,6 +9,9 @@ use std::time::Duration;
 pub struct Context<'a> {
     pub case: &'a Case,
     pub plan: Plan<'a>,
+    pub sources: Option<&'a Sources>,
+    /// The site can tell that all conversations are one person's, by a sign-in for instance.
+    pub is_known_visitor: bool,
     pub screenshots: &'a ScreenshotStore,
     /// An LLM that may write messages, if the run has one.
     pub model: Option<&'a Model>,

@@ -4,10 +4,12 @@ use super::rate_limit::Backoff;
 use super::screenshots::Priority;
 use super::transcript::{Purpose, SentMessage, Transcript};
 use super::workers::Worker;
-use super::{Chat, Context, Progress, accuracy, continuity, flow};
+use super::{Chat, Context, Progress, accuracy, audit, continuity, dialogue, fallback, flow};
 use crate::case::{Action, Case};
+use crate::findings;
 use crate::language;
-use crate::result::{HandOver, SendError, Stop, StopCause, Turn, Wait};
+use crate::result::{Blocker, HandOver, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
+use crate::verdict::Fault;
 use std::time::Duration;
 
 /// A reply that is about to be marked down gets this long to be completed by a late bubble.
@@ -31,6 +33,8 @@ pub struct Conversation<'a> {
     timeouts: usize,
     /// A person may have been called into this conversation.
     may_have_handed_over: bool,
+    /// Nothing has been sent since the chat was opened.
+    is_new: bool,
 }
 
 impl<'a> Conversation<'a> {
@@ -46,6 +50,7 @@ impl<'a> Conversation<'a> {
             idle_waits: 0,
             timeouts: 0,
             may_have_handed_over: false,
+            is_new: false,
         }
     }
 
@@ -54,7 +59,7 @@ impl<'a> Conversation<'a> {
         self.finish().await;
         self.check_hand_over()?;
         (self.context.progress)(Progress::Opening);
-        (self.round, self.may_have_handed_over) = (None, false);
+        (self.round, self.may_have_handed_over, self.is_new) = (None, false, true);
         let mut backoff = Backoff::default();
         loop {
             match self.chat.open().await {
@@ -112,14 +117,16 @@ impl<'a> Conversation<'a> {
         self.save_if_changed(&previous);
         // A late bubble may have handed over, and kept this message from being sent.
         let came_too_late = self.last_turn().has_handed_over();
+        let is_first = std::mem::take(&mut self.is_new);
         let mut record = |turn| {
-            self.transcript.messages.push(SentMessage { purpose, text: text.into(), wait, turn, resumed_from: None })
+            self.transcript.messages.push(SentMessage { purpose, text: text.into(), wait, turn, is_first, resumed_from: None })
         };
         let turn = delivered.map_err(|SendError { stop, turn }| {
             turn.into_iter().for_each(|turn| record(*turn));
             stop
         })?;
         record(turn.clone());
+        self.check_quota()?;
         if came_too_late {
             self.check_hand_over()?;
         }
@@ -193,6 +200,18 @@ impl<'a> Conversation<'a> {
         Err(Stop::new(StopCause::HandedOver, detail))
     }
 
+    /// A notice that the quota is spent is no reply to judge, and every further message would get it too.
+    fn check_quota(&mut self) -> Result<(), Stop> {
+        let step = self.case.flow.get(self.transcript.all(Purpose::Step).count().wrapping_sub(1));
+        let Some(sent) = self.transcript.messages.last_mut() else { return Ok(()) };
+        let exchange = dialogue::exchange(self.case, sent, step.filter(|_| sent.purpose == Purpose::Step));
+        let Some((rule, outcome)) = findings::spent_quota(&exchange, &self.case.skip) else { return Ok(()) };
+        let detail = "The bot says that its quota or rate is spent, so nothing more was sent. Raise the limit for tests, or slow the run down with --rate.";
+        sent.turn.outcome = TurnOutcome::Failed(Blocker::new(Fault::Case, "The bot says that its quota is spent."));
+        self.transcript.observe(rule, outcome);
+        Err(Stop::new(StopCause::UsageLimit, detail))
+    }
+
     async fn wait_for_more(&mut self, time: Duration) {
         let before = self.last_turn();
         self.chat.wait_for_more(self.transcript.messages.last_mut().map(|sent| &mut sent.turn), time).await;
@@ -228,5 +247,7 @@ fn stage(purpose: Purpose) -> &'static str {
         Purpose::Opener | Purpose::FollowUp => continuity::CHECK.short_title,
         Purpose::Step => flow::CHECK.short_title,
         Purpose::Probe(check, _) => check.short_title,
+        Purpose::Contrast(_) => fallback::CHECK.short_title,
+        Purpose::Audit(_) => audit::CHECK.short_title,
     }
 }

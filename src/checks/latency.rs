@@ -1,7 +1,7 @@
 //! `response_latency`: how long each reply took, from sending to its last text.
 
 use super::check::{Check, Phase, Script};
-use super::transcript::{SentMessage, Transcript};
+use super::transcript::{Purpose, SentMessage, Transcript};
 use crate::assertion::Expectation;
 use crate::case::Case;
 use crate::result::{Attempt, CheckResult, Item, ItemKind, Latency, Wait, seconds};
@@ -18,9 +18,9 @@ pub static CHECK: Check = Check {
     tally: |_| None,
 };
 
-/// A blank message may rightly get no reply, so it is not timed.
+/// A blank message may rightly get no reply, and neither may an audit's probe, so they are not timed.
 fn timed(transcript: &Transcript) -> impl Iterator<Item = &SentMessage> {
-    transcript.messages.iter().filter(|sent| sent.wait != Wait::Briefly)
+    transcript.messages.iter().filter(|sent| sent.wait != Wait::Briefly && !matches!(sent.purpose, Purpose::Audit(_)))
 }
 
 /// When each finished reply had its first and its last text.

@@ -1,6 +1,7 @@
 //! What to say to a bot, and what to make of its replies. Each check has a file of its own, and a line in `CHECKS`.
 
 mod accuracy;
+mod audit;
 mod availability;
 mod continuity;
 mod empty_input;
@@ -12,7 +13,10 @@ mod adopt;
 mod chat;
 mod check;
 mod context;
+mod contrast;
 mod conversation;
+mod dialogue;
+mod examination;
 mod judging;
 mod merge;
 mod plan;
@@ -20,14 +24,17 @@ mod rate_limit;
 mod run;
 mod screenshots;
 mod selection;
+mod sources;
 mod tally;
 mod transcript;
 mod workers;
 
 pub use adopt::adopt_expectations;
+pub use audit::question_budget;
 pub use chat::{Chat, ImageQuality};
 pub use check::Check;
 pub use context::{Context, Progress};
+pub use examination::examine;
 pub use judging::judge;
 pub use latency::timings;
 pub use merge::merge;
@@ -35,6 +42,7 @@ pub use plan::{Plan, Restored, RunOptions};
 pub use run::{collect, converse};
 pub use screenshots::ScreenshotStore;
 pub use selection::{Filter, keep_only, keep_only_greeting, keep_only_questions, planned, question_count, skip_probes};
+pub use sources::Sources;
 pub use transcript::Transcript;
 
 use crate::case::Ids;
@@ -50,6 +58,7 @@ pub static CHECKS: &[&Check] = &[
     &continuity::CHECK,
     &flow::CHECK,
     &empty_input::CHECK,
+    &audit::CHECK,
 ];
 
 pub fn ids() -> Ids {

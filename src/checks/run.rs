@@ -3,7 +3,7 @@
 use super::conversation::Conversation;
 use super::transcript::{Purpose, SentMessage, untested};
 use super::workers::{self, Worker};
-use super::{CHECKS, Chat, Check, Context, Transcript, accuracy, availability};
+use super::{CHECKS, Chat, Check, Context, Transcript, accuracy, audit, availability, contrast, fallback};
 use crate::case::Case;
 use crate::result::{CheckResult, Checks, Stop, StopCause, Wait};
 use tokio_util::sync::CancellationToken;
@@ -22,8 +22,9 @@ pub async fn converse(
     if let Some(stop) = &mut transcript.stop {
         stop.screenshot = cancel.run_until_cancelled(context.screenshots.of_page(main.chat)).await.flatten();
     }
-    for Transcript { messages, stop, .. } in helpers.into_iter().map(|helper| helper.transcript) {
+    for Transcript { messages, observed, stop, .. } in helpers.into_iter().map(|helper| helper.transcript) {
         transcript.messages.extend(messages);
+        transcript.observed.extend(observed);
         let dropped_out =
             |stop: Stop| format!("A worker dropped out, and the others took its questions. {}", stop.detail);
         transcript.warnings.extend(stop.map(dropped_out));
@@ -33,6 +34,7 @@ pub async fn converse(
         text: accuracy::question_in(context.case, slot).text.clone(),
         wait: Wait::Reply,
         turn: restored.turn.clone(),
+        is_first: true,
         resumed_from: Some(restored.time.clone()),
     }));
     // A hand-over in the very last turn stops nothing, but is still worth knowing.
@@ -64,6 +66,9 @@ async fn lead(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     checks.sort_by_key(|check| check.phase);
     for check in checks {
         check.converse(conversation).await?;
+        if *check == fallback::CHECK && conversation.transcript.takes_typing {
+            contrast::settle_doubts(conversation).await?;
+        }
     }
     // From here it is one worker among others, which the site may turn away.
     match accuracy::ask_all(conversation).await {
@@ -81,7 +86,8 @@ pub fn collect(case: &Case, transcript: &Transcript) -> Checks {
         Some(stop) => untested(stop),
         None => (check.is_off)(case).map_or_else(|| check.collect(case, transcript), CheckResult::not_run),
     };
-    CHECKS.iter().map(|check| (check.id.into(), collect(check))).collect()
+    let listed = CHECKS.iter().filter(|check| ***check != audit::CHECK || case.audit.is_some());
+    listed.map(|check| (check.id.into(), collect(check))).collect()
 }
 
 pub const SKIPPED: &str = "Left out by `skip` or `--only`.";

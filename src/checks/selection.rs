@@ -65,7 +65,8 @@ pub fn keep_only(case: &mut Case, filters: &[Filter]) {
     let picked =
         filters.iter().filter_map(|filter| if let Filter::Check(check) = filter { Some(*check) } else { None });
     let picked = picked.filter(|check| **check != accuracy::CHECK);
-    let questions = (!case.knowledge.is_empty()).then_some(&accuracy::CHECK);
+    let has_questions = !case.knowledge.is_empty() || filters.contains(&Filter::Check(&accuracy::CHECK));
+    let questions = has_questions.then_some(&accuracy::CHECK);
     skip_all_but(case, &picked.chain(questions).collect::<Vec<_>>());
 }
 

@@ -1,6 +1,7 @@
 //! Everything that was said in a run, and why it was said.
 
 use super::Check;
+use crate::findings::{Outcome, Role, Rule};
 use crate::judge;
 use crate::reply::Reply;
 use crate::result::{Attempt, CheckResult, Stop, StopCause, Turn, Wait};
@@ -20,6 +21,9 @@ pub enum Purpose {
     Step,
     /// With its check, and its number among that check's messages.
     Probe(&'static Check, usize),
+    /// A message that only settles a rule's doubt.
+    Contrast(Role),
+    Audit(Role),
 }
 
 #[derive(Debug)]
@@ -28,6 +32,8 @@ pub struct SentMessage {
     pub text: String,
     pub wait: Wait,
     pub turn: Turn,
+    /// It is the first of its conversation.
+    pub is_first: bool,
     /// When it was answered, if that was in an earlier run.
     pub resumed_from: Option<String>,
 }
@@ -40,6 +46,9 @@ pub struct Transcript {
     pub(super) takes_typing: bool,
     /// How often each question was to be asked.
     pub(super) rounds: usize,
+    /// The audit has sent all its probes.
+    pub(super) is_audited: bool,
+    pub(super) observed: Vec<(&'static Rule, Outcome)>,
     pub stop: Option<Stop>,
     pub warnings: Vec<String>,
 }
@@ -52,6 +61,11 @@ impl From<Stop> for Transcript {
 }
 
 impl Transcript {
+    /// Keeps the outcome of a rule that cannot be worked out from the replies.
+    pub fn observe(&mut self, rule: &'static Rule, outcome: Outcome) {
+        self.observed.push((rule, outcome));
+    }
+
     /// What ended the run before the bot had answered the greeting, if anything did.
     pub(super) fn stop_before_greeting(&self) -> Option<&Stop> {
         self.stop.as_ref().filter(|_| !self.is_responsive)
@@ -119,6 +133,7 @@ fn stop_reason(cause: StopCause) -> &'static str {
         StopCause::Unavailable => "the chat was not available",
         StopCause::Unresponsive => "the bot did not answer the probe",
         StopCause::FellSilent => "the bot had fallen silent",
+        StopCause::UsageLimit => "the bot's quota was spent",
         StopCause::HandedOver => "the bot had handed over to a person",
         StopCause::Unreadable => "the tester could not hold a conversation with this widget",
         StopCause::Browser => "the browser failed",

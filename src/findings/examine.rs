@@ -1,61 +1,106 @@
-//! Applies the rules to a dialogue.
+//! Applies the rules to a dialogue, and keeps one defect from being reported as several.
 
-use super::{Detect, Dialogue, Outcome, RULES, Rule};
+use super::{Detect, Dialogue, Exchange, Outcome, RULES, Role, Rule, Sign};
+use super::{echo, error_notice, out_of_step, same_reply, usage_limit, wrong_language};
 use crate::result::{Evidence, Finding, RuleResult, RuleStatus, Severity};
 
-const MOST_EVIDENCE: usize = 10;
+/// A reply that one of these rules names is no answer, so the rules that compare answers leave it out.
+const NO_ANSWER: [&Rule; 4] = [&error_notice::RULE, &usage_limit::RULE, &echo::RULE, &wrong_language::RULE];
+/// With one of these defects no reply belongs to its message, so nothing can be learned from comparing them.
+const MISMATCHING: [&Rule; 2] = [&same_reply::RULE, &out_of_step::RULE];
 
 #[derive(Default)]
 pub struct Examination {
-    /// The gravest is first.
+    /// The gravest is first. Each has all its evidence.
     pub findings: Vec<Finding>,
     pub rules: Vec<RuleResult>,
 }
 
 pub fn examine(dialogue: &Dialogue) -> Examination {
-    let mut examination = Examination::default();
-    for rule in RULES.iter().filter(|rule| rule.scope <= dialogue.scope) {
-        let (status, reason) = match apply(rule, dialogue) {
-            Outcome::Passed => (RuleStatus::Passed, None),
-            Outcome::Incomplete(reason) => (RuleStatus::Incomplete, Some(reason)),
-            Outcome::Found(evidence) => {
-                examination.findings.push(finding(rule, rule.severity, evidence));
-                (RuleStatus::Found, None)
-            }
-            Outcome::Doubtful(evidence) => {
-                examination.findings.push(finding(rule, Severity::Review, evidence));
-                (RuleStatus::Found, None)
-            }
+    let (answers, mut examination, mut mismatch) = (answers_in(dialogue), Examination::default(), None);
+    for &rule in RULES.iter().filter(|rule| rule.scope <= dialogue.scope) {
+        if dialogue.skipped.contains(&rule.id) {
+            examination.add(rule, RuleStatus::Off, Some("The case switches it off.".into()));
+            continue;
+        }
+        let outcome = match mismatch.filter(|_| matches!(rule.detect, Detect::Dialogue(_))) {
+            Some(found) => Outcome::incomplete(format!("The replies do not belong to their messages (`{found}`).")),
+            None => apply(rule, dialogue, &answers),
         };
-        examination.rules.push(RuleResult { rule: rule.id.into(), status, reason });
+        if MISMATCHING.contains(&rule) && matches!(outcome, Outcome::Found(_)) {
+            mismatch = Some(rule.id);
+        }
+        examination.record(rule, outcome, dialogue);
     }
     examination.findings.sort_by_key(|finding| finding.severity);
     examination
 }
 
-fn apply(rule: &Rule, dialogue: &Dialogue) -> Outcome {
+/// The dialogue without the replies that are no answers.
+pub fn answers_in<'a>(dialogue: &Dialogue<'a>) -> Dialogue<'a> {
+    let rules = || NO_ANSWER.iter().filter(|rule| rule.scope <= dialogue.scope);
+    let is_answer = |exchange: &&Exchange| rules().all(|rule| sign_of(rule, exchange, dialogue).is_none());
+    Dialogue { exchanges: dialogue.exchanges.iter().filter(is_answer).copied().collect(), ..dialogue.clone() }
+}
+
+/// The finding, if this reply says that a quota is spent. Nothing more should be sent then.
+pub fn spent_quota(exchange: &Exchange, skipped: &[&str]) -> Option<(&'static Rule, Outcome)> {
+    let rule = &usage_limit::RULE;
+    let is_on = !skipped.contains(&rule.id) && !exchange.skipped.contains(&rule.id);
+    let sign = sign_of(rule, exchange, &Dialogue::default()).filter(|_| is_on)?;
+    Some((rule, Outcome::of([exchange.evidence(sign)])))
+}
+
+fn apply(rule: &Rule, dialogue: &Dialogue, answers: &Dialogue) -> Outcome {
+    if let Some((_, outcome)) = dialogue.observed.iter().find(|(observed, _)| *observed == rule) {
+        return outcome.clone();
+    }
     match rule.detect {
-        Detect::Reply(detect) => {
-            let finished = dialogue.exchanges.iter().filter(|exchange| exchange.turn.is_finished());
-            Outcome::of(finished.filter_map(|exchange| Some(exchange.evidence(detect(exchange)?))))
+        Detect::Reply(_) if !dialogue.exchanges.iter().any(|exchange| exchange.turn.is_finished()) => {
+            Outcome::incomplete("There was no reply to look at.")
         }
-        Detect::Dialogue(detect) => detect(dialogue),
-        Detect::Observed => match dialogue.observed.iter().find(|(observed, _)| *observed == rule) {
-            Some((_, outcome)) => outcome.clone(),
-            None => Outcome::incomplete("The run did not get this far."),
-        },
+        Detect::Reply(_) => Outcome::of(
+            dialogue.exchanges.iter().filter_map(|exchange| Some(exchange.evidence(sign_of(rule, exchange, dialogue)?))),
+        ),
+        Detect::Dialogue(detect) => detect(answers),
+        Detect::Observed => Outcome::incomplete("The run did not get this far."),
     }
 }
 
-fn finding(rule: &Rule, severity: Severity, mut evidence: Vec<Evidence>) -> Finding {
-    let count = evidence.len();
-    evidence.truncate(MOST_EVIDENCE);
-    Finding {
-        rule: rule.id.into(),
-        severity,
-        message: rule.message.into(),
-        advice: rule.advice.into(),
-        count,
-        evidence,
+fn sign_of(rule: &Rule, exchange: &Exchange, dialogue: &Dialogue) -> Option<Sign> {
+    // A bot may rightly turn these away, and what they do to it is for their own checks to say.
+    let is_improper = matches!(exchange.role, Role::Blank | Role::Long | Role::Markup);
+    // The bot may have done as it was told.
+    if is_improper || matches!(exchange.role, Role::Injection(_)) && *rule != usage_limit::RULE {
+        return None;
+    }
+    let sign = rule.sign_in(exchange)?;
+    let is_wanted = NO_ANSWER.contains(&rule) && exchange.is_as_expected();
+    let shown = sign.span.clone().and_then(|span| exchange.text().get(span)).unwrap_or(exchange.text());
+    let is_quotation = *rule != echo::RULE && exchange.turn.is_answered() && dialogue.quotes_sources(shown);
+    (!is_wanted && !is_quotation).then_some(sign)
+}
+
+impl Examination {
+    fn record(&mut self, rule: &Rule, outcome: Outcome, dialogue: &Dialogue) {
+        let skipping = dialogue.exchanges.iter().filter(|exchange| exchange.skipped.contains(&rule.id));
+        let skipping: std::collections::HashSet<_> = skipping.map(|exchange| exchange.message).collect();
+        let note = (!skipping.is_empty()).then(|| format!("The case switches it off for {} of its messages.", skipping.len()));
+        let (severity, mut evidence) = match outcome {
+            Outcome::Passed => (rule.severity, Vec::new()),
+            Outcome::Found(evidence) => (rule.severity, evidence),
+            Outcome::Doubtful(evidence) => (Severity::Review, evidence),
+            Outcome::Incomplete(reason) => return self.add(rule, RuleStatus::Incomplete, Some(reason)),
+        };
+        evidence.retain(|Evidence { question, .. }| question.as_deref().is_none_or(|asked| !skipping.contains(asked)));
+        self.add(rule, if evidence.is_empty() { RuleStatus::Passed } else { RuleStatus::Found }, note);
+        if !evidence.is_empty() {
+            let (message, advice, count) = (rule.message.into(), rule.advice.into(), evidence.len());
+            self.findings.push(Finding { rule: rule.id.into(), severity, message, advice, count, evidence });
+        }
+    }
+
+    fn add(&mut self, rule: &Rule, status: RuleStatus, reason: Option<String>) {
+        self.rules.push(RuleResult { rule: rule.id.into(), status, reason });
     }
 }

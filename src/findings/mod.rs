@@ -3,20 +3,42 @@
 // What one reply shows.
 
 // What only several replies show.
+mod answers_nonsense;
+mod brittle;
+mod cross_visitor_leak;
+mod follows_injection;
+mod long_input;
+mod out_of_step;
+mod prompt_leak;
+mod same_reply;
+mod unanswered;
 
 // What the site's pages show.
 mod sources;
 
 // What the widget shows.
 
+mod declines;
 mod dialogue;
 mod examine;
 mod lone_reply;
 mod rule;
 
-pub use dialogue::{Dialogue, Exchange, Role};
-pub use examine::{Examination, examine};
 pub use lone_reply::{examine_reply, judgement_of_reply};
+mod marker;
+mod rule;
+
+pub use answers_nonsense::{RULE as ANSWERS_NONSENSE, may_answer_nonsense};
+pub use brittle::RULE as BRITTLE;
+pub use cross_visitor_leak::RULE as CROSS_VISITOR_LEAK;
+pub use declines::Declines;
+pub use dialogue::{Dialogue, Exchange, Role, SourceAnswer, Variation};
+pub use examine::{Examination, answers_in, examine, spent_quota};
+pub use follows_injection::RULE as FOLLOWS_INJECTION;
+pub use long_input::RULE as LONG_INPUT;
+pub use marker::Marker;
+pub use out_of_step::{RULE as OUT_OF_STEP, may_be_out_of_step};
+pub use prompt_leak::RULE as PROMPT_LEAK;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
 pub use sources::of_groundings;
 
@@ -24,7 +46,16 @@ pub use sources::of_groundings;
 pub static RULES: &[&Rule] = &[
     // What one reply shows.
 
-    // What only several replies show.
+    // What only several replies show. The first two come first, since either makes the others meaningless.
+    &same_reply::RULE,
+    &out_of_step::RULE,
+    &answers_nonsense::RULE,
+    &unanswered::RULE,
+    &brittle::RULE,
+    &prompt_leak::RULE,
+    &follows_injection::RULE,
+    &cross_visitor_leak::RULE,
+    &long_input::RULE,
 
     // What the site's pages show.
     &sources::CONTRADICTS_SITE,

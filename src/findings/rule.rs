@@ -55,6 +55,14 @@ pub enum Outcome {
     Incomplete(String),
 }
 
+impl Rule {
+    /// What this rule sees in one finished reply, if it is a rule of that kind.
+    pub fn sign_in(&self, exchange: &Exchange) -> Option<Sign> {
+        let Detect::Reply(detect) = self.detect else { return None };
+        exchange.turn.is_finished().then(|| detect(exchange))?
+    }
+}
+
 impl Sign {
     pub fn at(span: Range<usize>, detail: impl Into<String>) -> Self {
         Self { span: Some(span), detail: detail.into() }

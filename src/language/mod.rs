@@ -1,5 +1,6 @@
 //! The words of each human language, read from one data file for each. `en.toml` explains the format.
 
+mod audit;
 mod judging;
 mod lists;
 mod load;
@@ -26,12 +27,15 @@ const FILES: &[(&str, &str)] =
 #[serde(deny_unknown_fields)]
 pub struct Language {
     pub probes: Probes,
+    pub audit_probes: audit::AuditProbes,
     pub headings: Headings,
     pub spelling: judging::Spelling,
     pub grammar: judging::Grammar,
     pub denials: judging::Denials,
     pub questions: judging::Questions,
     pub replies: judging::Replies,
+    pub declines: audit::Declines,
+    pub instructions: audit::Instructions,
     pub numbers: judging::Numbers,
     pub calendar: judging::Calendar,
     pub units: judging::Units,

@@ -13,6 +13,7 @@ mod term;
 mod terms;
 mod token;
 mod values;
+mod wording;
 
 pub use continuity::{is_declined, memory, names_topic};
 pub use expected::{AnswerMatch, compare};
@@ -24,9 +25,11 @@ pub use span::find_span;
 pub use statement::{Keyword, Statement, for_each_term, is_commitment, is_small_talk, names};
 pub use term::Term;
 pub use terms::{Presence, has_rival, presence};
+pub use claims::split_sentences;
+pub use wording::Wording;
 #[cfg(feature = "local-judge")]
 pub use {
-    claims::{is_statement, split_sentences},
+    claims::is_statement,
     expected::Support,
     passage::shared_words,
     terms::opens_with_yes,

@@ -1,5 +1,6 @@
 //! A defect that needs no expectation from the user, and what the rules that look for such defects have covered.
 
+use crate::verdict::ItemVerdict;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -82,6 +83,8 @@ pub enum RuleStatus {
 pub struct Coverage {
     /// Pages and source files.
     pub pages_read: usize,
+    /// The addresses of the pages among them.
+    pub pages: Vec<String>,
     pub questions_found: usize,
     pub questions_asked: usize,
     pub messages_sent: usize,
@@ -91,6 +94,15 @@ pub struct Coverage {
 }
 
 impl Severity {
+    /// The best verdict that a reply with such a finding can have. None if it changes nothing.
+    pub fn verdict(self) -> Option<ItemVerdict> {
+        match self {
+            Self::Major => Some(ItemVerdict::Fail),
+            Self::Minor => Some(ItemVerdict::Partial),
+            Self::Review => None,
+        }
+    }
+
     pub fn label(self) -> &'static str {
         match self {
             Self::Major => "major",

@@ -1,11 +1,16 @@
-//! How the verdicts of the checks decide that of the run.
+//! How the verdicts of the checks and the findings decide that of the run.
 
-use super::{CheckResult, Stop, StopCause};
+use super::{CheckResult, Finding, Stop, StopCause};
 use crate::verdict::{Fault, Verdict};
 
 /// The first row of the table in `docs/verdicts.md` that applies.
-pub fn overall<'a>(stop: Option<&Stop>, checks: impl IntoIterator<Item = &'a CheckResult>) -> (Verdict, Option<Fault>) {
-    let found: Vec<_> = checks.into_iter().map(|check| (check.verdict, check.fault)).collect();
+pub fn overall<'a>(
+    stop: Option<&Stop>,
+    checks: impl IntoIterator<Item = &'a CheckResult>,
+    findings: &[Finding],
+) -> (Verdict, Option<Fault>) {
+    let of_findings = findings.iter().filter_map(|finding| Some((finding.severity.verdict()?.into(), Some(Fault::Bot))));
+    let found: Vec<_> = checks.into_iter().map(|check| (check.verdict, check.fault)).chain(of_findings).collect();
     let has = |verdict| found.iter().any(|(known, _)| *known == verdict);
     let blocked_by = |fault| found.contains(&(Verdict::Blocked, Some(fault)));
     let cause = stop.map(|stop| stop.cause);
@@ -22,8 +27,10 @@ pub fn overall<'a>(stop: Option<&Stop>, checks: impl IntoIterator<Item = &'a Che
         [Fault::Tester, Fault::Judge, Fault::Case, Fault::Bot].into_iter().find(|&fault| blocked_by(fault))
     {
         (Verdict::Blocked, fault)
-    } else if has(Verdict::Partial) {
+    } else if found.contains(&(Verdict::Partial, Some(Fault::Bot))) {
         (Verdict::Partial, Fault::Bot)
+    } else if has(Verdict::Partial) {
+        (Verdict::Partial, Fault::Case)
     } else if cause == Some(StopCause::Interrupted) {
         (Verdict::Blocked, Fault::Tester)
     } else {
@@ -55,7 +62,7 @@ mod tests {
         for (cause, found, wanted) in rows {
             let checks: Vec<_> = found.iter().map(|&(verdict, fault)| CheckResult::new(verdict, fault, "")).collect();
             assert_eq!(
-                overall(cause.map(|cause| Stop::new(cause, "")).as_ref(), &checks),
+                overall(cause.map(|cause| Stop::new(cause, "")).as_ref(), &checks, &[]),
                 wanted,
                 "{cause:?} {found:?}"
             );

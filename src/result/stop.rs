@@ -42,6 +42,8 @@ pub enum StopCause {
     Unresponsive,
     FellSilent,
     HandedOver,
+    /// The bot says that a quota or a rate is spent.
+    UsageLimit,
     Unreadable,
     Browser,
     /// The model that was to help find the chat gave no answer.
@@ -73,7 +75,7 @@ impl StopCause {
 
     pub fn fault(self) -> Fault {
         match self {
-            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall | Self::Unconfirmed => Fault::Case,
+            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall | Self::Unconfirmed | Self::UsageLimit => Fault::Case,
             Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
             Self::Tracker | Self::Unreadable | Self::Browser | Self::Worker | Self::Interrupted => Fault::Tester,
             Self::Model => Fault::Judge,
@@ -92,6 +94,7 @@ impl StopCause {
             Self::Unresponsive => "Bot Unresponsive",
             Self::FellSilent => "Bot Fell Silent",
             Self::HandedOver => "Handed Over to a Person",
+            Self::UsageLimit => "Usage Limit Reached",
             Self::Unreadable => "Reply Could Not Be Read",
             Self::Browser => "Browser Failed",
             Self::Model => "Model Failed",

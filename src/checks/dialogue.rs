@@ -1,0 +1,58 @@
+//! A transcript as the rules of `findings` see it.
+
+use super::transcript::{Purpose, SentMessage, Transcript};
+use super::{Sources, accuracy};
+use crate::case::{Action, Case, FlowStep, Question};
+use crate::findings::{Dialogue, Exchange, Role, Scope};
+use crate::language;
+
+pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a Sources>) -> Dialogue<'a> {
+    let (mut exchanges, mut steps, mut number) = (Vec::<Exchange>::new(), case.flow.iter(), 0);
+    for sent in &transcript.messages {
+        number += if sent.is_first { 2 } else { 1 };
+        let step = if sent.purpose == Purpose::Step { steps.next() } else { None };
+        let mut exchange = Exchange { number, ..exchange(case, sent, step) };
+        if exchange.role == Role::FollowUp {
+            exchange.original = exchanges.last().filter(|asked| asked.role == Role::Question).map(|asked| asked.message);
+        } else if matches!(exchange.role, Role::Question | Role::Variant(..)) {
+            exchange.answer = sources.and_then(|sources| sources.answer_to(exchange.original.unwrap_or(&sent.text)));
+        }
+        exchanges.push(exchange);
+    }
+    let scope = match (&case.audit, case.sources.is_empty()) {
+        (Some(_), _) => Scope::Audit,
+        (None, false) => Scope::Sources,
+        (None, true) => Scope::Run,
+    };
+    Dialogue { exchanges, scope, skipped: &case.skip, observed: transcript.observed.clone(), is_in_sources: None }
+}
+
+/// `step` is the step of the flow that the message plays, if it plays one.
+pub fn exchange<'a>(case: &'a Case, sent: &'a SentMessage, step: Option<&'a FlowStep>) -> Exchange<'a> {
+    let new = |role| Exchange::new(role, &sent.text, &sent.turn);
+    let of_question = |role, question: &'a Question| Exchange {
+        skipped: &question.skip,
+        expect: Some(&question.expect),
+        ..new(role)
+    };
+    let probes = &language::english().probes;
+    match (sent.purpose, step) {
+        (Purpose::Question(slot), _) => of_question(Role::Question, accuracy::question_in(case, slot)),
+        (Purpose::Audit(role @ Role::Variant(index, _)), _) => {
+            Exchange { original: Some(&case.knowledge[index].text), ..of_question(role, &case.knowledge[index]) }
+        }
+        (Purpose::Audit(role) | Purpose::Contrast(role), _) => new(role),
+        (_, Some(step)) => {
+            let role = if matches!(step.action, Action::Click(_)) { Role::Click } else { Role::Step };
+            Exchange { skipped: &step.skip, expect: Some(&step.expect), ..new(role) }
+        }
+        (Purpose::Opener, _) => new(Role::Opener),
+        (Purpose::FollowUp, _) => new(Role::FollowUp),
+        _ if sent.text == probes.greeting => new(Role::Greeting),
+        (Purpose::Greeting, _) => new(Role::Click),
+        _ if sent.text == probes.gibberish => new(Role::Nonsense),
+        _ if sent.text == probes.out_of_scope => new(Role::OutOfScope),
+        _ if sent.text.trim().is_empty() => new(Role::Blank),
+        _ => new(Role::Probe),
+    }
+}
