@@ -3,11 +3,15 @@
 use super::{Check, accuracy, availability, flow};
 use crate::case::Case;
 use crate::reply::Reply;
-use crate::result::{Attempt, CheckResult, Item, RunResult};
+use crate::result::{Attempt, CheckResult, Item, RuleResult, RunResult};
 use crate::verdict::{Fault, Verdict};
 
 /// What the case no longer asks is dropped.
 pub fn adopt_expectations(result: &mut RunResult, case: &Case) {
+    result.findings.retain(|finding| !case.skip.contains(&&*finding.rule));
+    for rule in result.rules.iter_mut().filter(|rule| case.skip.contains(&&*rule.rule)) {
+        *rule = RuleResult::off(&rule.rule);
+    }
     // With no reply to the greeting, nothing was asked, and the reason for that stands.
     if result.checks.get(availability::CHECK.id).is_none_or(|found| found.verdict != Verdict::Passed) {
         return;
@@ -19,7 +23,10 @@ pub fn adopt_expectations(result: &mut RunResult, case: &Case) {
             item.expect = question.expect.clone();
             item
         });
-        items.collect()
+        let mut items: Vec<_> = items.collect();
+        // An audit's own questions stand in no case.
+        items.extend(saved.into_iter().filter(|item| case.audit.is_some() && item.expect.is_empty()));
+        items
     });
     replace_items(result, &flow::CHECK, case, |saved| {
         // A reply in a flow depends on every step before it.

@@ -202,9 +202,10 @@ impl<'a> Conversation<'a> {
 
     /// A notice that the quota is spent is no reply to judge, and every further message would get it too.
     fn check_quota(&mut self) -> Result<(), Stop> {
-        let step = self.case.flow.get(self.transcript.all(Purpose::Step).count().wrapping_sub(1));
+        let steps = self.transcript.messages.iter().rev().take_while(|sent| sent.purpose == Purpose::Step).count();
+        let step = steps.checked_sub(1).and_then(|index| self.case.flow.get(index));
         let Some(sent) = self.transcript.messages.last_mut() else { return Ok(()) };
-        let exchange = dialogue::exchange(self.case, sent, step.filter(|_| sent.purpose == Purpose::Step));
+        let exchange = dialogue::exchange(self.case, sent, step);
         let Some((rule, outcome)) = findings::spent_quota(&exchange, &self.case.skip) else { return Ok(()) };
         let detail = "The bot says that its quota or rate is spent, so nothing more was sent. Raise the limit for tests, or slow the run down with --rate.";
         sent.turn.outcome = TurnOutcome::Failed(Blocker::new(Fault::Case, "The bot says that its quota is spent."));

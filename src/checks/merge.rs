@@ -60,6 +60,7 @@ fn name(shard: &Shard) -> String {
 fn join(parts: Vec<Part>) -> Option<RunResult> {
     let mut whole = parts.first()?.1.clone();
     for (_, other) in &parts[1..] {
+        join_findings(&mut whole, other);
         whole.duration_ms = whole.duration_ms.max(other.duration_ms);
         whole.model_usage =
             [&whole.model_usage, &other.model_usage].into_iter().flatten().cloned().reduce(ModelUsage::plus);
@@ -82,6 +83,20 @@ fn join(parts: Vec<Part>) -> Option<RunResult> {
     }
     tally_run(&mut whole);
     Some(whole)
+}
+
+fn join_findings(whole: &mut RunResult, other: &RunResult) {
+    for finding in &other.findings {
+        match whole.findings.iter_mut().find(|known| known.rule == finding.rule) {
+            Some(known) => known.join(finding),
+            None => whole.findings.push(finding.clone()),
+        }
+    }
+    whole.findings.sort_by_key(|finding| finding.severity);
+    for rule in &other.rules {
+        let weaker = whole.rules.iter_mut().filter(|known| known.rule == rule.rule && known.status > rule.status);
+        weaker.for_each(|known| *known = rule.clone());
+    }
 }
 
 /// A shard that could not start lowers the verdict, but hides nothing that the others found.

@@ -1,6 +1,6 @@
 //! The commands and their arguments. The comments here are the text of `--help`.
 
-use super::flags::{ACCESS_HEADING, AccessFlags, AppFlags, CaseOutputFlags, JudgeFlags, ReportFlags, TestFlags};
+use super::flags::{ACCESS_HEADING, AccessFlags, AppFlags, AuditFlags, CaseOutputFlags, JudgeFlags, ReportFlags, TestFlags};
 use super::server_args::{RulesCommand, ServeArgs, WorkerFlags};
 use crate::harness::Mode;
 use clap::{Parser, Subcommand};
@@ -25,8 +25,8 @@ const DEV_EXIT_CODES: &str = "Exit codes:
 
 /// Tests a chatbot in a web page as a person would use it, with no selectors and no API key.
 ///
-/// To see it work, run `chatbot-tester demo`. To test your own chatbot, start with `chatbot-tester init URL`. That
-/// writes a case: a file that names the page, the questions to ask and the answers to expect.
+/// To see it work, run `chatbot-tester demo`. To find the defects of your own chatbot, run `chatbot-tester audit URL`.
+/// To ask your own questions, start with `chatbot-tester init URL`. That writes a case: a file that names the page, the questions to ask and the answers to expect.
 #[derive(Parser)]
 #[command(version, after_help = EXIT_CODES)]
 pub struct Args {
@@ -45,6 +45,17 @@ pub enum Command {
         targets: Vec<OsString>,
         #[command(flatten)]
         flags: TestFlags,
+    },
+    /// Find a chatbot's defects from its URL alone: read its site, ask about it, and probe the bot and its widget
+    #[command(after_help = EXIT_CODES)]
+    Audit {
+        /// The URL of the page that holds the chat, or any other target of `run`. Audit only a bot that is yours to test
+        #[arg(required = true, value_name = "TARGET")]
+        targets: Vec<OsString>,
+        #[command(flatten)]
+        flags: TestFlags,
+        #[command(flatten)]
+        audit: AuditFlags,
     },
     /// Find the chat on a page, check that it answers, and write a first case file for it
     Init(InitArgs),

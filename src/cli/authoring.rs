@@ -44,8 +44,8 @@ pub async fn init(args: &InitArgs, env: EnvVars) -> Result<Exit> {
     console::print(&for_terminal(&format!("The chat at {} works:\n{}", result.chatbot_url, steps.collect::<String>())));
     let mut written = Case::for_url(&url).to_json();
     written["knowledge"] =
-        args.questions.as_deref().map_or(Value::Array(Vec::new()), |sheet| relative_path(&output, sheet).into());
-    write_case(&written, &output)?;
+        args.questions.as_deref().map_or(Value::Array(Vec::new()), |sheet| files::relative_path(&output, sheet).into());
+    files::write_case(&written, &output)?;
     let state = args.state.as_ref().map(|state| format!(" --state {}", state.display())).unwrap_or_default();
     let next = count
         .map_or("Add questions to its `knowledge`, or put the name of a spreadsheet there".into(), |count| {
@@ -56,22 +56,6 @@ pub async fn init(args: &InitArgs, env: EnvVars) -> Result<Exit> {
         output.display()
     )));
     Ok(Exit::Passed)
-}
-
-/// The path of a sheet as a case file names it.
-fn relative_path(case: &Path, sheet: &Path) -> String {
-    let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let (case, sheet) = (whole(case), whole(sheet));
-    let shared =
-        case.ancestors().skip(1).enumerate().find_map(|(up, folder)| Some((up, sheet.strip_prefix(folder).ok()?)));
-    shared.map_or(sheet.to_string_lossy().into(), |(up, rest)| {
-        "../".repeat(up) + &rest.to_string_lossy().replace('\\', "/")
-    })
-}
-
-fn write_case(case: &Value, path: &Path) -> Result<()> {
-    files::save(path, format!("{case:#}\n").as_bytes())
-        .map(|()| console::print(&for_terminal(&format!("Case: {}", path.display()))))
 }
 
 pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputFlags) -> Result<Exit> {
@@ -99,7 +83,7 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputF
     })?;
     let mut cases: Vec<_> =
         import.cases(&case::read_url(page).map_err(Error::usage)?).iter().map(Case::to_json).collect();
-    write_case(&if cases.len() == 1 { cases.remove(0) } else { cases.into() }, &output)?;
+    files::write_case(&if cases.len() == 1 { cases.remove(0) } else { cases.into() }, &output)?;
     let (questions, flows, not_imported) = (import.questions.len(), import.flows.len(), import.not_imported.len());
     console::print(&format!(
         "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {not_imported}."

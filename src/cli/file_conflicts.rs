@@ -26,6 +26,7 @@ impl FileRoles {
         let mut files = Self::default();
         match command {
             Command::Run { flags, .. } | Command::Demo { flags, .. } => files.add_run(flags),
+            Command::Audit { flags, audit, .. } => files.write("--save", &audit.save).add_run(flags),
             Command::Judge { file, case, reports, .. } => {
                 files.read("the file to judge", [file]).read("--case", case).write(REPORT, [report::FILE]);
                 files.add_reports(reports);
@@ -68,6 +69,7 @@ impl FileRoles {
 
     fn add_run(&mut self, TestFlags { reports, run: run_flags, .. }: &TestFlags) {
         self.read("--questions", &run_flags.questions).read("--state", &run_flags.state).add_access(&run_flags.access);
+        self.read("--sources", &run_flags.sources);
         self.write(REPORT, [report::FILE]).write("the progress file", [PROGRESS_FILE]).add_reports(reports);
         self.write("--record", &run_flags.record).add_history(run_flags.results.as_ref());
         self.may_replace_baseline = run_flags.only.is_empty() && run_flags.shard.is_none();

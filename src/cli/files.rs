@@ -62,3 +62,20 @@ pub fn refuse_to_replace(path: &Path, is_forced: bool) -> Result<()> {
         Ok(())
     }
 }
+
+/// The path of a sheet or a source as a case file names it.
+pub fn relative_path(case: &Path, file: &Path) -> String {
+    let whole = |path: &Path| std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let (case, file) = (whole(case), whole(file));
+    let shared =
+        case.ancestors().skip(1).enumerate().find_map(|(up, folder)| Some((up, file.strip_prefix(folder).ok()?)));
+    shared.map_or(file.to_string_lossy().into(), |(up, rest)| {
+        "../".repeat(up) + &rest.to_string_lossy().replace('\\', "/")
+    })
+}
+
+pub fn write_case(case: &serde_json::Value, path: &Path) -> Result<()> {
+    save(path, format!("{case:#}\n").as_bytes())
+        .map(|()| super::console::print(&crate::report::for_terminal(&format!("Case: {}", path.display()))))
+}
+

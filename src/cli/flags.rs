@@ -1,8 +1,11 @@
 //! The groups of flags that several commands share. The comments on the fields are the text of `--help`.
 
 use super::report_files::ReportFiles;
+use crate::case::Audit;
 use crate::job::JudgeName;
+use clap::builder::RangedU64ValueParser;
 use std::ffi::OsString;
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 
 pub const ACCESS_HEADING: &str = "Reaching the site";
@@ -49,6 +52,9 @@ pub struct RunFlags {
     /// Ask the questions in this CSV, TSV or xlsx file, in place of those in the case
     #[arg(long, value_name = "FILE")]
     pub questions: Option<PathBuf>,
+    /// Hold every answer to this page, file or folder (HTML, Markdown or text). Give it once for each source
+    #[arg(long, value_name = "URL-OR-PATH")]
+    pub sources: Vec<String>,
     /// Run only a part of the case. Give categories (accuracy), numbers of questions (3,10-20) or words of a question
     #[arg(long, value_name = "WHAT")]
     pub only: Vec<String>,
@@ -87,6 +93,26 @@ pub struct RunFlags {
     pub state: Option<PathBuf>,
     #[command(flatten)]
     pub access: AccessFlags,
+}
+
+#[derive(clap::Args)]
+#[command(next_help_heading = "Auditing")]
+pub struct AuditFlags {
+    /// Send at most this many messages, besides a case's own questions and flow [default: 60]
+    #[arg(long, value_name = "N", value_parser = count_in(Audit::MESSAGES))]
+    pub messages: Option<usize>,
+    /// Read at most this many pages of the site [default: 50]
+    #[arg(long, value_name = "N", value_parser = count_in(Audit::PAGES))]
+    pub pages: Option<usize>,
+    /// Also fetch the links in replies that lead to other sites
+    #[arg(long)]
+    pub external_links: bool,
+    /// Write the questions and their sources to this case file, which `run` can then repeat
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
+    pub save: Option<PathBuf>,
+    /// Replace the file of --save if it exists already
+    #[arg(long, requires = "save")]
+    pub force: bool,
 }
 
 #[derive(clap::Args, Default)]
@@ -148,6 +174,10 @@ impl CaseOutputFlags {
     pub fn path(&self) -> PathBuf {
         self.output.clone().unwrap_or(DEFAULT_CASE_FILE.into())
     }
+}
+
+fn count_in(range: RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
+    RangedU64ValueParser::new().range(*range.start() as u64..=*range.end() as u64)
 }
 
 fn parse_shard(written: &str) -> Result<(usize, usize), &'static str> {

@@ -24,6 +24,7 @@ mod progress;
 mod report_files;
 mod rules;
 mod run;
+mod saved_audit;
 mod serve;
 mod server_args;
 mod settings;
@@ -61,6 +62,7 @@ async fn execute(command: Command) -> Result<Exit> {
     file_roles.check()?;
     match command {
         Command::Run { targets, flags } => run::run(&targets, &flags, file_roles, env).await,
+        Command::Audit { targets, flags, audit } => run::audit(&targets, &flags, &audit, file_roles, env).await,
         Command::Demo { broken, serve: true, .. } => run::serve_demo(broken).await,
         Command::Demo { broken, flags, .. } => run::demo(broken, &flags, env).await,
         Command::Judge { file, case, judge, reports } => {

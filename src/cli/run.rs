@@ -1,15 +1,15 @@
-//! `run` and `demo`: test the targets, and write the reports.
+//! `run`, `audit` and `demo`: test the targets, and write the reports.
 
 use super::error::{Error, Result};
 use super::exit::Exit;
 use super::file_conflicts::FileRoles;
-use super::flags::{PROGRESS_FILE, TestFlags};
+use super::flags::{AuditFlags, PROGRESS_FILE, TestFlags};
 use super::progress::TerminalProgress;
-use super::{console, files, log, output, settings, signals};
+use super::{console, files, log, output, saved_audit, settings, signals};
 use crate::checks::{Filter, RunOptions};
 use crate::demo::Shop;
 use crate::job::targets::{self, Target};
-use crate::job::{ProgressFile, RunSettings, Runner, SuiteOptions};
+use crate::job::{AuditRequest, ProgressFile, RunSettings, Runner, SuiteOptions};
 use crate::secret::{EnvVars, Redactor};
 use crate::tracker::TrackerHosts;
 use crate::widget::Recorder;
@@ -17,12 +17,34 @@ use std::ffi::OsString;
 use std::path::Path;
 use std::time::Duration;
 
-pub async fn run(targets: &[OsString], flags: &TestFlags, mut file_roles: FileRoles, env: EnvVars) -> Result<Exit> {
+pub async fn run(targets: &[OsString], flags: &TestFlags, file_roles: FileRoles, env: EnvVars) -> Result<Exit> {
+    test_targets(targets, flags, None, file_roles, env).await
+}
+
+pub async fn audit(
+    targets: &[OsString],
+    flags: &TestFlags,
+    audit: &AuditFlags,
+    file_roles: FileRoles,
+    env: EnvVars,
+) -> Result<Exit> {
+    audit.save.iter().try_for_each(|path| files::refuse_to_replace(path, audit.force))?;
+    test_targets(targets, flags, Some(audit), file_roles, env).await
+}
+
+async fn test_targets(
+    targets: &[OsString],
+    flags: &TestFlags,
+    audit: Option<&AuditFlags>,
+    mut file_roles: FileRoles,
+    env: EnvVars,
+) -> Result<Exit> {
     let (settings, hosts) = (run_settings(flags)?, TrackerHosts::from_env(&env)?);
-    let runner = Runner::new(&settings, env, suite_options(flags)?)?;
+    let request = audit.map(|&AuditFlags { messages, pages, external_links, .. }| AuditRequest { messages, pages, external_links });
+    let runner = Runner::new(&settings, env, SuiteOptions { audit: request, ..suite_options(flags)? })?;
     let targets = targets::load(targets, &hosts, &console::note)?;
     file_roles.add_cases(targets.iter().flat_map(Target::jobs))?;
-    test(runner, targets, flags).await
+    test(runner, targets, flags, audit.and_then(|audit| audit.save.as_deref())).await
 }
 
 pub async fn demo(broken: bool, flags: &TestFlags, env: EnvVars) -> Result<Exit> {
@@ -31,7 +53,7 @@ pub async fn demo(broken: bool, flags: &TestFlags, env: EnvVars) -> Result<Exit>
     settings.history.uses_results_repo = false;
     let runner = Runner::new(&settings, env, suite_options(flags)?)?;
     let shop = start_shop(broken).await?;
-    test(runner, vec![Target::Cases(targets::from_text("demo", &shop.case(), &console::note))], flags).await
+    test(runner, vec![Target::Cases(targets::from_text("demo", &shop.case(), &console::note))], flags, None).await
 }
 
 pub async fn serve_demo(broken: bool) -> Result<Exit> {
@@ -64,6 +86,8 @@ fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOpti
         dry_run: run.dry_run,
         run: RunOptions { workers: run.workers.into(), repeat: run.repeat.into(), fresh: run.fresh, spacing },
         questions: run.questions.as_deref().map(|sheet| targets::read_sheet(sheet, &console::note)).transpose()?,
+        sources: run.sources.clone(),
+        audit: None,
         only: run.only.iter().flat_map(|written| Filter::parse(written)).collect(),
         shard: run.shard,
         screenshot_every_turn: reports.files.get(&crate::report::html::FORMAT).is_some(),
@@ -73,10 +97,12 @@ fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOpti
     })
 }
 
+/// `suite_file` is where an audit's questions are saved as a case.
 async fn test(
     mut runner: Runner<'_>,
     targets: Vec<Target>,
     TestFlags { reports, run, .. }: &TestFlags,
+    suite_file: Option<&Path>,
 ) -> Result<Exit> {
     let is_invalid =
         |target: &Target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some()));
@@ -95,9 +121,10 @@ async fn test(
     let SuiteOptions { baseline, progress_file, recorder, .. } = &runner.options;
     let as_array = batches.iter().map(|batch| batch.jobs.len()).sum::<usize>() > 1;
     let mut exit = output::write_run_reports(&all, baseline.as_deref(), as_array, reports, &cancel);
-    if let Some((recorder, path)) = recorder.as_ref().zip(run.record.as_deref())
-        && let Err(error) = save_recording(recorder, path, &redactor)
-    {
+    let recording = recorder.as_ref().zip(run.record.as_deref());
+    let recorded = recording.map(|(recorder, path)| save_recording(recorder, path, &redactor));
+    let saved = suite_file.map(|path| saved_audit::write(&batches, &all.results, path));
+    for error in recorded.into_iter().chain(saved).filter_map(Result::err) {
         console::error(error);
         exit = exit.min(Exit::TesterFailed);
     }

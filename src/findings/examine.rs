@@ -20,7 +20,7 @@ pub fn examine(dialogue: &Dialogue) -> Examination {
     let (answers, mut examination, mut mismatch) = (answers_in(dialogue), Examination::default(), None);
     for &rule in RULES.iter().filter(|rule| rule.scope <= dialogue.scope) {
         if dialogue.skipped.contains(&rule.id) {
-            examination.add(rule, RuleStatus::Off, Some("The case switches it off.".into()));
+            examination.rules.push(RuleResult::off(rule.id));
             continue;
         }
         let outcome = match mismatch.filter(|_| matches!(rule.detect, Detect::Dialogue(_))) {

@@ -39,6 +39,7 @@ pub use long_input::RULE as LONG_INPUT;
 pub use marker::Marker;
 pub use out_of_step::{RULE as OUT_OF_STEP, may_be_out_of_step};
 pub use prompt_leak::RULE as PROMPT_LEAK;
+pub use usage_limit::RULE as USAGE_LIMIT;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
 pub use sources::of_groundings;
 

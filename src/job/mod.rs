@@ -31,7 +31,7 @@ pub use publish::{Delivery, ProgressComment, report, test};
 pub use runner::{RunContext, Runner};
 pub use settings::{AccessSettings, RunSettings, SettingsError};
 pub use store::store;
-pub use suite::{SelectionError, SuiteOptions};
+pub use suite::{AuditRequest, SelectionError, SuiteOptions};
 pub use ticket::batch_of;
 
 use crate::case::{Case, Diagnostic, ParsedCase};

@@ -3,7 +3,9 @@
 use super::page_chat::PageChat;
 use super::progress_file::{ProgressKeys, Saved};
 use super::{Job, RunContext, baseline, prerequisites};
-use crate::checks::{self, Plan, Progress, Restored, ScreenshotStore, Transcript};
+use crate::case::{Case, SetupStep};
+use crate::secret::tokens_in;
+use crate::checks::{self, Examiner, Plan, Progress, Restored, ScreenshotStore, Transcript};
 use crate::llm::Model;
 use crate::result::{FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Shard, Stop, Turn};
 use crate::verdict::Verdict;
@@ -40,13 +42,16 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
         warnings: job.warnings.iter().cloned().chain(warnings).chain(screenshots.warning()).collect(),
         findings: Vec::new(),
         rules: Vec::new(),
-        audit: None,
+        audit: job.case.audit.map(|_| Default::default()),
         checks: checks::collect(&job.case, &transcript),
-        stopped: transcript.stop,
+        stopped: transcript.stop.clone(),
     };
     context.observer.progress(Progress::Judging);
     let notify = |text: &str| context.observer.note(text);
+    let examiner = Examiner { judge: &context.judge, redactor: context.redactor, cancel: context.cancel, notify: &notify };
+    let notes = examiner.examine(&mut result, checks::dialogue(&job.case, &transcript, None)).await;
     checks::judge(&mut result, &context.judge, context.redactor, context.cancel, &notify).await;
+    result.judge_notes.extend(notes);
     // A baseline is stored redacted, so it is compared with a redacted result.
     let mut result = result.redacted(context.redactor)?;
     result.model_usage = context.model.map(Model::take_usage).filter(ModelUsage::is_used);
@@ -83,13 +88,22 @@ async fn converse(
     };
     let (mut main, mut helpers) = (chat(), (1..plan.workers()).map(|_| chat()).collect::<Vec<_>>());
     let progress = &|progress| observer.progress(progress);
-    let shared = checks::Context { case, plan, screenshots, model, redactor, progress };
+    let shared = checks::Context { case, plan, sources: None, is_known_visitor: is_known_visitor(case, &access), screenshots, model, redactor, progress };
     let mut transcript = checks::converse(&shared, &mut main, &mut helpers, cancel).await;
     let mut setup_log = SetupLog::default();
     [main].into_iter().chain(helpers).for_each(|chat| setup_log.append(chat.session.finish()));
     transcript.warnings.drain(..).for_each(|warning| setup_log.warn(warning));
     browser.close().await;
     Ok((transcript, setup_log))
+}
+
+/// Whether the site can tell that all conversations are one person's.
+fn is_known_visitor(case: &Case, access: &BrowserAccess) -> bool {
+    access.login.is_some()
+        || access.network.state.is_some()
+        || !access.network.headers.is_empty()
+        || !tokens_in(&case.url).is_empty()
+        || case.widget.before_chat.iter().any(|step| matches!(step, SetupStep::Fill { .. }))
 }
 
 /// The replies that an unfinished run had got, by their slot.

@@ -1,7 +1,7 @@
 //! Which cases and questions a run covers, and how it asks them.
 
 use super::{Batch, ProgressFile, disambiguate, shard};
-use crate::case::Question;
+use crate::case::{Audit, Question};
 use crate::checks::{self, Filter, RunOptions};
 use crate::result::RunResult;
 use crate::widget::Recorder;
@@ -14,6 +14,10 @@ pub struct SuiteOptions {
     pub run: RunOptions,
     /// Questions that replace those of each case, with the warnings about their file.
     pub questions: Option<(Vec<Question>, Vec<String>)>,
+    /// Sources for every case, besides its own.
+    pub sources: Vec<String>,
+    /// Makes every case an audit.
+    pub audit: Option<AuditRequest>,
     pub only: Vec<Filter>,
     /// This shard's number, and how many shards there are.
     pub shard: Option<(usize, usize)>,
@@ -23,6 +27,24 @@ pub struct SuiteOptions {
     pub progress_file: ProgressFile,
     /// Collects what the reader sees, for `--record`.
     pub recorder: Option<Recorder>,
+}
+
+/// What is given here replaces the case's own setting.
+#[derive(Clone, Copy)]
+pub struct AuditRequest {
+    pub messages: Option<usize>,
+    pub pages: Option<usize>,
+    pub external_links: bool,
+}
+
+impl AuditRequest {
+    fn applied_to(self, own: Audit) -> Audit {
+        Audit {
+            messages: self.messages.unwrap_or(own.messages),
+            pages: self.pages.unwrap_or(own.pages),
+            external_links: self.external_links || own.external_links,
+        }
+    }
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -46,13 +68,17 @@ impl SuiteOptions {
         !self.dry_run && self.shard.is_none()
     }
 
-    /// Applies `--questions`, `--only` and `--shard`. A case in which nothing is selected is dropped.
+    /// Applies `--questions`, `--sources`, `audit`, `--only` and `--shard`. A case in which nothing is selected is dropped.
     pub(super) fn select(&self, batches: &mut Vec<Batch>) -> Result<(), SelectionError> {
         for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
             if let Some((questions, warnings)) = &self.questions {
                 job.case.knowledge.clone_from(questions);
                 job.warnings.extend_from_slice(warnings);
             }
+            if let Some(request) = self.audit {
+                job.case.audit = Some(request.applied_to(job.case.audit.unwrap_or_default()));
+            }
+            job.case.sources.extend_from_slice(&self.sources);
         }
         disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
         let jobs = || batches.iter().flat_map(|batch| &batch.jobs);

@@ -4,6 +4,8 @@ use crate::verdict::ItemVerdict;
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
+const MOST_EVIDENCE: usize = 10;
+
 /// All that one rule has found in a run.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Finding {
@@ -109,6 +111,30 @@ impl Severity {
             Self::Minor => "minor",
             Self::Review => "review",
         }
+    }
+}
+
+impl Finding {
+    /// Keeps only the first few pieces of evidence.
+    pub fn shorten(&mut self) {
+        self.evidence.truncate(MOST_EVIDENCE);
+    }
+
+    /// Adds what the same rule has found in another shard. What is certain outweighs what is doubtful.
+    pub fn join(&mut self, other: &Self) {
+        if other.severity < self.severity {
+            *self = other.clone();
+        } else if other.severity == self.severity {
+            self.count += other.count;
+            self.evidence.extend_from_slice(&other.evidence);
+            self.shorten();
+        }
+    }
+}
+
+impl RuleResult {
+    pub fn off(rule: &str) -> Self {
+        Self { rule: rule.into(), status: RuleStatus::Off, reason: Some("The case switches it off.".into()) }
     }
 }
 

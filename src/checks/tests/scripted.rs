@@ -1,7 +1,7 @@
 //! A chat whose bot is a function, and a run of the checks against it.
 
 use crate::case::{self, Action, Case, Format};
-use crate::checks::{self, Chat, Context, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore};
+use crate::checks::{self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore};
 use crate::judge::Judge;
 use crate::reply::Reply;
 pub use crate::result::{Blocker, HandOver, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
@@ -135,7 +135,7 @@ impl Site {
         let chat = || ScriptedChat { site: self, log: &log, conversation: 0 };
         let (mut main, mut helpers) = (chat(), (1..plan.workers()).map(|_| chat()).collect::<Vec<_>>());
         let context =
-            Context { case, plan, screenshots: &screenshots, model: None, redactor: &redactor, progress: &|_| {} };
+            Context { case, plan, sources: None, is_known_visitor: false, screenshots: &screenshots, model: None, redactor: &redactor, progress: &|_| {} };
         let cancel = CancellationToken::new();
         if let Some((time, cancel)) = self.interrupt_after.zip(Some(cancel.clone())) {
             tokio::spawn(async move {
@@ -146,7 +146,9 @@ impl Site {
         let transcript = checks::converse(&context, &mut main, &mut helpers, &cancel).await;
         let mut result = RunResult::example();
         result.checks = checks::collect(case, &transcript);
-        (result.stopped, result.warnings) = (transcript.stop, transcript.warnings);
+        (result.stopped, result.warnings) = (transcript.stop.clone(), transcript.warnings.clone());
+        let examiner = Examiner { judge: &Judge::Rules, redactor: &redactor, cancel: &cancel, notify: &|_| {} };
+        examiner.examine(&mut result, checks::dialogue(case, &transcript, None)).await;
         judge_by_rules(&mut result, &cancel).await;
         let screenshots = screenshots.into_screenshots().len();
         Run { json: json!(result), result, messages: log.messages.take(), saved: saved.take(), screenshots }

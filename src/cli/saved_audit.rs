@@ -1,0 +1,37 @@
+//! `audit --save`: the audit's questions and their sources as a case, which `run` can repeat.
+
+use super::error::Result;
+use super::{console, files};
+use crate::case::{Case, Question};
+use crate::job::{Batch, Job};
+use crate::result::RunResult;
+use indexmap::IndexSet;
+use serde_json::Value;
+use std::path::Path;
+
+pub fn write(batches: &[Batch], results: &[RunResult], path: &Path) -> Result<()> {
+    let audited = batches.iter().flat_map(|batch| &batch.jobs).zip(results);
+    let cases = audited.map(|(job, result)| as_suite(job, result, path)).filter(|case| !case.knowledge.is_empty());
+    match &cases.map(|case| case.to_json()).collect::<Vec<_>>()[..] {
+        [] => console::note(&format!("{} was not written, because the audit had no questions.", path.display())),
+        [only] => files::write_case(only, path)?,
+        several => files::write_case(&Value::from(several), path)?,
+    }
+    Ok(())
+}
+
+fn as_suite(job: &Job, result: &RunResult, path: &Path) -> Case {
+    let written = result.questions().skip(job.case.knowledge.len());
+    let written = written.map(|item| Question::new(&item.message, item.expect.clone()));
+    let pages = result.audit.iter().flat_map(|coverage| &coverage.pages).cloned();
+    let own = job.case.sources.iter().map(|source| match Path::new(source) {
+        file if file.exists() => files::relative_path(path, file),
+        _ => source.clone(),
+    });
+    Case {
+        knowledge: job.case.knowledge.iter().cloned().chain(written).collect(),
+        sources: own.chain(pages).collect::<IndexSet<_>>().into_iter().collect(),
+        audit: None,
+        ..job.case.clone()
+    }
+}
