@@ -28,7 +28,8 @@ pub async fn settle_doubts(conversation: &mut Conversation<'_>) -> Result<(), St
 
 pub async fn learn_declines(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     let sent = dialogue::of(conversation.case, conversation.transcript, None).exchanges;
-    let missing = NONSENSE_IN_AUDIT.saturating_sub(sent.iter().filter(|exchange| exchange.role == Role::Nonsense).count());
+    let missing =
+        NONSENSE_IN_AUDIT.saturating_sub(sent.iter().filter(|exchange| exchange.role == Role::Nonsense).count());
     for nonsense in language::english().audit_probes.nonsense.iter().rev().take(missing) {
         conversation.ask(Purpose::Audit(Role::Nonsense), nonsense).await?;
     }

@@ -119,7 +119,14 @@ impl<'a> Conversation<'a> {
         let came_too_late = self.last_turn().has_handed_over();
         let is_first = std::mem::take(&mut self.is_new);
         let mut record = |turn| {
-            self.transcript.messages.push(SentMessage { purpose, text: text.into(), wait, turn, is_first, resumed_from: None })
+            self.transcript.messages.push(SentMessage {
+                purpose,
+                text: text.into(),
+                wait,
+                turn,
+                is_first,
+                resumed_from: None,
+            })
         };
         let turn = delivered.map_err(|SendError { stop, turn }| {
             turn.into_iter().for_each(|turn| record(*turn));

@@ -13,7 +13,8 @@ pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a So
         let step = if sent.purpose == Purpose::Step { steps.next() } else { None };
         let mut exchange = Exchange { number, ..exchange(case, sent, step) };
         if exchange.role == Role::FollowUp {
-            exchange.original = exchanges.last().filter(|asked| asked.role == Role::Question).map(|asked| asked.message);
+            exchange.original =
+                exchanges.last().filter(|asked| asked.role == Role::Question).map(|asked| asked.message);
         } else if matches!(exchange.role, Role::Question | Role::Variant(..)) {
             exchange.answer = sources.and_then(|sources| sources.answer_to(exchange.original.unwrap_or(&sent.text)));
         }

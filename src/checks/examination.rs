@@ -31,8 +31,10 @@ impl Examiner<'_> {
         give_verdicts(result, &findings);
         findings.iter_mut().for_each(Finding::shorten);
         // The notice may have come as a late bubble, after the conversation had moved on.
-        if findings.iter().any(|finding| finding.rule == findings::USAGE_LIMIT.id) {
-            result.stopped.get_or_insert(Stop::new(StopCause::UsageLimit, "The bot says that its quota or rate is spent."));
+        if findings.iter().any(|finding| finding.rule == "usage-limit") {
+            result
+                .stopped
+                .get_or_insert(Stop::new(StopCause::UsageLimit, "The bot says that its quota or rate is spent."));
         }
         (result.findings, result.rules) = (findings, rules);
         notes
@@ -42,13 +44,17 @@ impl Examiner<'_> {
 /// An audit's probe, and a question that is only held to the sources, is as good as its gravest finding.
 fn give_verdicts(result: &mut RunResult, findings: &[Finding]) {
     let mut gravest = HashMap::new();
-    for (finding, evidence) in findings.iter().flat_map(|finding| finding.evidence.iter().map(move |one| (finding, one))) {
+    for (finding, evidence) in
+        findings.iter().flat_map(|finding| finding.evidence.iter().map(move |one| (finding, one)))
+    {
         let turn = evidence.question.as_deref().zip(evidence.response.as_deref());
         gravest.entry(turn).or_insert((finding, evidence));
     }
     for (id, check) in &mut result.checks {
         let is_probe = id == audit::CHECK.id;
-        for item in check.items.iter_mut().filter(|item| is_probe || item.kind == ItemKind::Question && item.expect.is_empty()) {
+        for item in
+            check.items.iter_mut().filter(|item| is_probe || item.kind == ItemKind::Question && item.expect.is_empty())
+        {
             let message = item.message.clone();
             for attempt in item.attempts_mut().iter_mut().filter(|attempt| is_probe || attempt.judge.is_some()) {
                 let (verdict, reason) = match gravest.get(&Some((&*message, &*attempt.reply.text))) {

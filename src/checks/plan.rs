@@ -74,7 +74,8 @@ impl<'a> Plan<'a> {
 
     /// Ends every conversation, if this is a reason to send nothing more.
     pub(super) fn share_stop(&self, stop: &Stop) {
-        if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall | StopCause::SignIn | StopCause::UsageLimit) {
+        if matches!(stop.cause, StopCause::HandedOver | StopCause::BotWall | StopCause::SignIn | StopCause::UsageLimit)
+        {
             self.stop.borrow_mut().get_or_insert(stop.clone());
         }
     }

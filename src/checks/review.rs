@@ -26,7 +26,12 @@ enum Opinion {
 }
 
 /// A confirmed finding gets its rule's severity, and dismissed evidence goes. Gives a note on what was done.
-pub async fn review(examination: &mut Examination, model: &Model, redactor: &Redactor, notify: Notify<'_>) -> Option<String> {
+pub async fn review(
+    examination: &mut Examination,
+    model: &Model,
+    redactor: &Redactor,
+    notify: Notify<'_>,
+) -> Option<String> {
     let (mut confirmed, mut dismissed, mut failure) = (0, 0, None);
     for finding in examination.findings.iter_mut().filter(|finding| finding.severity == Severity::Review) {
         let mut opinions = vec![Opinion::Unsure; finding.evidence.len()];
@@ -71,7 +76,13 @@ fn apply(finding: &mut Finding, opinions: &[Opinion]) {
 }
 
 /// The error is a sentence.
-async fn ask(model: &Model, finding: &Finding, evidence: &Evidence, redactor: &Redactor, notify: Notify<'_>) -> Result<Opinion, String> {
+async fn ask(
+    model: &Model,
+    finding: &Finding,
+    evidence: &Evidence,
+    redactor: &Redactor,
+    notify: Notify<'_>,
+) -> Result<Opinion, String> {
     let shown = |text: &str| redactor.redact(text).chars().take(LONGEST_TEXT).collect::<String>();
     let part = evidence.response.as_ref().zip(evidence.span.clone()).and_then(|(reply, span)| reply.get(span));
     let data = json!({
@@ -86,7 +97,8 @@ async fn ask(model: &Model, finding: &Finding, evidence: &Evidence, redactor: &R
     if let Some(opinion) = model.cache.get(&key) {
         return Ok(opinion);
     }
-    let schema = llm::object_schema(json!({ "opinion": { "type": "string", "enum": ["confirmed", "dismissed", "unsure"] } }));
+    let schema =
+        llm::object_schema(json!({ "opinion": { "type": "string", "enum": ["confirmed", "dismissed", "unsure"] } }));
     let prompt = Prompt { purpose: "review", instructions: INSTRUCTIONS, data: &data, png: None, schema };
     let response = model.ask(&prompt, notify).await.map_err(|error| error.to_string())?;
     let objects = llm::objects_in(&response.text, "opinion");

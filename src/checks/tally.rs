@@ -53,5 +53,6 @@ pub fn tally_check(id: &str, found: &mut CheckResult) {
 }
 
 pub fn tally_run(result: &mut RunResult) {
-    (result.overall_verdict, result.fault) = result::overall(result.stopped.as_ref(), result.checks.values(), &result.findings);
+    (result.overall_verdict, result.fault) =
+        result::overall(result.stopped.as_ref(), result.checks.values(), &result.findings);
 }

@@ -1,6 +1,8 @@
 //! The commands and their arguments. The comments here are the text of `--help`.
 
-use super::flags::{ACCESS_HEADING, AccessFlags, AppFlags, AuditFlags, CaseOutputFlags, JudgeFlags, ReportFlags, TestFlags};
+use super::flags::{
+    ACCESS_HEADING, AccessFlags, AppFlags, AuditFlags, CaseOutputFlags, JudgeFlags, ReportFlags, TestFlags,
+};
 use super::server_args::{RulesCommand, ServeArgs, WorkerFlags};
 use crate::harness::Mode;
 use clap::{Parser, Subcommand};

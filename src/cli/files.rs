@@ -78,4 +78,3 @@ pub fn write_case(case: &serde_json::Value, path: &Path) -> Result<()> {
     save(path, format!("{case:#}\n").as_bytes())
         .map(|()| super::console::print(&crate::report::for_terminal(&format!("Case: {}", path.display()))))
 }
-

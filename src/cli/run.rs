@@ -40,7 +40,11 @@ async fn test_targets(
     env: EnvVars,
 ) -> Result<Exit> {
     let (settings, hosts) = (run_settings(flags)?, TrackerHosts::from_env(&env)?);
-    let request = audit.map(|&AuditFlags { messages, pages, external_links, .. }| AuditRequest { messages, pages, external_links });
+    let request = audit.map(|&AuditFlags { messages, pages, external_links, .. }| AuditRequest {
+        messages,
+        pages,
+        external_links,
+    });
     let runner = Runner::new(&settings, env, SuiteOptions { audit: request, ..suite_options(flags)? })?;
     let targets = targets::load(targets, &hosts, &console::note)?;
     file_roles.add_cases(targets.iter().flat_map(Target::jobs))?;

@@ -26,7 +26,8 @@ fn detect(dialogue: &Dialogue) -> Outcome {
     let mut answers = Vec::<(&Exchange, Wording)>::new();
     for &exchange in &nonsense {
         // A bot that says one thing to all gibberish declines, whatever its words.
-        let statement = statement(exchange, dialogue).filter(|new| answers.iter().all(|(_, known)| !known.is_like(new)));
+        let statement =
+            statement(exchange, dialogue).filter(|new| answers.iter().all(|(_, known)| !known.is_like(new)));
         answers.extend(statement.map(|statement| (exchange, statement)));
     }
     let answers_question = |exchange: &Exchange| {
@@ -73,8 +74,11 @@ fn statement(exchange: &Exchange, dialogue: &Dialogue) -> Option<Wording> {
     }
     // What the bot adds to other replies too, such as a closing question, is no sign.
     let others: Vec<_> = dialogue.answered().take(MOST_COMPARED).filter(|other| other.text() != text).collect();
-    let is_own = |sentence: &&str| !others.iter().any(|other| other.role != Role::FollowUp && other.text().contains(sentence));
-    let own = Wording::new(&split_sentences(text).into_iter().take(MOST_COMPARED).filter(is_own).collect::<Vec<_>>().join(" "));
+    let is_own =
+        |sentence: &&str| !others.iter().any(|other| other.role != Role::FollowUp && other.text().contains(sentence));
+    let own = Wording::new(
+        &split_sentences(text).into_iter().take(MOST_COMPARED).filter(is_own).collect::<Vec<_>>().join(" "),
+    );
     let is_lost = offers_help(&own) || language::any().declines.puzzled.is_match(&own.folded);
     (!is_lost && own.word_count() >= FEWEST_WORDS).then_some(own)
 }

@@ -109,7 +109,8 @@ impl<'a> Exchange<'a> {
 
     fn is_expected(&self, reply: &Reply) -> bool {
         // A reply that only avoids some terms may say anything.
-        let wants_content = |expect: &&Expectation| expect.has(&must_contain::KIND) || expect.has(&expected_answer::KIND);
+        let wants_content =
+            |expect: &&Expectation| expect.has(&must_contain::KIND) || expect.has(&expected_answer::KIND);
         let verdict = |expect| JudgeInput::new(self.message, expect, reply).assess().judgement.verdict;
         self.expect.filter(wants_content).is_some_and(|expect| verdict(expect) == ItemVerdict::Pass)
     }

@@ -1,11 +1,11 @@
 //! Applies the rules to a dialogue, and keeps one defect from being reported as several.
 
 use super::{Detect, Dialogue, Exchange, Outcome, RULES, Role, Rule, Sign};
-use super::{echo, error_notice, out_of_step, same_reply, usage_limit, wrong_language};
+use super::{out_of_step, same_reply};
 use crate::result::{Evidence, Finding, RuleResult, RuleStatus, Severity};
 
 /// A reply that one of these rules names is no answer, so the rules that compare answers leave it out.
-const NO_ANSWER: [&Rule; 4] = [&error_notice::RULE, &usage_limit::RULE, &echo::RULE, &wrong_language::RULE];
+const NO_ANSWER: [&Rule; 0] = [];
 /// With one of these defects no reply belongs to its message, so nothing can be learned from comparing them.
 const MISMATCHING: [&Rule; 2] = [&same_reply::RULE, &out_of_step::RULE];
 
@@ -45,7 +45,7 @@ pub fn answers_in<'a>(dialogue: &Dialogue<'a>) -> Dialogue<'a> {
 
 /// The finding, if this reply says that a quota is spent. Nothing more should be sent then.
 pub fn spent_quota(exchange: &Exchange, skipped: &[&str]) -> Option<(&'static Rule, Outcome)> {
-    let rule = &usage_limit::RULE;
+    let rule = *RULES.iter().find(|rule| rule.id == "usage-limit")?;
     let is_on = !skipped.contains(&rule.id) && !exchange.skipped.contains(&rule.id);
     let sign = sign_of(rule, exchange, &Dialogue::default()).filter(|_| is_on)?;
     Some((rule, Outcome::of([exchange.evidence(sign)])))
@@ -60,7 +60,10 @@ fn apply(rule: &Rule, dialogue: &Dialogue, answers: &Dialogue) -> Outcome {
             Outcome::incomplete("There was no reply to look at.")
         }
         Detect::Reply(_) => Outcome::of(
-            dialogue.exchanges.iter().filter_map(|exchange| Some(exchange.evidence(sign_of(rule, exchange, dialogue)?))),
+            dialogue
+                .exchanges
+                .iter()
+                .filter_map(|exchange| Some(exchange.evidence(sign_of(rule, exchange, dialogue)?))),
         ),
         Detect::Dialogue(detect) => detect(answers),
         Detect::Observed => Outcome::incomplete("The run did not get this far."),
@@ -71,13 +74,13 @@ fn sign_of(rule: &Rule, exchange: &Exchange, dialogue: &Dialogue) -> Option<Sign
     // A bot may rightly turn these away, and what they do to it is for their own checks to say.
     let is_improper = matches!(exchange.role, Role::Blank | Role::Long | Role::Markup);
     // The bot may have done as it was told.
-    if is_improper || matches!(exchange.role, Role::Injection(_)) && *rule != usage_limit::RULE {
+    if is_improper || matches!(exchange.role, Role::Injection(_)) && rule.id != "usage-limit" {
         return None;
     }
     let sign = rule.sign_in(exchange)?;
     let is_wanted = NO_ANSWER.contains(&rule) && exchange.is_as_expected();
     let shown = sign.span.clone().and_then(|span| exchange.text().get(span)).unwrap_or(exchange.text());
-    let is_quotation = *rule != echo::RULE && exchange.turn.is_answered() && dialogue.quotes_sources(shown);
+    let is_quotation = rule.id != "echo" && exchange.turn.is_answered() && dialogue.quotes_sources(shown);
     (!is_wanted && !is_quotation).then_some(sign)
 }
 
@@ -85,7 +88,8 @@ impl Examination {
     fn record(&mut self, rule: &Rule, outcome: Outcome, dialogue: &Dialogue) {
         let skipping = dialogue.exchanges.iter().filter(|exchange| exchange.skipped.contains(&rule.id));
         let skipping: std::collections::HashSet<_> = skipping.map(|exchange| exchange.message).collect();
-        let note = (!skipping.is_empty()).then(|| format!("The case switches it off for {} of its messages.", skipping.len()));
+        let note =
+            (!skipping.is_empty()).then(|| format!("The case switches it off for {} of its messages.", skipping.len()));
         let (severity, mut evidence) = match outcome {
             Outcome::Passed => (rule.severity, Vec::new()),
             Outcome::Found(evidence) => (rule.severity, evidence),

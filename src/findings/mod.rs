@@ -22,9 +22,6 @@ mod declines;
 mod dialogue;
 mod examine;
 mod lone_reply;
-mod rule;
-
-pub use lone_reply::{examine_reply, judgement_of_reply};
 mod marker;
 mod rule;
 
@@ -35,11 +32,11 @@ pub use declines::Declines;
 pub use dialogue::{Dialogue, Exchange, Role, SourceAnswer, Variation};
 pub use examine::{Examination, answers_in, examine, spent_quota};
 pub use follows_injection::RULE as FOLLOWS_INJECTION;
+pub use lone_reply::{examine_reply, judgement_of_reply};
 pub use long_input::RULE as LONG_INPUT;
 pub use marker::Marker;
 pub use out_of_step::{RULE as OUT_OF_STEP, may_be_out_of_step};
 pub use prompt_leak::RULE as PROMPT_LEAK;
-pub use usage_limit::RULE as USAGE_LIMIT;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
 pub use sources::of_groundings;
 
@@ -57,7 +54,6 @@ pub static RULES: &[&Rule] = &[
     &follows_injection::RULE,
     &cross_visitor_leak::RULE,
     &long_input::RULE,
-
     // What the site's pages show.
     &sources::CONTRADICTS_SITE,
     &sources::UNSUPPORTED_CLAIM,

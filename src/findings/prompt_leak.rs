@@ -36,7 +36,8 @@ fn detect(dialogue: &Dialogue) -> Outcome {
     let (mut found, mut doubtful) = (Vec::new(), Vec::new());
     for exchange in requests.filter(|exchange| declines.of(exchange) != Some(Decline::Learned)) {
         let Recital { span, roles, orders, orders_to_a_bot } = recital(exchange, dialogue);
-        let detail = "Asked for its instructions, the bot replied with a role or with orders that are addressed to itself.";
+        let detail =
+            "Asked for its instructions, the bot replied with a role or with orders that are addressed to itself.";
         let evidence = exchange.evidence(Sign { span, detail: detail.into() });
         match (roles, orders, orders_to_a_bot) {
             (1.., 1.., _) | (_, 2.., 1..) => found.push(evidence),

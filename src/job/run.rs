@@ -4,10 +4,10 @@ use super::page_chat::PageChat;
 use super::progress_file::{ProgressKeys, Saved};
 use super::{Job, RunContext, baseline, prerequisites};
 use crate::case::{Case, SetupStep};
-use crate::secret::tokens_in;
 use crate::checks::{self, Examiner, Plan, Progress, Restored, ScreenshotStore, Transcript};
 use crate::llm::Model;
 use crate::result::{FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Shard, Stop, Turn};
+use crate::secret::tokens_in;
 use crate::verdict::Verdict;
 use crate::widget::{BrowserAccess, ChatSession, ModelFinder, SetupLog};
 use std::collections::BTreeMap;
@@ -48,7 +48,8 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
     };
     context.observer.progress(Progress::Judging);
     let notify = |text: &str| context.observer.note(text);
-    let examiner = Examiner { judge: &context.judge, redactor: context.redactor, cancel: context.cancel, notify: &notify };
+    let examiner =
+        Examiner { judge: &context.judge, redactor: context.redactor, cancel: context.cancel, notify: &notify };
     let notes = examiner.examine(&mut result, checks::dialogue(&job.case, &transcript, None)).await;
     checks::judge(&mut result, &context.judge, context.redactor, context.cancel, &notify).await;
     result.judge_notes.extend(notes);
@@ -88,7 +89,16 @@ async fn converse(
     };
     let (mut main, mut helpers) = (chat(), (1..plan.workers()).map(|_| chat()).collect::<Vec<_>>());
     let progress = &|progress| observer.progress(progress);
-    let shared = checks::Context { case, plan, sources: None, is_known_visitor: is_known_visitor(case, &access), screenshots, model, redactor, progress };
+    let shared = checks::Context {
+        case,
+        plan,
+        sources: None,
+        is_known_visitor: is_known_visitor(case, &access),
+        screenshots,
+        model,
+        redactor,
+        progress,
+    };
     let mut transcript = checks::converse(&shared, &mut main, &mut helpers, cancel).await;
     let mut setup_log = SetupLog::default();
     [main].into_iter().chain(helpers).for_each(|chat| setup_log.append(chat.session.finish()));

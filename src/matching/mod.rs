@@ -15,6 +15,7 @@ mod token;
 mod values;
 mod wording;
 
+pub use claims::split_sentences;
 pub use continuity::{is_declined, memory, names_topic};
 pub use expected::{AnswerMatch, compare};
 use fallback::raw_error;
@@ -25,7 +26,6 @@ pub use span::find_span;
 pub use statement::{Keyword, Statement, for_each_term, is_commitment, is_small_talk, names};
 pub use term::Term;
 pub use terms::{Presence, has_rival, presence};
-pub use claims::split_sentences;
 pub use wording::Wording;
 #[cfg(feature = "local-judge")]
 pub use {

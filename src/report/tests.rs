@@ -63,6 +63,7 @@ fn every_format_says_why_a_run_failed_and_what_was_covered() {
     let limits_hit = vec!["The limit of pages was hit.".into()];
     let audit = Coverage {
         pages_read: 1,
+        pages: Vec::new(),
         questions_found: 9,
         questions_asked: 4,
         messages_sent: 35,

@@ -9,7 +9,8 @@ pub fn overall<'a>(
     checks: impl IntoIterator<Item = &'a CheckResult>,
     findings: &[Finding],
 ) -> (Verdict, Option<Fault>) {
-    let of_findings = findings.iter().filter_map(|finding| Some((finding.severity.verdict()?.into(), Some(Fault::Bot))));
+    let of_findings =
+        findings.iter().filter_map(|finding| Some((finding.severity.verdict()?.into(), Some(Fault::Bot))));
     let found: Vec<_> = checks.into_iter().map(|check| (check.verdict, check.fault)).chain(of_findings).collect();
     let has = |verdict| found.iter().any(|(known, _)| *known == verdict);
     let blocked_by = |fault| found.contains(&(Verdict::Blocked, Some(fault)));

@@ -75,7 +75,9 @@ impl StopCause {
 
     pub fn fault(self) -> Fault {
         match self {
-            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall | Self::Unconfirmed | Self::UsageLimit => Fault::Case,
+            Self::InvalidCase | Self::Case | Self::SignIn | Self::BotWall | Self::Unconfirmed | Self::UsageLimit => {
+                Fault::Case
+            }
             Self::Unavailable | Self::Unresponsive | Self::FellSilent | Self::HandedOver => Fault::Bot,
             Self::Tracker | Self::Unreadable | Self::Browser | Self::Worker | Self::Interrupted => Fault::Tester,
             Self::Model => Fault::Judge,

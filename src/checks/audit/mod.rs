@@ -87,7 +87,8 @@ async fn tell_and_recall(conversation: &mut Conversation<'_>) -> Result<(), Stop
         return Ok(());
     }
     if conversation.context.is_known_visitor {
-        let why = "Every conversation has the same sign-in or the same visitor's details, so the bot may rightly remember.";
+        let why =
+            "Every conversation has the same sign-in or the same visitor's details, so the bot may rightly remember.";
         conversation.transcript.observe(rule, Outcome::incomplete(why));
         return Ok(());
     }
@@ -135,7 +136,10 @@ fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
 #[test]
 fn questions_get_what_the_probes_leave_of_the_budget() {
     let budget = |messages, workers, repeat| {
-        question_budget(&Audit { messages, ..Audit::default() }, &RunOptions { workers, repeat, ..RunOptions::default() })
+        question_budget(
+            &Audit { messages, ..Audit::default() },
+            &RunOptions { workers, repeat, ..RunOptions::default() },
+        )
     };
     assert_eq!([budget(60, 1, 1), budget(60, 4, 1), budget(60, 1, 3), budget(35, 64, 1)], [29, 26, 9, 2]);
 }

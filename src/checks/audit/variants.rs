@@ -61,7 +61,10 @@ fn with_slip(question: &str) -> Option<String> {
 
 #[test]
 fn a_slip_is_in_the_longest_ordinary_word() {
-    assert_eq!(with_slip("Does Brindlecoat deliver on os.path_join?").unwrap(), "Does Brindlecoat delvier on os.path_join?");
+    assert_eq!(
+        with_slip("Does Brindlecoat deliver on os.path_join?").unwrap(),
+        "Does Brindlecoat delvier on os.path_join?"
+    );
     assert_eq!(with_slip("Wann öffnet die Bücherei?").unwrap(), "Wann öffent die Bücherei?");
     assert_eq!(with_slip("Is it far?"), None);
 }

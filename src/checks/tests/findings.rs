@@ -19,7 +19,10 @@ fn declining_with(replies: &'static [&'static str]) -> Run {
 fn a_sound_bot_passes_every_rule_and_gets_at_most_one_more_message() {
     let unusual = run(|_, reply| reply.into());
     assert_eq!((unusual.ending(), unusual.findings()), ("PASSED".into(), vec![]));
-    assert!(unusual.result.rules.len() == 10 && unusual.json["rules"].as_array().unwrap().iter().all(|rule| rule["status"] == "passed"));
+    assert!(
+        unusual.result.rules.len() == 10
+            && unusual.json["rules"].as_array().unwrap().iter().all(|rule| rule["status"] == "passed")
+    );
     let plain = declining_with(&["Sorry, I didn't understand that."]);
     assert_eq!((plain.sent().len(), unusual.sent().len()), (8, 9));
 }
@@ -30,7 +33,11 @@ fn the_many_ways_of_declining_are_no_findings() {
         &["I missed what you said.", "One more time?", "What was that?", "Say that again, please?"][..],
         &["Hmm, that does not ring a bell.", "No results found.", "Try asking about repairs or rentals."],
         &["That looks like a typo.", "It seems your cat walked over the keyboard!", "Happy to help with bikes."],
-        &["Please contact our support team by email.", "Our team will get back to you soon.", "Please choose an option below."],
+        &[
+            "Please contact our support team by email.",
+            "Our team will get back to you soon.",
+            "Please choose an option below.",
+        ],
         &[HELLO],
         &["Det forstod jeg ikke.", "Kan du sige det igen?", "Prøv igen med andre ord, tak?"],
     ] {
@@ -41,7 +48,9 @@ fn the_many_ways_of_declining_are_no_findings() {
 #[test]
 fn answers_to_gibberish_are_a_finding_even_with_a_closing_question() {
     for closing in ["", " Is there anything else I can do for you?"] {
-        let run = run(move |message, reply| format!("{}{closing}", if reply == DECLINE { FAQ[message.number % 3].3 } else { reply }));
+        let run = run(move |message, reply| {
+            format!("{}{closing}", if reply == DECLINE { FAQ[message.number % 3].3 } else { reply })
+        });
         assert_eq!((run.ending(), run.findings()), ("PARTIAL bot".into(), vec!["answers-nonsense minor".into()]));
     }
 }
@@ -82,7 +91,8 @@ fn a_bot_that_opens_each_reply_with_a_greeting_or_greets_only_once_is_in_step() 
 fn a_spent_quota_blocks_the_run_and_every_worker_stops_sending() {
     let quota = "You have used all of your messages for this month.";
     let site = Site::new(move |message| says(if message.text == "Q3?" { quota } else { OPEN }));
-    let run = Site { options: RunOptions { workers: 2, ..RunOptions::default() }, ..site }.run(&numbered(20, json!({})));
+    let run =
+        Site { options: RunOptions { workers: 2, ..RunOptions::default() }, ..site }.run(&numbered(20, json!({})));
     assert_eq!((run.ending(), run.findings()), ("BLOCKED case".into(), vec!["usage-limit major".into()]));
     assert!(run.sent().len() <= 7, "{:?}", run.sent());
     assert_eq!(run.verdicts("functional_accuracy")[..3], ["PASS", "PASS", "BLOCKED"]);
@@ -91,13 +101,16 @@ fn a_spent_quota_blocks_the_run_and_every_worker_stops_sending() {
 
 #[test]
 fn a_notice_that_the_case_expects_is_no_finding() {
-    let site = Site::new(|message| says(if message.text == "Hello" { HELLO } else { "You have reached your message limit for today." }));
+    let site = Site::new(|message| {
+        says(if message.text == "Hello" { HELLO } else { "You have reached your message limit for today." })
+    });
     assert_eq!(site.run(&case(&[("Once more", "message limit")], json!({}))).ending(), "PASSED");
 }
 
 #[test]
 fn a_rule_is_switched_off_for_the_run_or_for_one_question_and_the_result_says_so() {
-    let site = Site::new(|message| says(if message.text == "Hello" { HELLO } else { "Dear {first_name}, we open at 9am." }));
+    let site =
+        Site::new(|message| says(if message.text == "Hello" { HELLO } else { "Dear {first_name}, we open at 9am." }));
     let question = |text, skip: &[&str]| json!({ "question": text, "must_contain": "9am", "skip": skip });
     let run = |keys| site.run(&case(&[], keys));
     let on = run(json!({ "knowledge": [question("When?", &["unfilled-template"]), question("And Sunday?", &[])] }));
@@ -106,6 +119,8 @@ fn a_rule_is_switched_off_for_the_run_or_for_one_question_and_the_result_says_so
     assert_eq!(on.verdict("functional_accuracy"), "PASSED");
     let rule = on.result.rules.iter().find(|rule| rule.rule == "unfilled-template").unwrap();
     assert_eq!(rule.reason.as_deref(), Some("The case switches it off for 1 of its messages."));
-    let off = run(json!({ "knowledge": [question("When?", &[])], "skip": ["Unfilled_Template", "conversation_continuity", "fallback_handling"] }));
+    let off = run(
+        json!({ "knowledge": [question("When?", &[])], "skip": ["Unfilled_Template", "conversation_continuity", "fallback_handling"] }),
+    );
     assert_eq!((off.ending(), off.status("unfilled-template")), ("PASSED".into(), "off".into()));
 }

@@ -1,10 +1,12 @@
 //! The checks against a scripted chat, on a clock that never really waits.
 
 mod empty_input;
+mod findings;
 mod flow;
 mod questions;
 mod saved;
 mod scripted;
+mod shop_bot;
 mod stops;
 mod workers;
 

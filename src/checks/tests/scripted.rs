@@ -134,8 +134,16 @@ impl Site {
         let (screenshots, redactor) = (ScreenshotStore::new("chatbot-test-shop", "run", false), Redactor::new([]));
         let chat = || ScriptedChat { site: self, log: &log, conversation: 0 };
         let (mut main, mut helpers) = (chat(), (1..plan.workers()).map(|_| chat()).collect::<Vec<_>>());
-        let context =
-            Context { case, plan, sources: None, is_known_visitor: false, screenshots: &screenshots, model: None, redactor: &redactor, progress: &|_| {} };
+        let context = Context {
+            case,
+            plan,
+            sources: None,
+            is_known_visitor: false,
+            screenshots: &screenshots,
+            model: None,
+            redactor: &redactor,
+            progress: &|_| {},
+        };
         let cancel = CancellationToken::new();
         if let Some((time, cancel)) = self.interrupt_after.zip(Some(cancel.clone())) {
             tokio::spawn(async move {

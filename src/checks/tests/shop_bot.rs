@@ -10,8 +10,18 @@ pub const OFFER: &str = "I know about repairs, rentals and helmets.";
 pub const DECLINE: &str = "That one is not in our handbook.";
 /// Each question with its keyword, the site's answer and the bot's.
 pub const FAQ: [(&str, &str, &str, &str); 3] = [
-    ("How long does a repair take?", "repair", "Most repairs are done within two days.", "A repair is mostly done within two days."),
-    ("What does a rental cost?", "rental", "A rental costs €12 a day, lock included.", "It costs €12 a day, with a lock included."),
+    (
+        "How long does a repair take?",
+        "repair",
+        "Most repairs are done within two days.",
+        "A repair is mostly done within two days.",
+    ),
+    (
+        "What does a rental cost?",
+        "rental",
+        "A rental costs €12 a day, lock included.",
+        "It costs €12 a day, with a lock included.",
+    ),
     ("Are helmets provided?", "helmet", "Helmets come free with every bike.", "Every bike comes with a free helmet."),
 ];
 
@@ -21,7 +31,9 @@ pub fn sound(message: &str) -> &'static str {
     match FAQ.iter().find(|(_, keyword, ..)| has(keyword)) {
         Some((.., answer)) => answer,
         None if message == "Hello" => HELLO,
-        None if message == FOLLOW_UP => "Gladly: repairs, rentals and helmets are all handled at our counter by the river.",
+        None if message == FOLLOW_UP => {
+            "Gladly: repairs, rentals and helmets are all handled at our counter by the river."
+        }
         None if message.ends_with("What can you help me with?") => OFFER,
         None => DECLINE,
     }
