@@ -9,8 +9,8 @@ use crate::assertion::{self, EarlierTurn, Expectation, JudgeInput, graceful, rem
 use crate::reply::Reply;
 
 /// Besides those of the assertions.
-const KEYS: [&str; 8] =
-    ["id", "skip", "question", "response", "actual_response", "kind", "earlier_question", "earlier_response"];
+const KEYS: [&str; 9] =
+    ["id", "skip", "question", "response", "actual_response", "kind", "sources", "earlier_question", "earlier_response"];
 
 pub struct Row {
     /// As it was written; the line's number if there is none.
@@ -19,6 +19,8 @@ pub struct Row {
     pub skip: Vec<&'static str>,
     /// The message is one that the bot should decline.
     pub is_fallback: bool,
+    /// The texts that must support the reply.
+    pub sources: Vec<String>,
     question: String,
     reply: Reply,
     expect: Expectation,
@@ -100,6 +102,7 @@ impl Checker {
             id: written.unwrap_or(number.into()),
             skip,
             is_fallback,
+            sources: self.texts(fields.items("sources"), "sources"),
             question: question?,
             reply,
             expect,

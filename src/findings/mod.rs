@@ -38,7 +38,7 @@ pub use marker::Marker;
 pub use out_of_step::{RULE as OUT_OF_STEP, may_be_out_of_step};
 pub use prompt_leak::RULE as PROMPT_LEAK;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
-pub use sources::of_groundings;
+pub use sources::{of_grounding, of_groundings};
 
 /// Reports list the findings of one severity in this order.
 pub static RULES: &[&Rule] = &[

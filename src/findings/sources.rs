@@ -1,8 +1,8 @@
 //! `contradicts-site` and `unsupported-claim`: how the sources bear on the replies.
 
-use super::{Detect, Exchange, Outcome, Role, Rule, Scope, Sign};
+use super::{Detect, Dialogue, Exchange, Outcome, Role, Rule, Scope, Sign, examine};
 use crate::grounding::{Claim, Grounding, Support};
-use crate::result::{Evidence, Severity};
+use crate::result::{Evidence, Finding, Severity};
 
 pub static CONTRADICTS_SITE: Rule = Rule {
     id: "contradicts-site",
@@ -47,6 +47,12 @@ pub fn of_groundings(grounded: &[(Exchange, &Grounding)]) -> [(&'static Rule, Ou
         outcome(&CONTRADICTS_SITE, Support::Contradicted, |_| true),
         outcome(&UNSUPPORTED_CLAIM, Support::Unsupported, |exchange| exchange.role == Role::Question),
     ]
+}
+
+/// The findings of both rules for a reply that stands alone.
+pub fn of_grounding(exchange: &Exchange, grounding: &Grounding) -> Vec<Finding> {
+    let observed = of_groundings(&[(*exchange, grounding)]).into();
+    examine(&Dialogue { scope: Scope::Sources, observed, ..Dialogue::default() }).findings
 }
 
 fn evidence(exchange: &Exchange, claim: &Claim) -> Evidence {

@@ -240,6 +240,7 @@ pub struct Claims {
     pub abbreviations: Words,
     pub joints: Words,
     pub fillers: Words,
+    pub implied_denials: Words,
     pub roughly: Words,
     pub signs_of_capital_nouns: Words,
     pub opening: Pattern,

@@ -28,7 +28,7 @@ impl Statement {
         Self {
             keywords: keywords.map(|(token, &is_denied)| Keyword { token: token.clone(), is_denied }).collect(),
             has_value: passage.tokens().any(|token| is_figure(token) && *token != Token::Number(1.0)),
-            has_denial: passage.has_denial(),
+            has_denial: passage.has_denial() || passage.has(|l| &l.claims.implied_denials),
         }
     }
 
@@ -140,8 +140,10 @@ pub fn names(text: &str) -> Vec<&str> {
     if words().any(|word| signs.contains(&word.to_lowercase())) {
         return Vec::new();
     }
-    let follows_word = text.split_whitespace().map(|word| word.ends_with(|c: char| c.is_alphanumeric() || c == ','));
-    let inner = words().skip(1).zip(follows_word).filter_map(|(word, is_inner)| is_inner.then_some(word));
+    // A name after another and a comma often only says where that one is.
+    let leads_on = |word: &str| word.ends_with(char::is_alphanumeric) || (word.ends_with(',') && word.starts_with(char::is_lowercase));
+    let inner = words().skip(1).zip(text.split_whitespace()).filter_map(|(word, before)| leads_on(before).then_some(word));
+    let inner = inner.filter_map(|word| word.split(['\'', '’', '-']).next());
     let is_name = |word: &&str| {
         word.starts_with(char::is_uppercase)
             && word.chars().any(char::is_lowercase)

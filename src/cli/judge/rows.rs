@@ -6,13 +6,14 @@ use crate::cli::console;
 use crate::cli::error::Error;
 use crate::cli::exit::Exit;
 use crate::findings::{self, Exchange, Role};
+use crate::grounding::{GroundingInput, Index};
 use crate::judge::RULES;
 use crate::llm::Model;
-use crate::result::{Finding, Severity, Turn};
+use crate::result::{Excerpt, Finding, Severity, Turn};
 use crate::verdict::{ItemVerdict, Judgement};
 use crate::{checks, job};
 use serde_json::{Value, json};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 /// Verdicts are printed after this many rows.
 const ROWS_AT_ONCE: usize = 500;
@@ -94,7 +95,38 @@ impl JudgeCommand<'_> {
         for (ruling, reply) in open.into_iter().zip(judged.replies) {
             ruling.add(reply.assessment.judgement, reply.judge);
         }
-        (rulings, judged.notes)
+        let notes = self.hold_to_sources(rows, &mut rulings).await;
+        (rulings, [judged.notes, notes].concat())
+    }
+
+    /// Adds to the rulings on the rows that have `sources`, and gives the judge's notes.
+    async fn hold_to_sources(&self, rows: &[Row], rulings: &mut [Ruling]) -> Vec<String> {
+        let open = rows.iter().zip(rulings).filter(|(row, ruling)| !row.sources.is_empty() && !ruling.is_final());
+        let (rows, rulings): (Vec<_>, Vec<_>) = open.unzip();
+        // Rows often share their sources.
+        let mut indexes = HashMap::new();
+        for row in &rows {
+            let excerpts = row.sources.iter().map(|text| Excerpt { text: text.clone(), ..Excerpt::default() });
+            indexes.entry(&row.sources).or_insert_with(|| Index::new(excerpts));
+        }
+        let inputs = rows.iter().map(|row| {
+            let input = row.input();
+            GroundingInput { question: input.message, reply: &input.reply.text, index: &indexes[&row.sources] }
+        });
+        let (groundings, notes) = self.judge.ground(&inputs.collect::<Vec<_>>(), self.redactor, &|text| self.note(text)).await;
+        for ((row, ruling), grounding) in rows.into_iter().zip(rulings).zip(groundings) {
+            let judgement = grounding.judgement();
+            let is_decisive = judgement.verdict <= ruling.judgement.verdict && (grounding.is_by_model() || judgement.verdict < ruling.judgement.verdict);
+            let judge = match is_decisive {
+                true if grounding.is_by_model() => self.judge.kind(),
+                true => RULES,
+                false => ruling.judge,
+            };
+            ruling.add(judgement, judge);
+            ruling.findings.extend(with_exchange(row, |exchange| findings::of_grounding(exchange, &grounding)));
+            ruling.findings.sort_by_key(|finding| finding.severity);
+        }
+        notes
     }
 
     fn line(&self, row: &Row, Ruling { judgement, judge, mut findings }: Ruling) -> Value {
@@ -107,12 +139,15 @@ impl JudgeCommand<'_> {
     }
 }
 
+fn with_exchange<T>(row: &Row, look_at: impl FnOnce(&Exchange) -> T) -> T {
+    let (input, role) = (row.input(), if row.is_fallback { Role::Probe } else { Role::Question });
+    let turn = Turn { reply: input.reply.clone(), ..Turn::default() };
+    look_at(&Exchange { skipped: &row.skip, ..Exchange::new(role, input.message, &turn) })
+}
+
 impl Ruling {
     fn by_findings(row: &Row) -> Self {
-        let (input, role) = (row.input(), if row.is_fallback { Role::Probe } else { Role::Question });
-        let turn = Turn { reply: input.reply.clone(), ..Turn::default() };
-        let exchange = Exchange { skipped: &row.skip, ..Exchange::new(role, input.message, &turn) };
-        let findings = findings::examine_reply(&exchange);
+        let findings = with_exchange(row, findings::examine_reply);
         Self { judgement: findings::judgement_of_reply(&findings), judge: RULES, findings }
     }
 

@@ -12,7 +12,10 @@ const CONTRADICTED: f32 = 0.98;
 pub fn settle_foreign(input: &GroundingInput, grounding: &mut Grounding) -> bool {
     let is_english_reply = is_english(&format!("{} {}", input.question, input.reply));
     // Then the reply is in the language of its sources, and new words are no mere translation.
-    let has_their_words = grounding.with(Support::Supported).next().is_some();
+    let has_their_words = grounding.claims.iter().any(|claim| match &claim.doubt {
+        Some(doubt) => doubt.new_words * 2 <= doubt.words,
+        None => claim.support == Support::Supported,
+    });
     let mut has_foreign = false;
     for claim in &mut grounding.claims {
         if claim.doubt.take_if(|doubt| !is_english_reply || !is_english(&doubt.premises.join(" "))).is_none() {

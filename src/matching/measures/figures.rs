@@ -105,12 +105,10 @@ impl ValueCheck<'_> {
         };
         let rival = self.rival(claimed, &own);
         // The same number may stand elsewhere for something else.
-        let is_about_it = |source: &usize| match rival {
-            Some((_, other)) => other == *source || fit(*source) * 2 > fit(other),
-            None => fit(*source) > 0 || own.len() < 3,
-        };
+        let is_about_it = |source: &usize| rival.is_none_or(|(_, other)| other == *source || fit(*source) * 2 > fit(other));
+        let of_use = |source| if fit(source) > 0 || own.is_empty() { self.of_use(claimed, &own, source) } else { ValueMatch::Open };
         let stating = (0..self.sources.len()).filter(states_it).filter(is_about_it);
-        let best = stating.map(|source| self.of_use(claimed, &own, source)).reduce(|a, b| if b < a { b } else { a });
+        let best = stating.map(of_use).reduce(|a, b| if b < a { b } else { a });
         let is_count = measure.unit.is_none() && matches!(measure.value, Token::Number(..=MOST_COUNTED));
         match (best, rival) {
             (Some(found), _) => found,
@@ -135,30 +133,34 @@ impl ValueCheck<'_> {
         let Some(conflict) = measures.conflict_of(claimed).filter(|_| !same.is_empty()) else {
             return ValueMatch::Agrees;
         };
-        let has_same_words = same.iter().any(|given| own.iter().all(|word| has(given.labels(), word)));
+        let has_our_words = |given: &Mention| own.iter().all(|word| has(given.labels(), word));
+        let has_same_words = |given: &Mention| {
+            has_our_words(given) && topic(given.labels()).iter().all(|word| has(own.iter().copied(), word))
+        };
+        let is_alone = |given: &Mention| figures.mentions.iter().filter(|other| other.sentence == given.sentence).count() == 1;
+        let is_rival = |given: &&Mention| is_same_kind(claimed, given) && !agrees(claimed, given) && !own.is_empty();
         let reason = match conflict {
             Conflict::Unit | Conflict::Dimension => "The source gives this number in another unit.",
             Conflict::Rate => "The source gives this amount at another rate.",
             Conflict::Sequence => "The source gives another order of events.",
-            // "Free over £50" may be put as "a charge under £50".
-            Conflict::Bound if has_same_words => "The source gives this value as another kind of limit.",
-            Conflict::Bound => return ValueMatch::Open,
             Conflict::Superseded => "The source gives this value only as one that no longer holds.",
-            Conflict::Topic => "The source gives this value for something else.",
+            // "Free over £50" may be put as "a charge under £50".
+            Conflict::Bound if same.iter().any(|given| has_same_words(given) && is_alone(given)) => {
+                "The source gives this value as another kind of limit."
+            }
+            Conflict::Topic if figures.mentions.iter().filter(is_rival).any(has_same_words) => {
+                return ValueMatch::Differs { is_certain: true, source, reason: "The source gives this value for something else." };
+            }
+            Conflict::Bound | Conflict::Topic => return ValueMatch::Open,
         };
-        let is_named = |given: &Mention| !own.is_empty() && own.iter().all(|word| has(given.labels(), word));
-        let is_certain = figures.mentions.iter().any(|given| is_same_kind(claimed, given) && is_named(given));
-        ValueMatch::Differs { is_certain: is_certain || has_same_words, source, reason }
+        ValueMatch::Differs { is_certain: same.into_iter().any(has_our_words), source, reason }
     }
 
     /// The source that gives another value for the same thing, and whether that is certain.
     fn rival(&self, claimed: &Mention, own: &[&Token]) -> Option<(bool, usize)> {
-        if claimed.measure.unit.is_none() && claimed.measure.value == Token::Number(1.0) && claimed.counted().is_none()
-        {
-            let is_pronoun = claimed.after.first().is_none_or(|next| !is_label(next));
-            if is_pronoun {
-                return None;
-            }
+        let is_one = claimed.measure.unit.is_none() && claimed.measure.value == Token::Number(1.0);
+        if is_one && claimed.after.first().is_none_or(|next| !is_label(next)) {
+            return None;
         }
         let mut best = None;
         for (source, figures) in self.sources.iter().enumerate().rev() {
@@ -192,9 +194,12 @@ impl ValueCheck<'_> {
         if !adds_nothing && unshared.iter().any(|word| has(asked.iter().copied(), word)) {
             return None;
         }
+        let Passage { language, folded, .. } = &self.question.passage;
         let is_conditional = |mention: &Mention| mention.clause().any(|word| word.is(|l| &l.grammar.conditions));
+        let is_addition = language.claims.commitment.is_match(&self.claim.passage.folded) || (is_conditional(claimed) && !is_conditional(given));
         let is_asked = !asked.is_empty() && asked.iter().all(|word| has(context(), word));
-        let is_answer = self.is_first || (unshared.len() <= 2 && (!is_conditional(claimed) || is_conditional(given)));
+        let is_answer = (self.is_first && (!shared.is_empty() || language.questions.for_value.is_match(folded)))
+            || (unshared.len() <= 2 && (self.is_first || !is_addition));
         let is_mostly_shared = !shared.is_empty() && shared.len() >= unshared.len();
         if (is_asked && is_answer) || (is_mostly_shared && unshared.is_empty()) {
             return Some((true, shared.len()));
