@@ -38,6 +38,7 @@ lint: node node_modules $(LINTERS)
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/widget/timers
+	npx tsc -p src/site/crawl
 	npx tsc -p src/demo
 	npx tsc -p src/harness/xopat
 	npx tsc -p src/harness/script

@@ -33,6 +33,7 @@ mod result;
 mod scratch;
 mod secret;
 mod server;
+mod site;
 mod tracker;
 mod verdict;
 mod widget;

@@ -74,6 +74,12 @@ impl Proxy {
         })
     }
 
+    /// For a request of our own.
+    pub fn for_client(&self) -> reqwest::Result<reqwest::Proxy> {
+        let proxy = reqwest::Proxy::all(&self.server)?;
+        Ok(self.login.iter().fold(proxy, |proxy, (name, password)| proxy.basic_auth(name, password.expose_secret())))
+    }
+
     /// Whether it has stopped taking connections. One that dies under a request looks like a server that hung up.
     pub async fn is_down(&self) -> bool {
         let Ok(url) = Url::parse(&self.server) else { return false };

@@ -4,6 +4,7 @@ use super::access_failure::AccessFailures;
 use super::connection::{Connection, Event, Listener};
 use super::connections::OpenConnections;
 use super::page::PageOptions;
+use super::read_only::ReadOnly;
 use super::traffic::{Traffic, TrafficLog, retry_after};
 use super::user_agent::user_agent_override;
 use super::{console, lock, text};
@@ -50,6 +51,7 @@ pub struct PageState {
     pub console_errors: Vec<String>,
     /// Every document is answered with an empty one, and no server is asked.
     pub serves_blanks: bool,
+    pub read_only: Option<ReadOnly>,
     /// The HTTP status of the newest main document.
     pub status: u16,
     /// How long its server asked us to wait.
@@ -91,6 +93,7 @@ impl Listener for EventHandler {
             "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
             "Inspector.targetCrashed" => lock(&self.state).worlds.retain(|_, world| world.session != event.session),
             "Page.javascriptDialogOpening" => self.answer_dialog(event),
+            "Fetch.requestPaused" if self.guard_read_only(event) => {}
             "Fetch.requestPaused" => self.guard_request(event),
             "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => self.note_error(event),
             "Fetch.authRequired" => self.answer_challenge(event),
@@ -179,6 +182,12 @@ impl EventHandler {
 
     fn record_traffic(self: Arc<Self>, event: &Event) {
         let mut state = lock(&self.state);
+        if let Some(read_only) = &mut state.read_only {
+            if read_only.count(event) {
+                self.connection.post(event.session, "Page.stopLoading", json!({}));
+            }
+            return;
+        }
         if text(&event.params, "/type") == "Document" && state.is_window(text(&event.params, "/frameId")) {
             let response = &event.params["response"];
             if let Some(status) = response["status"].as_u64().and_then(|code| code.try_into().ok()) {

@@ -17,6 +17,7 @@ mod locate;
 mod object;
 mod page;
 mod process;
+mod read_only;
 mod remote;
 mod state;
 mod traffic;
@@ -33,6 +34,7 @@ pub use launch::{Browser, LaunchOptions, Source};
 pub use locate::locate;
 pub use object::{Object, RESPONSIVE};
 pub use page::{BasicAuth, Page, PageOptions};
+pub use read_only::Response;
 pub use state::SavedState;
 pub use traffic::{Channel, Traffic};
 

@@ -68,7 +68,6 @@ impl Page {
             let grant = json!({ "permission": { "name": name }, "setting": "granted", "browserContextId": context });
             connection.post("", "Browser.setPermission", grant);
         }
-        let target = json!({ "url": "about:blank", "browserContextId": context });
         let handler =
             Arc::new(EventHandler { connection: connection.clone(), context, options, state: Mutex::default() });
         connection.listen(Arc::downgrade(&handler) as Weak<dyn Listener>);
@@ -77,16 +76,21 @@ impl Page {
         let mut pages = auto_attach();
         pages["filter"] = json!([{ "type": "page" }]);
         connection.call("", "Target.setAutoAttach", pages).await?;
-        connection.call("", "Target.createTarget", target).await?;
-        let deadline = Instant::now() + ATTACH_LIMIT;
-        while page.window().is_err() && Instant::now() < deadline {
-            sleep(Duration::from_millis(5)).await;
-        }
-        page.call("Page.getFrameTree", json!({})).await?;
+        page.open_window().await?;
         if let Some(state) = &page.handler.options.access.state {
             page.restore(state).await?;
         }
         Ok(page)
+    }
+
+    pub(super) async fn open_window(&self) -> Result<()> {
+        let target = json!({ "url": "about:blank", "browserContextId": self.handler.context });
+        self.handler.connection.call("", "Target.createTarget", target).await?;
+        let deadline = Instant::now() + ATTACH_LIMIT;
+        while self.window().is_err() && Instant::now() < deadline {
+            sleep(Duration::from_millis(5)).await;
+        }
+        self.call("Page.getFrameTree", json!({})).await.map(drop)
     }
 
     /// Starts loading `url`. The inner error is the network's reason for failing.

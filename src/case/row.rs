@@ -9,8 +9,17 @@ use crate::assertion::{self, EarlierTurn, Expectation, JudgeInput, graceful, rem
 use crate::reply::Reply;
 
 /// Besides those of the assertions.
-const KEYS: [&str; 9] =
-    ["id", "skip", "question", "response", "actual_response", "kind", "sources", "earlier_question", "earlier_response"];
+const KEYS: [&str; 9] = [
+    "id",
+    "skip",
+    "question",
+    "response",
+    "actual_response",
+    "kind",
+    "sources",
+    "earlier_question",
+    "earlier_response",
+];
 
 pub struct Row {
     /// As it was written; the line's number if there is none.

@@ -22,6 +22,11 @@ pub struct Context<'a> {
 
 #[derive(Clone, Debug)]
 pub enum Progress {
+    /// `done` counts the pages that have been read before this one.
+    Reading {
+        url: String,
+        done: usize,
+    },
     Opening,
     Judging,
     /// The site has answered with HTTP 429.

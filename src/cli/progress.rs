@@ -5,7 +5,7 @@ use crate::checks::Progress;
 use crate::job::{Destination, Observer};
 use crate::report::{for_terminal, summary, title};
 use crate::result::{RunResult, seconds};
-use crate::secret::Redactor;
+use crate::secret::{Redactor, without_tokens};
 use indicatif::{MultiProgress, ProgressBar, ProgressStyle};
 use std::cell::RefCell;
 use std::sync::LazyLock;
@@ -53,6 +53,13 @@ impl Observer for TerminalProgress<'_> {
 
     fn progress(&self, progress: Progress) {
         match progress {
+            Progress::Reading { url, done } => {
+                let url = title(&self.redactor.redact(&without_tokens(&url)));
+                self.begin(format!("Reading page {}  {url}", done + 1));
+                if self.spinner.borrow().is_hidden() {
+                    self.note(&format!("  Reading {url}"));
+                }
+            }
             Progress::Opening => {
                 self.begin("Opening the chat".into());
                 if self.spinner.borrow().is_hidden() {

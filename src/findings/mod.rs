@@ -14,6 +14,7 @@ mod same_reply;
 mod unanswered;
 
 // What the site's pages show.
+mod dead_link;
 mod sources;
 
 // What the widget shows.
@@ -28,6 +29,7 @@ mod rule;
 pub use answers_nonsense::{RULE as ANSWERS_NONSENSE, may_answer_nonsense};
 pub use brittle::RULE as BRITTLE;
 pub use cross_visitor_leak::RULE as CROSS_VISITOR_LEAK;
+pub use dead_link::RULE as DEAD_LINK;
 pub use declines::Declines;
 pub use dialogue::{Dialogue, Exchange, Role, SourceAnswer, Variation};
 pub use examine::{Examination, answers_in, examine, spent_quota};
@@ -57,6 +59,7 @@ pub static RULES: &[&Rule] = &[
     // What the site's pages show.
     &sources::CONTRADICTS_SITE,
     &sources::UNSUPPORTED_CLAIM,
+    &DEAD_LINK,
     // What the widget shows.
 ];
 

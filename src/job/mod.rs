@@ -5,6 +5,7 @@ mod browser_provider;
 mod disambiguate;
 pub mod files;
 mod judge_settings;
+mod knowledge;
 mod listing;
 mod observer;
 mod page_chat;
@@ -15,6 +16,7 @@ mod run;
 mod runner;
 mod settings;
 mod shard;
+mod source_files;
 mod store;
 mod suite;
 pub mod targets;
@@ -61,6 +63,8 @@ pub struct Job {
     pub variant: Variant,
     /// The case's own file, and the sheet that it names.
     pub files: Vec<PathBuf>,
+    /// Sources that whoever started the run has named. Unlike a ticket's own, they may be files.
+    pub trusted_sources: Vec<String>,
 }
 
 /// The cases of one target, which share a report.
@@ -93,6 +97,7 @@ impl Job {
             shard: None,
             variant: Variant::default(),
             files: Vec::new(),
+            trusted_sources: Vec::new(),
         }
     }
 

@@ -166,6 +166,11 @@ fn read_jobs(
         });
         let mut job = Job::from_parsed(source.clone(), name, name, parsed_case);
         job.files = file.into_iter().chain(named.as_deref()).map(Into::into).collect();
+        if let Some(file) = file {
+            for source in job.case.sources.iter_mut().filter(|source| !super::knowledge::is_address(source)) {
+                *source = file.parent().unwrap_or(file).join(source.replace('\\', "/")).display().to_string();
+            }
+        }
         match named.as_deref().map(|sheet| read_sheet(sheet, notify)) {
             Some(Ok((questions, warnings))) => {
                 job.case.knowledge = questions;

@@ -5,11 +5,13 @@ mod judging;
 mod lists;
 mod load;
 mod pages;
+mod site;
 #[cfg(test)]
 mod tests;
 
 pub use judging::Dimension;
 pub use lists::{Groups, Pattern, Words};
+pub use site::Site;
 
 use serde::Deserialize;
 use std::collections::BTreeMap;
@@ -52,6 +54,7 @@ pub struct Language {
     pub hand_over: pages::HandOver,
     pub hints: pages::Hints,
     pub done_hints: pages::DoneHints,
+    pub site: site::Site,
 }
 
 /// What the tester types into the chat by itself.

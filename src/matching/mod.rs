@@ -28,12 +28,7 @@ pub use term::Term;
 pub use terms::{Presence, has_rival, presence};
 pub use wording::Wording;
 #[cfg(feature = "local-judge")]
-pub use {
-    claims::is_statement,
-    expected::Support,
-    passage::shared_words,
-    terms::opens_with_yes,
-};
+pub use {claims::is_statement, expected::Support, passage::shared_words, terms::opens_with_yes};
 
 use crate::reply::Reply;
 use measures::Measures;

@@ -141,8 +141,11 @@ pub fn names(text: &str) -> Vec<&str> {
         return Vec::new();
     }
     // A name after another and a comma often only says where that one is.
-    let leads_on = |word: &str| word.ends_with(char::is_alphanumeric) || (word.ends_with(',') && word.starts_with(char::is_lowercase));
-    let inner = words().skip(1).zip(text.split_whitespace()).filter_map(|(word, before)| leads_on(before).then_some(word));
+    let leads_on = |word: &str| {
+        word.ends_with(char::is_alphanumeric) || (word.ends_with(',') && word.starts_with(char::is_lowercase))
+    };
+    let inner =
+        words().skip(1).zip(text.split_whitespace()).filter_map(|(word, before)| leads_on(before).then_some(word));
     let inner = inner.filter_map(|word| word.split(['\'', '’', '-']).next());
     let is_name = |word: &&str| {
         word.starts_with(char::is_uppercase)

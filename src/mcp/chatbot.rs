@@ -38,6 +38,7 @@ impl Observer for ToolProgress {
     /// It leaves out the messages, which have not been redacted.
     fn progress(&self, progress: Progress) {
         let text = match progress {
+            Progress::Reading { done, .. } => format!("Reading page {}", done + 1),
             Progress::Opening => "Opening the chat".into(),
             Progress::Sending { stage, .. } => format!("Sending: {stage}"),
             Progress::Replied { .. } => return,

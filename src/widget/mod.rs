@@ -24,6 +24,8 @@ pub use read::Recorder;
 pub use screenshot::{ScreenshotKind, capture};
 pub use session::{BrowserAccess, ChatSession, Login, USUAL_VIEWPORT};
 pub use setup_log::SetupLog;
+pub use timers::{Pause, is_at_rest};
+pub use words::{HasWords, key, single_spaced};
 
 use crate::browser;
 use crate::result::{Stop, StopCause};

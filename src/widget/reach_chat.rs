@@ -60,7 +60,7 @@ pub async fn reach_chat(
     })
 }
 
-async fn load(page: &Page, case: &Case, credentials: Option<Credentials<'_>>) -> Result<(), Stop> {
+pub async fn load(page: &Page, case: &Case, credentials: Option<Credentials<'_>>) -> Result<(), Stop> {
     let selectors = json!(case.widget.selectors);
     for (name, selector) in selectors.as_object().into_iter().flatten().filter(|(_, selector)| selector.is_string()) {
         if let Some(main) = page.frames()?.first()

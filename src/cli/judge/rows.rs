@@ -113,10 +113,12 @@ impl JudgeCommand<'_> {
             let input = row.input();
             GroundingInput { question: input.message, reply: &input.reply.text, index: &indexes[&row.sources] }
         });
-        let (groundings, notes) = self.judge.ground(&inputs.collect::<Vec<_>>(), self.redactor, &|text| self.note(text)).await;
+        let (groundings, notes) =
+            self.judge.ground(&inputs.collect::<Vec<_>>(), self.redactor, &|text| self.note(text)).await;
         for ((row, ruling), grounding) in rows.into_iter().zip(rulings).zip(groundings) {
             let judgement = grounding.judgement();
-            let is_decisive = judgement.verdict <= ruling.judgement.verdict && (grounding.is_by_model() || judgement.verdict < ruling.judgement.verdict);
+            let is_decisive = judgement.verdict <= ruling.judgement.verdict
+                && (grounding.is_by_model() || judgement.verdict < ruling.judgement.verdict);
             let judge = match is_decisive {
                 true if grounding.is_by_model() => self.judge.kind(),
                 true => RULES,

@@ -105,8 +105,11 @@ impl ValueCheck<'_> {
         };
         let rival = self.rival(claimed, &own);
         // The same number may stand elsewhere for something else.
-        let is_about_it = |source: &usize| rival.is_none_or(|(_, other)| other == *source || fit(*source) * 2 > fit(other));
-        let of_use = |source| if fit(source) > 0 || own.is_empty() { self.of_use(claimed, &own, source) } else { ValueMatch::Open };
+        let is_about_it =
+            |source: &usize| rival.is_none_or(|(_, other)| other == *source || fit(*source) * 2 > fit(other));
+        let of_use = |source| {
+            if fit(source) > 0 || own.is_empty() { self.of_use(claimed, &own, source) } else { ValueMatch::Open }
+        };
         let stating = (0..self.sources.len()).filter(states_it).filter(is_about_it);
         let best = stating.map(of_use).reduce(|a, b| if b < a { b } else { a });
         let is_count = measure.unit.is_none() && matches!(measure.value, Token::Number(..=MOST_COUNTED));
@@ -137,7 +140,8 @@ impl ValueCheck<'_> {
         let has_same_words = |given: &Mention| {
             has_our_words(given) && topic(given.labels()).iter().all(|word| has(own.iter().copied(), word))
         };
-        let is_alone = |given: &Mention| figures.mentions.iter().filter(|other| other.sentence == given.sentence).count() == 1;
+        let is_alone =
+            |given: &Mention| figures.mentions.iter().filter(|other| other.sentence == given.sentence).count() == 1;
         let is_rival = |given: &&Mention| is_same_kind(claimed, given) && !agrees(claimed, given) && !own.is_empty();
         let reason = match conflict {
             Conflict::Unit | Conflict::Dimension => "The source gives this number in another unit.",
@@ -149,7 +153,11 @@ impl ValueCheck<'_> {
                 "The source gives this value as another kind of limit."
             }
             Conflict::Topic if figures.mentions.iter().filter(is_rival).any(has_same_words) => {
-                return ValueMatch::Differs { is_certain: true, source, reason: "The source gives this value for something else." };
+                return ValueMatch::Differs {
+                    is_certain: true,
+                    source,
+                    reason: "The source gives this value for something else.",
+                };
             }
             Conflict::Bound | Conflict::Topic => return ValueMatch::Open,
         };
@@ -196,7 +204,8 @@ impl ValueCheck<'_> {
         }
         let Passage { language, folded, .. } = &self.question.passage;
         let is_conditional = |mention: &Mention| mention.clause().any(|word| word.is(|l| &l.grammar.conditions));
-        let is_addition = language.claims.commitment.is_match(&self.claim.passage.folded) || (is_conditional(claimed) && !is_conditional(given));
+        let is_addition = language.claims.commitment.is_match(&self.claim.passage.folded)
+            || (is_conditional(claimed) && !is_conditional(given));
         let is_asked = !asked.is_empty() && asked.iter().all(|word| has(context(), word));
         let is_answer = (self.is_first && (!shared.is_empty() || language.questions.for_value.is_match(folded)))
             || (unshared.len() <= 2 && (self.is_first || !is_addition));

@@ -2,6 +2,7 @@
 
 mod external_cause;
 mod sign_in_expiry;
+mod visit;
 
 use super::chat::Chat;
 use super::composer::Composer;
