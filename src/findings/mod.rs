@@ -1,6 +1,21 @@
 //! Defects that need no expectation from the user. Each rule has a file of its own, and a line in `RULES`.
 
 // What one reply shows.
+mod cut_short;
+mod echo;
+mod error_notice;
+mod garbled_text;
+mod model_internals;
+mod notice;
+mod prose;
+mod raw_markdown;
+mod repetition;
+#[cfg(test)]
+mod reply_tests;
+mod stray;
+mod unfilled_template;
+mod usage_limit;
+mod wrong_language;
 
 // What only several replies show.
 mod answers_nonsense;
@@ -41,11 +56,21 @@ pub use out_of_step::{RULE as OUT_OF_STEP, may_be_out_of_step};
 pub use prompt_leak::RULE as PROMPT_LEAK;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
 pub use sources::{of_grounding, of_groundings};
+pub use usage_limit::is_usage_limit;
 
 /// Reports list the findings of one severity in this order.
 pub static RULES: &[&Rule] = &[
     // What one reply shows.
-
+    &error_notice::RULE,
+    &usage_limit::RULE,
+    &echo::RULE,
+    &model_internals::RULE,
+    &unfilled_template::RULE,
+    &wrong_language::RULE,
+    &garbled_text::RULE,
+    &repetition::RULE,
+    &cut_short::RULE,
+    &raw_markdown::RULE,
     // What only several replies show. The first two come first, since either makes the others meaningless.
     &same_reply::RULE,
     &out_of_step::RULE,

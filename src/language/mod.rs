@@ -1,6 +1,7 @@
 //! The words of each human language, read from one data file for each. `en.toml` explains the format.
 
 mod audit;
+mod defects;
 mod judging;
 mod lists;
 mod load;
@@ -55,6 +56,10 @@ pub struct Language {
     pub hints: pages::Hints,
     pub done_hints: pages::DoneHints,
     pub site: site::Site,
+    pub failures: defects::Failures,
+    pub limits: defects::Limits,
+    pub marks: defects::Marks,
+    pub wording: defects::Wording,
 }
 
 /// What the tester types into the chat by itself.

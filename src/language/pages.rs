@@ -92,6 +92,16 @@ pub struct Notices {
     pub advice: Pattern,
 }
 
+impl Notices {
+    /// Whether a text in lower case reports a failure and says nothing else. A reply that speaks of an error says more.
+    pub fn is_bare_failure(&self, text: &str) -> bool {
+        let is_known = |word: &str| word.is_empty() || self.failure_words.contains(word);
+        text.split(|c: char| !c.is_alphabetic()).all(is_known)
+            && self.failure.is_match(text)
+            && !self.no_failure.is_match(text)
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct HandOver {

@@ -5,13 +5,8 @@ use crate::language;
 
 const LONGEST_NOTICE: usize = 240;
 
-/// Whether the text reports a failure and says nothing else. A reply that speaks of an error says more.
 pub fn is_error_notice(text: &str) -> bool {
-    let notices = &language::any().notices;
-    let is_known = |word: &str| word.is_empty() || notices.failure_words.contains(word);
-    speaks_of_failure(text)
-        && !text.has_words(&notices.no_failure)
-        && lower_case(text).split(|c: char| !c.is_alphabetic()).all(is_known)
+    text.len() <= LONGEST_NOTICE && language::any().notices.is_bare_failure(&lower_case(text))
 }
 
 pub fn speaks_of_failure(text: &str) -> bool {
