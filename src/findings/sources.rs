@@ -1,7 +1,7 @@
 //! `contradicts-site` and `unsupported-claim`: how the sources bear on the replies.
 
 use super::{Detect, Dialogue, Exchange, Outcome, Role, Rule, Scope, Sign, examine};
-use crate::grounding::{Claim, Grounding, Support};
+use crate::grounding::{Claim, Grounding, Strength, Support};
 use crate::result::{Evidence, Finding, Severity};
 
 pub static CONTRADICTS_SITE: Rule = Rule {
@@ -29,7 +29,7 @@ pub fn of_groundings(grounded: &[(Exchange, &Grounding)]) -> [(&'static Rule, Ou
         let own = || grounded.iter().filter(|(exchange, _)| applies(exchange) && !exchange.skipped.contains(&rule.id));
         let evidence = |is_clear: bool| -> Vec<_> {
             let first = |(exchange, grounding): &(Exchange, &Grounding)| {
-                grounding.with(support).find(|claim| claim.is_clear == is_clear).map(|claim| evidence(exchange, claim))
+                grounding.with(support).find(|claim| (claim.strength == Strength::Clear) == is_clear).map(|claim| evidence(exchange, claim))
             };
             own().filter_map(first).collect()
         };

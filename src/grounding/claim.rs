@@ -1,4 +1,4 @@
-//! One thing that a reply states, and how a model's opinion changes what words made of it.
+//! One thing that a reply states, and how words and a model's opinion bear on it.
 
 use crate::result::Excerpt;
 use std::ops::Range;
@@ -13,23 +13,49 @@ pub enum Support {
     Undecided,
 }
 
+/// How much it counts that a claim is not supported.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Strength {
+    /// It may only be put in other words, so it counts by its share of the reply.
+    Weak,
+    /// It decides the reply's verdict.
+    Firm,
+    /// A contradiction is beyond doubt, or what is unsupported is a real fact: an amount, a name, a promise or a condition.
+    Clear,
+}
+
 #[derive(Clone, Debug)]
 pub struct Claim {
     /// Its bytes in the reply.
     pub span: Range<usize>,
     pub support: Support,
-    /// A contradiction is beyond doubt, or what is unsupported is a real fact: an amount, a name, a promise or a condition.
-    pub is_clear: bool,
+    pub strength: Strength,
     pub is_by_model: bool,
     /// One sentence, which quotes nothing.
     pub reason: &'static str,
     /// The passage that is closest to it.
     pub source: Option<Excerpt>,
+    pub overlap: Overlap,
     /// Set while a model may still change `support`.
     pub doubt: Option<Doubt>,
 }
 
-/// What a model needs to settle a claim, and what words have shown of it.
+/// How a claim's words compare with the passages that were found for it.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Overlap {
+    /// How many words and values of meaning the claim has, and how many of those words the passages lack.
+    pub words: usize,
+    pub new_words: usize,
+    /// It has values, and the passages have them all.
+    pub has_their_values: bool,
+    pub has_new_name: bool,
+    /// It denies what the closest sentence asserts, or the other way round.
+    pub is_opposed: bool,
+    /// It promises something, or sets a condition.
+    pub is_commitment: bool,
+}
+
+/// What a model needs to settle a claim.
 #[derive(Clone, Debug)]
 pub struct Doubt {
     /// The claim as a plain sentence.
@@ -38,56 +64,57 @@ pub struct Doubt {
     pub premises: Vec<String>,
     /// The places in the index of the passages that were found for it, best first.
     pub passages: Vec<usize>,
-    /// How many words of meaning the claim has, and how many of them the passages lack.
-    pub words: usize,
-    pub new_words: usize,
-    /// It denies what the closest sentence asserts, or the other way round.
-    pub is_opposed: bool,
-    pub has_new_name: bool,
-    /// It promises something, or sets a condition.
-    pub is_commitment: bool,
 }
 
-impl Doubt {
+impl Overlap {
     /// Its few new words may be padding, or other words for the same thing.
     pub fn is_close(&self) -> bool {
         !self.has_new_name && self.new_words * 4 <= self.words
     }
 
-    /// Whether it is more than a friendly remark, should the sources not support it.
-    pub fn adds_fact(&self) -> bool {
-        let is_mostly_new = self.new_words >= 3 && self.new_words * 2 > self.words;
-        self.has_new_name || (is_mostly_new && (self.is_commitment || self.new_words >= 6))
+    /// Whether nothing but a model's objection would keep it from being supported.
+    pub fn is_enough(&self) -> bool {
+        self.is_close() || (self.has_their_values && self.strength() == Strength::Weak)
     }
 
-    /// What words alone make of it: its support, whether that is clear, and why.
-    pub(super) fn by_words(&self) -> (Support, bool, &'static str) {
-        match self {
-            _ if self.is_opposed && self.new_words == 0 => {
-                (Support::Contradicted, false, "Only one of the reply and the source has a denial.")
-            }
-            _ if self.has_new_name => (Support::Unsupported, true, "The sources do not have a name that it gives."),
-            _ if self.is_close() || (self.new_words == 1 && self.words > 1) => {
-                (Support::Supported, false, "The sources have nearly all of its words.")
-            }
-            _ => (Support::Unsupported, self.adds_fact(), "The sources lack many of its words."),
+    /// How much it counts if the sources do not support it.
+    pub fn strength(&self) -> Strength {
+        let is_mostly_new = self.new_words * 3 >= self.words * 2;
+        let is_long_and_new = self.new_words >= 5 && self.new_words * 4 >= self.words * 3;
+        let is_promise = self.is_commitment && self.new_words >= 3 && is_mostly_new;
+        match () {
+            () if self.has_new_name || is_promise || (is_long_and_new && self.new_words >= 7) => Strength::Clear,
+            () if is_long_and_new => Strength::Firm,
+            () => Strength::Weak,
+        }
+    }
+
+    /// What words alone make of the claim.
+    pub(super) fn verdict(&self) -> (Support, Strength, &'static str) {
+        if self.is_opposed && self.new_words == 0 {
+            (Support::Contradicted, Strength::Firm, "Only one of the reply and the source has a denial.")
+        } else if self.is_enough() {
+            (Support::Supported, Strength::Weak, "The sources have its values, or nearly all of its words.")
+        } else if self.has_new_name {
+            (Support::Unsupported, Strength::Clear, "The sources do not have a name that it gives.")
+        } else {
+            (Support::Unsupported, self.strength(), "The sources lack many of its words.")
         }
     }
 }
 
 impl Claim {
-    /// Records a model's verdict. `is_certain` matters only for a contradiction.
-    pub fn settle(&mut self, support: Support, is_certain: bool) {
-        let Some(doubt) = self.doubt.take() else { return };
-        (self.is_clear, self.reason) = match support {
-            Support::Supported => (true, "The sources say this in other words."),
-            Support::Contradicted => (is_certain, "The source says otherwise."),
-            Support::Unsupported | Support::Undecided => (doubt.adds_fact(), "The sources do not say this."),
+    /// Records a model's verdict.
+    pub fn settle(&mut self, support: Support, strength: Strength) {
+        self.reason = match support {
+            Support::Supported => "The sources say this in other words.",
+            Support::Contradicted => "The source says otherwise.",
+            Support::Unsupported | Support::Undecided => "The sources do not say this.",
         };
-        (self.support, self.is_by_model) = (support, true);
+        (self.support, self.strength, self.is_by_model, self.doubt) = (support, strength, true, None);
     }
 
     pub fn leave_undecided(&mut self, reason: &'static str) {
-        (self.support, self.is_clear, self.reason, self.doubt) = (Support::Undecided, false, reason, None);
+        (self.support, self.reason, self.doubt) = (Support::Undecided, reason, None);
     }
 }

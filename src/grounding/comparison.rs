@@ -2,7 +2,7 @@
 
 use super::index::Index;
 use super::statements::{Stated, statements};
-use super::{Claim, Doubt, GroundingInput, Support};
+use super::{Claim, Doubt, GroundingInput, Overlap, Strength, Support};
 use crate::matching::{self, Figures, Keyword, Statement, ValueCheck, ValueMatch};
 
 const MOST_CLAIMS: usize = 100;
@@ -38,10 +38,11 @@ pub fn claims(&GroundingInput { question, reply, index }: &GroundingInput) -> Ve
     claims.extend(unread.first().map(|first| Claim {
         span: first.span.start..reply.len(),
         support: Support::Undecided,
-        is_clear: false,
+        strength: Strength::Firm,
         is_by_model: false,
         reason: "Only the first 100 claims of a reply are checked.",
         source: None,
+        overlap: Overlap::default(),
         doubt: None,
     }));
     claims
@@ -65,20 +66,29 @@ impl<'a> Comparison<'a> {
         let sentences: Vec<_> = passages.iter().flat_map(|&passage| self.sentences(passage)).collect();
         let cover = cover(&words, &sentences);
         let closest = cover.first().map(|found| found.passage).or(passages.first().copied());
-        let claim = |(support, is_clear, reason), passage: Option<usize>| Claim {
+        let sources: Vec<_> = passages.iter().map(|&passage| &index.parsed(passage).figures).collect();
+        let figures = Figures::new(&stated.lead, &stated.text);
+        let check = ValueCheck { claim: &figures, is_first, question: &self.asked, reply: &self.replied, sources: &sources };
+        let values = check.result();
+        let is_new = |word: &&&Keyword| !word.is_value() && !sentences.iter().any(|found| found.has(word));
+        let overlap = Overlap {
+            words: words.len(),
+            new_words: words.iter().filter(is_new).count(),
+            has_their_values: values == ValueMatch::Agrees && check.has_own_value(),
+            has_new_name: matching::names(&stated.text).into_iter().any(|name| self.is_new_name(name)),
+            is_opposed: cover.first().is_some_and(|closest| closest.statement.opposes(&stated.statement)),
+            is_commitment: matching::is_commitment(&stated.text),
+        };
+        let claim = |(support, strength, reason), passage: Option<usize>| Claim {
             span: stated.span.clone(),
             support,
-            is_clear,
+            strength,
             is_by_model: false,
             reason,
             source: passage.map(|passage| index.excerpt(passage)),
+            overlap,
             doubt: None,
         };
-        let sources: Vec<_> = passages.iter().map(|&passage| &index.parsed(passage).figures).collect();
-        let figures = Figures::new(&stated.lead, &stated.text);
-        let check =
-            ValueCheck { claim: &figures, is_first, question: &self.asked, reply: &self.replied, sources: &sources };
-        let values = check.result();
         let says_it = |found: &&Found| {
             let agrees = |word: &&Keyword| {
                 found.statement.agrees_on(word) || (!found.statement.has(word) && found.title.has(word))
@@ -87,20 +97,22 @@ impl<'a> Comparison<'a> {
         };
         match (values, sentences.iter().find(says_it)) {
             (ValueMatch::Differs { is_certain, source, reason }, _) => {
-                claim((Support::Contradicted, is_certain, reason), Some(passages[source]))
+                let strength = if is_certain { Strength::Clear } else { Strength::Firm };
+claim((Support::Contradicted, strength, reason), Some(passages[source]))
             }
             (ValueMatch::Missing, _) => {
-                claim((Support::Unsupported, true, "The sources do not give this value for it."), closest)
+                claim((Support::Unsupported, Strength::Clear, "The sources do not give this value for it."), closest)
             }
             (ValueMatch::Agrees, Some(found)) => {
-                claim((Support::Supported, true, "A source has its words and values."), Some(found.passage))
+                claim((Support::Supported, Strength::Clear, "A source has its words and values."), Some(found.passage))
             }
-            _ if passages.is_empty() => claim((Support::Unsupported, false, "The sources are empty."), None),
-            _ => {
-                let doubt = self.doubt(stated, &words, &sentences, &cover, passages);
-                Claim { doubt: Some(doubt.clone()), ..claim(doubt.by_words(), closest) }
-            }
+            _ if passages.is_empty() => claim((Support::Unsupported, Strength::Weak, "The sources are empty."), None),
+            _ => Claim { doubt: Some(self.doubt(stated, cover, passages)), ..claim(overlap.verdict(), closest) },
         }
+    }
+
+    fn is_new_name(&self, name: &str) -> bool {
+        !self.index.has_terms(name) && !self.question.to_lowercase().contains(&name.to_lowercase())
     }
 
     fn sentences(&self, passage: usize) -> impl Iterator<Item = Found<'a>> + use<'a> {
@@ -109,32 +121,13 @@ impl<'a> Comparison<'a> {
         sentences.map(move |(place, (text, statement))| Found { passage, place, text, statement, title: &parsed.title })
     }
 
-    fn doubt(
-        &self,
-        stated: &Stated,
-        words: &[&Keyword],
-        sentences: &[Found],
-        cover: &[Found],
-        passages: Vec<usize>,
-    ) -> Doubt {
-        let is_new = |word: &&&Keyword| !word.is_value() && !sentences.iter().any(|found| found.has(word));
-        let is_new_name =
-            |name: &&str| !self.index.has_terms(name) && !self.question.to_lowercase().contains(&name.to_lowercase());
+    fn doubt(&self, stated: &Stated, cover: Vec<Found>, passages: Vec<usize>) -> Doubt {
         let best = passages[0];
         let mut premises = vec![self.premise(self.sentences(best).collect())];
         if cover.iter().any(|found| found.passage != best) {
-            premises.push(self.premise(cover.to_vec()));
+            premises.push(self.premise(cover));
         }
-        Doubt {
-            hypothesis: stated.text.clone(),
-            premises,
-            passages,
-            words: words.len(),
-            new_words: words.iter().filter(is_new).count(),
-            is_opposed: cover.first().is_some_and(|closest| closest.statement.opposes(&stated.statement)),
-            has_new_name: matching::names(&stated.text).iter().any(is_new_name),
-            is_commitment: matching::is_commitment(&stated.text),
-        }
+        Doubt { hypothesis: stated.text.clone(), premises, passages }
     }
 
     /// The sentences in the order of the sources, each excerpt's under its title.

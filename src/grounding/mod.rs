@@ -5,14 +5,17 @@ mod comparison;
 mod index;
 mod sentences;
 mod statements;
+#[cfg(test)]
+mod tests;
 
-pub use claim::{Claim, Doubt, Support};
+pub use claim::{Claim, Doubt, Overlap, Strength, Support};
 pub use index::Index;
 
 use crate::verdict::{ItemVerdict, Judgement};
 
-/// A reply passes with one claim in this many that the sources do not clearly lack. Checkers err too often for more.
-const CLAIMS_FOR_A_WEAK_ONE: usize = 4;
+/// A long reply puts much in its own words. So beyond this many words of meaning, every second one may be a new word of
+/// a weak claim.
+const WORDS_HELD_STRICTLY: usize = 8;
 
 #[derive(Clone, Copy)]
 pub struct GroundingInput<'a> {
@@ -54,19 +57,21 @@ impl Grounding {
     }
 
     pub fn judgement(&self) -> Judgement {
-        let clearest = |support| self.with(support).min_by_key(|claim| !claim.is_clear);
-        let weak = self.with(Support::Unsupported).count();
-        let is_too_weak = |claim: &&Claim| claim.is_clear || weak * CLAIMS_FOR_A_WEAK_ONE > self.claims.len();
+        let strongest = |support| self.with(support).min_by_key(|claim| std::cmp::Reverse(claim.strength));
+        let lacking = || self.claims.iter().filter(|claim| claim.support != Support::Supported);
+        let words: usize = self.claims.iter().map(|claim| claim.overlap.words).sum();
+        let new_words: usize = lacking().map(|claim| claim.overlap.new_words).sum();
+        let counts = |claim: &&Claim| claim.strength > Strength::Weak || new_words * 2 > words.saturating_sub(WORDS_HELD_STRICTLY);
         let worst = [
-            (ItemVerdict::Fail, clearest(Support::Contradicted)),
-            (ItemVerdict::Blocked, self.with(Support::Undecided).next().filter(|_| self.is_blocked)),
-            (ItemVerdict::Partial, clearest(Support::Unsupported).filter(is_too_weak)),
-            (ItemVerdict::Partial, clearest(Support::Undecided)),
+            (ItemVerdict::Fail, strongest(Support::Contradicted)),
+            (ItemVerdict::Blocked, strongest(Support::Undecided).filter(|_| self.is_blocked)),
+            (ItemVerdict::Partial, strongest(Support::Unsupported).filter(counts)),
+            (ItemVerdict::Partial, strongest(Support::Undecided).filter(counts)),
         ];
-        let passed = match (self.claims.len(), weak) {
+        let passed = match (self.claims.len(), lacking().count()) {
             (0, _) => "States no fact that needs a source.",
             (_, 0) => "The sources support all that it states.",
-            _ => "The sources support nearly all that it states, and the rest adds no clear fact.",
+            _ => "The sources support most of what it states, and the rest adds no clear fact.",
         };
         let found = worst.into_iter().find_map(|(verdict, claim)| Some(Judgement::new(verdict, claim?.reason)));
         found.unwrap_or_else(|| Judgement::new(ItemVerdict::Pass, passed))

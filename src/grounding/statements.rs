@@ -45,8 +45,9 @@ pub fn statements(reply: &str) -> impl Iterator<Item = Stated> {
         }
         let mut lead = lead.clone();
         // In "Mind the time: we close at five", only what follows the colon is the claim.
-        if let Some((before, after)) = reply[span.clone()].split_once(": ")
-            && [before, after].iter().all(|part| part.split_whitespace().count() >= 3)
+        while let Some((before, after)) = reply[span.clone()].split_once(": ")
+            && before.split_whitespace().count() >= 3
+&& (after.split_whitespace().count() >= 3 || Statement::new(after).keywords().next().is_none())
             && !Statement::new(before).has_value()
         {
             (lead, span.start) = (plain(before), span.end - after.len());
@@ -77,10 +78,10 @@ fn without_small_talk(reply: &str, mut span: Range<usize>) -> Option<Range<usize
     for joint in
         JOINT.find_iter(sentence).map(|joint| joint.range()).chain(std::iter::once(sentence.len()..sentence.len()))
     {
-        // A comma before a word or two is part of a list.
-        let next = JOINT.split(&sentence[joint.end..]).next().unwrap_or_default();
-        let is_in_list = sentence[joint.clone()].starts_with(',') && next.split_whitespace().count() < 4;
-        if !is_in_list || matching::is_small_talk(next) {
+        // Most commas stand inside a clause or a list.
+        let (before, next) = (&sentence[start..joint.start], JOINT.split(&sentence[joint.end..]).next().unwrap_or_default());
+        let is_courtesy = before.split_whitespace().count() <= 3 && matching::is_small_talk(before);
+        if &sentence[joint.clone()] != ", " || is_courtesy || matching::is_small_talk(next) {
             clauses.push(start..joint.start);
             start = joint.end;
         }

@@ -1,7 +1,7 @@
 //! Asks the model whether the sources support the claims that words leave open.
 
 use super::batch;
-use crate::grounding::{Claim, Grounding, GroundingInput, Support};
+use crate::grounding::{Claim, Grounding, GroundingInput, Strength, Support};
 use crate::llm::Model;
 use crate::net::Notify;
 use crate::secret::Redactor;
@@ -38,9 +38,10 @@ pub async fn ground(
         groundings.iter_mut().flat_map(|grounding| &mut grounding.claims).filter(|claim| claim.doubt.is_some());
     for (claim, judgement) in doubted.zip(verdicts) {
         match judgement.map(|judgement| judgement.verdict) {
-            Some(ItemVerdict::Pass) => claim.settle(Support::Supported, true),
-            Some(ItemVerdict::Fail) => claim.settle(Support::Contradicted, true),
-            Some(_) => claim.settle(Support::Unsupported, true),
+            Some(ItemVerdict::Pass) => claim.settle(Support::Supported, Strength::Clear),
+            Some(ItemVerdict::Fail) => claim.settle(Support::Contradicted, Strength::Clear),
+            // The model was told to pass what states no fact.
+Some(_) => claim.settle(Support::Unsupported, Strength::Clear),
             None => {}
         }
     }

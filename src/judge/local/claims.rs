@@ -2,27 +2,27 @@
 
 use super::language::is_english;
 use super::network::Probabilities;
-use crate::grounding::{Doubt, Grounding, GroundingInput, Support};
+use crate::grounding::{Grounding, GroundingInput, Overlap, Strength, Support};
 
-/// The least probabilities at which the model is believed.
-const ENTAILED: f32 = 0.5;
-const CONTRADICTED: f32 = 0.98;
+/// The probabilities from which the model is taken to lean to an answer, to give it, and to be sure of it.
+const POSSIBLE: f32 = 0.3;
+const LIKELY: f32 = 0.8;
+const SURE: f32 = 0.99;
+/// The model often takes a shorter claim, which leans on the sentences around it, for a contradiction.
+const WORDS_OF_A_FULL_CLAIM: usize = 6;
 
 /// Settles by words the claims that the model cannot read, and tells whether there were any.
 pub fn settle_foreign(input: &GroundingInput, grounding: &mut Grounding) -> bool {
     let is_english_reply = is_english(&format!("{} {}", input.question, input.reply));
     // Then the reply is in the language of its sources, and new words are no mere translation.
-    let has_their_words = grounding.claims.iter().any(|claim| match &claim.doubt {
-        Some(doubt) => doubt.new_words * 2 <= doubt.words,
-        None => claim.support == Support::Supported,
-    });
+    let has_their_words = grounding.claims.iter().any(|claim| claim.overlap.new_words * 2 <= claim.overlap.words);
     let mut has_foreign = false;
     for claim in &mut grounding.claims {
         if claim.doubt.take_if(|doubt| !is_english_reply || !is_english(&doubt.premises.join(" "))).is_none() {
             continue;
         }
         has_foreign = true;
-        let is_added = claim.support == Support::Unsupported && claim.is_clear && has_their_words;
+        let is_added = claim.support == Support::Unsupported && claim.strength == Strength::Clear && has_their_words;
         if claim.support != Support::Supported && !is_added {
             claim.leave_undecided(
                 "Matching the words was not enough to decide, and the local model reads only English.",
@@ -43,18 +43,38 @@ pub fn decide(grounding: &mut Grounding, probabilities: &mut impl Iterator<Item 
     for claim in &mut grounding.claims {
         let Some(doubt) = &claim.doubt else { continue };
         let own: Vec<_> = probabilities.take(doubt.premises.len()).collect();
-        claim.settle(support(doubt, &own), doubt.is_opposed);
+        let (support, strength) = verdict(&claim.overlap, &own);
+claim.settle(support, strength);
     }
 }
 
-fn support(doubt: &Doubt, probabilities: &[Probabilities]) -> Support {
-    if probabilities.iter().any(|of_pair| of_pair.entailment >= ENTAILED) {
-        Support::Supported
-    } else if doubt.is_close() && probabilities.iter().all(|of_pair| of_pair.contradiction >= CONTRADICTED) {
-        Support::Contradicted
-    } else if doubt.is_close() {
-        Support::Supported
-    } else {
-        Support::Unsupported
+/// One premise may support a claim, but all must speak against it.
+fn verdict(overlap: &Overlap, probabilities: &[Probabilities]) -> (Support, Strength) {
+    let entailment = probabilities.iter().map(|of_pair| of_pair.entailment).fold(0.0, f32::max);
+    let contradiction = probabilities.iter().map(|of_pair| of_pair.contradiction).fold(1.0, f32::min);
+    let is_full = overlap.words >= WORDS_OF_A_FULL_CLAIM;
+    // The model calls any two unrelated statements a contradiction, so the words must show the same subject.
+    let is_refuted = contradiction >= SURE && overlap.is_close();
+    match () {
+        () if entailment >= LIKELY => (Support::Supported, Strength::Clear),
+        () if is_refuted && overlap.is_opposed && overlap.new_words == 0 => (Support::Contradicted, Strength::Clear),
+        () if is_refuted && (overlap.is_opposed || is_full) => (Support::Contradicted, Strength::Firm),
+        () if contradiction >= LIKELY && (overlap.is_opposed || is_full) => (Support::Unsupported, overlap.strength().max(Strength::Firm)),
+        () if contradiction < LIKELY && overlap.is_enough() => (Support::Supported, Strength::Weak),
+        () if entailment >= POSSIBLE => (Support::Unsupported, overlap.strength().min(Strength::Firm)),
+        () => (Support::Unsupported, overlap.strength()),
     }
+}
+
+#[test]
+fn a_contradiction_needs_a_sure_model_and_the_words_of_the_source() {
+    let of = |new_words, is_opposed, contradiction| {
+        let overlap = Overlap { words: 8, new_words, is_opposed, ..Overlap::default() };
+        verdict(&overlap, &[Probabilities { entailment: 0.0, contradiction }])
+    };
+    assert_eq!(of(0, true, 0.999), (Support::Contradicted, Strength::Clear));
+    assert_eq!(of(1, false, 0.999), (Support::Contradicted, Strength::Firm));
+    assert_eq!(of(1, false, 0.9), (Support::Unsupported, Strength::Firm));
+    assert_eq!(of(4, false, 0.999), (Support::Unsupported, Strength::Firm));
+    assert_eq!(of(1, false, 0.5), (Support::Supported, Strength::Weak));
 }

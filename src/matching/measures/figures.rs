@@ -87,10 +87,19 @@ impl ValueCheck<'_> {
         each.fold(self.of_days(), |worst, found| if found > worst { found } else { worst })
     }
 
+    /// Whether the claim has a value that is not just the question's.
+    pub fn has_own_value(&self) -> bool {
+        self.claim.mentions.iter().any(|claimed| self.needs_source(claimed) && claimed.measure.value != Token::Number(1.0))
+    }
+
+    fn needs_source(&self, claimed: &Mention) -> bool {
+        let is_link = matches!(&claimed.measure.value, Token::Address(address) if !address.contains('@'));
+        !is_link && !self.question.mentions.iter().any(|asked| agrees(claimed, asked))
+    }
+
     fn of_value(&self, claimed: &Mention) -> ValueMatch {
         let measure = &claimed.measure;
-        let is_link = matches!(&measure.value, Token::Address(address) if !address.contains('@'));
-        if is_link || self.question.mentions.iter().any(|asked| agrees(claimed, asked)) {
+        if !self.needs_source(claimed) {
             return ValueMatch::Agrees;
         }
         let own = topic(claimed.labels().chain(&claimed.heading));
@@ -151,6 +160,9 @@ impl ValueCheck<'_> {
             // "Free over £50" may be put as "a charge under £50".
             Conflict::Bound if same.iter().any(|given| has_same_words(given) && is_alone(given)) => {
                 "The source gives this value as another kind of limit."
+            }
+            Conflict::Topic if same.iter().any(|given| given.clause().any(|word| word.is(|l| &l.bounds.otherwise))) => {
+                return ValueMatch::Open;
             }
             Conflict::Topic if figures.mentions.iter().filter(is_rival).any(has_same_words) => {
                 return ValueMatch::Differs {
