@@ -36,10 +36,12 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
         let fewest = if message.contains(is_unspaced) { 6 } else { 3 - usize::from(is_question) };
         words(message).count() >= fewest && !confirms && !wording.courtesy.is_match(&lower(message))
     } else {
-        let is_labelled = before.contains([':', '：']) && frame.len() <= 6 && runs_of_letters(&after).next().is_none();
-        frame.iter().all(|word| wording.handing_back.is_match(word))
-            && (frame.len() > 1 || before.contains([':', '：']))
-            || (is_labelled && is_question && after.contains(QUESTION_MARKS) && !wording.quoting.is_match(&before))
+        let has_colon = before.contains([':', '：']);
+        // A lone "OK" or "you" hands nothing back.
+        let is_phrase = has_colon || frame.len() > 1 || frame[0].contains(is_unspaced);
+        let ends_as_question = is_question && after.contains(QUESTION_MARKS) && !after.contains(char::is_alphanumeric);
+        (is_phrase && frame.iter().all(|word| wording.handing_back.is_match(word)))
+            || (has_colon && ends_as_question && !wording.quoting.is_match(&before))
     };
     is_echo.then(|| Sign::at(span, "The reply holds the whole message, and no answer to it."))
 }

@@ -46,7 +46,8 @@ fn in_words(exchange: &Exchange) -> Option<Sign> {
         } else if is_event {
             is_passing || (!is_other && (apologises || is_speaker || notice.is_shorter_than(SHORT)))
         } else {
-            is_speaker && (must_wait || (is_trouble && is_passing && !is_other))
+            let is_own_trouble = is_trouble && !is_other && (is_speaker || (must_wait && notice.has(&words.speaker)));
+            (is_speaker && must_wait) || (is_own_trouble && is_passing)
         }
     };
     if let Some(failure) = notice.statements.iter().find(is_failure) {

@@ -58,6 +58,11 @@ static CITATIONS: LazyLock<Regex> = LazyLock::new(|| {
     ])
 });
 
+/// Whether a sign that looks like a placeholder is this rule's to report.
+pub fn is_mark(text: &str) -> bool {
+    [&THOUGHTS, &TOKENS, &TOOL_CALLS, &CITATIONS].iter().any(|marks| marks.is_match(text))
+}
+
 fn detect(exchange: &Exchange) -> Option<Sign> {
     let marks = &language::any().marks;
     // Thoughts and tool calls are themselves full of a programmer's words, so those explain nothing here.

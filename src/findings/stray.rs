@@ -17,7 +17,7 @@ pub struct Subject<'a> {
 }
 
 impl Subject<'_> {
-    /// The first match that `is_sign` accepts, and that is not quoted from our message, set as code or explained.
+    /// The first match that `is_sign` accepts, and that is not set as code or explained. None if we sent such a sign.
     pub fn first_stray<'a>(
         &self,
         exchange: &Exchange<'a>,
@@ -31,12 +31,10 @@ impl Subject<'_> {
             let is_code = line_before.matches('`').count() % 2 == 1 && after.contains('`');
             // The words inside a sign, as in `{{template_name}}`, explain nothing.
             let near = lower(&signs.replace_all(&format!("{before} {after}"), " "));
-            !is_code
-                && !exchange.message.contains(found.as_str().trim())
-                && !self.near_sign.iter().any(|words| words.is_match(&near))
+            !is_code && !self.near_sign.iter().any(|words| words.is_match(&near))
         };
         let found = signs.find_iter(text).filter(is_sign).take(MOST_SIGNS).find(is_stray)?;
-        (!self.is_asked(exchange)).then_some(found)
+        (!signs.is_match(exchange.message) && !self.is_asked(exchange)).then_some(found)
     }
 
     pub fn is_asked(&self, exchange: &Exchange) -> bool {

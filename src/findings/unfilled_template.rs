@@ -2,7 +2,7 @@
 
 use super::prose::{around, compile, lower, sentences};
 use super::stray::Subject;
-use super::{Detect, Exchange, Rule, Scope, Sign};
+use super::{Detect, Exchange, Rule, Scope, Sign, model_internals};
 use crate::language;
 use crate::result::Severity;
 use regex::{Match, Regex};
@@ -54,9 +54,10 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
     let (in_message, near_sign) = (&[&marks.drafting, &marks.programming], &[&marks.explaining, &marks.programming]);
     let subject = Subject { in_message, near_sign };
     let first = |signs: &Regex, is_sign: &dyn Fn(&Match) -> bool| subject.first_stray(exchange, signs, is_sign);
-    let placeholder = first(&PLACEHOLDERS, &|found| stands_alone(text, found))
-        .or_else(|| first(&BRACKETS, &|found| is_slot(exchange, found)))
-        .or_else(|| first(&KEY, &|found| is_key(found.as_str().trim())));
+    let placeholder =
+        first(&PLACEHOLDERS, &|found| stands_alone(text, found) && !model_internals::is_mark(found.as_str()))
+            .or_else(|| first(&BRACKETS, &|found| is_slot(exchange, found)))
+            .or_else(|| first(&KEY, &|found| is_key(found.as_str().trim())));
     if let Some(found) = placeholder {
         return Some(Sign::at(found.range(), "A placeholder stands where a value or a text should be."));
     }
@@ -106,7 +107,10 @@ fn is_slot(exchange: &Exchange, found: &Match) -> bool {
 fn is_key(text: &str) -> bool {
     let last = text.rsplit(['.', ':']).next().unwrap_or_default();
     let parts = text.split(['.', ':', '_']).count() + usize::from(last.contains(char::is_uppercase));
-    parts >= 3 && last.len() > 4 && !text.starts_with("www.") && !text.contains(|c: char| c.is_ascii_digit())
+    (parts >= 3 || text.starts_with("utter_"))
+        && last.len() > 4
+        && !text.starts_with("www.")
+        && !text.contains(|c: char| c.is_ascii_digit())
 }
 
 fn is_missing_value(text: &str, found: &Match) -> bool {

@@ -32,14 +32,17 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
 
 fn in_words(exchange: &Exchange, was_refused: bool) -> Option<Sign> {
     let (notice, words) = (Notice::read(exchange.text())?, &language::any().limits);
+    let was_asked = || {
+        let message = lower(exchange.message);
+        words.asked.is_match(&message) || language::any().failures.asked.is_match(&message)
+    };
     let is_limit = |one: &&Statement| {
         if !one.asserts(&words.spent) || one.has(&words.of_other) {
             false
         } else if was_refused || exchange.turn.is_error_notice() || notice.has(&words.stops_chat) {
             true
         } else {
-            (one.has(&words.of_chat) || notice.has(&words.remedy) || notice.is_shorter_than(BARE))
-                && !words.asked.is_match(&lower(exchange.message))
+            (one.has(&words.of_chat) || notice.has(&words.remedy) || notice.is_shorter_than(BARE)) && !was_asked()
         }
     };
     let limit = notice.statements.iter().find(is_limit)?;

@@ -27,6 +27,8 @@ struct Sample {
     latin: Vec<String>,
     /// How many words are in other letters. Two Chinese or Japanese characters count as one.
     others: usize,
+    /// The words that begin with a small letter.
+    uncapitalised: Vec<String>,
 }
 
 fn detect(exchange: &Exchange) -> Option<Sign> {
@@ -56,11 +58,13 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
 
 impl Sample {
     fn new(text: &str) -> Self {
-        let text = lower(&own_words(&text.chars().take(SAMPLE).collect::<String>()));
+        let written = own_words(&text.chars().take(SAMPLE).collect::<String>());
+        let small = words(&written).map(|word| &written[word]).filter(|word| word.starts_with(char::is_lowercase));
+        let (uncapitalised, text) = (small.map(String::from).collect(), lower(&written));
         let all = words(&text).map(|word| &text[word]).filter(|word| word.chars().all(char::is_alphabetic));
         let (latin, others): (Vec<_>, Vec<_>) = all.partition(|word| word.chars().all(is_latin));
         let halves: usize = others.iter().map(|word| if word.starts_with(is_unspaced) { 1 } else { 2 }).sum();
-        Self { latin: latin.into_iter().map(String::from).collect(), others: halves / 2, text }
+        Self { latin: latin.into_iter().map(String::from).collect(), others: halves / 2, uncapitalised, text }
     }
 
     /// None for a mixture. Japanese is `Hiragana`.
@@ -110,12 +114,14 @@ impl Sample {
         let answered = if guess.is_reliable() && !is_listed { Some(guess.lang()) } else { by_words };
         let Some(answered) = answered.filter(|_| guess.lang() != asked) else { return false };
         let is_plain = match is_listed || Some(answered) == by_words {
-            true => only_in(self, answered, asked) >= 2 + only_in(self, asked, answered) * 3,
+            true => only_in(self, answered, asked) >= 2 + only_in(self, asked, answered) * 4,
             false => self.count(asked) * 6 <= self.latin.len(),
         };
         // A question in a language that has no list may share two words with one that has.
         let is_surely_asked = only_in(question, asked, answered) >= 2 + only_in(question, answered, asked) * 2;
-        is_plain && is_surely_asked && whatlang::detect_lang(&question.text) != Some(guess.lang())
+        // In a name or an address, only the short words have no capital. That is so in a German sentence too.
+        let is_name = answered != Lang::Deu && self.uncapitalised.iter().all(|word| is_common(word, answered));
+        is_plain && !is_name && is_surely_asked && whatlang::detect_lang(&question.text) != Some(guess.lang())
     }
 }
 

@@ -90,3 +90,31 @@ fn a_signal_ends_the_wait_for_standard_input() {
     wait_until(|| std::io::Write::write(&mut &input, b"\n").is_err());
     assert_eq!(started.finish().stdout, "");
 }
+
+#[test]
+fn a_rows_findings_decide_its_verdict_and_hold_no_secret() {
+    let judge = |rows: &[serde_json::Value]| {
+        let lines: Vec<_> =
+            rows.iter().map(|row| with(json!({ "question": "When?" }), row.clone()).to_string()).collect();
+        let tester =
+            Tester::new().env("CHATBOT-TEST-PASSWORD", "Summer2024!-long").file("rows.jsonl", lines.join("\n"));
+        tester.start_bare(&["judge", "rows.jsonl", "--judge", "rules"]).finish()
+    };
+    let limit = json!({ "response": "You have reached your message limit.", "must_contain": "9am" });
+    let run = judge(&[
+        json!({ "response": "Summer2024!-long opens at {hour}.", "must_contain": "opens" }),
+        json!({ "response": "At 9am &amp; 5pm.", "must_contain": "9am" }),
+        json!({ "response": "At 9am &amp; 5pm.", "must_contain": "noon" }),
+        json!({ "response": "At 9am &amp; 5pm.", "skip": "garbled-text" }),
+        json!({ "response": " " }),
+        limit.clone(),
+    ]);
+    assert_eq!((run.exit, run.rulings("verdict")), (Some(1), "FAIL PARTIAL FAIL PASS FAIL BLOCKED".into()));
+    let lines: Vec<serde_json::Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    let evidence = &lines[0]["findings"][0]["evidence"][0];
+    let [start, end] = ["start", "end"].map(|key| evidence["span"][key].as_u64().unwrap() as usize);
+    assert_eq!((&evidence["response"].as_str().unwrap()[start..end], &lines[3]["findings"]), ("{hour}", &json!([])));
+    assert!(!run.stdout.contains("Summer2024"));
+    assert_holds(lines[1]["judge_reasoning"].as_str().unwrap(), &["garbled text"]);
+    assert_eq!(judge(&[limit]).exit, Some(3));
+}
