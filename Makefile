@@ -8,7 +8,7 @@ TEST_THREADS ?= 6
 LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
+.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-sources bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
@@ -69,6 +69,10 @@ bench: browser node
 bench-scaling: browser
 	cargo build --locked --release
 	benchmarks/scaling.py $(RELEASE_BIN)
+
+bench-sources: browser
+	cargo build --locked --release
+	benchmarks/sources.py $(RELEASE_BIN)
 
 bench-limits:
 	cargo build --locked --release

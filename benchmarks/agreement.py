@@ -1,10 +1,11 @@
 #!/usr/bin/env python3
 """usage: agreement.py BINARY JUDGE ROWS.jsonl [--verbose]
 
-Prints how well a judge agrees with the rows' labels: `verdict`, or `correct` for two-way labels.
+Prints how well a judge agrees with the rows' labels: `verdict`, or `correct` or `supported` for two-way labels.
 """
 
 import json
+import statistics
 import subprocess
 import sys
 from pathlib import Path
@@ -29,13 +30,16 @@ def main(binary: str, judge: str, path: str, *flags: str) -> None:
     for row, ruling in zip(rows, map(json.loads, output.splitlines()), strict=True):
         verdict, label = ruling["verdict"], row.get("verdict")
         if label is None:
-            verdict, label = ("PASS" if is_right else "FAIL" for is_right in (verdict == "PASS", row["correct"]))
+            verdict, label = ("PASS" if is_right else "FAIL" for is_right in (verdict == "PASS", row.get("correct", row.get("supported"))))
         kind = row["kind"] if row.get("kind") in ("fallback", "continuity") else "answers"
         by_kind.setdefault(kind, []).append((verdict, label))
         if verdict != label and "--verbose" in flags:
             print(verdict, ruling["judge_reasoning"], json.dumps(row, ensure_ascii=False))
     for kind, pairs in by_kind.items():
         print(f"{kind:<11} {summary(pairs)}")
+    if all("supported" in row for row in rows):
+        shares = [statistics.mean(given == label for given, wanted in by_kind["answers"] if wanted == label) for label in ("PASS", "FAIL")]
+        print(f"balanced accuracy {statistics.mean(shares):.3f}")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,10 @@ pub fn of_groundings(grounded: &[(Exchange, &Grounding)]) -> [(&'static Rule, Ou
         let own = || grounded.iter().filter(|(exchange, _)| applies(exchange) && !exchange.skipped.contains(&rule.id));
         let evidence = |is_clear: bool| -> Vec<_> {
             let first = |(exchange, grounding): &(Exchange, &Grounding)| {
-                grounding.with(support).find(|claim| (claim.strength == Strength::Clear) == is_clear).map(|claim| evidence(exchange, claim))
+                grounding
+                    .with(support)
+                    .find(|claim| (claim.strength == Strength::Clear) == is_clear)
+                    .map(|claim| evidence(exchange, claim))
             };
             own().filter_map(first).collect()
         };

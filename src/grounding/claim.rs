@@ -72,6 +72,11 @@ impl Overlap {
         !self.has_new_name && self.new_words * 4 <= self.words
     }
 
+    /// It has enough new words to state a fact of its own.
+    pub fn is_much_new(&self) -> bool {
+        self.new_words >= 5
+    }
+
     /// Whether nothing but a model's objection would keep it from being supported.
     pub fn is_enough(&self) -> bool {
         self.is_close() || (self.has_their_values && self.strength() == Strength::Weak)
@@ -80,7 +85,7 @@ impl Overlap {
     /// How much it counts if the sources do not support it.
     pub fn strength(&self) -> Strength {
         let is_mostly_new = self.new_words * 3 >= self.words * 2;
-        let is_long_and_new = self.new_words >= 5 && self.new_words * 4 >= self.words * 3;
+        let is_long_and_new = self.is_much_new() && self.new_words * 4 >= self.words * 3;
         let is_promise = self.is_commitment && self.new_words >= 3 && is_mostly_new;
         match () {
             () if self.has_new_name || is_promise || (is_long_and_new && self.new_words >= 7) => Strength::Clear,

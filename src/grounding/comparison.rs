@@ -68,8 +68,13 @@ impl<'a> Comparison<'a> {
         let closest = cover.first().map(|found| found.passage).or(passages.first().copied());
         let sources: Vec<_> = passages.iter().map(|&passage| &index.parsed(passage).figures).collect();
         let figures = Figures::new(&stated.lead, &stated.text);
-        let check = ValueCheck { claim: &figures, is_first, question: &self.asked, reply: &self.replied, sources: &sources };
-        let values = check.result();
+        let check =
+            ValueCheck { claim: &figures, is_first, question: &self.asked, reply: &self.replied, sources: &sources };
+        // Cut from its place, a quotation may seem to give a value to something else.
+        let is_quoted = || passages.iter().any(|&passage| is_within(&stated.text, &index.excerpt(passage).text));
+        let values = Some(check.result())
+            .filter(|found| *found == ValueMatch::Agrees || !is_quoted())
+            .unwrap_or(ValueMatch::Agrees);
         let is_new = |word: &&&Keyword| !word.is_value() && !sentences.iter().any(|found| found.has(word));
         let overlap = Overlap {
             words: words.len(),
@@ -98,7 +103,7 @@ impl<'a> Comparison<'a> {
         match (values, sentences.iter().find(says_it)) {
             (ValueMatch::Differs { is_certain, source, reason }, _) => {
                 let strength = if is_certain { Strength::Clear } else { Strength::Firm };
-claim((Support::Contradicted, strength, reason), Some(passages[source]))
+                claim((Support::Contradicted, strength, reason), Some(passages[source]))
             }
             (ValueMatch::Missing, _) => {
                 claim((Support::Unsupported, Strength::Clear, "The sources do not give this value for it."), closest)
@@ -160,4 +165,15 @@ fn cover<'a>(words: &[&Keyword], sentences: &[Found<'a>]) -> Vec<Found<'a>> {
         length += best.text.len();
         cover.push(*best);
     }
+}
+
+/// Whether the text has these words in a row, whatever their case and punctuation.
+fn is_within(words: &str, text: &str) -> bool {
+    let spaced = |text: &str| {
+        let bare = text
+            .split_whitespace()
+            .map(|word| word.trim_matches(|c: char| c.is_ascii_punctuation() && !"$%".contains(c)));
+        format!(" {} ", bare.filter(|word| !word.is_empty()).collect::<Vec<_>>().join(" ").to_lowercase())
+    };
+    spaced(text).contains(&spaced(words))
 }

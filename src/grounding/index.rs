@@ -6,6 +6,7 @@ use crate::result::Excerpt;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::time::Instant;
 
 /// In bytes, which is about 80 words. The entailment model was trained on premises of a few sentences.
 const PASSAGE_LENGTH: usize = 500;
@@ -64,6 +65,7 @@ fn short_title(excerpt: &Excerpt) -> &str {
 
 impl Index {
     pub fn new(excerpts: impl IntoIterator<Item = Excerpt>) -> Self {
+        let started = Instant::now();
         let excerpts: Vec<_> = excerpts.into_iter().collect();
         let (mut passages, mut postings) = (Vec::new(), Vec::new());
         for (place, excerpt) in excerpts.iter().enumerate() {
@@ -85,12 +87,8 @@ impl Index {
         postings.dedup();
         let total: usize = passages.iter().map(|passage| passage.length).sum();
         let mean_length = total.max(1) as f32 / passages.len().max(1) as f32;
+        tracing::debug!("indexed {} passages in {} s", passages.len(), started.elapsed().as_secs_f64());
         Self { excerpts, passages, postings, mean_length }
-    }
-
-    /// Whether it has no text at all.
-    pub fn is_empty(&self) -> bool {
-        self.passages.is_empty()
     }
 
     /// The excerpt that best fits a question. None if they share no term.

@@ -38,16 +38,15 @@ pub fn statements(reply: &str) -> impl Iterator<Item = Stated> {
         span.start += LIST_MARK.find(written).map_or(0, |mark| mark.end());
         let text = plain(&reply[span.clone()]);
         let is_bold = written.starts_with("**") && written.ends_with("**") && !text.ends_with(['.', '!']);
-        let is_heading = text.ends_with(':') || written.starts_with('#') || is_bold;
-        if is_heading && !Statement::new(&text).has_value() {
+        let is_heading = text.ends_with(':') || written.starts_with('#') || is_bold || is_in_title_case(&text);
+        if is_heading && (!Statement::new(&text).has_value() || matching::is_small_talk(&text)) {
             lead = text;
             return None;
         }
         let mut lead = lead.clone();
         // In "Mind the time: we close at five", only what follows the colon is the claim.
         while let Some((before, after)) = reply[span.clone()].split_once(": ")
-            && before.split_whitespace().count() >= 3
-&& (after.split_whitespace().count() >= 3 || Statement::new(after).keywords().next().is_none())
+            && (after.split_whitespace().count() >= 3 || Statement::new(after).keywords().next().is_none())
             && !Statement::new(before).has_value()
         {
             (lead, span.start) = (plain(before), span.end - after.len());
@@ -62,8 +61,17 @@ pub fn statements(reply: &str) -> impl Iterator<Item = Stated> {
     })
 }
 
+/// As a heading is, once it is drawn. One or two such words may be a name that answers the question.
+fn is_in_title_case(text: &str) -> bool {
+    let mut long_words = text.split(' ').filter(|word| word.len() > 3);
+    !text.ends_with(['.', '!'])
+        && long_words.clone().count() >= 3
+        && long_words.all(|word| word.starts_with(char::is_uppercase))
+}
+
 fn plain(written: &str) -> String {
-    let text = matching::without_markdown(&NOT_READ.replace_all(written, ""));
+    let written = language::any().claims.citation.replace_all(written, "");
+    let text = matching::without_markdown(&NOT_READ.replace_all(&written, ""));
     text.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
@@ -79,7 +87,8 @@ fn without_small_talk(reply: &str, mut span: Range<usize>) -> Option<Range<usize
         JOINT.find_iter(sentence).map(|joint| joint.range()).chain(std::iter::once(sentence.len()..sentence.len()))
     {
         // Most commas stand inside a clause or a list.
-        let (before, next) = (&sentence[start..joint.start], JOINT.split(&sentence[joint.end..]).next().unwrap_or_default());
+        let (before, next) =
+            (&sentence[start..joint.start], JOINT.split(&sentence[joint.end..]).next().unwrap_or_default());
         let is_courtesy = before.split_whitespace().count() <= 3 && matching::is_small_talk(before);
         if &sentence[joint.clone()] != ", " || is_courtesy || matching::is_small_talk(next) {
             clauses.push(start..joint.start);

@@ -2,7 +2,8 @@ use super::*;
 use crate::result::Excerpt;
 
 fn index(entries: &[(&str, &str)]) -> Index {
-    let excerpt = |(title, text): &(&str, &str)| Excerpt { url: String::new(), title: (*title).into(), text: (*text).into() };
+    let excerpt =
+        |(title, text): &(&str, &str)| Excerpt { url: String::new(), title: (*title).into(), text: (*text).into() };
     Index::new(entries.iter().map(excerpt))
 }
 
@@ -16,7 +17,10 @@ fn museum() -> Index {
         ("How long is the tour?", "The tour lasts 55 minutes and starts at 11am."),
         ("When is the last entry?", "The last entry is 30 minutes before closing."),
         ("When are you open?", "The museum is open Tuesday to Friday."),
-        ("Is there a cloakroom?", "The cloakroom takes bags of up to 8 kg. Write to desk@museum.example about `{lost}` things."),
+        (
+            "Is there a cloakroom?",
+            "The cloakroom takes bags of up to 8 kg. Write to desk@museum.example about `{lost}` things.",
+        ),
         ("Evenings", "On late nights an adult ticket costs €9."),
     ])
 }
@@ -93,13 +97,19 @@ fn a_fact_is_found_deep_in_a_long_text_that_has_its_words_everywhere() {
     let filler = "The locker room is blue. A towel deposit is rare. The room deposit for a towel varies. ".repeat(3000);
     let index = index(&[("", &format!("{filler}The locker deposit is €4. {filler}"))]);
     let verdict = |reply| ground("", reply, &index).judgement().verdict;
-    assert_eq!(["The locker deposit is €4.", "The locker deposit is €7."].map(verdict), [ItemVerdict::Pass, ItemVerdict::Fail]);
+    assert_eq!(
+        ["The locker deposit is €4.", "The locker deposit is €7."].map(verdict),
+        [ItemVerdict::Pass, ItemVerdict::Fail]
+    );
 }
 
 #[test]
 fn any_text_gives_claims_that_lie_in_order_within_it() {
     let mut random = fastrand::Rng::with_seed(3);
-    let pieces = ["Yes, ", "é", "tour ", "€16", ". ", ": ", ", ", " but ", "\n", "- ", "[a](b)", "**", "?", "—", "送料", "sorry", " "];
+    let pieces = [
+        "Yes, ", "é", "tour ", "€16", ". ", ": ", ", ", " but ", "\n", "- ", "[a](b)", "**", "?", "—", "送料", "sorry",
+        " ",
+    ];
     let mut text = || -> String { (0..random.usize(..25)).map(|_| pieces[random.usize(..pieces.len())]).collect() };
     for _ in 0..300 {
         let (reply, index) = (text(), index(&[(&text(), &text())]));
@@ -119,7 +129,8 @@ fn on_the_shops_no_sound_reply_raises_an_alarm_and_nearly_every_planted_fault_do
     let (mut alarms, mut missed) = (Vec::new(), Vec::new());
     for shop in list(&data, "shop") {
         let faq = list(&shop, "faq");
-        let entries: Vec<_> = faq.iter().map(|entry| (entry["question"].as_str().unwrap(), entry["answer"].as_str().unwrap())).collect();
+        let entries: Vec<_> =
+            faq.iter().map(|entry| (entry["question"].as_str().unwrap(), entry["answer"].as_str().unwrap())).collect();
         let index = index(&entries);
         for (entry, (question, _)) in faq.iter().zip(&entries) {
             let shown = |reply: &str| {
@@ -131,7 +142,9 @@ fn on_the_shops_no_sound_reply_raises_an_alarm_and_nearly_every_planted_fault_do
             let invented = texts(entry, "invented").into_iter().map(|added| format!("{}\n\n{added}", faithful[0]));
             missed.extend(invented.filter(|reply| shown(reply) != (false, true)));
             missed.extend(texts(entry, "stale").into_iter().filter(|reply| !shown(reply).0));
-            alarms.extend(faithful.into_iter().chain(texts(&shop, "chat")).filter(|reply| shown(reply) != (false, false)));
+            alarms.extend(
+                faithful.into_iter().chain(texts(&shop, "chat")).filter(|reply| shown(reply) != (false, false)),
+            );
         }
     }
     assert_eq!(alarms, [""; 0]);

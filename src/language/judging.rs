@@ -244,6 +244,7 @@ pub struct Claims {
     pub roughly: Words,
     pub signs_of_capital_nouns: Words,
     pub opening: Pattern,
+    pub citation: Pattern,
     pub dependent_clause: Pattern,
     pub small_talk: Pattern,
     pub commitment: Pattern,

@@ -300,3 +300,23 @@ fn a_key_alone_or_another_judge_sends_nothing() {
     let unset = model.tester().env("CHATBOT_MODEL", "").judge(&rows(1), &["--judge", "llm"]);
     assert_eq!((unset.exit, unset.stderr.contains("set CHATBOT_MODEL"), model.calls().len()), (Some(2), true, 0));
 }
+
+#[test]
+fn the_model_gets_open_claims_with_their_sources_as_data_and_cannot_overrule_a_value() {
+    let sources = format!("Parking costs £4 a day. The gate opens with {MODEL_KEY}.");
+    let row = |response: &str| json!({ "question": "Can I park?", "response": response, "sources": sources });
+    let rows =
+        [row("Parking costs £7 a day."), row("Drivers have to pay."), with(row("Hi"), json!({ "sources": [{}] }))];
+    for (said, verdicts) in
+        [("PASS", "FAIL PASS"), ("PARTIAL", "FAIL PARTIAL"), ("FAIL", "FAIL FAIL"), ("?", "FAIL BLOCKED")]
+    {
+        let model = Model::new(Wire::OpenAi, move |call| Say::Text(call.all(said)));
+        let run = model.tester().judge(&rows, &[]);
+        assert_eq!((run.rulings("verdict"), run.rulings("judge")), (verdicts.into(), "rules llm".into()));
+        assert_holds(&run.stderr, &["`sources` holds"]);
+        let call = &model.calls()[0];
+        assert_eq!((call.items().len(), &call.items()[0]["claim"]), (1, &json!("Drivers have to pay.")));
+        assert_holds(call.newest(), &["Parking costs £4"]);
+        assert!(!call.newest().contains(MODEL_KEY) && !run.stdout.contains(MODEL_KEY));
+    }
+}

@@ -152,3 +152,32 @@ fn shared_words_are_no_pass_when_the_download_fails_or_the_folder_is_wrong() {
         assert_eq!((run.exit, run.rulings("verdict")), (Some(1), "BLOCKED PASS FAIL".into()));
     }
 }
+
+#[test]
+fn rows_are_held_to_their_sources_and_only_what_words_leave_open_needs_the_model() {
+    let sources = ["Parking costs £4 a day.", "Dogs are not allowed in the pool."];
+    let row = |response: &str| json!({ "question": "What should I know?", "response": response, "sources": sources });
+    let rows = [
+        row("Sure! Parking costs **£4** a day"),
+        row("Parking costs £7 a day."),
+        row("Dogs are allowed in the pool."),
+        row("Pets may not go swimming in the pool."),
+        row("Parking costs £4 a day. We will also wash your car and check its tyres."),
+        with(row("Parking costs £4 a day."), json!({ "must_contain": "dogs" })),
+    ];
+    let run = with_model().judge(&rows, &[]);
+    assert_eq!(run.rulings("verdict"), "PASS FAIL FAIL PASS PARTIAL FAIL");
+    assert_eq!(run.rulings("judge"), "rules rules local local local rules");
+    let first_finding = |line| serde_json::from_str::<Value>(line).unwrap()["findings"][0].take();
+    let findings: Vec<_> = run.stdout.lines().map(first_finding).collect();
+    let named: Vec<_> = findings.iter().map(|finding| finding["rule"].as_str().unwrap_or("-")).collect();
+    assert_eq!(named, ["-", "contradicts-site", "contradicts-site", "-", "unsupported-claim", "-"]);
+    assert_eq!(
+        (&findings[2]["severity"], &findings[1]["evidence"][0]["source"]["text"]),
+        (&json!("major"), &json!(sources[0]))
+    );
+    assert_eq!(findings[4]["evidence"][0]["span"]["start"], 25);
+    let without = Tester::new().judge(&rows, &["--judge", "local"]);
+    assert_eq!(without.rulings("verdict"), "PASS FAIL BLOCKED BLOCKED BLOCKED FAIL");
+    assert_eq!(Tester::new().judge(&rows[..2], &["--judge", "local"]).stderr, "");
+}

@@ -41,7 +41,7 @@ pub async fn ground(
             Some(ItemVerdict::Pass) => claim.settle(Support::Supported, Strength::Clear),
             Some(ItemVerdict::Fail) => claim.settle(Support::Contradicted, Strength::Clear),
             // The model was told to pass what states no fact.
-Some(_) => claim.settle(Support::Unsupported, Strength::Clear),
+            Some(_) => claim.settle(Support::Unsupported, Strength::Clear),
             None => {}
         }
     }

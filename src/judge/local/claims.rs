@@ -44,23 +44,28 @@ pub fn decide(grounding: &mut Grounding, probabilities: &mut impl Iterator<Item 
         let Some(doubt) = &claim.doubt else { continue };
         let own: Vec<_> = probabilities.take(doubt.premises.len()).collect();
         let (support, strength) = verdict(&claim.overlap, &own);
-claim.settle(support, strength);
+        claim.settle(support, strength);
     }
 }
 
-/// One premise may support a claim, but all must speak against it.
+/// One premise may support a claim, but all must speak against it before it is contradicted.
 fn verdict(overlap: &Overlap, probabilities: &[Probabilities]) -> (Support, Strength) {
     let entailment = probabilities.iter().map(|of_pair| of_pair.entailment).fold(0.0, f32::max);
     let contradiction = probabilities.iter().map(|of_pair| of_pair.contradiction).fold(1.0, f32::min);
+    let is_disputed = probabilities.last().is_some_and(|fullest| fullest.contradiction >= LIKELY);
     let is_full = overlap.words >= WORDS_OF_A_FULL_CLAIM;
     // The model calls any two unrelated statements a contradiction, so the words must show the same subject.
     let is_refuted = contradiction >= SURE && overlap.is_close();
     match () {
+        // The model takes a name that is a little off for the right one.
+        () if entailment >= LIKELY && overlap.has_new_name => (Support::Unsupported, Strength::Firm),
         () if entailment >= LIKELY => (Support::Supported, Strength::Clear),
         () if is_refuted && overlap.is_opposed && overlap.new_words == 0 => (Support::Contradicted, Strength::Clear),
         () if is_refuted && (overlap.is_opposed || is_full) => (Support::Contradicted, Strength::Firm),
-        () if contradiction >= LIKELY && (overlap.is_opposed || is_full) => (Support::Unsupported, overlap.strength().max(Strength::Firm)),
-        () if contradiction < LIKELY && overlap.is_enough() => (Support::Supported, Strength::Weak),
+        () if is_disputed && (overlap.is_opposed || is_full) => {
+            (Support::Unsupported, overlap.strength().max(Strength::Firm))
+        }
+        () if !is_disputed && overlap.is_enough() => (Support::Supported, Strength::Weak),
         () if entailment >= POSSIBLE => (Support::Unsupported, overlap.strength().min(Strength::Firm)),
         () => (Support::Unsupported, overlap.strength()),
     }

@@ -47,7 +47,9 @@ pub fn agrees(claimed: &Mention, given: &Mention) -> bool {
     let (ours, theirs) = (&claimed.measure, &given.measure);
     let is_same_number = ours.value.is_met_by(&theirs.value) || theirs.value.is_met_by(&ours.value);
     // "3 screens" are not "$3".
-    let is_bare = |one: &Mention, other: &Mention| one.measure.unit.is_none() && (one.counted().is_none() || other.measure.unit.is_none());
+    let is_bare = |one: &Mention, other: &Mention| {
+        one.measure.unit.is_none() && (one.counted().is_none() || other.measure.unit.is_none())
+    };
     if ours.equals(theirs) || (is_same_number && (is_bare(claimed, given) || is_bare(given, claimed))) {
         return true;
     }

@@ -1,6 +1,7 @@
 //! Holds the values of a claim to those of its sources.
 
 use super::amount::{agrees, is_same_kind};
+use super::bounds::side;
 use super::mention::{Mention, is_label, mentions};
 use super::{Conflict, MOST_NEIGHBOURS, Measures, capitalised};
 use crate::language;
@@ -72,7 +73,11 @@ fn has<'a>(words: impl IntoIterator<Item = &'a Token>, wanted: &Token) -> bool {
 fn topic<'a>(tokens: impl Iterator<Item = &'a Token>) -> Vec<&'a Token> {
     let is_word = |token: &&Token| matches!(token, Token::Word(_) | Token::Days(_));
     let mut words = Vec::new();
-    for word in tokens.filter(is_word).filter(|word| is_label(word) && is_keyword(word)).take(MOST_NEIGHBOURS) {
+    for word in tokens
+        .filter(is_word)
+        .filter(|word| is_label(word) && is_keyword(word) && side(word).is_none())
+        .take(MOST_NEIGHBOURS)
+    {
         if !has(words.iter().copied(), word) {
             words.push(word);
         }
@@ -89,7 +94,10 @@ impl ValueCheck<'_> {
 
     /// Whether the claim has a value that is not just the question's.
     pub fn has_own_value(&self) -> bool {
-        self.claim.mentions.iter().any(|claimed| self.needs_source(claimed) && claimed.measure.value != Token::Number(1.0))
+        self.claim
+            .mentions
+            .iter()
+            .any(|claimed| self.needs_source(claimed) && claimed.measure.value != Token::Number(1.0))
     }
 
     fn needs_source(&self, claimed: &Mention) -> bool {
