@@ -23,7 +23,7 @@ pub fn render(finding: &Finding, medium: Medium) -> String {
         format!("**{}**{effect}", inline(finding.message.trim())),
         format!("What to do: {}", inline(&finding.advice)),
     ];
-    blocks.extend(finding.evidence.iter().take(MOST_EVIDENCE).flat_map(|one| evidence(one, medium)));
+    blocks.extend(findings::distinct_evidence(finding).take(MOST_EVIDENCE).flat_map(|one| evidence(one, medium)));
     blocks.join("\n\n")
 }
 

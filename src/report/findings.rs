@@ -3,6 +3,7 @@
 use crate::result::{Coverage, Evidence, Finding, RuleResult, RuleStatus, RunResult, Severity};
 use crate::verdict::{Fault, Verdict};
 use indexmap::{IndexMap, IndexSet};
+use std::collections::HashSet;
 
 const SEVERITIES: [Severity; 3] = [Severity::Major, Severity::Minor, Severity::Review];
 
@@ -114,6 +115,12 @@ pub fn coverage(audit: &Coverage) -> Vec<String> {
 /// None if it was seen only once.
 pub fn frequency(finding: &Finding) -> Option<String> {
     (finding.count > 1).then(|| format!("seen {} times", finding.count))
+}
+
+/// The evidence, without the pieces that only repeat an earlier one.
+pub fn distinct_evidence(finding: &Finding) -> impl Iterator<Item = &Evidence> {
+    let mut seen = HashSet::new();
+    finding.evidence.iter().filter(move |one| seen.insert((&one.question, &one.response, &one.detail)))
 }
 
 /// The screenshot, unless a marked reply or a passage shows the defect better.

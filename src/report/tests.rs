@@ -120,6 +120,7 @@ fn junit_is_red_exactly_when_the_exit_code_is() {
 #[test]
 fn the_texts_of_the_bot_and_the_site_stay_text() {
     let mut found = finding("a", Severity::Major, HOSTILE);
+    found.evidence[1].detail.clear();
     found.evidence[1].source.as_mut().unwrap().url = "javascript:alert(1)".into();
     found.evidence[2] =
         Evidence { screenshot: Some("a) ![b](https://x.example/b".into()), ..Evidence::observed(HOSTILE) };
@@ -137,7 +138,7 @@ fn the_texts_of_the_bot_and_the_site_stay_text() {
         }
     }
     assert!(!html.contains("<img") && !html.contains("href=\"javascript"));
-    assert_eq!([html.matches("<mark>14 days</mark>").count(), html.matches("href=\"https:").count()], [3, 2]);
+    assert_eq!([html.matches("<mark>14 days</mark>").count(), html.matches("href=\"https:").count()], [2, 1]);
 }
 
 #[test]

@@ -22,7 +22,7 @@ pub fn list(run: usize, result: &RunResult, images: &Screenshots) -> Value {
             "message": finding.message,
             "advice": finding.advice,
             "frequency": findings::frequency(finding),
-            "evidence": finding.evidence.iter().map(|one| evidence(one, images)).collect::<Value>(),
+            "evidence": findings::distinct_evidence(finding).map(|one| evidence(one, images)).collect::<Value>(),
         })
     });
     findings.collect()
