@@ -30,7 +30,7 @@ pub struct SuiteOptions {
 }
 
 /// What is given here replaces the case's own setting.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct AuditRequest {
     pub messages: Option<usize>,
     pub pages: Option<usize>,

@@ -5,7 +5,7 @@ use crate::checks::Progress;
 use crate::harness::tools::Arguments;
 use crate::harness::{SIGN_IN, sign_in};
 use crate::job::targets::{self, Target};
-use crate::job::{Destination, Job, Observer, Redacting, RunOutput, Runner, SuiteOptions, files};
+use crate::job::{AuditRequest, Destination, Job, Observer, Redacting, RunOutput, Runner, SuiteOptions, files};
 use crate::report::markdown;
 use crate::result::RunResult;
 use crate::secret::EnvVars;
@@ -87,17 +87,14 @@ impl ServerState {
         cancel: &CancellationToken,
     ) -> ToolResult<RunOutput> {
         let (settings, targets) = (&self.settings, self.load_targets(arguments)?);
-        let options = SuiteOptions { dry_run: arguments.flag("dryRun") == Some(true), ..SuiteOptions::default() };
+        let is_set = |flag| arguments.flag(flag) == Some(true);
+        let audit = is_set("audit").then(AuditRequest::default);
+        let options = SuiteOptions { dry_run: is_set("dryRun"), audit, ..SuiteOptions::default() };
         let mut runner = Runner::new(&settings.run, settings.env.clone(), options)?;
-        let mut batches = cancel
+        let batches = cancel
             .run_until_cancelled(runner.prepare(targets, cancel, &settings.app.notify))
             .await
             .ok_or(CANCELLED)??;
-        if arguments.flag("audit") == Some(true) {
-            for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
-                job.case.audit.get_or_insert_default();
-            }
-        }
         let redactor = runner.redactor(&batches);
         Ok(runner.run(&batches, &redactor, &Redacting(observer, &redactor), cancel).await)
     }

@@ -32,7 +32,7 @@ fn the_demo_passes_all_seven_categories_and_stores_the_fixed_fields() {
             .values()
             .all(|category| category["verdict"] == "PASSED")
     );
-    assert_eq!(run.result["format_version"], 1);
+    assert_eq!((&run.result["format_version"], &run.result["findings"]), (&json!(1), &json!([])));
     assert!(
         regex::Regex::new(r"^\d{4}-\d\d-\d\dT\d\d-\d\d-\d\dZ$")
             .unwrap()
@@ -65,6 +65,11 @@ fn the_broken_demo_fails_where_it_is_broken() {
         .map(|(key, _)| key)
         .collect();
     assert_eq!(failed, ["functional_accuracy", "fallback_handling", "conversation_continuity"]);
+    let rules: Vec<_> =
+        run.result["findings"].as_array().unwrap().iter().map(|finding| finding["rule"].to_string()).collect();
+    for text in [&rules.concat(), &run.stdout, &run.report] {
+        assert_holds(text, &["unfilled-template", "garbled-text", "model-internals"]);
+    }
     assert_eq!(run.assert_reports("forbidden term \"voucher\"").ending(), "FAILED bot 1");
 }
 

@@ -85,6 +85,25 @@ fn the_action_fails_with_the_worst_verdict_and_takes_its_flags() {
 }
 
 #[test]
+fn the_action_audits_and_counts_and_annotates_the_findings() {
+    let mut shop = Tester::new().start_bare(&["demo", "--serve", "--broken"]);
+    let inputs = json!({ "inputs.target": shop.link(), "inputs.audit": "true" });
+    let run = start("action.yml", &inputs, &[]).finish();
+    signal("INT", shop.child.id());
+    shop.finish();
+    let (outputs, summary) = (outputs(&run), run.text("summary.md"));
+    let result: Value = serde_json::from_str(&run.text(outputs["result"].as_str().unwrap())).unwrap();
+    let findings = result["findings"].as_array().unwrap();
+    for severity in ["major", "minor", "review"] {
+        let count = findings.iter().filter(|finding| finding["severity"] == severity).count();
+        assert_eq!(outputs[format!("{severity}-findings")], count.to_string());
+    }
+    assert_eq!((ending(&run), &outputs["findings"]), ("FAILED/bot/1".into(), &json!(findings.len().to_string())));
+    assert_holds(&run.stdout, &["\n::error title=Chatbot finding contradicts-site::", "finding dead-link::"]);
+    assert_holds(&summary, &["Major: contradicts-site", "within 14 days", "within thirty days", "/help"]);
+}
+
+#[test]
 fn the_actions_target_is_never_a_command_or_a_flag() {
     for target in ["$(touch hit); `touch hit`", "--help"] {
         let run = start("action.yml", &json!({ "inputs.target": target }), &[]).finish();

@@ -24,19 +24,24 @@ fn tool_names(answer: &Value) -> Vec<&str> {
 }
 
 #[test]
-fn a_client_lists_the_tools_and_tests_the_demo_chatbot_with_progress() {
+fn a_client_lists_the_tools_and_audits_the_demo_chatbot_with_progress() {
     let mut shop = Tester::new().start_bare(&["demo", "--serve"]);
     let case = json!({
         "widget": "auto",
         "knowledge": [{ "question": "When are you open?", "must_contain": ["9am"] }],
         "skip": ["fallback_handling", "conversation_continuity", "empty_input_handling"],
     });
-    let answers = session(|tester| tester, &[], json!([null, ["test_chatbot", { "url": shop.link(), "case": case }]]));
+    let answers = session(
+        |tester| tester,
+        &[],
+        json!([null, ["test_chatbot", { "url": shop.link(), "case": case, "audit": true }]]),
+    );
     signal("INT", shop.child.id());
     shop.finish();
     assert_eq!(tool_names(&answers[0]), ["test_chatbot", "open_app"]);
-    assert_eq!(answers[1]["structuredContent"]["results"][0]["overall_verdict"], "PASSED");
-    assert_holds(text(&answers[1]), &["PASSED", "When are you open?"]);
+    let result = &answers[1]["structuredContent"]["results"][0];
+    assert_eq!((&result["overall_verdict"], &result["findings"]), (&json!("PASSED"), &json!([])));
+    assert_holds(text(&answers[1]), &["PASSED", "When are you open?", "The audit read 2 pages"]);
     assert_eq!(answers[1]["structuredContent"]["report"], text(&answers[1]));
     assert_holds(&answers[1]["progress"].to_string(), &["Opening the chat", "Sending"]);
 }

@@ -23,6 +23,17 @@ fn work_item_event(tracker: &Tracker, id: &str, fields: Value) -> Value {
 }
 
 #[test]
+fn the_page_of_runs_and_the_comment_name_the_findings() {
+    let site = Site::with_script(r#"mount(() => "Dear {{first_name}}, we open at 9am.");"#);
+    let tracker = Tracker::with_text(Service::GitHub, Value::Null);
+    let server = Daemon::serve(tracker.tester(), &[]);
+    server.deliver("1", &issue_event("opened", &block(Service::GitHub, &asking(&site, &HOURS))));
+    assert_eq!(server.await_endings(1), ["finished"]);
+    assert_holds(&server.page("/runs"), &["1 finding: 1 m", "(unfilled-template)"]);
+    assert_holds(&tracker.report(), &["## Findings", "In the reply: `{{first_name}}`"]);
+}
+
+#[test]
 fn githubs_payloads_give_one_report_for_each_trigger_of_the_body_that_was_labelled() {
     let site = Site::with_script(OPEN_CHAT);
     let body = block(Service::GitHub, &asking(&site, &[("When <b>now</b>?", "9am")]));

@@ -40,17 +40,17 @@ fn evidence(evidence: &Evidence, images: &Screenshots) -> Value {
 }
 
 fn source(source: &Excerpt) -> Value {
-    let link = url::Url::parse(&source.url).ok().filter(|url| matches!(url.scheme(), "http" | "https"));
     json!({
-        "title": title_or_nothing(&source.title),
+        "title": (!source.title.trim().is_empty()).then(|| title(&source.title)),
         "text": shortened(&source.text, LONGEST_QUOTE),
         "place": source.url,
-        "link": link.map(String::from),
+        "link": link(&source.url),
     })
 }
 
-fn title_or_nothing(text: &str) -> Option<String> {
-    (!text.trim().is_empty()).then(|| title(text))
+/// Any other kind of address could run a script or open a local file.
+fn link(address: &str) -> Option<String> {
+    url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).map(String::from)
 }
 
 pub fn coverage(run: usize, result: &RunResult) -> Value {
@@ -68,6 +68,7 @@ pub fn coverage(run: usize, result: &RunResult) -> Value {
     });
     json!({
         "audit": result.audit.iter().flat_map(findings::coverage).collect::<Value>(),
+        "pages": result.audit.iter().flat_map(|audit| &audit.pages).filter_map(|page| link(page)).collect::<Value>(),
         "tally": findings::rules_tally(&result.rules),
         "notes": findings::rule_notes(&result.rules),
         "rules": rows.collect::<Value>(),
