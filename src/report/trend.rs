@@ -67,7 +67,8 @@ fn pass_rates(runs: &[PastRun]) -> String {
     let last_tested = runs.first().map(PastRun::date).unwrap_or_default();
     let window = if runs.len() == 1 { "the only run".into() } else { format!("the last {} runs", runs.len()) };
     let (mut rows, mut labels, mut rates) = (String::new(), Vec::new(), Vec::new());
-    for check in CHECKS {
+    // Only an audit has its own check.
+    for check in CHECKS.iter().filter(|check| runs.iter().any(|run| run.categories.contains_key(check.id))) {
         let outcomes: Vec<_> = runs.iter().filter_map(|run| run.passed(check.id)).collect();
         let (passed, total) = (outcomes.iter().filter(|passed| **passed).count(), outcomes.len());
         let rate = (passed * 100 + total / 2).checked_div(total);

@@ -109,8 +109,8 @@ fn the_plugins_history_counts_and_all_other_text_stays() {
         format!(
             "timestamp,chatbot_name,chatbot_url,entry_type,entry_id,platform,overall_verdict,ui_availability,functional_accuracy,\
              fallback_handling,response_latency,conversation_continuity,conversation_flow,empty_input_handling,\
-             major_findings,minor_findings,review_findings,audit\n\
-             {id},Shop.example.com,http://127.0.0.1:9/,file,case.json,File{},,,,false\n",
+             major_findings,minor_findings,review_findings,audit,audit_probes\n\
+             {id},Shop.example.com,http://127.0.0.1:9/,file,case.json,File{},,,,false,NOT_RUN\n",
             ",BLOCKED".repeat(8)
         )
     );

@@ -74,7 +74,7 @@ fn audits_and_plain_runs_share_a_section_that_counts_findings_and_each_is_the_ba
     let paths = [run(1), audit.clone(), plain.clone()].map(|result| {
         let path = add(root.path(), &result, false).unwrap().path.replace(".json", ".csv");
         let row = fs::read_to_string(root.path().join(path)).unwrap();
-        let mut cells: Vec<_> = row.trim_end().rsplit(',').take(4).collect();
+        let mut cells: Vec<_> = row.trim_end().rsplit(',').skip(1).take(4).collect();
         cells.reverse();
         format!("{} after {} and {}", cells.join(","), baseline_day(&audit), baseline_day(&plain))
     });
