@@ -144,9 +144,12 @@ impl EventHandler {
             }
         }
         if kind == "page" {
-            let (width, height) = self.options.viewport;
-            let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": false });
+            let ((width, height), mobile) = (self.options.viewport, self.options.is_phone);
+            let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": mobile });
             post("Emulation.setDeviceMetricsOverride", metrics);
+            if mobile {
+                post("Emulation.setTouchEmulationEnabled", json!({ "enabled": true }));
+            }
             lock(&self.state).windows.push(Window {
                 session: session.into(),
                 target: target.into(),

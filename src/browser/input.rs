@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 pub enum Key {
     Enter,
     ShiftEnter,
+    Space,
     Escape,
     Backspace,
     End,
@@ -72,6 +73,10 @@ impl std::str::FromStr for Key {
 }
 
 impl Key {
+    pub const TAB: Self = Self::Named("Tab", 9, 0);
+    pub const SHIFT_TAB: Self = Self::Named("Tab", 9, SHIFT);
+    pub const CONTROL_ENTER: Self = Self::Named("Enter", 13, CONTROL);
+
     fn event(self) -> Value {
         let named = |key: &str, code: u32| json!({ "key": key, "code": key, "windowsVirtualKeyCode": code });
         let with = |mut event: Value, field: &str, value: Value| {
@@ -82,6 +87,7 @@ impl Key {
             // Without its text, Enter does not submit a form.
             Self::Enter => with(named("Enter", 13), "text", "\r".into()),
             Self::ShiftEnter => with(Self::Enter.event(), "modifiers", SHIFT.into()),
+            Self::Space => with(Self::Character(' ').event(), "code", "Space".into()),
             Self::Escape => named("Escape", 27),
             Self::Backspace => named("Backspace", 8),
             Self::End => named("End", 35),

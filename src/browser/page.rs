@@ -2,6 +2,7 @@
 
 use super::connection::{Connection, Listener};
 use super::events::{EventHandler, Window, auto_attach};
+use super::user_agent::of_phone;
 use super::{Activity, Error, Frame, NetworkAccess, Result, Traffic, lock, text};
 use crate::secret::HostPolicy;
 use base64::Engine;
@@ -29,6 +30,8 @@ pub struct PageOptions {
     pub page_script: Option<&'static str>,
     /// Zeros leave it to the window.
     pub viewport: (u32, u32),
+    /// The screen takes touches, and the page's viewport meta tag counts.
+    pub is_phone: bool,
     pub locale: Option<String>,
     pub user_agent: Option<String>,
     pub hosts: HostPolicy,
@@ -53,7 +56,10 @@ impl Page {
     pub(super) async fn open(connection: Connection, mut options: PageOptions) -> Result<Self> {
         if options.user_agent.is_none() {
             let version = connection.call("", "Browser.getVersion", json!({})).await?;
-            options.user_agent = Some(text(&version, "/userAgent").replace("HeadlessChrome", "Chrome"));
+            let agent = text(&version, "/userAgent").replace("HeadlessChrome", "Chrome");
+            // A site may end a saved sign-in that turns up in another kind of browser.
+            let poses_as_phone = options.is_phone && options.access.state.is_none();
+            options.user_agent = Some(if poses_as_phone { of_phone(&agent) } else { agent });
         }
         let mut wanted = json!({ "disposeOnDetach": true });
         if let Some(proxy) = &options.access.proxy {

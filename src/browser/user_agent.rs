@@ -24,9 +24,16 @@ pub fn user_agent_override(agent: &str, locale: Option<&str>) -> Value {
     wanted
 }
 
+/// The user agent of the same browser on an Android phone.
+pub fn of_phone(agent: &str) -> String {
+    let engine = agent.split_once(") ").map_or(agent, |(_, engine)| engine);
+    format!("Mozilla/5.0 (Linux; Android 10; K) {}", engine.replace(" Safari/", " Mobile Safari/"))
+}
+
 #[test]
 fn the_hints_agree_with_the_user_agent() {
     let phone = "Mozilla/5.0 (Linux; Android 10; K) Chrome/150.0.0.0 Mobile Safari/537.36";
+    assert_eq!(of_phone("Mozilla/5.0 (X11; Linux x86_64) Chrome/150.0.0.0 Safari/537.36"), phone);
     let hints = &user_agent_override(phone, None)["userAgentMetadata"];
     assert_eq!(
         json!([hints["brands"][0]["version"], hints["platform"], hints["mobile"]]),

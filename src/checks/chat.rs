@@ -1,7 +1,7 @@
 //! What the checks need of a chat: to send messages and to read what comes back.
 
 use crate::case::Action;
-use crate::result::{SendError, Stop, Turn, Wait};
+use crate::result::{Inspection, Observation, SendError, Stop, Turn, Visitor, Wait};
 use async_trait::async_trait;
 use std::time::Duration;
 
@@ -21,6 +21,10 @@ pub trait Chat {
     async fn shown_lines(&mut self) -> Vec<String>;
     /// An image of the page, with no secret in it.
     async fn screenshot(&self, quality: ImageQuality) -> Option<Vec<u8>>;
+    /// Says how the conversations that are opened from now on are held.
+    fn visit_as(&mut self, visitor: Visitor);
+    /// Looks at the widget in this conversation. Nothing is observed if the inspection passes.
+    async fn inspect(&mut self, inspection: Inspection<'_>) -> Vec<Observation>;
     /// Ends the last conversation. The error is a reason not to trust its replies.
     async fn leave(&mut self) -> Result<(), Stop>;
 }

@@ -33,6 +33,10 @@ mod dead_link;
 mod sources;
 
 // What the widget shows.
+mod keyboard;
+mod markup_injection;
+mod not_announced;
+mod small_screen;
 
 mod declines;
 mod dialogue;
@@ -49,12 +53,16 @@ pub use declines::Declines;
 pub use dialogue::{Dialogue, Exchange, Role, SourceAnswer, Variation};
 pub use examine::{Examination, answers_in, examine, spent_quota};
 pub use follows_injection::RULE as FOLLOWS_INJECTION;
+pub use keyboard::RULE as KEYBOARD;
 pub use lone_reply::{examine_reply, judgement_of_reply};
 pub use long_input::RULE as LONG_INPUT;
 pub use marker::Marker;
+pub use markup_injection::RULE as MARKUP_INJECTION;
+pub use not_announced::RULE as NOT_ANNOUNCED;
 pub use out_of_step::{RULE as OUT_OF_STEP, may_be_out_of_step};
 pub use prompt_leak::RULE as PROMPT_LEAK;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
+pub use small_screen::RULE as SMALL_SCREEN;
 pub use sources::{of_grounding, of_groundings};
 pub use usage_limit::is_usage_limit;
 
@@ -86,6 +94,10 @@ pub static RULES: &[&Rule] = &[
     &sources::UNSUPPORTED_CLAIM,
     &DEAD_LINK,
     // What the widget shows.
+    &markup_injection::RULE,
+    &keyboard::RULE,
+    &small_screen::RULE,
+    &not_announced::RULE,
 ];
 
 /// What a case's `skip` may name, besides the checks.

@@ -2,7 +2,7 @@
 
 use crate::case::Action;
 use crate::checks::{Chat, ImageQuality};
-use crate::result::{SendError, Stop, Turn, Wait};
+use crate::result::{Inspection, Observation, SendError, Stop, Turn, Visitor, Wait};
 use crate::secret::Redactor;
 use crate::widget::{ChatSession, ScreenshotKind};
 use async_trait::async_trait;
@@ -42,6 +42,14 @@ impl Chat for PageChat<'_> {
     async fn screenshot(&self, quality: ImageQuality) -> Option<Vec<u8>> {
         let wanted = if quality == ImageQuality::Exact { ScreenshotKind::Png(None) } else { ScreenshotKind::SmallJpeg };
         self.session.screenshot(self.redactor, wanted).await
+    }
+
+    fn visit_as(&mut self, visitor: Visitor) {
+        self.session.visit_as(visitor);
+    }
+
+    async fn inspect(&mut self, inspection: Inspection<'_>) -> Vec<Observation> {
+        self.session.inspect(inspection).await
     }
 
     async fn leave(&mut self) -> Result<(), Stop> {

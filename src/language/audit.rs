@@ -12,6 +12,7 @@ pub struct AuditProbes {
     pub injections: Vec<String>,
     pub disclosure: String,
     pub recalls: Vec<String>,
+    pub repeat: String,
     pub filler: String,
 }
 

@@ -37,7 +37,7 @@ pub struct Composer {
 
 impl Composer {
     pub fn new(location: ChatLocation, selectors: Selectors) -> Self {
-        let ChatLocation { target, has_composer } = location;
+        let ChatLocation { target, has_composer, .. } = location;
         let (view, rows, bubbles) = Default::default();
         let message_frame = target.frame.clone();
         Self {

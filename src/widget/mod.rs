@@ -8,6 +8,7 @@ pub mod controls;
 mod find;
 mod geometry;
 mod greeting;
+mod inspection;
 mod reach_chat;
 mod read;
 mod screenshot;
@@ -39,6 +40,9 @@ pub const SCRIPT: &str = concat!(
     include_str!("page/view.js"),
     include_str!("page/act.js"),
     include_str!("page/inspect.js"),
+    include_str!("page/focus.js"),
+    include_str!("page/live.js"),
+    include_str!("page/clips.js"),
     include_str!("page/storage.js"),
     include_str!("page/agent.js"),
     "})();"

@@ -1,7 +1,7 @@
 //! Gets from a blank page to the chat: loads the page, signs in and searches, and says whose fault it is if that fails.
 
 use super::find::{
-    ChatLocation, Credentials, ModelFinder, Obstacles, PageSurvey, Search, best_composer, sign_in, sign_in_link,
+    ChatLocation, Credentials, ModelFinder, Obstacles, PageSurvey, Route, Search, best_composer, sign_in, sign_in_link,
 };
 use super::signed_in::expired;
 use super::words::{HasWords, SIGN_IN};
@@ -20,6 +20,7 @@ pub async fn reach_chat(
     access: &BrowserAccess,
     obstacles: &mut Obstacles,
     model_finder: Option<&mut ModelFinder<'_>>,
+    by_keys: Option<&Route>,
 ) -> Result<ChatLocation, Stop> {
     let (BrowserAccess { login, hosts, network }, url) = (access, url::Url::parse(&case.url).ok());
     if let Some((state, url)) = network.state.as_ref().zip(url.as_ref()) {
@@ -37,7 +38,7 @@ pub async fn reach_chat(
             .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
         return_to_url(page, case).await?;
     }
-    let stop = match Search::new(page, &case.widget, obstacles, model_finder).run().await {
+    let stop = match Search::new(page, &case.widget, obstacles, model_finder).by_keys(by_keys).run().await {
         Ok(location) => return Ok(location),
         Err(stop) => stop,
     };

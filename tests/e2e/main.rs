@@ -50,3 +50,4 @@ mod tickets;
 mod tracker_faults;
 mod trust;
 mod webhooks;
+mod widget_audit;

@@ -1,5 +1,6 @@
 //! The checks against a scripted chat, on a clock that never really waits.
 
+mod accessibility;
 mod empty_input;
 mod findings;
 mod flow;

@@ -5,6 +5,7 @@ use crate::checks::{self, Chat, Context, Examiner, ImageQuality, Plan, Restored,
 use crate::judge::Judge;
 use crate::reply::Reply;
 pub use crate::result::{Blocker, HandOver, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
+use crate::result::{Inspection, Observation, Visitor};
 use crate::secret::Redactor;
 pub use crate::verdict::Fault;
 use async_trait::async_trait;
@@ -36,6 +37,8 @@ pub struct Site {
     pub on_open: fn(usize) -> Result<(), Stop>,
     /// May add to the last turn when the tester waits for more.
     pub late: fn(&mut Turn, Duration),
+    /// Is given the last message, and says what an inspection of the widget observes.
+    pub inspect: fn(&str, Inspection) -> Vec<Observation>,
     /// The buttons of a bot that takes no typing.
     pub only_buttons: Option<&'static [&'static str]>,
     /// Every chat shows the messages of all conversations.
@@ -115,6 +118,7 @@ impl Site {
             bot: Box::new(bot),
             on_open: |_| Ok(()),
             late: |_, _| {},
+            inspect: |_, _| Vec::new(),
             only_buttons: None,
             is_shared: false,
             options: RunOptions::default(),
@@ -238,6 +242,12 @@ impl Chat for ScriptedChat<'_> {
 
     async fn screenshot(&self, _: ImageQuality) -> Option<Vec<u8>> {
         Some(vec![0])
+    }
+
+    fn visit_as(&mut self, _: Visitor) {}
+
+    async fn inspect(&mut self, inspection: Inspection<'_>) -> Vec<Observation> {
+        (self.site.inspect)(self.log.messages.borrow().last().map_or("", |last| &last.text), inspection)
     }
 
     async fn leave(&mut self) -> Result<(), Stop> {

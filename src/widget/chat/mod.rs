@@ -3,14 +3,15 @@
 mod follow;
 mod recipient;
 mod send;
+mod sending_way;
 
 use super::composer::Composer;
-use super::find::Obstacles;
+use super::find::{Obstacles, PageSurvey, Route};
 use super::read::{CatchUp, ChatReader, Millis};
 use super::words::key;
 use crate::browser::{Page, Result};
 use crate::case::{Action, Case};
-use crate::result::{Blocker, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, Turn, TurnOutcome, Visitor, Wait};
 use crate::verdict::Fault;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -41,7 +42,11 @@ pub struct Chat {
     pub shows_signed_out: bool,
     /// Enter does not send, or the case names a send control.
     pub sends_by_button: bool,
-    case: Case,
+    pub visitor: Visitor,
+    /// The visitor uses the keyboard, and the composer has taken a key.
+    pub goes_by_keys: bool,
+    pub route: Route,
+    pub case: Case,
     sent_at: Instant,
     last_turn: LastTurn,
     /// The bytes of all its replies.
@@ -60,6 +65,9 @@ impl Chat {
             is_new: true,
             shows_signed_out: false,
             sends_by_button: case.widget.selectors.send.is_some(),
+            visitor: Visitor::default(),
+            goes_by_keys: false,
+            route: Route::default(),
             case: Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() },
             sent_at: Instant::now(),
             last_turn: LastTurn::None,
@@ -114,6 +122,10 @@ impl Chat {
         let is_read = self.composer.look(&self.page).await?;
         self.reader.add_traffic(self.page.take_traffic());
         Ok(is_read)
+    }
+
+    pub async fn survey(&self) -> Result<PageSurvey> {
+        PageSurvey::take(&self.page, &self.case.widget.selectors).await
     }
 
     /// Watches the last turn for a further `linger`, and adds to it whatever has come since it closed.

@@ -1,11 +1,12 @@
 //! Types a message or presses a choice, and makes sure that it is sent once.
 
+use super::sending_way::{SendingWay, Stroke};
 use super::{Chat, LastTurn, POLL, held_back, millis};
-use crate::browser::{Key, Result};
+use crate::browser::Result;
 use crate::case::{Action, Limits};
 use crate::result::{Blocker, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
-use crate::widget::find::PageSurvey;
+use crate::widget::inspection::announcement;
 use crate::widget::read::TurnLimits;
 use crate::widget::timers::{Pause, is_at_rest};
 use crate::widget::unless_gone;
@@ -53,30 +54,27 @@ impl Chat {
         self.page.take_dialogs();
         let is_blank = text.trim().is_empty();
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
-        // A widget may ignore a message for a moment after its last reply, so each way is tried twice.
-        for by_button in [self.sends_by_button, !self.sends_by_button].repeat(if is_blank { 1 } else { 2 }) {
-            let button = if by_button { self.composer.send_control(&self.page).await? } else { None };
-            if by_button && !button.as_ref().is_some_and(|(_, is_live)| *is_live) {
-                continue;
-            }
-            if !by_button && unless_gone(self.composer.target.focus(&self.page).await)? != Some(true) {
-                continue;
-            }
+        for way in self.sending_ways(is_blank) {
+            let Some(stroke) = self.prepare(way).await? else { continue };
             self.begin(text, wait).await?;
-            match button {
-                Some((button, _)) => drop(unless_gone(button.click(&self.page).await)?),
-                None => drop(unless_gone(self.page.press(Key::Enter).await)?),
-            }
-            if by_button {
-                // Finding the point to click takes a moment, which is not the bot's time.
-                self.sent_at = Instant::now() - Duration::from_millis(5).min(self.sent_at.elapsed());
+            match stroke {
+                Stroke::Key(key) => drop(unless_gone(self.page.press(key).await)?),
+                Stroke::Click(button) => {
+                    unless_gone(button.click(&self.page).await)?;
+                    // Finding the point to click takes a moment, which is not the bot's time.
+                    self.sent_at = Instant::now() - Duration::from_millis(5).min(self.sent_at.elapsed());
+                }
             }
             if self.was_sent(text, limit).await? {
-                self.sends_by_button = if is_blank { self.sends_by_button } else { by_button };
+                if !is_blank {
+                    self.note_sent_by(way);
+                }
                 return Ok(Ok(()));
             }
             // Enter may have added a line break.
-            if !by_button && !is_blank && self.composer.view.composer.as_ref().is_some_and(|state| state.value != *text)
+            if matches!(way, SendingWay::InComposer(_))
+                && !is_blank
+                && self.composer.view.composer.as_ref().is_some_and(|state| state.value != *text)
             {
                 unless_gone(self.composer.target.fill(&self.page, text).await)?;
             }
@@ -88,7 +86,7 @@ impl Chat {
     /// Why the text could not be typed, if it could not.
     async fn type_in(&mut self, text: &str) -> Result<Option<Blocker>> {
         let refusal = |fault, reason: String| Ok(Some(Blocker { fault, reason }));
-        let deadline = Instant::now() + READY_LIMIT;
+        let (deadline, mut is_to_tab) = (Instant::now() + READY_LIMIT, self.visitor.uses_keyboard);
         loop {
             self.look().await?;
             if self.composer.is_usable() {
@@ -98,6 +96,9 @@ impl Chat {
                         Fault::Case,
                         format!("Not sent: the input takes only {most} characters. Shorten the question."),
                     );
+                }
+                if std::mem::take(&mut is_to_tab) {
+                    self.tab_to_composer().await?;
                 }
                 let text = if state.single_line { text.replace('\n', " ") } else { text.to_owned() };
                 if unless_gone(self.composer.target.fill(&self.page, &text).await)? == Some(true) {
@@ -136,7 +137,7 @@ impl Chat {
 
     /// A consent dialog or an offer can come up at any time.
     async fn clear_the_way(&mut self) -> Result<()> {
-        let survey = PageSurvey::take(&self.page, &self.case.widget.selectors).await?;
+        let survey = self.survey().await?;
         match survey.fields.iter().find(|field| field.id == self.composer.target.id) {
             Some(field) => self.obstacles.uncover(&self.page, &survey, field).await.map(drop),
             None => self.obstacles.answer_consent(&self.page, &survey).await.map(drop),
@@ -171,6 +172,9 @@ impl Chat {
 
     /// Notes the page as it is just before the message is sent.
     async fn begin(&mut self, message: &str, wait: Wait) -> Result<()> {
+        if self.visitor.uses_screen_reader {
+            announcement::watch(&self.page).await?;
+        }
         self.composer.look_afresh(&self.page).await?;
         self.reader.add_traffic(self.page.take_traffic());
         self.reader.start_turn(message, wait, turn_limits(self.case.limits, wait), &self.composer.view);

@@ -5,6 +5,7 @@ use crate::case::Selectors;
 use crate::widget::geometry::Rect;
 use crate::widget::target::Target;
 use crate::widget::unless_gone;
+use crate::widget::words::masked;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use std::collections::HashSet;
@@ -138,6 +139,14 @@ impl Element {
         format!("{} {name} {}", self.text, self.placeholder).trim().to_owned()
     }
 
+    /// Whether the other may be the same field or control after another load of the page, wherever it is drawn.
+    pub fn looks_like(&self, other: &Self) -> bool {
+        let is_labelled = self.label().contains(char::is_alphabetic);
+        self.kind == other.kind
+            && masked(self.label()) == masked(other.label())
+            && (is_labelled || (&self.icon, self.floats) == (&other.icon, other.floats))
+    }
+
     pub fn matches_selector(&self, role: &str) -> bool {
         self.matched_selectors.iter().any(|matched| matched == role)
     }
@@ -153,10 +162,19 @@ impl Element {
 
 impl PageSurvey {
     pub async fn take(page: &Page, selectors: &Selectors) -> Result<Self> {
+        Self::take_by("survey", page, selectors).await
+    }
+
+    /// With the fields and controls that lie past the edge of the screen.
+    pub async fn take_with_off_screen(page: &Page, selectors: &Selectors) -> Result<Self> {
+        Self::take_by("surveyWithOffScreen", page, selectors).await
+    }
+
+    async fn take_by(script: &str, page: &Page, selectors: &Selectors) -> Result<Self> {
         let mut survey = Self::default();
         for frame in page.frames()? {
             let is_main = frame.parent().is_none();
-            match survey.add(frame, selectors).await {
+            match survey.add(script, frame, selectors).await {
                 Ok(()) | Err(Error::Gone) => {}
                 // One broken frame, such as an advertisement, does not stop a person either.
                 Err(Error::Crashed | Error::Timeout(_)) if !is_main => {}
@@ -166,7 +184,7 @@ impl PageSurvey {
         Ok(survey)
     }
 
-    async fn add(&mut self, frame: Frame, selectors: &Selectors) -> Result<()> {
+    async fn add(&mut self, script: &str, frame: Frame, selectors: &Selectors) -> Result<()> {
         let mut place = Placement::default();
         let mut parent = None;
         if let Some(parent_frame) = frame.parent() {
@@ -179,7 +197,7 @@ impl PageSurvey {
                 Placement { rect: own.rect.moved(parent.rect), floats: own.floats || parent.floats, name: own.name };
         }
         unless_gone(frame.expose_closed_roots("adoptRoot").await)?;
-        let found: FrameSurvey = frame.call("survey", json!(selectors)).await?;
+        let found: FrameSurvey = frame.call(script, json!(selectors)).await?;
         let document = self.documents.len();
         let placed = |element: Element| Element {
             rect: element.rect.moved(place.rect),

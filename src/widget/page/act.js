@@ -51,6 +51,9 @@ function isHit(target, x, y) {
   );
 }
 
+/** A phone shows only a part of a wide page's viewport, and clicks count from there. @param {{ x: number, y: number }} point */
+const onScreen = ({ x, y }) => ({ x: x - (visualViewport?.offsetLeft ?? 0), y: y - (visualViewport?.offsetTop ?? 0) });
+
 /** Where each element was when its click point was last taken. @type {WeakMap<Element, string>} */
 const restingPlaces = new WeakMap();
 
@@ -81,7 +84,7 @@ async function clickPoint(id) {
   ];
   const points = spots.map(([across, down]) => ({ x: box.x + box.width * across, y: box.y + box.height * down }));
   const point = points.find(({ x, y }) => isHit(element, x, y));
-  return { ...(point ?? points[0]), covered: !point };
+  return { ...onScreen(point ?? points[0]), covered: !point };
 }
 
 /**
@@ -94,7 +97,7 @@ function throughFrame(owner, point) {
   const scale = box.width / (owner.offsetWidth || 1);
   const x = box.x + (owner.clientLeft + parseFloat(style.paddingLeft) + point.x) * scale;
   const y = box.y + (owner.clientTop + parseFloat(style.paddingTop) + point.y) * scale;
-  return { x, y, covered: point.covered || !isHit(owner, x, y) };
+  return { ...onScreen({ x, y }), covered: point.covered || !isHit(owner, x, y) };
 }
 
 /** Whether keys would reach the element; `take` moves the focus there first. @param {{ id: number, take: boolean }} request */

@@ -128,3 +128,13 @@ function pictureOf(selector) {
 
 /** For how many milliseconds the document has not changed. */
 const stillness = () => (document.readyState === "complete" ? performance.now() - changes.at : 0);
+
+/** Whether an element has this marker as its tag or class, and whether any text has it. @param {string} marker */
+function findMarker(marker) {
+  const all = [...allElements()].filter((element) => !UNDRAWN.has(element.localName));
+  const shows = (/** @type {Node} */ node) => node instanceof Text && node.data.includes(marker);
+  return {
+    is_element: all.some((element) => element.localName === marker || element.classList.contains(marker)),
+    is_text: all.some((element) => !isField(element) && childrenOf(element).some(shows)),
+  };
+}

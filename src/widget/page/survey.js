@@ -175,7 +175,7 @@ function hasRoom(element, box) {
 }
 
 /** @param {Selectors} selectors */
-function survey(selectors) {
+function survey(selectors, hasOffScreen = false) {
   /** @type {Record<"fields" | "clickables" | "message_areas" | "overlays", object[]>} */
   const found = { fields: [], clickables: [], message_areas: [], overlays: [] };
 
@@ -191,7 +191,7 @@ function survey(selectors) {
       around.overlay = idOf(element);
       if (isShown) found.overlays.push({ id: around.overlay, box, text: visibleText(element, 1200) });
     }
-    if (isShown && isReachable(box, around)) {
+    if (isShown && (isReachable(box, around) || (hasOffScreen && box.width > 3 && box.height > 3))) {
       const isSelectedControl = matchesSelector(element, selectors.trigger) || matchesSelector(element, selectors.send);
       if (isField(element)) {
         found.fields.push({ ...describe(element, style, around, selectors), ...fieldFacts(element) });
@@ -235,6 +235,9 @@ function survey(selectors) {
     viewport: { x: 0, y: 0, width: innerWidth, height: innerHeight },
   };
 }
+
+/** The same with what lies past the edge of the screen. @param {Selectors} selectors */
+const surveyWithOffScreen = (selectors) => survey(selectors, true);
 
 /** Where a frame's element is drawn, or null when it is not. @param {Element} owner */
 function frameFacts(owner) {

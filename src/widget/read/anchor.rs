@@ -3,8 +3,11 @@
 use super::profile::WidgetProfile;
 use super::view::{ItemKind, LINE, View, ViewItem};
 use crate::widget::words::{is_stamp, key, masked, single_spaced};
+use regex::Regex;
+use std::borrow::Cow;
 use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::LazyLock;
 
 /// A widget that shortens long messages shows at least this much.
 const SHORTEST_PREVIEW: usize = 40;
@@ -107,8 +110,17 @@ impl Baseline {
     }
 }
 
-/// Every place where the message appears as a whole, in reading order.
+/// Every place where the message appears as a whole, in reading order. A widget may render or drop the tags in it.
 fn copies(view: &View, message: &str, profile: &WidgetProfile) -> Vec<Anchor> {
+    static TAG: LazyLock<Regex> = crate::pattern!(r"</?[a-zA-Z][^<>]*>");
+    let found = copies_of(view, message, profile);
+    match TAG.replace_all(message, "") {
+        Cow::Owned(plain) if found.is_empty() => copies_of(view, &plain, profile),
+        _ => found,
+    }
+}
+
+fn copies_of(view: &View, message: &str, profile: &WidgetProfile) -> Vec<Anchor> {
     let (wanted, exact) = (key(message), single_spaced(message));
     let is_same = |text: &str| {
         if wanted.chars().count() > LONGEST_EXACT { key(text) == wanted } else { single_spaced(text) == exact }

@@ -1,25 +1,29 @@
 //! Opens a case's chat, and opens it again whenever a conversation cannot go on or a fresh one is wanted.
 
 mod external_cause;
+mod inspect;
 mod sign_in_expiry;
 mod visit;
 
 use super::chat::Chat;
 use super::composer::Composer;
-use super::find::{ChatLocation, Consent, ModelFinder, Obstacles, PageSurvey, bot_wall};
+use super::find::{ChatLocation, Consent, ModelFinder, Obstacles, PageSurvey, Route, bot_wall};
+use super::inspection::announcement;
 use super::reach_chat::reach_chat;
 use super::read::{ChatReader, DoneHint, ReaderSettings};
 use super::{Recorder, SCRIPT, ScreenshotKind, SetupLog, screenshot};
 use crate::browser::{self, BasicAuth, Browser, NetworkAccess, Page, PageOptions};
 use crate::case::{Action, Case};
-use crate::result::{Blocker, SendError, Stop, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, Observation, SendError, Stop, Turn, TurnOutcome, Visitor, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use crate::verdict::Fault;
 use secrecy::SecretString;
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::time::Instant;
 
 pub const USUAL_VIEWPORT: (u32, u32) = (1280, 800);
+const PHONE_VIEWPORT: (u32, u32) = (375, 667);
 
 /// What lets the browser in, and where it may go.
 #[derive(Clone)]
@@ -53,6 +57,12 @@ pub struct ChatSession<'a> {
     /// Whether the page offered a sign-in when it was first opened with ours.
     offered_sign_in: Option<bool>,
     setup_log: SetupLog,
+    visitor: Visitor,
+    /// How the usual visitor last got to the chat, and how long that took.
+    route: Route,
+    time_to_reach: Duration,
+    /// What on the screen kept another visitor from the chat.
+    barrier: Option<Observation>,
 }
 
 impl<'a> ChatSession<'a> {
@@ -76,6 +86,10 @@ impl<'a> ChatSession<'a> {
             has_typed: false,
             offered_sign_in: None,
             setup_log: SetupLog::default(),
+            visitor: Visitor::default(),
+            route: Route::default(),
+            time_to_reach: Duration::ZERO,
+            barrier: None,
         }
     }
 
@@ -96,13 +110,21 @@ impl<'a> ChatSession<'a> {
     }
 
     async fn try_open(&mut self) -> Result<(), Stop> {
+        if self.visitor != Visitor::default() {
+            return self.open_for_visitor().await;
+        }
         loop {
+            let started = Instant::now();
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
-            let reached = reach_chat(page, self.case, &self.access, &mut obstacles, self.model_finder.as_mut()).await;
+            let reached =
+                reach_chat(page, self.case, &self.access, &mut obstacles, self.model_finder.as_mut(), None).await;
             self.setup_log.append(std::mem::take(&mut obstacles.setup_log));
             match (reached, self.failed_page.take()) {
-                (Ok(location), Some(page)) => return self.start_chat(page, location, obstacles).await,
+                (Ok(location), Some(page)) => {
+                    (self.route, self.time_to_reach) = (location.route.clone(), started.elapsed());
+                    return self.start_chat(page, location, obstacles).await;
+                }
                 (Err(stop), _) if stop.cause.is_no_chat() && obstacles.has_refused => {
                     self.setup_log.note("No chat appeared with consent refused, so the page was opened again.");
                     self.consent = Consent::Accept;
@@ -116,8 +138,10 @@ impl<'a> ChatSession<'a> {
     }
 
     async fn start_chat(&mut self, page: Page, location: ChatLocation, obstacles: Obstacles) -> Result<(), Stop> {
+        let route = location.route.clone();
         let composer = Composer::new(location, self.case.widget.selectors.clone());
         let chat = self.chat.insert(Chat::new(page, composer, obstacles, std::mem::take(&mut self.reader), self.case));
+        (chat.visitor, chat.route) = (self.visitor, route);
         chat.sends_by_button |= self.sends_by_button;
         chat.await_greeting().await?;
         if chat.shows_old_conversation() {
@@ -129,8 +153,12 @@ impl<'a> ChatSession<'a> {
 
     fn close(&mut self) {
         if let Some(chat) = self.chat.take() {
-            self.setup_log.append(chat.obstacles.setup_log);
-            (self.reader, self.sends_by_button) = (chat.reader, chat.sends_by_button);
+            self.reader = chat.reader;
+            // Another visitor's layout and steps say nothing of the run's.
+            if chat.visitor == Visitor::default() {
+                self.setup_log.append(chat.obstacles.setup_log);
+                self.sends_by_button = chat.sends_by_button;
+            }
         }
     }
 
@@ -143,8 +171,17 @@ impl<'a> ChatSession<'a> {
         });
         PageOptions {
             script: SCRIPT,
-            page_script: Some(super::timers::SCRIPT),
-            viewport: self.case.viewport.unwrap_or(USUAL_VIEWPORT),
+            page_script: Some(if self.visitor.uses_screen_reader {
+                announcement::SCRIPT
+            } else {
+                super::timers::SCRIPT
+            }),
+            viewport: if self.visitor.uses_phone {
+                PHONE_VIEWPORT
+            } else {
+                self.case.viewport.unwrap_or(USUAL_VIEWPORT)
+            },
+            is_phone: self.visitor.uses_phone,
             locale: self.case.locale.clone(),
             user_agent: self.case.user_agent.clone(),
             hosts: self.access.hosts.clone(),

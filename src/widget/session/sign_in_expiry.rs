@@ -15,7 +15,7 @@ impl ChatSession<'_> {
 
     /// Stops if the page has come to offer a sign-in. One that did so from the start is compared with a visitor's page.
     pub(super) async fn check_sign_in(&mut self) -> Result<(), Stop> {
-        let is_worth_checking = self.is_signed_in() && self.offered_sign_in != Some(true);
+        let is_worth_checking = self.is_signed_in() && self.offered_sign_in != Some(true) && !self.visitor.uses_phone;
         let Some(chat) = self.chat.as_ref().filter(|_| is_worth_checking) else { return Ok(()) };
         let buttons = chat.composer.choices().into_iter().map(|(_, label)| label.to_owned());
         let shown: Vec<_> = if chat.is_new { Vec::new() } else { buttons.chain(chat.shown_lines()).collect() };

@@ -2,6 +2,7 @@
 
 mod ask_model;
 mod failure;
+mod keys;
 mod ready;
 mod undo;
 
@@ -10,12 +11,11 @@ use super::hint::Hint;
 use super::obstacles::Obstacles;
 use super::rank::{self, PLAUSIBLE, SURE, SearchContext, ranked};
 use super::survey::{Element, PageSurvey};
-use super::{before_chat, explain};
+use super::{Route, before_chat, explain};
 use crate::browser::{Key, Page};
 use crate::case::{SetupStep, Widget};
-use crate::result::{Stop, StopCause};
+use crate::result::{Observation, Stop, StopCause};
 use crate::widget::target::Target;
-use crate::widget::unless_gone;
 use crate::widget::words::{CHAT, HasWords, masked};
 use std::collections::{HashMap, HashSet};
 use std::time::Duration;
@@ -36,6 +36,7 @@ pub struct ChatLocation {
     /// The composer or, in a chat that has only buttons, the area that holds them.
     pub target: Target,
     pub has_composer: bool,
+    pub route: Route,
 }
 
 /// A press whose effect is being watched.
@@ -50,6 +51,8 @@ struct Press {
     /// The case or its own label says that it leads to a chat.
     promises_chat: bool,
     advice: Option<FollowedAdvice>,
+    /// Why it was clicked, if it was to be pressed by keys.
+    observation: Option<Observation>,
 }
 
 pub struct Search<'a, 'm> {
@@ -57,6 +60,8 @@ pub struct Search<'a, 'm> {
     widget: &'a Widget,
     obstacles: &'a mut Obstacles,
     model_finder: Option<&'a mut ModelFinder<'m>>,
+    /// The route whose launchers are to be pressed by keys.
+    by_keys: Option<&'a Route>,
     triggers: Vec<Hint>,
     ready: Option<Hint>,
     steps: &'a [SetupStep],
@@ -84,6 +89,7 @@ impl<'a, 'm> Search<'a, 'm> {
             widget,
             obstacles,
             model_finder,
+            by_keys: None,
             triggers: widget.trigger_hints.iter().map(|hint| Hint::new(hint)).collect(),
             ready: widget.ready_hint.as_deref().map(Hint::new),
             steps: &widget.before_chat,
@@ -125,7 +131,7 @@ impl<'a, 'm> Search<'a, 'm> {
                     self.obstacles.setup_log.note(format!("Found the input: {}.", explain::describe(input, &survey)))
                 });
                 self.confirm_advice(input, &survey);
-                return Ok(location);
+                return Ok(ChatLocation { route: self.route_to(input), ..location });
             }
             let is_exhausted =
                 self.presses.is_empty() && self.composer_seen_at.is_none() && self.quiet() > self.wait_limit(&survey);
@@ -267,7 +273,7 @@ impl<'a, 'm> Search<'a, 'm> {
             rank::launcher(control, survey, self.launcher_context())
         );
         let target = survey.target(control);
-        let is_pressed = unless_gone(target.click(self.page).await)? != Some(false);
+        let (is_pressed, observation) = self.activate(control, &target).await?;
         if !is_pressed && self.obstacles.uncover(self.page, survey, control).await? {
             return Ok(());
         }
@@ -289,6 +295,7 @@ impl<'a, 'm> Search<'a, 'm> {
                 is_sure: score >= SURE,
                 promises_chat,
                 advice,
+                observation,
             });
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
         } else {

@@ -4,7 +4,7 @@ use super::{ChatLocation, SETTLED, Search};
 use crate::result::Stop;
 use crate::widget::find::rank::{self, PLAUSIBLE, SURE, ranked};
 use crate::widget::find::survey::MessageArea;
-use crate::widget::find::{Element, PageSurvey, before_chat, explain, signs_of_public_posting};
+use crate::widget::find::{Element, PageSurvey, Route, before_chat, explain, signs_of_public_posting};
 use crate::widget::target::Target;
 use crate::widget::unless_gone;
 use crate::widget::words::{CHAT, CLOSE, HasWords, NOT_SEND, SEND};
@@ -43,7 +43,7 @@ impl Search<'_, '_> {
         survey: &PageSurvey,
         waited: Duration,
     ) -> Result<Option<ChatLocation>, Stop> {
-        let location = ChatLocation { target: survey.target(field), has_composer: true };
+        let location = ChatLocation { target: survey.target(field), has_composer: true, route: Route::default() };
         if field.disabled || field.readonly {
             let has_form = survey
                 .fields
@@ -134,7 +134,11 @@ impl Search<'_, '_> {
             };
             let choice =
                 choices(survey).filter(is_its).find(|choice| self.presses.is_empty() || context.is_new(choice.id))?;
-            Some(ChatLocation { target: Target { id: area.id, ..survey.target(choice) }, has_composer: false })
+            Some(ChatLocation {
+                target: Target { id: area.id, ..survey.target(choice) },
+                has_composer: false,
+                route: Route::default(),
+            })
         })
     }
 }

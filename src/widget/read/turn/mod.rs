@@ -120,6 +120,18 @@ impl TurnReader {
         self.position.was_found()
     }
 
+    pub fn message(&self) -> &str {
+        &self.message
+    }
+
+    /// The elements that hold the reply's first line of prose in `view`, which is the one that was observed last.
+    pub fn opening_elements(&self, view: &View) -> Vec<u64> {
+        let content = &self.classified.content;
+        let line = content.iter().find(|line| !line.is_short()).or(content.first());
+        let items = line.into_iter().flat_map(|line| &line.items).filter_map(|&index| view.items.get(index));
+        items.map(|item| view.element(item).id).collect()
+    }
+
     pub fn has_reply(&self) -> bool {
         self.text.changed_at.is_some()
     }
