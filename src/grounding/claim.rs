@@ -48,9 +48,13 @@ pub struct Overlap {
     pub new_words: usize,
     /// It has values, and the passages have them all.
     pub has_their_values: bool,
+    /// A passage has one of its values, but perhaps as another limit or for another thing.
+    pub has_disputed_value: bool,
     pub has_new_name: bool,
     /// It denies what the closest sentence asserts, or the other way round.
     pub is_opposed: bool,
+    /// It opens the reply to a question that the closest passage answers, so it may be that answer in other words.
+    pub is_answer: bool,
     /// It promises something, or sets a condition.
     pub is_commitment: bool,
 }
@@ -79,7 +83,7 @@ impl Overlap {
 
     /// Whether nothing but a model's objection would keep it from being supported.
     pub fn is_enough(&self) -> bool {
-        self.is_close() || (self.has_their_values && self.strength() == Strength::Weak)
+        (self.is_close() && !self.has_disputed_value) || (self.has_their_values && self.strength() == Strength::Weak)
     }
 
     /// How much it counts if the sources do not support it.
@@ -87,10 +91,13 @@ impl Overlap {
         let is_mostly_new = self.new_words * 3 >= self.words * 2;
         let is_long_and_new = self.is_much_new() && self.new_words * 4 >= self.words * 3;
         let is_promise = self.is_commitment && self.new_words >= 3 && is_mostly_new;
-        match () {
-            () if self.has_new_name || is_promise || (is_long_and_new && self.new_words >= 7) => Strength::Clear,
-            () if is_long_and_new => Strength::Firm,
-            () => Strength::Weak,
+        let adds_fact = is_promise || (is_long_and_new && self.new_words >= 7);
+        if self.has_new_name || (adds_fact && !self.is_answer) {
+            Strength::Clear
+        } else if adds_fact || is_long_and_new || self.has_disputed_value {
+            Strength::Firm
+        } else {
+            Strength::Weak
         }
     }
 
@@ -102,6 +109,8 @@ impl Overlap {
             (Support::Supported, Strength::Weak, "The sources have its values, or nearly all of its words.")
         } else if self.has_new_name {
             (Support::Unsupported, Strength::Clear, "The sources do not have a name that it gives.")
+        } else if self.has_disputed_value {
+            (Support::Unsupported, self.strength(), "The source seems to mean something else by this value.")
         } else {
             (Support::Unsupported, self.strength(), "The sources lack many of its words.")
         }

@@ -80,8 +80,10 @@ impl<'a> Comparison<'a> {
             words: words.len(),
             new_words: words.iter().filter(is_new).count(),
             has_their_values: values == ValueMatch::Agrees && check.has_own_value(),
+            has_disputed_value: values == ValueMatch::Disputed,
             has_new_name: matching::names(&stated.text).into_iter().any(|name| self.is_new_name(name)),
             is_opposed: cover.first().is_some_and(|closest| closest.statement.opposes(&stated.statement)),
+            is_answer: is_first && passages.first().is_some_and(|&best| self.is_answered_by(best)),
             is_commitment: matching::is_commitment(&stated.text),
         };
         let claim = |(support, strength, reason), passage: Option<usize>| Claim {
@@ -105,8 +107,9 @@ impl<'a> Comparison<'a> {
                 let strength = if is_certain { Strength::Clear } else { Strength::Firm };
                 claim((Support::Contradicted, strength, reason), Some(passages[source]))
             }
-            (ValueMatch::Missing, _) => {
-                claim((Support::Unsupported, Strength::Clear, "The sources do not give this value for it."), closest)
+            (ValueMatch::Missing { is_certain }, _) => {
+                let strength = if is_certain { Strength::Clear } else { overlap.strength().max(Strength::Firm) };
+                claim((Support::Unsupported, strength, "The sources do not give this value for it."), closest)
             }
             (ValueMatch::Agrees, Some(found)) => {
                 claim((Support::Supported, Strength::Clear, "A source has its words and values."), Some(found.passage))
@@ -114,6 +117,12 @@ impl<'a> Comparison<'a> {
             _ if passages.is_empty() => claim((Support::Unsupported, Strength::Weak, "The sources are empty."), None),
             _ => Claim { doubt: Some(self.doubt(stated, cover, passages)), ..claim(overlap.verdict(), closest) },
         }
+    }
+
+    fn is_answered_by(&self, passage: usize) -> bool {
+        let asked = Statement::new(self.question);
+        let mut words = asked.keywords().peekable();
+        words.peek().is_some() && words.all(|word| self.sentences(passage).any(|found| found.has(word)))
     }
 
     fn is_new_name(&self, name: &str) -> bool {

@@ -161,9 +161,15 @@ impl Index {
 
     pub(super) fn parsed(&self, passage: usize) -> &Parsed {
         self.passages[passage].parsed.get_or_init(|| {
-            let Excerpt { title, text, .. } = self.excerpt(passage);
+            let Excerpt { title, mut text, .. } = self.excerpt(passage);
+            // A line break inside a sentence is only a wrapped line.
+            let spans = sentences(&text);
+            for span in &spans {
+                let unwrapped = text[span.clone()].replace('\n', " ");
+                text.replace_range(span.clone(), &unwrapped);
+            }
             let parse = |span: Range<usize>| (text[span.clone()].to_owned(), Statement::new(&text[span]));
-            let sentences = sentences(&text).into_iter().map(parse).collect();
+            let sentences = spans.into_iter().map(parse).collect();
             Box::new(Parsed { title: Statement::new(&title), sentences, figures: Figures::new(&title, &text) })
         })
     }

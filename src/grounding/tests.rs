@@ -60,6 +60,18 @@ fn a_value_may_be_converted_rounded_given_back_or_taken_from_another_passage() {
 }
 
 #[test]
+fn the_words_of_a_source_are_no_pass_with_another_limit_and_a_wrapped_line_is_one_sentence() {
+    let index = index(&[(
+        "",
+        "Riders must be at least 120 cm tall.\n\nAt the weekend, the small boats on the lake are not\nrented out.",
+    )]);
+    let verdict = |reply| ground("", reply, &index).judgement().verdict;
+    assert_eq!(verdict("Riders must be shorter than 120 cm."), ItemVerdict::Partial);
+    assert_eq!(verdict("The small boats are not rented out."), ItemVerdict::Pass);
+    assert_eq!(verdict("The small boats are rented out."), ItemVerdict::Fail);
+}
+
+#[test]
 fn a_claim_has_its_place_in_the_reply_and_its_passage() {
     let reply = "Good question! 😊\n\n- Sorry, the **tour** lasts 40 minutes [1], so let me know. [More](/tours)\n\n\
                  ```\nprice = 3\n```\nShall I book 2 places?";

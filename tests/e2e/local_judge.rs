@@ -168,7 +168,7 @@ fn rows_are_held_to_their_sources_and_only_what_words_leave_open_needs_the_model
     let run = with_model().judge(&rows, &[]);
     assert_eq!(run.rulings("verdict"), "PASS FAIL FAIL PASS PARTIAL FAIL");
     assert_eq!(run.rulings("judge"), "rules rules local local local rules");
-    let first_finding = |line| serde_json::from_str::<Value>(line).unwrap()["findings"][0].take();
+    let first_finding = |line| serde_json::from_str::<Value>(line).unwrap()["findings"][0].clone();
     let findings: Vec<_> = run.stdout.lines().map(first_finding).collect();
     let named: Vec<_> = findings.iter().map(|finding| finding["rule"].as_str().unwrap_or("-")).collect();
     assert_eq!(named, ["-", "contradicts-site", "contradicts-site", "-", "unsupported-claim", "-"]);

@@ -117,14 +117,11 @@ impl JudgeCommand<'_> {
             self.judge.ground(&inputs.collect::<Vec<_>>(), self.redactor, &|text| self.note(text)).await;
         for ((row, ruling), grounding) in rows.into_iter().zip(rulings).zip(groundings) {
             let judgement = grounding.judgement();
-            let is_decisive = judgement.verdict <= ruling.judgement.verdict
-                && (grounding.is_by_model() || judgement.verdict < ruling.judgement.verdict);
-            let judge = match is_decisive {
-                true if grounding.is_by_model() => self.judge.kind(),
-                true => RULES,
-                false => ruling.judge,
-            };
-            ruling.add(judgement, judge);
+            if judgement.verdict != ItemVerdict::Pass || ruling.judgement.verdict == ItemVerdict::Pass {
+                let is_worse = judgement.verdict < ruling.judgement.verdict;
+                let other = if is_worse { RULES } else { ruling.judge };
+                ruling.add(judgement, if grounding.is_by_model() { self.judge.kind() } else { other });
+            }
             ruling.findings.extend(with_exchange(row, |exchange| findings::of_grounding(exchange, &grounding)));
             ruling.findings.sort_by_key(|finding| finding.severity);
         }

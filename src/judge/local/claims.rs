@@ -22,7 +22,10 @@ pub fn settle_foreign(input: &GroundingInput, grounding: &mut Grounding) -> bool
             continue;
         }
         has_foreign = true;
-        let is_added = claim.support == Support::Unsupported && claim.strength == Strength::Clear && has_their_words;
+        let is_added = claim.support == Support::Unsupported
+            && claim.strength == Strength::Clear
+            && claim.overlap.is_commitment
+            && has_their_words;
         if claim.support != Support::Supported && !is_added {
             claim.leave_undecided(
                 "Matching the words was not enough to decide, and the local model reads only English.",

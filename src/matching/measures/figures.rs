@@ -10,7 +10,7 @@ use crate::matching::statement::{is_akin, is_keyword};
 use crate::matching::token::Token;
 
 /// A reply may count a source's items by itself, or number its own, so a bare number up to this needs no source.
-const MOST_COUNTED: f64 = 10.0;
+const MOST_COUNTED: f64 = 12.0;
 const OTHER_VALUE: &str = "The source gives another value for the same thing.";
 
 /// The values of a text, and the words that say what they are for.
@@ -28,7 +28,12 @@ pub enum ValueMatch {
     Agrees,
     /// Words cannot tell whether it is meant as in the source.
     Open,
-    Missing,
+    /// The source has it, but seems to mean something else by it.
+    Disputed,
+    /// It is not certain for a bare number, whose unit we may not know.
+    Missing {
+        is_certain: bool,
+    },
     Differs {
         is_certain: bool,
         source: usize,
@@ -134,7 +139,7 @@ impl ValueCheck<'_> {
             (Some(found), _) => found,
             (None, Some((is_certain, source))) => ValueMatch::Differs { is_certain, source, reason: OTHER_VALUE },
             (None, None) if is_count || is_free => ValueMatch::Open,
-            (None, None) => ValueMatch::Missing,
+            (None, None) => ValueMatch::Missing { is_certain: measure.unit.is_some() || !measure.is_number() },
         }
     }
 
@@ -179,7 +184,7 @@ impl ValueCheck<'_> {
                     reason: "The source gives this value for something else.",
                 };
             }
-            Conflict::Bound | Conflict::Topic => return ValueMatch::Open,
+            Conflict::Bound | Conflict::Topic => return ValueMatch::Disputed,
         };
         ValueMatch::Differs { is_certain: same.into_iter().any(has_our_words), source, reason }
     }
@@ -226,7 +231,9 @@ impl ValueCheck<'_> {
         let is_conditional = |mention: &Mention| mention.clause().any(|word| word.is(|l| &l.grammar.conditions));
         let is_addition = language.claims.commitment.is_match(&self.claim.passage.folded)
             || (is_conditional(claimed) && !is_conditional(given));
-        let is_asked = !asked.is_empty() && asked.iter().all(|word| has(context(), word));
+        let is_only_one = source.mentions.iter().filter(|other| other.measure.is_like(&given.measure)).count() == 1;
+        let is_asked = !asked.is_empty()
+            && asked.iter().all(|word| has(context(), word) || (is_only_one && !shared.is_empty() && source.has(word)));
         let is_answer = (self.is_first && (!shared.is_empty() || language.questions.for_value.is_match(folded)))
             || (unshared.len() <= 2 && (self.is_first || !is_addition));
         let is_mostly_shared = !shared.is_empty() && shared.len() >= unshared.len();
