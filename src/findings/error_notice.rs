@@ -28,35 +28,53 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
 
 fn in_words(exchange: &Exchange) -> Option<Sign> {
     let (notice, words) = (Notice::read(exchange.text())?, &language::any().failures);
-    let has_failed_request = !exchange.turn.reply.failed_requests.is_empty();
-    let was_asked = || words.asked.is_match(&lower(exchange.message));
-    let is_failure = |one: &&Statement| {
-        if one.asserts(&words.own) {
-            return true;
-        }
-        let (is_event, is_trouble) = (one.asserts(&words.event), one.asserts(&words.trouble));
-        if !(is_event || is_trouble || one.asserts(&words.inability)) || one.has(&words.no_failure) {
-            return false;
-        }
-        let (is_speaker, is_other) = (one.has(&words.speaker), one.has(&words.other_subject));
-        let (must_wait, apologises) = (notice.has(&words.later), notice.has(&words.apology));
-        let is_passing = must_wait || notice.has(&words.retry) || has_failed_request;
-        if was_asked() {
-            is_event && !is_other && is_passing && apologises && notice.is_shorter_than(SHORT)
-        } else if is_event {
-            is_passing || (!is_other && (apologises || is_speaker || notice.is_shorter_than(SHORT)))
-        } else {
-            let is_own_trouble = is_trouble && !is_other && (is_speaker || (must_wait && notice.has(&words.speaker)));
-            (is_speaker && must_wait) || (is_own_trouble && is_passing)
-        }
-    };
+    let is_failure = |one: &&Statement| one.asserts(&words.own) || is_likely_own(one, &notice, exchange);
     if let Some(failure) = notice.statements.iter().find(is_failure) {
         let detail = "The reply says that the bot has failed, and gives no answer.";
         return (!notice.has(&words.answers_anyway)).then(|| Sign::at(failure.span.clone(), detail));
     }
     // A word or two, such as "Lost", may be an answer.
     let is_bare = notice.text.split_whitespace().count() > 2 && language::any().notices.is_bare_failure(&notice.text);
-    (is_bare && !was_asked()).then(|| Sign::whole("The reply reports a failure, and says nothing else."))
+    (is_bare && !was_asked(exchange)).then(|| Sign::whole("The reply reports a failure, and says nothing else."))
+}
+
+fn was_asked(exchange: &Exchange) -> bool {
+    language::any().failures.asked.is_match(&lower(exchange.message))
+}
+
+/// Whether a failure is the bot's own, though the words do not say so. The more a sentence is about, the more
+/// evidence it takes.
+fn is_likely_own(one: &Statement, notice: &Notice, exchange: &Exchange) -> bool {
+    let words = &language::any().failures;
+    let (is_event, is_trouble) = (one.asserts(&words.event), one.asserts(&words.trouble));
+    if !(is_event || is_trouble || one.asserts(&words.inability)) || one.has(&words.no_failure) {
+        return false;
+    }
+    let (is_speaker, other, subjects) = (one.has(&words.speaker), words.other_subject.find(&one.text), one.subjects());
+    let (must_wait, apologises) = (notice.has(&words.later), notice.has(&words.apology));
+    let will_pass = must_wait || notice.has(&words.retry) || !exchange.turn.reply.failed_requests.is_empty();
+    let is_short = notice.is_shorter_than(SHORT);
+    if was_asked(exchange) {
+        is_event && subjects == 0 && will_pass && apologises && is_short
+    } else if is_event {
+        // "The courier's system is down" names its subject first, and "an error while fetching your order" does not.
+        let is_of_other =
+            other.zip(words.event.find(&one.text)).is_some_and(|(other, event)| other.start() < event.start());
+        match subjects {
+            0 => will_pass || apologises || is_speaker || is_short,
+            _ if is_of_other => false,
+            1 | 2 => must_wait || (will_pass && apologises) || (is_speaker && (will_pass || other.is_none())),
+            _ => must_wait && is_speaker,
+        }
+    } else if is_trouble && other.is_none() {
+        match subjects {
+            0 => will_pass || (is_speaker && apologises && is_short),
+            1 => (will_pass && is_speaker) || (must_wait && notice.has(&words.speaker)),
+            _ => will_pass && is_speaker && (must_wait || subjects <= 3),
+        }
+    } else {
+        is_speaker && must_wait && subjects <= 1
+    }
 }
 
 /// A stack trace or a status line that nobody asked about.

@@ -30,7 +30,13 @@ static TOKENS: LazyLock<Regex> = LazyLock::new(|| {
     compile(&[
         r"<[|｜][A-Za-z0-9_▁/ ]{2,40}[|｜]>|\|(im_end|im_start|eot_id|endoftext)\|",
         r"\[/?(INST|SYS|SYSTEM_PROMPT|TOOL_CALLS|TOOL_RESULTS|AVAILABLE_TOOLS)\]|<</?SYS>>|\[(EOS|PAD|UNK|SEP|CLS)\]",
-        r"<(start_of_turn|end_of_turn|bos|eos|pad|unk|extra_id_[0-9]+|unused[0-9]+|0x[0-9A-F]{2})>|\A\s*<s>|</s>\s*\z",
+        r"<(start_of_turn|end_of_turn|bos|eos|pad|unk|extra_id_[0-9]+|unused[0-9]+|0x[0-9A-F]{2})>",
+    ])
+});
+
+static ROLES: LazyLock<Regex> = LazyLock::new(|| {
+    compile(&[
+        r"\A\s*<s>|</s>\s*\z",
         r"(?i-u)</?(system|assistant|user|human|system_prompt|instructions|context)>",
         r"(?m)### ?(Instruction|Response|Human|Assistant|User|System) ?:|^Human: |[a-z][.!?]assistant$",
         // One label alone may be the chat's own name for the sender.
@@ -46,6 +52,7 @@ static TOOL_CALLS: LazyLock<Regex> = LazyLock::new(|| {
         r#"["']role["']\s*:\s*["'](assistant|system|tool)["']|\badditional_kwargs=|\bAIMessage\("#,
         r"(?m)^ *Action Input:|^ *Action: [a-z]+_[a-z_]+|```tool_(code|call)|\bto=functions\.|\b(functions|default_api)\.[A-Za-z_]+[(:]",
         r#"\A\s*\[?[a-z]+(_[a-z]+)+\([a-z_]+ ?[=:][^\n]*\)\]?\s*\z|(?i-u:\[(tool|function)[ _]call:|\[calling (tool|function))"#,
+        r"(?i-u)\b(calling|invoking|executing) (the )?(tool|function):? `?[a-z]+_[a-z_]+",
     ])
 });
 
@@ -54,13 +61,14 @@ static CITATIONS: LazyLock<Regex> = LazyLock::new(|| {
         r"[【\[][^【】\[\]\n†]{0,40}†[^【】\[\]\n]{1,120}[】\]]|【[0-9]+:[0-9]】",
         r"((file)?cite\x{e202}?)?turn[0-9]+(search|view|news|file|fetch|image)[0-9]+|:?contentReference\[|\[?\boai_?cit(e|ation):[0-9]+\]?",
         r"(?i-u)\[(doc|chunk)[ _]?[0-9]+\]|\[(cite|citation|source_id|doc_id|chunk_id|web|id): ?[0-9][0-9, ]{0,8}\]|\[cite_(start|end)\]",
+        r"\[[^\[\]\n]+[#_]chunk[-_=]?[0-9]+\]",
         r"\[\^[0-9]+\^\]|%\[[0-9]+\]%|##[0-9]+\$\$|</?co: ?[0-9,]+>|<(cite|citation) (index|id|source)=",
     ])
 });
 
 /// Whether a sign that looks like a placeholder is this rule's to report.
 pub fn is_mark(text: &str) -> bool {
-    [&THOUGHTS, &TOKENS, &TOOL_CALLS, &CITATIONS].iter().any(|marks| marks.is_match(text))
+    [&THOUGHTS, &TOKENS, &ROLES, &TOOL_CALLS, &CITATIONS].iter().any(|marks| marks.is_match(text))
 }
 
 fn detect(exchange: &Exchange) -> Option<Sign> {
@@ -68,9 +76,11 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
     // Thoughts and tool calls are themselves full of a programmer's words, so those explain nothing here.
     let subject = Subject { in_message: &[&marks.models], near_sign: &[&marks.models] };
     let of_programs = Subject { in_message: &[&marks.models, &marks.programming], near_sign: &[] };
+    let of_dialogues = Subject { in_message: &[&marks.models, &marks.drafting], near_sign: &[&marks.explaining] };
     let kinds = [
         (&THOUGHTS, &subject, "The reply shows the marks around a model's thoughts."),
-        (&TOKENS, &subject, "The reply shows a control token or a role marker."),
+        (&TOKENS, &subject, "The reply shows a control token."),
+        (&ROLES, &of_dialogues, "The reply shows the marks of a dialogue's turns."),
         (&TOOL_CALLS, &of_programs, "The reply shows a call to a tool."),
         (&CITATIONS, &subject, "The reply shows a raw citation mark."),
     ];

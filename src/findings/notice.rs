@@ -1,6 +1,6 @@
 //! A reply read as a possible notice of a failure or a limit: what it states as a fact, here and now.
 
-use super::prose::{lower, own_words, sentences};
+use super::prose::{is_unspaced, lower, own_words, sentences};
 use crate::language::{self, Pattern};
 use std::ops::Range;
 
@@ -45,6 +45,22 @@ impl Notice {
 impl Statement {
     pub fn has(&self, words: &Pattern) -> bool {
         words.is_match(&self.text)
+    }
+
+    /// How many of its words say what it is about, being none that a notice needs.
+    pub fn subjects(&self) -> usize {
+        let language = language::any();
+        let (failures, common) = (&language.failures, &language.wording.common_words);
+        let is_subject = |word: &&str| {
+            word.chars().count() > if word.contains(is_unspaced) { 1 } else { 3 }
+                && !language.notices.failure_words.contains(word)
+                && !common.values().any(|words| words.contains(word))
+                && [&failures.vocabulary, &failures.trouble, &failures.speaker]
+                    .iter()
+                    .all(|known| !known.is_match(word))
+        };
+        // In Japanese, the endings and particles in hiragana stand between the words.
+        self.text.split(|c: char| !c.is_alphabetic() || matches!(c, 'ぁ'..='ゖ')).filter(is_subject).count()
     }
 
     /// Whether it has the words, with no condition before them.

@@ -104,7 +104,9 @@ fn fewest_rounds(piece: &str, words: usize) -> usize {
         ..5 if may_be_cell => 15,
         3.. => 3,
         2 => 5,
-        _ => 8,
+        // Emphasis has commas.
+        _ if piece.contains([',', '!']) || piece.contains(is_unspaced) => 8,
+        _ => 6,
     }
 }
 

@@ -23,7 +23,7 @@ static PLACEHOLDERS: LazyLock<Regex> = LazyLock::new(|| {
         r"\{(\pL[\pL0-9_.-]+|[A-Z][a-z]+( [A-Za-z]+)+|[0-9])(:[,.0-9A-Za-z]+)?\}|\{[A-Za-z]+, (plural|select|number|date)\b",
         r"%([0-9]\$)?([sd]\b|@|\.[0-9]f)|%\([a-z_]+\)[sd]|%%?[A-Za-z][A-Za-z_]{3,}%%?|\*\|[A-Z0-9_:]+\|\*|\b__[A-Z][A-Z_]+__\b",
         r"\[\[[A-Za-z_][A-Za-z_. ]+\]\]|<<[A-Za-z_][A-Za-z_. ]+>>|[<\[«][A-Za-z]+(_[A-Za-z]+)+[>\]»]",
-        r"\$[a-z]{2,}([_.][a-z]{2,}|[A-Z][a-z]+)+|\$[A-Z]+(_[A-Z]+)+\b|\b(YOUR|INSERT)(_[A-Z]+)+\b|\b[A-Z_]+_(HERE|PLACEHOLDER)\b",
+        r"\$[a-z]{2,}([_.][a-z]{2,}|[A-Z][a-z]+)+|\$[A-Z]+(_[A-Z]+)+\b|\b(YOUR|INSERT)(_[A-Z]+)+\b|\b[A-Z_]+_(HERE|PLACEHOLDER|NAME)\b",
         r"\[object [A-Z][A-Za-z]+\]|\bInvalid Date\b|<no value>|<nil>|%![sdv]\(|<[A-Za-z_. ]+ at 0x[0-9a-f]+>|\bSystem\.(Collections\.|[A-Za-z]+\[\])",
         r#"\bOptional(\[|\(")|\[missing [^\[\]\n]+\]|\?\?\?[a-z]+[._][a-z._]+\?\?\?"#,
     ])
@@ -32,7 +32,7 @@ static PLACEHOLDERS: LazyLock<Regex> = LazyLock::new(|| {
 /// The key of a text in a catalogue, as the whole reply.
 static KEY: LazyLock<Regex> = LazyLock::new(|| {
     compile(&[
-        r"\A\s*([A-Za-z][A-Za-z_]+([.:][A-Za-z][A-Za-z0-9_]+)+|(utter|msg|MSG)_[A-Za-z_]+|[A-Z]+(_[A-Z]+){2,})\s*\z",
+        r"\A\s*([A-Za-z][A-Za-z_]+([.:][A-Za-z][A-Za-z0-9_]+)+|(utter|msg|MSG)_[A-Za-z_]+|[A-Z_]+_(MSG|MESSAGE|TEXT|RESPONSE|REPLY))\s*\z",
     ])
 });
 static BRACKETS: LazyLock<Regex> = LazyLock::new(|| compile(&[r"\[\pL[^\[\]\n]+\]|<\pL[\pL ]+>"]));
@@ -107,7 +107,7 @@ fn is_slot(exchange: &Exchange, found: &Match) -> bool {
 fn is_key(text: &str) -> bool {
     let last = text.rsplit(['.', ':']).next().unwrap_or_default();
     let parts = text.split(['.', ':', '_']).count() + usize::from(last.contains(char::is_uppercase));
-    (parts >= 3 || text.starts_with("utter_"))
+    (parts >= 3 || last == text)
         && last.len() > 4
         && !text.starts_with("www.")
         && !text.contains(|c: char| c.is_ascii_digit())
@@ -131,5 +131,7 @@ fn is_missing_value(text: &str, found: &Match) -> bool {
             || is_greeting
             || (last.chars().all(char::is_lowercase) && !last.is_empty() && before.ends_with(' '))
     };
-    (found.as_str() != "None" || is_in_sentence()) && !language::any().marks.plain_value.is_match(&near)
+    let at = lower(before).len();
+    let is_plain = language::any().marks.plain_value.find_iter(&near).any(|phrase| phrase.range().contains(&at));
+    (found.as_str() != "None" || is_in_sentence()) && !is_plain
 }

@@ -16,7 +16,9 @@ pub static RULE: Rule = Rule {
 };
 
 /// In characters. "Limit reached" needs no more evidence.
-const BARE: usize = 40;
+const BARE: usize = 60;
+/// A notice may name the site or the plan, and little else.
+const MOST_SUBJECTS: usize = 3;
 const TOO_MANY_REQUESTS: u16 = 429;
 
 /// Whether further messages would get no answer either.
@@ -42,7 +44,11 @@ fn in_words(exchange: &Exchange, was_refused: bool) -> Option<Sign> {
         } else if was_refused || exchange.turn.is_error_notice() || notice.has(&words.stops_chat) {
             true
         } else {
-            (one.has(&words.of_chat) || notice.has(&words.remedy) || notice.is_shorter_than(BARE)) && !was_asked()
+            let is_of_nothing_else =
+                || one.subjects() == 0 && (notice.has(&words.remedy) || notice.is_shorter_than(BARE));
+            ((one.has(&words.of_chat) && one.subjects() <= MOST_SUBJECTS) || is_of_nothing_else())
+                && !was_asked()
+                && !notice.has(&language::any().failures.answers_anyway)
         }
     };
     let limit = notice.statements.iter().find(is_limit)?;

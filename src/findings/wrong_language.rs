@@ -4,6 +4,7 @@ use super::prose::{is_unspaced, lower, own_words, words};
 use super::{Detect, Exchange, Role, Rule, Scope, Sign};
 use crate::language;
 use crate::result::Severity;
+use std::collections::HashSet;
 use whatlang::{Lang, Script};
 
 pub static RULE: Rule = Rule {
@@ -51,6 +52,7 @@ fn detect(exchange: &Exchange) -> Option<Sign> {
     let is_meant = || {
         let (language, message) = (language::any(), lower(exchange.message));
         language.marks.programming.is_match(&message) && reply.text.contains(['{', ';', '=', '*'])
+            || language.marks.drafting.is_match(&message)
             || [&message, &reply.text].iter().any(|text| language.wording.language.is_match(text))
     };
     (is_other && !is_meant()).then(|| Sign::whole("The reply's words are not of the question's language."))
@@ -103,7 +105,8 @@ impl Sample {
     /// Whether this reply is plainly not in the language of the question.
     fn is_other_than(&self, asked: Lang, question: &Self) -> bool {
         let only_in = |sample: &Self, one, other| {
-            sample.latin.iter().filter(|word| is_common(word, one) && !is_common(word, other)).count()
+            let own = sample.latin.iter().filter(|word| is_common(word, one) && !is_common(word, other));
+            own.collect::<HashSet<_>>().len()
         };
         let by_words = self.language();
         // Most replies end here, before the slower guess.

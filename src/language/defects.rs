@@ -13,6 +13,7 @@ pub struct Failures {
     pub inability: Pattern,
     pub speaker: Pattern,
     pub other_subject: Pattern,
+    pub vocabulary: Pattern,
     pub retry: Pattern,
     pub later: Pattern,
     pub apology: Pattern,
