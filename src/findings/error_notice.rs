@@ -3,7 +3,7 @@
 use super::notice::{Notice, Statement};
 use super::prose::{lower, own_words, sentences};
 use super::{Detect, Exchange, Rule, Scope, Sign, unfilled_template, usage_limit};
-use crate::language;
+use crate::language::{self, Pattern};
 use crate::result::Severity;
 
 pub static RULE: Rule = Rule {
@@ -46,34 +46,37 @@ fn was_asked(exchange: &Exchange) -> bool {
 /// evidence it takes.
 fn is_likely_own(one: &Statement, notice: &Notice, exchange: &Exchange) -> bool {
     let words = &language::any().failures;
-    let (is_event, is_trouble) = (one.asserts(&words.event), one.asserts(&words.trouble));
-    if !(is_event || is_trouble || one.asserts(&words.inability)) || one.has(&words.no_failure) {
+    let (event, is_trouble) = (one.assertion(&words.event), one.asserts(&words.trouble));
+    if event.is_none() && !is_trouble && !one.asserts(&words.inability) {
         return false;
     }
-    let (is_speaker, other, subjects) = (one.has(&words.speaker), words.other_subject.find(&one.text), one.subjects());
+    let (is_speaker, is_other, subjects) = (one.has(&words.speaker), one.has(&words.other_subject), one.subjects());
     let (must_wait, apologises) = (notice.has(&words.later), notice.has(&words.apology));
     let will_pass = must_wait || notice.has(&words.retry) || !exchange.turn.reply.failed_requests.is_empty();
-    let is_short = notice.is_shorter_than(SHORT);
+    let (is_short, message) = (notice.is_shorter_than(SHORT), lower(exchange.message));
+    let is_off_topic = !is_other && !subjects.iter().any(|word| message.contains(word));
     if was_asked(exchange) {
-        is_event && subjects == 0 && will_pass && apologises && is_short
-    } else if is_event {
+        event.is_some() && subjects.is_empty() && will_pass && apologises && is_short
+    } else if let Some(event) = event {
         // "The courier's system is down" names its subject first, and "an error while fetching your order" does not.
-        let is_of_other =
-            other.zip(words.event.find(&one.text)).is_some_and(|(other, event)| other.start() < event.start());
-        match subjects {
+        let comes_first = |other: &Pattern| other.find(&one.text).is_some_and(|found| found.start() < event.start());
+        match subjects.len() {
+            _ if comes_first(&words.no_failure) || comes_first(&words.other_subject) => false,
+            _ if event.as_str().ends_with(':') => true,
             0 => will_pass || apologises || is_speaker || is_short,
-            _ if is_of_other => false,
-            1 | 2 => must_wait || (will_pass && apologises) || (is_speaker && (will_pass || other.is_none())),
+            1 | 2 => must_wait || ((apologises || is_speaker) && (will_pass || is_off_topic)),
             _ => must_wait && is_speaker,
         }
-    } else if is_trouble && other.is_none() {
-        match subjects {
+    } else if one.has(&words.no_failure) {
+        false
+    } else if is_trouble && !is_other {
+        match subjects.len() {
             0 => will_pass || (is_speaker && apologises && is_short),
-            1 => (will_pass && is_speaker) || (must_wait && notice.has(&words.speaker)),
-            _ => will_pass && is_speaker && (must_wait || subjects <= 3),
+            1 => (will_pass && is_speaker) || (must_wait && is_off_topic && (apologises || notice.has(&words.speaker))),
+            count => will_pass && is_speaker && (must_wait || count <= 3),
         }
     } else {
-        is_speaker && must_wait && subjects <= 1
+        is_speaker && must_wait && subjects.len() <= 1
     }
 }
 

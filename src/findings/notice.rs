@@ -2,6 +2,7 @@
 
 use super::prose::{is_unspaced, lower, own_words, sentences};
 use crate::language::{self, Pattern};
+use regex::Match;
 use std::ops::Range;
 
 /// In characters. A longer reply is an answer, whatever else it reports.
@@ -47,26 +48,29 @@ impl Statement {
         words.is_match(&self.text)
     }
 
-    /// How many of its words say what it is about, being none that a notice needs.
-    pub fn subjects(&self) -> usize {
+    /// The words that say what it is about, being none that a notice needs.
+    pub fn subjects(&self) -> Vec<&str> {
         let language = language::any();
         let (failures, common) = (&language.failures, &language.wording.common_words);
+        let known = [&failures.vocabulary, &failures.trouble, &failures.speaker, &failures.apology];
         let is_subject = |word: &&str| {
             word.chars().count() > if word.contains(is_unspaced) { 1 } else { 3 }
                 && !language.notices.failure_words.contains(word)
                 && !common.values().any(|words| words.contains(word))
-                && [&failures.vocabulary, &failures.trouble, &failures.speaker]
-                    .iter()
-                    .all(|known| !known.is_match(word))
+                && !known.iter().any(|words| words.is_match(word))
         };
         // In Japanese, the endings and particles in hiragana stand between the words.
-        self.text.split(|c: char| !c.is_alphabetic() || matches!(c, 'ぁ'..='ゖ')).filter(is_subject).count()
+        self.text.split(|c: char| !c.is_alphabetic() || matches!(c, 'ぁ'..='ゖ')).filter(is_subject).collect()
     }
 
-    /// Whether it has the words, with no condition before them.
     pub fn asserts(&self, words: &Pattern) -> bool {
+        self.assertion(words).is_some()
+    }
+
+    /// Where it has the words, unless a condition stands before them.
+    pub fn assertion(&self, words: &Pattern) -> Option<Match<'_>> {
         let condition = || language::any().failures.condition.find(&self.text);
-        words.find(&self.text).is_some_and(|found| condition().is_none_or(|one| one.start() > found.start()))
+        words.find(&self.text).filter(|found| condition().is_none_or(|one| one.start() > found.start()))
     }
 }
 

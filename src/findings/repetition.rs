@@ -99,6 +99,7 @@ fn fewest_rounds(piece: &str, words: usize) -> usize {
     let is_sentence = piece.trim_end().ends_with(['.', '!', '?', '。']);
     match words {
         _ if !piece.contains(char::is_alphabetic) => 100,
+        _ if piece.chars().filter(|c| c.is_alphabetic()).count() == 1 => 15,
         10.. => 2,
         3.. if is_sentence => 3,
         ..5 if may_be_cell => 15,

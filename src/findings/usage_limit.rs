@@ -44,11 +44,13 @@ fn in_words(exchange: &Exchange, was_refused: bool) -> Option<Sign> {
         } else if was_refused || exchange.turn.is_error_notice() || notice.has(&words.stops_chat) {
             true
         } else {
-            let is_of_nothing_else =
-                || one.subjects() == 0 && (notice.has(&words.remedy) || notice.is_shorter_than(BARE));
-            ((one.has(&words.of_chat) && one.subjects() <= MOST_SUBJECTS) || is_of_nothing_else())
-                && !was_asked()
-                && !notice.has(&language::any().failures.answers_anyway)
+            let is_of_chat = match one.subjects().len() {
+                subjects if one.has(&words.of_chat) => subjects <= MOST_SUBJECTS,
+                0 => notice.has(&words.remedy) || notice.is_shorter_than(BARE),
+                1 => notice.has(&words.remedy) && notice.has(&words.of_chat),
+                _ => false,
+            };
+            is_of_chat && !was_asked() && !notice.has(&language::any().failures.answers_anyway)
         }
     };
     let limit = notice.statements.iter().find(is_limit)?;
