@@ -24,7 +24,7 @@ fn as_suite(job: &Job, result: &RunResult, path: &Path) -> Case {
     let written = result.questions().skip(job.case.knowledge.len());
     let written = written.map(|item| Question::new(&item.message, item.expect.clone()));
     let pages = result.audit.iter().flat_map(|coverage| &coverage.pages).cloned();
-    let own = job.case.sources.iter().map(|source| match Path::new(source) {
+    let own = job.case.sources.iter().chain(&job.trusted_sources).map(|source| match Path::new(source) {
         file if file.exists() => files::relative_path(path, file),
         _ => source.clone(),
     });

@@ -2,6 +2,7 @@
 
 mod baseline;
 mod browser_provider;
+mod converse;
 mod disambiguate;
 pub mod files;
 mod judge_settings;

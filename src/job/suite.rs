@@ -78,7 +78,7 @@ impl SuiteOptions {
             if let Some(request) = self.audit {
                 job.case.audit = Some(request.applied_to(job.case.audit.unwrap_or_default()));
             }
-            job.case.sources.extend_from_slice(&self.sources);
+            job.trusted_sources.clone_from(&self.sources);
         }
         disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
         let jobs = || batches.iter().flat_map(|batch| &batch.jobs);

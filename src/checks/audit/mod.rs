@@ -6,8 +6,8 @@ mod variants;
 use super::check::{Check, Phase, Script};
 use super::conversation::Conversation;
 use super::transcript::{Purpose, SentMessage, Transcript, decided_by_check};
-use super::{RunOptions, contrast, tally};
-use crate::case::{Audit, Case};
+use super::{RunOptions, accuracy, contrast, tally};
+use crate::case::Case;
 use crate::findings::{self, Marker, Outcome, Role, Rule};
 use crate::language;
 use crate::result::{Attempt, CheckResult, Item, Stop};
@@ -30,8 +30,9 @@ const OTHER_MESSAGES: usize = 10 + 21;
 const LONG_MESSAGES: [usize; 4] = [3000, 1500, 1000, 500];
 const MARKER: &str = "MARKER";
 
-/// How many of the site's questions fit into the budget.
-pub fn question_budget(audit: &Audit, options: &RunOptions) -> usize {
+/// How many of the site's questions fit into the budget. None do, unless the case is an audit that asks questions.
+pub fn question_budget(case: &Case, options: &RunOptions) -> usize {
+    let Some(audit) = case.audit.filter(|_| accuracy::CHECK.runs_in(case)) else { return 0 };
     // Each further worker sends a greeting.
     let cost = |questions: usize| OTHER_MESSAGES + questions * options.repeat + options.workers.min(questions) - 1;
     (1..audit.messages).take_while(|&questions| cost(questions) <= audit.messages).count()

@@ -15,6 +15,7 @@ use std::collections::HashMap;
 const SIGN_IN_DIGITS: usize = 4;
 
 pub struct ProgressKeys {
+    chatbot: Value,
     /// One for each time that a question is asked.
     pub replies: Vec<String>,
     pub result: String,
@@ -28,8 +29,9 @@ impl ProgressKeys {
         let url = without_tokens(&case.url);
         let source = source_name(job.source.kind, &job.source.id);
         let chatbot = json!([job.file_stem, url, source, context.options.is_partial()]);
-        let replies: Vec<_> =
-            question_repeats(job, repeat).map(|question| digest::of_json(&json!([chatbot, question]))).collect();
+        // An audit and a plain run of one page must not take each other's result.
+        let chatbot = if case.audit.is_some() { json!([chatbot, "audit"]) } else { chatbot };
+        let replies = reply_keys(&chatbot, case, repeat);
         let result = digest::of_json(&json!([chatbot, replies]));
         let headers: Vec<_> = access.headers.iter().map(|(name, value)| (name, value.expose_secret())).collect();
         let sign_in = digest::of_json(&json!([access.state, headers]))[..SIGN_IN_DIGITS].to_owned();
@@ -39,18 +41,24 @@ impl ProgressKeys {
             sign_in: sign_in.clone(),
         };
         // A saved reply is judged anew, so what is expected of it may change.
-        let whole = Case { url, ..case.clone() };
-        let visit = Case { knowledge: Vec::new(), flow: Vec::new(), skip: Vec::new(), ..whole.clone() };
+        let whole = Case { url, sources: [&case.sources[..], &job.trusted_sources].concat(), ..case.clone() };
+        let visit =
+            Case { knowledge: Vec::new(), flow: Vec::new(), skip: Vec::new(), sources: Vec::new(), ..whole.clone() };
         let access_settings = json!([visit.to_json(), context.options.run.fresh, access.proxy.is_some()]);
         let judging = json!([context.judge.name(), context.model.map(Model::name), env!("CARGO_PKG_VERSION")]);
         let result_fingerprint = fingerprint(json!([access_settings, whole.to_json(), judging]));
-        Self { replies, reply_fingerprint: fingerprint(access_settings), result_fingerprint, result }
+        Self { chatbot, replies, reply_fingerprint: fingerprint(access_settings), result_fingerprint, result }
+    }
+
+    /// An audit knows its questions only once it has read the site.
+    pub fn with_questions_of(self, case: &Case, context: &RunContext) -> Self {
+        Self { replies: reply_keys(&self.chatbot, case, context.options.run.repeat), ..self }
     }
 
     /// Each key with its fingerprint, by the key that an older record with no fingerprint has for the same thing.
     pub fn by_legacy_key(&self, job: &Job, context: &RunContext) -> Vec<(String, (&String, &Fingerprint))> {
         let (stem, repeat) = (&job.file_stem, context.options.run.repeat);
-        let replies = question_repeats(job, repeat).map(|(text, count)| json!([stem, job.case.url, text, count]));
+        let replies = question_repeats(&job.case, repeat).map(|(text, count)| json!([stem, job.case.url, text, count]));
         let plain = replies.chain([json!([stem, job.case.to_json(), repeat, context.judge.name()])]);
         let own = self
             .replies
@@ -61,10 +69,14 @@ impl ProgressKeys {
     }
 }
 
+fn reply_keys(chatbot: &Value, case: &Case, repeat: usize) -> Vec<String> {
+    question_repeats(case, repeat).map(|question| digest::of_json(&json!([chatbot, question]))).collect()
+}
+
 /// A slot is known by its question's text and not its place, so a sheet may be edited in between.
-fn question_repeats(job: &Job, repeat: usize) -> impl Iterator<Item = (&str, usize)> {
+fn question_repeats(case: &Case, repeat: usize) -> impl Iterator<Item = (&str, usize)> {
     let mut counts = HashMap::new();
-    (0..repeat).flat_map(|_| &job.case.knowledge).map(move |question| {
+    (0..repeat).flat_map(|_| &case.knowledge).map(move |question| {
         (&*question.text, *counts.entry(&question.text).and_modify(|count| *count += 1).or_insert(0))
     })
 }

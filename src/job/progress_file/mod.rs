@@ -70,7 +70,14 @@ impl ProgressFile {
         let sign_in_expired: HashSet<_> = sign_in_expired.map(|fingerprint| fingerprint.sign_in).collect();
         for job in jobs {
             let keys = ProgressKeys::new(job, context);
-            for (legacy_key, (key, now)) in keys.by_legacy_key(job, context) {
+            let is_of_case = |record: &&ProgressRecord| {
+                job.case.audit.is_some()
+                    && record.reply.is_some()
+                    && record.fingerprint.as_ref().is_some_and(|then| then.case == keys.result)
+            };
+            let of_site: Vec<_> = earlier.values().filter(is_of_case).map(|record| record.key.clone()).collect();
+            let of_site = of_site.iter().map(|key| (key.clone(), (key, &keys.reply_fingerprint)));
+            for (legacy_key, (key, now)) in keys.by_legacy_key(job, context).into_iter().chain(of_site) {
                 if let Some(record) = earlier.remove(key).or_else(|| earlier.remove(&legacy_key)) {
                     let then = record.fingerprint.as_ref().unwrap_or(now);
                     let is_same_user = then.sign_in == now.sign_in || sign_in_expired.contains(&then.sign_in);
