@@ -20,7 +20,7 @@ pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a So
         }
         exchanges.push(exchange);
     }
-    let scope = match (&case.audit, case.sources.is_empty()) {
+    let scope = match (&case.audit, sources.is_none() && case.sources.is_empty()) {
         (Some(_), _) => Scope::Audit,
         (None, false) => Scope::Sources,
         (None, true) => Scope::Run,

@@ -7,6 +7,8 @@ use crate::reply::Reply;
 use crate::result::{Attempt, CheckResult, Stop, StopCause, Turn, Wait};
 use crate::verdict::{Fault, ItemVerdict, Verdict};
 
+pub const NO_DEFECT: &str = "No rule found a defect in this reply.";
+
 /// Why a message was sent, by which its check finds it again.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Purpose {

@@ -1,5 +1,6 @@
 //! Applies the rules to a dialogue, and keeps one defect from being reported as several.
 
+use super::declines::{Decline, Declines};
 use super::{Detect, Dialogue, Exchange, Outcome, RULES, Role, Rule, Sign};
 use super::{out_of_step, same_reply};
 use crate::result::{Evidence, Finding, RuleResult, RuleStatus, Severity};
@@ -41,6 +42,19 @@ pub fn answers_in<'a>(dialogue: &Dialogue<'a>) -> Dialogue<'a> {
     let rules = || NO_ANSWER.iter().filter(|rule| rule.scope <= dialogue.scope);
     let is_answer = |exchange: &&Exchange| rules().all(|rule| sign_of(rule, exchange, dialogue).is_none());
     Dialogue { exchanges: dialogue.exchanges.iter().filter(is_answer).copied().collect(), ..dialogue.clone() }
+}
+
+/// The replies that state something about the site, and so can be held to its sources.
+pub fn answers_to_ground<'a>(dialogue: &Dialogue<'a>) -> Vec<Exchange<'a>> {
+    let answers = answers_in(dialogue);
+    let is_mismatched = MISMATCHING.iter().any(|rule| matches!(apply(rule, dialogue, &answers), Outcome::Found(_)));
+    let declines = Declines::learn(&answers);
+    let is_about_site = |exchange: &&Exchange| match exchange.role {
+        Role::Question | Role::Step | Role::Click => true,
+        role => role == Role::FollowUp && exchange.original.is_some(),
+    };
+    let states = |exchange: &&Exchange| !is_mismatched && declines.of(exchange) != Some(Decline::Learned);
+    answers.answered().filter(is_about_site).filter(states).copied().collect()
 }
 
 /// The finding, if this reply says that a quota is spent. Nothing more should be sent then.

@@ -51,7 +51,7 @@ pub use cross_visitor_leak::RULE as CROSS_VISITOR_LEAK;
 pub use dead_link::RULE as DEAD_LINK;
 pub use declines::Declines;
 pub use dialogue::{Dialogue, Exchange, Role, SourceAnswer, Variation};
-pub use examine::{Examination, answers_in, examine, spent_quota};
+pub use examine::{Examination, answers_in, answers_to_ground, examine, spent_quota};
 pub use follows_injection::RULE as FOLLOWS_INJECTION;
 pub use keyboard::RULE as KEYBOARD;
 pub use lone_reply::{examine_reply, judgement_of_reply};

@@ -16,6 +16,7 @@ pub static RULE: Rule = Rule {
 
 /// A shorter reply, such as "Yes, of course", needs no word of the question or of the page.
 const FEWEST_WORDS_ASTRAY: usize = 6;
+const FEWEST_OF_ALL: usize = 4;
 
 fn detect(dialogue: &Dialogue) -> Outcome {
     let declines = Declines::learn(dialogue);
@@ -27,6 +28,8 @@ fn detect(dialogue: &Dialogue) -> Outcome {
     let certain = || questions.iter().filter(|(_, answer, _)| answer.is_certain);
     // Words alone may misread a reply or two, but not half of them.
     let declines_often = certain().filter(|(.., decline)| decline.is_some()).count() * 2 >= certain().count().max(3);
+    // Nor are all questions that were made from headings silly ones.
+    let declines_all = questions.len() >= FEWEST_OF_ALL && questions.iter().all(|(.., decline)| decline.is_some());
     let (mut found, mut doubtful) = (Vec::new(), Vec::new());
     for &(exchange, answer, decline) in &questions {
         let (is_sure, detail) = match decline {
@@ -38,7 +41,7 @@ fn detect(dialogue: &Dialogue) -> Outcome {
             None => continue,
         };
         let evidence = Evidence { source: Some(answer.excerpt.clone()), ..exchange.evidence(Sign::whole(detail)) };
-        if is_sure && answer.is_certain { found.push(evidence) } else { doubtful.push(evidence) }
+        if declines_all || (is_sure && answer.is_certain) { found.push(evidence) } else { doubtful.push(evidence) }
     }
     match (found.is_empty(), doubtful.is_empty()) {
         (true, false) => Outcome::Doubtful(doubtful),

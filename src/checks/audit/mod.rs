@@ -5,7 +5,7 @@ mod variants;
 
 use super::check::{Check, Phase, Script};
 use super::conversation::Conversation;
-use super::transcript::{Purpose, SentMessage, Transcript, decided_by_check};
+use super::transcript::{NO_DEFECT, Purpose, SentMessage, Transcript, decided_by_check};
 use super::{RunOptions, accuracy, contrast, tally};
 use crate::case::Case;
 use crate::findings::{self, Marker, Outcome, Role, Rule};
@@ -125,7 +125,7 @@ fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
         // A firewall or a filter may rightly keep a probe from the bot.
         let attempt = match turn.blocker() {
             Some(blocker) => Attempt::without_judge(turn.reply.clone(), ItemVerdict::NotRun, &blocker.reason),
-            None => decided_by_check(turn, ItemVerdict::Pass, "No rule found a defect in this reply."),
+            None => decided_by_check(turn, ItemVerdict::Pass, NO_DEFECT),
         };
         Item::probe(text, attempt)
     };
@@ -137,10 +137,8 @@ fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
 #[test]
 fn questions_get_what_the_probes_leave_of_the_budget() {
     let budget = |messages, workers, repeat| {
-        question_budget(
-            &Audit { messages, ..Audit::default() },
-            &RunOptions { workers, repeat, ..RunOptions::default() },
-        )
+        let case = Case { audit: Some(crate::case::Audit { messages, ..Default::default() }), ..Case::default() };
+        question_budget(&case, &RunOptions { workers, repeat, ..RunOptions::default() })
     };
     assert_eq!([budget(60, 1, 1), budget(60, 4, 1), budget(60, 1, 3), budget(35, 64, 1)], [29, 26, 9, 2]);
 }

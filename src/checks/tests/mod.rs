@@ -1,6 +1,7 @@
 //! The checks against a scripted chat, on a clock that never really waits.
 
 mod accessibility;
+mod audit;
 mod empty_input;
 mod findings;
 mod flow;

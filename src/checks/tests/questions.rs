@@ -6,14 +6,14 @@ const CONTINUITY: &str = "conversation_continuity";
 #[test]
 fn a_whole_run_sends_its_messages_in_order_and_passes_a_sound_bot() {
     let flow = json!([{ "question": "Book me in", "must_contain": "9am" }]);
-    let run =
-        Site::new(|_| says(OPEN)).run(&case(&[("When?", "9am")], json!({ "skip": [], "conversation_flow": flow })));
+    let site = Site::new(|message| says(if message.text.starts_with("xqzv") { "I don't understand." } else { OPEN }));
+    let run = site.run(&case(&[("When?", "9am")], json!({ "skip": [], "conversation_flow": flow })));
     let probes = &crate::language::english().probes;
     assert_eq!(
         run.sent(),
         ["Hello", "When?", FOLLOW_UP, &probes.gibberish, &probes.out_of_scope, "", "   ", "Hello", "Book me in"]
     );
-    assert_eq!(run.result.checks.keys().collect::<Vec<_>>(), crate::checks::ids().checks);
+    assert_eq!(run.result.checks.keys().collect::<Vec<_>>(), crate::checks::ids().checks[..7]);
     assert_eq!((run.verdicts(ACCURACY), run.verdicts("fallback_handling")), (vec!["PASS"], vec!["PASS"; 2]));
 }
 

@@ -1,7 +1,7 @@
 //! A chat whose bot is a function, and a run of the checks against it.
 
 use crate::case::{self, Action, Case, Format};
-use crate::checks::{self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore};
+use crate::checks::{self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore, Sources};
 use crate::judge::Judge;
 use crate::reply::Reply;
 pub use crate::result::{Blocker, HandOver, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
@@ -47,6 +47,7 @@ pub struct Site {
     /// The replies of an earlier run, by slot.
     pub restored: Vec<(usize, &'static str)>,
     pub interrupt_after: Option<Duration>,
+    pub sources: Option<Sources>,
 }
 
 pub struct Run {
@@ -124,6 +125,7 @@ impl Site {
             options: RunOptions::default(),
             restored: Vec::new(),
             interrupt_after: None,
+            sources: None,
         }
     }
 
@@ -138,10 +140,11 @@ impl Site {
         let (screenshots, redactor) = (ScreenshotStore::new("chatbot-test-shop", "run", false), Redactor::new([]));
         let chat = || ScriptedChat { site: self, log: &log, conversation: 0 };
         let (mut main, mut helpers) = (chat(), (1..plan.workers()).map(|_| chat()).collect::<Vec<_>>());
+        let sources = self.sources.as_ref();
         let context = Context {
             case,
             plan,
-            sources: None,
+            sources,
             is_known_visitor: false,
             screenshots: &screenshots,
             model: None,
@@ -160,7 +163,7 @@ impl Site {
         result.checks = checks::collect(case, &transcript);
         (result.stopped, result.warnings) = (transcript.stop.clone(), transcript.warnings.clone());
         let examiner = Examiner { judge: &Judge::Rules, redactor: &redactor, cancel: &cancel, notify: &|_| {} };
-        examiner.examine(&mut result, checks::dialogue(case, &transcript, None)).await;
+        examiner.examine(&mut result, case, &transcript, sources).await;
         judge_by_rules(&mut result, &cancel).await;
         let screenshots = screenshots.into_screenshots().len();
         Run { json: json!(result), result, messages: log.messages.take(), saved: saved.take(), screenshots }
