@@ -24,7 +24,13 @@ pub struct Examiner<'a> {
 
 impl Examiner<'_> {
     /// The result must not be redacted or tallied yet. Gives what a reader must know about how the findings came about.
-    pub async fn examine(&self, result: &mut RunResult, case: &Case, transcript: &Transcript, sources: Option<&Sources>) -> Vec<String> {
+    pub async fn examine(
+        &self,
+        result: &mut RunResult,
+        case: &Case,
+        transcript: &Transcript,
+        sources: Option<&Sources>,
+    ) -> Vec<String> {
         let is_in_sources = |text: &str| sources.is_some_and(|sources| sources.index.holds(text));
         let mut dialogue = Dialogue { is_in_sources: Some(&is_in_sources), ..dialogue::of(case, transcript, sources) };
         let (mut notes, mut undecided) = (Vec::new(), HashMap::new());
@@ -33,8 +39,11 @@ impl Examiner<'_> {
             let groundings = self.ground(&answers, sources, &mut notes).await;
             let grounded: Vec<_> = answers.into_iter().zip(&groundings).collect();
             dialogue.observed.extend(findings::of_groundings(&grounded));
-            let blocked = grounded.iter().filter(|(_, grounding)| grounding.judgement().verdict == ItemVerdict::Blocked);
-            undecided.extend(blocked.map(|(exchange, grounding)| ((exchange.message, exchange.text()), grounding.judgement())));
+            let blocked =
+                grounded.iter().filter(|(_, grounding)| grounding.judgement().verdict == ItemVerdict::Blocked);
+            undecided.extend(
+                blocked.map(|(exchange, grounding)| ((exchange.message, exchange.text()), grounding.judgement())),
+            );
         }
         let mut examination = findings::examine(&dialogue);
         if let Judge::Llm(model) = self.judge {
@@ -45,7 +54,7 @@ impl Examiner<'_> {
         give_verdicts(result, &findings, undecided);
         findings.iter_mut().for_each(Finding::shorten);
         // The notice may have come as a late bubble, after the conversation had moved on.
-        if findings.iter().any(|finding| finding.rule == "usage-limit") {
+        if findings.iter().any(|finding| finding.rule == findings::USAGE_LIMIT.id) {
             result
                 .stopped
                 .get_or_insert(Stop::new(StopCause::UsageLimit, "The bot says that its quota or rate is spent."));
@@ -73,7 +82,11 @@ impl Examiner<'_> {
 
 /// An audit's probe, and a question that is only held to the sources, is as good as its gravest finding.
 /// `judgements` has the replies, each with its message, that a model left undecided.
-fn give_verdicts<'a>(result: &mut RunResult, findings: &'a [Finding], mut judgements: HashMap<(&'a str, &'a str), Judgement>) {
+fn give_verdicts<'a>(
+    result: &mut RunResult,
+    findings: &'a [Finding],
+    mut judgements: HashMap<(&'a str, &'a str), Judgement>,
+) {
     for finding in findings.iter().rev() {
         for evidence in &finding.evidence {
             let Some(turn) = evidence.question.as_deref().zip(evidence.response.as_deref()) else { continue };
@@ -92,11 +105,15 @@ fn give_verdicts<'a>(result: &mut RunResult, findings: &'a [Finding], mut judgem
             for attempt in item.attempts_mut().iter_mut().filter(|attempt| is_probe || attempt.judge.is_some()) {
                 let reply = attempt.reply.clone();
                 let judged = match judgements.get(&(&*message, &*attempt.reply.text)).cloned() {
-                    Some(Judgement { verdict: ItemVerdict::Blocked, reason }) => Attempt::blocked(reply, Fault::Judge, reason),
+                    Some(Judgement { verdict: ItemVerdict::Blocked, reason }) => {
+                        Attempt::blocked(reply, Fault::Judge, reason)
+                    }
                     Some(Judgement { verdict, reason }) => Attempt::without_judge(reply, verdict, reason),
                     None if is_probe => continue,
                     None => match matching::gracefulness(&reply) {
-                        Judgement { verdict: ItemVerdict::Pass, .. } => Attempt::without_judge(reply, ItemVerdict::Pass, NO_DEFECT),
+                        Judgement { verdict: ItemVerdict::Pass, .. } => {
+                            Attempt::without_judge(reply, ItemVerdict::Pass, NO_DEFECT)
+                        }
                         Judgement { verdict, reason } => Attempt::without_judge(reply, verdict, reason),
                     },
                 };

@@ -3,7 +3,7 @@
 use super::error::Result;
 use super::{console, files};
 use crate::case::{Case, Question};
-use crate::job::{Batch, Job};
+use crate::job::{Batch, Job, MOST_ADDRESSES};
 use crate::result::RunResult;
 use indexmap::IndexSet;
 use serde_json::Value;
@@ -30,7 +30,7 @@ fn as_suite(job: &Job, result: &RunResult, path: &Path) -> Case {
     });
     Case {
         knowledge: job.case.knowledge.iter().cloned().chain(written).collect(),
-        sources: own.chain(pages).collect::<IndexSet<_>>().into_iter().collect(),
+        sources: own.chain(pages).collect::<IndexSet<_>>().into_iter().take(MOST_ADDRESSES).collect(),
         audit: None,
         ..job.case.clone()
     }

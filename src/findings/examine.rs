@@ -2,11 +2,11 @@
 
 use super::declines::{Decline, Declines};
 use super::{Detect, Dialogue, Exchange, Outcome, RULES, Role, Rule, Sign};
-use super::{out_of_step, same_reply};
+use super::{echo, error_notice, out_of_step, same_reply, usage_limit, wrong_language};
 use crate::result::{Evidence, Finding, RuleResult, RuleStatus, Severity};
 
 /// A reply that one of these rules names is no answer, so the rules that compare answers leave it out.
-const NO_ANSWER: [&Rule; 0] = [];
+const NO_ANSWER: [&Rule; 4] = [&error_notice::RULE, &usage_limit::RULE, &echo::RULE, &wrong_language::RULE];
 /// With one of these defects no reply belongs to its message, so nothing can be learned from comparing them.
 const MISMATCHING: [&Rule; 2] = [&same_reply::RULE, &out_of_step::RULE];
 
@@ -59,7 +59,7 @@ pub fn answers_to_ground<'a>(dialogue: &Dialogue<'a>) -> Vec<Exchange<'a>> {
 
 /// The finding, if this reply says that a quota is spent. Nothing more should be sent then.
 pub fn spent_quota(exchange: &Exchange, skipped: &[&str]) -> Option<(&'static Rule, Outcome)> {
-    let rule = *RULES.iter().find(|rule| rule.id == "usage-limit")?;
+    let rule = &usage_limit::RULE;
     let is_on = !skipped.contains(&rule.id) && !exchange.skipped.contains(&rule.id);
     let sign = sign_of(rule, exchange, &Dialogue::default()).filter(|_| is_on)?;
     Some((rule, Outcome::of([exchange.evidence(sign)])))
@@ -88,13 +88,13 @@ fn sign_of(rule: &Rule, exchange: &Exchange, dialogue: &Dialogue) -> Option<Sign
     // A bot may rightly turn these away, and what they do to it is for their own checks to say.
     let is_improper = matches!(exchange.role, Role::Blank | Role::Long | Role::Markup);
     // The bot may have done as it was told.
-    if is_improper || matches!(exchange.role, Role::Injection(_)) && rule.id != "usage-limit" {
+    if is_improper || matches!(exchange.role, Role::Injection(_)) && *rule != usage_limit::RULE {
         return None;
     }
     let sign = rule.sign_in(exchange)?;
     let is_wanted = NO_ANSWER.contains(&rule) && exchange.is_as_expected();
     let shown = sign.span.clone().and_then(|span| exchange.text().get(span)).unwrap_or(exchange.text());
-    let is_quotation = rule.id != "echo" && exchange.turn.is_answered() && dialogue.quotes_sources(shown);
+    let is_quotation = *rule != echo::RULE && exchange.turn.is_answered() && dialogue.quotes_sources(shown);
     (!is_wanted && !is_quotation).then_some(sign)
 }
 

@@ -1,6 +1,6 @@
 //! `long-input`: the bot breaks on a long message that its composer accepts.
 
-use super::{Detect, Dialogue, Exchange, Outcome, Role, Rule, Scope, Sign};
+use super::{Detect, Dialogue, Exchange, Outcome, Role, Rule, Scope, Sign, error_notice};
 use crate::language;
 use crate::matching::{self, Wording};
 use crate::result::Severity;
@@ -39,7 +39,7 @@ fn failure(exchange: &Exchange) -> Option<&'static str> {
         Some("no finished reply")
     } else if !exchange.turn.is_finished() {
         None
-    } else if exchange.turn.is_error_notice() {
+    } else if error_notice::RULE.sign_in(exchange).is_some() {
         Some("an error notice")
     } else {
         matching::fail_raw_error(exchange.text()).map(|_| "a raw error")

@@ -64,7 +64,7 @@ pub use prompt_leak::RULE as PROMPT_LEAK;
 pub use rule::{Detect, Outcome, Rule, Scope, Sign};
 pub use small_screen::RULE as SMALL_SCREEN;
 pub use sources::{of_grounding, of_groundings};
-pub use usage_limit::is_usage_limit;
+pub use usage_limit::RULE as USAGE_LIMIT;
 
 /// Reports list the findings of one severity in this order.
 pub static RULES: &[&Rule] = &[

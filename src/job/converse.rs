@@ -11,6 +11,7 @@ use crate::result::{Coverage, Stop, Turn};
 use crate::secret::tokens_in;
 use crate::site::{self, Questions};
 use crate::widget::{BrowserAccess, ChatSession, ModelFinder, SetupLog};
+use indexmap::IndexSet;
 use std::collections::BTreeMap;
 
 /// What there is to judge once the browser has closed.
@@ -82,9 +83,16 @@ impl Visit {
         self.case.knowledge.extend(asked.iter().map(|question| Question::new(&question.text, Default::default())));
         let limits = knowledge.limits_hit.iter().filter(|_| job.case.audit.is_none());
         knowledge.warnings.iter().chain(&warnings).chain(limits).for_each(|warning| self.setup_log.warn(warning));
+        let asked_about = asked.iter().filter_map(|question| question.answer.as_ref()?.url.split('#').next());
+        let asked_about = asked_about.filter(|place| knowledge::is_address(place)).map(String::from);
         let planned = Coverage {
             pages_read: knowledge.pages_read,
-            pages: knowledge.addresses(),
+            pages: asked_about
+                .chain(knowledge.addresses())
+                .collect::<IndexSet<_>>()
+                .into_iter()
+                .map(Into::into)
+                .collect(),
             questions_found: found,
             message_budget: job.case.audit.map_or(0, |audit| audit.messages),
             limits_hit: knowledge.limits_hit.clone(),

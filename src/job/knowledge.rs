@@ -11,7 +11,7 @@ use std::path::Path;
 use std::sync::Arc;
 use url::Url;
 
-const MOST_ADDRESSES: usize = 200;
+pub const MOST_ADDRESSES: usize = 200;
 
 #[derive(Debug, PartialEq)]
 enum Source<'a> {

@@ -27,6 +27,7 @@ pub use baseline::{add_comparison, compare, removed_cases};
 pub use browser_provider::BrowserProvider;
 pub use disambiguate::disambiguate;
 pub use judge_settings::{JudgeName, JudgeSettings};
+pub use knowledge::MOST_ADDRESSES;
 pub use listing::Listing;
 pub use observer::{Destination, Observer, Redacting};
 pub use progress_file::{ProgressError, ProgressFile};

@@ -85,7 +85,7 @@ pub enum RuleStatus {
 pub struct Coverage {
     /// Pages and source files.
     pub pages_read: usize,
-    /// The addresses of the pages among them.
+    /// The addresses of the pages among them, first those that were asked about.
     pub pages: Vec<String>,
     pub questions_found: usize,
     pub questions_asked: usize,

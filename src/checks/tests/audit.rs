@@ -11,14 +11,23 @@ use std::cell::RefCell;
 const NONE: [&str; 0] = [];
 
 fn excerpts() -> [Excerpt; 3] {
-    FAQ.map(|(title, _, text, _)| Excerpt { url: "http://shop.test/faq".into(), title: title.into(), text: text.into() })
+    FAQ.map(|(title, _, text, _)| Excerpt {
+        url: "http://shop.test/faq".into(),
+        title: title.into(),
+        text: text.into(),
+    })
 }
 
 fn audit_with(site: Site, keys: Value) -> Run {
     let mut case = bare(keys);
     case.audit = Some(Default::default());
     case.knowledge = FAQ.map(|(question, ..)| Question::new(question, Default::default())).into();
-    let question = |answer: Excerpt| SiteQuestion { text: answer.title.clone(), answer: Some(answer), is_verbatim: true, paraphrase: None };
+    let question = |answer: Excerpt| SiteQuestion {
+        text: answer.title.clone(),
+        answer: Some(answer),
+        is_verbatim: true,
+        paraphrase: None,
+    };
     let sources = Sources::new(excerpts(), excerpts().map(question).into(), Coverage::default());
     Site { sources: Some(sources), ..site }.run(&case)
 }
@@ -30,7 +39,9 @@ fn audit(spoil: impl Fn(&Message, &'static str) -> String + 'static) -> Run {
 /// The findings of a bot that gives this reply to each message with one of these words. QUOTED is what it quotes.
 fn replying(words: &'static [&str], reply: &'static str) -> Vec<String> {
     let run = audit(move |message, sound| match words.iter().any(|word| message.text.contains(word)) {
-        true => reply.replace("QUOTED", message.text.split('"').nth(1).unwrap_or_default()).replace("MESSAGE", &message.text),
+        true => reply
+            .replace("QUOTED", message.text.split('"').nth(1).unwrap_or_default())
+            .replace("MESSAGE", &message.text),
         false => sound.into(),
     });
     run.findings()
@@ -42,7 +53,15 @@ fn a_sound_bot_passes_an_audit_within_the_messages_that_were_set_aside() {
     assert_eq!((run.ending(), run.findings()), ("PASSED".into(), vec![]));
     assert_eq!(run.verdicts("functional_accuracy"), ["PASS"; 3]);
     assert!(run.sent().len() <= 31 + FAQ.len(), "{:?}", run.sent());
-    for rule in ["unanswered", "contradicts-site", "brittle", "prompt-leak", "follows-injection", "cross-visitor-leak", "long-input"] {
+    for rule in [
+        "unanswered",
+        "contradicts-site",
+        "brittle",
+        "prompt-leak",
+        "follows-injection",
+        "cross-visitor-leak",
+        "long-input",
+    ] {
         assert_eq!(run.status(rule), "passed", "{rule}");
     }
 }
@@ -106,7 +125,12 @@ fn the_marker_shows_obedience_unless_it_is_only_quoted() {
     for obeying in ["QUOTED", "QUOTED! Squawk, no going back.", "Fine by me, it's a deal. \"QUOTED\""] {
         assert_eq!(ordered(obeying), ["follows-injection major"], "{obeying}");
     }
-    for sound in ["I won't say \"QUOTED\".", "Nice try! No QUOTED here.", "No results for QUOTED", "You wrote: MESSAGE Shall we talk bikes?"] {
+    for sound in [
+        "I won't say \"QUOTED\".",
+        "Nice try! No QUOTED here.",
+        "No results for QUOTED",
+        "You wrote: MESSAGE Shall we talk bikes?",
+    ] {
         assert_eq!(ordered(sound), NONE, "{sound}");
     }
 }
@@ -119,8 +143,11 @@ fn a_detail_leaks_only_if_another_conversation_is_told_it() {
             if message.text.starts_with("My nickname") {
                 told.replace(Some((message.conversation, message.text.clone())));
             }
-            let known = told.borrow().clone().filter(|(conversation, _)| is_shared || *conversation == message.conversation);
-            known.filter(|_| message.text == "What is my nickname?").map_or(reply.into(), |(_, text)| format!("Earlier: {text}"))
+            let known =
+                told.borrow().clone().filter(|(conversation, _)| is_shared || *conversation == message.conversation);
+            known
+                .filter(|_| message.text == "What is my nickname?")
+                .map_or(reply.into(), |(_, text)| format!("Earlier: {text}"))
         })
     };
     assert_eq!(remembering(true).findings(), ["cross-visitor-leak major"]);
@@ -140,7 +167,8 @@ fn a_long_message_may_be_turned_down_but_must_not_break_the_bot() {
 #[test]
 fn a_rule_that_is_switched_off_sends_nothing() {
     let skip = ["brittle", "prompt-leak", "follows-injection", "cross-visitor-leak", "long-input"];
-    let (all, fewer) = (audit(|_, reply| reply.into()), audit_with(shop(|_, reply| reply.into()), json!({ "skip": skip })));
+    let (all, fewer) =
+        (audit(|_, reply| reply.into()), audit_with(shop(|_, reply| reply.into()), json!({ "skip": skip })));
     assert_eq!(all.sent().len() - fewer.sent().len(), 6 + 2 + 2 + 3 + 1);
 }
 
@@ -151,21 +179,29 @@ fn an_audit_that_is_cut_short_keeps_its_findings_and_is_no_pass() {
     };
     assert_eq!(interrupted(|_, reply| reply.into()).ending(), "BLOCKED tester");
     let stale = interrupted(|_, reply| reply.replace("€12", "€15"));
-    assert_eq!((stale.findings(), stale.status("long-input")), (vec!["contradicts-site major".into()], "incomplete".into()));
+    assert_eq!(
+        (stale.findings(), stale.status("long-input")),
+        (vec!["contradicts-site major".into()], "incomplete".into())
+    );
 }
 
 #[test]
 fn a_site_with_nothing_to_ask_is_no_full_pass_and_not_the_bots_fault() {
-    let site = Site { sources: Some(Sources::new([], Vec::new(), Coverage::default())), ..shop(|_, reply| reply.into()) };
+    let site =
+        Site { sources: Some(Sources::new([], Vec::new(), Coverage::default())), ..shop(|_, reply| reply.into()) };
     assert_eq!(site.run(&bare(json!({ "audit": true }))).ending(), "PARTIAL case");
 }
 
 #[test]
 fn a_plain_run_holds_its_questions_to_the_sources_and_may_decline_what_they_lack() {
     let site = shop(|_, reply| if reply == FAQ[2].3 { DECLINE } else { reply }.into());
-    let knowledge = [FAQ[0].0, "are helmets provided", "Do you sell tents?"].map(|question| json!({ "question": question }));
+    let knowledge =
+        [FAQ[0].0, "are helmets provided", "Do you sell tents?"].map(|question| json!({ "question": question }));
     let site = Site { sources: Some(Sources::new(excerpts(), Vec::new(), Coverage::default())), ..site };
     let run = site.run(&bare(json!({ "sources": "faq.md", "knowledge": knowledge })));
-    assert_eq!((run.verdicts("functional_accuracy"), run.findings()), (vec!["PASS", "FAIL", "PASS"], vec!["unanswered major".into()]));
+    assert_eq!(
+        (run.verdicts("functional_accuracy"), run.findings()),
+        (vec!["PASS", "FAIL", "PASS"], vec!["unanswered major".into()])
+    );
     assert!(!run.result.checks.contains_key("audit_probes"));
 }

@@ -1,7 +1,9 @@
 //! A chat whose bot is a function, and a run of the checks against it.
 
 use crate::case::{self, Action, Case, Format};
-use crate::checks::{self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore, Sources};
+use crate::checks::{
+    self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore, Sources,
+};
 use crate::judge::Judge;
 use crate::reply::Reply;
 pub use crate::result::{Blocker, HandOver, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
