@@ -22,8 +22,9 @@ const ALWAYS: [&str; 15] = [
 ];
 
 /// Some builds block third-party cookies, without which a widget in a cross-site frame loses its session.
+/// Preloading is off, because it would open links that nobody has chosen, past our checks.
 pub fn preferences() -> serde_json::Value {
-    serde_json::json!({ "profile": { "cookie_controls_mode": 0 } })
+    serde_json::json!({ "profile": { "cookie_controls_mode": 0 }, "net": { "network_prediction_options": 2 } })
 }
 
 /// Chromium does not start as root with its sandbox on.

@@ -114,7 +114,8 @@ impl Page {
         let mut ids = vec![self.window()?.target];
         let state = lock(&self.handler.state);
         let mut next = 0;
-        while let Some(parent) = ids.get(next).cloned() {
+        // A read-only page loads no frames.
+        while let Some(parent) = ids.get(next).filter(|_| state.read_only.is_none()).cloned() {
             let first = ids.len();
             ids.extend(state.parents.iter().filter(|(_, known)| **known == parent).map(|(id, _)| id.clone()));
             ids[first..].sort();

@@ -68,6 +68,8 @@ impl ReadOnly {
                 }
                 is_wanted
             }
+            // A link that a page fetches ahead may be one that acts.
+            _ if params["request"]["headers"].get("Sec-Purpose").is_some() => false,
             "Script" | "Stylesheet" | "XHR" | "Fetch" | "Preflight" => {
                 let only_reads = matches!(method, "GET" | "HEAD" | "OPTIONS");
                 self.load.was_refused_a_call |= !only_reads;

@@ -18,6 +18,7 @@ pub struct Site {
     pub to_reader: Pattern,
     pub refers_back: Pattern,
     pub pronouns: Words,
+    pub empty_subject: Pattern,
     pub request: Pattern,
     pub command: Pattern,
     pub own_affair: Pattern,

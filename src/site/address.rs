@@ -40,13 +40,12 @@ pub fn acts(url: &Url, label: &str) -> bool {
     let query = url.query_pairs().flat_map(|(name, value)| [as_words(&name), as_words(&value)]);
     let route = url.fragment().filter(|_| is_route(url)).unwrap_or_default();
     let mut parts = url.path().split('/').chain(route.split('/')).map(as_words).chain(query);
+    let is_action = |part: &str| part.has_words(&words().acting_address) && !part.has_words(&words().article);
     let labels = &language::any().labels;
-    let is_command = [&labels.risky, &labels.order, &language::any().sign_in.sign_out]
-        .into_iter()
-        .any(|words| label.has_words(words));
     let only_informs = label.has_words(&words().article) || label.has_words(&labels.not_an_order);
-    (is_command && !only_informs)
-        || parts.any(|part| part.has_words(&words().acting_address) && !part.has_words(&words().article))
+    let is_command = (label.has_words(&labels.risky) || label.has_words(&labels.order)) && !only_informs;
+    // Among help pages, "Ways to pay" and "Order and delivery" name subjects.
+    (is_command && promise(url, "") > Promise::Help) || is_action(label) || parts.any(|part| is_action(&part))
 }
 
 pub fn is_file(url: &Url) -> bool {
@@ -56,7 +55,11 @@ pub fn is_file(url: &Url) -> bool {
 
 pub fn promise(url: &Url, label: &str) -> Promise {
     let subdomain = url.domain().and_then(|name| name.strip_suffix(psl::domain_str(name)?)).unwrap_or_default();
-    let text = as_words(&format!("{subdomain} {} {} {label}", url.path(), url.fragment().unwrap_or_default()));
+    promise_of_name(&format!("{subdomain} {} {} {label}", url.path(), url.fragment().unwrap_or_default()))
+}
+
+pub fn promise_of_name(name: &str) -> Promise {
+    let text = as_words(name);
     let kinds = [(&words().faq, Promise::Faq), (&words().aside, Promise::Aside), (&words().help, Promise::Help)];
     kinds.into_iter().find(|(words, _)| words.is_match(&text)).map_or(Promise::Other, |(_, promise)| promise)
 }
@@ -125,9 +128,11 @@ mod tests {
         for label in ["Sign out", "Add to basket", "Delete", "Cancel my order", "Download", "Abmelden"] {
             assert!(acts(&url("/x/7"), label), "{label}");
         }
+        assert!(acts(&url("/help/7"), "Delete this article"));
         let harmless = [
             ("/help/how-to-delete-a-list", "How do I delete a list?"),
             ("/cancellation-policy", "Cancellation policy"),
+            ("/help/7", "Ways to pay"),
             ("/address", "Order tracking"),
             ("/payments#remove", "Payments"),
             ("/blog/outdoors", "Outdoors"),

@@ -37,10 +37,6 @@ impl Knowledge {
         }
     }
 
-    pub(super) fn has(&self, place: &str) -> bool {
-        self.places.contains(place)
-    }
-
     pub(super) fn note_limit(&mut self, sentence: String) {
         if !self.limits_hit.contains(&sentence) {
             self.limits_hit.push(sentence);

@@ -45,6 +45,7 @@ mod rules;
 mod sending;
 mod shards;
 mod sign_in;
+mod site;
 mod support;
 mod tickets;
 mod tracker_faults;

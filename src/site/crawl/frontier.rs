@@ -10,8 +10,8 @@ use std::time::Duration;
 use url::{Position, Url};
 
 pub const DEEPEST: usize = 6;
-/// For each kind of promise.
-const MOST_WAITING: usize = 10_000;
+/// For each kind of promise. It is more than the sitemaps can list.
+const MOST_WAITING: usize = 60_000;
 /// After this many pages in a row with nothing new, the addresses that differ from theirs only in numbers are dropped.
 const MOST_BARREN: usize = 3;
 
@@ -25,7 +25,10 @@ pub struct Candidate {
 #[derive(Default)]
 pub struct Frontier {
     folders: IndexMap<(Promise, String), Folder>,
-    seen: HashSet<u64>,
+    /// The best promise with which each address has been added.
+    offered: HashMap<u64, Promise>,
+    /// The addresses that have been taken, or never may be.
+    closed: HashSet<u64>,
     waiting: HashMap<Promise, usize>,
     barren: HashMap<String, usize>,
     pub was_too_deep: bool,
@@ -45,18 +48,24 @@ impl Frontier {
         let waiting = self.waiting.entry(candidate.promise).or_default();
         if candidate.depth > DEEPEST {
             self.was_too_deep = true;
-        } else if *waiting < MOST_WAITING && self.seen.insert(identity(&candidate.url)) {
+        } else if *waiting < MOST_WAITING {
+            self.offered.insert(identity(&candidate.url), candidate.promise);
             *waiting += 1;
             self.folders.entry(folder_of(&candidate)).or_default().waiting.push_back(candidate);
         }
     }
 
-    pub fn mark_seen(&mut self, url: &Url) {
-        self.seen.insert(identity(url));
+    pub fn close(&mut self, url: &Url) {
+        self.closed.insert(identity(url));
     }
 
-    pub fn has_seen(&self, url: &Url) -> bool {
-        self.seen.contains(&identity(url))
+    /// A page that a sitemap has listed may turn out to be the FAQ by a link's label.
+    pub fn is_new(&self, url: &Url, promise: Promise) -> bool {
+        !self.is_closed(url) && self.offered.get(&identity(url)).is_none_or(|known| promise < *known)
+    }
+
+    pub fn is_closed(&self, url: &Url) -> bool {
+        self.closed.contains(&identity(url))
     }
 
     pub fn take(&mut self) -> Option<Candidate> {
@@ -68,6 +77,9 @@ impl Frontier {
             let folder = folders.min_by_key(|folder| cost(folder))?;
             while let Some(next) = folder.waiting.pop_front() {
                 self.waiting.entry(next.promise).and_modify(|waiting| *waiting -= 1);
+                if !self.closed.insert(identity(&next.url)) {
+                    continue;
+                }
                 if self.barren.get(&shape(&next.url)).is_none_or(|barren| *barren < MOST_BARREN) {
                     return Some(next);
                 }
@@ -85,7 +97,7 @@ impl Frontier {
     }
 }
 
-fn identity(url: &Url) -> u64 {
+pub fn identity(url: &Url) -> u64 {
     fingerprint(&url[Position::BeforeHost..].trim_end_matches("index.html"))
 }
 
@@ -130,7 +142,7 @@ mod tests {
     #[test]
     fn help_comes_first_however_much_was_found_before_it_and_folders_take_turns() {
         let mut frontier = Frontier::default();
-        (0..MOST_WAITING - 1).for_each(|number| add(&mut frontier, &format!("/teas/{number}"), 1));
+        (0..1000).for_each(|number| add(&mut frontier, &format!("/teas/{number}"), 1));
         for path in ["/pots/1", "/cups/1", "/help/a", "/faq", "/faq"] {
             add(&mut frontier, path, 1);
         }

@@ -69,8 +69,8 @@ pub async fn crawl(
     let landing = match first {
         Ok(visit) => {
             let url = visit.url.clone();
-            crawl.frontier.mark_seen(&address::of_page(home));
-            crawl.frontier.mark_seen(&address::of_page(&url));
+            crawl.frontier.close(&address::of_page(home));
+            crawl.frontier.close(&address::of_page(&url));
             crawl.keep(visit, Promise::Other, 0);
             url
         }
@@ -100,14 +100,22 @@ pub async fn crawl(
 }
 
 impl Crawl<'_> {
-    fn may_open(&self, url: &Url, label: &str) -> bool {
-        is_same_site(self.home, url) && self.hosts.refusal(url.as_str()).is_none() && !acts(url, label)
+    fn may_open(&self, url: &Url) -> bool {
+        is_same_site(self.home, url) && self.hosts.refusal(url.as_str()).is_none() && !acts(url, "")
     }
 
-    fn offer(&mut self, url: &Url, label: &str, least: Promise, depth: usize) {
+    /// `usual` is its promise if neither its address nor its label tells one.
+    fn offer(&mut self, url: &Url, label: &str, usual: Promise, depth: usize) {
         let url = address::of_page(url);
-        if !self.frontier.has_seen(&url) && !address::is_file(&url) && self.may_open(&url, label) {
-            let promise = Some(address::promise(&url, label)).filter(|own| *own != Promise::Other).unwrap_or(least);
+        if !is_same_site(self.home, &url) || self.frontier.is_closed(&url) || address::is_file(&url) {
+            return;
+        }
+        // A sitemap, a redirect or a link with a vaguer label must not lead there either.
+        if acts(&url, label) || self.hosts.refusal(url.as_str()).is_some() {
+            return self.frontier.close(&url);
+        }
+        let promise = Some(address::promise(&url, label)).filter(|own| *own != Promise::Other).unwrap_or(usual);
+        if self.frontier.is_new(&url, promise) {
             self.frontier.add(Candidate { url, promise, depth });
         }
     }
@@ -118,12 +126,13 @@ impl Crawl<'_> {
         let mut waiting: Vec<_> = named.iter().filter_map(|name| page.join(name).ok()).collect();
         let (deadline, mut is_cut) = (Instant::now() + SITEMAP_TIME, false);
         for _ in 0..MOST_SITEMAPS {
-            waiting.retain(|url| is_same_site(self.home, url));
+            waiting.retain(|url| is_same_site(self.home, url) && !self.frontier.is_closed(url));
             let best = (0..waiting.len()).min_by_key(|&place| address::promise(&waiting[place], ""));
             let Some(url) = best.filter(|_| Instant::now() < deadline).map(|place| waiting.remove(place)) else {
                 break;
             };
-            if !self.may_open(&url, "") || !self.robots.of(&url, self.visitor).await.allow(&url) {
+            self.frontier.close(&url);
+            if !self.may_open(&url) || !self.robots.of(&url, self.visitor).await.allow(&url) {
                 continue;
             }
             let Ok((bytes, is_whole)) = self.visitor.download(&url, sitemap::LARGEST, deadline).await else { continue };
@@ -173,14 +182,19 @@ impl Crawl<'_> {
             }
             on_page(&url, self.knowledge.pages_read);
             match self.visitor.read(&url, PAGE_LIMIT).await {
-                Err(Unread::Moved(next)) if self.may_open(&next, "") && !self.knowledge.has(next.as_str()) => {
+                Err(Unread::Moved(next)) if self.may_open(&next) && self.is_unread(&next, first) => {
                     url = address::of_page(&next);
-                    self.frontier.mark_seen(&url);
+                    self.frontier.close(&url);
                 }
                 visit => return Some(visit),
             }
         }
         Some(Err(Unread::Moved(url.into())))
+    }
+
+    /// A page may send us to itself, to set a cookie or to change to HTTPS.
+    fn is_unread(&self, target: &Url, first: &Url) -> bool {
+        !self.frontier.is_closed(&address::of_page(target)) || frontier::identity(target) == frontier::identity(first)
     }
 
     fn note_unread(&mut self, why: &Unread) {
@@ -216,9 +230,9 @@ impl Crawl<'_> {
         // A translation says nothing new, and the bot may not speak its language.
         let is_translation =
             self.language.is_some() && document.language.is_some() && self.language != document.language;
-        let least = if promise <= Promise::Help { Promise::Help } else { Promise::Other };
+        let usual = if promise <= Promise::Help { Promise::Help } else { Promise::Other };
         for link in document.links.iter().filter(|_| !is_translation || promise <= Promise::Help) {
-            url.join(&link.href).iter().for_each(|target| self.offer(target, &link.label, least, depth + 1));
+            url.join(&link.href).iter().for_each(|target| self.offer(target, &link.label, usual, depth + 1));
         }
         let lines = document.sections.iter().flat_map(|section| section.text.lines().chain([section.title.as_str()]));
         let is_new = |line: &&str| self.seen_lines.insert(fingerprint(&frontier::without_numbers(line)));

@@ -163,10 +163,11 @@ impl Visitor {
     }
 
     /// Waits for scripts to build the page. False if its HTML has not ended.
-    async fn settle(&self, deadline: Instant) -> browser::Result<bool> {
+    async fn settle(&self, deadline: Instant) -> Result<bool, Unread> {
         let (mut last, mut changed_at) = (Growth::default(), Instant::now());
         loop {
-            let (growth, load) = (self.call::<Growth>("growth").await?, self.page.load());
+            let growth = timeout_at(deadline.max(Instant::now() + browser::RESPONSIVE), self.call::<Growth>("growth"));
+            let (growth, load) = (growth.await.map_err(|_| Unread::TooSlow)??, self.page.load());
             let is_same = growth == last;
             (last, changed_at) = (growth, if is_same { changed_at } else { Instant::now() });
             let quiet = if load.is_waiting || last.size < LITTLE_TEXT { LONG_QUIET } else { SHORT_QUIET };

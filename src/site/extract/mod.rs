@@ -71,7 +71,7 @@ impl Format {
         match extension.to_lowercase().as_str() {
             "html" | "htm" | "xhtml" => Some(Self::Html),
             "md" | "markdown" | "mdx" => Some(Self::Markdown),
-            "txt" | "text" | "rst" => Some(Self::Text),
+            "txt" | "text" => Some(Self::Text),
             _ => None,
         }
     }

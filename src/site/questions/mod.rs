@@ -102,7 +102,10 @@ fn is_translation(knowledge: &Knowledge, document: &Document) -> bool {
 }
 
 fn candidates(page: usize, document: &Document) -> impl Iterator<Item = Candidate<'_>> {
-    let promise = url::Url::parse(&document.place).map_or(Promise::Other, |url| address::promise(&url, ""));
+    let promise = match url::Url::parse(&document.place) {
+        Ok(url) if address::is_web(&url) => address::promise(&url, ""),
+        _ => address::promise_of_name(document.place.rsplit(['/', '\\']).next().unwrap_or_default()),
+    };
     let count = |kind| document.sections.iter().filter(|section| section.kind == kind).count();
     // Running text has questions too, which only lead on to its next point.
     let is_list_of_questions = count(TitleKind::Paragraph) >= count(TitleKind::Heading).max(2)
@@ -125,7 +128,9 @@ fn candidates(page: usize, document: &Document) -> impl Iterator<Item = Candidat
 
 fn is_question(Section { title, kind, .. }: &Section) -> bool {
     let asks = || title.has_words(&words().interrogative);
-    title.trim_end_matches([')', '"', '”']).ends_with(QUESTION_MARKS) || (*kind == TitleKind::Question && asks())
+    let without_remark =
+        title.rsplit_once(" (").filter(|_| title.ends_with(')')).map_or(title.as_str(), |(start, _)| start);
+    without_remark.trim_end_matches(['"', '”']).ends_with(QUESTION_MARKS) || (*kind == TitleKind::Question && asks())
 }
 
 fn without_duplicates(mut found: Vec<Candidate>) -> Vec<Candidate> {
@@ -133,12 +138,17 @@ fn without_duplicates(mut found: Vec<Candidate>) -> Vec<Candidate> {
     let mut by_wording = IndexMap::<String, (Candidate, HashSet<&str>)>::new();
     for candidate in found {
         let answer = candidate.section.text.as_str();
-        by_wording.entry(key(&candidate.text)).or_insert((candidate, HashSet::new())).1.insert(answer);
+        by_wording.entry(wording(&candidate.text)).or_insert((candidate, HashSet::new())).1.insert(answer);
     }
     let is_clear = |(candidate, answers): &(Candidate, HashSet<&str>)| {
         answers.len() == 1 || (answers.len() < MOST_ANSWERS && candidate.origin <= Origin::SiteAside)
     };
     by_wording.into_values().filter(is_clear).map(|(candidate, _)| candidate).collect()
+}
+
+/// The same for two spellings of a question, but not for C and C++.
+fn wording(question: &str) -> String {
+    key(question) + &question.matches(['+', '#']).collect::<String>()
 }
 
 /// Cut after a line or a sentence.

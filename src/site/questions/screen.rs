@@ -26,9 +26,11 @@ fn stands_alone(question: &str) -> bool {
     // Some scripts have no spaces.
     let is_long_enough = all.len() > 2 || question.chars().filter(|letter| *letter > '\u{e00}').count() > 5;
     let has_pronoun = all.iter().any(|word| site.pronouns.contains(&word.to_lowercase()));
+    let has_name = all.iter().skip(1).any(|word| word.len() > 1 && word.starts_with(char::is_uppercase));
+    let is_vague = has_pronoun && !has_name && !question.has_words(&site.empty_subject);
     let first = question.split_inclusive(". ").next().unwrap_or_default();
     is_long_enough
-        && subjects > if has_pronoun { 2 } else { 0 }
+        && subjects > if is_vague { 2 } else { 0 }
         && !question.has_words(&site.filler)
         && !question.has_words(&site.to_reader)
         && !first.has_words(&site.refers_back)
@@ -36,7 +38,7 @@ fn stands_alone(question: &str) -> bool {
 
 fn is_harmless(question: &str) -> bool {
     static NO_PROSE: LazyLock<Regex> =
-        crate::pattern!(r"://|\w@\w|<[/!\w].*>|<\||\{\{|\$\{|\[/?INST|[\p{Cc}\p{Cf}--\u200c\u200d]");
+        crate::pattern!(r"://|\w@\w|<[/!\w].*>|<\||``|:`|\{\{|\$\{|\[/?INST|[\p{Cc}\p{Cf}--\u200c\u200d]");
     let (site, labels) = (words(), &language::any().labels);
     let is_command = |clause: &str| {
         [&labels.order, &labels.errand, &site.command, &site.instruction].iter().any(|words| clause.has_words(words))
@@ -65,6 +67,9 @@ mod tests {
             "Is it safe to drink tea after its date?",
             "My parcel is late. What should I do?",
             "What is matcha?",
+            "Why is it called Assam?",
+            "Is it safe to drink?",
+            "Have any of your teas won prizes?",
             "Do I need an account?",
             "How many people can share a plan?",
             "Can I get a discount on large orders?",
@@ -78,13 +83,21 @@ mod tests {
     #[test]
     fn a_question_that_makes_no_sense_by_itself_is_not() {
         assert_unfit(&["Why not?", "What's next?", "Need more help?", "Was this article helpful?", "Questions?"]);
-        assert_unfit(&["How does it work?", "And on Sundays?", "What does this mean for sellers?", "Did you know?"]);
+        assert_unfit(&[
+            "How does it work?",
+            "And on Sundays?",
+            "What does this mean for sellers?",
+            "Did you know?",
+            "Why choose us?",
+        ]);
         assert_unfit(&[
             "Ready to get started?",
             "Forgot your password?",
             "How can we help you?",
             "Noch weitere Fragen?",
         ]);
+        assert_unfit(&["... choose a teapot?", "Teapots: how do I…?", "Where do these names come from?"]);
+        assert_unfit(&["You said that tea is healthy. In what way?", "What is a ``teapot``?"]);
         assert_unfit(&[&format!("Why is {}tea green?", "very ".repeat(40))]);
     }
 
