@@ -60,8 +60,10 @@ pub fn promise(url: &Url, label: &str) -> Promise {
 
 pub fn promise_of_name(name: &str) -> Promise {
     let text = as_words(name);
-    let kinds = [(&words().faq, Promise::Faq), (&words().aside, Promise::Aside), (&words().help, Promise::Help)];
-    kinds.into_iter().find(|(words, _)| words.is_match(&text)).map_or(Promise::Other, |(_, promise)| promise)
+    // The first word names the part of the site, as in /help/account and /blog/help.
+    let kinds = [(&words().aside, Promise::Aside), (&words().help, Promise::Help)];
+    let first = kinds.into_iter().filter_map(|(words, promise)| Some((words.find(&text)?.start(), promise))).min();
+    if words().faq.is_match(&text) { Promise::Faq } else { first.map_or(Promise::Other, |(_, promise)| promise) }
 }
 
 /// Without what leaves the page the same: a place within it, and the parameters of a campaign.
@@ -146,7 +148,7 @@ mod tests {
     fn a_page_has_one_address_and_a_promise() {
         assert_eq!(of_page(&url("/a?utm_source=x&id=2#top")), url("/a?id=2"));
         assert_eq!(of_page(&url("/?utm_medium=y#/faq")), url("/#/faq"));
-        let links = [("/p/7", "FAQs"), ("https://help.example.com/7", ""), ("/teas", "Teas"), ("/blog/help", "")];
+        let links = [("/p/7", "FAQs"), ("https://help.example.com/account", ""), ("/teas", "Teas"), ("/blog/help", "")];
         let promises = [Promise::Faq, Promise::Help, Promise::Other, Promise::Aside];
         assert_eq!(links.map(|(address, label)| promise(&url(address), label)), promises);
     }

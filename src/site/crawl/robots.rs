@@ -10,6 +10,8 @@ use url::{Origin, Url};
 const AGENT: &str = "chatbot-tester";
 /// What RFC 9309 asks a crawler to read.
 const LARGEST: usize = 500 << 10;
+/// Each rule that has one is compiled to a regular expression.
+const MOST_WILDCARDS: usize = 5000;
 const LIMIT: Duration = Duration::from_secs(6);
 
 #[derive(Default)]
@@ -34,6 +36,9 @@ impl Robots {
 async fn fetch(url: &Url, visitor: &Visitor) -> Rules {
     let Ok(file) = url.join("/robots.txt") else { return Rules::Absent };
     match visitor.download(&file, LARGEST, Instant::now() + LIMIT).await {
+        Ok((bytes, _)) if bytes.iter().filter(|byte| b"*$".contains(byte)).count() > MOST_WILDCARDS => {
+            Rules::Unreachable
+        }
         Ok((bytes, is_whole)) if is_whole || bytes.len() == LARGEST => {
             Robot::new(AGENT, &bytes).map_or(Rules::Unreachable, Rules::Given)
         }

@@ -6,14 +6,17 @@ use super::{Section, TitleKind};
 use serde_json::Value;
 
 pub fn questions(tree: &Tree) -> Vec<Section> {
-    let mut found = Vec::new();
+    let (mut found, mut read_until) = (Vec::new(), 0);
     for element in tree.root().descendants() {
         if element.attribute("type") == Some("application/ld+json") {
             // Pages often break lines within a string, which JSON does not allow.
             let source = element.children().map(Element::own_text).collect::<String>().replace(['\n', '\t'], " ");
             collect(&serde_json::from_str(&source).unwrap_or_default(), &mut found);
-        } else if element.attribute("itemtype").is_some_and(|kind| kind.ends_with("/Question")) {
+        } else if element.place >= read_until
+            && element.attribute("itemtype").is_some_and(|kind| kind.ends_with("/Question"))
+        {
             found.extend(from_microdata(element));
+            read_until = element.end();
         }
     }
     found

@@ -86,6 +86,7 @@ impl Document {
         };
         let first = |name: &str| tree.root().descendants().find(|element| element.name() == name);
         let title = first("title").or_else(|| first("h1")).map(Element::text).unwrap_or_default();
+        let title = title.chars().take(LONGEST_LABEL).collect();
         let language = first("html").and_then(|html| html.attribute("lang")?.split(['-', '_']).next());
         let language = language.filter(|code| !code.is_empty()).map(str::to_lowercase);
         let mut sections = walk::sections(&tree);

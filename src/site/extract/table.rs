@@ -3,9 +3,10 @@
 use super::QUESTION_MARKS;
 use super::tree::Element;
 
-const MOST_COLUMNS: usize = 50;
+const MOST_COLUMNS: usize = 30;
+const WIDEST_SPAN: usize = 12;
 /// A header or a cell is repeated on many lines only if it is this short.
-const LONGEST_REPEATED: usize = 120;
+const LONGEST_REPEATED: usize = 80;
 
 /// Any other table only lays out the page, or a list of questions.
 pub fn holds_data(table: Element) -> bool {
@@ -53,7 +54,7 @@ fn by_column(cells: &[Element], spanning: &mut [(usize, String)]) -> Vec<String>
         let text = cell.text();
         let span = |name| {
             let span = cell.attribute(name).and_then(|span| span.parse::<usize>().ok());
-            span.filter(|_| text.len() <= LONGEST_REPEATED).unwrap_or(1).max(1)
+            span.filter(|_| text.len() <= LONGEST_REPEATED).unwrap_or(1).clamp(1, WIDEST_SPAN)
         };
         for column in spanning.iter_mut().skip(texts.len()).take(span("colspan")) {
             *column = (span("rowspan") - 1, text.clone());

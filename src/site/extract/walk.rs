@@ -3,8 +3,7 @@
 use super::furniture::{holds_main_content, is_furniture, is_hidden, is_never_read};
 use super::outline::{Outline, QUESTION_MARKS};
 use super::tree::{Element, Tree, is_block};
-use super::{Section, TitleKind, table};
-use crate::widget::single_spaced;
+use super::{LONGEST_LABEL, Section, TitleKind, table};
 use std::collections::HashSet;
 
 #[derive(Default)]
@@ -39,7 +38,7 @@ impl<'a> Walk<'a> {
         let name = element.name();
         if name.is_empty() {
             self.has_own_words |= !within.link && element.own_text().contains(char::is_alphabetic);
-            return self.line.push_str(element.own_text());
+            return self.write(element.own_text());
         }
         if is_never_read(element) || is_furniture(element, within.content) {
             return;
@@ -52,7 +51,7 @@ impl<'a> Walk<'a> {
             return;
         }
         let id = element.attribute("id").or(element.attribute("name").filter(|_| name == "a"));
-        self.anchor = id.filter(|id| !id.is_empty()).or(self.anchor);
+        self.anchor = id.filter(|id| (1..LONGEST_LABEL).contains(&id.len())).or(self.anchor);
         if let Some((title, kind)) = self.as_title(element, within) {
             self.end_line(within);
             return self.outline.begin(&title, kind, self.anchor.take());
@@ -62,6 +61,17 @@ impl<'a> Walk<'a> {
             "pre" => self.outline.push(&element.text()),
             "table" if table::holds_data(element) => table::rows(element).iter().for_each(|row| self.outline.push(row)),
             _ => self.visit_children(element, within, is_apart),
+        }
+    }
+
+    /// Keeps the line free of runs of spaces, so that looking at its ends takes no time.
+    fn write(&mut self, text: &str) {
+        for sign in text.chars() {
+            if !sign.is_whitespace() {
+                self.line.push(sign);
+            } else if !self.line.is_empty() && !self.line.ends_with(' ') {
+                self.line.push(' ');
+            }
         }
     }
 
@@ -96,14 +106,13 @@ impl<'a> Walk<'a> {
     }
 
     fn as_title(&self, element: Element, within: Within) -> Option<(String, TitleKind)> {
-        let starts_line =
-            || self.line.trim().is_empty() || crate::site::words().question_mark.is_match(self.line.trim());
+        let starts_line = || self.line.is_empty() || crate::site::words().question_mark.is_match(self.line.trim());
         let kind = match element.name() {
             _ if element.is_heading() => TitleKind::Heading,
             // Within an answer, a list of terms is a part of it.
             "dt" if self.outline.is_within_answer() && !element.text().ends_with(QUESTION_MARKS) => return None,
             "summary" | "dt" => TitleKind::Label,
-            _ if unfolds(element) && self.line.trim().is_empty() => TitleKind::Label,
+            _ if unfolds(element) && self.line.is_empty() => TitleKind::Label,
             "a" if !Self::opens_answer(element) => return None,
             "a" | "b" | "strong" | "button" | "label" if !within.link && starts_line() => {
                 return Some((element.text(), TitleKind::Label)).filter(|(text, _)| text.ends_with(QUESTION_MARKS));
@@ -122,13 +131,13 @@ impl<'a> Walk<'a> {
     }
 
     fn end_line(&mut self, within: Within) {
-        let line = single_spaced(&std::mem::take(&mut self.line));
+        let line = std::mem::take(&mut self.line);
         if line.is_empty() {
             return;
         }
         // A line of nothing but links is a menu or a table of contents.
         if std::mem::take(&mut self.has_own_words) || !(line.contains(char::is_alphabetic) || within.link) {
-            self.outline.add_paragraph(&line, self.anchor);
+            self.outline.add_paragraph(line.trim_end(), self.anchor);
         }
         self.anchor = None;
     }
