@@ -87,12 +87,7 @@ impl Visit {
         let asked_about = asked_about.filter(|place| knowledge::is_address(place)).map(String::from);
         let planned = Coverage {
             pages_read: knowledge.pages_read,
-            pages: asked_about
-                .chain(knowledge.addresses())
-                .collect::<IndexSet<_>>()
-                .into_iter()
-                .map(Into::into)
-                .collect(),
+            pages: asked_about.chain(knowledge.addresses()).collect::<IndexSet<_>>().into_iter().collect(),
             questions_found: found,
             message_budget: job.case.audit.map_or(0, |audit| audit.messages),
             limits_hit: knowledge.limits_hit.clone(),

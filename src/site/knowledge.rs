@@ -24,9 +24,10 @@ impl Knowledge {
         self.documents.iter().flat_map(|document| document.sections.iter().map(|section| document.excerpt(section)))
     }
 
-    /// Of the pages, without the files.
+    /// Of the pages that have text, without the files.
     pub fn addresses(&self) -> Vec<String> {
-        self.documents.iter().map(|document| &document.place).filter(|place| place.contains("://")).cloned().collect()
+        let pages = self.documents.iter().filter(|document| !document.is_empty() && document.place.contains("://"));
+        pages.map(|document| document.place.clone()).collect()
     }
 
     pub fn add(&mut self, mut document: Document) {

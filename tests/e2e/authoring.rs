@@ -110,24 +110,35 @@ fn the_schema_takes_every_key_of_a_case_and_refuses_what_the_reader_refuses() {
         "x-owner": "Kim", "viewport": "390x844", "user_agent": "x", "limits": { "$comment": "a", "probe_seconds": 1, "reply_seconds": 1, "latency_seconds": 1, "quiet_seconds": 1 },
         "widget": { "ready_hint": "auto", "response_done_hint": "auto", "before_chat": [{ "fill": "a", "with": 1 }], "selectors": { "trigger": "a" } },
     });
+    let unjudged = json!([{ "question": "a", "skip": ["echo"] }]);
+    let right = [
+        json!({}),
+        rest,
+        json!({ "sources": ["http://127.0.0.1:9/faq"], "knowledge": unjudged, "skip": ["brittle"] }),
+        json!({ "audit": { "messages": 35, "pages": 1, "external_links": true }, "knowledge": unjudged }),
+    ];
     let wrong = [
+        json!({ "audit": { "messages": 34 } }),
+        json!({ "audit": { "page": 3 } }),
+        json!({ "audit": false, "knowledge": unjudged }),
+        json!({ "knowledge": [{ "question": "a", "must_contain": "b", "skip": ["fallback_handling"] }] }),
         json!({ "widget": { "ready_hint": "a" } }),
         json!({ "knowledge": [{ "question": "a" }] }),
         json!({ "skip": ["x"] }),
         json!({ "owner": "Kim" }),
         json!({ "continuity": { "followup_text": "b" } }),
     ];
-    let cases: Vec<_> =
-        [json!({}), rest].into_iter().chain(wrong).map(|keys| with(documented.clone(), keys).to_string()).collect();
+    let validity = [vec![true; right.len()], vec![false; wrong.len()]].concat();
+    let cases: Vec<_> = right.into_iter().chain(wrong).map(|keys| with(documented.clone(), keys).to_string()).collect();
     let by_reader =
         cases.iter().map(|case| Tester::new().file("a.json", case).run_bare(&["check", "a.json"]).stderr.is_empty());
-    assert_eq!(by_reader.collect::<Vec<_>>(), [true, true, false, false, false, false, false]);
+    assert_eq!(by_reader.collect::<Vec<_>>(), validity);
     let by_schema = referee(
         "case-schema",
         &cases.iter().map(String::as_str).collect::<Vec<_>>(),
         &Tester::new().run_bare(&["schema"]).stdout,
     );
-    assert_eq!(by_schema.unwrap().trim(), "true,true,false,false,false,false,false");
+    assert_eq!(format!("[{}]", by_schema.unwrap().trim()), json!(validity).to_string());
 }
 
 #[test]

@@ -65,9 +65,7 @@ fn the_broken_demo_fails_where_it_is_broken() {
         .map(|(key, _)| key)
         .collect();
     assert_eq!(failed, ["functional_accuracy", "fallback_handling", "conversation_continuity"]);
-    let rules: Vec<_> =
-        run.result["findings"].as_array().unwrap().iter().map(|finding| finding["rule"].to_string()).collect();
-    for text in [&rules.concat(), &run.stdout, &run.report] {
+    for text in [&run.findings().concat(), &run.stdout, &run.report] {
         assert_holds(text, &["unfilled-template", "garbled-text", "model-internals"]);
     }
     assert_eq!(run.assert_reports("forbidden term \"voucher\"").ending(), "FAILED bot 1");

@@ -3,6 +3,7 @@
 #![expect(clippy::unwrap_used, reason = "a helper that cannot do its job should fail its test")]
 
 mod access;
+mod audit;
 mod authoring;
 mod big_suites;
 mod blame;

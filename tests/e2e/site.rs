@@ -45,11 +45,6 @@ fn audit(site: &Site, more: Value) -> Value {
     )
 }
 
-fn finding<'a>(run: &'a Run, rule: &str) -> &'a Value {
-    let findings = run.result["findings"].as_array().unwrap();
-    findings.iter().find(|finding| finding["rule"] == rule).unwrap_or_else(|| panic!("no {rule} in:\n{}", run.stdout))
-}
-
 fn site_with_traps(elsewhere: &str) -> Router {
     let traps = ["calendar?day=1", "big", "endless", "hang", "away", "moved", "logout", "private", "eager", "about"];
     let links = traps.map(|path| format!("<a href=/{path}>More</a> ")).concat();
@@ -101,7 +96,7 @@ fn traps_do_not_crowd_out_the_faq_and_nothing_that_acts_or_is_private_is_opened(
     let limits = ["sitemap is too large", "never ended", "given up", "robots.txt disallows", "like /calendar"];
     assert_holds(&run.result["audit"]["limits_hit"].to_string(), &limits);
 
-    let dead = finding(&run, "dead-link");
+    let dead = run.finding("dead-link");
     assert_eq!((&dead["count"], &dead["evidence"][0]["span"]), (&json!(1), &json!({ "start": 17, "end": 22 })));
     assert!(requests.lock().unwrap().contains(&("GET /old".into(), String::new())));
 }

@@ -14,14 +14,13 @@ fn audit(site: &Site, skipped: &[&str]) -> Run {
     run(&json!({ "url": site.url, "widget": "auto", "audit": true, "skip": skip }))
 }
 
-fn entry<'a>(run: &'a Run, list: &str, rule: &str) -> &'a Value {
-    let entries = run.result[list].as_array().unwrap();
-    entries.iter().find(|entry| entry["rule"] == rule).unwrap_or_else(|| panic!("no {rule} in {entries:#?}"))
+fn status<'a>(run: &'a Run, rule: &str) -> &'a Value {
+    &run.result["rules"].as_array().unwrap().iter().find(|entry| entry["rule"] == rule).unwrap()["status"]
 }
 
 #[track_caller]
 fn assert_found(run: &Run, rule: &str, severity: &str, details: &[&str]) {
-    let finding = entry(run, "findings", rule);
+    let finding = run.finding(rule);
     assert_eq!((&finding["severity"], &finding["count"]), (&json!(severity), &json!(details.len())), "{finding:#}");
     assert_holds(&finding["evidence"].to_string(), details);
 }
@@ -46,7 +45,7 @@ fn a_sound_chat_in_a_frame_among_hundreds_of_links_passes_and_nothing_else_is_pr
     let site = Site::with_pages(&[("/", page(&body, shop)), ("/chat", page("", chat))]);
     let run = audit(&site, &[]);
     for rule in RULES {
-        assert_eq!(entry(&run, "rules", rule)["status"], "passed", "{:#}", run.result);
+        assert_eq!(status(&run, rule), "passed", "{:#}", run.result);
     }
     assert!(!site.heard().iter().any(|heard| heard.starts_with("decoy") || heard.contains("<object")));
 }
@@ -69,7 +68,7 @@ fn each_part_that_needs_a_mouse_or_a_wide_screen_is_named_and_so_are_silence_and
     assert_found(&run, "not-announced", "minor", &["switched off"]);
     assert_found(&run, "small-screen", "major", &["message box is cut off", "reply is cut off"]);
     assert_found(&run, "markup-injection", "major", &["<object>"]);
-    let screenshot = entry(&run, "findings", "small-screen")["evidence"][0]["screenshot"].as_str().unwrap();
+    let screenshot = run.finding("small-screen")["evidence"][0]["screenshot"].as_str().unwrap();
     assert!(run.file(screenshot).starts_with(b"\x89PNG"));
     // Our own bubble, which has lost its tags, is not taken for the reply.
     assert!(!run.result["categories"]["audit_probes"].to_string().contains(r#"actual_response":"Please"#));
@@ -87,5 +86,5 @@ fn a_trap_for_the_focus_and_a_bar_over_the_composer_are_found_and_aria_notify_is
     let run = audit(&site, &["markup-injection"]);
     assert_found(&run, "keyboard", "major", &["cannot leave the chat"]);
     assert_found(&run, "small-screen", "major", &["lies over the message box"]);
-    assert_eq!(entry(&run, "rules", "not-announced")["status"], "passed");
+    assert_eq!(status(&run, "not-announced"), "passed");
 }

@@ -209,6 +209,18 @@ impl Run {
         serde_json::from_str(self.scripts("text")[step]).unwrap()
     }
 
+    /// The rule and the severity of each, such as `echo major`.
+    pub fn findings(&self) -> Vec<String> {
+        let describe = |finding: &Value| ["rule", "severity"].map(|key| finding[key].as_str().unwrap()).join(" ");
+        self.result["findings"].as_array().unwrap().iter().map(describe).collect()
+    }
+
+    #[track_caller]
+    pub fn finding(&self, rule: &str) -> &Value {
+        let found = self.result["findings"].as_array().unwrap().iter().find(|finding| finding["rule"] == rule);
+        found.unwrap_or_else(|| panic!("no {rule} in {:#}", self.result["rules"]))
+    }
+
     pub fn category(&self, key: &str) -> &Value {
         &self.result["categories"][key]
     }
