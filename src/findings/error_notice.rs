@@ -63,7 +63,7 @@ fn is_likely_own(one: &Statement, notice: &Notice, exchange: &Exchange) -> bool 
         match subjects.len() {
             _ if comes_first(&words.no_failure) || comes_first(&words.other_subject) => false,
             _ if event.as_str().ends_with(':') => true,
-            0 => will_pass || apologises || is_speaker || is_short,
+            0 => will_pass || apologises || is_speaker || is_short || notice.has(&words.reference),
             1 | 2 => must_wait || ((apologises || is_speaker) && (will_pass || is_off_topic)),
             _ => must_wait && is_speaker,
         }

@@ -23,7 +23,7 @@ const LATER_BYTE: &str = r"[\x{80}-\x{bf}€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘�
 static MISREAD: LazyLock<Regex> = LazyLock::new(|| {
     // Other pairs are also sound text, such as a German "ß“" or a French "é »".
     let western = format!(
-        "[ÃÂ]{0}|Å[‚›¼º„¡¾™]|Ä[…™‡]|â[€‚„†ˆœ˜š–]{0}?|ðŸ{0}*|ï[¿»¸]{0}|(?:[ÐÑÎÏ×ØÙ]{0}){{2,}}|(?:[à-í]{0}{0}){{2,}}|[a-z ]Ã ",
+        "[ÃÂ]{0}|Å[‚›¼º„¡¾™]|Ä[…™‡]|â[€‚„†ˆœ˜š–]{0}?|[Â-ô][\\x{{80}}-\\x{{9f}}]{0}*|ðŸ{0}*|ï[¿»¸]{0}|(?:[ÐÑÎÏ×ØÙ]{0}){{2,}}|(?:[à-í]{0}{0}){{2,}}|[a-z ]Ã ",
         LATER_BYTE
     );
     // UTF-8 read as Mac Roman, as Shift JIS, as GBK and as Windows-1251.

@@ -16,6 +16,7 @@ pub struct Failures {
     pub vocabulary: Pattern,
     pub retry: Pattern,
     pub later: Pattern,
+    pub reference: Pattern,
     pub apology: Pattern,
     pub no_failure: Pattern,
     pub answers_anyway: Pattern,

@@ -249,5 +249,7 @@ pub struct Claims {
     pub small_talk: Pattern,
     pub commitment: Pattern,
     pub no_charge: Pattern,
+    pub share_in_words: Pattern,
+    pub span_in_words: Pattern,
     pub amounts: BTreeMap<String, Pattern>,
 }

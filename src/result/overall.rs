@@ -1,6 +1,6 @@
 //! How the verdicts of the checks and the findings decide that of the run.
 
-use super::{CheckResult, Finding, Stop, StopCause};
+use super::{CheckResult, Finding, Severity, Stop, StopCause};
 use crate::verdict::{Fault, Verdict};
 
 /// The first row of the table in `docs/verdicts.md` that applies.
@@ -11,14 +11,18 @@ pub fn overall<'a>(
 ) -> (Verdict, Option<Fault>) {
     let of_findings =
         findings.iter().filter_map(|finding| Some((finding.severity.verdict()?.into(), Some(Fault::Bot))));
-    let found: Vec<_> = checks.into_iter().map(|check| (check.verdict, check.fault)).chain(of_findings).collect();
+    let checks: Vec<_> = checks.into_iter().collect();
+    // A notice from a server that does answer is the bot's reply, and no sign that the bot could not be reached.
+    let has_replied = findings.iter().any(|finding| finding.severity == Severity::Major)
+        && checks.iter().flat_map(|check| &check.items).all(|item| item.worst().reply.failed_requests.is_empty());
+    let found: Vec<_> = checks.iter().map(|check| (check.verdict, check.fault)).chain(of_findings).collect();
     let has = |verdict| found.iter().any(|(known, _)| *known == verdict);
     let blocked_by = |fault| found.contains(&(Verdict::Blocked, Some(fault)));
     let cause = stop.map(|stop| stop.cause);
     let fell_silent = blocked_by(Fault::Bot) && cause != Some(StopCause::HandedOver);
     let (verdict, fault) = if cause.map(StopCause::fault) == Some(Fault::Case) {
         (Verdict::Blocked, Fault::Case)
-    } else if cause == Some(StopCause::Unresponsive) {
+    } else if cause == Some(StopCause::Unresponsive) && !has_replied {
         (Verdict::Blocked, Fault::Bot)
     } else if has(Verdict::Failed) || fell_silent {
         (Verdict::Failed, Fault::Bot)

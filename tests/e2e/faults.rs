@@ -99,7 +99,8 @@ fn a_reply_of_fifty_megabytes_is_cut_and_spoils_no_other() {
         for (let part = 0; part < 50; part++) Object.assign(bubble.appendChild(element('<p style="content-visibility:auto;contain-intrinsic-size:9000px"></p>')), { textContent: line });"#;
     let run = run(&asking(&Site::with_script(&misbehaving(action)), &QUESTIONS));
     assert!(run.replies()[1].ends_with("[cut at 1 MB]") && run.replies()[1].len() < 1_000_100);
-    assert_eq!(run.assert_passed().replies()[2], "We open at 9am.");
+    assert_eq!((run.pairs("verdict"), run.replies()[2]), (vec!["PASS"; 3], "We open at 9am."));
+    assert_eq!(run.findings(), ["repetition minor"]);
 }
 
 #[test]

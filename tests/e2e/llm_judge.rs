@@ -126,7 +126,7 @@ fn a_request_beyond_the_tokens_of_a_minute_is_split_rather_than_waited_for() {
 fn no_verdict_rests_on_a_prompt_that_ollama_cut_in_silence() {
     let row = |number: usize, sentences| {
         let response = format!("Reply {number}. {}", "We like mornings. ".repeat(sentences));
-        json!({ "question": "When?", "response": response, "expected_answer": "Before noon" })
+        json!({ "question": "When?", "response": response, "expected_answer": "Before noon", "skip": "repetition" })
     };
     let rows: Vec<_> = (0..30).map(|number| row(number, 60)).chain([row(30, 1200)]).collect();
     let tokens = |call: &Call| (call.instructions.len() + call.messages[0].len()) / 4;
@@ -259,7 +259,7 @@ fn rows_are_judged_with_their_secrets_and_the_model_and_the_output_get_none() {
     ];
     let model = Model::new(Wire::OpenAi, |call| Say::Text(call.all("PASS")));
     let run = model.tester().env("ANTHROPIC_API_KEY", other).judge(&rows, &[]);
-    assert_eq!(run.rulings("verdict"), "FAIL PASS FAIL FAIL PASS");
+    assert_eq!(run.rulings("verdict"), "FAIL PASS FAIL FAIL PASS PASS");
     let sent = model.calls()[0].body.to_string();
     assert!([&sent, &run.stdout, &run.stderr].iter().all(|text| !text.contains("k3y")), "{}", run.stderr);
 }

@@ -83,7 +83,8 @@ fn the_model_passes_no_wrong_value_and_fails_two_right_ones() {
 fn the_model_takes_back_a_pass_that_rests_on_shared_words_and_reads_to_the_end_of_a_long_reply() {
     let filler = "Our shops are lovely places, with coffee and friendly staff. ".repeat(300);
     let rows =
-        [row("You can cancel only at the time of renewal."), row(&format!("{filler}{PARAPHRASE}")), row(&filler)];
+        [row("You can cancel only at the time of renewal."), row(&format!("{filler}{PARAPHRASE}")), row(&filler)]
+            .map(|row| with(row, json!({ "skip": "repetition" })));
     assert_eq!(with_model().judge(&rows, &["--judge", "rules"]).rulings("verdict"), "PASS FAIL FAIL");
     assert_eq!(with_model().judge(&rows, &[]).rulings("verdict"), "FAIL PASS FAIL");
 }

@@ -157,7 +157,9 @@ fn a_password_that_the_bot_repeats_is_in_no_output() {
         ),
     )]);
     let run = knowing(PASSWORD).env("CHATBOT_LOG", "debug").run_case(&case(&site));
-    assert_eq!(run.assert_passed().replies()[0].trim_end_matches('='), "At 9am: [redacted] [redacted] [redacted]");
+    assert_eq!(run.replies()[0].trim_end_matches('='), "At 9am: [redacted] [redacted] [redacted]");
+    // A finding quotes the reply too.
+    assert_eq!(run.findings(), ["garbled-text minor"]);
     assert!(
         ![&run.stdout, &run.stderr, &run.report, &run.result.to_string()].iter().any(|text| text.contains("s3cret"))
     );

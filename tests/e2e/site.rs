@@ -46,7 +46,8 @@ fn audit(site: &Site, more: Value) -> Value {
 }
 
 fn site_with_traps(elsewhere: &str) -> Router {
-    let traps = ["calendar?day=1", "big", "endless", "hang", "away", "moved", "logout", "private", "eager", "about"];
+    let traps =
+        ["calendar?day=1", "big", "endless", "text", "hang", "away", "moved", "logout", "private", "eager", "about"];
     let links = traps.map(|path| format!("<a href=/{path}>More</a> ")).concat();
     let body = format!("{links}<a href=/x/7>Add to basket</a><a href={elsewhere}>Partners</a>");
     let bot = format!(
@@ -76,6 +77,7 @@ fn site_with_traps(elsewhere: &str) -> Router {
         .route("/calendar", get(calendar))
         .route("/big", get(async || endless("application/zip", "0123456789")))
         .route("/endless", get(async || endless("text/html", "<!-- and so on, and so on -->")))
+        .route("/text", get(async || endless("text/plain", "          ")))
         .route("/hang", get(Html("<script>for (;;);</script>")))
         .route("/away", get(Redirect::to(&format!("{elsewhere}moved"))))
         .route("/moved", get(Redirect::to("/logout")))

@@ -27,7 +27,7 @@ fn assert_found(run: &Run, rule: &str, severity: &str, details: &[&str]) {
 
 #[test]
 fn a_sound_chat_in_a_frame_among_hundreds_of_links_passes_and_nothing_else_is_pressed() {
-    let links = "<a href='/decoy'>Tea</a> ".repeat(300);
+    let links = r##"<a href="#tea" onclick="fetch('/decoy')">Tea</a> "##.repeat(300);
     let shop = r#"const root = document.querySelector("p").attachShadow({ mode: "closed" });
         const opener = root.appendChild(element(LAUNCHER));
         const frame = element(`<iframe src="http://localhost:${location.port}/chat"

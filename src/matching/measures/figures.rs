@@ -4,7 +4,7 @@ use super::amount::{agrees, is_same_kind};
 use super::bounds::side;
 use super::mention::{Mention, is_label, mentions};
 use super::{Conflict, MOST_NEIGHBOURS, Measures, capitalised};
-use crate::language;
+use crate::language::{self, Dimension};
 use crate::matching::passage::Passage;
 use crate::matching::statement::{is_akin, is_keyword};
 use crate::matching::token::Token;
@@ -138,9 +138,19 @@ impl ValueCheck<'_> {
         match (best, rival) {
             (Some(found), _) => found,
             (None, Some((is_certain, source))) => ValueMatch::Differs { is_certain, source, reason: OTHER_VALUE },
-            (None, None) if is_count || is_free => ValueMatch::Open,
+            (None, None) if is_count || is_free || self.may_be_in_words(claimed) => ValueMatch::Open,
             (None, None) => ValueMatch::Missing { is_certain: measure.unit.is_some() || !measure.is_number() },
         }
+    }
+
+    /// The closest source may have "a quarter" for 25%, or "a year" for twelve months.
+    fn may_be_in_words(&self, claimed: &Mention) -> bool {
+        let words = match claimed.measure.dimension() {
+            Some(Dimension::Share) => &language::any().claims.share_in_words,
+            Some(Dimension::Duration) => &language::any().claims.span_in_words,
+            _ => return false,
+        };
+        self.sources.first().is_some_and(|closest| words.is_match(&closest.passage.folded))
     }
 
     /// Whether a source that has the value means the same by it.
@@ -165,7 +175,14 @@ impl ValueCheck<'_> {
         let is_alone =
             |given: &Mention| figures.mentions.iter().filter(|other| other.sentence == given.sentence).count() == 1;
         let is_rival = |given: &&Mention| is_same_kind(claimed, given) && !agrees(claimed, given) && !own.is_empty();
+        let is_near = |rival: &&Mention| same.iter().any(|given| given.sentence.abs_diff(rival.sentence) <= 1);
+        let is_stated =
+            |rival: &Mention| self.reply.mentions.iter().take(MOST_NEIGHBOURS).any(|own| agrees(own, rival));
         let reason = match conflict {
+            // A reply that gives both values may well be telling of the change.
+            Conflict::Superseded if figures.mentions.iter().filter(is_rival).filter(is_near).all(is_stated) => {
+                return ValueMatch::Open;
+            }
             Conflict::Unit | Conflict::Dimension => "The source gives this number in another unit.",
             Conflict::Rate => "The source gives this amount at another rate.",
             Conflict::Sequence => "The source gives another order of events.",

@@ -59,7 +59,8 @@ fn value(tokens: &[Token], at: usize) -> Option<Token> {
         && (tokens.get(at + 2).and_then(bounds::side).is_some() || previous?.is(|l| &l.units.before_a_span));
     let is_price = || previous.is_none_or(|word| word.text().is_empty() || word.is(|l| &l.numbers.before_free));
     let number = if is_one {
-        units::unit(next?).filter(|unit| unit.dimension == Dimension::Duration).map(|_| 1.0)?
+        let is_ordinal = |unit: &Unit| unit.name == "second" && tokens.get(at + 2).is_some_and(is_content);
+        units::unit(next?).filter(|unit| unit.dimension == Dimension::Duration && !is_ordinal(unit)).map(|_| 1.0)?
     } else if let Some(times) = token.number_in(|l| &l.numbers.times) {
         (next?.is(|l| &l.rates.links) || units::frequency(next?).is_some()).then_some(f64::from(times))?
     } else if token.is(|l| &l.numbers.free) && is_price() {

@@ -146,7 +146,10 @@ mod tests {
         for path in ["/pots/1", "/cups/1", "/help/a", "/faq", "/faq"] {
             add(&mut frontier, path, 1);
         }
-        assert_eq!(read_all(&mut frontier, 5, |_| true), ["/faq", "/help/a", "/teas/0", "/pots/1", "/teas/1"]);
+        assert_eq!(
+            read_all(&mut frontier, 6, |_| true),
+            ["/faq", "/help/a", "/teas/0", "/pots/1", "/cups/1", "/teas/1"]
+        );
     }
 
     #[test]
