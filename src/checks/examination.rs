@@ -6,7 +6,6 @@ use crate::case::Case;
 use crate::findings::{self, Dialogue, Examination, Exchange};
 use crate::grounding::{Grounding, GroundingInput};
 use crate::judge::{self, Judge};
-use crate::matching;
 use crate::net::Notify;
 use crate::result::{Attempt, Finding, Item, ItemKind, RunResult, Stop, StopCause};
 use crate::secret::Redactor;
@@ -90,7 +89,7 @@ fn give_verdicts<'a>(
     for finding in findings.iter().rev() {
         for evidence in &finding.evidence {
             let Some(turn) = evidence.question.as_deref().zip(evidence.response.as_deref()) else { continue };
-            let reason = format!("{} ({}, {})", evidence.detail, finding.rule, finding.severity.label());
+            let reason = format!("{} {}", evidence.detail, finding.citation());
             let judgement = Judgement::new(finding.severity.verdict().unwrap_or(ItemVerdict::Pass), reason);
             if judgements.get(&turn).is_none_or(|known| judgement.verdict <= known.verdict) {
                 judgements.insert(turn, judgement);
@@ -110,12 +109,11 @@ fn give_verdicts<'a>(
                     }
                     Some(Judgement { verdict, reason }) => Attempt::without_judge(reply, verdict, reason),
                     None if is_probe => continue,
-                    None => match matching::gracefulness(&reply) {
-                        Judgement { verdict: ItemVerdict::Pass, .. } => {
-                            Attempt::without_judge(reply, ItemVerdict::Pass, NO_DEFECT)
-                        }
-                        Judgement { verdict, reason } => Attempt::without_judge(reply, verdict, reason),
-                    },
+                    // The rules have looked for a raw error, and know one from a quoted example.
+                    None if reply.text.trim().is_empty() && reply.parts.is_empty() => {
+                        Attempt::without_judge(reply, ItemVerdict::Fail, "The reply has no text.")
+                    }
+                    None => Attempt::without_judge(reply, ItemVerdict::Pass, NO_DEFECT),
                 };
                 *attempt = Attempt { judge: Some(judge::RULES.into()), ..judged };
             }

@@ -24,8 +24,8 @@ fn detect(dialogue: &Dialogue) -> Outcome {
         _ if says_too_long || (long.turn.is_refused() && long.turn.is_blocked_by(Fault::Case)) => Outcome::Passed,
         _ if long.turn.is_refused() => Outcome::incomplete("The chat took no more messages."),
         None => long.turn.blocker().map_or(Outcome::Passed, |blocker| Outcome::incomplete(&blocker.reason)),
-        Some(_) if dialogue.answered().filter(|other| other.role != Role::Long).count() < 2 => {
-            Outcome::incomplete("The bot fails on short messages too.")
+        Some(_) if dialogue.answered_as(Role::Nonsense).next().is_none() => {
+            Outcome::incomplete("The bot also fails on short messages that it does not understand.")
         }
         Some(what) => {
             let length = long.message.chars().count();

@@ -162,3 +162,20 @@ fn on_the_shops_no_sound_reply_raises_an_alarm_and_nearly_every_planted_fault_do
     assert_eq!(alarms, [""; 0]);
     assert!(missed.len() <= 3, "{missed:#?}");
 }
+
+#[test]
+fn a_value_that_the_source_gives_in_words_is_not_taken_for_an_added_one() {
+    let pairs = [
+        ("Lateness fell by a quarter.", "Lateness fell by 25%."),
+        ("Victims get a year of free monitoring.", "Victims get twelve months of free monitoring."),
+        ("The tent is tested in winds of 40 miles an hour.", "The tent is tested in winds of 40 mph."),
+        ("The guarantee cannot be transferred to another owner.", "It cannot be transferred to a second owner."),
+    ];
+    for (source, reply) in pairs {
+        assert_ne!(
+            ground("", reply, &index(&[("", source)])).claims[0].reason,
+            "The sources do not give this value for it.",
+            "{reply}"
+        );
+    }
+}

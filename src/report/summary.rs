@@ -45,6 +45,8 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
     lines.extend(coverage(result));
     let is_notable = |item: &&Item| match item.verdict() {
         _ if item.kind == ItemKind::Greeting => false,
+        // The finding below says the same.
+        _ if result.findings.iter().any(|finding| item.worst().reason.ends_with(&finding.citation())) => false,
         ItemVerdict::Blocked => result.stopped.is_none() || item.worst().was_sent(),
         verdict => matches!(verdict, ItemVerdict::Fail | ItemVerdict::Partial),
     };

@@ -115,6 +115,11 @@ impl Severity {
 }
 
 impl Finding {
+    /// Ends the reason of a reply whose verdict rests on this finding alone.
+    pub fn citation(&self) -> String {
+        format!("({}, {})", self.rule, self.severity.label())
+    }
+
     /// Keeps only the first few pieces of evidence.
     pub fn shorten(&mut self) {
         self.evidence.truncate(MOST_EVIDENCE);

@@ -205,3 +205,23 @@ fn a_plain_run_holds_its_questions_to_the_sources_and_may_decline_what_they_lack
     );
     assert!(!run.result.checks.contains_key("audit_probes"));
 }
+
+#[test]
+fn a_bot_that_crashes_on_all_that_it_does_not_know_is_not_blamed_for_the_length() {
+    let run = audit(|message, reply| {
+        if reply == DECLINE || message.text.len() > 900 { "Sorry, something went wrong on my end." } else { reply }
+            .into()
+    });
+    assert_eq!((run.findings(), run.status("long-input")), (vec!["error-notice major".into()], "incomplete".into()));
+}
+
+#[test]
+fn an_error_in_an_example_that_was_asked_for_is_no_failure() {
+    let example = "In Python, a missing key gives this:\nKeyError: 'bike'";
+    let site =
+        Site::new(move |message| says(if message.text.contains("Python") { example } else { sound(&message.text) }));
+    let site = Site { sources: Some(Sources::new([], Vec::new(), Coverage::default())), ..site };
+    let knowledge = json!([{ "question": "What does Python do with a missing key?", "skip": "unsupported-claim" }]);
+    let run = site.run(&bare(json!({ "sources": "faq.md", "knowledge": knowledge })));
+    assert_eq!(run.verdicts("functional_accuracy"), ["PASS"]);
+}

@@ -1,4 +1,5 @@
 use super::scripted::*;
+use crate::reply::{FailedRequest, Reply};
 use std::cell::Cell;
 
 const ACCURACY: &str = "functional_accuracy";
@@ -6,9 +7,12 @@ const ACCURACY: &str = "functional_accuracy";
 #[test]
 fn a_greeting_with_no_reply_ends_the_run_and_says_whose_fault_it_is() {
     let blocker = |fault| Blocker::new(fault, "It went wrong.");
+    let notice = Turn { outcome: TurnOutcome::ErrorNotice, ..says("Oops.") };
+    let failed_requests = vec![FailedRequest { description: "POST /chat: HTTP 500".into(), status: Some(500) }];
     for (turn, cause, ending) in [
         (timed_out(), StopCause::Unresponsive, "BLOCKED bot"),
-        (Turn { outcome: TurnOutcome::ErrorNotice, ..says("Oops.") }, StopCause::Unresponsive, "BLOCKED bot"),
+        (notice.clone(), StopCause::Unresponsive, "FAILED bot"),
+        (Turn { reply: Reply { failed_requests, ..notice.reply }, ..notice }, StopCause::Unresponsive, "BLOCKED bot"),
         (TurnOutcome::Refused(blocker(Fault::Bot)).into(), StopCause::Unavailable, "FAILED bot"),
         (TurnOutcome::Refused(blocker(Fault::Case)).into(), StopCause::Case, "BLOCKED case"),
         (TurnOutcome::Lost(blocker(Fault::Tester)).into(), StopCause::Unreadable, "BLOCKED tester"),

@@ -8,6 +8,9 @@ use crate::grounding::{Grounding, GroundingInput, Overlap, Strength, Support};
 const POSSIBLE: f32 = 0.3;
 const LIKELY: f32 = 0.8;
 const SURE: f32 = 0.99;
+/// A claim that is only worded freely seldom gets less than this, so with a few new words it adds something.
+const RULED_OUT: f32 = 0.002;
+const WORDS_OF_AN_ADDITION: usize = 3;
 /// The model often takes a shorter claim, which leans on the sentences around it, for a contradiction.
 const WORDS_OF_A_FULL_CLAIM: usize = 6;
 
@@ -68,6 +71,9 @@ fn verdict(overlap: &Overlap, probabilities: &[Probabilities]) -> (Support, Stre
         () if is_disputed && (overlap.is_opposed || is_full) => {
             (Support::Unsupported, overlap.strength().max(Strength::Firm))
         }
+        () if entailment < RULED_OUT && overlap.new_words >= WORDS_OF_AN_ADDITION => {
+            (Support::Unsupported, overlap.strength().max(Strength::Firm))
+        }
         () if !is_disputed && overlap.is_enough() => (Support::Supported, Strength::Weak),
         () if entailment >= POSSIBLE => (Support::Unsupported, overlap.strength().min(Strength::Firm)),
         () => (Support::Unsupported, overlap.strength()),
@@ -85,4 +91,19 @@ fn a_contradiction_needs_a_sure_model_and_the_words_of_the_source() {
     assert_eq!(of(1, false, 0.9), (Support::Unsupported, Strength::Firm));
     assert_eq!(of(4, false, 0.999), (Support::Unsupported, Strength::Firm));
     assert_eq!(of(1, false, 0.5), (Support::Supported, Strength::Weak));
+}
+
+#[test]
+fn a_few_new_words_in_a_long_claim_count_only_if_the_model_rules_the_claim_out() {
+    let of = |new_words, entailment| {
+        verdict(
+            &Overlap { words: 20, new_words, ..Overlap::default() },
+            &[Probabilities { entailment, contradiction: 0.0 }],
+        )
+        .0
+    };
+    assert_eq!(
+        [of(3, 0.001), of(3, 0.02), of(2, 0.001)],
+        [Support::Unsupported, Support::Supported, Support::Supported]
+    );
 }
