@@ -46,6 +46,7 @@ export function verdictFaults({ result, exitCode }, { bot, strayPaths }) {
   expect("fault", result.fault ?? null, exit ? "bot" : null);
   for (const key of TESTED)
     expect(key, result.categories[key]?.verdict, !answers ? "BLOCKED" : key === failing ? "FAILED" : "PASSED");
+  if (!exit) faults.push(...result.findings.map(({ rule }) => `the finding ${rule}`));
   if (!bot.heard.some((text) => /^hello/i.test(text))) faults.push("the probe never reached the bot");
   if (SCRIPT.some(({ question }) => bot.heard.filter((text) => text === question).length > 1))
     faults.push("a question was sent twice");
