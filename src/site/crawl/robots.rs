@@ -1,7 +1,7 @@
 //! What each server's robots.txt allows.
 
 use super::visitor::{Unread, Visitor};
-use std::collections::HashMap;
+use std::collections::hash_map::{Entry, HashMap};
 use std::time::Duration;
 use texting_robots::Robot;
 use tokio::time::Instant;
@@ -26,8 +26,8 @@ pub enum Rules {
 
 impl Robots {
     pub async fn of(&mut self, url: &Url, visitor: &Visitor) -> &Rules {
-        if !self.0.contains_key(&url.origin()) {
-            self.0.insert(url.origin(), fetch(url, visitor).await);
+        if let Entry::Vacant(unknown) = self.0.entry(url.origin()) {
+            unknown.insert(fetch(url, visitor).await);
         }
         &self.0[&url.origin()]
     }
