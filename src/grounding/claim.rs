@@ -61,6 +61,7 @@ pub struct Overlap {
 
 /// What a model needs to settle a claim.
 #[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "local-judge"), expect(dead_code, reason = "only the local model reads the premises"))]
 pub struct Doubt {
     /// The claim as a plain sentence.
     pub hypothesis: String,
