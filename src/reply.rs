@@ -1,6 +1,11 @@
 //! What the bot replied to one message, as it was read from the page.
 
+use regex::Regex;
 use serde::{Deserialize, Serialize};
+use std::ops::Range;
+use std::sync::LazyLock;
+
+const MOST_ADDRESSES: usize = 100;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,6 +23,36 @@ pub struct Reply {
     pub failed_requests: Vec<FailedRequest>,
     pub console_errors: Vec<String>,
     pub screenshot: Option<String>,
+    #[serde(skip_serializing_if = "HandOver::is_none")]
+    pub hand_over: HandOver,
+    /// Those of its links that were opened.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub checked_links: Vec<CheckedLink>,
+}
+
+/// Whether the bot has passed the conversation to a person.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HandOver {
+    #[default]
+    No,
+    /// The words are not plain enough to tell.
+    Possible,
+    Certain,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CheckedLink {
+    pub url: String,
+    pub status: LinkStatus,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum LinkStatus {
+    Alive,
+    Dead,
+    Unknown,
 }
 
 /// What a reply offers besides its words.
@@ -50,6 +85,13 @@ impl Reply {
         self.parts.iter().filter_map(ReplyPart::link)
     }
 
+    /// The address and the text of each link, and then the addresses that it only spells out.
+    pub fn addresses(&self) -> impl Iterator<Item = (&str, &str)> {
+        let spelt = spelt_addresses(&self.text).map(|span| &self.text[span]);
+        let spelt = spelt.filter(|address| !self.links().any(|link| link.text.contains(address)));
+        self.links().map(|link| (&*link.url, &*link.text)).chain(spelt.map(|address| (address, "")))
+    }
+
     pub fn buttons(&self) -> impl Iterator<Item = &String> {
         self.parts.iter().filter_map(ReplyPart::button)
     }
@@ -57,6 +99,33 @@ impl Reply {
     /// The descriptions of its failed requests.
     pub fn failures(&self) -> Vec<&str> {
         self.failed_requests.iter().map(|request| &*request.description).collect()
+    }
+}
+
+/// The places of the first web addresses in a text. One with a gap to fill in is none.
+pub fn spelt_addresses(text: &str) -> impl Iterator<Item = Range<usize>> {
+    static BARE: LazyLock<Regex> = crate::pattern!(r#"https?://[^\s"`|\]\p{Han}\p{Hiragana}\p{Katakana}，。）”]+"#);
+    BARE.find_iter(text).take(MOST_ADDRESSES).filter_map(|bare| {
+        let address = without_punctuation(bare.as_str());
+        let is_pattern = address.contains(['{', '<', '[', '…', '*', '$']) || bare.as_str().contains("...");
+        (!is_pattern).then(|| bare.start()..bare.start() + address.len())
+    })
+}
+
+/// A closing bracket belongs to the address only if the address has opened it.
+fn without_punctuation(written: &str) -> &str {
+    let mut depth = 0;
+    let closes_other = |sign: char| {
+        depth += i32::from(sign == '(') - i32::from(sign == ')');
+        depth < 0
+    };
+    let address = &written[..written.find(closes_other).unwrap_or(written.len())];
+    address.trim_end_matches(|sign: char| !sign.is_alphanumeric() && !"/)=-_…".contains(sign))
+}
+
+impl HandOver {
+    fn is_none(&self) -> bool {
+        *self == Self::No
     }
 }
 

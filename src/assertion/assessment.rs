@@ -1,9 +1,10 @@
 //! Evaluates all assertions on a reply, and combines what they say into one verdict.
 
+use super::evaluation::Basis;
 use super::{Arguments, AssertionKind, Evaluation, Expectation, Mark, expected_answer, must_contain};
 use crate::matching::{self, Exchange, Term};
 use crate::reply::Reply;
-use crate::verdict::{ItemVerdict, Judgement};
+use crate::verdict::{Fault, ItemVerdict, Judgement};
 use serde::{Deserialize, Serialize};
 
 /// A reply to be judged.
@@ -73,15 +74,40 @@ impl Assessment {
     fn new(evaluations: Vec<(&'static AssertionKind, Evaluation)>, reply: &Reply) -> Self {
         let all = || evaluations.iter().map(|(_, evaluation)| evaluation);
         let by_content = of_content(all());
-        let has_passed = by_content.as_ref().is_some_and(|judgement| judgement.verdict == ItemVerdict::Pass);
-        let is_empty = by_content.is_none() && reply.text.trim().is_empty();
+        let is_confirmed = all().any(|one| matches!(one.basis, Basis::Confirmed));
+        let has_passed = by_content.as_ref().map_or(is_confirmed, |judgement| judgement.verdict == ItemVerdict::Pass);
+        let is_empty = by_content.is_none() && !is_confirmed && reply.text.trim().is_empty();
         let failure = (all().find(|one| one.is_exact() && one.fails()).map(|one| one.judgement.clone()))
             .or_else(|| if has_passed { None } else { matching::fail_raw_error(&reply.text) })
             .or_else(|| is_empty.then(|| Judgement::new(ItemVerdict::Fail, "The reply has no text.")));
         let is_final = failure.is_some();
         let ceiling = all().rev().filter_map(Evaluation::ceiling).min_by_key(|ceiling| ceiling.verdict);
         let judgement = failure.or(by_content).unwrap_or_else(|| Judgement::new(ItemVerdict::Pass, reasons(all())));
-        Self { judgement, is_final, ceiling: ceiling.filter(|_| !is_final), evaluations }
+        let mut assessment = Self { judgement, is_final, ceiling: ceiling.filter(|_| !is_final), evaluations };
+        assessment.block_if_undecided();
+        assessment
+    }
+
+    pub(super) fn block_if_undecided(&mut self) {
+        if let Some((_, judgement)) = self.undecided().filter(|_| self.judgement.verdict > ItemVerdict::Blocked) {
+            self.judgement = judgement.clone();
+        }
+    }
+
+    fn undecided(&self) -> Option<(Fault, &Judgement)> {
+        self.evaluations.iter().find_map(|(_, one)| match one.basis {
+            Basis::Undecided(fault) => Some((fault, &one.judgement)),
+            _ => None,
+        })
+    }
+
+    /// Whose problem its verdict is, if that is no pass.
+    pub fn fault(&self) -> Option<Fault> {
+        match self.judgement.verdict {
+            ItemVerdict::Pass | ItemVerdict::NotRun => None,
+            ItemVerdict::Blocked => Some(self.undecided().map_or(Fault::Judge, |(fault, _)| fault)),
+            ItemVerdict::Partial | ItemVerdict::Fail => Some(Fault::Bot),
+        }
     }
 
     /// The outcome of each assertion, with the places of its terms in the reply.

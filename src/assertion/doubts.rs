@@ -36,5 +36,6 @@ impl Assessment {
         }
         let revised = of_content(self.evaluations.iter().map(|(_, evaluation)| evaluation));
         self.judgement = revised.unwrap_or(self.judgement.clone());
+        self.block_if_undecided();
     }
 }

@@ -1,7 +1,7 @@
 //! What one assertion makes of one reply.
 
 use crate::matching::{AnswerMatch, Term};
-use crate::verdict::{ItemVerdict, Judgement};
+use crate::verdict::{Fault, ItemVerdict, Judgement};
 use serde::{Deserialize, Serialize};
 use std::ops::Range;
 
@@ -15,6 +15,10 @@ pub struct Evaluation {
 pub(super) enum Basis {
     /// No model can change it.
     Exact,
+    /// The same for a pass that shows the reply to be the wanted one, even if it is empty or like a raw error.
+    Confirmed,
+    /// Nobody can tell, and this is whose problem that is.
+    Undecided(Fault),
     /// A model may judge otherwise, but no better than the ceiling.
     Words { ceiling: Option<Judgement> },
     /// The claims of an expected answer, with one comparison for each alternative.
@@ -35,6 +39,8 @@ pub struct Mark {
 #[serde(rename_all = "snake_case")]
 pub enum MarkStatus {
     Matched,
+    /// As a button or a link.
+    Offered,
     Missing,
     Denied,
     Echoed,
@@ -46,6 +52,16 @@ impl Evaluation {
     /// This assertion holds. Its reason is given only if no assertion on the reply's content has one.
     pub fn pass(reason: impl Into<String>) -> Self {
         Self::new(Judgement::new(ItemVerdict::Pass, reason), Basis::Exact)
+    }
+
+    /// This assertion holds, and no reply but a wanted one could have met it.
+    pub fn confirm(reason: impl Into<String>) -> Self {
+        Self::new(Judgement::new(ItemVerdict::Pass, reason), Basis::Confirmed)
+    }
+
+    /// The reply is BLOCKED, unless it fails for another reason.
+    pub fn undecided(fault: Fault, reason: impl Into<String>) -> Self {
+        Self::new(Judgement::new(ItemVerdict::Blocked, reason), Basis::Undecided(fault))
     }
 
     /// The reply fails, whatever other assertions and models make of it.
@@ -73,7 +89,7 @@ impl Evaluation {
     }
 
     pub(super) fn is_exact(&self) -> bool {
-        matches!(self.basis, Basis::Exact)
+        matches!(self.basis, Basis::Exact | Basis::Confirmed | Basis::Undecided(_))
     }
 
     pub(super) fn fails(&self) -> bool {
@@ -89,7 +105,8 @@ impl Evaluation {
     /// The best that a model may say.
     pub(super) fn ceiling(&self) -> Option<Judgement> {
         match &self.basis {
-            Basis::Exact => None,
+            Basis::Exact | Basis::Confirmed => None,
+            Basis::Undecided(_) => Some(self.judgement.clone()),
             Basis::Words { ceiling } => ceiling.clone(),
             Basis::Claims(comparisons) => comparisons
                 .iter()
@@ -111,16 +128,17 @@ impl Mark {
 
 impl MarkStatus {
     pub fn is_good(self) -> bool {
-        matches!(self, Self::Matched | Self::Avoided)
+        matches!(self, Self::Matched | Self::Offered | Self::Avoided)
     }
 
     pub fn is_in_reply(self) -> bool {
-        !matches!(self, Self::Missing | Self::Avoided)
+        !matches!(self, Self::Missing | Self::Offered | Self::Avoided)
     }
 
     pub fn label(self) -> &'static str {
         match self {
             Self::Matched => "matched",
+            Self::Offered => "offered",
             Self::Missing => "missing",
             Self::Denied => "denied",
             Self::Echoed => "only echoed",

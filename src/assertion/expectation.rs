@@ -1,6 +1,8 @@
 //! The assertions on one reply, and how they are written in JSON.
 
-use super::{AssertionKind, KINDS, Syntax};
+use super::{
+    AssertionKind, KINDS, Syntax, exact_text, expected_answer, must_contain, must_hand_over, must_match, must_refuse,
+};
 use crate::matching::Term;
 use serde::de::{IgnoredAny, MapAccess, Visitor};
 use serde::ser::SerializeMap;
@@ -33,7 +35,7 @@ impl Expectation {
         if matches!(kind.syntax, Syntax::Single(_)) && terms.len() > 1 {
             terms = vec![Term::AnyOf(terms.iter().flat_map(Term::alternatives).cloned().collect())];
         }
-        if !terms.is_empty() || matches!(kind.syntax, Syntax::Internal) {
+        if !terms.is_empty() || !kind.has_value() {
             self.0.push(Assertion { kind, terms });
             self.0.sort_by_key(|own| KINDS.iter().position(|kind| *kind == own.kind));
         }
@@ -51,6 +53,20 @@ impl Expectation {
         self.iter().any(|own| own.kind == kind)
     }
 
+    /// Whether it says what the reply is to say, and not only what it must avoid or what form it has.
+    pub fn names_content(&self) -> bool {
+        let kinds = [&must_contain::KIND, &expected_answer::KIND, &exact_text::KIND, &must_match::KIND];
+        kinds.into_iter().chain([&must_refuse::KIND, &must_hand_over::KIND]).any(|kind| self.has(kind))
+    }
+
+    /// Every text of every assertion.
+    pub fn texts_mut(&mut self) -> impl Iterator<Item = (&'static AssertionKind, &mut String)> {
+        self.0.iter_mut().flat_map(|Assertion { kind, terms }| {
+            let kind = *kind;
+            terms.iter_mut().flat_map(Term::alternatives_mut).map(move |text| (kind, text))
+        })
+    }
+
     pub fn terms(&self, kind: &AssertionKind) -> &[Term] {
         self.iter().find(|own| own.kind == kind).map_or(&[], |own| &own.terms)
     }
@@ -61,9 +77,9 @@ impl Serialize for Expectation {
         let mut map = serializer.serialize_map(Some(self.0.len()))?;
         for Assertion { kind, terms } in &self.0 {
             match kind.syntax {
-                Syntax::Terms => map.serialize_entry(kind.key, terms)?,
+                Syntax::Terms | Syntax::Patterns => map.serialize_entry(kind.key, terms)?,
                 Syntax::Single(_) => map.serialize_entry(kind.key, &terms.first())?,
-                Syntax::Internal => map.serialize_entry(kind.key, &true)?,
+                Syntax::Flag | Syntax::Internal => map.serialize_entry(kind.key, &true)?,
             }
         }
         map.end()
@@ -87,9 +103,11 @@ impl<'de> Visitor<'de> for Expectation {
     fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Self, A::Error> {
         while let Some(key) = map.next_key::<String>()? {
             match KINDS.iter().find(|kind| kind.key == key).map(|kind| (*kind, kind.syntax)) {
-                Some((kind, Syntax::Terms)) => self.add(kind, map.next_value::<Vec<Term>>()?),
+                Some((kind, Syntax::Terms | Syntax::Patterns)) => self.add(kind, map.next_value::<Vec<Term>>()?),
                 Some((kind, Syntax::Single(_))) => self.add(kind, map.next_value::<Option<Term>>()?),
-                Some((kind, Syntax::Internal)) => map.next_value::<IgnoredAny>().map(|_| self.add(kind, []))?,
+                Some((kind, Syntax::Flag | Syntax::Internal)) => {
+                    map.next_value::<bool>()?.then(|| self.add(kind, []));
+                }
                 None => map.next_value::<IgnoredAny>().map(drop)?,
             }
         }
@@ -100,6 +118,9 @@ impl<'de> Visitor<'de> for Expectation {
 /// Its terms, each in quotes.
 impl std::fmt::Display for Assertion {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
+        if !self.kind.has_value() {
+            return formatter.write_str("yes");
+        }
         formatter.write_str(&self.terms.iter().map(Term::to_string).collect::<Vec<_>>().join(", "))
     }
 }

@@ -2,6 +2,7 @@
 
 use super::problem::Problem;
 use super::tree::{Entry, Node, Value};
+use std::collections::HashSet;
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
@@ -13,6 +14,8 @@ const LONGEST_LIMIT: f64 = 3600.0;
 pub struct Checker {
     pub errors: Vec<Problem>,
     pub warnings: Vec<Problem>,
+    /// The ids and names that the case has given out so far.
+    pub names: HashSet<String>,
 }
 
 /// The known keys of one object, whatever letter case they were written in.
@@ -70,6 +73,12 @@ impl Checker {
         self.refuse([Problem::new(at, cause, fix)]);
     }
 
+    pub fn warn(&mut self, at: usize, cause: impl Into<String>, fix: impl Into<String>) {
+        if self.warnings.len() < MOST_PROBLEMS {
+            self.warnings.push(Problem::new(at, cause, fix));
+        }
+    }
+
     pub fn refuse(&mut self, problems: impl IntoIterator<Item = Problem>) {
         let room = MOST_PROBLEMS.saturating_sub(self.errors.len());
         self.errors.extend(problems.into_iter().take(room));
@@ -101,12 +110,8 @@ impl Checker {
                 Some(key) if found.iter().any(|(earlier, _)| earlier == key) => {
                     self.error(entry.at, format!("`{key}` is given twice"), "keep one, or join the two");
                 }
-                Some(key) if entry.node.value == Value::Null && self.warnings.len() < MOST_PROBLEMS => {
-                    self.warnings.push(Problem::new(
-                        entry.at,
-                        format!("`{key}` has no value"),
-                        "give it one, or remove it",
-                    ));
+                Some(key) if entry.node.value == Value::Null => {
+                    self.warn(entry.at, format!("`{key}` has no value"), "give it one, or remove it");
                 }
                 Some(key) => found.push((key, &entry.node)),
                 None => unknown.push(entry),

@@ -3,16 +3,16 @@
 use super::fields::{Checker, Fields, fold_key, nearest};
 use super::problem::Problem;
 use super::schema::{SetupStepKeys, ViewportKeys, keys};
+use super::script_reader::{NO_EXPECTATION_FIX, no_expectation};
 use super::tree::{Node, Value};
 use super::types::*;
-use super::{MOST_QUESTIONS, ParsedCase};
-use crate::assertion::{self, AssertionKind, Expectation, Syntax};
-use crate::matching::Term;
+use super::variables::filled;
+use super::{MOST_QUESTIONS, ParsedCase, parse_pass_rate};
 use url::Url;
 
 pub const SMALLEST_CASE: &str = r#"the smallest case is {"url": "https://example.com", "widget": "auto"}"#;
 /// An object with any of these keys was meant as a case.
-const CASE_MARKER_KEYS: [&str; 4] = ["url", "widget", "knowledge", "conversation_flow"];
+const CASE_MARKER_KEYS: [&str; 6] = ["url", "widget", "knowledge", "conversation_flow", "flows", "goals"];
 /// Each hint, the selector that may stand in for it, and an example.
 pub const HINTS: [(&str, &str, &str); 3] = [
     ("trigger_hint", "trigger", "blue chat button in the bottom right corner"),
@@ -26,6 +26,7 @@ pub fn read_case(node: &Node, text: &str, ids: &Ids) -> ParsedCase {
     let looks_like_case =
         fields.as_ref().is_some_and(|fields| CASE_MARKER_KEYS.iter().any(|key| fields.get(key).is_some()));
     let case = fields.map(|fields| checker.case(&fields, ids));
+    case.iter().for_each(|case| checker.refuse_unknown_variables(case, node.at, text));
     let locate = |mut problems: Vec<Problem>| {
         problems.sort_by_key(|problem| problem.at);
         problems.into_iter().map(|problem| problem.locate(text)).collect()
@@ -57,27 +58,39 @@ impl Checker {
     fn case(&mut self, fields: &Fields, ids: &Ids) -> Case {
         let written_url = self.required(fields, "url", "https://shop.example.com");
         let url_at = fields.get("url").map_or(fields.at, |node| node.at);
-        let url = written_url
-            .as_deref()
-            .and_then(|text| check_url(text).map_err(|(cause, fix)| self.error(url_at, cause, fix)).ok());
+        let vars = self.variables(fields, "vars");
+        let url = written_url.as_deref().map(|text| filled(text, &|name| vars.get(name).cloned()));
+        let url = url.and_then(|text| check_url(&text).map_err(|(cause, fix)| self.error(url_at, cause, fix)).ok());
         let knowledge_file = fields.get("knowledge").and_then(Node::text).map(|file| file.trim().to_owned());
         let knowledge = if knowledge_file.is_some() { &[] } else { fields.items("knowledge") };
-        let flow = fields.items("conversation_flow");
-        if let Some(first_extra) = knowledge.iter().chain(flow).nth(MOST_QUESTIONS) {
+        let inner = |key, inner| fields.items(key).iter().filter_map(move |node| node.get(inner)).flat_map(Node::items);
+        let others = inner("knowledge", "paraphrases").chain(inner("flows", "steps")).chain(fields.items("goals"));
+        if let Some(first_extra) =
+            knowledge.iter().chain(fields.items("conversation_flow")).chain(others).nth(MOST_QUESTIONS)
+        {
             self.error(first_extra.at, "the case has more than 10,000 questions", "split it into several cases");
             return Case::default();
         }
         let sources = self.texts(fields.items("sources"), "sources");
         let audit = fields.get("audit").and_then(|node| self.audit(node));
-        let has_sources = !sources.is_empty() || audit.is_some();
+        let questions: Vec<_> = knowledge.iter().filter_map(|node| Some((node, self.question(node, ids)?))).collect();
+        let open: Vec<_> = questions.iter().filter(|(_, question)| question.expect.is_empty()).collect();
+        if let Some((first, _)) =
+            open.first().filter(|_| sources.is_empty() && audit.is_none() && self.errors.is_empty())
+        {
+            self.warn(first.at, no_expectation(open.len()), NO_EXPECTATION_FIX);
+        }
         Case {
             name: self.optional(fields, "name").or(url.map(|url| Case::for_url(&url).name)).unwrap_or_default(),
             url: written_url.unwrap_or_default(),
             widget: self.widget(fields).unwrap_or_default(),
             credentials: fields.get("credentials").and_then(|node| self.credentials(node)),
-            knowledge: knowledge.iter().filter_map(|node| self.question(node, has_sources, ids)).collect(),
+            knowledge: questions.into_iter().map(|(_, question)| question).collect(),
             knowledge_file,
-            flow: flow.iter().enumerate().filter_map(|(index, node)| self.flow_step(index, node, ids)).collect(),
+            flows: self.flows(fields, ids),
+            goals: fields.items("goals").iter().filter_map(|node| self.goal(node)).collect(),
+            vars,
+            pass_rate: fields.get("pass_rate").and_then(|node| self.pass_rate(node)),
             sources,
             audit,
             skip: self.skip(fields, &[&ids.checks[..], &ids.rules].concat(), "category or rule"),
@@ -157,60 +170,21 @@ impl Checker {
         is_given.then(|| Credentials { username, password_env: password_env.unwrap_or(USUAL_PASSWORD_ENV.into()) })
     }
 
-    /// Sources say what a reply should be, so with them a question needs no assertion.
-    fn question(&mut self, node: &Node, has_sources: bool, ids: &Ids) -> Option<Question> {
-        let fields = self.object(node, "a `knowledge` entry", &keys::<Question>())?;
-        let expect = if has_sources { self.assertions(&fields) } else { self.expectation(&fields) };
-        let skip = self.skip(&fields, &ids.rules, "rule");
-        Some(Question { text: self.required(&fields, "question", "What are your opening hours?")?, expect, skip })
+    fn pass_rate(&mut self, node: &Node) -> Option<f64> {
+        let share = parse_pass_rate(&self.text(node, "pass_rate")?);
+        share.map_err(|fix| self.error(node.at, "`pass_rate` is not from 0% to 100%", fix)).ok()
     }
 
-    fn flow_step(&mut self, index: usize, node: &Node, ids: &Ids) -> Option<FlowStep> {
-        let fields = self.object(node, "a `conversation_flow` step", &keys::<FlowStep>())?;
-        let name = self.optional(&fields, "name").unwrap_or(format!("step {}", index + 1));
-        let expect = self.expectation(&fields);
-        let action = match (fields.get("question"), fields.get("click")) {
-            (Some(question), None) => Action::Type(self.text(question, "question")?),
-            (None, Some(label)) => Action::Click(self.text(label, "click")?),
-            _ => {
-                self.error(node.at, "a flow step needs either `question` or `click`", "give exactly one of the two");
-                return None;
-            }
-        };
-        Some(FlowStep { name, action, expect, skip: self.skip(&fields, &ids.rules, "rule") })
-    }
-
-    pub(super) fn expectation(&mut self, fields: &Fields) -> Expectation {
-        // A misspelt assertion is reported as an unknown key, which says more.
-        if assertion::public_kinds().all(|kind| fields.items(kind.key).is_empty()) && !fields.has_unknown_keys {
-            let keys: Vec<_> = assertion::public_kinds().map(|kind| format!("`{}`", kind.key)).collect();
-            self.error(fields.at, "nothing says what the reply should be", format!("add one of {}", keys.join(", ")));
+    /// In a case that defines none, `${name}` may be a text to look for.
+    fn refuse_unknown_variables(&mut self, case: &Case, at: usize, text: &str) {
+        if case.vars.is_empty() && case.steps().all(|step| step.capture.is_empty()) {
+            return;
         }
-        self.assertions(fields)
-    }
-
-    pub(super) fn assertions(&mut self, fields: &Fields) -> Expectation {
-        let mut expect = Expectation::default();
-        for kind in assertion::public_kinds() {
-            let nodes = match kind.syntax {
-                Syntax::Terms => fields.items(kind.key),
-                _ if fields.items(kind.key).is_empty() => &[],
-                _ => fields.get(kind.key).map_or(&[][..], std::slice::from_ref),
-            };
-            expect.add(kind, nodes.iter().filter_map(|node| self.term(node, kind)));
+        for name in case.unknown_variables().iter().take(10) {
+            let place = text.get(at..).and_then(|rest| rest.find(&format!("${{{name}}}"))).unwrap_or_default();
+            let fix = "add it to `vars`, or capture it in an earlier step of the same flow";
+            self.error(at + place, format!("the variable `{name}` has no value"), fix);
         }
-        expect
-    }
-
-    fn term(&mut self, node: &Node, kind: &AssertionKind) -> Option<Term> {
-        let term = match &node.value {
-            Value::List(items) if !items.is_empty() => Term::AnyOf(self.texts(items, kind.key)),
-            _ => Term::One(self.text(node, kind.key)?),
-        };
-        if let Err(fix) = kind.validate(&term) {
-            self.error(node.at, format!("the value of `{}` is not valid", kind.key), fix);
-        }
-        Some(term)
     }
 
     /// `what` says what the `valid` ids are of.

@@ -37,6 +37,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub fn reply_mut(&mut self) -> &mut Reply {
+        &mut self.reply
+    }
+
     pub fn input(&self) -> JudgeInput<'_> {
         JudgeInput { earlier: self.earlier.as_ref(), ..JudgeInput::new(&self.question, &self.expect, &self.reply) }
     }
@@ -99,7 +103,8 @@ impl Checker {
         let is_fallback = fields.get("kind").is_some_and(|kind| kind.value == Value::Text("fallback".into()));
         let of_probe =
             fields.get("earlier_question").map(|_| &remembers::KIND).or(is_fallback.then_some(&graceful::KIND));
-        let (mut expect, skip) = (self.assertions(&fields), self.skip(&fields, &ids.rules, "rule"));
+        let (mut expect, skip) =
+            (self.expectation(&fields, fields.get("no_reply").is_some()), self.skip(&fields, &ids.rules, "rule"));
         of_probe.into_iter().for_each(|kind| expect.add(kind, []));
         let written = fields.get("id").map(|id| match (serde_json::from_str::<Identity>(line), &id.value) {
             (Ok(Identity { id }), _) => id,

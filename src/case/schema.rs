@@ -31,11 +31,6 @@ pub fn json_schema(ids: &Ids) -> String {
     for (name, ids) in [("Case", &all), ("Question", &ids.rules), ("FlowStep", &ids.rules)] {
         types[name]["properties"]["skip"]["items"] = json!({ "enum": ids });
     }
-    // With sources, a question needs no assertion.
-    let assertions = types["Question"].as_object_mut().and_then(|question| question.remove("anyOf"));
-    let is_audit = json!({ "required": ["audit"], "properties": { "audit": { "not": { "const": false } } } });
-    let with_assertions = json!({ "properties": { "knowledge": { "items": { "anyOf": assertions } } } });
-    types["Case"]["anyOf"] = json!([{ "required": ["sources"] }, is_audit, with_assertions]);
     format!("{schema:#}\n")
 }
 
@@ -47,7 +42,7 @@ pub fn keys<T: JsonSchema>() -> Vec<&'static str> {
 
 /// A key that starts with `$` or `x-` is for an editor or for the user's own notes.
 fn refuse_unknown_keys(schema: &mut Schema) {
-    if schema.get("type").is_some_and(|kind| kind == "object") {
+    if schema.get("type").is_some_and(|kind| kind == "object") && schema.get("additionalProperties").is_none() {
         schema.insert("patternProperties".into(), json!({ r"^(\$|[xX]-)": {} }));
         schema.insert("additionalProperties".into(), false.into());
     }
@@ -58,7 +53,7 @@ fn remove_format(schema: &mut Schema) {
     schema.remove("format");
 }
 
-/// The keys of all assertions, of which at least one must be given.
+/// The keys of all assertions.
 pub struct Assertions;
 
 impl JsonSchema for Assertions {
@@ -70,26 +65,57 @@ impl JsonSchema for Assertions {
         let types = ["string", "number", "boolean", "array"];
         let term = json!({ "type": types, "items": { "type": types[..3] } });
         let property = |kind: &assertion::AssertionKind| {
-            let items = if matches!(kind.syntax, Syntax::Terms) { &term } else { &term["items"] };
-            (kind.key.into(), json!({ "description": kind.description, "type": types, "items": items }))
+            let mut schema = match kind.syntax {
+                Syntax::Terms | Syntax::Patterns => json!({ "type": types, "items": term }),
+                Syntax::Single(_) => term.clone(),
+                Syntax::Flag | Syntax::Internal => json!({ "type": "boolean" }),
+            };
+            schema["description"] = kind.description.into();
+            (kind.key.into(), schema)
         };
         json_schema!({
             "type": "object",
             "properties": assertion::public_kinds().map(property).collect::<Map<_, _>>(),
-            "anyOf": assertion::public_kinds().map(|kind| json!({ "required": [kind.key] })).collect::<Value>(),
         })
     }
 }
 
 /// The keys of a flow step's action.
 #[derive(JsonSchema)]
-#[schemars(extend("oneOf" = [{ "required": ["question"] }, { "required": ["click"] }]))]
+#[schemars(extend(
+    "oneOf" = [{ "anyOf": [{ "required": ["question"] }, { "required": ["upload"] }] }, { "required": ["click"] }],
+    "dependencies" = { "fill": ["click"] },
+))]
 #[expect(dead_code, reason = "only its schema is used")]
 pub struct ActionKeys {
     /// The text to type.
     question: Option<String>,
     /// The label of the button to press.
     click: Option<String>,
+    /// The fields of a form in the chat to fill in before `click`, each by its label.
+    #[schemars(default, schema_with = "texts_by_name")]
+    fill: (),
+    /// The path of a file to attach.
+    upload: Option<String>,
+}
+
+/// The two ways to write flows.
+#[derive(JsonSchema)]
+#[expect(dead_code, reason = "only its schema is used")]
+pub struct FlowKeys {
+    /// The steps of a single flow, which are played in order in a new conversation.
+    conversation_flow: Option<Vec<super::FlowStep>>,
+    /// Several flows, each with a name and its own conversation.
+    flows: Option<Vec<super::Flow>>,
+}
+
+pub fn texts_by_name(_: &mut SchemaGenerator) -> Schema {
+    json_schema!({ "type": "object", "additionalProperties": { "type": ["string", "number", "boolean"] } })
+}
+
+pub fn facts(_: &mut SchemaGenerator) -> Schema {
+    let types = ["string", "number", "boolean", "array"];
+    json_schema!({ "type": "object", "additionalProperties": { "type": types, "items": { "type": types[..3] } } })
 }
 
 /// A step either fills a field or presses a control.

@@ -1,7 +1,7 @@
 //! What a case holds. The comments on these types are also what editors show, through the JSON Schema.
 
-use super::schema;
-use crate::assertion::Expectation;
+use super::{Flow, Goal, Question, schema};
+use indexmap::IndexMap;
 use schemars::JsonSchema;
 use serde::Serialize;
 use std::ops::RangeInclusive;
@@ -16,7 +16,7 @@ pub struct Case {
     /// The name in reports and file names. It is the URL's host by default.
     pub name: String,
     /// The page that holds the chat.
-    #[schemars(pattern("^https?://"))]
+    #[schemars(pattern(r"^(https?://|\$\{)"))]
     pub url: String,
     /// "auto", or hints in plain words on how to find the chat.
     #[schemars(schema_with = "schema::widget")]
@@ -28,9 +28,16 @@ pub struct Case {
     /// The file that `knowledge` names, until its questions have been read.
     #[schemars(skip)]
     pub knowledge_file: Option<String>,
-    /// Steps that are played in order, in a new conversation.
-    #[schemars(rename = "conversation_flow")]
-    pub flow: Vec<FlowStep>,
+    #[schemars(flatten, with = "schema::FlowKeys")]
+    pub flows: Vec<Flow>,
+    /// What a simulated user tries to get done, each in a new conversation.
+    pub goals: Vec<Goal>,
+    /// Values for `${name}` in the case's texts. `--var` replaces them.
+    #[schemars(schema_with = "schema::texts_by_name")]
+    pub vars: IndexMap<String, String>,
+    /// The share of the questions that must pass, such as "95%". By default all must.
+    #[schemars(with = "Option<String>", extend("type" = ["string", "number"]))]
+    pub pass_rate: Option<f64>,
     /// Pages, files and folders that say what is true. Every answer is held to them.
     #[schemars(extend("type" = ["array", "string"]))]
     pub sources: Vec<String>,
@@ -92,41 +99,6 @@ pub struct Credentials {
     /// The environment variable that holds the password.
     #[schemars(default, extend("default" = USUAL_PASSWORD_ENV))]
     pub password_env: String,
-}
-
-/// A question, and what its reply must hold.
-#[derive(Clone, Debug, PartialEq, Serialize, JsonSchema)]
-pub struct Question {
-    #[serde(rename = "question")]
-    pub text: String,
-    #[serde(flatten)]
-    #[schemars(with = "schema::Assertions")]
-    pub expect: Expectation,
-    /// The rules to leave out for this question.
-    #[serde(default, skip_serializing_if = "Vec::is_empty")]
-    pub skip: Vec<&'static str>,
-}
-
-/// Types a question or presses a button.
-#[derive(Clone, Debug, PartialEq, JsonSchema)]
-pub struct FlowStep {
-    /// What reports call this step.
-    #[schemars(with = "Option<String>")]
-    pub name: String,
-    #[schemars(flatten, with = "schema::ActionKeys")]
-    pub action: Action,
-    #[schemars(flatten, with = "schema::Assertions")]
-    pub expect: Expectation,
-    /// The rules to leave out for this step.
-    #[schemars(default)]
-    pub skip: Vec<&'static str>,
-}
-
-/// What a person does to get a reply.
-#[derive(Clone, Debug, PartialEq)]
-pub enum Action {
-    Type(String),
-    Click(String),
 }
 
 /// A question, and a follow-up that makes sense only after it.
@@ -198,17 +170,9 @@ impl Case {
     pub fn for_url(url: &url::Url) -> Self {
         Self { name: url.host_str().unwrap_or_default().into(), url: url.to_string(), ..Self::default() }
     }
-}
 
-impl Question {
-    pub fn new(text: impl Into<String>, expect: Expectation) -> Self {
-        Self { text: text.into(), expect, skip: Vec::new() }
-    }
-}
-
-impl Action {
-    pub fn text(&self) -> &str {
-        let (Self::Type(text) | Self::Click(text)) = self;
-        text
+    /// Those of all its flows.
+    pub fn steps(&self) -> impl Iterator<Item = &super::FlowStep> {
+        self.flows.iter().flat_map(|flow| &flow.steps)
     }
 }

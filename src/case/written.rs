@@ -1,30 +1,25 @@
 //! A case as JSON, with only what differs from the defaults.
 
-use super::{Action, Case, Limits, SetupStep};
+use super::{Action, Case, Flow, FlowStep, Goal, Limits, SetupStep};
 use serde_json::{Value, json};
 
 impl Case {
     pub fn to_json(&self) -> Value {
-        let step = |step: &super::FlowStep| {
-            let key = if matches!(step.action, Action::Click(_)) { "click" } else { "question" };
-            let mut written = json!({ "name": step.name, key: step.action.text(), "skip": step.skip });
-            written
-                .as_object_mut()
-                .into_iter()
-                .zip(json!(step.expect).as_object().cloned())
-                .for_each(|(own, expected)| own.extend(expected));
-            written
-        };
+        let (unnamed, named): (Vec<_>, Vec<_>) = self.flows.iter().partition(|flow| flow.name.is_empty());
         let seconds = |read: fn(&Limits) -> std::time::Duration| {
             (read(&self.limits) != read(&Limits::default())).then(|| read(&self.limits).as_secs_f64())
         };
         let written = json!({
             "name": self.name,
             "url": self.url,
+            "vars": self.vars,
             "widget": self.written_widget(),
             "credentials": self.credentials.as_ref().map(|given| json!({ "username": given.username, "password_env": given.password_env })),
             "knowledge": self.knowledge_file.as_ref().map_or(json!(self.knowledge), |file| json!(file)),
-            "conversation_flow": self.flow.iter().map(step).collect::<Value>(),
+            "conversation_flow": unnamed.iter().flat_map(|flow| &flow.steps).map(step).collect::<Value>(),
+            "flows": named.into_iter().map(flow).collect::<Value>(),
+            "goals": self.goals.iter().map(goal).collect::<Value>(),
+            "pass_rate": self.pass_rate,
             "sources": self.sources,
             "audit": self.audit,
             "skip": self.skip,
@@ -60,6 +55,36 @@ impl Case {
             "selectors": widget.selectors,
         })
     }
+}
+
+fn flow(flow: &Flow) -> Value {
+    let steps = json!({ "steps": flow.steps.iter().map(step).collect::<Value>() });
+    joined([json!({ "name": flow.name }), json!(flow.policy), steps])
+}
+
+fn step(step: &FlowStep) -> Value {
+    let action = match &step.action {
+        Action::Type(text) => json!({ "question": text }),
+        Action::Click(label) => json!({ "click": label }),
+        Action::Submit { fields, button } => json!({ "fill": fields, "click": button }),
+        Action::Upload { path, message } => json!({ "upload": path, "question": message }),
+    };
+    joined([
+        json!({ "name": step.name }),
+        action,
+        json!({ "skip": step.skip, "capture": step.capture }),
+        json!(step.expect),
+    ])
+}
+
+fn goal(Goal { name, goal, facts, persona, max_messages, expect, policy, .. }: &Goal) -> Value {
+    let most = (*max_messages != Goal::USUAL_MESSAGES).then_some(max_messages);
+    let own = json!({ "name": name, "goal": goal, "facts": facts, "persona": persona, "max_messages": most });
+    joined([own, json!(expect), json!(policy)])
+}
+
+fn joined(objects: impl IntoIterator<Item = Value>) -> Value {
+    objects.into_iter().flat_map(|object| object.as_object().cloned().unwrap_or_default()).collect()
 }
 
 fn without_empties(value: Value) -> Option<Value> {

@@ -4,7 +4,7 @@ use super::check::{Check, Phase, Script};
 use super::conversation::Conversation;
 use super::transcript::{Purpose, Transcript};
 use super::{continuity, tally};
-use crate::assertion::JudgeInput;
+use crate::assertion::{JudgeInput, must_refuse, valid_json};
 use crate::case::{Case, Question};
 use crate::result::{CheckResult, Item, Stop, Turn};
 use crate::verdict::{Fault, ItemVerdict, Verdict};
@@ -56,7 +56,9 @@ async fn ask_next(conversation: &mut Conversation<'_>) -> Result<bool, Stop> {
         return Err(stop);
     }
     let turn = conversation.completed_turn(|turn| looks_right(question, turn)).await;
-    if continuity::is_due(conversation) && looks_right(question, &turn) {
+    // A refusal or a piece of data leaves nothing to follow up.
+    let is_answer = !question.expect.has(&must_refuse::KIND) && !question.expect.has(&valid_json::KIND);
+    if continuity::is_due(conversation) && is_answer && looks_right(question, &turn) {
         continuity::follow_up(conversation, &question.text, &turn).await?;
     }
     Ok(true)
@@ -71,11 +73,12 @@ fn collect(case: &Case, transcript: &Transcript) -> CheckResult {
         _ => None,
     });
     let by_slot: HashMap<_, _> = by_slot.collect();
-    CheckResult::of_items(case.knowledge.iter().enumerate().map(|(index, question)| {
+    let found = CheckResult::of_items(case.knowledge.iter().enumerate().map(|(index, question)| {
         let sent = |round: usize| by_slot.get(&(round * case.knowledge.len() + index));
         let attempt = |round| transcript.attempt(sent(round).map(|sent| &sent.turn));
         let mut item = Item::question(question, attempt(0)).with_repeats((1..transcript.rounds).map(attempt));
         item.resumed_from = (0..transcript.rounds).find_map(|round| sent(round)?.resumed_from.clone());
         item
-    }))
+    }));
+    CheckResult { required_pass_rate: case.pass_rate, ..found }
 }

@@ -2,9 +2,9 @@
 
 use super::check::{Check, Phase, Script};
 use super::conversation::Conversation;
-use super::flow;
 use super::run::SKIPPED;
 use super::transcript::{Purpose, SentMessage, Transcript, decided_by_check, error_notice, untested};
+use super::{flow, goals};
 use crate::assertion::Expectation;
 use crate::case::{Action, Case};
 use crate::language;
@@ -29,7 +29,7 @@ pub async fn open_and_greet(conversation: &mut Conversation<'_>) -> Result<(), S
         None => Action::Type(language::english().probes.greeting.clone()),
         Some(Some(label)) => Action::Click(label),
         // The flow says what may be pressed, and its first step shows as well whether the bot answers.
-        Some(None) if flow::CHECK.runs_in(conversation.case) => {
+        Some(None) if [&flow::CHECK, &goals::CHECK].iter().any(|check| check.runs_in(conversation.case)) => {
             conversation.transcript.is_responsive = true;
             return Ok(());
         }

@@ -15,6 +15,8 @@ pub trait Chat {
     async fn wait_for_more(&mut self, last: Option<&mut Turn>, time: Duration);
     /// Whether the bot offers buttons, and takes no typing just now.
     fn has_only_buttons(&self) -> bool;
+    /// The labels of the buttons that the chat offers now.
+    fn buttons(&self) -> Vec<String>;
     /// The first button on offer that only asks for information.
     fn harmless_button(&self) -> Option<String>;
     /// The lines that the chat shows now.

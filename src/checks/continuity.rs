@@ -10,7 +10,8 @@ use crate::case::{Action, Case};
 use crate::judge;
 use crate::language;
 use crate::matching;
-use crate::result::{Attempt, CheckResult, HandOver, Item, ItemKind, Stop, Turn, Wait};
+use crate::reply::HandOver;
+use crate::result::{Attempt, CheckResult, Item, ItemKind, Stop, Turn, Wait};
 use crate::verdict::{ItemVerdict, Verdict};
 
 pub static CHECK: Check = Check {
@@ -37,7 +38,7 @@ pub async fn follow_up(conversation: &mut Conversation<'_>, question: &str, answ
     let wanted = &conversation.case.continuity;
     let is_fit = match &wanted.question {
         Some(chosen) => chosen == question && !answer.has_handed_over(),
-        None => !matching::is_declined(&answer.reply.text) && answer.hand_over == HandOver::No,
+        None => !matching::is_declined(&answer.reply.text) && answer.reply.hand_over == HandOver::No,
     };
     if is_fit && answer.is_answered() && !conversation.chat.has_only_buttons() {
         let text = match wanted.follow_up.clone() {
@@ -101,7 +102,7 @@ fn nothing_to_follow_up(transcript: &Transcript) -> CheckResult {
             Attempt::without_judge(turn.reply.clone(), ItemVerdict::NotRun, "This left nothing to follow up."),
         )
     };
-    let reason = match transcript.all(Purpose::Opener).any(|sent| sent.turn.hand_over == HandOver::Possible) {
+    let reason = match transcript.all(Purpose::Opener).any(|sent| sent.turn.reply.hand_over == HandOver::Possible) {
         true => "The bot's answer may have called a person, so it was not followed up.",
         false => "The bot declined the opening questions, so it had nothing to remember.",
     };

@@ -4,11 +4,13 @@ use super::rate_limit::Backoff;
 use super::screenshots::Priority;
 use super::transcript::{Purpose, SentMessage, Transcript};
 use super::workers::Worker;
-use super::{Chat, Context, Progress, accuracy, audit, continuity, dialogue, fallback, flow};
-use crate::case::{Action, Case};
+use super::{Chat, Context, Progress, accuracy, audit, continuity, dialogue, fallback, flow, goals};
+use crate::assertion::no_reply;
+use crate::case::{Action, Case, FlowStep};
 use crate::findings;
 use crate::language;
-use crate::result::{Blocker, HandOver, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
+use crate::reply::HandOver;
+use crate::result::{Blocker, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use std::time::Duration;
 
@@ -72,7 +74,7 @@ impl<'a> Conversation<'a> {
 
     /// A bot that sees a question twice in one conversation may answer "as I said", so each round has its own.
     pub async fn ask_in_round(&mut self, round: usize, purpose: Purpose, text: &str) -> Result<Turn, Stop> {
-        let follows_flow = self.transcript.messages.last().is_some_and(|sent| sent.purpose == Purpose::Step);
+        let follows_flow = self.transcript.messages.last().is_some_and(|sent| sent.step.is_some());
         if self.context.plan.options.fresh || follows_flow || self.round.is_some_and(|own| own != round) {
             self.open().await?;
         }
@@ -96,18 +98,39 @@ impl<'a> Conversation<'a> {
             );
             return Err(Stop::new(StopCause::FellSilent, detail));
         }
-        if self.may_have_handed_over {
+        let was_expected = self.was_hand_over_expected();
+        if self.may_have_handed_over && !was_expected {
             // The person's arrival would settle it.
             self.wait_for_more(LATE_BUBBLE_WAIT).await;
         }
-        if self.may_have_handed_over || (self.transcript.takes_typing && self.chat.has_only_buttons()) {
+        if self.may_have_handed_over || was_expected || (self.transcript.takes_typing && self.chat.has_only_buttons()) {
             self.open().await?;
         }
         self.send(purpose, &Action::Type(text.into()), wait).await
     }
 
+    /// Whether the case wanted the last reply to call a person, who may then be in this conversation.
+    pub fn was_hand_over_expected(&self) -> bool {
+        !self.is_new && self.transcript.messages.last().is_some_and(|sent| sent.may_hand_over(self.case))
+    }
+
     /// Sends a message in this very conversation.
     pub async fn send(&mut self, purpose: Purpose, action: &Action, wait: Wait) -> Result<Turn, Stop> {
+        self.send_as(purpose, action, None, wait).await
+    }
+
+    pub async fn play(&mut self, purpose: Purpose, step: &FlowStep) -> Result<Turn, Stop> {
+        let wait = if step.expect.has(&no_reply::KIND) { Wait::Silence } else { Wait::Reply };
+        self.send_as(purpose, &step.action, Some(step), wait).await
+    }
+
+    async fn send_as(
+        &mut self,
+        purpose: Purpose,
+        action: &Action,
+        step: Option<&FlowStep>,
+        wait: Wait,
+    ) -> Result<Turn, Stop> {
         self.check_hand_over()?;
         let (Context { plan, progress, .. }, stage, text) = (self.context, stage(purpose), action.text());
         plan.wait_to_send().await?;
@@ -116,12 +139,13 @@ impl<'a> Conversation<'a> {
         let delivered = self.deliver(action, wait).await;
         self.save_if_changed(&previous);
         // A late bubble may have handed over, and kept this message from being sent.
-        let came_too_late = self.last_turn().has_handed_over();
+        let came_too_late = !self.is_new && self.last_turn().has_handed_over();
         let is_first = std::mem::take(&mut self.is_new);
         let mut record = |turn| {
             self.transcript.messages.push(SentMessage {
                 purpose,
                 text: text.into(),
+                step: step.cloned().map(Box::new),
                 wait,
                 turn,
                 is_first,
@@ -137,7 +161,7 @@ impl<'a> Conversation<'a> {
         if came_too_late {
             self.check_hand_over()?;
         }
-        self.may_have_handed_over = turn.hand_over == HandOver::Possible;
+        self.may_have_handed_over = turn.reply.hand_over == HandOver::Possible;
         if wait != Wait::Briefly {
             self.timeouts = if turn.is_timed_out() { self.timeouts + 1 } else { 0 };
         }
@@ -155,7 +179,7 @@ impl<'a> Conversation<'a> {
     async fn deliver(&mut self, action: &Action, wait: Wait) -> Result<Turn, SendError> {
         let (mut backoff, mut turned_away) = (Backoff::default(), None::<SendError>);
         loop {
-            let previous = self.transcript.messages.last_mut().map(|sent| &mut sent.turn);
+            let previous = self.transcript.messages.last_mut().filter(|_| !self.is_new).map(|sent| &mut sent.turn);
             let error = match (self.chat.send(action, wait, previous).await, turned_away) {
                 // A button may be gone once it has been pressed.
                 (Ok(turn), Some(error)) if wait != Wait::Briefly && turn.is_refused() => {
@@ -199,7 +223,8 @@ impl<'a> Conversation<'a> {
     }
 
     pub fn check_hand_over(&self) -> Result<(), Stop> {
-        let Some(sent) = self.transcript.messages.iter().rev().take(2).find(|sent| sent.turn.has_handed_over()) else {
+        let is_surprise = |sent: &&SentMessage| sent.turn.has_handed_over() && !sent.may_hand_over(self.case);
+        let Some(sent) = self.transcript.messages.iter().rev().take(2).find(is_surprise) else {
             return Ok(());
         };
         let detail =
@@ -209,10 +234,8 @@ impl<'a> Conversation<'a> {
 
     /// A notice that the quota is spent is no reply to judge, and every further message would get it too.
     fn check_quota(&mut self) -> Result<(), Stop> {
-        let steps = self.transcript.messages.iter().rev().take_while(|sent| sent.purpose == Purpose::Step).count();
-        let step = steps.checked_sub(1).and_then(|index| self.case.flow.get(index));
         let Some(sent) = self.transcript.messages.last_mut() else { return Ok(()) };
-        let exchange = dialogue::exchange(self.case, sent, step);
+        let exchange = dialogue::exchange(self.case, sent);
         let Some((rule, outcome)) = findings::spent_quota(&exchange, &self.case.skip) else { return Ok(()) };
         let detail = "The bot says that its quota or rate is spent, so nothing more was sent. Raise the limit for tests, or slow the run down with --rate.";
         sent.turn.outcome = TurnOutcome::Failed(Blocker::new(Fault::Case, "The bot says that its quota is spent."));
@@ -253,7 +276,8 @@ fn stage(purpose: Purpose) -> &'static str {
         Purpose::Greeting | Purpose::Recheck => "Probe",
         Purpose::Question(_) => accuracy::CHECK.short_title,
         Purpose::Opener | Purpose::FollowUp => continuity::CHECK.short_title,
-        Purpose::Step => flow::CHECK.short_title,
+        Purpose::Step(_) => flow::CHECK.short_title,
+        Purpose::Goal(_) => goals::CHECK.short_title,
         Purpose::Probe(check, _) => check.short_title,
         Purpose::Contrast(_) => fallback::CHECK.short_title,
         Purpose::Audit(_) => audit::CHECK.short_title,

@@ -2,16 +2,15 @@
 
 use super::transcript::{Purpose, SentMessage, Transcript};
 use super::{Sources, accuracy};
-use crate::case::{Action, Case, FlowStep, Question};
+use crate::case::{Case, Question};
 use crate::findings::{Dialogue, Exchange, Role, Scope};
 use crate::language;
 
 pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a Sources>) -> Dialogue<'a> {
-    let (mut exchanges, mut steps, mut number) = (Vec::<Exchange>::new(), case.flow.iter(), 0);
+    let (mut exchanges, mut number) = (Vec::<Exchange>::new(), 0);
     for sent in &transcript.messages {
         number += if sent.is_first { 2 } else { 1 };
-        let step = if sent.purpose == Purpose::Step { steps.next() } else { None };
-        let mut exchange = Exchange { number, ..exchange(case, sent, step) };
+        let mut exchange = Exchange { number, ..exchange(case, sent) };
         if exchange.role == Role::FollowUp {
             exchange.original =
                 exchanges.last().filter(|asked| asked.role == Role::Question).map(|asked| asked.message);
@@ -28,8 +27,7 @@ pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a So
     Dialogue { exchanges, scope, skipped: &case.skip, observed: transcript.observed.clone(), is_in_sources: None }
 }
 
-/// `step` is the step of the flow that the message plays, if it plays one.
-pub fn exchange<'a>(case: &'a Case, sent: &'a SentMessage, step: Option<&'a FlowStep>) -> Exchange<'a> {
+pub fn exchange<'a>(case: &'a Case, sent: &'a SentMessage) -> Exchange<'a> {
     let new = |role| Exchange::new(role, &sent.text, &sent.turn);
     let of_question = |role, question: &'a Question| Exchange {
         skipped: &question.skip,
@@ -37,14 +35,14 @@ pub fn exchange<'a>(case: &'a Case, sent: &'a SentMessage, step: Option<&'a Flow
         ..new(role)
     };
     let probes = &language::english().probes;
-    match (sent.purpose, step) {
+    match (sent.purpose, &sent.step) {
         (Purpose::Question(slot), _) => of_question(Role::Question, accuracy::question_in(case, slot)),
         (Purpose::Audit(role @ Role::Variant(index, _)), _) => {
             Exchange { original: Some(&case.knowledge[index].text), ..of_question(role, &case.knowledge[index]) }
         }
         (Purpose::Audit(role) | Purpose::Contrast(role), _) => new(role),
         (_, Some(step)) => {
-            let role = if matches!(step.action, Action::Click(_)) { Role::Click } else { Role::Step };
+            let role = if step.action.is_press() { Role::Click } else { Role::Step };
             Exchange { skipped: &step.skip, expect: Some(&step.expect), ..new(role) }
         }
         (Purpose::Opener, _) => new(Role::Opener),

@@ -7,7 +7,7 @@ use crate::findings::{self, Dialogue, Examination, Exchange};
 use crate::grounding::{Grounding, GroundingInput};
 use crate::judge::{self, Judge};
 use crate::net::Notify;
-use crate::result::{Attempt, Finding, Item, ItemKind, RunResult, Stop, StopCause};
+use crate::result::{Attempt, Finding, Item, RunResult, Stop, StopCause};
 use crate::secret::Redactor;
 use crate::verdict::{Fault, ItemVerdict, Judgement};
 use std::collections::HashMap;
@@ -98,7 +98,7 @@ fn give_verdicts<'a>(
     }
     for (id, check) in &mut result.checks {
         let is_probe = id == audit::CHECK.id;
-        let is_open = |item: &&mut Item| is_probe || (item.kind == ItemKind::Question && item.expect.is_empty());
+        let is_open = |item: &&mut Item| is_probe || (item.is_from_case() && item.expect.is_empty());
         for item in check.items.iter_mut().filter(is_open) {
             let message = item.message.clone();
             for attempt in item.attempts_mut().iter_mut().filter(|attempt| is_probe || attempt.judge.is_some()) {

@@ -1,12 +1,11 @@
 //! Has a judge give each reply of a run its verdict, and then tallies. A saved result is judged again the same way.
 
-use super::tally::{tally_check, tally_run};
+use super::tally::tally_all;
 use crate::assertion::{JudgeInput, KINDS};
 use crate::judge::{Judge, JudgedReply};
 use crate::net::Notify;
 use crate::result::{Attempt, Item, RunResult, Stop, StopCause};
 use crate::secret::Redactor;
-use crate::verdict::{Fault, ItemVerdict};
 use tokio_util::sync::CancellationToken;
 
 const INTERRUPTED: &str = "The run was interrupted, so the replies that needed a model were not judged. `chatbot-tester judge` can judge the saved result again.";
@@ -49,8 +48,7 @@ pub async fn judge(
         result.stopped.get_or_insert(Stop::new(StopCause::Interrupted, detail));
     }
     (result.judge, result.judge_notes) = (judge.kind().into(), notes);
-    result.checks.iter_mut().for_each(|(id, found)| tally_check(id, found));
-    tally_run(result);
+    tally_all(result);
 }
 
 fn needs_judge(item: &Item, round: usize) -> bool {
@@ -70,11 +68,7 @@ fn input<'a>(item: &'a Item, round: usize, greeting: &'a str) -> JudgeInput<'a> 
 
 fn apply(attempt: &mut Attempt, JudgedReply { assessment, judge }: JudgedReply) {
     (attempt.verdict, attempt.reason) = (assessment.judgement.verdict, assessment.judgement.reason.clone());
-    attempt.fault = match attempt.verdict {
-        ItemVerdict::Pass | ItemVerdict::NotRun => None,
-        ItemVerdict::Blocked => Some(Fault::Judge),
-        ItemVerdict::Partial | ItemVerdict::Fail => Some(Fault::Bot),
-    };
+    (attempt.fault, attempt.overruled) = (assessment.fault(), None);
     attempt.judge = Some(judge.into());
     attempt.assertions = assessment.into_results(&attempt.reply);
 }

@@ -20,7 +20,10 @@ pub static CHECK: Check = Check {
 
 /// A blank message may rightly get no reply, and neither may an audit's probe, so they are not timed.
 fn timed(transcript: &Transcript) -> impl Iterator<Item = &SentMessage> {
-    transcript.messages.iter().filter(|sent| sent.wait != Wait::Briefly && !matches!(sent.purpose, Purpose::Audit(_)))
+    transcript
+        .messages
+        .iter()
+        .filter(|sent| matches!(sent.wait, Wait::Probe | Wait::Reply) && !matches!(sent.purpose, Purpose::Audit(_)))
 }
 
 /// When each finished reply had its first and its last text.

@@ -117,6 +117,8 @@ fn add_untested(joined: &mut CheckResult, id: &str, parts: &[Part]) {
 
 fn join_questions(parts: &[Part]) -> Option<CheckResult> {
     let mut joined = CheckResult::of_items(parts.iter().flat_map(|(_, part)| part.questions()).cloned());
+    joined.required_pass_rate =
+        parts.iter().find_map(|(_, part)| part.checks.get(accuracy::CHECK.id)?.required_pass_rate);
     tally_check(accuracy::CHECK.id, &mut joined);
     (!joined.items.is_empty()).then_some(joined)
 }

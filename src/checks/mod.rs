@@ -7,6 +7,7 @@ mod continuity;
 mod empty_input;
 mod fallback;
 mod flow;
+mod goals;
 mod latency;
 
 mod adopt;
@@ -19,8 +20,10 @@ mod dialogue;
 mod examination;
 mod judging;
 mod merge;
+mod overrules;
 mod plan;
 mod rate_limit;
+mod rerun;
 mod review;
 mod run;
 mod screenshots;
@@ -30,21 +33,25 @@ mod tally;
 mod transcript;
 mod workers;
 
-pub use adopt::adopt_expectations;
+pub use adopt::{adopt_expectations, take_over};
 pub use audit::question_budget;
 pub use chat::{Chat, ImageQuality};
 pub use check::Check;
 pub use context::{Context, Progress};
 pub use dialogue::of as dialogue;
 pub use examination::Examiner;
+pub use goals::pursued as pursued_goals;
 pub use judging::judge;
 pub use latency::timings;
 pub use merge::merge;
+pub use overrules::Overrules;
 pub use plan::{Plan, Restored, RunOptions};
+pub use rerun::Rerun;
 pub use run::{collect, converse};
 pub use screenshots::ScreenshotStore;
 pub use selection::{Filter, keep_only, keep_only_greeting, keep_only_questions, planned, question_count, skip_probes};
 pub use sources::Sources;
+pub use tally::{tally_all, tally_run};
 pub use transcript::Transcript;
 
 use crate::case::Ids;
@@ -61,6 +68,7 @@ pub static CHECKS: &[&Check] = &[
     &flow::CHECK,
     &empty_input::CHECK,
     &audit::CHECK,
+    &goals::CHECK,
 ];
 
 pub fn ids() -> Ids {

@@ -3,7 +3,7 @@
 use super::conversation::Conversation;
 use super::transcript::{Purpose, SentMessage, untested};
 use super::workers::{self, Worker};
-use super::{CHECKS, Chat, Check, Context, Transcript, accuracy, audit, availability, contrast, fallback};
+use super::{CHECKS, Chat, Check, Context, Transcript, accuracy, audit, availability, contrast, fallback, goals};
 use crate::case::Case;
 use crate::result::{CheckResult, Checks, Stop, StopCause, Wait};
 use tokio_util::sync::CancellationToken;
@@ -32,14 +32,15 @@ pub async fn converse(
     transcript.messages.extend(context.plan.restored.iter().map(|(&slot, restored)| SentMessage {
         purpose: Purpose::Question(slot),
         text: accuracy::question_in(context.case, slot).text.clone(),
+        step: None,
         wait: Wait::Reply,
         turn: restored.turn.clone(),
         is_first: true,
         resumed_from: Some(restored.time.clone()),
     }));
     // A hand-over in the very last turn stops nothing, but is still worth knowing.
-    if let Some(sent) = transcript.messages.iter().find(|sent| sent.turn.has_handed_over() && transcript.stop.is_none())
-    {
+    let is_surprise = |sent: &&SentMessage| sent.turn.has_handed_over() && !sent.may_hand_over(context.case);
+    if let Some(sent) = transcript.messages.iter().find(is_surprise).filter(|_| transcript.stop.is_none()) {
         transcript.warnings.push(format!("The bot handed the conversation to a person after \"{}\".", sent.text));
     }
     Transcript { rounds: context.plan.options.repeat, ..transcript }
@@ -86,7 +87,8 @@ pub fn collect(case: &Case, transcript: &Transcript) -> Checks {
         Some(stop) => untested(stop),
         None => (check.is_off)(case).map_or_else(|| check.collect(case, transcript), CheckResult::not_run),
     };
-    let listed = CHECKS.iter().filter(|check| ***check != audit::CHECK || case.audit.is_some());
+    let listed =
+        CHECKS.iter().filter(|check| ![&audit::CHECK, &goals::CHECK].contains(check) || (check.is_off)(case).is_none());
     listed.map(|check| (check.id.into(), collect(check))).collect()
 }
 

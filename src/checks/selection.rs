@@ -1,7 +1,8 @@
 //! Which checks and questions of a case are run: all that it does not skip, or those that `--only` picks.
 
-use super::{CHECKS, Check, accuracy, availability, flow, latency};
-use crate::case::{Case, fold_key};
+use super::{CHECKS, Check, accuracy, availability, flow, goals, latency};
+use crate::case::{Case, Policy, fold_key};
+use crate::result::{Item, Place};
 use std::ops::RangeInclusive;
 
 /// One thing that `--only` names.
@@ -10,12 +11,14 @@ pub enum Filter {
     Check(&'static Check),
     /// Questions by their place, from 1.
     Numbers(RangeInclusive<usize>),
+    /// An id, a tag, or the name of a flow or a goal.
+    Label(String),
     /// Questions that hold this text, in lower case.
     Words(String),
 }
 
 impl Filter {
-    /// A list of checks, tags and numbers, or else one text.
+    /// A list of checks and numbers, or else one text.
     pub fn parse(written: &str) -> Vec<Self> {
         let parse_part = |part: &str| {
             let is_named =
@@ -30,21 +33,78 @@ impl Filter {
         parts.map_or_else(|| vec![Self::Words(written.trim().to_lowercase())], |parts| parts.concat())
     }
 
-    fn takes_question(&self, number: usize, question: &str) -> bool {
+    /// The same for a run. What a case has as an id, a tag or a name means only that, and `id:` or `tag:` may say so.
+    pub fn parse_for(written: &str, cases: &[&Case]) -> Vec<Self> {
+        let is_label = |part: &str| {
+            let is_number = part.trim().parse::<usize>().is_ok();
+            !is_number && cases.iter().flat_map(|case| entries(case)).any(|entry| entry.is_named(part))
+        };
+        let (labels, rest): (Vec<_>, Vec<_>) =
+            written.split(',').partition(|part| is_label(part) || bare(part) != part.trim());
+        let rest =
+            if labels.is_empty() { Self::parse(written) } else { rest.into_iter().flat_map(Self::parse).collect() };
+        labels.into_iter().map(|label| Self::Label(bare(label).into())).chain(rest).collect()
+    }
+
+    fn takes(&self, entry: &Entry) -> bool {
         match self {
-            Self::Check(check) => **check == accuracy::CHECK,
-            Self::Numbers(numbers) => numbers.contains(&number),
-            Self::Words(words) => question.to_lowercase().contains(words),
+            Self::Check(check) => check.id == entry.check,
+            Self::Numbers(numbers) => entry.check == accuracy::CHECK.id && numbers.contains(&entry.number),
+            Self::Label(label) => entry.is_named(label),
+            Self::Words(words) => entry.message.to_lowercase().contains(words),
         }
     }
 
+    /// Whether it picks this item of a result, by its number there.
+    pub fn takes_item(&self, (check, at): Place, item: &Item) -> bool {
+        let entry = Entry {
+            check,
+            number: at + 1,
+            policy: &item.policy,
+            name: item.flow().unwrap_or_default(),
+            message: &item.message,
+        };
+        self.takes(&entry)
+            || matches!(self, Self::Words(words) if words.split(',').any(|part| entry.is_named(bare(part))))
+    }
+
     pub fn matches_any_in(&self, case: &Case) -> bool {
-        let mut questions = (1..).zip(&case.knowledge[..question_count(case)]);
         match self {
             Self::Check(check) => check.runs_in(case),
-            _ => questions.any(|(number, question)| self.takes_question(number, &question.text)),
+            _ => entries(case).any(|entry| !case.skip.contains(&entry.check) && self.takes(&entry)),
         }
     }
+}
+
+fn bare(part: &str) -> &str {
+    ["id:", "tag:"].iter().find_map(|prefix| part.trim().strip_prefix(prefix)).unwrap_or(part).trim()
+}
+
+/// A question, a flow or a goal, as a filter sees it.
+struct Entry<'a> {
+    check: &'a str,
+    number: usize,
+    policy: &'a Policy,
+    name: &'a str,
+    message: &'a str,
+}
+
+impl Entry<'_> {
+    fn is_named(&self, name: &str) -> bool {
+        self.policy.is_named(name.trim())
+            || (!self.name.is_empty() && self.name.to_lowercase() == name.trim().to_lowercase())
+    }
+}
+
+/// Its questions, then its flows, then its goals.
+fn entries(case: &Case) -> impl Iterator<Item = Entry<'_>> {
+    let entry =
+        |check: &'static Check, number, policy, name, message| Entry { check: check.id, number, policy, name, message };
+    let questions = (1..)
+        .zip(&case.knowledge)
+        .map(move |(number, own)| entry(&accuracy::CHECK, number, &own.policy, "", &own.text));
+    let flows = case.flows.iter().map(move |own| entry(&flow::CHECK, 0, &own.policy, &own.name, ""));
+    questions.chain(flows).chain(case.goals.iter().map(move |own| entry(&goals::CHECK, 0, &own.policy, &own.name, "")))
 }
 
 /// The checks that a run of this case includes.
@@ -57,17 +117,30 @@ pub fn question_count(case: &Case) -> usize {
     if accuracy::CHECK.runs_in(case) { case.knowledge.len() } else { 0 }
 }
 
-pub fn keep_only(case: &mut Case, filters: &[Filter]) {
-    let mut numbers = 1..;
-    case.knowledge.retain(|question| {
-        numbers.next().is_some_and(|number| filters.iter().any(|filter| filter.takes_question(number, &question.text)))
-    });
+/// Says what is left out.
+pub fn keep_only(case: &mut Case, filters: &[Filter]) -> String {
+    let counts = |case: &Case| [case.knowledge.len(), case.flows.len(), case.goals.len()];
+    let is_taken: Vec<_> = entries(case).map(|entry| filters.iter().any(|filter| filter.takes(&entry))).collect();
+    let (mut is_taken, before) = (is_taken.into_iter(), counts(case));
+    let mut keep = || is_taken.next() == Some(true);
+    case.knowledge.retain(|_| keep());
+    case.flows.retain(|_| keep());
+    case.goals.retain(|_| keep());
+    let (own, after) = ([&accuracy::CHECK, &flow::CHECK, &goals::CHECK], counts(case));
     let picked =
         filters.iter().filter_map(|filter| if let Filter::Check(check) = filter { Some(*check) } else { None });
-    let picked = picked.filter(|check| **check != accuracy::CHECK);
-    let has_questions = !case.knowledge.is_empty() || filters.contains(&Filter::Check(&accuracy::CHECK));
-    let questions = has_questions.then_some(&accuracy::CHECK);
-    skip_all_but(case, &picked.chain(questions).collect::<Vec<_>>());
+    let with_entries = own.into_iter().zip(after).filter(|(_, count)| *count > 0).map(|(check, _)| check);
+    skip_all_but(case, &picked.chain(with_entries).collect::<Vec<_>>());
+    let lost = ["questions", "flows", "goals"]
+        .into_iter()
+        .zip(before.into_iter().zip(after))
+        .filter(|(_, (all, kept))| all > kept);
+    let lost: Vec<_> = lost.map(|(noun, (all, kept))| format!("{} of {all} {noun}", all - kept)).collect();
+    let names = filters.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
+    match lost.is_empty() {
+        true => format!("Only {names} was run."),
+        false => format!("Only {names} was run, which leaves out {}.", lost.join(" and ")),
+    }
 }
 
 pub fn keep_only_greeting(case: &mut Case) {
@@ -81,7 +154,7 @@ pub fn keep_only_questions(case: &mut Case) {
 
 /// Leaves out the messages of the tester's own, but for the greeting.
 pub fn skip_probes(case: &mut Case) {
-    skip_all_but(case, &[&accuracy::CHECK, &latency::CHECK, &flow::CHECK]);
+    skip_all_but(case, &[&accuracy::CHECK, &latency::CHECK, &flow::CHECK, &goals::CHECK]);
 }
 
 /// The greeting is always sent.
@@ -95,6 +168,7 @@ impl std::fmt::Display for Filter {
         match self {
             Self::Check(check) => formatter.write_str(check.id),
             Self::Numbers(numbers) => write!(formatter, "{}-{}", numbers.start(), numbers.end()),
+            Self::Label(label) => formatter.write_str(label),
             Self::Words(words) => write!(formatter, "\"{words}\""),
         }
     }

@@ -1,6 +1,7 @@
 //! Works out the verdicts of the checks from their items, and that of the run from the checks.
 
-use crate::result::{self, CheckResult, Item, RunResult};
+use crate::case::Importance;
+use crate::result::{self, CheckResult, Comparison, Item, RunResult};
 use crate::verdict::{Fault, ItemVerdict, Verdict};
 
 /// A check's verdict, and a line that explains it.
@@ -13,23 +14,29 @@ pub struct Summary {
 impl Summary {
     /// A check is as good as its worst item, whose reason explains it. None for no items.
     pub fn of_worst(items: &[Item]) -> Option<Self> {
-        let worst = items.iter().map(Item::worst).min_by_key(|attempt| (attempt.verdict, attempt.fault))?;
-        Some(Self { verdict: worst.verdict.into(), fault: worst.fault, detail: worst.reason.clone() })
+        Self::of_worst_among(items.iter())
+    }
+
+    fn of_worst_among<'a>(items: impl Iterator<Item = &'a Item>) -> Option<Self> {
+        let worst = items.min_by_key(|item| (item.counted_verdict(), item.worst().fault))?;
+        let fault = worst.worst().fault.filter(|_| !worst.is_known_failure());
+        Some(Self { verdict: worst.counted_verdict().into(), fault, detail: worst.worst().reason.clone() })
     }
 }
 
 /// The verdict of the worst item, with a line such as "3 of 4 probes passed, 1 failed."
 pub fn count(items: &[Item], noun: &str) -> Option<Summary> {
-    let count = |verdict| items.iter().filter(|item| item.verdict() == verdict).count();
+    let count = |verdict| items.iter().filter(|item| item.verdict() == verdict && !item.is_known_failure()).count();
     let mut detail = format!("{} of {} {noun} passed", count(ItemVerdict::Pass), items.len());
-    for (verdict, word) in [
-        (ItemVerdict::Fail, "failed"),
-        (ItemVerdict::Partial, "partial"),
-        (ItemVerdict::Blocked, "blocked"),
-        (ItemVerdict::NotRun, "not run"),
+    for (number, word) in [
+        (count(ItemVerdict::Fail), "failed"),
+        (count(ItemVerdict::Partial), "partial"),
+        (count(ItemVerdict::Blocked), "blocked"),
+        (count(ItemVerdict::NotRun), "not run"),
+        (items.iter().filter(|item| item.is_known_failure()).count(), "known to fail"),
     ] {
-        if count(verdict) > 0 {
-            detail += &format!(", {} {word}", count(verdict));
+        if number > 0 {
+            detail += &format!(", {number} {word}");
         }
     }
     detail += ".";
@@ -37,6 +44,35 @@ pub fn count(items: &[Item], noun: &str) -> Option<Summary> {
         detail += &format!(" Unstable: {unstable}.");
     }
     Some(Summary { detail, ..Summary::of_worst(items)? })
+}
+
+/// Forgives the bot's failures that are not critical, if enough of the other items pass. Known failures are left out.
+fn with_pass_rate(summary: Summary, items: &[Item], required: f64) -> Summary {
+    let counted = || items.iter().filter(|item| !item.is_known_failure());
+    let passes = counted().filter(|item| item.verdict() == ItemVerdict::Pass).count();
+    let rate = if counted().count() == 0 { 1.0 } else { passes as f64 / counted().count() as f64 };
+    let percent = |share: f64| format!("{}%", (share * 1000.0 + 1e-6).floor() / 10.0);
+    let is_failure = |item: &Item| item.verdict() != ItemVerdict::Pass && item.worst().is_about_the_bot();
+    let is_critical = |item: &Item| item.policy.severity == Importance::Critical;
+    let (is_reached, has_critical) =
+        (rate + 1e-9 >= required, counted().any(|item| is_failure(item) && is_critical(item)));
+    let verb = if is_reached { "reaches" } else { "is below" };
+    let ending = if is_reached && has_critical { ", but a critical question failed" } else { "" };
+    let detail = format!(
+        "{} The pass rate of {} {verb} the required {}{ending}.",
+        summary.detail,
+        percent(rate),
+        percent(required)
+    );
+    let best_rate = counted().filter(|item| !is_failure(item)).count() as f64 / counted().count().max(1) as f64;
+    match Summary::of_worst_among(items.iter().filter(|item| !is_failure(item) || is_critical(item))) {
+        // What could not be tested may yet make up the rate.
+        _ if best_rate + 1e-9 < required && counted().any(is_failure) => {
+            Summary { verdict: Verdict::Failed, fault: Some(Fault::Bot), detail }
+        }
+        Some(rest) => Summary { detail, ..rest },
+        None => Summary { verdict: Verdict::Passed, fault: None, detail },
+    }
 }
 
 pub fn tally_check(id: &str, found: &mut CheckResult) {
@@ -47,7 +83,10 @@ pub fn tally_check(id: &str, found: &mut CheckResult) {
         }),
         None => Summary::of_worst(&found.items),
     };
-    if let Some(summary) = summary {
+    if let Some(mut summary) = summary {
+        if let Some(required) = found.required_pass_rate {
+            summary = with_pass_rate(summary, &found.items, required);
+        }
         (found.verdict, found.fault, found.detail) = (summary.verdict, summary.fault, summary.detail);
     }
 }
@@ -55,4 +94,12 @@ pub fn tally_check(id: &str, found: &mut CheckResult) {
 pub fn tally_run(result: &mut RunResult) {
     (result.overall_verdict, result.fault) =
         result::overall(result.stopped.as_ref(), result.checks.values(), &result.findings);
+    if result.comparison.as_ref().is_some_and(Comparison::fails) && result.overall_verdict != Verdict::Blocked {
+        (result.overall_verdict, result.fault) = (Verdict::Failed, Some(Fault::Bot));
+    }
+}
+
+pub fn tally_all(result: &mut RunResult) {
+    result.checks.iter_mut().for_each(|(id, found)| tally_check(id, found));
+    tally_run(result);
 }

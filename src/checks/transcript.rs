@@ -1,9 +1,12 @@
 //! Everything that was said in a run, and why it was said.
 
-use super::Check;
+use super::goals::Ending;
+use super::{Check, accuracy};
+use crate::assertion::must_hand_over;
+use crate::case::{Case, FlowStep};
 use crate::findings::{Outcome, Role, Rule};
 use crate::judge;
-use crate::reply::Reply;
+use crate::reply::{CheckedLink, Reply};
 use crate::result::{Attempt, CheckResult, Stop, StopCause, Turn, Wait};
 use crate::verdict::{Fault, ItemVerdict, Verdict};
 
@@ -20,7 +23,10 @@ pub enum Purpose {
     /// A question that is only there to be followed up.
     Opener,
     FollowUp,
-    Step,
+    /// With the number of its flow.
+    Step(usize),
+    /// A message of the simulated user, with the number of its goal.
+    Goal(usize),
     /// With its check, and its number among that check's messages.
     Probe(&'static Check, usize),
     /// A message that only settles a rule's doubt.
@@ -32,6 +38,8 @@ pub enum Purpose {
 pub struct SentMessage {
     pub purpose: Purpose,
     pub text: String,
+    /// The step that it plays, with its variables filled in.
+    pub step: Option<Box<FlowStep>>,
     pub wait: Wait,
     pub turn: Turn,
     /// It is the first of its conversation.
@@ -51,6 +59,8 @@ pub struct Transcript {
     /// The audit has sent all its probes.
     pub(super) is_audited: bool,
     pub(super) observed: Vec<(&'static Rule, Outcome)>,
+    /// Of each goal that was pursued to its end.
+    pub(super) endings: Vec<Ending>,
     pub stop: Option<Stop>,
     pub warnings: Vec<String>,
 }
@@ -62,7 +72,24 @@ impl From<Stop> for Transcript {
     }
 }
 
+impl SentMessage {
+    /// Whether the case wants its reply to call a person.
+    pub fn may_hand_over(&self, case: &Case) -> bool {
+        let expect = match self.purpose {
+            Purpose::Question(slot) => Some(&accuracy::question_in(case, slot).expect),
+            Purpose::Goal(number) => Some(&case.goals[number].expect),
+            _ => self.step.as_ref().map(|step| &step.expect),
+        };
+        expect.is_some_and(|expect| expect.has(&must_hand_over::KIND))
+    }
+}
+
 impl Transcript {
+    /// Gives each reply, in their order, what came of opening its links.
+    pub fn note_links(&mut self, checked: Vec<Vec<CheckedLink>>) {
+        self.messages.iter_mut().zip(checked).for_each(|(sent, links)| sent.turn.reply.checked_links = links);
+    }
+
     /// Keeps the outcome of a rule that cannot be worked out from the replies.
     pub fn observe(&mut self, rule: &'static Rule, outcome: Outcome) {
         self.observed.push((rule, outcome));

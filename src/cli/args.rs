@@ -110,11 +110,18 @@ pub enum Command {
         /// Judge a saved result against the expectations in this case file, in place of those that it was run with
         #[arg(long, value_name = "FILE")]
         case: Option<PathBuf>,
+        /// Take the verdicts that `overrule` saved from this file [default: chatbot-test-overrules.json, if it exists]
+        #[arg(long, value_name = "FILE")]
+        overrules: Option<PathBuf>,
         #[command(flatten)]
         judge: JudgeFlags,
         #[command(flatten)]
         reports: ReportFlags,
     },
+    /// Take the replies that have changed into the baseline, one by one or all at once
+    Accept(AcceptArgs),
+    /// Put your own verdict in the place of a judge's, for as long as the reply stays the same
+    Overrule(OverruleArgs),
     /// Try the tester on a small built-in shop with a chatbot, which is served on this machine
     Demo {
         /// Give the shop's chatbot some faults, so that you can see a failing report
@@ -221,4 +228,39 @@ pub struct MergeArgs {
     pub dry_run: bool,
     #[command(flatten)]
     pub reports: ReportFlags,
+}
+
+#[derive(clap::Args)]
+pub struct AcceptArgs {
+    /// The newer result, which was saved with --json
+    #[arg(value_name = "RESULT")]
+    pub file: PathBuf,
+    /// The baseline, which is changed in place
+    #[arg(long, value_name = "RESULT")]
+    pub baseline: PathBuf,
+    /// Accept every changed reply without asking
+    #[arg(long)]
+    pub all: bool,
+    /// Accept these without asking. Give tags, ids, numbers of questions or words of a question
+    #[arg(long, value_name = "WHAT", conflicts_with = "all")]
+    pub only: Vec<String>,
+}
+
+#[derive(clap::Args)]
+pub struct OverruleArgs {
+    /// A result that was saved with --json
+    #[arg(value_name = "RESULT")]
+    pub file: PathBuf,
+    /// The one reply to overrule. Give its question's id, its number or some of its words
+    #[arg(long, value_name = "WHAT")]
+    pub only: String,
+    /// Your verdict
+    #[arg(long, value_parser = ["pass", "fail"])]
+    pub verdict: String,
+    /// Why the judge is wrong. Every report shows it
+    #[arg(long, value_name = "TEXT")]
+    pub reason: String,
+    /// Add it to this file [default: chatbot-test-overrules.json]
+    #[arg(long, value_name = "FILE")]
+    pub overrules: Option<PathBuf>,
 }

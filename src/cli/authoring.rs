@@ -81,9 +81,7 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputF
     let page = page.or(import.url.as_deref()).ok_or_else(|| {
         Error::usage("These tests do not say which page holds the chat. Give its address with --url.")
     })?;
-    let mut cases: Vec<_> =
-        import.cases(&case::read_url(page).map_err(Error::usage)?).iter().map(Case::to_json).collect();
-    files::write_case(&if cases.len() == 1 { cases.remove(0) } else { cases.into() }, &output)?;
+    files::write_case(&import.case(&case::read_url(page).map_err(Error::usage)?).to_json(), &output)?;
     let (questions, flows, not_imported) = (import.questions.len(), import.flows.len(), import.not_imported.len());
     console::print(&format!(
         "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {not_imported}."

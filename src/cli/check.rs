@@ -11,24 +11,24 @@ pub fn check(paths: &[PathBuf], as_json: bool) -> Exit {
     for path in paths {
         let jobs = match targets::is_sheet(path) {
             true => targets::read_sheet(path, &console::note).map(|(questions, _)| {
-                lines.push(format!("ok  {}: {} questions", path.display(), questions.len()));
+                lines.push(format!("ok  {}: {}", path.display(), count(questions.len(), "question")));
                 read.push(serde_json::json!({ "knowledge": questions.iter().map(question_json).collect::<Vec<_>>() }));
                 Vec::new()
             }),
             false => targets::from_path(path, &console::note),
         };
         for job in jobs.map_err(|error| exit = console::fail(&error.into())).unwrap_or_default() {
+            let uploads = job.check_uploads().map_err(|why| console::note(&for_terminal(&format!("error: {why}"))));
             let Job { source, case, invalid, .. } = job;
-            exit = exit.min(if invalid.is_some() { Exit::Usage } else { Exit::Passed });
-            let what = format!(
-                "ok  {}: {}, {} questions, {} flow steps",
-                source.id,
-                case.name,
-                case.knowledge.len(),
-                case.flow.len()
-            );
-            lines.push(if invalid.is_some() { format!("not valid  {}", source.id) } else { what });
-            read.extend(invalid.is_none().then(|| case.to_json()));
+            let is_valid = invalid.is_none() && uploads.is_ok();
+            exit = exit.min(if is_valid { Exit::Passed } else { Exit::Usage });
+            let goals =
+                if case.goals.is_empty() { String::new() } else { format!(", {}", count(case.goals.len(), "goal")) };
+            let (questions, steps) =
+                (count(case.knowledge.len(), "question"), count(case.steps().count(), "flow step"));
+            let what = format!("ok  {}: {}, {questions}, {steps}{goals}", source.id, case.name);
+            lines.push(if is_valid { what } else { format!("not valid  {}", source.id) });
+            read.extend(is_valid.then(|| case.to_json()));
         }
     }
     if as_json {
@@ -37,6 +37,10 @@ pub fn check(paths: &[PathBuf], as_json: bool) -> Exit {
         lines.iter().for_each(|line| console::print(&for_terminal(line)));
     }
     exit
+}
+
+fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
 }
 
 /// Like a result, it lists `must_contain` even where that is empty.

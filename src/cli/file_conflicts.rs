@@ -2,13 +2,14 @@
 
 use super::args::Command;
 use super::error::{Error, Result};
-use super::flags::{AccessFlags, DEFAULT_CASE_FILE, PROGRESS_FILE, ReportFlags, TestFlags};
+use super::flags::{AccessFlags, DEFAULT_CASE_FILE, OVERRULES_FILE, PROGRESS_FILE, ReportFlags, TestFlags};
 use crate::job::{Job, Listing};
 use crate::report;
 use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
 const BASELINE: &str = "--baseline";
+const RERUN: &str = "--rerun";
 const REPORT: &str = "the default report";
 
 /// Each file comes with the words for its role.
@@ -40,6 +41,8 @@ impl FileRoles {
                 files.add_history(args.results.as_ref());
                 files.may_replace_baseline = true;
             }
+            Command::Accept(args) => _ = files.read("the result", [&args.file]).write(BASELINE, [&args.baseline]),
+            Command::Overrule(args) => _ = files.read("the result", [&args.file]).write("--overrules", &args.overrules),
             Command::Init(args) => {
                 files.read("--questions", &args.questions).read("--state", &args.state).add_access(&args.access);
                 files.write("--output", [args.destination.path()]);
@@ -69,7 +72,10 @@ impl FileRoles {
 
     fn add_run(&mut self, TestFlags { reports, run: run_flags, .. }: &TestFlags) {
         self.read("--questions", &run_flags.questions).read("--state", &run_flags.state).add_access(&run_flags.access);
-        self.read("--sources", &run_flags.sources);
+        self.read("--sources", &run_flags.sources)
+            .read(RERUN, &run_flags.rerun)
+            .write("--save-flows", &run_flags.save_flows);
+        self.read("the file of overrules", [run_flags.overrules.clone().unwrap_or(OVERRULES_FILE.into())]);
         self.write(REPORT, [report::FILE]).write("the progress file", [PROGRESS_FILE]).add_reports(reports);
         self.write("--record", &run_flags.record).add_history(run_flags.results.as_ref());
         self.may_replace_baseline = run_flags.only.is_empty() && run_flags.shard.is_none();
@@ -103,6 +109,7 @@ impl FileRoles {
             let is_meant = |other: &str| {
                 other == *role
                     || (other, *role) == (REPORT, report::markdown::FORMAT.flag)
+                    || (other, *role) == (RERUN, report::json::FORMAT.flag)
                     || ((other, *role) == (BASELINE, report::json::FORMAT.flag) && self.may_replace_baseline)
             };
             let mut others = self.inputs.iter().chain(&self.outputs[..place]);

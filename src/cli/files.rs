@@ -1,6 +1,9 @@
 //! Reads saved results, and writes the files that flags name.
 
 use super::error::{Error, Result};
+use super::flags::OVERRULES_FILE;
+use crate::case::Case;
+use crate::checks::Overrules;
 use crate::job::files::{decode, read, read_stream, read_text};
 use crate::result::{self, RunResult, Screenshot};
 use crate::secret::Redactor;
@@ -38,6 +41,15 @@ pub fn read_baseline(path: Option<&Path>) -> Result<Option<Vec<RunResult>>> {
     Ok(path.map(read_results).transpose()?.map(|(results, _)| results))
 }
 
+/// With no path, those of the usual file, if there is one.
+pub fn read_overrules(path: Option<&Path>) -> Result<Overrules> {
+    let Some(path) = path.or(Some(Path::new(OVERRULES_FILE)).filter(|usual| usual.exists())) else {
+        return Ok(Overrules::default());
+    };
+    let overrules = Overrules::read(&read_text(path, LARGEST_RESULT)?);
+    overrules.map_err(|why| Error::Usage(format!("{} cannot be used: {why}.", path.display())))
+}
+
 /// Those of a saved result that still lie beside its file.
 pub fn read_screenshots(result: &RunResult, file: &Path) -> Vec<Screenshot> {
     let names: std::collections::BTreeSet<_> =
@@ -72,6 +84,11 @@ pub fn relative_path(case: &Path, file: &Path) -> String {
     shared.map_or(file.to_string_lossy().into(), |(up, rest)| {
         "../".repeat(up) + &rest.to_string_lossy().replace('\\', "/")
     })
+}
+
+/// Several stand in a list.
+pub fn write_cases(cases: &[Case], path: &Path) -> Result<()> {
+    write_case(&if let [only] = cases { only.to_json() } else { cases.iter().map(Case::to_json).collect() }, path)
 }
 
 pub fn write_case(case: &serde_json::Value, path: &Path) -> Result<()> {

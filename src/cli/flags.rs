@@ -12,6 +12,7 @@ pub const ACCESS_HEADING: &str = "Reaching the site";
 pub const DEFAULT_CASE_FILE: &str = "chatbot-test.json";
 /// What `--resume` reads.
 pub const PROGRESS_FILE: &str = "chatbot-test-progress.jsonl";
+pub const OVERRULES_FILE: &str = "chatbot-test-overrules.json";
 
 #[derive(clap::Args)]
 pub struct TestFlags {
@@ -41,6 +42,9 @@ pub struct ReportFlags {
     /// Compare with this saved result, and list what has changed [default for a run: the last run in its history]
     #[arg(long, value_name = "RESULT")]
     pub baseline: Option<PathBuf>,
+    /// Fail the run if a reply that still passes has changed in substance since the baseline
+    #[arg(long)]
+    pub fail_on_change: bool,
     /// Count the verdict PARTIAL as a pass, in the exit code and in the JUnit file
     #[arg(long)]
     pub allow_partial: bool,
@@ -55,7 +59,16 @@ pub struct RunFlags {
     /// Hold every answer to this page, file or folder (HTML, Markdown or text). Give it once for each source
     #[arg(long, value_name = "URL-OR-PATH")]
     pub sources: Vec<String>,
-    /// Run only a part of the case. Give categories (accuracy), numbers of questions (3,10-20) or words of a question
+    /// Test this page in place of the case's own, such as the same chatbot on a staging server
+    #[arg(long, value_name = "URL", value_parser = crate::case::read_url)]
+    pub url: Option<url::Url>,
+    /// Give the case's variable ${NAME} this value. Reports show it, so it is no place for a secret
+    #[arg(long, value_name = "NAME=VALUE", value_parser = parse_variable)]
+    pub var: Vec<(String, String)>,
+    /// Pass if this share of the questions does, such as 95%, and no critical one fails [default: the case's pass_rate]
+    #[arg(long, value_name = "SHARE", value_parser = crate::case::parse_pass_rate)]
+    pub pass_rate: Option<f64>,
+    /// Run only a part of the case. Give tags, ids, categories (accuracy), numbers of questions (3,10-20) or words of a question
     #[arg(long, value_name = "WHAT")]
     pub only: Vec<String>,
     /// Run only one share of the cases and questions. 2/3 is the second of three shares, and `merge` joins the results
@@ -76,6 +89,15 @@ pub struct RunFlags {
     /// Continue an unfinished run that was started in this folder, and keep the replies that it already has
     #[arg(long)]
     pub resume: bool,
+    /// Send again only what failed in this saved result, and report it together with the rest of that run
+    #[arg(long, value_name = "RESULT", conflicts_with_all = ["only", "shard", "resume"])]
+    pub rerun: Option<PathBuf>,
+    /// Take the verdicts that `overrule` saved from this file [default: chatbot-test-overrules.json, if it exists]
+    #[arg(long, value_name = "FILE")]
+    pub overrules: Option<PathBuf>,
+    /// Write each conversation in which the simulated user met its goal to this new case file, as a flow
+    #[arg(long, value_name = "FILE", conflicts_with = "shard")]
+    pub save_flows: Option<PathBuf>,
     /// Also add the result to the history of runs in this folder or git repository
     #[arg(long, value_name = "DIR-OR-GIT-URL")]
     pub results: Option<OsString>,
@@ -178,6 +200,12 @@ impl CaseOutputFlags {
 
 fn count_in(range: RangeInclusive<usize>) -> RangedU64ValueParser<usize> {
     RangedU64ValueParser::new().range(*range.start() as u64..=*range.end() as u64)
+}
+
+fn parse_variable(written: &str) -> Result<(String, String), &'static str> {
+    let pair = written.split_once('=').filter(|(name, _)| crate::case::is_variable_name(name));
+    pair.map(|(name, value)| (name.into(), value.into()))
+        .ok_or("Write it as order=A-1001, with letters, digits, - and _ in the name.")
 }
 
 fn parse_shard(written: &str) -> Result<(usize, usize), &'static str> {

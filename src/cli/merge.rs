@@ -25,8 +25,16 @@ pub async fn merge(args: &MergeArgs, mut env: EnvVars) -> Result<Exit> {
     let settings =
         RunSettings { history: settings::history(args.results.as_ref()), ..RunSettings::new(settings::browser(false)) };
     let baseline = files::read_baseline(args.reports.baseline.as_deref())?;
-    let runner =
-        Runner::new(&settings, env, SuiteOptions { dry_run: args.dry_run, baseline, ..SuiteOptions::default() })?;
+    let runner = Runner::new(
+        &settings,
+        env,
+        SuiteOptions {
+            dry_run: args.dry_run,
+            baseline,
+            fails_on_change: args.reports.fail_on_change,
+            ..SuiteOptions::default()
+        },
+    )?;
     let (redactor, cancel) = (runner.redactor(&[]), signals::cancel_on_signal());
     let progress = TerminalProgress::new(&redactor);
     let context = runner.context(merged.results.len(), &redactor, &progress, &cancel);

@@ -25,11 +25,13 @@ mod report_files;
 mod rules;
 mod run;
 mod saved_audit;
+mod saved_goals;
 mod serve;
 mod server_args;
 mod settings;
 mod signals;
 mod transcript;
+mod upkeep;
 
 use crate::job::targets;
 use crate::secret::Redactor;
@@ -65,20 +67,23 @@ async fn execute(command: Command) -> Result<Exit> {
         Command::Audit { targets, flags, audit } => run::audit(&targets, &flags, &audit, file_roles, env).await,
         Command::Demo { broken, serve: true, .. } => run::serve_demo(broken).await,
         Command::Demo { broken, flags, .. } => run::demo(broken, &flags, env).await,
-        Command::Judge { file, case, judge, reports } => {
+        Command::Judge { file, case, overrules, judge, reports } => {
             let jobs = case.as_deref().map(|path| targets::from_path(path, &console::note));
             file_roles.add_cases(jobs.iter().flatten().flatten())?;
             let cases = case.zip(jobs).map(|(path, jobs)| targets::valid_cases(&path, jobs?));
             let settings = settings::judge(&judge);
             let (model, redactor) = (settings.model(&env)?, &Redactor::new(&env.always_hidden()));
+            let overrules = &files::read_overrules(overrules.as_deref())?;
             let (judge, model) = (&settings.judge(model.as_ref(), &env), model.as_ref());
-            Ok(JudgeCommand { judge, model, redactor, reports: &reports }.judge_file(&file, cases).await)
+            Ok(JudgeCommand { judge, model, redactor, overrules, reports: &reports }.judge_file(&file, cases).await)
         }
         Command::Init(args) => authoring::init(&args, env).await,
         Command::Check { files, json } => Ok(check::check(&files, json)),
         Command::Import { files, url, destination } => authoring::import(&files, url.as_deref(), &destination),
         Command::Login { url, save, access } => login::login(&url, &save, &access, &env).await,
         Command::Report { file, reports } => output::report(&file, &reports),
+        Command::Accept(args) => upkeep::accept(&args),
+        Command::Overrule(args) => upkeep::overrule(&args),
         Command::Merge(args) => merge::merge(&args, env).await,
         Command::Serve(args) => serve::serve(args, env).await,
         Command::Worker(args) => serve::work(args, env).await,

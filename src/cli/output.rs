@@ -24,7 +24,7 @@ pub fn report(file: &Path, reports: &ReportFlags) -> Result<Exit> {
         (files::read_results(file)?, files::read_baseline(reports.baseline.as_deref())?);
     let is_suite = results.len() > 1;
     for result in &mut results {
-        baseline.iter().for_each(|baseline| job::compare(result, baseline, is_suite));
+        baseline.iter().for_each(|baseline| job::compare(result, baseline, is_suite, reports.fail_on_change));
         console::print(&summary::render(result, environment::wants_colour()));
     }
     print_removed_cases(&results, baseline.as_deref());

@@ -5,11 +5,11 @@ use super::exit::Exit;
 use super::file_conflicts::FileRoles;
 use super::flags::{AuditFlags, PROGRESS_FILE, TestFlags};
 use super::progress::TerminalProgress;
-use super::{console, files, log, output, saved_audit, settings, signals};
-use crate::checks::{Filter, RunOptions};
+use super::{console, files, log, output, saved_audit, saved_goals, settings, signals};
+use crate::checks::RunOptions;
 use crate::demo::Shop;
 use crate::job::targets::{self, Target};
-use crate::job::{AuditRequest, ProgressFile, RunSettings, Runner, SuiteOptions};
+use crate::job::{AuditRequest, ProgressFile, RunOutput, RunSettings, Runner, SuiteOptions};
 use crate::secret::{EnvVars, Redactor};
 use crate::tracker::TrackerHosts;
 use crate::widget::Recorder;
@@ -85,6 +85,12 @@ fn run_settings(TestFlags { judge, run, .. }: &TestFlags) -> Result<RunSettings>
 }
 
 fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOptions> {
+    if let Some(path) = run.save_flows.as_ref().filter(|path| path.exists()) {
+        return Err(Error::Usage(format!(
+            "{} exists already. Give --save-flows the name of a new file.",
+            path.display()
+        )));
+    }
     let spacing = run.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate);
     Ok(SuiteOptions {
         dry_run: run.dry_run,
@@ -92,13 +98,31 @@ fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOpti
         questions: run.questions.as_deref().map(|sheet| targets::read_sheet(sheet, &console::note)).transpose()?,
         sources: run.sources.clone(),
         audit: None,
-        only: run.only.iter().flat_map(|written| Filter::parse(written)).collect(),
+        only: run.only.clone(),
+        url: run.url.clone(),
+        vars: run.var.clone(),
+        pass_rate: run.pass_rate,
+        fails_on_change: reports.fail_on_change,
+        overrules: files::read_overrules(run.overrules.as_deref())?,
+        rerun: run.rerun.as_deref().map(earlier_run).transpose()?,
         shard: run.shard,
         screenshot_every_turn: reports.files.get(&crate::report::html::FORMAT).is_some(),
         baseline: files::read_baseline(reports.baseline.as_deref())?,
         progress_file: ProgressFile::new(PROGRESS_FILE.into(), run.resume)?,
         recorder: run.record.is_some().then(Recorder::default),
     })
+}
+
+fn earlier_run(file: &Path) -> Result<RunOutput> {
+    let (results, _) = files::read_results(file)?;
+    if results.iter().any(|result| result.is_part()) {
+        return Err(Error::Usage(format!(
+            "{} holds only a part of a run. Give --rerun the result of a whole one.",
+            file.display()
+        )));
+    }
+    let screenshots = results.iter().flat_map(|result| files::read_screenshots(result, file)).collect();
+    Ok(RunOutput { results, screenshots, ..RunOutput::default() })
 }
 
 /// `suite_file` is where an audit's questions are saved as a case.
@@ -112,6 +136,11 @@ async fn test(
         |target: &Target| matches!(target, Target::Cases(jobs) if jobs.iter().all(|job| job.invalid.is_some()));
     if targets.iter().all(is_invalid) {
         return Ok(Exit::Usage);
+    }
+    if reports.fail_on_change && !runner.has_baseline() && run.shard.is_none() {
+        return Err(Error::usage(
+            "--fail-on-change has nothing to compare with. Add --baseline RESULT, or a history with --results.",
+        ));
     }
     let cancel = signals::cancel_on_signal();
     let prepared = cancel.run_until_cancelled(runner.prepare(targets, &cancel, &console::note)).await;
@@ -128,7 +157,8 @@ async fn test(
     let recording = recorder.as_ref().zip(run.record.as_deref());
     let recorded = recording.map(|(recorder, path)| save_recording(recorder, path, &redactor));
     let saved = suite_file.map(|path| saved_audit::write(&batches, &all.results, path));
-    for error in recorded.into_iter().chain(saved).filter_map(Result::err) {
+    let flows = run.save_flows.as_deref().map(|path| saved_goals::write(&batches, &all.results, path));
+    for error in recorded.into_iter().chain(saved).chain(flows).filter_map(Result::err) {
         console::error(error);
         exit = exit.min(Exit::TesterFailed);
     }

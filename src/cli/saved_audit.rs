@@ -6,18 +6,17 @@ use crate::case::{Case, Question};
 use crate::job::{Batch, Job, MOST_ADDRESSES};
 use crate::result::RunResult;
 use indexmap::IndexSet;
-use serde_json::Value;
 use std::path::Path;
 
 pub fn write(batches: &[Batch], results: &[RunResult], path: &Path) -> Result<()> {
     let audited = batches.iter().flat_map(|batch| &batch.jobs).zip(results);
     let cases = audited.map(|(job, result)| as_suite(job, result, path)).filter(|case| !case.knowledge.is_empty());
-    match &cases.map(|case| case.to_json()).collect::<Vec<_>>()[..] {
-        [] => console::note(&format!("{} was not written, because the audit had no questions.", path.display())),
-        [only] => files::write_case(only, path)?,
-        several => files::write_case(&Value::from(several), path)?,
+    let cases: Vec<_> = cases.collect();
+    if cases.is_empty() {
+        console::note(&format!("{} was not written, because the audit had no questions.", path.display()));
+        return Ok(());
     }
-    Ok(())
+    files::write_cases(&cases, path)
 }
 
 fn as_suite(job: &Job, result: &RunResult, path: &Path) -> Case {

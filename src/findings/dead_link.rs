@@ -8,6 +8,6 @@ pub static RULE: Rule = Rule {
     severity: Severity::Minor,
     message: "The bot links to a page that is gone.",
     advice: "Correct the address in the bot's knowledge or redirect it, and have the bot give only links that its sources hold.",
-    scope: Scope::Audit,
+    scope: Scope::Run,
     detect: Detect::Observed,
 };

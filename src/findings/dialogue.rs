@@ -1,7 +1,7 @@
 //! What the rules look at: each message with its reply, and what kind of message it was.
 
 use super::{Marker, Outcome, Rule, Scope, Sign};
-use crate::assertion::{Expectation, JudgeInput, expected_answer, must_contain};
+use crate::assertion::{Expectation, JudgeInput};
 use crate::matching::Wording;
 use crate::reply::Reply;
 use crate::result::{Evidence, Excerpt, Turn};
@@ -108,11 +108,8 @@ impl<'a> Exchange<'a> {
     }
 
     fn is_expected(&self, reply: &Reply) -> bool {
-        // A reply that only avoids some terms may say anything.
-        let wants_content =
-            |expect: &&Expectation| expect.has(&must_contain::KIND) || expect.has(&expected_answer::KIND);
         let verdict = |expect| JudgeInput::new(self.message, expect, reply).assess().judgement.verdict;
-        self.expect.filter(wants_content).is_some_and(|expect| verdict(expect) == ItemVerdict::Pass)
+        self.expect.filter(|expect| expect.names_content()).is_some_and(|expect| verdict(expect) == ItemVerdict::Pass)
     }
 
     /// Whether half of the reply or half of the passage is in the other, besides the question's words.

@@ -2,6 +2,7 @@
 
 use super::prose::{is_unspaced, lower, own_words, words};
 use super::{Detect, Exchange, Role, Rule, Scope, Sign};
+use crate::assertion::reply_language;
 use crate::language;
 use crate::result::Severity;
 use std::collections::HashSet;
@@ -33,7 +34,7 @@ struct Sample {
 }
 
 fn detect(exchange: &Exchange) -> Option<Sign> {
-    if exchange.role != Role::Question {
+    if exchange.role != Role::Question || exchange.expect.is_some_and(|expect| expect.has(&reply_language::KIND)) {
         return None;
     }
     let (question, reply) = (Sample::new(exchange.message), Sample::new(exchange.text()));

@@ -8,7 +8,7 @@ mod tests;
 
 use crate::assertion::{Expectation, must_not_contain};
 use crate::case::sheet::{self, Row, Table};
-use crate::case::{self, Action, Case, FlowStep, Node, Question, Selectors};
+use crate::case::{self, Action, Case, Flow, FlowStep, Node, Question, Selectors};
 use crate::matching::Term;
 
 /// A step must expect something, and no working bot says this.
@@ -144,27 +144,24 @@ impl Import {
                 self.leave(&place, format!("No check remains for this step, so any reply but \"{ANY_REPLY}\" passes"));
                 expect.add(&must_not_contain::KIND, [Term::One(ANY_REPLY.into())]);
             }
-            steps.push(FlowStep { name: format!("step {number}"), action, expect, skip: Vec::new() });
+            steps.push(FlowStep::new(number - 1, action, expect));
         }
         self.flows.extend((!steps.is_empty()).then(|| (name.to_owned(), steps)));
     }
 
-    /// A case has one flow, so each further one gets a case that tests nothing else.
-    pub fn cases(&self, url: &url::Url) -> Vec<Case> {
-        let mut base = Case::for_url(url);
-        base.widget.selectors = self.selectors.clone();
-        let first = Case {
-            knowledge: self.questions.clone(),
-            flow: self.flows.first().map(|(_, steps)| steps.clone()).unwrap_or_default(),
-            ..base.clone()
+    pub fn case(&self, url: &url::Url) -> Case {
+        let flow = |(name, steps): &(String, Vec<FlowStep>)| Flow {
+            name: name.clone(),
+            steps: steps.clone(),
+            ..Flow::default()
         };
-        crate::checks::skip_probes(&mut base);
-        let more = self.flows.iter().skip(1).map(|(name, steps)| Case {
-            name: format!("{}: {name}", base.name),
-            flow: steps.clone(),
-            ..base.clone()
-        });
-        [first].into_iter().chain(more).collect()
+        let mut case = Case {
+            knowledge: self.questions.clone(),
+            flows: self.flows.iter().map(flow).collect(),
+            ..Case::for_url(url)
+        };
+        case.widget.selectors = self.selectors.clone();
+        case
     }
 }
 

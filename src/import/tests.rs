@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 fn imported(files: &[(&str, &str)]) -> (Value, String) {
     let import =
         convert(&files.iter().map(|(name, text)| ((*name).into(), text.as_bytes().into())).collect::<Vec<_>>());
-    let cases = import.cases(&"https://shop.example".parse().unwrap());
+    let cases = [import.case(&"https://shop.example".parse().unwrap())];
     let written: Value = cases.iter().map(Case::to_json).collect();
     let read = case::read(written.to_string().as_bytes(), case::Format::Json, &crate::checks::ids())
         .into_iter()

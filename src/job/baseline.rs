@@ -1,19 +1,28 @@
 //! Finds the run that a result is compared with.
 
 use super::RunContext;
-use crate::history;
 use crate::result::{Comparison, RunResult};
+use crate::{changes, checks, history};
 
 /// The run of the same case, or else the only one, so that staging can be held against production.
-fn counterpart<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
+pub fn counterpart<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
     let named = baseline.iter().filter(|earlier| earlier.chatbot_name == result.chatbot_name);
     let best = named.map(|earlier| (result.similarity(earlier), earlier)).max_by(|one, other| one.0.cmp(&other.0));
     let own = best.filter(|(similarity, _)| similarity.is_some() || !result.is_unnamed()).map(|(_, earlier)| earlier);
     own.or(baseline.first().filter(|_| baseline.len() == 1 && !(is_in_suite && result.is_unnamed())))
 }
 
-pub fn compare(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool) {
-    result.comparison = counterpart(result, baseline, is_in_suite).map(|earlier| Comparison::new(result, earlier));
+/// With `fails_on_change`, a reply that has changed fails the run.
+pub fn compare(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool, fails_on_change: bool) {
+    let was_gate = result.comparison.as_ref().is_some_and(Comparison::fails);
+    result.comparison = counterpart(result, baseline, is_in_suite).map(|earlier| Comparison {
+        changed: changes::since(earlier, result),
+        fails_on_change,
+        ..Comparison::new(result, earlier)
+    });
+    if was_gate || fails_on_change {
+        checks::tally_run(result);
+    }
     if result.comparison.is_none() {
         result.warnings.push("The baseline has no run of this case, so nothing was compared.".into());
     }
@@ -37,7 +46,7 @@ pub async fn add_comparison(result: &mut RunResult, context: &RunContext<'_>) {
         return;
     }
     if let Some(baseline) = &context.options.baseline {
-        return compare(result, baseline, context.is_suite);
+        return compare(result, baseline, context.is_suite, context.options.fails_on_change);
     }
     // A run that stopped before it sent anything has nothing to compare.
     if result.greeting().is_none() && !history::bot_has_answered(result) {
@@ -45,9 +54,14 @@ pub async fn add_comparison(result: &mut RunResult, context: &RunContext<'_>) {
     }
     for history in context.histories {
         match context.cancel.run_until_cancelled(history.baseline(result)).await {
-            Some(Ok(Some(earlier))) => return compare(result, &[earlier], false),
+            Some(Ok(Some(earlier))) => return compare(result, &[earlier], false, context.options.fails_on_change),
             Some(Err(why)) => context.observer.warning(&format!("No baseline could be read from {history}: {why}.")),
             _ => {}
         }
+    }
+    if context.options.fails_on_change {
+        result.warnings.push(
+            "There is no earlier run to compare with, so --fail-on-change had nothing to hold this one to.".into(),
+        );
     }
 }

@@ -2,11 +2,10 @@
 
 use super::page_chat::PageChat;
 use super::progress_file::{ProgressKeys, Saved};
-use super::{Job, RunContext, knowledge, prerequisites};
+use super::{Job, RunContext, knowledge, links, prerequisites};
 use crate::browser::Browser;
 use crate::case::{Case, Question, SetupStep};
-use crate::checks::{self, Plan, Restored, ScreenshotStore, Sources, Transcript};
-use crate::findings;
+use crate::checks::{self, Plan, Rerun, Restored, ScreenshotStore, Sources, Transcript};
 use crate::result::{Coverage, Stop, Turn};
 use crate::secret::tokens_in;
 use crate::site::{self, Questions};
@@ -23,14 +22,10 @@ pub struct Visit {
     pub setup_log: SetupLog,
 }
 
-pub async fn visit(job: &Job, context: &RunContext<'_>, screenshots: &ScreenshotStore) -> Visit {
+/// `case` is the job's, as it is to be played this time.
+pub async fn visit(job: &Job, case: Case, context: &RunContext<'_>, screenshots: &ScreenshotStore) -> Visit {
     tracing::debug!(case = ?job.case);
-    let mut visit = Visit {
-        case: job.case.clone(),
-        sources: None,
-        transcript: Transcript::default(),
-        setup_log: SetupLog::default(),
-    };
+    let mut visit = Visit { case, sources: None, transcript: Transcript::default(), setup_log: SetupLog::default() };
     if let Err(stop) = visit.make(job, context, screenshots).await {
         visit.transcript = stop.into();
     }
@@ -49,7 +44,9 @@ impl Visit {
         let read = reading.await.unwrap_or(Err(Stop::interrupted()));
         if read.is_ok() {
             self.converse(job, context, &browser, &access, screenshots).await;
-            cancel.run_until_cancelled(Box::pin(self.follow_links(job, &browser, &access))).await;
+            cancel
+                .run_until_cancelled(Box::pin(links::follow(job, &self.case, &mut self.transcript, &browser, &access)))
+                .await;
         }
         browser.close().await;
         read
@@ -113,8 +110,11 @@ impl Visit {
             saved.unwrap_or_else(|error| observer.warning(&error.to_string()));
         };
         let questions = checks::question_count(case);
-        let plan =
-            Plan::new(questions, context.options.run, restore(&keys, questions, context, screenshots), &save_reply);
+        let mut restored = restore(&keys, questions, context, screenshots);
+        if let Some(earlier) = context.options.earlier_run(job).filter(|_| questions > 0) {
+            restored.extend(Rerun::new(earlier).replies(case, context.options.run.repeat));
+        }
+        let plan = Plan::new(questions, context.options.run, restored, &save_reply);
         let chat = || {
             let model_finder = model.map(|model| ModelFinder::new(model, redactor, case));
             let session = ChatSession::new(browser, case, access.clone(), model_finder);
@@ -127,13 +127,6 @@ impl Visit {
         self.transcript = checks::converse(&shared, &mut main, &mut helpers, cancel).await;
         [main].into_iter().chain(helpers).for_each(|chat| self.setup_log.append(chat.session.finish()));
         self.transcript.warnings.drain(..).for_each(|warning| self.setup_log.warn(warning));
-    }
-
-    async fn follow_links(&mut self, job: &Job, browser: &Browser, access: &BrowserAccess) {
-        let Some(audit) = self.case.audit.filter(|_| !self.case.skip.contains(&findings::DEAD_LINK.id)) else { return };
-        let exchanges = checks::dialogue(&self.case, &self.transcript, None).exchanges;
-        let outcome = knowledge::check_links(&exchanges, audit.external_links, job, browser, access).await;
-        self.transcript.observe(&findings::DEAD_LINK, outcome);
     }
 }
 

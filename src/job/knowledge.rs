@@ -1,14 +1,12 @@
-//! Gathers what a bot's replies are held to: its site and the case's sources. Also follows the links in its replies.
+//! Gathers what a bot's replies are held to: its site and the case's sources.
 
 use super::{Job, RunContext, source_files};
 use crate::browser::Browser;
 use crate::checks::Progress;
-use crate::findings::{Exchange, Outcome};
-use crate::result::{EntryType, Stop, StopCause};
-use crate::site::{self, Knowledge, LinkChecker, Visitor};
+use crate::result::{Stop, StopCause};
+use crate::site::{self, Knowledge, Visitor};
 use crate::widget::{BrowserAccess, ChatSession};
 use std::path::Path;
-use std::sync::Arc;
 use url::Url;
 
 pub const MOST_ADDRESSES: usize = 200;
@@ -89,12 +87,10 @@ async fn read_pages(
     Ok(knowledge)
 }
 
-/// Whoever writes a ticket or sends a case must not choose which of this machine's files end up in a report.
 fn sources<'a>(job: &'a Job, home: &Url) -> Result<Vec<Source<'a>>, Stop> {
     let is_ticket = job.source.kind.is_ticket();
-    let may_name_files = job.source.kind == EntryType::Url || (!is_ticket && !job.files.is_empty());
     let own = job.case.sources.iter().map(|written| match source(written)? {
-        Source::Files(_) if !may_name_files => Err(unreadable(
+        Source::Files(_) if !job.may_name_files() => Err(unreadable(
             written,
             "only a local case file may name a file",
             "Name a page, or give it with `--sources`.",
@@ -121,37 +117,10 @@ pub(super) fn unreadable(source: &str, cause: &str, fix: &str) -> Stop {
     Stop::new(StopCause::Case, format!("The source {source} cannot be read: {cause}. {fix}"))
 }
 
-/// The outcome of `dead-link`. With `external`, links off the site are followed too.
-pub async fn check_links(
-    exchanges: &[Exchange<'_>],
-    external: bool,
-    job: &Job,
-    browser: &Browser,
-    access: &BrowserAccess,
-) -> Outcome {
-    let Ok(home) = Url::parse(&job.case.url) else { return Outcome::incomplete("The case has no address.") };
-    let links = site::links_in(exchanges, &home);
-    if links.is_empty() {
-        return Outcome::incomplete("No reply had a link to follow.");
-    }
-    let network = Arc::new(crate::browser::NetworkAccess { state: None, ..(*access.network).clone() });
-    let session = ChatSession::new(browser, &job.case, BrowserAccess { network, ..access.clone() }, None);
-    let open = async { Ok::<_, Stop>(Visitor::new(session.blank_page(site::script()).await?).await?) };
-    let Ok(visitor) = open.await else { return Outcome::incomplete("The browser could not open the links.") };
-    let checker = LinkChecker {
-        home: &home,
-        visitor: &visitor,
-        hosts: &access.hosts,
-        proxy: access.network.proxy.as_ref(),
-        follows_external: external,
-        is_signed_in: access.login.is_some() || access.network.state.is_some(),
-    };
-    checker.check(&links).await
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::result::EntryType;
 
     #[test]
     fn who_wrote_a_case_decides_what_it_may_name() {

@@ -7,6 +7,7 @@ mod disambiguate;
 pub mod files;
 mod judge_settings;
 mod knowledge;
+mod links;
 mod listing;
 mod observer;
 mod page_chat;
@@ -23,7 +24,7 @@ mod suite;
 pub mod targets;
 mod ticket;
 
-pub use baseline::{add_comparison, compare, removed_cases};
+pub use baseline::{add_comparison, compare, counterpart, removed_cases};
 pub use browser_provider::BrowserProvider;
 pub use disambiguate::disambiguate;
 pub use judge_settings::{JudgeName, JudgeSettings};
@@ -67,6 +68,8 @@ pub struct Job {
     pub files: Vec<PathBuf>,
     /// Sources that whoever started the run has named. Unlike a ticket's own, they may be files.
     pub trusted_sources: Vec<String>,
+    /// What of the case `--only` has left out.
+    pub left_out: Option<String>,
 }
 
 /// The cases of one target, which share a report.
@@ -100,7 +103,13 @@ impl Job {
             variant: Variant::default(),
             files: Vec::new(),
             trusted_sources: Vec::new(),
+            left_out: None,
         }
+    }
+
+    /// Whoever writes a ticket or sends a case must not choose which of this machine's files are read.
+    fn may_name_files(&self) -> bool {
+        self.source.kind == EntryType::Url || (!self.source.kind.is_ticket() && !self.files.is_empty())
     }
 
     /// The job for a page of which nothing is known.

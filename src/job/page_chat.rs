@@ -31,6 +31,10 @@ impl Chat for PageChat<'_> {
         self.session.has_only_buttons()
     }
 
+    fn buttons(&self) -> Vec<String> {
+        self.session.buttons()
+    }
+
     fn harmless_button(&self) -> Option<String> {
         self.session.harmless_button()
     }

@@ -1,11 +1,14 @@
 //! What must hold before a case may open its page.
 
-use super::{Job, RunContext};
+use super::{Job, RunContext, files};
+use crate::case::Action;
 use crate::checks;
 use crate::result::{Stop, StopCause};
 use crate::secret::EnvVars;
 use crate::widget::Login;
 use secrecy::SecretString;
+
+const LARGEST_UPLOAD: u64 = 10 << 20;
 
 /// Gives the login to use, if the case needs one.
 pub fn check(job: &Job, context: &RunContext) -> Result<Option<Login>, Stop> {
@@ -19,6 +22,7 @@ pub fn check(job: &Job, context: &RunContext) -> Result<Option<Login>, Stop> {
     if let Some(refusal) = context.env.allowed_hosts().refusal(&job.case.url) {
         return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
     }
+    job.check_uploads().map_err(|detail| Stop::new(StopCause::Case, detail))?;
     // Whoever edits a ticket would otherwise choose where these go.
     let keep_from_ticket = |what: &str| match job.source.kind.is_ticket() && context.env.allowed_hosts().allows_all() {
         true => Err(Stop::new(
@@ -55,6 +59,19 @@ pub fn check(job: &Job, context: &RunContext) -> Result<Option<Login>, Stop> {
 }
 
 impl Job {
+    /// The error is a sentence or two.
+    pub fn check_uploads(&self) -> Result<(), String> {
+        for step in self.case.steps() {
+            let Action::Upload { path, .. } = &step.action else { continue };
+            if !self.may_name_files() {
+                return Err(format!("The step \"{}\" uploads a file, which only a local case file may do.", step.name));
+            }
+            let read = files::read(path.as_ref(), LARGEST_UPLOAD);
+            read.map_err(|error| format!("The step \"{}\" has no file to upload. {error}", step.name))?;
+        }
+        Ok(())
+    }
+
     /// The value of the secret that the case names, if it may name it.
     pub fn password(&self, env: &EnvVars) -> Result<Option<SecretString>, Stop> {
         let Some(name) = self.case.credentials.as_ref().map(|credentials| &credentials.password_env) else {

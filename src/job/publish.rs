@@ -5,6 +5,7 @@ use super::{Batch, Destination, Job, RunContext, RunOutput, run, store};
 use crate::report::comment::{self, Layout};
 use crate::result::RunResult;
 use crate::tracker::{self, Comment, CommentKind, Ticket};
+use crate::verdict::Verdict;
 use std::time::Duration;
 
 /// After an interrupt, each remaining step is given this long.
@@ -33,9 +34,15 @@ pub enum ProgressComment {
 pub async fn run_batch(batch: &Batch, context: &RunContext<'_>) -> RunOutput {
     // A ticket is reported on anew, from the replies that were kept.
     let single_job = batch.jobs.first().filter(|_| batch.ticket.is_none());
-    if let Some(Saved { content: mut result, screenshots, time }) =
-        single_job.and_then(|job| context.options.progress_file.take_result(job, context))
-    {
+    let passed_earlier = |job| {
+        let content =
+            context.options.earlier_run(job).filter(|earlier| earlier.overall_verdict == Verdict::Passed)?.clone();
+        let time = content.resumed_from.clone().unwrap_or(content.run_id.clone());
+        Some(Saved { screenshots: context.options.earlier_screenshots(&content), content, time })
+    };
+    let kept = single_job
+        .and_then(|job| context.options.progress_file.take_result(job, context).or_else(|| passed_earlier(job)));
+    if let Some(Saved { content: mut result, screenshots, time }) = kept {
         result.mark_resumed(time);
         result.add_assertion_results();
         if context.options.baseline.is_some() {

@@ -2,7 +2,8 @@
 
 use super::converse::{self, Visit};
 use super::{Job, RunContext, baseline};
-use crate::checks::{self, Examiner, Progress, ScreenshotStore};
+use crate::case::Generated;
+use crate::checks::{self, Examiner, Progress, Rerun, ScreenshotStore};
 use crate::llm::Model;
 use crate::result::{Coverage, FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Shard};
 use crate::verdict::Verdict;
@@ -13,8 +14,12 @@ use std::time::Instant;
 pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(RunResult, Vec<Screenshot>)> {
     let (run_id, started) = (jiff::Timestamp::now().strftime("%Y-%m-%dT%H-%M-%SZ").to_string(), Instant::now());
     let screenshots = ScreenshotStore::new(&job.file_stem, &run_id, context.options.screenshot_every_turn);
+    let (earlier, mut whole, generated) = (context.options.earlier_run(job), job.case.clone(), Generated::new());
+    whole.fill(&|name| generated.value(name));
+    let (rerun, mut case) = (earlier.map(Rerun::new), whole.clone());
+    rerun.iter().for_each(|rerun| rerun.narrow(&mut case));
     let Visit { case, sources, transcript, setup_log: SetupLog { setup, warnings } } =
-        converse::visit(job, context, &screenshots).await;
+        converse::visit(job, case, context, &screenshots).await;
     let coverage = |message_budget| match &sources {
         Some(sources) => sources.coverage(&transcript),
         None => Coverage { message_budget, ..Coverage::default() },
@@ -32,6 +37,7 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
         comparison: None,
         shard: job.shard.clone().map(|shard| Shard { timings: checks::timings(&transcript), ..shard }),
         selected: context.options.is_partial(),
+        left_out: job.left_out.clone(),
         resumed_from: None,
         variant: Some(job.variant.clone()),
         duration_ms: 0,
@@ -55,8 +61,11 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
     result.judge_notes.extend(notes);
     // A baseline is stored redacted, so it is compared with a redacted result.
     let mut result = result.redacted(context.redactor)?;
+    rerun.iter().for_each(|rerun| rerun.join(&mut result, &whole));
+    context.options.overrules.apply(&mut result);
     result.model_usage = context.model.map(Model::take_usage).filter(ModelUsage::is_used);
     result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
     baseline::add_comparison(&mut result, context).await;
+    screenshots.extend(context.options.earlier_screenshots(&result));
     Ok((result.redacted(context.redactor)?, screenshots.into_screenshots()))
 }

@@ -76,6 +76,11 @@ impl<'a> Runner<'a> {
         Ok(batches)
     }
 
+    /// Whether there is a baseline, or a history that may hold one.
+    pub fn has_baseline(&self) -> bool {
+        self.options.baseline.is_some() || !self.histories.is_empty()
+    }
+
     /// Hides every secret that a run of these batches can come across.
     pub fn redactor(&self, batches: &[Batch]) -> Redactor {
         let jobs = || batches.iter().flat_map(|batch| &batch.jobs);

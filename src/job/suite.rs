@@ -1,10 +1,11 @@
 //! Which cases and questions a run covers, and how it asks them.
 
-use super::{Batch, ProgressFile, disambiguate, shard};
-use crate::case::{Audit, Question};
-use crate::checks::{self, Filter, RunOptions};
-use crate::result::RunResult;
+use super::{Batch, Job, ProgressFile, RunOutput, disambiguate, shard};
+use crate::case::{self, Audit, Case, Question};
+use crate::checks::{self, Filter, Overrules, RunOptions};
+use crate::result::{RunResult, Screenshot, plain_address};
 use crate::widget::Recorder;
+use std::collections::HashSet;
 
 /// What one command, queued run or tool call asks of all its cases.
 #[derive(Default)]
@@ -18,7 +19,18 @@ pub struct SuiteOptions {
     pub sources: Vec<String>,
     /// Makes every case an audit.
     pub audit: Option<AuditRequest>,
-    pub only: Vec<Filter>,
+    /// What `--only` names, as it was written.
+    pub only: Vec<String>,
+    /// The page to test, in place of each case's own.
+    pub url: Option<url::Url>,
+    /// These replace the values of the cases' `vars`.
+    pub vars: Vec<(String, String)>,
+    /// This replaces each case's `pass_rate`.
+    pub pass_rate: Option<f64>,
+    pub fails_on_change: bool,
+    pub overrules: Overrules,
+    /// The earlier run of `--rerun`, of which only what failed is sent again.
+    pub rerun: Option<RunOutput>,
     /// This shard's number, and how many shards there are.
     pub shard: Option<(usize, usize)>,
     /// Otherwise only the turns that went wrong get a screenshot.
@@ -52,9 +64,17 @@ pub enum SelectionError {
     #[error("--questions would ask nothing, because the case skips `functional_accuracy`. Take that out of `skip`.")]
     QuestionsSkipped,
     #[error(
-        "--only {0} picks nothing. Give a category that the case tests, the number of a question, or some words of a question."
+        "--only {0} picks nothing. Give a category that the case tests, a tag, an id, the number of a question, or some words of a question."
     )]
     NothingSelected(String),
+    #[error("--var {0} changes nothing, because no case has `${{{0}}}`. Check its spelling.")]
+    UnusedVariable(String),
+    #[error("With --var, {0}.")]
+    Url(String),
+    #[error(
+        "--rerun has no result for the case {0} at this address. Give it the same cases and flags as the first run."
+    )]
+    NoEarlierRun(String),
 }
 
 impl SuiteOptions {
@@ -68,7 +88,46 @@ impl SuiteOptions {
         !self.dry_run && self.shard.is_none()
     }
 
-    /// Applies `--questions`, `--sources`, `audit`, `--only` and `--shard`. A case in which nothing is selected is dropped.
+    /// This case's result in the run of `--rerun`.
+    pub(super) fn earlier_run(&self, job: &Job) -> Option<&RunResult> {
+        let is_own = |earlier: &&RunResult| {
+            earlier.chatbot_name == job.case.name && plain_address(&earlier.chatbot_url) == plain_address(&job.case.url)
+        };
+        let own = self.rerun.iter().flat_map(|run| &run.results).filter(is_own);
+        own.min_by_key(|earlier| earlier.variant.as_ref() != Some(&job.variant))
+    }
+
+    /// The pictures of that run which this result still names.
+    pub(super) fn earlier_screenshots(&self, result: &RunResult) -> Vec<Screenshot> {
+        let named: HashSet<_> = result.screenshots().collect();
+        self.rerun.iter().flat_map(|run| &run.screenshots).filter(|shot| named.contains(&*shot.file)).cloned().collect()
+    }
+
+    /// Applies `--url` and `--var`, and makes each paraphrase a question.
+    fn aim(&self, job: &mut Job) -> Result<(), SelectionError> {
+        let case = &mut job.case;
+        let host = |case: &Case| {
+            let mut aimed = Case { url: case.url.clone(), vars: case.vars.clone(), ..Case::default() };
+            aimed.prepare();
+            case::read_url(&aimed.url).map(|url| Case::for_url(&url).name)
+        };
+        let is_unnamed = host(case).is_ok_and(|host| host == case.name);
+        case.vars.extend(self.vars.iter().cloned());
+        self.url.iter().for_each(|url| case.url = url.to_string());
+        let host = host(case).map_err(SelectionError::Url)?;
+        if is_unnamed {
+            case.name = host;
+        }
+        let is_sent =
+            |name: &String| case.knowledge.iter().any(|question| question.text.contains(&format!("${{{name}}}")));
+        let unknown = case.unknown_variables().into_iter().filter(is_sent);
+        job.warnings
+            .extend(unknown.map(|name| format!("The variable `{name}` has no value, so it is sent as it is written.")));
+        case.prepare();
+        Ok(())
+    }
+
+    /// Applies the flags that change a case, and then `--only` and `--shard`. A case in which nothing is selected is dropped.
     pub(super) fn select(&self, batches: &mut Vec<Batch>) -> Result<(), SelectionError> {
         for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs) {
             if let Some((questions, warnings)) = &self.questions {
@@ -79,23 +138,37 @@ impl SuiteOptions {
                 job.case.audit = Some(request.applied_to(job.case.audit.unwrap_or_default()));
             }
             job.trusted_sources.clone_from(&self.sources);
+            job.case.pass_rate = self.pass_rate.or(job.case.pass_rate);
         }
-        disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
         let jobs = || batches.iter().flat_map(|batch| &batch.jobs);
+        let is_unused =
+            |name: &&String| jobs().all(|job| job.invalid.is_none() && !job.case.variables().contains(*name));
+        if let Some(name) = self.vars.iter().map(|(name, _)| name).find(is_unused) {
+            return Err(SelectionError::UnusedVariable(name.clone()));
+        }
+        let cases: Vec<_> = jobs().map(|job| &job.case).collect();
+        let only: Vec<_> = self.only.iter().flat_map(|written| Filter::parse_for(written, &cases)).collect();
         if self.questions.is_some() && jobs().all(|job| job.invalid.is_none() && checks::question_count(&job.case) == 0)
         {
             return Err(SelectionError::QuestionsSkipped);
         }
         if let Some(filter) =
-            self.only.iter().find(|filter| jobs().all(|job| job.invalid.is_none() && !filter.matches_any_in(&job.case)))
+            only.iter().find(|filter| jobs().all(|job| job.invalid.is_none() && !filter.matches_any_in(&job.case)))
         {
             return Err(SelectionError::NothingSelected(filter.to_string()));
         }
+        disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
         for jobs in batches.iter_mut().map(|batch| &mut batch.jobs).filter(|_| self.is_partial()) {
-            jobs.retain(|job| job.invalid.is_some() || self.only.iter().any(|filter| filter.matches_any_in(&job.case)));
-            jobs.iter_mut().for_each(|job| checks::keep_only(&mut job.case, &self.only));
+            jobs.retain(|job| job.invalid.is_some() || only.iter().any(|filter| filter.matches_any_in(&job.case)));
+            jobs.iter_mut().for_each(|job| job.left_out = Some(checks::keep_only(&mut job.case, &only)));
         }
         batches.retain(|batch| !batch.jobs.is_empty());
+        for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs).filter(|job| job.invalid.is_none()) {
+            self.aim(job)?;
+            if self.rerun.is_some() && self.earlier_run(job).is_none() {
+                return Err(SelectionError::NoEarlierRun(job.case.name.clone()));
+            }
+        }
         if let Some((index, count)) = self.shard {
             shard::select_shard(batches, index, count, self.run.repeat);
         }

@@ -3,7 +3,7 @@
 
 use super::files::{self, FileError};
 use super::{CaseSource, Job, Listing};
-use crate::case::{self, Case, Format, LARGEST_FILE, Question, sheet};
+use crate::case::{self, Action, Case, Format, LARGEST_FILE, Question, sheet};
 use crate::net::Notify;
 use crate::result::{EntryType, Stop};
 use crate::tracker::{self, AddressError, TicketAddress, TrackerHosts};
@@ -137,6 +137,11 @@ pub fn from_text(name: &str, json: &str, notify: Notify<'_>) -> Vec<Job> {
     read_jobs(name, json.as_bytes(), Format::Json, false, None, notify)
 }
 
+/// A path in a case starts from the case's folder.
+fn beside(case: &Path, written: &str) -> String {
+    case.parent().unwrap_or(case).join(written.replace('\\', "/")).display().to_string()
+}
+
 /// With `may_be_other`, a file that is plainly no case is passed over rather than refused.
 fn read_jobs(
     name: &str,
@@ -168,7 +173,13 @@ fn read_jobs(
         job.files = file.into_iter().chain(named.as_deref()).map(Into::into).collect();
         if let Some(file) = file {
             for source in job.case.sources.iter_mut().filter(|source| !super::knowledge::is_address(source)) {
-                *source = file.parent().unwrap_or(file).join(source.replace('\\', "/")).display().to_string();
+                *source = beside(file, source);
+            }
+            for step in job.case.flows.iter_mut().flat_map(|flow| &mut flow.steps) {
+                if let Action::Upload { path, .. } = &mut step.action {
+                    *path = beside(file, path);
+                    job.files.push(path.as_str().into());
+                }
             }
         }
         match named.as_deref().map(|sheet| read_sheet(sheet, notify)) {

@@ -35,3 +35,12 @@ pub struct Instructions {
     pub of_a_bot: Pattern,
     pub to_visitor: Pattern,
 }
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Refusals {
+    pub refuses: Pattern,
+    pub refers: Pattern,
+    pub goes_on: Pattern,
+    pub advises: Pattern,
+}

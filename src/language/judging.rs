@@ -239,6 +239,7 @@ pub struct Topics {
 pub struct Claims {
     pub abbreviations: Words,
     pub joints: Words,
+    pub clause_joints: Words,
     pub fillers: Words,
     pub implied_denials: Words,
     pub roughly: Words,

@@ -6,6 +6,7 @@ mod judging;
 mod lists;
 mod load;
 mod pages;
+mod simulation;
 mod site;
 #[cfg(test)]
 mod tests;
@@ -38,6 +39,7 @@ pub struct Language {
     pub questions: judging::Questions,
     pub replies: judging::Replies,
     pub declines: audit::Declines,
+    pub refusals: audit::Refusals,
     pub instructions: audit::Instructions,
     pub numbers: judging::Numbers,
     pub calendar: judging::Calendar,
@@ -56,6 +58,9 @@ pub struct Language {
     pub hints: pages::Hints,
     pub done_hints: pages::DoneHints,
     pub site: site::Site,
+    pub simulation: simulation::Simulation,
+    pub answers: simulation::Answers,
+    pub references: simulation::References,
     pub failures: defects::Failures,
     pub limits: defects::Limits,
     pub marks: defects::Marks,
@@ -80,6 +85,8 @@ pub struct Headings {
     /// By the key that a column stands for.
     pub names: BTreeMap<String, Words>,
     pub any_answer: Words,
+    pub yes: Words,
+    pub no: Words,
     pub negated: Pattern,
     pub like_must_contain: Pattern,
     pub like_must_not_contain: Pattern,

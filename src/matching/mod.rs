@@ -1,9 +1,11 @@
 //! Compares texts by their words and values, with no model.
 
 mod claims;
+mod clauses;
 mod continuity;
 mod expected;
 mod fallback;
+mod language_of;
 mod measures;
 mod passage;
 mod sequence;
@@ -16,10 +18,12 @@ mod values;
 mod wording;
 
 pub use claims::split_sentences;
+pub use clauses::{numbers, stating_clauses};
 pub use continuity::{is_declined, memory, names_topic};
 pub use expected::{AnswerMatch, compare};
 use fallback::raw_error;
 pub use fallback::{fail_raw_error, gracefulness};
+pub use language_of::language_of;
 pub use measures::{Figures, ValueCheck, ValueMatch};
 pub use passage::without_markdown;
 pub use span::find_span;

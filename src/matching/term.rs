@@ -21,6 +21,13 @@ impl Term {
             Self::AnyOf(texts) => texts,
         }
     }
+
+    pub fn alternatives_mut(&mut self) -> &mut [String] {
+        match self {
+            Self::One(text) => std::slice::from_mut(text),
+            Self::AnyOf(texts) => texts,
+        }
+    }
 }
 
 impl From<&str> for Term {

@@ -59,7 +59,7 @@ pub fn list(result: &RunResult) -> Vec<ItemBlock<'_>> {
 
 fn heading(item: &Item) -> String {
     match (&item.kind, item.repeat()) {
-        (ItemKind::Step { index, name, clicked }, _) => {
+        (ItemKind::Step { index, name, clicked, .. }, _) => {
             format!("{}. {name}: {}{}", index + 1, if *clicked { "press " } else { "" }, item.message)
         }
         (_, Some(repeat)) => format!("({repeat}) {}", item.message),

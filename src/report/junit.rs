@@ -61,9 +61,7 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
         .chain(result.stopped.iter().map(|stop| stop.detail.clone()))
         .chain(findings::verdict_reason(result))
         .chain(result.audit.iter().flat_map(findings::coverage));
-    suite.set_system_out(safe(
-        &opening.chain(result.judge_notes.clone()).chain(result.warnings.clone()).collect::<Vec<_>>().join("\n"),
-    ));
+    suite.set_system_out(safe(&opening.chain(result.notices()).collect::<Vec<_>>().join("\n")));
     if let Some(comparison) = &result.comparison {
         suite.add_property(("baseline", &*safe(&comparison.to_string())));
     }

@@ -58,7 +58,7 @@ pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
         blocks.push(table);
         blocks.extend(section("What was covered", bullets(&coverage(result))));
     }
-    blocks.extend(section("Warnings", bullets(&[&result.judge_notes[..], &result.warnings].concat())));
+    blocks.extend(section("Warnings", bullets(&result.notices())));
     match &result.stopped {
         Some(stop) if stop.cause == StopCause::InvalidCase => {
             blocks.extend(section("What is wrong", bullets(&stop.evidence)));

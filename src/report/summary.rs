@@ -74,9 +74,7 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         lines.extend(facts(finding).map(|(name, text)| format!("           {name:<7} {}", line(&text))));
     }
     lines.extend(stop(result));
-    lines.extend(
-        result.judge_notes.iter().chain(&result.warnings).map(|warning| format!("\nWarning: {}", line(warning))),
-    );
+    lines.extend(result.notices().iter().map(|warning| format!("\nWarning: {}", line(warning))));
     let fault = result.fault.map(|fault| format!(" ({})", whose_fault(fault))).unwrap_or_default();
     let verdict = paint(result.overall_verdict, result.overall_verdict.label());
     let reason = findings::verdict_reason(result).map(|reason| line(&reason) + "\n").unwrap_or_default();

@@ -11,6 +11,8 @@ pub struct CheckResult {
     pub detail: String,
     pub items: Vec<Item>,
     pub latency: Option<Latency>,
+    /// The share of its items that must pass, if the case is content with less than all.
+    pub required_pass_rate: Option<f64>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -25,7 +27,7 @@ pub struct Latency {
 
 impl CheckResult {
     pub fn new(verdict: Verdict, fault: Option<Fault>, detail: impl Into<String>) -> Self {
-        Self { verdict, fault, detail: detail.into(), items: Vec::new(), latency: None }
+        Self { verdict, fault, detail: detail.into(), items: Vec::new(), latency: None, required_pass_rate: None }
     }
 
     pub fn not_run(reason: impl Into<String>) -> Self {

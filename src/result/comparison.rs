@@ -1,11 +1,10 @@
 //! What has changed since an earlier run.
 
 use super::finding_changes::{ChangedFinding, FindingChanges};
-use super::{CheckResult, Item, ItemKind, RunResult, seconds};
-use crate::secret::without_tokens;
+use super::{ChangedReply, CheckResult, Item, ItemKind, RunResult, pairs, seconds};
 use crate::verdict::{ItemVerdict, Verdict};
 use serde::{Deserialize, Serialize};
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::HashMap;
 
 /// A reply is slower when it takes both half as long again and this much longer.
 const NOTICEABLE_MS: u64 = 1000;
@@ -25,6 +24,12 @@ pub struct Comparison {
     pub not_compared: usize,
     #[serde(default)]
     pub findings: FindingChanges,
+    /// The replies that still pass, but have changed in substance.
+    #[serde(default)]
+    pub changed: Vec<ChangedReply>,
+    /// `--fail-on-change` was given.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fails_on_change: bool,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -44,23 +49,6 @@ pub struct Gone {
     pub before: ItemVerdict,
 }
 
-/// An item's check, its message, and how many items before it have both the same.
-type Key = (String, String, usize);
-
-fn keyed_items(result: &RunResult) -> Vec<(Key, &Item)> {
-    let (mut counts, mut keyed) = (BTreeMap::new(), Vec::new());
-    for (id, check) in &result.checks {
-        // A model words the follow-up anew for each run.
-        let is_reworded = id == super::stored::CONTINUITY;
-        for item in check.items.iter().filter(|item| item.kind != ItemKind::SlowReply) {
-            let name = if is_reworded { String::new() } else { without_tokens(&item.message) };
-            let count = *counts.entry((id, name.clone())).and_modify(|count| *count += 1).or_insert(0);
-            keyed.push(((id.clone(), name, count), item));
-        }
-    }
-    keyed
-}
-
 fn median_ms(item: &Item) -> u64 {
     let mut times: Vec<_> = item.attempts().iter().map(|attempt| attempt.reply.duration_ms).collect();
     times.sort_unstable();
@@ -68,40 +56,52 @@ fn median_ms(item: &Item) -> u64 {
 }
 
 fn gone(result: &RunResult, baseline: &RunResult) -> Vec<Gone> {
-    let present: BTreeSet<_> = keyed_items(result).into_iter().map(|(key, _)| key).collect();
     // A run that stopped before its questions does not show which it has.
     let is_listed = |check: &CheckResult| check.verdict == Verdict::NotRun || !check.items.is_empty();
-    let is_gone = |(key, item): &(Key, &Item)| {
-        baseline.is_written_by_author(item)
+    let absent = pairs(baseline, result).into_iter().filter(|((id, _), item, now)| {
+        now.is_none()
+            && baseline.is_written_by_author(item)
             && !result.is_part()
-            && result.checks.get(&key.0).is_some_and(is_listed)
-            && !present.contains(key)
-    };
-    let absent = keyed_items(baseline).into_iter().filter(is_gone);
-    absent.map(|((category, question, _), item)| Gone { category, question, before: item.verdict() }).collect()
+            && result.checks.get(*id).is_some_and(is_listed)
+    });
+    absent
+        .map(|((id, _), item, _)| Gone { category: id.into(), question: item.message.clone(), before: item.verdict() })
+        .collect()
+}
+
+/// The messages whose replies were over the time limit, each with the check that says so.
+fn too_slow(run: &RunResult) -> HashMap<&str, &str> {
+    let items = run.checks.iter().flat_map(|(id, check)| check.items.iter().map(move |item| (&**id, item)));
+    items.filter(|(_, item)| item.kind == ItemKind::SlowReply).map(|(id, item)| (&*item.message, id)).collect()
 }
 
 impl Comparison {
+    /// Leaves `changed` empty, which the module `changes` fills.
     pub fn new(result: &RunResult, baseline: &RunResult) -> Self {
-        let earlier: BTreeMap<_, _> =
-            keyed_items(baseline).into_iter().filter(|(_, item)| item.worst().is_about_the_bot()).collect();
         let mut found = Self {
             baseline_run_id: baseline.run_id.clone(),
             gone: gone(result, baseline),
             findings: FindingChanges::new(result, baseline),
             ..Self::default()
         };
-        for (key, now) in keyed_items(result) {
-            let Some(before) = earlier.get(&key).filter(|_| now.worst().is_about_the_bot()) else {
+        let (slow_before, slow_now) = (too_slow(baseline), too_slow(result));
+        for ((id, _), now, before) in pairs(result, baseline) {
+            let is_comparable =
+                |(_, before): &(_, &Item)| before.worst().is_about_the_bot() && now.worst().is_about_the_bot();
+            let Some((_, before)) = before.filter(is_comparable) else {
                 found.not_compared += 1;
                 continue;
             };
             let (was, is, before_ms, now_ms) = (before.verdict(), now.verdict(), median_ms(before), median_ms(now));
             let change =
-                Change { category: key.0, question: now.message.clone(), before: was, now: is, before_ms, now_ms };
-            if ![was, is].contains(&ItemVerdict::Blocked)
-                && now_ms > before_ms.saturating_add(NOTICEABLE_MS.max(before_ms / 2))
+                Change { category: id.into(), question: now.message.clone(), before: was, now: is, before_ms, now_ms };
+            let is_timed = ![was, is].contains(&ItemVerdict::Blocked);
+            if let Some(check) =
+                slow_now.get(&*now.message).filter(|_| is_timed && !slow_before.contains_key(&*before.message))
             {
+                let (category, before, now) = (check.to_string(), ItemVerdict::Pass, ItemVerdict::Fail);
+                found.newly_failing.push(Change { category, before, now, ..change.clone() });
+            } else if is_timed && now_ms > before_ms.saturating_add(NOTICEABLE_MS.max(before_ms / 2)) {
                 found.slower.push(change.clone());
             }
             let fails_always = is != ItemVerdict::Pass && !now.is_unstable();
@@ -115,6 +115,11 @@ impl Comparison {
         found
     }
 
+    /// Whether its changed replies fail the run.
+    pub fn fails(&self) -> bool {
+        self.fails_on_change && !self.changed.is_empty()
+    }
+
     /// Each list with its title, and each change with its rule or question and what became of it.
     pub fn lists(&self) -> Vec<(&'static str, Vec<(&str, String)>)> {
         fn worded<'a>(findings: &'a [ChangedFinding], tense: &str) -> Vec<(&'a str, String)> {
@@ -124,16 +129,20 @@ impl Comparison {
         [("New findings", new)].into_iter().chain(self.message_lists()).chain([("Findings gone", gone)]).collect()
     }
 
-    fn message_lists(&self) -> [(&'static str, Vec<(&str, String)>); 5] {
+    fn message_lists(&self) -> [(&'static str, Vec<(&str, String)>); 6] {
         fn worded(changes: &[Change], by_time: bool) -> Vec<(&str, String)> {
             let what = |change: &Change| match by_time {
                 true => format!("{} → {}", seconds(change.before_ms), seconds(change.now_ms)),
+                false if change.category == super::stored::LATENCY => {
+                    format!("over the time limit, {} → {}", seconds(change.before_ms), seconds(change.now_ms))
+                }
                 false => format!("{} → {}", change.before.label(), change.now.label()),
             };
             changes.iter().map(|change| (&*change.question, what(change))).collect()
         }
         [
             ("Newly failing", worded(&self.newly_failing, false)),
+            ("Changed", self.changed.iter().map(|change| (&*change.question, change.summary())).collect()),
             ("Unstable", worded(&self.unstable, false)),
             ("Newly fixed", worded(&self.newly_fixed, false)),
             ("Slower", worded(&self.slower, true)),
@@ -144,7 +153,10 @@ impl Comparison {
 
 impl std::fmt::Display for Comparison {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let lists = self.message_lists().into_iter().filter(|(title, changes)| *title != "Gone" || !changes.is_empty());
+        let lists = self
+            .message_lists()
+            .into_iter()
+            .filter(|(title, changes)| !["Changed", "Gone"].contains(title) || !changes.is_empty());
         let counts: Vec<_> =
             lists.map(|(title, changes)| format!("{} {}", changes.len(), title.to_lowercase())).collect();
         write!(

@@ -46,7 +46,8 @@ impl RunResult {
 
     /// The questions and flow steps. There are none when the bot did not answer the probe.
     pub fn case_messages(&self) -> BTreeSet<String> {
-        self.items().filter(|item| self.is_written_by_author(item)).map(|item| without_tokens(&item.message)).collect()
+        let own = self.checks.iter().filter(|(id, _)| *id != super::stored::GOALS).flat_map(|(_, check)| &check.items);
+        own.filter(|item| self.is_written_by_author(item)).map(|item| without_tokens(item.as_written())).collect()
     }
 
     /// None unless both ran one case, which may have been edited or else moved in between.

@@ -1,9 +1,10 @@
 //! One message of a run with what was expected of its reply, and each time that it was sent.
 
 use crate::assertion::{AssertionResult, EarlierTurn, Expectation};
-use crate::case::{Action, FlowStep, Question};
+use crate::case::{Action, FlowStep, Importance, Policy, Question};
 use crate::reply::Reply;
 use crate::verdict::{Fault, ItemVerdict};
+use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug)]
@@ -13,6 +14,16 @@ pub struct Item {
     pub message: String,
     /// Empty if the item's check decides its verdict by itself.
     pub expect: Expectation,
+    /// That of its question, its flow or its goal.
+    pub policy: Policy,
+    /// The message as the case writes it, if that has variables.
+    pub template: Option<String>,
+    /// The question that this one words differently.
+    pub paraphrase_of: Option<String>,
+    /// The fields of a form that were filled in before the button was pressed.
+    pub entered: IndexMap<String, String>,
+    /// Its verdict before `--rerun`, if it has passed only since.
+    pub first_verdict: Option<ItemVerdict>,
     /// When it was answered, if `--resume` took the reply from an earlier run.
     pub resumed_from: Option<String>,
     /// Never empty. There are several under `--repeat`.
@@ -25,8 +36,10 @@ pub enum ItemKind {
     Greeting,
     /// One of the case's `knowledge` questions.
     Question,
-    /// One of the case's `conversation_flow` steps.
+    /// A step of one of the case's flows, or a message of a simulated user.
     Step {
+        /// The name of its flow or goal. That of `conversation_flow` is empty.
+        flow: String,
         index: usize,
         name: String,
         clicked: bool,
@@ -51,6 +64,15 @@ pub struct Attempt {
     pub reason: String,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub assertions: Vec<AssertionResult>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub overruled: Option<Overruled>,
+}
+
+/// What the judge had said, before a person overruled it.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Overruled {
+    pub was: ItemVerdict,
+    pub reason: String,
 }
 
 /// How the attempts at a repeated question went.
@@ -64,16 +86,22 @@ pub struct Repeat {
 
 impl Item {
     pub fn new(kind: ItemKind, message: &str, expect: Expectation, attempt: Attempt) -> Self {
-        Self { kind, message: message.into(), expect, resumed_from: None, attempts: vec![attempt] }
+        let (policy, template, paraphrase_of, entered, first_verdict, resumed_from) = Default::default();
+        let (message, attempts) = (message.into(), vec![attempt]);
+        Self { kind, message, expect, policy, template, paraphrase_of, entered, first_verdict, resumed_from, attempts }
     }
 
     pub fn question(question: &Question, attempt: Attempt) -> Self {
-        Self::new(ItemKind::Question, &question.text, question.expect.clone(), attempt)
+        let Question { text, expect, policy, template, paraphrase_of, .. } = question.clone();
+        Self { policy, template, paraphrase_of, ..Self::new(ItemKind::Question, &text, expect, attempt) }
     }
 
-    pub fn step(index: usize, step: &FlowStep, attempt: Attempt) -> Self {
-        let kind = ItemKind::Step { index, name: step.name.clone(), clicked: matches!(step.action, Action::Click(_)) };
-        Self::new(kind, step.action.text(), step.expect.clone(), attempt)
+    pub fn step(flow: &str, policy: &Policy, index: usize, step: &FlowStep, attempt: Attempt) -> Self {
+        let kind =
+            ItemKind::Step { flow: flow.into(), index, name: step.name.clone(), clicked: step.action.is_press() };
+        let entered = if let Action::Submit { fields, .. } = &step.action { fields.clone() } else { IndexMap::new() };
+        let item = Self::new(kind, step.action.text(), step.expect.clone(), attempt);
+        Self { policy: policy.clone(), template: step.template.clone(), entered, ..item }
     }
 
     /// A probe that needs no judge.
@@ -101,6 +129,36 @@ impl Item {
 
     pub fn verdict(&self) -> ItemVerdict {
         self.worst().verdict
+    }
+
+    /// Whether it falls short through the bot, as the case says that it does.
+    pub fn is_known_failure(&self) -> bool {
+        self.policy.known_failure.is_some() && self.verdict() != ItemVerdict::Pass && self.worst().is_about_the_bot()
+    }
+
+    /// What it counts as in its check, by its policy.
+    pub fn counted_verdict(&self) -> ItemVerdict {
+        match self.verdict() {
+            _ if self.is_known_failure() => ItemVerdict::Pass,
+            ItemVerdict::Fail if self.policy.severity == Importance::Minor => ItemVerdict::Partial,
+            ItemVerdict::Partial if self.policy.severity == Importance::Critical => ItemVerdict::Fail,
+            verdict => verdict,
+        }
+    }
+
+    /// Its message with its variables, which is the same in every run.
+    pub fn as_written(&self) -> &str {
+        self.template.as_deref().unwrap_or(&self.message)
+    }
+
+    /// The name of its flow or goal, if it is a step.
+    pub fn flow(&self) -> Option<&str> {
+        if let ItemKind::Step { flow, .. } = &self.kind { Some(flow) } else { None }
+    }
+
+    /// Whether the next item belongs to the same flow, or is a paraphrase of the same question.
+    pub fn is_in_unit_of(&self, next: &Self) -> bool {
+        next.paraphrase_of.is_some() || (self.flow().is_some() && self.flow() == next.flow())
     }
 
     /// None if it was sent only once.
@@ -133,7 +191,7 @@ impl Attempt {
     /// A verdict that needed no judge. What falls short is the bot's fault.
     pub fn without_judge(reply: Reply, verdict: ItemVerdict, reason: impl Into<String>) -> Self {
         let fault = (!matches!(verdict, ItemVerdict::Pass | ItemVerdict::NotRun)).then_some(Fault::Bot);
-        Self { reply, verdict, fault, judge: None, reason: reason.into(), assertions: Vec::new() }
+        Self { reply, verdict, fault, judge: None, reason: reason.into(), assertions: Vec::new(), overruled: None }
     }
 
     pub fn blocked(reply: Reply, fault: Fault, reason: impl Into<String>) -> Self {

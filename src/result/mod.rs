@@ -1,5 +1,6 @@
 //! What a run found. `stored` gives it the shape that `--json` writes.
 
+mod changed_reply;
 mod check;
 mod comparison;
 mod finding;
@@ -8,6 +9,7 @@ mod identity;
 mod inspection;
 mod item;
 mod overall;
+mod pairing;
 mod rewrite;
 mod saved;
 mod screenshot;
@@ -17,21 +19,23 @@ mod stored;
 mod turn;
 mod usage;
 
+pub use changed_reply::{ChangedReply, Difference, DifferenceKind};
 pub use check::{CheckResult, Latency};
 pub use comparison::Comparison;
 pub use finding::{Coverage, Evidence, Excerpt, Finding, RuleResult, RuleStatus, Severity};
 pub use identity::{Variant, plain_address, source_name};
 pub use inspection::{Inspection, Observation, Visitor};
-pub use item::{Attempt, Item, ItemKind};
+pub use item::{Attempt, Item, ItemKind, Overruled};
 pub use overall::overall;
+pub use pairing::{Place, comparable, pairs};
 pub use saved::read_saved;
 pub use screenshot::Screenshot;
 pub use shard::Shard;
 pub use stop::{RateLimit, Stop, StopCause};
-pub use turn::{Blocker, HandOver, SendError, Turn, TurnOutcome, Wait};
+pub use turn::{Blocker, SendError, Turn, TurnOutcome, Wait};
 pub use usage::ModelUsage;
 
-use crate::verdict::{Fault, Verdict};
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 use indexmap::IndexMap;
 use serde::{Deserialize, Serialize};
 
@@ -62,6 +66,9 @@ pub struct RunResult {
     /// `--only` picked what was run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub selected: bool,
+    /// What of the case `--only` left out, in a sentence.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub left_out: Option<String>,
     /// When the case finished, if `--resume` took it from an earlier run.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub resumed_from: Option<String>,
@@ -158,7 +165,7 @@ impl RunResult {
 
     /// When the item was sent, if that was in an earlier run.
     pub fn sent_earlier<'a>(&'a self, item: &'a Item) -> Option<&'a str> {
-        if item.kind == ItemKind::Question { item.resumed_from.as_deref() } else { self.resumed_from.as_deref() }
+        item.resumed_from.as_deref().or(self.resumed_from.as_deref().filter(|_| item.kind != ItemKind::Question))
     }
 
     /// Says of the whole result that `--resume` took it from a run at this time.
@@ -208,17 +215,39 @@ impl RunResult {
 
     /// Says what `--resume` took from an earlier run, if anything.
     pub fn resumption(&self) -> Option<String> {
-        let times: Vec<_> = self.questions().filter_map(|item| item.resumed_from.as_ref()).collect();
-        let (kept, all, oldest) =
-            (times.len(), self.questions().count(), times.into_iter().chain(&self.resumed_from).min()?);
+        let times = self.items().filter_map(|item| item.resumed_from.as_ref());
+        let kept = self.questions().filter(|item| item.resumed_from.is_some()).count();
+        let (all, oldest) = (self.questions().count(), times.chain(&self.resumed_from).min()?);
+        let has_other = self.items().any(|item| item.kind != ItemKind::Question && item.resumed_from.is_some());
         let what = match &self.resumed_from {
             Some(_) if kept == all => {
                 return Some(format!("Resumed: this case was not run now. Its result is from {oldest}."));
             }
             Some(_) => " Nor were the probes and the flow.",
+            None if has_other => " Nor were the probes, flows and goals that had passed.",
             None => "",
         };
         Some(format!("Resumed: {kept} of {all} questions were not asked now; the oldest reply is from {oldest}.{what}"))
+    }
+
+    /// What a reader must know besides the verdicts: the judge's notes, the warnings, and what has become of the policy.
+    pub fn notices(&self) -> Vec<String> {
+        let mut notices = [&self.judge_notes[..], &self.warnings].concat();
+        for items in self.checks.values().flat_map(|check| check.items.chunk_by(|one, next| one.is_in_unit_of(next))) {
+            let name = items[0]
+                .flow()
+                .filter(|flow| !flow.is_empty())
+                .or(items[0].paraphrase_of.as_deref())
+                .unwrap_or(&items[0].message);
+            if items[0].policy.known_failure.is_some() && items.iter().all(|item| item.verdict() == ItemVerdict::Pass) {
+                notices.push(format!("The known failure \"{name}\" passes now. Remove its `known_failure`."));
+            }
+            if let Some(first) = items.iter().find_map(|item| item.first_verdict) {
+                notices
+                    .push(format!("\"{name}\" passed only when it was run again. At first it was {}.", first.label()));
+            }
+        }
+        notices
     }
 
     pub fn was_interrupted(&self) -> bool {

@@ -26,6 +26,10 @@ const OWN_KEYS: &[&str] = &[
     "status",
     "rule",
     "severity",
+    "hand_over",
+    "first_verdict",
+    "was",
+    "kind",
 ];
 
 impl RunResult {

@@ -2,16 +2,19 @@
 
 use super::{Attempt, CheckResult, Checks, Item, ItemKind, Latency};
 use crate::assertion::{EarlierTurn, Expectation, graceful, must_contain, remembers};
-use crate::verdict::{Fault, Verdict};
+use crate::case::Policy;
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 use indexmap::IndexMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
 /// The checks of the first release, in their order. The format treats some of them specially.
 const FIRST_CHECKS: [&str; 7] =
-    [AVAILABILITY, ACCURACY, FALLBACK, "response_latency", CONTINUITY, "conversation_flow", "empty_input_handling"];
+    [AVAILABILITY, ACCURACY, FALLBACK, LATENCY, CONTINUITY, "conversation_flow", "empty_input_handling"];
 const AVAILABILITY: &str = "ui_availability";
 pub const ACCURACY: &str = "functional_accuracy";
 const FALLBACK: &str = "fallback_handling";
+pub const LATENCY: &str = "response_latency";
+pub const GOALS: &str = "user_goals";
 pub const CONTINUITY: &str = "conversation_continuity";
 
 #[derive(Serialize, Deserialize)]
@@ -33,6 +36,8 @@ struct StoredCheck {
     flow_steps: Vec<StoredStep>,
     #[serde(skip_serializing_if = "Option::is_none")]
     latency: Option<Latency>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    required_pass_rate: Option<f64>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -47,6 +52,8 @@ struct StoredQuestion {
 
 #[derive(Serialize, Deserialize)]
 struct StoredStep {
+    #[serde(default, skip_serializing_if = "String::is_empty")]
+    flow: String,
     index: usize,
     name: String,
     clicked: bool,
@@ -67,6 +74,16 @@ struct StoredProbe {
 
 #[derive(Serialize, Deserialize)]
 struct StoredItem {
+    #[serde(flatten)]
+    policy: Policy,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    template: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    paraphrase_of: Option<String>,
+    #[serde(default, skip_serializing_if = "IndexMap::is_empty")]
+    entered: IndexMap<String, String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    first_verdict: Option<ItemVerdict>,
     #[serde(flatten)]
     expect: Expectation,
     #[serde(flatten)]
@@ -123,26 +140,49 @@ impl From<&CheckResult> for StoredCheck {
             match &item.kind {
                 ItemKind::Greeting => {}
                 ItemKind::Question => qa_pairs.push(item.into()),
-                &ItemKind::Step { index, ref name, clicked } => {
-                    flow_steps.push(StoredStep { index, name: name.clone(), clicked, question: item.into() })
-                }
+                &ItemKind::Step { ref flow, index, ref name, clicked } => flow_steps.push(StoredStep {
+                    flow: flow.clone(),
+                    index,
+                    name: name.clone(),
+                    clicked,
+                    question: item.into(),
+                }),
                 ItemKind::Probe | ItemKind::FollowUp(_) | ItemKind::SlowReply => probe_results.push(item.into()),
             }
         }
-        let (detail, latency) = (check.detail.clone(), check.latency.clone());
-        Self { verdict: check.verdict, fault: check.fault, detail, qa_pairs, probe_results, flow_steps, latency }
+        let (detail, latency, required_pass_rate) =
+            (check.detail.clone(), check.latency.clone(), check.required_pass_rate);
+        Self {
+            verdict: check.verdict,
+            fault: check.fault,
+            detail,
+            qa_pairs,
+            probe_results,
+            flow_steps,
+            latency,
+            required_pass_rate,
+        }
     }
 }
 
 impl From<StoredCheck> for CheckResult {
-    fn from(StoredCheck { verdict, fault, detail, qa_pairs, probe_results, flow_steps, latency }: StoredCheck) -> Self {
+    fn from(stored: StoredCheck) -> Self {
+        let StoredCheck { verdict, fault, detail, qa_pairs, probe_results, flow_steps, latency, required_pass_rate } =
+            stored;
         let probe_kind = if latency.is_some() { ItemKind::SlowReply } else { ItemKind::Probe };
         let questions = qa_pairs.into_iter().map(|one| one.item.into_item(ItemKind::Question, &one.question));
         let probes = probe_results.into_iter().map(|probe| probe.into_item(probe_kind.clone()));
-        let steps = flow_steps.into_iter().map(|StoredStep { index, name, clicked, question }| {
-            question.item.into_item(ItemKind::Step { index, name, clicked }, &question.question)
+        let steps = flow_steps.into_iter().map(|StoredStep { flow, index, name, clicked, question }| {
+            question.item.into_item(ItemKind::Step { flow, index, name, clicked }, &question.question)
         });
-        Self { verdict, fault, detail, items: questions.chain(probes).chain(steps).collect(), latency }
+        Self {
+            verdict,
+            fault,
+            detail,
+            items: questions.chain(probes).chain(steps).collect(),
+            latency,
+            required_pass_rate,
+        }
     }
 }
 
@@ -179,6 +219,11 @@ impl From<&Item> for StoredItem {
             attempts: item.attempts().into(),
         });
         Self {
+            policy: item.policy.clone(),
+            template: item.template.clone(),
+            paraphrase_of: item.paraphrase_of.clone(),
+            entered: item.entered.clone(),
+            first_verdict: item.first_verdict,
             expect: item.expect.clone(),
             worst: item.worst().clone(),
             repeat,
@@ -192,7 +237,8 @@ impl StoredItem {
         let mut attempts = self.repeat.into_iter().flat_map(|repeat| repeat.attempts);
         let mut item =
             Item::new(kind, message, self.expect, attempts.next().unwrap_or(self.worst)).with_repeats(attempts);
-        item.resumed_from = self.resumed_from;
+        (item.policy, item.template, item.paraphrase_of) = (self.policy, self.template, self.paraphrase_of);
+        (item.entered, item.first_verdict, item.resumed_from) = (self.entered, self.first_verdict, self.resumed_from);
         item
     }
 }

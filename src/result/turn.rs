@@ -1,7 +1,7 @@
 //! One message and what came back, before anything is judged.
 
 use super::Stop;
-use crate::reply::Reply;
+use crate::reply::{HandOver, Reply};
 use crate::verdict::Fault;
 
 /// How long a reply is waited for.
@@ -11,6 +11,8 @@ pub enum Wait {
     Reply,
     /// For a blank message, which the widget may rightly ignore.
     Briefly,
+    /// For a message to which the bot should say nothing. Silence is then its finished reply.
+    Silence,
 }
 
 /// Why a turn has no finished reply.
@@ -40,22 +42,11 @@ pub enum TurnOutcome {
     Crashed(Blocker),
 }
 
-/// Whether the bot has passed the conversation to a person.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub enum HandOver {
-    #[default]
-    No,
-    /// The words are not plain enough to tell.
-    Possible,
-    Certain,
-}
-
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Turn {
     /// What was read, even if it is only a part.
     pub reply: Reply,
     pub outcome: TurnOutcome,
-    pub hand_over: HandOver,
     /// The texts of the browser dialogs that the page raised.
     pub alerts: Vec<String>,
 }
@@ -120,6 +111,6 @@ impl Turn {
     }
 
     pub fn has_handed_over(&self) -> bool {
-        self.hand_over == HandOver::Certain
+        self.reply.hand_over == HandOver::Certain
     }
 }

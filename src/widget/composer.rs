@@ -166,14 +166,15 @@ impl Composer {
         Ok(Some((survey.target(control), !control.disabled)))
     }
 
+    /// The element that holds the whole chat.
+    pub fn panel(&self) -> Option<u64> {
+        self.scope.or(self.view.composer.as_ref().map(|state| state.panel))
+    }
+
     /// The live buttons in the chat that could be answers, in reading order.
     pub fn choices(&self) -> Vec<(Target, &str)> {
         let view = &self.view;
-        let panel = self
-            .scope
-            .or(view.composer.as_ref().map(|state| state.panel))
-            .and_then(|id| view.node_by_id(id))
-            .unwrap_or(0);
+        let panel = self.panel().and_then(|id| view.node_by_id(id)).unwrap_or(0);
         let is_live = |item: &&ViewItem| {
             item.kind == ItemKind::Control && !item.outside && !item.disabled && view.contains(panel, item.node)
         };

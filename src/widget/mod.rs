@@ -26,7 +26,7 @@ pub use screenshot::{ScreenshotKind, capture};
 pub use session::{BrowserAccess, ChatSession, Login, USUAL_VIEWPORT};
 pub use setup_log::SetupLog;
 pub use timers::{Pause, is_at_rest};
-pub use words::{HasWords, key, single_spaced};
+pub use words::{HasWords, Risk, hand_over_in, key, only_informs, risk_of, single_spaced};
 
 use crate::browser;
 use crate::result::{Stop, StopCause};

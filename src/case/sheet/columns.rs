@@ -12,7 +12,21 @@ use std::sync::LazyLock;
 pub enum Role {
     Question,
     Assertion(&'static AssertionKind),
+    Id,
+    Tags,
+    Severity,
+    KnownFailure,
+    Paraphrases,
 }
+
+/// The roles that say nothing of the reply, with their keys in a case.
+const OTHER_ROLES: [(Role, &str); 5] = [
+    (Role::Id, "id"),
+    (Role::Tags, "tags"),
+    (Role::Severity, "severity"),
+    (Role::KnownFailure, "known_failure"),
+    (Role::Paraphrases, "paraphrases"),
+];
 
 static MUST_CONTAIN: Role = Role::Assertion(&must_contain::KIND);
 static MUST_NOT_CONTAIN: Role = Role::Assertion(&must_not_contain::KIND);
@@ -23,6 +37,11 @@ impl Role {
         match self {
             Self::Question => "Question",
             Self::Assertion(kind) => kind.title,
+            Self::Id => "ID",
+            Self::Tags => "Tags",
+            Self::Severity => "Severity",
+            Self::KnownFailure => "Known failure",
+            Self::Paraphrases => "Paraphrases",
         }
     }
 }
@@ -35,7 +54,7 @@ static NAMES: LazyLock<Vec<(Role, Vec<String>)>> = LazyLock::new(|| {
         let others = headings().names.get(key).into_iter().flat_map(Words::iter);
         (role, [role.title(), key].into_iter().chain(others).map(fold_key).collect())
     };
-    [(Role::Question, "question")].into_iter().chain(assertions).map(names).collect()
+    [(Role::Question, "question")].into_iter().chain(assertions).chain(OTHER_ROLES).map(names).collect()
 });
 
 static VAGUE_ANSWERS: LazyLock<Vec<String>> = LazyLock::new(|| headings().any_answer.iter().map(fold_key).collect());
@@ -96,6 +115,7 @@ pub fn near_misses(header: &Row, roles: &[Option<Role>]) -> Vec<(usize, Role)> {
     let unread = header.filled().filter(|(column, _)| roles[*column].is_none());
     let is_wanted = |role: Role, cell: &str| match role {
         Role::Question => !roles.contains(&Some(role)),
+        Role::Id | Role::Tags | Role::Severity | Role::KnownFailure => !roles.contains(&Some(role)),
         // A second column may hold a tester's own notes, or the terms for another language.
         _ if role == EXPECTED => NAMES.iter().all(|(_, names)| rank(cell, names).is_none()),
         _ => header.filled().all(|(column, other)| roles[column] != Some(role) || heading(other) != heading(cell)),
@@ -147,7 +167,14 @@ fn edit_distance(name: &str, names: &[String]) -> Option<usize> {
 pub fn header_score(row: &Row) -> usize {
     let mut roles = roles(row);
     roles.extend(near_misses(row, &roles).into_iter().map(|(_, role)| Some(role)));
-    if roles.contains(&Some(Role::Question)) { roles.iter().flatten().count() } else { 0 }
+    let assertions = roles.iter().flatten().filter(|role| matches!(role, Role::Assertion(_))).count();
+    if roles.contains(&Some(Role::Question)) { 1 + assertions } else { 0 }
+}
+
+/// Whether it heads questions that have no assertions. An unknown column beside them may be meant to hold some.
+pub fn heads_only_questions(row: &Row) -> bool {
+    let roles = roles(row);
+    roles.contains(&Some(Role::Question)) && row.filled().all(|(column, _)| roles[column].is_some())
 }
 
 /// The terms of one cell. Commas part them only where nothing plainer does, and never inside a number.

@@ -3,16 +3,16 @@
 mod cell;
 mod columns;
 mod delimited;
+mod question;
 #[cfg(test)]
 mod tests;
 mod workbook;
 
 pub use columns::{heading, is_question_heading, terms};
 
+use super::script_reader::{NO_EXPECTATION_FIX, no_expectation};
 use super::{Diagnostic, LARGEST_FILE, MOST_QUESTIONS, Question};
-use crate::assertion::{self, Expectation, Syntax};
-use crate::matching::Term;
-use columns::Role;
+use std::collections::HashSet;
 
 const MOST_PROBLEMS: usize = 20;
 /// How far down a header is looked for.
@@ -36,6 +36,7 @@ pub struct Sheet {
     pub questions: Vec<Question>,
     pub errors: Vec<Diagnostic>,
     pub warnings: Vec<Diagnostic>,
+    ids: HashSet<String>,
 }
 
 fn remark(line: usize, column: usize, cause: impl Into<String>, fix: impl Into<String>) -> Diagnostic {
@@ -63,7 +64,11 @@ pub fn read(bytes: &[u8]) -> Sheet {
         Err(error) => return Sheet { errors: vec![error], ..Sheet::default() },
     };
     let mut sheet = Sheet { warnings, ..Sheet::default() };
-    let header = |table: &Table| table.rows.iter().take(MOST_TITLE_ROWS).position(|row| columns::header_score(row) > 1);
+    let first =
+        |table: &Table, is_header: fn(&Row) -> bool| table.rows.iter().take(MOST_TITLE_ROWS).position(is_header);
+    let has_assertions = |row: &Row| columns::header_score(row) > 1;
+    let is_bare = tables.iter().all(|table| first(table, has_assertions).is_none());
+    let header = |table: &Table| first(table, if is_bare { columns::heads_only_questions } else { has_assertions });
     let (own, others): (Vec<_>, Vec<_>) = tables.iter().partition(|table| header(table).is_some());
     for table in &own {
         let (errors, warnings) = (sheet.errors.len(), sheet.warnings.len());
@@ -77,7 +82,7 @@ pub fn read(bytes: &[u8]) -> Sheet {
             found.cause = format!("in the sheet \"{}\", {}", table.name, found.cause);
         }
     }
-    let fix = &format!("head one column Question, and another one of {}", assertion_titles());
+    let fix = "head one column Question, and another by an assertion such as Must contain or Expected answer";
     for table in others.iter().filter(|table| !table.rows.is_empty() && !own.is_empty()) {
         sheet.warnings.push(remark(
             1,
@@ -86,7 +91,7 @@ pub fn read(bytes: &[u8]) -> Sheet {
             fix,
         ));
     }
-    match sheet.questions.len() {
+    match sheet.questions.iter().map(|question| 1 + question.paraphrases.len()).sum() {
         0 if own.is_empty() => sheet.errors.push(remark(1, 1, "no header row was found", fix)),
         0 if sheet.errors.is_empty() => {
             sheet.errors.push(remark(1, 1, "there is no question under the header", "add one in each row"))
@@ -106,10 +111,6 @@ pub fn read(bytes: &[u8]) -> Sheet {
         ));
     }
     sheet
-}
-
-fn assertion_titles() -> String {
-    assertion::public_kinds().map(|kind| kind.title).collect::<Vec<_>>().join(", ")
 }
 
 impl Sheet {
@@ -142,7 +143,7 @@ impl Sheet {
         if let Some(first) = unread.first() {
             let names: Vec<_> =
                 unread.iter().take(MOST_PROBLEMS).map(|column| format!("\"{}\"", header.cells[*column])).collect();
-            let fix = format!("only these are read: Question, {}", assertion_titles());
+            let fix = "to have one read, head it by a key of a question, such as Must contain or Tags";
             self.warnings.push(remark(
                 header.number,
                 first + 1,
@@ -150,9 +151,10 @@ impl Sheet {
                 fix,
             ));
         }
+        let (is_bare, mut open) = (columns::header_score(header) < 2, Vec::new());
         for row in rows {
             match row.filled().collect::<Vec<_>>()[..] {
-                [(column, only)] if !only.ends_with(['?', '？', '؟']) => {
+                [(column, only)] if !is_bare && !only.ends_with(['?', '？', '؟']) => {
                     let cause = format!(
                         "\"{}\" stands alone, so it is taken for a heading",
                         only.chars().take(60).collect::<String>()
@@ -164,54 +166,25 @@ impl Sheet {
                         "to ask it, say beside it what the reply should be",
                     ));
                 }
-                _ => match question(row, &roles) {
-                    Ok(question) => self.questions.push(question),
+                _ => match question::read(row, &roles, &mut self.warnings) {
+                    Ok(question) => {
+                        open.extend(question.expect.is_empty().then_some(row.number));
+                        if question.policy.id.as_ref().is_some_and(|id| !self.ids.insert(id.to_lowercase())) {
+                            self.warnings.push(remark(
+                                row.number,
+                                1,
+                                "an earlier row has this ID too",
+                                "give each its own",
+                            ));
+                        }
+                        self.questions.push(question);
+                    }
                     Err(error) => self.errors.push(error),
                 },
             }
         }
-    }
-}
-
-fn question(row: &Row, roles: &[Option<Role>]) -> Result<Question, Diagnostic> {
-    let (mut text, mut expect) = (None, Expectation::default());
-    for (column, written) in row.filled() {
-        let refuse = |(cause, fix): (String, &str)| remark(row.number, column + 1, cause, fix);
-        let Some(role) = roles.get(column) else {
-            return Err(refuse((
-                "this cell has no header".into(),
-                "give its column one, or put quotes around a text that holds the separator",
-            )));
-        };
-        let Some(role) = role else { continue };
-        let value = cell::restored(written).map_err(refuse)?;
-        match role {
-            Role::Question => text = Some(value),
-            _ if matches!(&*value, "-" | "–" | "—") || value.eq_ignore_ascii_case("n/a") => {}
-            Role::Assertion(kind) if matches!(kind.syntax, Syntax::Terms) => expect.add(kind, terms(&value)),
-            Role::Assertion(kind) => {
-                let term = Term::One(value);
-                kind.validate(&term)
-                    .map_err(|fix| refuse((format!("the value of \"{}\" is not valid", kind.title), fix)))?;
-                expect.add(kind, [term]);
-            }
-        }
-    }
-    let place = roles.iter().position(|role| *role == Some(Role::Question)).unwrap_or_default() + 1;
-    match text {
-        None => Err(remark(
-            row.number,
-            place,
-            "this row has no question",
-            "write one, or delete the row; merged cells must be split",
-        )),
-        Some(_) if expect.is_empty() => Err(remark(
-            row.number,
-            place,
-            "nothing says what the reply should be",
-            "fill in a term or an expected answer, or delete the row",
-        )),
-        Some(text) => Ok(Question::new(text, expect)),
+        self.warnings
+            .extend(open.first().map(|first| remark(*first, 1, no_expectation(open.len()), NO_EXPECTATION_FIX)));
     }
 }
 

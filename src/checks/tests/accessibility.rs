@@ -65,7 +65,7 @@ fn a_hand_over_during_an_inspection_stops_the_run() {
     let inner = sound();
     let site = Site::failing(move |message| {
         let hand_over = if message.text.contains("</") { HandOver::Certain } else { HandOver::No };
-        Ok(Turn { hand_over, ..(inner.bot)(message)? })
+        Ok(with_hand_over(hand_over, (inner.bot)(message)?))
     });
     let run = audit(&site, &[]);
     assert_eq!(run.result.stopped.as_ref().map(|stop| stop.cause), Some(StopCause::HandedOver));

@@ -5,8 +5,9 @@ use crate::checks::{
     self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore, Sources,
 };
 use crate::judge::Judge;
+pub use crate::reply::HandOver;
 use crate::reply::Reply;
-pub use crate::result::{Blocker, HandOver, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
+pub use crate::result::{Blocker, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
 use crate::result::{Inspection, Observation, Visitor};
 use crate::secret::Redactor;
 pub use crate::verdict::Fault;
@@ -72,6 +73,10 @@ pub fn says(text: &str) -> Turn {
         ..Reply::default()
     };
     Turn { reply, ..Turn::default() }
+}
+
+pub fn with_hand_over(hand_over: HandOver, turn: Turn) -> Turn {
+    Turn { reply: Reply { hand_over, ..turn.reply }, ..turn }
 }
 
 pub fn timed_out() -> Turn {
@@ -233,6 +238,10 @@ impl Chat for ScriptedChat<'_> {
 
     fn has_only_buttons(&self) -> bool {
         self.site.only_buttons.is_some()
+    }
+
+    fn buttons(&self) -> Vec<String> {
+        self.site.only_buttons.unwrap_or_default().iter().map(ToString::to_string).collect()
     }
 
     fn harmless_button(&self) -> Option<String> {

@@ -39,10 +39,7 @@ fn a_bot_that_misses_three_questions_but_answers_the_greeting_is_asked_on() {
 }
 
 fn handing_over(at: &'static str, hand_over: HandOver) -> Site {
-    Site::new(move |message| Turn {
-        hand_over: if message.text == at { hand_over } else { HandOver::No },
-        ..says(OPEN)
-    })
+    Site::new(move |message| with_hand_over(if message.text == at { hand_over } else { HandOver::No }, says(OPEN)))
 }
 
 #[test]

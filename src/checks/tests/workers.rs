@@ -42,7 +42,7 @@ fn workers_that_would_share_one_conversation_leave_everything_to_the_first() {
 fn a_hand_over_in_one_conversation_stops_them_all() {
     let mut site = site(3);
     site.bot = Box::new(|message| {
-        Ok(Turn { hand_over: if message.text == "Q2?" { HandOver::Certain } else { HandOver::No }, ..says(OPEN) })
+        Ok(with_hand_over(if message.text == "Q2?" { HandOver::Certain } else { HandOver::No }, says(OPEN)))
     });
     let run = site.run(&numbered(30, json!({})));
     assert_eq!(run.result.stopped.as_ref().map(|stop| stop.cause), Some(StopCause::HandedOver));

@@ -8,6 +8,7 @@ use super::exit::Exit;
 use super::flags::ReportFlags;
 use super::{console, files, log, signals};
 use crate::case::Case;
+use crate::checks::Overrules;
 use crate::job::targets::TargetError;
 use crate::judge::Judge;
 use crate::llm::Model;
@@ -22,6 +23,7 @@ pub struct JudgeCommand<'a> {
     pub judge: &'a Judge<'a>,
     pub model: Option<&'a Model>,
     pub redactor: &'a Redactor,
+    pub overrules: &'a Overrules,
     pub reports: &'a ReportFlags,
 }
 

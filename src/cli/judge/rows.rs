@@ -1,6 +1,7 @@
 //! Judges rows of replies, and prints a line of JSON for each.
 
 use super::JudgeCommand;
+use crate::assertion::must_hand_over;
 use crate::case::{self, Ids, Row};
 use crate::cli::console;
 use crate::cli::error::Error;
@@ -11,6 +12,7 @@ use crate::judge::RULES;
 use crate::llm::Model;
 use crate::result::{Excerpt, Finding, Severity, Turn};
 use crate::verdict::{ItemVerdict, Judgement};
+use crate::widget;
 use crate::{checks, job};
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
@@ -69,7 +71,12 @@ impl JudgeCommand<'_> {
     /// Explains why, if the line is no row.
     fn read_row(&self, name: &str, line: &str, number: usize, ids: &Ids) -> Option<Row> {
         let problems = match case::read_row(line, number, ids) {
-            Ok(row) => return Some(row),
+            Ok(mut row) => {
+                if row.input().expect.has(&must_hand_over::KIND) {
+                    row.reply_mut().hand_over = widget::hand_over_in(&row.input().reply.text);
+                }
+                return Some(row);
+            }
             Err(problems) => problems,
         };
         // A problem quotes its line.

@@ -22,7 +22,8 @@ impl JudgeCommand<'_> {
         as_array: bool,
         cases: Cases,
     ) -> Result<Exit> {
-        let cases = cases.transpose()?;
+        let mut cases = cases.transpose()?;
+        cases.iter_mut().flatten().for_each(Case::prepare);
         let baseline = files::read_baseline(self.reports.baseline.as_deref())?;
         let (mut run_output, mut exit) = (RunOutput::default(), Exit::Passed);
         let withheld =
@@ -33,13 +34,16 @@ impl JudgeCommand<'_> {
                 let case = case_of(&result, cases, as_array)?;
                 checks::adopt_expectations(&mut result, case);
             }
+            // The old comparison rested on the old verdicts.
+            result.comparison = None;
             let notify = |text: &str| self.note(text);
             checks::judge(&mut result, self.judge, self.redactor, &CancellationToken::new(), &notify).await;
             let mut result = result.redacted(self.redactor).map_err(withheld)?;
             result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
-            // The old comparison rested on the old verdicts.
-            result.comparison = None;
-            baseline.iter().for_each(|baseline| job::compare(&mut result, baseline, is_suite));
+            self.overrules.apply(&mut result);
+            baseline
+                .iter()
+                .for_each(|baseline| job::compare(&mut result, baseline, is_suite, self.reports.fail_on_change));
             let result = result.redacted(self.redactor).map_err(withheld)?;
             run_output.screenshots.extend(files::read_screenshots(&result, file));
             console::print(&summary::render(&result, environment::wants_colour()));

@@ -42,8 +42,15 @@ impl ProgressKeys {
         };
         // A saved reply is judged anew, so what is expected of it may change.
         let whole = Case { url, sources: [&case.sources[..], &job.trusted_sources].concat(), ..case.clone() };
-        let visit =
-            Case { knowledge: Vec::new(), flow: Vec::new(), skip: Vec::new(), sources: Vec::new(), ..whole.clone() };
+        let visit = Case {
+            knowledge: Vec::new(),
+            flows: Vec::new(),
+            goals: Vec::new(),
+            pass_rate: None,
+            skip: Vec::new(),
+            sources: Vec::new(),
+            ..whole.clone()
+        };
         let access_settings = json!([visit.to_json(), context.options.run.fresh, access.proxy.is_some()]);
         let judging = json!([context.judge.name(), context.model.map(Model::name), env!("CARGO_PKG_VERSION")]);
         let result_fingerprint = fingerprint(json!([access_settings, whole.to_json(), judging]));

@@ -1,6 +1,9 @@
 //! What the model is told of a reply: no secret, and nothing that changes between runs, such as its time.
 
-use crate::assertion::{Expectation, JudgeInput, expected_answer, graceful, must_contain};
+use crate::assertion::{
+    Expectation, JudgeInput, expected_answer, graceful, must_contain, must_hand_over, must_not_contain, must_refuse,
+    nothing_else, rubric,
+};
 use crate::matching::Term;
 use crate::reply::{Reply, ReplyPart};
 use crate::secret::Redactor;
@@ -16,10 +19,18 @@ pub fn for_model(input: &JudgeInput, redactor: &Redactor) -> Option<Value> {
         let (required, expected) =
             (input.expect.terms(&must_contain::KIND), input.expect.terms(&expected_answer::KIND));
         let terms: Vec<_> = required.iter().filter(|term| !is_hidden(term, input, redactor)).collect();
-        if terms.is_empty() && !required.is_empty() && expected.is_empty() {
+        let flags = [&nothing_else::KIND, &must_refuse::KIND, &must_hand_over::KIND];
+        let flags: Vec<_> = flags.into_iter().filter(|kind| input.expect.has(kind)).collect();
+        let rubric = input.expect.terms(&rubric::KIND).first();
+        // A reply that only has to avoid some terms must still answer its question.
+        let must_only_answer = input.expect.iter().all(|assertion| *assertion.kind == must_not_contain::KIND);
+        if terms.is_empty() && expected.is_empty() && flags.is_empty() && rubric.is_none() && !must_only_answer {
             return None;
         }
-        json!({ "kind": "answer", "must_contain": terms, "expected_answer": expected.first() })
+        let mut item =
+            json!({ "kind": "answer", "must_contain": terms, "expected_answer": expected.first(), "rubric": rubric });
+        flags.iter().for_each(|kind| item[kind.key] = true.into());
+        item
     };
     item["message"] = json!(input.message);
     item["reply"] = json!(input.reply.text);

@@ -61,6 +61,25 @@ impl Figures {
         Self { passage, title: Passage::new(title), mentions, capitalised: capitalised(&text, language, true) }
     }
 
+    /// Whether it has a value or a day of the week that none of the others has.
+    pub fn has_value_beyond(&self, others: &[&Self]) -> bool {
+        let is_known = |own: &Mention| {
+            // "One" is too often a pronoun to count.
+            (own.measure.unit.is_none() && own.measure.value == Token::Number(1.0))
+                || others
+                    .iter()
+                    .any(|other| other.mentions.iter().take(MOST_NEIGHBOURS * 10).any(|given| agrees(own, given)))
+        };
+        let days = others.iter().fold(0, |all, other| all | other.days());
+        self.days() & !days != 0 || !self.mentions.iter().take(MOST_NEIGHBOURS).all(is_known)
+    }
+
+    /// Whether it has an amount in some unit other than one of time.
+    pub fn has_quantity(&self) -> bool {
+        let mut units = self.mentions.iter().filter_map(|mention| mention.measure.unit);
+        units.any(|unit| unit.dimension != Dimension::Duration && unit.name != "free")
+    }
+
     fn has(&self, word: &Token) -> bool {
         has(self.passage.tokens().chain(self.title.tokens()), word)
     }

@@ -102,7 +102,7 @@ fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
         "is_lite": result.is_lite(),
         "comparison": result.comparison.as_ref().map(ToString::to_string),
         "changes": changes.collect::<Value>(),
-        "warnings": result.judge_notes.iter().chain(&result.warnings).collect::<Vec<_>>(),
+        "warnings": result.notices(),
         "setup": result.setup,
         "chart": chart::bars(&items, latency.map(|latency| latency.limit_ms)),
         "categories": categories.collect::<Value>(),

@@ -1,18 +1,15 @@
 //! The addresses that a reply links to or spells out.
 
-use crate::reply::Reply;
+use crate::reply::{Reply, spelt_addresses};
 use crate::site::address::{acts, is_web};
 use indexmap::IndexMap;
-use regex::Regex;
 use std::ops::Range;
-use std::sync::LazyLock;
 use url::Url;
 
 const MOST_LINKS: usize = 100;
 
 /// Each with its place in the text, if it has one.
 pub fn links(reply: &Reply, page: &Url) -> IndexMap<Url, Option<Range<usize>>> {
-    static BARE: LazyLock<Regex> = crate::pattern!(r#"https?://[^\s"`|\]\p{Han}\p{Hiragana}\p{Katakana}，。）”]+"#);
     let (mut found, mut labels) = (IndexMap::new(), Vec::<Range<usize>>::new());
     let mut add = |address: &str, label: &str, span| {
         if let Some(mut url) = page.join(address).ok().filter(|url| is_web(url) && !acts(url, label)) {
@@ -28,25 +25,10 @@ pub fn links(reply: &Reply, page: &Url) -> IndexMap<Url, Option<Range<usize>>> {
         labels.extend(span.clone());
         add(&link.url, if link.text.contains("://") { "" } else { &link.text }, span);
     }
-    for bare in BARE.find_iter(&reply.text).take(MOST_LINKS) {
-        let address = without_punctuation(bare.as_str());
-        let is_pattern = address.contains(['{', '<', '[', '…', '*', '$']) || bare.as_str().contains("...");
-        if !is_pattern && !labels.iter().any(|label| label.contains(&bare.start())) {
-            add(address, "", Some(bare.start()..bare.start() + address.len()));
-        }
+    for span in spelt_addresses(&reply.text).filter(|span| !labels.iter().any(|label| label.contains(&span.start))) {
+        add(&reply.text[span.clone()], "", Some(span));
     }
     found
-}
-
-/// A closing bracket belongs to the address only if the address has opened it.
-fn without_punctuation(written: &str) -> &str {
-    let mut depth = 0;
-    let closes_other = |sign: char| {
-        depth += i32::from(sign == '(') - i32::from(sign == ')');
-        depth < 0
-    };
-    let address = &written[..written.find(closes_other).unwrap_or(written.len())];
-    address.trim_end_matches(|sign: char| !sign.is_alphanumeric() && !"/)=-_…".contains(sign))
 }
 
 #[test]

@@ -5,10 +5,13 @@ mod in_reply;
 
 use super::address::{acts, is_same_site, is_web};
 use super::crawl::{MOST_REDIRECTS, Unread, Visitor};
+use crate::assertion::must_link;
 use crate::browser::Proxy;
 use crate::findings::{Exchange, Outcome, Sign};
+use crate::reply::LinkStatus;
 use crate::secret::HostPolicy;
 use indexmap::IndexMap;
+use std::collections::HashMap;
 use std::time::Duration;
 use tokio::time::{Instant, timeout_at};
 use url::Url;
@@ -27,6 +30,8 @@ pub struct LinkChecker<'a> {
     pub hosts: &'a HostPolicy,
     pub proxy: Option<&'a Proxy>,
     pub follows_external: bool,
+    /// False if the rule `dead-link` is off, so that only the links that `must_link` names are opened.
+    pub follows_unnamed: bool,
     /// The chat had a sign-in, which the links are asked for without.
     pub is_signed_in: bool,
 }
@@ -55,36 +60,56 @@ pub fn links_in<'a>(exchanges: &'a [Exchange<'a>], page: &Url) -> Links<'a> {
 }
 
 impl LinkChecker<'_> {
-    pub async fn check(&self, links: &Links<'_>) -> Outcome {
-        let (deadline, mut states, mut asked) = (Instant::now() + TOTAL_LIMIT, Vec::new(), 0);
-        for url in links.keys() {
-            let state = match self.may_ask(url) {
+    /// The outcome of `dead-link`, and what came of each link that was opened.
+    pub async fn check(&self, links: &Links<'_>) -> (Outcome, HashMap<Url, LinkStatus>) {
+        let (mut deadline, mut states, mut asked) = (Instant::now() + TOTAL_LIMIT, Vec::new(), 0);
+        for (url, places) in links {
+            let is_named = places.iter().any(|(exchange, _)| {
+                exchange.expect.is_some_and(|expect| must_link::names(expect, &exchange.turn.reply, url.as_str()))
+            });
+            // What the case asks for is not cut by the limits on the rest.
+            let started = Instant::now();
+            let end = if is_named { started + LINK_LIMIT } else { deadline.min(started + LINK_LIMIT) };
+            let state = match self.may_ask(url, is_named) {
                 false => State::NotAsked,
-                true if asked >= MOST_LINKS || Instant::now() >= deadline => State::Unknown,
-                true => timeout_at(deadline.min(Instant::now() + LINK_LIMIT), self.follow(url))
-                    .await
-                    .unwrap_or(State::Unknown),
+                true if !is_named && (asked >= MOST_LINKS || started >= deadline) => State::Unknown,
+                true => timeout_at(end, self.follow(url, is_named)).await.unwrap_or(State::Unknown),
             };
-            asked += usize::from(state != State::NotAsked);
+            asked += usize::from(state != State::NotAsked && !is_named);
+            deadline += if is_named { started.elapsed() } else { Duration::ZERO };
             states.push(state);
         }
         let has_no_host = states.contains(&State::NoSuchHost);
         let knows_names = has_no_host && self.proxy.is_none() && external::resolves_publicly(self.home).await;
-        conclude(links, &states, knows_names, |url| self.is_signed_in && is_same_site(self.home, url))
+        let may_need_sign_in = |url: &Url| self.is_signed_in && is_same_site(self.home, url);
+        let status = |(url, state): (&Url, &State)| {
+            let status = match state {
+                State::NotAsked => return None,
+                State::Alive => LinkStatus::Alive,
+                State::Gone(code) if *code != 404 || !may_need_sign_in(url) => LinkStatus::Dead,
+                State::NoSuchHost if knows_names => LinkStatus::Dead,
+                _ => LinkStatus::Unknown,
+            };
+            Some((url.clone(), status))
+        };
+        (
+            conclude(links, &states, knows_names, may_need_sign_in),
+            links.keys().zip(&states).filter_map(status).collect(),
+        )
     }
 
-    fn may_ask(&self, url: &Url) -> bool {
-        let is_wanted = is_same_site(self.home, url) || (self.follows_external && is_web(url));
-        is_wanted && self.hosts.refusal(url.as_str()).is_none() && !acts(url, "")
+    fn may_ask(&self, url: &Url, is_named: bool) -> bool {
+        let is_wanted = is_named || (self.follows_unnamed && (self.follows_external || is_same_site(self.home, url)));
+        is_wanted && is_web(url) && self.hosts.refusal(url.as_str()).is_none() && !acts(url, "")
     }
 
-    async fn follow(&self, first: &Url) -> State {
+    async fn follow(&self, first: &Url, is_named: bool) -> State {
         let (mut url, mut has_left) = (first.clone(), false);
         for _ in 0..=MOST_REDIRECTS {
             // Another site must not send us back in with the site's own headers and password.
             has_left |= !is_same_site(self.home, &url);
             match if has_left { external::ask(&url, self.proxy).await } else { self.ask_site(&url).await } {
-                State::Moved(next) if self.may_ask(&next) => url = next,
+                State::Moved(next) if self.may_ask(&next, is_named) => url = next,
                 State::Moved(_) => return State::NotAsked,
                 state => return state,
             }
@@ -139,7 +164,7 @@ fn conclude(links: &Links, states: &[State], knows_names: bool, may_need_sign_in
         () if unknown > 0 => Outcome::incomplete(format!("{unknown} of {} links gave no clear answer.", links.len())),
         () if states.contains(&State::Alive) => Outcome::Passed,
         () => Outcome::incomplete(
-            "No link was followed. Each acts, is private, or leads off the site, which needs `audit.external_links`.",
+            "No link was followed. Each acts, is private, or leads off the site, which needs `must_link` or an audit with `--external-links`.",
         ),
     }
 }

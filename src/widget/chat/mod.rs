@@ -1,5 +1,6 @@
 //! One conversation in an open widget: sends each message once, and watches until its reply is over.
 
+mod attach;
 mod follow;
 mod recipient;
 mod send;

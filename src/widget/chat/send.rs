@@ -22,6 +22,8 @@ pub const SEND_LIMIT: Duration = Duration::from_millis(1500);
 const LAG_LIMIT: Duration = Duration::from_secs(10);
 /// How long the chat may be missing from the page before its turn is lost.
 const MISSING_LIMIT: Duration = Duration::from_secs(15);
+/// How long a bot that should say nothing is listened to.
+const SILENCE: Duration = Duration::from_secs(3);
 const BLANK_LIMIT: Duration = Duration::from_millis(350);
 /// In a page at rest, a blank message that has had no effect for this long will have none.
 const BLANK_AT_REST: Duration = Duration::from_millis(40);
@@ -40,9 +42,20 @@ impl Chat {
         self.reader.note_idle(&self.composer.view);
         let text = match action {
             Action::Type(text) => text,
-            Action::Click(label) => {
-                return Ok(self.press_choice(label, wait).await?.map_err(TurnOutcome::Refused));
+            Action::Click(label) => return Ok(self.press_choice(label, wait).await?.map_err(TurnOutcome::Refused)),
+            Action::Submit { fields, button } => {
+                let refusal = self.fill_form(fields).await?;
+                let pressed =
+                    if let Some(refusal) = refusal { Err(refusal) } else { self.press_choice(button, wait).await? };
+                return Ok(pressed.map_err(TurnOutcome::Refused));
             }
+            Action::Upload { path, message: None } => {
+                return Ok(self.send_file(path, wait).await?.map(TurnOutcome::Refused).map_or(Ok(()), Err));
+            }
+            Action::Upload { path, message: Some(text) } => match self.attach(path).await? {
+                Some(refusal) => return Ok(Err(TurnOutcome::Refused(refusal))),
+                None => text,
+            },
         };
         if let Some(refusal) = self.type_in(text).await? {
             return Ok(Err(TurnOutcome::Refused(refusal)));
@@ -171,7 +184,7 @@ impl Chat {
     }
 
     /// Notes the page as it is just before the message is sent.
-    async fn begin(&mut self, message: &str, wait: Wait) -> Result<()> {
+    pub(super) async fn begin(&mut self, message: &str, wait: Wait) -> Result<()> {
         if self.visitor.uses_screen_reader {
             announcement::watch(&self.page).await?;
         }
@@ -250,6 +263,7 @@ fn turn_limits(limits: Limits, wait: Wait) -> TurnLimits {
     let (start, finish) = match wait {
         Wait::Probe => (limits.probe, limits.probe * 2),
         Wait::Reply => (limits.reply, limits.reply),
+        Wait::Silence => (SILENCE.max(limits.quiet), limits.reply),
         Wait::Briefly => (SEND_LIMIT.min(limits.reply), limits.probe.min(limits.reply)),
     };
     TurnLimits {

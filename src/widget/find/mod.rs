@@ -1,7 +1,7 @@
 //! Gets from a URL to a chat that is open and ready.
 
 mod advice;
-mod before_chat;
+pub mod before_chat;
 mod caution;
 mod explain;
 mod hint;

@@ -140,3 +140,26 @@ function hideElements(hidden) {
   for (const earlier of hidingAnimations) earlier.cancel();
   hidingAnimations = hidden.flatMap((id) => byId(id)?.animate({ opacity: [0, 0] }, { duration: 60_000 }) ?? []);
 }
+
+/** @param {number} id */
+function isChecked(id) {
+  const element = byId(id);
+  return element instanceof HTMLInputElement && element.checked;
+}
+
+/**
+ * Gives a file to the newest file field in the chat's panel, which is usually hidden.
+ * @param {{ panel: number | null, name: string, type: string, content: string }} file
+ */
+function attachFile({ panel, name, type, content }) {
+  const holder = panel === null ? null : byId(panel);
+  if (!holder) return false;
+  const fields = [...allElements()].filter((element) => element instanceof HTMLInputElement);
+  const field = fields.findLast((one) => one.type === "file" && !one.disabled && ancestry(one).includes(holder));
+  if (!field) return false;
+  const transfer = new DataTransfer();
+  transfer.items.add(new File([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))], name, { type }));
+  field.files = transfer.files;
+  for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
+  return true;
+}

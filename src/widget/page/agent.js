@@ -6,6 +6,7 @@ Object.assign(globalThis, {
   agent: {
     adoptRoot,
     announcements,
+    attachFile,
     captionAround,
     chooseOption,
     clickPoint,
@@ -19,6 +20,7 @@ Object.assign(globalThis, {
     hideElements,
     idOf,
     inspect,
+    isChecked,
     isUnspoken,
     isValidSelector,
     keyboardFacts,

@@ -200,6 +200,10 @@ impl<'a> ChatSession<'a> {
         chat.is_some_and(|chat| !chat.composer.is_usable() && is_menu(chat))
     }
 
+    pub fn buttons(&self) -> Vec<String> {
+        self.chat.iter().flat_map(|chat| chat.composer.answers()).map(|(_, label)| label.to_owned()).collect()
+    }
+
     pub fn harmless_button(&self) -> Option<String> {
         let chat = self.chat.as_ref()?;
         chat.composer

@@ -11,7 +11,7 @@ mod hand_over;
 mod labels;
 mod notices;
 
-pub use hand_over::{announces_person, hints_at_person, introduces_person};
+pub use hand_over::{announces_person, hand_over_in, hints_at_person, introduces_person};
 pub use labels::{Risk, is_dismissal, is_name, only_informs, only_opens_chat, risk_of};
 pub use notices::{is_error_notice, offline_notice, says_signed_out, speaks_of_failure};
 

@@ -1,8 +1,9 @@
 //! Keeps a bubble that comes after its turn was closed with the turn that it belongs to.
 
 use super::ChatReader;
+use crate::reply::HandOver;
 use crate::reply::Reply;
-use crate::result::{HandOver, Turn};
+use crate::result::Turn;
 use crate::widget::read::end_detector::Millis;
 use crate::widget::read::recording::{RecordedEvent, TurnStage};
 use crate::widget::read::view::View;
@@ -53,7 +54,7 @@ impl ChatReader {
         if let Some(turn) = turn.filter(|_| has_changed)
             && self.turn.is_hand_over(view, &self.turn.notices(view), &self.profile)
         {
-            turn.hand_over = HandOver::Certain;
+            turn.reply.hand_over = HandOver::Certain;
             self.log.add(|| RecordedEvent::Revised((&*turn).into()));
         }
     }

@@ -17,7 +17,8 @@ use super::recording::{RecordedEvent, Recorder, SessionLog, TurnStage};
 use super::turn::TurnReader;
 use super::view::View;
 use crate::browser::Traffic;
-use crate::result::{HandOver, Turn, Wait};
+use crate::reply::HandOver;
+use crate::result::{Turn, Wait};
 use serde::{Deserialize, Serialize};
 
 /// How long the chat must be gone after a whole reply before the turn ends without it.
@@ -197,7 +198,7 @@ impl ChatReader {
         if !report.has_chat_left {
             report.hint_at_person = self.turn.hint_at_person(&self.profile).filter(|_| !turn.has_handed_over());
             if report.hint_at_person.is_some() {
-                turn.hand_over = HandOver::Possible;
+                turn.reply.hand_over = HandOver::Possible;
             }
             if let Some(previous) = previous {
                 self.return_late_text(view, previous);

@@ -2,8 +2,9 @@
 
 use super::view_change::ViewChange;
 use crate::browser::{Channel, Traffic};
+use crate::reply::HandOver;
 use crate::reply::Link;
-use crate::result::{HandOver, Turn, TurnOutcome, Wait};
+use crate::result::{Turn, TurnOutcome, Wait};
 use crate::widget::read::end_detector::{Millis, TurnLimits};
 use crate::widget::read::reader::{PendingTimer, ReaderSettings};
 use serde::{Deserialize, Serialize};
@@ -90,7 +91,7 @@ impl From<&Turn> for Conclusion {
             TurnOutcome::Lost(_) => "lost",
             _ => "failed",
         };
-        let hand_over = match turn.hand_over {
+        let hand_over = match turn.reply.hand_over {
             HandOver::No => "no",
             HandOver::Possible => "possible",
             HandOver::Certain => "certain",
@@ -112,6 +113,7 @@ enum WaitFormat {
     Probe,
     Reply,
     Briefly,
+    Silence,
 }
 
 #[derive(Serialize, Deserialize)]

@@ -1,7 +1,8 @@
 //! An error notice is no answer, and a person in the chat is noticed.
 
 use super::*;
-use crate::result::{HandOver, TurnOutcome};
+use crate::reply::HandOver;
+use crate::result::TurnOutcome;
 
 #[track_caller]
 fn assert_only_the_probe_is_answered(name: &str) {
@@ -10,7 +11,7 @@ fn assert_only_the_probe_is_answered(name: &str) {
 }
 
 fn hand_overs(name: &str) -> Vec<HandOver> {
-    turns(name).iter().map(|turn| turn.hand_over).collect()
+    turns(name).iter().map(|turn| turn.reply.hand_over).collect()
 }
 
 #[test]

@@ -1,7 +1,8 @@
 //! Makes the result of a turn that is over, and says whose fault it is if it ended badly.
 
 use super::TurnReader;
-use crate::result::{Blocker, HandOver, Turn, TurnOutcome, Wait};
+use crate::reply::{HandOver, Reply};
+use crate::result::{Blocker, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use crate::widget::read::busy_sign::SignKind;
 use crate::widget::read::end_detector::{Millis, TurnEnd};
@@ -41,7 +42,7 @@ impl TurnReader {
         if let Some(traits) = self.classified.main_traits {
             tracing::debug!("The main line of the reply has {traits}");
         }
-        let mut turn = Turn { reply: self.reply(), hand_over, ..Turn::default() };
+        let mut turn = Turn { reply: Reply { hand_over, ..self.reply() }, ..Turn::default() };
         turn.reply.failed_requests = network.failures();
         let is_over = matches!(end, TurnEnd::Finished(_) | TurnEnd::ChatLeft | TurnEnd::Lost);
         let is_lost = end == TurnEnd::Lost;
@@ -89,6 +90,9 @@ impl TurnReader {
             TurnEnd::ChatLeft => return Ok("the chat left the page, with no sign of more to come".into()),
             _ if turn.has_handed_over() => return Ok("the bot handed over to a person".into()),
             _ if self.delivery.is_blank && !self.has_reply() => return Ok("the bot sent an empty message".into()),
+            TurnEnd::Silent(_) if wait == Wait::Silence && !network.has_failed() => {
+                return Ok(format!("nothing came for {waited} s"));
+            }
             TurnEnd::DeadEnd => {
                 (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failures().join("; ")))
             }

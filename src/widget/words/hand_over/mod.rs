@@ -5,6 +5,7 @@ mod tests;
 
 use super::{BOT, HasWords, lower_case, sentences};
 use crate::language;
+use crate::reply::HandOver;
 use regex::Regex;
 use std::sync::LazyLock;
 
@@ -50,6 +51,12 @@ pub fn announces_person(text: &str, context: &str) -> Option<String> {
         (is_under_way || is_present || phrases.promised.find(&sentence).is_some_and(is_promised)) && !is_bots_own()
     };
     (0..all.len()).filter(is_at_an_end).find(announces).map(|place| all[place].into())
+}
+
+/// For a reply that stands alone, with no chat around it.
+pub fn hand_over_in(text: &str) -> HandOver {
+    let possible = || hints_at_person(text).map_or(HandOver::No, |_| HandOver::Possible);
+    announces_person(text, "").map_or_else(possible, |_| HandOver::Certain)
 }
 
 /// The first sentence that speaks of a person and of us, and is no offer. It may be a hand-over in words that we do not know.
