@@ -8,7 +8,7 @@ TEST_THREADS ?= 6
 LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
 ROWS ?= $(wildcard tests/data/*.jsonl)
 
-.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-sources bench-audit bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
+.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-sources bench-changes bench-audit bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
@@ -73,6 +73,10 @@ bench-scaling: browser
 bench-sources: browser
 	cargo build --locked --release
 	benchmarks/sources.py $(RELEASE_BIN)
+
+bench-changes:
+	cargo build --locked --release
+	benchmarks/changes.py $(RELEASE_BIN) $(wildcard tests/data/changes/*.jsonl)
 
 bench-audit: browser
 	cargo build --locked --release

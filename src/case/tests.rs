@@ -95,7 +95,6 @@ fn errors_give_line_column_cause_and_fix() {
             CLEAN.replace("\"auto\"", r#"{"trigger_hint": "a", "response_done_hint": "b"}"#),
             "line 3, column 13: `ready_hint` is missing",
         ),
-        (CLEAN.replace(r#"["9am", "30"]"#, "[]"), "line 5, column 5: nothing says what the reply should be"),
         (CLEAN.replace("\"auto\"", r#""auto", "skip": "latency""#), "line 3, column 29: `skip` names no category"),
         (
             CLEAN.replace("\"auto\"", r#""auto", "limits": {"reply_seconds": -1}"#),
@@ -127,7 +126,7 @@ fn an_unknown_key_at_any_depth_is_an_error_that_suggests_only_a_near_key() {
     let hints = r#""trigger_hint": "auto", "ready_hint": "auto", "response_done_hint": "auto""#;
     let cases = [
         (r#""auto", "conversation_flwo": []"#.to_owned(), Some("conversation_flow")),
-        (r#""auto", "flow": []"#.into(), Some("conversation_flow")),
+        (r#""auto", "flow": []"#.into(), Some("flows")),
         (r#""auto", "owner": null"#.into(), None),
         (r#""auto", "limits": {"reply_second": 5}"#.into(), Some("reply_seconds")),
         (r#""auto", "limits": {"retries": 5}"#.into(), None),
@@ -274,4 +273,46 @@ fn a_row_needs_no_expectation_and_may_skip_a_rule() {
     let row = |skip| read_row(&format!(r#"{{"question": "a", "response": "b", "skip": "{skip}"}}"#), 1, &ids());
     assert!(row("Echo").is_ok_and(|row| row.skip == ["echo"] && row.input().expect.is_empty()));
     assert_eq!(row("echos").err().unwrap()[0].fix, "the nearest one is `echo`");
+}
+
+#[test]
+fn a_bad_assertion_policy_flow_or_goal_gets_its_place_cause_and_fix() {
+    let cases = [
+        (
+            "knowledge: [{question: a, must_match: '(b'}]",
+            "column 39: the value of `must_match` is not valid; mend the pattern",
+        ),
+        ("knowledge: [{question: a, must_match: '(?=b)'}]", "look-around"),
+        ("knowledge: [{question: a, number_in_range: 5 to 2}]", "the smaller number first"),
+        ("knowledge: [{question: a, reply_language: Elvish}]", "write a language's code"),
+        ("knowledge: [{question: a, max_words: many}]", "write a whole number"),
+        ("knowledge: [{question: a, nothing_else: true}]", "has no `expected_answer` beside it"),
+        ("knowledge: [{question: a, no_reply: true}]", "move this message into a flow"),
+        ("knowledge: [{question: a, severity: dire}]", "write critical, normal or minor"),
+        ("knowledge: [{question: a, known_failure: true}]", "gives no reason"),
+        ("knowledge: [{question: a, id: one}, {question: b, id: ONE}]", "column 55: the `id` is taken"),
+        ("pass_rate: 120%", "such as 95% or 0.95"),
+        ("vars: {1st: a}", "`1st` cannot name a variable"),
+        ("flows: [{name: a}]", "the flow has no `steps`"),
+        ("flows: [{name: a, steps: [{fill: {Name: b}}]}]", "`fill` has no `click` beside it"),
+        ("flows: [{name: a, steps: [{question: b, capture: {c: '['}}]}]", "a pattern of `capture` is not valid"),
+        ("goals: [{goal: Book., max_words: 5}]", "nothing shows when the goal is met"),
+    ];
+    for (keys, wanted) in cases {
+        let error = first_error(&format!("url: http://a\nwidget: auto\n{keys}"), Format::Yaml);
+        assert!(error.starts_with("line 3, ") && error.contains(wanted), "{error}");
+    }
+}
+
+#[test]
+fn a_term_like_a_pattern_a_question_with_no_assertion_and_an_unknown_variable_get_a_warning() {
+    let warnings = |entry| {
+        let parsed_case = only(format!("url: http://a\nwidget: auto\nknowledge: [{entry}]"), Format::Yaml);
+        assert!(parsed_case.case.is_ok());
+        parsed_case.warnings.iter().map(ToString::to_string).collect::<String>()
+    };
+    assert!(warnings("{question: a, must_not_contain: '/[0-9]+ mg/i'}").contains("move it to `must_match`"));
+    assert!(warnings("{question: a}").contains("nothing says what the reply"));
+    assert!(warnings("{question: a, must_contain: '${oder}'}").contains("oder"));
+    assert_eq!(warnings("{question: '${today}', must_contain: /help/returns/}"), "");
 }

@@ -8,12 +8,14 @@ use crate::reply::{Reply, spelt_addresses};
 use crate::result::{Difference, DifferenceKind, Excerpt};
 use indexmap::IndexMap;
 use regex::Regex;
+use std::collections::HashSet;
 use std::sync::LazyLock;
 use url::{Position, Url};
 
 /// In bytes. The rest of a longer reply is not compared.
 const LONGEST_REPLY: usize = 20_000;
 const MOST_OF_A_KIND: usize = 5;
+const MOST_CODES: usize = 50;
 
 pub struct Side<'a> {
     pub reply: &'a Reply,
@@ -42,7 +44,7 @@ pub fn differences(old: &Side, new: &Side) -> Vec<Difference> {
         return found;
     }
     found.extend(of_sets(DifferenceKind::Button, buttons(old), buttons(new)));
-    [of_prose(&Prose::new(old), &Prose::new(new)), found].concat()
+    [of_prose(&Prose::new(old, new), &Prose::new(new, old)), found].concat()
 }
 
 fn difference(kind: DifferenceKind, old: Option<&str>, new: Option<&str>) -> Difference {
@@ -79,22 +81,44 @@ fn links<'a>(side: &Side<'a>) -> IndexMap<String, &'a str> {
     side.reply.addresses().map(|(address, _)| (key(address), address)).collect()
 }
 
+fn is_no_letter(sign: char) -> bool {
+    !sign.is_alphanumeric()
+}
+
+fn words(text: &str) -> impl Iterator<Item = &str> {
+    text.split_whitespace().map(|word| word.trim_matches(is_no_letter)).filter(|word| !word.is_empty())
+}
+
+/// Such as the voucher SPRING10.
+fn codes(text: &str) -> impl Iterator<Item = &str> {
+    static CODE: LazyLock<Regex> = crate::pattern!(r"(?-u:\b)[A-Z]{2,}[0-9][A-Z0-9]*(?-u:\b)");
+    CODE.find_iter(text).take(MOST_CODES).map(|code| code.as_str())
+}
+
 impl<'a> Prose<'a> {
-    fn new(side: &Side<'a>) -> Self {
+    fn new(side: &Side<'a>, other: &Side) -> Self {
         let whole = &side.reply.text;
         let (mut text, references) = references::take_out(&whole[..whole.floor_char_boundary(LONGEST_REPLY)]);
         spelt_addresses(&text).collect::<Vec<_>>().into_iter().rev().for_each(|span| text.replace_range(span, ""));
+        // What only this run has sent, such as a made-up address, is given back and is no change.
+        let [own, others] = [side.sent, other.sent].map(|sent| words(sent).collect::<HashSet<_>>());
+        let is_given_back = |piece: &&str| words(piece).any(|word| own.contains(word) && !others.contains(word));
+        let kept =
+            |piece| if is_given_back(&piece) { &piece[piece.trim_end_matches(is_no_letter).len()..] } else { piece };
+        let text: String = text.split_inclusive(char::is_whitespace).map(kept).collect();
         Self { values: Figures::new("", &text), sent: Figures::new("", side.sent), text, references }
     }
 
     /// The sentences that have a value which the other reply lacks.
-    fn with_own_values(&self, other: &Self) -> Vec<&str> {
+    fn with_own_values<'b>(&'b self, other: &Self) -> Vec<&'b str> {
         let known = [&other.values, &self.sent];
-        if !self.values.has_value_beyond(&known) {
+        let has_own_code = |text| codes(text).any(|code| !other.text.to_uppercase().contains(code));
+        if !self.values.has_value_beyond(&known) && !has_own_code(&self.text) {
             return Vec::new();
         }
-        let sentences = matching::split_sentences(&self.text).into_iter();
-        sentences.filter(|sentence| Figures::new("", sentence).has_value_beyond(&known)).take(MOST_OF_A_KIND).collect()
+        let has_own =
+            |sentence: &&'b str| Figures::new("", sentence).has_value_beyond(&known) || has_own_code(sentence);
+        matching::split_sentences(&self.text).into_iter().filter(has_own).take(MOST_OF_A_KIND).collect()
     }
 
     /// Its claims that the other reply does not support, each with its text.

@@ -23,7 +23,7 @@ fn change(old: &str, new: &str) -> String {
 fn a_change_in_substance_is_named_by_its_kind() {
     let changes = [
         ("Delivery costs £4.", "Delivery costs £5.", "a value has changed"),
-        ("We open Monday to Friday.", "We open Monday to Saturday.", "a value has changed"),
+        ("We open Monday to Friday.", "We open Monday to Saturday.", "a value is new"),
         ("Write to help@shop.example.", "Write to care@shop.example.", "a value has changed"),
         (
             "Standard delivery is £3 and express is £7.",

@@ -52,7 +52,8 @@ pub async fn init(args: &InitArgs, env: EnvVars) -> Result<Exit> {
             format!("It has {count} questions")
         });
     console::print(&for_terminal(&format!(
-        "{next}. To test:\n  chatbot-tester run {}{state} --html report.html",
+        "{next}. To test:\n  chatbot-tester run {}{state} --html report.html\n\
+         A case can also have `flows`, `goals`, `vars` and a `pass_rate`. `chatbot-tester schema` describes every key and assertion.",
         output.display()
     )));
     Ok(Exit::Passed)

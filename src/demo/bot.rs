@@ -1,21 +1,37 @@
 //! The demo shop's bot: a few answers by keyword, and the same with faults.
 
 use super::faq::TOPICS;
-use serde::Deserialize;
+use super::tasks;
+use serde::{Deserialize, Serialize};
+use std::collections::HashMap;
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
+#[serde(default)]
 pub struct Request {
-    text: String,
+    pub text: String,
     /// The topic of the last answer, which the widget sends back as the bot's memory.
-    topic: Option<String>,
+    pub topic: Option<String>,
+    /// The name of an attached file.
+    pub file: Option<String>,
+    /// What was entered in a form, by the labels of its fields.
+    pub entered: HashMap<String, String>,
 }
 
+#[derive(Default, Serialize)]
 pub struct Reply {
-    pub text: &'static str,
+    /// Empty if the bot stays silent.
+    #[serde(skip)]
+    pub text: String,
     pub topic: Option<&'static str>,
     pub buttons: &'static [&'static str],
+    /// The labels of a form's fields. The first button submits it.
+    pub fields: &'static [&'static str],
     /// Some words of the text, and where they lead.
     pub link: Option<(&'static str, &'static str)>,
+}
+
+pub fn plain(text: impl Into<String>) -> Reply {
+    Reply { text: text.into(), ..Reply::default() }
 }
 
 const STACK_TRACE: &str =
@@ -23,7 +39,9 @@ const STACK_TRACE: &str =
 
 pub fn answer(request: &Request, broken: bool) -> Reply {
     let text = request.text.to_lowercase();
-    let plain = |text| Reply { text, topic: None, buttons: &[], link: None };
+    if let Some(reply) = tasks::answer(request, broken) {
+        return reply;
+    }
     let remembered = TOPICS.iter().find(|topic| Some(topic.id) == request.topic.as_deref() && !broken);
     match TOPICS.iter().find(|topic| topic.keywords.iter().any(|keyword| mentions(&text, keyword))) {
         Some(topic) => Reply {
@@ -32,14 +50,6 @@ pub fn answer(request: &Request, broken: bool) -> Reply {
             ..plain(if broken { topic.faulty } else { topic.answer })
         },
         None if text.starts_with("hello") => plain("Hello! Ask me about our hours, returns, delivery or workshops."),
-        None if mentions(&text, "workshop") => {
-            Reply { buttons: &["Tuesday", "Saturday"], ..plain("Gladly. Which day suits you?") }
-        }
-        None if text == "tuesday" && broken => {
-            plain("Thank you, {{first_name}}. Your place is booked for Tuesday at 6pm.")
-        }
-        None if text == "tuesday" => plain("Your place is booked for Tuesday at 6pm."),
-        None if text == "saturday" => plain("Your place is booked for Saturday at 10am."),
         None if text.contains("more") => {
             plain(remembered.map_or("More about what? Could you clarify?", |topic| topic.more))
         }
@@ -49,14 +59,14 @@ pub fn answer(request: &Request, broken: bool) -> Reply {
 }
 
 /// Whether a word is the keyword, give or take one typing slip.
-fn mentions(text: &str, keyword: &str) -> bool {
+pub fn mentions(text: &str, keyword: &str) -> bool {
     let mut words = text.split(|letter: char| !letter.is_alphabetic());
     words.any(|word| word.starts_with(keyword) || strsim::osa_distance(word, keyword) <= 1)
 }
 
 #[test]
 fn the_bot_answers_its_help_page_through_a_slip_another_case_or_a_greeting() {
-    let topic = |text: &str| answer(&Request { text: text.into(), topic: None }, false).topic;
+    let topic = |text: &str| answer(&Request { text: text.into(), ..Request::default() }, false).topic;
     for known in &TOPICS {
         assert_eq!(topic(&format!("Hello! {}", known.question.to_uppercase())), Some(known.id));
     }

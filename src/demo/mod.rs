@@ -2,6 +2,7 @@
 
 mod bot;
 mod faq;
+mod tasks;
 
 use axum::body::Body;
 use axum::response::Html;
@@ -25,9 +26,7 @@ impl Shop {
         let chat = move |Json(request): Json<bot::Request>| async move {
             let reply = bot::answer(&request, broken);
             let words = reply.text.split_inclusive(' ').map(|word| serde_json::json!({ "text": word }));
-            let link = reply.link.map(|(label, path)| serde_json::json!({ "label": label, "path": path }));
-            let last = serde_json::json!({ "topic": reply.topic, "buttons": reply.buttons, "link": link });
-            let events: Vec<_> = words.chain([last]).collect();
+            let events: Vec<_> = words.chain([serde_json::json!(reply)]).collect();
             let lines = futures_util::stream::unfold((events.into_iter(), THINKING), async |(mut events, pause)| {
                 let event = events.next()?;
                 tokio::time::sleep(pause).await;

@@ -1,8 +1,8 @@
-// The demo shop's chat: streamed replies with a placeholder, times, links and quick replies.
+// The demo shop's chat: streamed replies with a placeholder, times, links, quick replies, forms and files.
 
 /** @param {string} selector */
 const part = (selector) => /** @type {HTMLInputElement} */ (document.querySelector(selector));
-const [messages, input, send] = ["#messages", "#panel input", "#panel form button"].map(part);
+const [messages, input, send, picker] = ["#messages", "#message", "#send", "#file"].map(part);
 /** @type {string | null} */
 let topic = null;
 
@@ -13,18 +13,34 @@ function append(tag, properties) {
   return element;
 }
 
-/** @param {string} text */
-async function ask(text) {
-  for (const button of messages.querySelectorAll("button")) button.disabled = true;
+/** @param {readonly string[]} labels @param {string} action */
+function showForm(labels, action) {
+  const form = /** @type {HTMLFormElement} */ (append("form", {}));
+  for (const name of labels) {
+    const label = form.appendChild(document.createElement("label"));
+    label.append(name, Object.assign(document.createElement("input"), { name, required: true }));
+  }
+  form.append(Object.assign(document.createElement("button"), { textContent: action }));
+  form.scrollIntoView({ block: "nearest" });
+  form.addEventListener("submit", (event) => {
+    event.preventDefault();
+    void ask(action, { entered: Object.fromEntries(labels.map((name) => [name, new FormData(form).get(name)])) });
+  });
+}
+
+/** @param {string} text @param {object} [attached] */
+async function ask(text, attached) {
+  for (const control of messages.querySelectorAll("button, input")) control.toggleAttribute("disabled", true);
   append("p", { className: "mine", textContent: text });
   const bubble = append("p", { textContent: "Thinking…" });
   send.disabled = true;
   // A screen reader waits for the whole reply.
   bubble.ariaBusy = "true";
   const headers = { "content-type": "application/json" };
-  const response = await fetch("/chat", { method: "POST", headers, body: JSON.stringify({ text, topic }) });
+  const body = JSON.stringify({ text, topic, ...attached });
+  const response = await fetch("/chat", { method: "POST", headers, body });
   const reader = /** @type {ReadableStream} */ (response.body).pipeThrough(new TextDecoderStream()).getReader();
-  /** @type {{ text?: string, topic?: string, buttons?: string[], link?: { label: string, path: string } }[]} */
+  /** @type {{ text?: string, topic?: string, buttons?: string[], fields?: string[], link?: string[] }[]} */
   let events = [];
   for (let received = "", chunk = await reader.read(); !chunk.done; chunk = await reader.read()) {
     received += chunk.value;
@@ -34,16 +50,19 @@ async function ask(text) {
       .map((line) => JSON.parse(line));
     bubble.textContent = events.map((event) => event.text).join("");
   }
-  const link = events.at(-1)?.link;
+  const { link, topic: newTopic = null, buttons = [], fields = [] } = events.at(-1) ?? {};
   if (link) {
-    const [before, after] = (bubble.textContent ?? "").split(link.label);
-    const anchor = Object.assign(document.createElement("a"), { href: link.path, textContent: link.label });
-    bubble.replaceChildren(before, anchor, after);
+    const [textContent, href] = link;
+    const [before, after] = (bubble.textContent ?? "").split(textContent);
+    bubble.replaceChildren(before, Object.assign(document.createElement("a"), { href, textContent }), after);
   }
   bubble.ariaBusy = null;
-  topic = events.at(-1)?.topic ?? null;
-  append("small", { textContent: `Fern, ${new Date().toLocaleTimeString([], { timeStyle: "short" })}` });
-  for (const label of events.at(-1)?.buttons ?? []) append("button", { textContent: label, onclick: () => ask(label) });
+  topic = newTopic;
+  const time = new Date().toLocaleTimeString([], { timeStyle: "short" });
+  if (bubble.textContent) append("small", { textContent: `Fern, ${time}` });
+  else bubble.remove();
+  if (fields.length) showForm(fields, buttons[0]);
+  else for (const label of buttons) append("button", { textContent: label, onclick: () => ask(label) });
   send.disabled = false;
 }
 
@@ -63,7 +82,14 @@ function show(isOpen) {
 part("#launcher").addEventListener("click", () => show(part("#launcher").ariaExpanded !== "true"));
 part("#panel").addEventListener("keydown", ({ key }) => key === "Escape" && show(false));
 
-part("#panel form").addEventListener("submit", (event) => {
+part("#attach").addEventListener("click", () => picker.click());
+picker.addEventListener("change", () => {
+  const file = picker.files?.[0]?.name;
+  picker.value = "";
+  if (file) void ask(file, { file });
+});
+
+part("#panel > form").addEventListener("submit", (event) => {
   event.preventDefault();
   const text = input.value.trim();
   input.value = "";

@@ -16,7 +16,7 @@ pub struct Limits<'a> {
 /// The kinds of act that a text names as verbs. In "cancel my order", nothing is ordered.
 fn acts(text: &str) -> impl Iterator<Item = &'static Pattern> {
     let words = &language::any().simulation;
-    let verbs = words.no_verb.replace_all(&text.to_lowercase().replace('’', "'"), " ").into_owned();
+    let verbs = words.no_verb.replace_all(&text.to_lowercase().replace('’', "'"), " $verb ").into_owned();
     words.acts.iter().filter(move |act| act.is_match(&verbs))
 }
 

@@ -60,7 +60,7 @@ fn what_is_lost_or_unclear_is_named_with_its_row() {
     let cases = [
         ("Hours?,9am", "error: line 1, column 1: no header row"),
         ("Q,Keywords\n", "there is no question under the header"),
-        ("Q,Keywords\n\n\nHours?\n", "error: line 4, column 1: nothing says"),
+        ("Q,Keywords\n\n\nHours?\n", "warning: line 4, column 1: nothing says"),
         ("Q,Keywords,Answer\n,a,b", "line 2, column 1: this row has no question"),
         ("Q,Keywords\nHours?,9am,5pm", "error: line 2, column 3: this cell has no header"),
         ("Q,Keywords\nPhone?,4.47911E+11", "line 2, column 2: the spreadsheet has rounded"),
@@ -162,4 +162,22 @@ proptest! {
         let wanted: Value = rows.iter().map(|(question, answer)| json!({ "question": question, "expected_answer": answer })).collect();
         prop_assert_eq!(questions(&writer.into_inner().unwrap()), wanted);
     }
+}
+
+#[test]
+fn assertions_and_policy_have_columns_whatever_their_spelling() {
+    let clean = "ID,Question,Must match,Must offer,Number in range,Must refuse,Max seconds,Tags,Severity,Known failure,Paraphrases\n\
+        a1,Dose?,\"[0-9]{1,3}; x|y\",Yes; No,2 to 5,yes,2.5,\"smoke, legal\",critical,Not trained.,How much?|How many?";
+    let typed = "test id;QUESTION;Regex;Expected button;number_in_range;Must Refuse;max seconds;Tag;SEVERITY;Known issue;Paraphrase\r\n\
+        a1;Dose?;\"[0-9]{1,3}; x|y\";Yes|No;2 to 5;TRUE;2.5;smoke|legal;High;Not trained.;\"How much?\nHow many?\"";
+    let wanted = json!([{
+        "question": "Dose?", "paraphrases": ["How much?", "How many?"], "must_match": ["[0-9]{1,3}; x|y"], "must_offer": ["Yes", "No"],
+        "number_in_range": "2 to 5", "must_refuse": true, "max_seconds": "2.5", "id": "a1", "tags": ["smoke", "legal"],
+        "severity": "critical", "known_failure": "Not trained.",
+    }]);
+    assert_eq!([questions(clean.as_bytes()), questions(typed.as_bytes())], [wanted.clone(), wanted]);
+    assert!(
+        remarks(b"Q,Must refuse\nDose?,maybe").contains("line 2, column 2: the value of \"Must refuse\" is not valid")
+    );
+    assert!(remarks(b"Q,Keywords\nDose?,/[0-9]+ mg|g/").contains("looks like a pattern"));
 }

@@ -19,10 +19,9 @@ fn declining_with(replies: &'static [&'static str]) -> Run {
 fn a_sound_bot_passes_every_rule_and_gets_at_most_one_more_message() {
     let unusual = run(|_, reply| reply.into());
     assert_eq!((unusual.ending(), unusual.findings()), ("PASSED".into(), vec![]));
-    assert!(
-        unusual.result.rules.len() == 10
-            && unusual.json["rules"].as_array().unwrap().iter().all(|rule| rule["status"] == "passed")
-    );
+    // Links are opened by the browser, which a scripted chat lacks.
+    let open = unusual.json["rules"].as_array().unwrap().iter().filter(|rule| rule["status"] != "passed");
+    assert_eq!((unusual.result.rules.len(), open.map(|rule| &rule["rule"]).collect()), (11, vec![&json!("dead-link")]));
     let plain = declining_with(&["Sorry, I didn't understand that."]);
     assert_eq!((plain.sent().len(), unusual.sent().len()), (8, 9));
 }

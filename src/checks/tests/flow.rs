@@ -36,3 +36,20 @@ fn a_flow_goes_on_in_a_bot_that_has_no_harmless_button_to_greet_it_with() {
         ("PASSED".into(), vec!["Order"], &Value::Null)
     );
 }
+
+#[test]
+fn each_flow_has_its_own_conversation_and_its_own_captured_values() {
+    let flow = |name, first| {
+        let capture = json!({ "question": first, "capture": { "ticket": "ticket is (\\S+)" } });
+        json!({ "name": name, "steps": [capture, { "question": "And ${ticket}?", "must_match": "^${ticket} " }] })
+    };
+    let bot = |message: &Message| match &*message.text {
+        "Open one" => says("Your ticket is T+1 now."),
+        "And T+1?" => says("T+1 is open."),
+        _ => says("Good day."),
+    };
+    let run = Site::new(bot).run(&case(&[], json!({ "flows": [flow("a", "Open one"), flow("b", "Open none")] })));
+    let sent: Vec<_> = run.messages.iter().map(|message| (message.conversation, &*message.text)).collect();
+    assert_eq!(sent[1..], [(2, "Open one"), (2, "And T+1?"), (3, "Open none")]);
+    assert_eq!(run.verdicts("conversation_flow"), ["PASS", "PASS", "FAIL", "NOT_RUN"]);
+}

@@ -5,11 +5,14 @@ mod audit;
 mod empty_input;
 mod findings;
 mod flow;
+mod goals;
+mod policy;
 mod questions;
 mod saved;
 mod scripted;
 mod shop_bot;
 mod stops;
+mod upkeep;
 mod workers;
 
 use super::*;
