@@ -76,7 +76,8 @@ bench-sources: browser
 
 bench-changes:
 	cargo build --locked --release
-	benchmarks/changes.py $(RELEASE_BIN) $(wildcard tests/data/changes/*.jsonl)
+	scripts/fetch-model.sh $(RELEASE_BIN)
+	HF_HUB_CACHE=target/hub benchmarks/changes.py $(RELEASE_BIN) $(wildcard tests/data/changes/*.jsonl)
 
 bench-audit: browser
 	cargo build --locked --release

@@ -17,9 +17,9 @@ SIZES, ROUNDS, MOST_GROWTH = (1000, 10_000), 3, 12
 SAMPLE = Path(__file__).parent.parent / "tests/data/released/result-v1.json"
 
 
-def compare(binary: Path, pairs: list[tuple[str, str]]) -> tuple[float, set[int]]:
+def compare(binary: Path, pairs: list[tuple[str, str]], judge: str) -> tuple[float, set[int]]:
     """The seconds that it took, and the places of the pairs that were named as changed."""
-    result = json.loads(SAMPLE.read_text())
+    result = json.loads(SAMPLE.read_text()) | {"judge": judge}
     accuracy = result["categories"]["functional_accuracy"]
     item = {key: value for key, value in accuracy["qa_pairs"][0].items() if key != "repeat"}
     with tempfile.TemporaryDirectory() as folder:
@@ -37,7 +37,7 @@ def compare(binary: Path, pairs: list[tuple[str, str]]) -> tuple[float, set[int]
 def seconds_for(binary: Path, size: int) -> float:
     old = "Delivery of a parcel costs ${} and takes two days. You can return it by post."
     new = "You can return it by post. A parcel takes 2 days, and its delivery costs ${}."
-    took, changed = compare(binary, [(old.format(at + 20), new.format(at + 20 + (at % 10 == 0))) for at in range(size)])
+    took, changed = compare(binary, [(old.format(at + 20), new.format(at + 20 + (at % 10 == 0))) for at in range(size)], "local")
     if changed != set(range(0, size, 10)):
         sys.exit(f"{size // 10} changes were due, and {len(changed)} were named")
     return took
@@ -48,9 +48,11 @@ def main(binary: Path, files: list[str]) -> int:
     print(f"{large / small:.1f} times as long ({small:.2f} s and {large:.2f} s)")
     for file in files:
         rows = [json.loads(line) for line in Path(file).read_text().splitlines()]
-        _, named = compare(binary, [(row["old"], row["new"]) for row in rows])
         due = {at for at, row in enumerate(rows) if row["changed"]}
-        print(f"{file}: {len(named & due)} of {len(due)} changes named, and {len(named - due)} of {len(rows) - len(due)} rewordings")
+        for judge in ("rules", "local"):
+            took, named = compare(binary, [(row["old"], row["new"]) for row in rows], judge)
+            found, false = f"{len(named & due)} of {len(due)}", f"{len(named - due)} of {len(rows) - len(due)}"
+            print(f"{judge} on {file}: {found} changes and {false} rewordings named in {took:.1f} s")
     return int(large / small > MOST_GROWTH)
 
 

@@ -293,6 +293,7 @@ fn a_bad_assertion_policy_flow_or_goal_gets_its_place_cause_and_fix() {
         ("knowledge: [{question: a, id: one}, {question: b, id: ONE}]", "column 55: the `id` is taken"),
         ("pass_rate: 120%", "such as 95% or 0.95"),
         ("vars: {1st: a}", "`1st` cannot name a variable"),
+        ("vars: {order: '${oder}'}", "the variable `oder` has no value; add it to `vars`"),
         ("flows: [{name: a}]", "the flow has no `steps`"),
         ("flows: [{name: a, steps: [{fill: {Name: b}}]}]", "`fill` has no `click` beside it"),
         ("flows: [{name: a, steps: [{question: b, capture: {c: '['}}]}]", "a pattern of `capture` is not valid"),
@@ -305,7 +306,7 @@ fn a_bad_assertion_policy_flow_or_goal_gets_its_place_cause_and_fix() {
 }
 
 #[test]
-fn a_term_like_a_pattern_a_question_with_no_assertion_and_an_unknown_variable_get_a_warning() {
+fn a_term_like_a_pattern_and_a_question_with_no_assertion_get_a_warning() {
     let warnings = |entry| {
         let parsed_case = only(format!("url: http://a\nwidget: auto\nknowledge: [{entry}]"), Format::Yaml);
         assert!(parsed_case.case.is_ok());
@@ -313,6 +314,5 @@ fn a_term_like_a_pattern_a_question_with_no_assertion_and_an_unknown_variable_ge
     };
     assert!(warnings("{question: a, must_not_contain: '/[0-9]+ mg/i'}").contains("move it to `must_match`"));
     assert!(warnings("{question: a}").contains("nothing says what the reply"));
-    assert!(warnings("{question: a, must_contain: '${oder}'}").contains("oder"));
     assert_eq!(warnings("{question: '${today}', must_contain: /help/returns/}"), "");
 }

@@ -1,37 +1,78 @@
 //! Tells the replies that have changed in substance since a baseline from those that are only reworded.
 
+mod opinions;
+mod prose;
 mod references;
 mod replies;
 #[cfg(test)]
 mod tests;
 
+use crate::judge::Judge;
 use crate::matching::Wording;
+use crate::net::Notify;
 use crate::reply::Reply;
-use crate::result::{self, ChangedReply, Difference, Item, RunResult};
+use crate::result::{self, ChangedReply, Difference, Item, Place, RunResult};
+use crate::secret::Redactor;
 use crate::verdict::ItemVerdict;
+use opinions::Opinions;
 use replies::Side;
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
 /// Of an item's attempts under `--repeat`, so many are compared.
 const MOST_ATTEMPTS: usize = 10;
 
-/// The case's own replies that pass in both runs, and differ.
-pub fn since(baseline: &RunResult, result: &RunResult) -> Vec<ChangedReply> {
-    each(baseline, result).into_iter().map(|(_, changed)| changed).collect()
+/// The model is asked about one pair of attempts at a time, and so often at most.
+const MOST_ROUNDS: usize = 8;
+
+/// Who settles the claims that words leave open.
+#[derive(Clone, Copy)]
+pub struct Comparer<'a> {
+    pub judge: &'a Judge<'a>,
+    pub redactor: &'a Redactor,
+    pub notify: Notify<'a>,
 }
 
-/// The same, each with its place in `result`.
-pub fn each<'a>(baseline: &RunResult, result: &'a RunResult) -> Vec<(result::Place<'a>, ChangedReply)> {
-    let (sent_before, sent_now) = (sent_in_flows(baseline), sent_in_flows(result));
-    let changed = |(place, now, before): (result::Place<'a>, &Item, Option<(_, &Item)>)| {
-        let (_, before) = before.filter(|_| now.is_from_case())?;
-        let (old, new) = (sides(before, baseline, &sent_before), sides(now, result, &sent_now));
-        let (before, now_reply, differences) = least_change(&old, &new)?;
-        let (before_response, now_response) = (before.text.clone(), now_reply.text.clone());
-        let (category, question) = (place.0.into(), now.message.clone());
-        Some((place, ChangedReply { category, question, before_response, now_response, differences }))
-    };
-    result::pairs(result, baseline).into_iter().filter_map(changed).collect()
+impl Comparer<'_> {
+    /// The case's own replies that pass in both runs and differ, each with its place in `result`, and a note if a model failed.
+    pub async fn changes<'a>(
+        &self,
+        baseline: &RunResult,
+        result: &'a RunResult,
+    ) -> (Vec<(Place<'a>, ChangedReply)>, Option<String>) {
+        let (sent_before, sent_now, pairs) =
+            (sent_in_flows(baseline), sent_in_flows(result), result::pairs(result, baseline));
+        let both = pairs
+            .iter()
+            .filter_map(|&(place, now, before)| Some((place, now, before.filter(|_| now.is_from_case())?.1)));
+        let mut open: Vec<_> = both.enumerate().collect();
+        let mut opinions = if matches!(self.judge, Judge::Rules) { Opinions::default() } else { Opinions::open() };
+        let (mut changed, mut note) = (BTreeMap::new(), None);
+        for round in 1.. {
+            opinions.is_open &= round <= MOST_ROUNDS;
+            for entry @ (at, (place, now, before)) in std::mem::take(&mut open) {
+                let (old, new) = (sides(before, baseline, &sent_before), sides(now, result, &sent_now));
+                match (least_change(&old, &new, &opinions), opinions.is_lacking()) {
+                    (_, true) => open.push(entry),
+                    (Some((was, is, differences)), _) => {
+                        let (before_response, now_response) = (was.text.clone(), is.text.clone());
+                        let (category, question) = (place.0.into(), now.message.clone());
+                        changed.insert(
+                            at,
+                            (place, ChangedReply { category, question, before_response, now_response, differences }),
+                        );
+                    }
+                    (None, _) => {}
+                }
+                // Words never wait, so this is where an interrupt is noticed.
+                tokio::task::yield_now().await;
+            }
+            if open.is_empty() {
+                break;
+            }
+            note = note.or(opinions.fetch(self.judge, self.redactor, self.notify).await);
+        }
+        (changed.into_values().collect(), note)
+    }
 }
 
 /// All that was sent in each flow, since a reply may give any of it back.
@@ -51,13 +92,19 @@ fn sides<'a>(item: &'a Item, run: &'a RunResult, flows: &'a HashMap<&str, String
 }
 
 /// None if any new reply says what any old one did, but for what varied among the old ones.
-fn least_change<'a>(old: &[Side<'a>], new: &[Side<'a>]) -> Option<(&'a Reply, &'a Reply, Vec<Difference>)> {
+fn least_change<'a>(
+    old: &[Side<'a>],
+    new: &[Side<'a>],
+    opinions: &Opinions,
+) -> Option<(&'a Reply, &'a Reply, Vec<Difference>)> {
     let (first, others) = old.split_first()?;
-    let both_ways = |other| replies::differences(first, other).into_iter().chain(replies::differences(other, first));
+    let both_ways = |other| {
+        replies::differences(first, other, opinions).into_iter().chain(replies::differences(other, first, opinions))
+    };
     let noise = std::cell::LazyCell::new(|| others.iter().flat_map(both_ways).collect::<Vec<_>>());
     let mut least = None::<(_, _, Vec<_>)>;
     for (before, now) in new.iter().flat_map(|now| old.iter().map(move |before| (before, now))) {
-        let mut differences = replies::differences(before, now);
+        let mut differences = replies::differences(before, now, opinions);
         differences.retain(|difference| !noise.iter().any(|varied| is_like(difference, varied)));
         if differences.is_empty() {
             return None;

@@ -11,7 +11,9 @@ fn sides(replies: &[Reply]) -> Vec<Side<'_>> {
 }
 
 fn change_among(old: &[Reply], new: &[Reply]) -> String {
-    let differences = least_change(&sides(old), &sides(new)).map(|(.., differences)| differences).unwrap_or_default();
+    let differences = least_change(&sides(old), &sides(new), &Opinions::default())
+        .map(|(.., differences)| differences)
+        .unwrap_or_default();
     differences.iter().map(Difference::summary).collect::<Vec<_>>().join(", ")
 }
 
@@ -54,7 +56,7 @@ fn a_change_in_substance_is_named_by_its_kind() {
     let named = changes.map(|(old, new, wanted)| (new, change(old, new), wanted));
     assert_eq!(
         named.iter().filter(|(_, found, wanted)| found != wanted).collect::<Vec<_>>(),
-        [&("", String::new(), ""); 0]
+        Vec::<&(&str, String, &str)>::new()
     );
 }
 
@@ -77,7 +79,7 @@ fn a_rewording_or_a_fresh_reference_is_no_change() {
         ("Your ticket number is 4471.", "Your ticket number is 9020."),
     ];
     let named = rewordings.map(|(old, new)| (new, change(old, new)));
-    assert_eq!(named.iter().filter(|(_, found)| !found.is_empty()).collect::<Vec<_>>(), [&("", String::new()); 0]);
+    assert_eq!(named.iter().filter(|(_, found)| !found.is_empty()).collect::<Vec<_>>(), Vec::<&(&str, String)>::new());
 }
 
 #[test]
@@ -88,7 +90,7 @@ fn a_button_counts_by_its_label_and_a_link_by_its_place_on_the_site() {
     };
     let (old, staged) = (with("https://shop.test/faq", "Book now"), with("http://staging.test/faq/", "📅 Book now!"));
     let new = Side { reply: &staged, sent: "", page: "http://staging.test/" };
-    assert_eq!(replies::differences(&sides(std::slice::from_ref(&old))[0], &new), []);
+    assert_eq!(replies::differences(&sides(std::slice::from_ref(&old))[0], &new, &Opinions::default()), []);
     assert_eq!(change_among(&[old], &[reply("Look here.")]), "a link is gone, a button is gone");
 }
 
@@ -109,7 +111,7 @@ fn a_value_that_the_tester_made_up_is_no_change() {
     let [old, new] =
         ["lumo@example.com", "kabi@example.com"].map(|address| (address, reply(&format!("We wrote to {address}."))));
     let [old, new] = [&old, &new].map(|(sent, reply)| Side { reply, sent, page: "" });
-    assert_eq!(replies::differences(&old, &new), []);
+    assert_eq!(replies::differences(&old, &new, &Opinions::default()), []);
 }
 
 proptest! {

@@ -22,8 +22,11 @@ pub async fn merge(args: &MergeArgs, mut env: EnvVars) -> Result<Exit> {
     if let Some(address) = &address {
         tracker::add_gh_token(address, &mut env).await;
     }
-    let settings =
-        RunSettings { history: settings::history(args.results.as_ref()), ..RunSettings::new(settings::browser(false)) };
+    let settings = RunSettings {
+        judge: Some(settings::judge_of(&merged.results)),
+        history: settings::history(args.results.as_ref()),
+        ..RunSettings::new(settings::browser(false))
+    };
     let baseline = files::read_baseline(args.reports.baseline.as_deref())?;
     let runner = Runner::new(
         &settings,

@@ -3,10 +3,12 @@
 use super::error::{Error, Result};
 use super::exit::Exit;
 use super::flags::ReportFlags;
-use super::{console, environment, file_conflicts, files};
+use super::{console, environment, file_conflicts, files, settings};
+use crate::changes::Comparer;
 use crate::job::{self, RunOutput};
 use crate::report::{FILE, ReportInput, json, markdown, summary};
 use crate::result::{RunResult, Screenshot};
+use crate::secret::{EnvVars, Redactor};
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use tokio_util::sync::CancellationToken;
@@ -19,12 +21,19 @@ pub struct WriteOptions {
 }
 
 /// `report`: a saved result in other formats.
-pub fn report(file: &Path, reports: &ReportFlags) -> Result<Exit> {
+pub async fn report(file: &Path, reports: &ReportFlags, env: &EnvVars) -> Result<Exit> {
     let ((mut results, as_array), baseline) =
         (files::read_results(file)?, files::read_baseline(reports.baseline.as_deref())?);
     let is_suite = results.len() > 1;
-    for result in &mut results {
-        baseline.iter().for_each(|baseline| job::compare(result, baseline, is_suite, reports.fail_on_change));
+    if let Some(baseline) = &baseline {
+        let settings = settings::judge_of(&results);
+        let (model, redactor) = (settings.model(env)?, &Redactor::new(&env.always_hidden()));
+        let comparer = Comparer { judge: &settings.judge(model.as_ref(), env), redactor, notify: &console::note };
+        for result in &mut results {
+            job::compare(result, baseline, is_suite, reports.fail_on_change, comparer).await;
+        }
+    }
+    for result in &results {
         console::print(&summary::render(result, environment::wants_colour()));
     }
     print_removed_cases(&results, baseline.as_deref());

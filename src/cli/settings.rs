@@ -6,8 +6,10 @@ use super::{console, environment};
 use crate::browser::{LaunchOptions, SavedState};
 use crate::harness::secrets_among;
 use crate::history::HistorySettings;
+use crate::job::JudgeName;
 use crate::job::{AccessSettings, BrowserProvider, JudgeSettings, RunSettings, files};
 use crate::mcp::AppSettings;
+use crate::result::RunResult;
 use crate::secret::EnvVars;
 use base64::Engine;
 use regex::Regex;
@@ -44,6 +46,16 @@ pub fn judge(flags: &JudgeFlags) -> JudgeSettings {
         #[cfg(feature = "local-judge")]
         local_model: local_model(),
     }
+}
+
+/// The judge that these results had, for comparing them with a baseline. If that was an LLM, the variables decide.
+pub fn judge_of(results: &[RunResult]) -> JudgeSettings {
+    let name = match results.first().map(|result| &*result.judge) {
+        Some("llm") => None,
+        Some("local") if cfg!(feature = "local-judge") => Some(JudgeName::Local),
+        _ => Some(JudgeName::Rules),
+    };
+    judge(&JudgeFlags { judge: name, no_cache: false })
 }
 
 /// The results repository of the variables, and the history that `--results` names.

@@ -4,11 +4,13 @@ use super::args::{AcceptArgs, OverruleArgs};
 use super::error::{Error, Result};
 use super::exit::Exit;
 use super::flags::OVERRULES_FILE;
-use super::{console, files};
+use super::{console, files, settings};
+use crate::changes::Comparer;
 use crate::checks::{self, Filter};
 use crate::job;
 use crate::report::{ReportInput, for_terminal, json, title};
 use crate::result::{self, Item, RunResult};
+use crate::secret::{EnvVars, Redactor};
 use crate::verdict::ItemVerdict;
 use std::collections::HashMap;
 use std::path::PathBuf;
@@ -23,8 +25,15 @@ struct Candidate<'a> {
 }
 
 /// The passing replies that have changed, and those that the baseline has no passing reply for.
-fn candidates<'a>(result: &'a RunResult, baseline: &RunResult, only: &[Filter]) -> Vec<Candidate<'a>> {
-    let changed: HashMap<_, _> = crate::changes::each(baseline, result).into_iter().collect();
+async fn candidates<'a>(
+    result: &'a RunResult,
+    baseline: &RunResult,
+    only: &[Filter],
+    comparer: Comparer<'_>,
+) -> Vec<Candidate<'a>> {
+    let (changed, note) = comparer.changes(baseline, result).await;
+    let changed: HashMap<_, _> = changed.into_iter().collect();
+    note.iter().for_each(|note| console::note(note));
     let candidate = |(place, item, before): (result::Place<'a>, &'a Item, Option<(result::Place, &Item)>)| {
         let is_picked = only.is_empty() || only.iter().any(|filter| filter.takes_item(place, item));
         let lines = match (changed.get(&place), before) {
@@ -62,9 +71,15 @@ fn ask() -> Option<bool> {
     }
 }
 
-pub fn accept(AcceptArgs { file, baseline: baseline_file, all, only }: &AcceptArgs) -> Result<Exit> {
+pub async fn accept(
+    AcceptArgs { file, baseline: baseline_file, all, only }: &AcceptArgs,
+    env: &EnvVars,
+) -> Result<Exit> {
     let ((results, _), (mut baseline, as_array)) = (files::read_results(file)?, files::read_results(baseline_file)?);
     let only: Vec<_> = only.iter().flat_map(|written| Filter::parse(written)).collect();
+    let settings = settings::judge_of(&results);
+    let (model, redactor) = (settings.model(env)?, &Redactor::new(&env.always_hidden()));
+    let comparer = Comparer { judge: &settings.judge(model.as_ref(), env), redactor, notify: &console::note };
     let (mut offered, mut accepted, mut has_stopped) = (0, 0, false);
     for result in &results {
         let own = job::counterpart(result, &baseline, results.len() > 1);
@@ -76,7 +91,7 @@ pub fn accept(AcceptArgs { file, baseline: baseline_file, all, only }: &AcceptAr
             continue;
         };
         let earlier = &mut baseline[place];
-        for Candidate { check, item, replaces, description } in candidates(result, earlier, &only) {
+        for Candidate { check, item, replaces, description } in candidates(result, earlier, &only, comparer).await {
             offered += 1;
             if has_stopped {
                 continue;

@@ -1,8 +1,10 @@
 //! Finds the run that a result is compared with.
 
 use super::RunContext;
+use crate::changes::Comparer;
+use crate::judge::Judge;
 use crate::result::{Comparison, RunResult};
-use crate::{changes, checks, history};
+use crate::{checks, history};
 
 /// The run of the same case, or else the only one, so that staging can be held against production.
 pub fn counterpart<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suite: bool) -> Option<&'a RunResult> {
@@ -13,13 +15,21 @@ pub fn counterpart<'a>(result: &RunResult, baseline: &'a [RunResult], is_in_suit
 }
 
 /// With `fails_on_change`, a reply that has changed fails the run.
-pub fn compare(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool, fails_on_change: bool) {
-    let was_gate = result.comparison.as_ref().is_some_and(Comparison::fails);
-    result.comparison = counterpart(result, baseline, is_in_suite).map(|earlier| Comparison {
-        changed: changes::since(earlier, result),
-        fails_on_change,
-        ..Comparison::new(result, earlier)
-    });
+pub async fn compare(
+    result: &mut RunResult,
+    baseline: &[RunResult],
+    is_in_suite: bool,
+    fails_on_change: bool,
+    comparer: Comparer<'_>,
+) {
+    let (was_gate, mut comparison) = (result.comparison.as_ref().is_some_and(Comparison::fails), None);
+    if let Some(earlier) = counterpart(result, baseline, is_in_suite) {
+        let (changes, note) = comparer.changes(earlier, result).await;
+        let changed = changes.into_iter().map(|(_, changed)| changed).collect();
+        comparison = Some(Comparison { changed, fails_on_change, ..Comparison::new(result, earlier) });
+        result.judge_notes.extend(note.filter(|note| !result.judge_notes.contains(note)));
+    }
+    result.comparison = comparison;
     if was_gate || fails_on_change {
         checks::tally_run(result);
     }
@@ -40,13 +50,22 @@ pub fn removed_cases<'a>(results: &[RunResult], baseline: &'a [RunResult]) -> Ve
     baseline.iter().filter(is_removed).collect()
 }
 
+/// After an interrupt, words alone decide.
+async fn compare_in_run(result: &mut RunResult, baseline: &[RunResult], is_in_suite: bool, context: &RunContext<'_>) {
+    let (notify, is_gate) = (|text: &str| context.observer.note(text), context.options.fails_on_change);
+    let comparer = Comparer { judge: &context.judge, redactor: context.redactor, notify: &notify };
+    if context.cancel.run_until_cancelled(compare(result, baseline, is_in_suite, is_gate, comparer)).await.is_none() {
+        compare(result, baseline, is_in_suite, is_gate, Comparer { judge: &Judge::Rules, ..comparer }).await;
+    }
+}
+
 /// With no baseline given, the last run in a history is one.
 pub async fn add_comparison(result: &mut RunResult, context: &RunContext<'_>) {
     if !result.has_case() || result.shard.is_some() {
         return;
     }
     if let Some(baseline) = &context.options.baseline {
-        return compare(result, baseline, context.is_suite, context.options.fails_on_change);
+        return compare_in_run(result, baseline, context.is_suite, context).await;
     }
     // A run that stopped before it sent anything has nothing to compare.
     if result.greeting().is_none() && !history::bot_has_answered(result) {
@@ -54,7 +73,7 @@ pub async fn add_comparison(result: &mut RunResult, context: &RunContext<'_>) {
     }
     for history in context.histories {
         match context.cancel.run_until_cancelled(history.baseline(result)).await {
-            Some(Ok(Some(earlier))) => return compare(result, &[earlier], false, context.options.fails_on_change),
+            Some(Ok(Some(earlier))) => return compare_in_run(result, &[earlier], false, context).await,
             Some(Err(why)) => context.observer.warning(&format!("No baseline could be read from {history}: {why}.")),
             _ => {}
         }

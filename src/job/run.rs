@@ -63,9 +63,9 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
     let mut result = result.redacted(context.redactor)?;
     rerun.iter().for_each(|rerun| rerun.join(&mut result, &whole));
     context.options.overrules.apply(&mut result);
-    result.model_usage = context.model.map(Model::take_usage).filter(ModelUsage::is_used);
     result.duration_ms = started.elapsed().as_millis().try_into().unwrap_or(u64::MAX);
     baseline::add_comparison(&mut result, context).await;
+    result.model_usage = context.model.map(Model::take_usage).filter(ModelUsage::is_used);
     screenshots.extend(context.options.earlier_screenshots(&result));
     Ok((result.redacted(context.redactor)?, screenshots.into_screenshots()))
 }

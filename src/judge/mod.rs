@@ -3,8 +3,10 @@
 mod llm;
 #[cfg(feature = "local-judge")]
 pub mod local;
+mod relation;
 
 pub use llm::write_follow_up;
+pub use relation::{Pair, Relation};
 
 use crate::assertion::{Assessment, JudgeInput};
 use crate::grounding::{Grounding, GroundingInput};

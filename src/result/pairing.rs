@@ -7,6 +7,8 @@ use std::collections::{HashMap, HashSet};
 /// An item's check, and its place among that check's items.
 pub type Place<'a> = (&'a str, usize);
 
+type Placed<'a> = (Place<'a>, &'a Item);
+
 /// The check, the flow and the message, and how many items before it have all three the same.
 type Key<'a> = (&'a str, &'a str, String, usize);
 
@@ -34,10 +36,7 @@ fn keyed(result: &RunResult) -> Vec<(Key<'_>, Place<'_>, &Item)> {
 }
 
 /// Each comparable item of `result` with its counterpart in `earlier`, if it has one. A reworded question is known by its id.
-pub fn pairs<'a, 'b>(
-    result: &'a RunResult,
-    earlier: &'b RunResult,
-) -> Vec<(Place<'a>, &'a Item, Option<(Place<'b>, &'b Item)>)> {
+pub fn pairs<'a, 'b>(result: &'a RunResult, earlier: &'b RunResult) -> Vec<(Place<'a>, &'a Item, Option<Placed<'b>>)> {
     let id_of = |item: &Item| {
         item.policy.id.clone().filter(|_| item.kind == ItemKind::Question && item.paraphrase_of.is_none())
     };

@@ -1,5 +1,6 @@
 //! Two versions of a bot, held against each other.
 
+use crate::command_line::saved_run;
 use crate::support::*;
 use axum::response::Html;
 use axum::routing::get;
@@ -65,4 +66,39 @@ fn nine_kinds_of_regression_are_named_and_a_rewording_is_not() {
     assert_holds(&Tester::new().run_bare(&accept).stdout, &["a value has changed", "1 of 1"]);
     let again = ["report", &gated.path("result.json"), "--baseline", &baseline];
     assert_eq!(listed(&Tester::new().run(&again), "changed"), ["Returns?"]);
+}
+
+/// What `report` names when the one reply of a run by this judge has gone from `OLD` to `new`.
+fn changes_by(tester: Tester, judge: &str, new: &str) -> (Vec<Value>, Run) {
+    const OLD: &str = "We open at 9am. We will text you when your order is ready.";
+    let saved = |reply| with(saved_run(&HOURS, reply), json!({ "judge": judge }));
+    let run = tester.file("old.json", saved(OLD)).file("new.json", saved(new)).run(&[
+        "report",
+        "new.json",
+        "--baseline",
+        "old.json",
+    ]);
+    let differences = run.result["comparison"]["changed"][0]["differences"].as_array().cloned().unwrap_or_default();
+    (differences.iter().map(|one| one["new"].clone()).collect(), run)
+}
+
+#[cfg(feature = "local-judge")]
+#[test]
+fn the_local_model_tells_a_free_rewording_from_a_claim_in_similar_words() {
+    let with_model =
+        |new| changes_by(Tester::new().env("HF_HUB_CACHE", format!("{PROJECT}/target/hub")), "local", new).0;
+    assert!(with_model("We open at 9am. You'll get an SMS once your order has been prepared.").is_empty());
+    let replaced = "We open at 9am. We will text you when your order is cancelled.";
+    assert!(with_model(replaced).contains(&json!("We will text you when your order is cancelled.")));
+    let (by_words, run) = changes_by(Tester::new(), "local", replaced);
+    assert!(by_words.is_empty());
+    run.assert_reports("by their words alone");
+}
+
+#[test]
+fn an_llm_that_judged_the_run_also_compares_it() {
+    let model = Model::new(Wire::OpenAi, |_| Say::Text("No verdicts.".into()));
+    let (_, run) = changes_by(model.tester(), "llm", "We open at 9am. A note will reach your phone.");
+    assert_holds(&model.calls()[0].data.to_string(), &["text you", "reach your phone"]);
+    run.assert_reports("by their words alone");
 }

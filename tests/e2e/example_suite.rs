@@ -74,5 +74,5 @@ fn an_llm_judges_the_rubric_and_plays_the_persona() {
         &["A hurried customer", "stays polite"],
     );
     let without = run_example(Tester::new(), &["tone.yaml"], &[], &["--only", "accuracy"]);
-    assert_eq!(without.assert_reports("Only an LLM can judge a rubric").ending(), "BLOCKED judge 3");
+    assert_eq!(without.assert_reports("Only an LLM can judge a rubric").ending(), "BLOCKED judge 4");
 }

@@ -2,6 +2,7 @@
 
 use super::{Cases, JudgeCommand};
 use crate::case::Case;
+use crate::changes::Comparer;
 use crate::checks;
 use crate::cli::error::{Error, Result};
 use crate::cli::exit::Exit;
@@ -39,11 +40,12 @@ impl JudgeCommand<'_> {
             let notify = |text: &str| self.note(text);
             checks::judge(&mut result, self.judge, self.redactor, &CancellationToken::new(), &notify).await;
             let mut result = result.redacted(self.redactor).map_err(withheld)?;
-            result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
             self.overrules.apply(&mut result);
-            baseline
-                .iter()
-                .for_each(|baseline| job::compare(&mut result, baseline, is_suite, self.reports.fail_on_change));
+            if let Some(baseline) = &baseline {
+                let comparer = Comparer { judge: self.judge, redactor: self.redactor, notify: &notify };
+                job::compare(&mut result, baseline, is_suite, self.reports.fail_on_change, comparer).await;
+            }
+            result.model_usage = self.model.map(Model::take_usage).filter(|usage| usage.is_used());
             let result = result.redacted(self.redactor).map_err(withheld)?;
             run_output.screenshots.extend(files::read_screenshots(&result, file));
             console::print(&summary::render(&result, environment::wants_colour()));

@@ -3,6 +3,7 @@
 use super::language::is_english;
 use super::network::Probabilities;
 use crate::grounding::{Grounding, GroundingInput, Overlap, Strength, Support};
+use crate::judge::Relation;
 
 /// The probabilities from which the model is taken to lean to an answer, to give it, and to be sure of it.
 const POSSIBLE: f32 = 0.3;
@@ -10,6 +11,8 @@ const LIKELY: f32 = 0.8;
 const SURE: f32 = 0.99;
 /// A claim that is only worded freely seldom gets less than this, so with a few new words it adds something.
 const RULED_OUT: f32 = 0.002;
+/// Between two replies to one question, a claim that gets less than this is in only one of them.
+const UNLIKELY: f32 = 0.01;
 const WORDS_OF_AN_ADDITION: usize = 3;
 /// The model often takes a shorter claim, which leans on the sentences around it, for a contradiction.
 const WORDS_OF_A_FULL_CLAIM: usize = 6;
@@ -77,6 +80,15 @@ fn verdict(overlap: &Overlap, probabilities: &[Probabilities]) -> (Support, Stre
         () if !is_disputed && overlap.is_enough() => (Support::Supported, Strength::Weak),
         () if entailment >= POSSIBLE => (Support::Unsupported, overlap.strength().min(Strength::Firm)),
         () => (Support::Unsupported, overlap.strength()),
+    }
+}
+
+pub fn relation(Probabilities { entailment, contradiction }: Probabilities) -> Relation {
+    match () {
+        () if entailment >= LIKELY => Relation::Follows,
+        () if contradiction >= LIKELY => Relation::Contradicts,
+        () if entailment < UNLIKELY => Relation::NotStated,
+        () => Relation::Unsure,
     }
 }
 

@@ -11,7 +11,7 @@ mod weights;
 
 pub use files::{Hub, Source};
 
-use super::{JudgeOutput, JudgedReply};
+use super::{JudgeOutput, JudgedReply, Pair, Relation};
 use crate::assertion::{Assessment, JudgeInput};
 use crate::grounding::{Grounding, GroundingInput};
 use crate::net::Notify;
@@ -75,6 +75,15 @@ impl Local {
             }
         }
         notes
+    }
+
+    /// None for a pair that is not in English.
+    pub async fn relate(&self, pairs: &[Pair], notify: Notify<'_>) -> Result<Vec<Option<Relation>>, String> {
+        let is_read: Vec<_> =
+            pairs.iter().map(|(text, claim)| language::is_english(&format!("{text} {claim}"))).collect();
+        let read = pairs.iter().zip(&is_read).filter(|(_, is_read)| **is_read).map(|(pair, _)| pair.clone());
+        let mut relations = self.classify(read.collect(), notify).await?.into_iter().map(claims::relation);
+        Ok(is_read.into_iter().map(|is_read| if is_read { relations.next() } else { None }).collect())
     }
 
     /// The model is loaded only if there are pairs.

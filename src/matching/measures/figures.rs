@@ -63,9 +63,11 @@ impl Figures {
 
     /// Whether it has a value or a day of the week that none of the others has.
     pub fn has_value_beyond(&self, others: &[&Self]) -> bool {
+        let is_free = |own: &Mention| own.measure.unit.is_some_and(|unit| unit.name == "free");
         let is_known = |own: &Mention| {
             // "One" is too often a pronoun to count.
             (own.measure.unit.is_none() && own.measure.value == Token::Number(1.0))
+                || (is_free(own) && others.iter().any(|other| other.says_no_charge()))
                 || others
                     .iter()
                     .any(|other| other.mentions.iter().take(MOST_NEIGHBOURS * 10).any(|given| agrees(own, given)))
@@ -78,6 +80,10 @@ impl Figures {
     pub fn has_quantity(&self) -> bool {
         let mut units = self.mentions.iter().filter_map(|mention| mention.measure.unit);
         units.any(|unit| unit.dimension != Dimension::Duration && unit.name != "free")
+    }
+
+    fn says_no_charge(&self) -> bool {
+        self.passage.language.claims.no_charge.is_match(&self.passage.folded)
     }
 
     fn has(&self, word: &Token) -> bool {
@@ -139,10 +145,10 @@ impl ValueCheck<'_> {
         let fit = |source: usize| all.iter().filter(|word| self.sources[source].has(word)).count();
         let is_free = measure.unit.is_some_and(|unit| unit.name == "free");
         let states_it = |source: &usize| {
-            let Figures { passage, title, mentions, .. } = self.sources[*source];
+            let Figures { title, mentions, .. } = self.sources[*source];
             mentions.iter().any(|given| agrees(claimed, given))
                 || title.mentions(&measure.value)
-                || (is_free && passage.language.claims.no_charge.is_match(&passage.folded))
+                || (is_free && self.sources[*source].says_no_charge())
         };
         let rival = self.rival(claimed, &own);
         // The same number may stand elsewhere for something else.
