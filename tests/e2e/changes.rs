@@ -92,7 +92,7 @@ fn the_local_model_tells_a_free_rewording_from_a_claim_in_similar_words() {
     assert!(with_model(replaced).contains(&json!("We will text you when your order is cancelled.")));
     let (by_words, run) = changes_by(Tester::new(), "local", replaced);
     assert!(by_words.is_empty());
-    run.assert_reports("by their words alone");
+    assert_holds(&run.stdout, &["by their words alone"]);
 }
 
 #[test]
@@ -100,5 +100,5 @@ fn an_llm_that_judged_the_run_also_compares_it() {
     let model = Model::new(Wire::OpenAi, |_| Say::Text("No verdicts.".into()));
     let (_, run) = changes_by(model.tester(), "llm", "We open at 9am. A note will reach your phone.");
     assert_holds(&model.calls()[0].data.to_string(), &["text you", "reach your phone"]);
-    run.assert_reports("by their words alone");
+    assert_holds(&run.stdout, &["by their words alone"]);
 }
