@@ -26,7 +26,7 @@ pub use reader::read_url;
 pub use row::{Row, read_row};
 pub use schema::json_schema;
 pub use script::{Action, Flow, FlowStep, Goal, Question, file_name};
-pub use tree::Node;
+pub use tree::{Entry, Node, Value as NodeValue};
 pub use types::*;
 pub use variables::{Generated, has_variable, is_name as is_variable_name};
 

@@ -70,7 +70,7 @@ pub enum Command {
         #[arg(long)]
         json: bool,
     },
-    /// Convert tests from Botium, promptfoo or Copilot Studio into a case file
+    /// Convert tests from Botium, promptfoo, Copilot Studio, Rasa, Ragas or DeepEval into a case file
     Import {
         /// The files that hold those tests, or folders of such files
         #[arg(required = true, value_name = "FILE")]

@@ -7,6 +7,7 @@ use super::flags::CaseOutputFlags;
 use super::progress::TerminalProgress;
 use super::{console, files, settings, signals};
 use crate::case::{self, Case, LARGEST_FILE};
+use crate::import::Source;
 use crate::job::targets::{self, Target};
 use crate::job::{self, CaseSource, Job, Listing, Runner, SuiteOptions};
 use crate::report::{for_terminal, summary, title};
@@ -61,20 +62,28 @@ pub async fn init(args: &InitArgs, env: EnvVars) -> Result<Exit> {
 pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputFlags) -> Result<Exit> {
     let output = destination.path();
     files::refuse_to_replace(&output, destination.force)?;
-    let mut paths = Vec::new();
+    let mut found = Vec::new();
     for source in sources {
         let Listing { files, unread, .. } = Listing::of(source)?;
         unread.iter().for_each(|(path, why)| {
             console::note(&format!("Passing over {}, which cannot be read: {why}.", path.display()))
         });
-        paths.extend(files);
+        let folder = if source.is_dir() { source.clone() } else { Path::new(".").join(source).with_file_name("") };
+        for path in files {
+            match job::files::read(&path, LARGEST_FILE as u64) {
+                Ok(bytes) => found.push(Source { path, folder: folder.clone(), bytes }),
+                Err(error) if source.is_dir() => console::note(&format!("{error} It is left out.")),
+                Err(error) => return Err(error.into()),
+            }
+        }
     }
-    let read = |path: &PathBuf| Ok((path.display().to_string(), job::files::read(path, LARGEST_FILE as u64)?));
-    let import = crate::import::convert(&paths.iter().map(read).collect::<Result<Vec<_>>>()?);
-    import
-        .not_imported
-        .iter()
-        .for_each(|one| console::note(&format!("{}:{}: {}", one.file, one.line, one.what.replace('\n', " "))));
+    let import = crate::import::convert(&found);
+    let notices = import.notices.lines();
+    notices.iter().for_each(|notice| console::note(notice));
+    if import.has_linked(&output) {
+        let file = output.display();
+        return Err(Error::usage(format!("The imported tests use {file}. Give another file with --output.")));
+    }
     if import.questions.is_empty() && import.flows.is_empty() {
         return Err(Error::usage("None of the tests could be converted, so no case was written."));
     }
@@ -82,9 +91,12 @@ pub fn import(sources: &[PathBuf], page: Option<&str>, destination: &CaseOutputF
         Error::usage("These tests do not say which page holds the chat. Give its address with --url.")
     })?;
     files::write_case(&import.case(&case::read_url(page).map_err(Error::usage)?).to_json(), &output)?;
-    let (questions, flows, not_imported) = (import.questions.len(), import.flows.len(), import.not_imported.len());
+    let (questions, flows, notices) = (import.questions.len(), import.flows.len(), notices.len());
     console::print(&format!(
-        "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {not_imported}."
+        "Questions: {questions}. Flows: {flows}. Left out or changed, as listed above: {notices}."
     ));
+    if import.has_terms() {
+        console::print("A text in `must_contain` matches whole words, and not where the reply denies it.");
+    }
     Ok(Exit::Passed)
 }

@@ -1,51 +1,75 @@
 //! Botium's conversations. Each of its formats is first read into sections of lines.
 
-mod formats;
-mod lines;
+mod bot;
+mod conversation;
+mod documents;
+mod line;
+mod memory;
+mod tables;
+mod text;
 
-pub use formats::is_its_table;
+pub use tables::is_its_table;
 
+use super::notices::quoted;
 use super::{Import, Place};
-use crate::assertion::Expectation;
-use crate::case::{Action, MOST_QUESTIONS};
-
+use crate::case::MOST_QUESTIONS;
 use std::collections::HashMap;
 
 const DEEPEST_INCLUDE: usize = 8;
 
 #[derive(Clone)]
-struct Section<'a> {
+struct Section {
     /// In lower case: `me`, `bot`, `begin`, `end` or `include`.
     tag: String,
-    place: Place<'a>,
-    lines: Vec<(Place<'a>, String)>,
+    place: Place,
+    lines: Vec<(Place, String)>,
 }
 
-struct Convo<'a> {
+struct Convo {
     name: String,
-    sections: Vec<Section<'a>>,
+    sections: Vec<Section>,
 }
 
 #[derive(Default)]
-pub struct Scripts<'a> {
-    convos: Vec<Convo<'a>>,
-    fragments: HashMap<String, Vec<Section<'a>>>,
+pub struct Scripts {
+    convos: Vec<Convo>,
+    fragments: HashMap<String, Vec<Section>>,
     /// Each name's variants.
     utterances: HashMap<String, Vec<String>>,
+    memory: memory::Tables,
+    /// `SCRIPTING_MATCHING_MODE`.
+    matching: Option<bot::Matching>,
 }
 
-impl<'a> Scripts<'a> {
+impl Section {
+    fn new(tag: &str, place: Place, text: &str) -> Self {
+        let lines = text.lines().map(str::trim).filter(|line| !line.is_empty()).map(|line| (place, line.to_owned()));
+        Self { tag: tag.to_lowercase(), place, lines: lines.collect() }
+    }
+}
+
+impl Scripts {
     pub fn convert(&self, import: &mut Import) {
         for convo in &self.convos {
-            let mut sections = Vec::new();
-            self.expand(&convo.sections, 0, &mut sections, import);
-            self.converse(&convo.name, &sections, import);
+            let (mut sections, mut room) = (Vec::new(), MOST_QUESTIONS);
+            self.expand(&convo.sections, &mut Vec::new(), &mut room, &mut sections, import);
+            for (label, values) in self.memory.cases(&sections) {
+                conversation::convert(self, &format!("{}{label}", convo.name), &sections, values, import);
+            }
         }
     }
 
     /// Puts each fragment in the place that includes it.
-    fn expand(&self, sections: &[Section<'a>], depth: usize, into: &mut Vec<Section<'a>>, import: &mut Import) {
+    fn expand<'a>(
+        &'a self,
+        sections: &[Section],
+        trail: &mut Vec<&'a String>,
+        room: &mut usize,
+        into: &mut Vec<Section>,
+        import: &mut Import,
+    ) {
         for section in sections {
+            *room = room.saturating_sub(1);
             let included = |line: &str| {
                 line.strip_prefix("INCLUDE ")
                     .or((section.tag == "include").then_some(line))
@@ -56,63 +80,36 @@ impl<'a> Scripts<'a> {
             if includes.is_empty() || !own.is_empty() {
                 into.push(Section { lines: own, ..section.clone() });
             }
-            for (place, name) in includes.iter().filter_map(|(place, line)| Some((place, included(line)?))) {
-                match self.fragments.get(&name) {
-                    Some(fragment)
-                        if depth < DEEPEST_INCLUDE && into.len() + import.not_imported.len() < MOST_QUESTIONS =>
-                    {
-                        self.expand(fragment, depth + 1, into, import)
+            for (place, name) in includes.iter().filter_map(|(place, line)| Some((*place, included(line)?))) {
+                let why = match self.fragments.get_key_value(&name) {
+                    Some((name, fragment)) if trail.len() < DEEPEST_INCLUDE && !trail.contains(&name) && *room > 0 => {
+                        trail.push(name);
+                        self.expand(fragment, trail, room, into, import);
+                        trail.pop();
+                        continue;
                     }
-                    Some(_) => import
-                        .leave(place, format!("The fragment \"{name}\" is left out: it includes itself, or too much")),
-                    None => import
-                        .leave(place, format!("The fragment \"{name}\" is left out: give its .pconvo.txt file too")),
-                }
+                    Some(_) => "it includes itself, or too much",
+                    None => "give the file of that partial convo too",
+                };
+                import.note(place, format!("The fragment {} is left out: {why}", quoted(&name)));
             }
         }
     }
 
-    fn converse(&self, name: &str, sections: &[Section], import: &mut Import) {
-        let mut turns: Vec<(Place, Action, Expectation)> = Vec::new();
-        for section in sections {
-            match (&*section.tag, turns.last_mut()) {
-                ("me", _) => match lines::action(section, import) {
-                    Some(action) => turns.push((section.place.clone(), action, Expectation::default())),
-                    None => {
-                        import.leave(
-                            &section.place,
-                            "The conversation is cut here, since this step sends no text and presses no button",
-                        );
-                        break;
-                    }
-                },
-                ("bot", Some((.., expect))) => lines::checks(section, &self.utterances, expect, import),
-                ("bot", None) => {
-                    import.leave(&section.place, "What the bot says before the first message is not checked")
+    /// The variants that a text names. Its further words take the place of each `%s`, or else follow.
+    fn variants(&self, text: &str) -> Option<Vec<String>> {
+        if let Some(variants) = self.utterances.get(text) {
+            return Some(variants.clone()).filter(|variants| !variants.is_empty());
+        }
+        let (name, arguments) = text.split_once(' ')?;
+        let filled = |variant: &String| {
+            arguments.split(' ').fold(variant.clone(), |text, argument| {
+                match ["%s", "%d"].iter().filter_map(|mark| text.find(mark)).min() {
+                    Some(at) => [&text[..at], argument, &text[at + 2..]].concat(),
+                    None => format!("{text} {argument}"),
                 }
-                _ => section
-                    .lines
-                    .iter()
-                    .for_each(|(place, line)| import.leave(place, format!("`{line}` has no equivalent"))),
-            }
-        }
-        let is_alone = turns.len() == 1;
-        for (place, action, expect) in &mut turns {
-            let Some((first, others)) = self.utterances.get(action.text()).and_then(|variants| variants.split_first())
-            else {
-                continue;
-            };
-            if is_alone {
-                return [first]
-                    .into_iter()
-                    .chain(others)
-                    .for_each(|variant| import.add_question(place, variant, expect.clone()));
-            }
-            if !others.is_empty() {
-                import.leave(place, format!("Only the first variant of {} is sent in a flow", action.text()));
-            }
-            *action = Action::Type(first.clone());
-        }
-        import.add_conversation(name, turns);
+            })
+        };
+        Some(self.utterances.get(name).filter(|variants| !variants.is_empty())?.iter().map(filled).collect())
     }
 }
