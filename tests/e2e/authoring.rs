@@ -101,6 +101,18 @@ fn import_writes_a_valid_case_and_lists_the_rest_by_line() {
 }
 
 #[test]
+fn import_follows_the_links_of_a_file_and_does_not_write_over_them() {
+    let import = |more: &[&str]| {
+        let tester = Tester::new().file("a.yaml", "prompts: ['To {{town}}?']\ntests: file://*.csv");
+        let command = [&["import", "a.yaml", "--url", "https://shop.example/"], more].concat();
+        tester.file("towns.csv", "town,__expected\nLeeds,is-refusal").run_bare(&command)
+    };
+    let run = import(&[]);
+    assert_holds(&std::fs::read_to_string(run.path("chatbot-test.json")).unwrap(), &["To Leeds?", "must_refuse"]);
+    assert_holds(&import(&["--output", "towns.csv", "--force"]).stderr, &["The imported tests use towns.csv"]);
+}
+
+#[test]
 fn the_schema_takes_every_key_of_a_case_and_refuses_what_the_reader_refuses() {
     let page = std::fs::read_to_string(format!("{PROJECT}/docs/case.md")).unwrap();
     let documented: Value =

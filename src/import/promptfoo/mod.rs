@@ -67,7 +67,12 @@ pub fn read(source: &Source, node: &Node, import: &mut Import) {
     } else {
         reader.links.items(node, import).iter().for_each(|test| reader.test(&[test], import));
     }
-    reader.conversations.into_iter().for_each(|((name, _), turns)| import.add_conversation(&name, turns));
+    let mut conversations: Vec<_> = reader.conversations.into_iter().map(|((name, _), turns)| (name, turns)).collect();
+    // Prompts that differ only in their instructions give the same conversation.
+    conversations.dedup_by(|(name, turns), (other_name, others)| {
+        name == other_name && turns.iter().map(|turn| &turn.action).eq(others.iter().map(|turn| &turn.action))
+    });
+    conversations.into_iter().for_each(|(name, turns)| import.add_conversation(&name, turns));
 }
 
 impl Reader<'_> {

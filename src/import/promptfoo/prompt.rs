@@ -70,7 +70,6 @@ pub fn messages(prompts: &[Prompt], variables: &Variables, place: Place, import:
     let mut messages: Vec<(usize, String)> = Vec::new();
     for (index, prompt) in prompts.iter().enumerate() {
         match prompt.message(variables, import) {
-            Ok(text) if messages.iter().any(|(_, known)| *known == text) => {}
             Ok(text) => messages.push((index, text)),
             Err(why) => import.note(place, format!("A prompt is left out for this test: {why}")),
         }
