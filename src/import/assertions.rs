@@ -1,10 +1,11 @@
 //! Gathers another tool's checks of one reply, all of which must hold, into an expectation.
 
 use super::notices::quoted;
-use super::text_match::TextMatch;
-use super::{Import, Place};
+use super::text_match::{Extent, LetterCase, TextMatch};
+use super::{Import, Place, variables};
 use crate::assertion::{
-    AssertionKind, Expectation, exact_text, expected_answer, length, max_seconds, must_contain, must_match, rubric,
+    AssertionKind, Expectation, Syntax, exact_text, expected_answer, length, max_seconds, must_contain, must_match,
+    rubric,
 };
 use crate::matching::Term;
 
@@ -58,15 +59,17 @@ impl Assertions {
         matches.into_iter().for_each(|one| self.add(place, &must_match::NEGATED, [one.pattern]));
     }
 
-    pub fn into_expectation(self, import: &mut Import) -> Expectation {
+    pub fn into_expectation(self, message: &str, import: &mut Import) -> Expectation {
         let mut joined: Vec<Stated> = Vec::new();
-        for stated in self.0 {
-            let fault = |text: &String| Some((quoted(text), stated.kind.validate(text).err()?));
+        let message = message.to_lowercase();
+        for stated in self.0.into_iter().map(|stated| stated.allowing_echo(&message)) {
+            let fault =
+                |text: &String| Some((quoted(text), stated.kind.validate(&variables::with_samples(text)).err()?));
             if let Some((text, fix)) = stated.alternatives.iter().find_map(fault) {
                 import.note(stated.place, format!("{text} is left out. To use it in `{}`, {fix}", stated.kind.key));
                 continue;
             }
-            let is_single = matches!(stated.kind.syntax, crate::assertion::Syntax::Single(_));
+            let is_single = matches!(stated.kind.syntax, Syntax::Single(_));
             match joined.iter_mut().filter(|_| is_single).find(|earlier| earlier.kind == stated.kind) {
                 Some(earlier) => earlier.tighten(stated, import),
                 None => joined.push(stated),
@@ -79,6 +82,17 @@ impl Assertions {
 }
 
 impl Stated {
+    /// A term does not count where the reply only repeats the message, but in other tools it does.
+    fn allowing_echo(self, message: &str) -> Self {
+        if *self.kind != must_contain::KIND
+            || !self.alternatives.iter().any(|text| message.contains(&text.to_lowercase()))
+        {
+            return self;
+        }
+        let pattern = |text: &String| TextMatch::literal(text, Extent::Anywhere, LetterCase::Ignored).pattern;
+        Self { kind: &must_match::KIND, alternatives: self.alternatives.iter().map(pattern).collect(), ..self }
+    }
+
     /// A case would take a second value as an alternative, but here both must hold.
     fn tighten(&mut self, later: Self, import: &mut Import) {
         let number = |text: &str| text.parse::<f64>().unwrap_or_default();

@@ -119,6 +119,9 @@ pub fn read(record: &Node, import: &mut Import) {
         } else if is_among(name, KEYWORDS) && !texts.is_empty() {
             let terms = value.text().map_or_else(|| texts.iter().copied().map(Term::from).collect(), sheet::terms);
             terms.iter().for_each(|term| last.assertions.require_any(place, keyword(term)));
+            if is_among(name, "keywords") {
+                import.note(place, format!("The reply must now hold all of `{name}`"));
+            }
         } else if let Some((best, rest)) = best_grade(&value).filter(|_| is_among(name, "rubric rubrics")) {
             last.assertions.add(place, &rubric::KIND, [best]);
             if rest {
@@ -179,11 +182,6 @@ pub fn read_own_sheet(bytes: &[u8], start: Place, import: &mut Import) -> bool {
         return false;
     }
     import.note_all(start, sheet.warnings);
-    for mut question in sheet.questions {
-        // A sheet may repeat an id, and a case may not.
-        let is_taken = |id: &mut String| import.questions.iter().any(|earlier| earlier.policy.is_named(id));
-        question.policy.id.take_if(is_taken);
-        import.add_question(start, question);
-    }
+    sheet.questions.into_iter().for_each(|question| import.add_question(start, question));
     true
 }

@@ -3,10 +3,15 @@
 use super::{Import, Place, dataset, extension};
 use crate::case::sheet::{self, Row, Table};
 use crate::case::{self, Diagnostic, Entry, Node, NodeValue};
+use regex::Regex;
 use std::path::Path;
+use std::sync::LazyLock;
 
 pub fn parse(path: &Path, bytes: &[u8], start: Place) -> Result<Vec<Node>, Diagnostic> {
-    let text = case::decode(bytes)?;
+    // Text that was pasted from a page or a chat brings no-break spaces and a fence along.
+    static FENCE: LazyLock<Regex> = crate::pattern!(r"\A\s*```\w*|(?m:^)```\s*\z");
+    let text = case::decode(bytes)?.replace('\u{a0}', " ");
+    let text = if text.trim_start().starts_with("```") { FENCE.replace_all(&text, "").into_owned() } else { text };
     let line_starts: Vec<_> = std::iter::once(0).chain(text.match_indices('\n').map(|(end, _)| end + 1)).collect();
     let mut nodes = match (case::parse(&text, extension(path) == "jsonl"), &*extension(path)) {
         // Hugging Face and pandas write JSON Lines under the name .json.
@@ -69,7 +74,7 @@ pub fn records(start: Place, table: &Table, is_header: fn(&Row) -> bool) -> Vec<
         let columns = 0..header.cells.len().max(row.cells.len());
         object(place, columns.map(|column| (heading(column), text(place, row.cell(column)))))
     };
-    rows.filter(|row| row.cells != header.cells).map(record).collect()
+    rows.filter(|row| row.cells != header.cells && row.cells != ["```"]).map(record).collect()
 }
 
 pub fn text(place: Place, text: &str) -> Node {

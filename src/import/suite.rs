@@ -24,6 +24,7 @@ pub struct Import {
     /// The files that others named, by their canonical paths.
     pub(super) linked: HashSet<PathBuf>,
     asked: HashSet<String>,
+    ids: HashSet<String>,
     /// Each name of a flow, with the last number that was put behind it.
     names: HashMap<String, usize>,
     messages: usize,
@@ -92,7 +93,7 @@ impl Import {
                 self.note(place, "This test is left out from here on: it has no message to send");
                 break;
             }
-            let mut expect = assertions.into_expectation(self);
+            let mut expect = assertions.into_expectation(action.text(), self);
             if expect.is_empty() {
                 self.note(place, UNCHECKED);
             }
@@ -120,7 +121,11 @@ impl Import {
     }
 
     /// One that is there already, with the same checks, is not added again.
-    pub(super) fn add_question(&mut self, place: Place, question: Question) {
+    pub(super) fn add_question(&mut self, place: Place, mut question: Question) {
+        // A sheet may repeat an id, and a case may not.
+        if let Some(id) = question.policy.id.take_if(|id| !self.ids.insert(id.to_lowercase())) {
+            self.note(place, format!("The id `{id}` is kept only by the first question that has it"));
+        }
         let written = format!("{:#}", serde_json::json!(question));
         if !self.asked.contains(&written) && self.has_room(place, 1 + question.paraphrases.len(), &written) {
             self.asked.insert(written);

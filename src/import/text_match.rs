@@ -1,6 +1,7 @@
 //! What another tool looks for in a reply, put as a pattern, and as plain text where that says the same.
 
 use crate::assertion::pattern::looks_like_pattern;
+use crate::case::has_variable;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Extent {
@@ -54,6 +55,7 @@ impl TextMatch {
 
     pub fn regex(source: &str, letters: LetterCase, flags: &str) -> Self {
         let flags = [if letters == LetterCase::Ignored { "i" } else { "" }, flags].concat();
+        let source = if has_variable(source) { &source.replace("${", r"$\{") } else { source };
         // A case takes slashes at the ends for delimiters, and drops the spaces there.
         let is_bare = flags.is_empty() && !source.starts_with('/') && source.trim() == source;
         Self { pattern: if is_bare { source.into() } else { format!("/{source}/{flags}") }, term: None, exact: None }

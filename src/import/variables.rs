@@ -1,11 +1,17 @@
 //! Keeps a case from taking the `${name}` of an imported text for one of its variables.
 
 use super::{Import, Place};
-use crate::case::{Case, Generated};
+use crate::case::{Case, Generated, has_variable};
 use regex::{Captures, Regex};
+use std::borrow::Cow;
 use std::sync::LazyLock;
 
 static BRACED: LazyLock<Regex> = crate::pattern!(r"\$\{([^{}]+)\}");
+
+/// A pattern that uses a captured value is valid only once it has one.
+pub fn with_samples(text: &str) -> Cow<'_, str> {
+    if has_variable(text) { BRACED.replace_all(text, "x") } else { text.into() }
+}
 
 /// Every run fills in names such as `today`, and a case has no way to escape them.
 pub fn part_built_in_names(text: &mut String, place: Place, import: &mut Import) {

@@ -3,7 +3,7 @@
 use super::line::{Prefixed, command, is_json, note_unknown_name, prefixed};
 use super::memory::{self, VARIABLE};
 use super::{Scripts, Section};
-use crate::assertion::{length, must_offer, pattern};
+use crate::assertion::{length, must_link, must_offer, pattern};
 use crate::import::notices::quoted;
 use crate::import::suite::Turn;
 use crate::import::text_match::{Extent, LetterCase, TextMatch, escaped};
@@ -97,6 +97,10 @@ impl Reader<'_> {
             None if is_json(rest) => return Some("has no equivalent"),
             None => (self.scripts.matching.unwrap_or(Matching::USUAL), vec![rest.to_owned()], false),
             Some(("BUTTONS", labels)) if !is_negated && !labels.is_empty() => return self.buttons(place, &labels),
+            Some(("HASLINK", links)) if !is_negated && !links.is_empty() => {
+                links.iter().for_each(|link| self.turn.assertions.add(place, &must_link::KIND, [link]));
+                return None;
+            }
             Some(("RESPONSE_LENGTH", limits)) if !is_negated && self.is_one_message && !limits.is_empty() => {
                 self.turn.assertions.add(place, &length::MAX_CHARACTERS, limits.first());
                 return (limits.len() > 1).then_some("does not count the messages");
@@ -110,6 +114,9 @@ impl Reader<'_> {
         };
         let texts = texts.into_iter().flat_map(|text| self.scripts.variants(&text).unwrap_or(vec![text]));
         let texts: Vec<_> = texts.collect();
+        if is_negated && texts.iter().any(|text| VARIABLE.is_match(text)) {
+            return Some("is left out: its variable has no value");
+        }
         let matches: Vec<_> = texts.iter().map(|text| self.text_match(place, text, matching, is_negated)).collect();
         match (is_negated, needs_all && matches.len() > 1) {
             (true, true) => return Some("has no equivalent"),
@@ -138,7 +145,7 @@ impl Reader<'_> {
                     .note(place, format!("The variable {} has no value in a pattern", quoted(variable.as_str())));
             }
             // Botium joins the lines of a message.
-            return TextMatch::regex(text, letters, if self.is_one_message { "s" } else { "sm" });
+            return self.with_captured(TextMatch::regex(text, letters, if self.is_one_message { "s" } else { "sm" }));
         }
         let text = html_escape::decode_html_entities(&TAG.replace_all(&BREAK.replace_all(text, " "), "")).into_owned();
         let text = BULLET.replace_all(&text, "\0");
@@ -148,11 +155,17 @@ impl Reader<'_> {
         }
         let text = VARIABLE.replace_all(&text, "\0").replace('\n', " ");
         let extent = if is_whole && self.is_one_message { Extent::Whole } else { Extent::Anywhere };
-        let mut found = TextMatch::wildcard(&text.split('\0').collect::<Vec<_>>(), extent, letters);
-        // What an earlier step has captured is no literal text.
+        self.with_captured(TextMatch::wildcard(&text.split('\0').collect::<Vec<_>>(), extent, letters))
+    }
+
+    /// What an earlier step has captured is no literal text.
+    fn with_captured(&self, mut found: TextMatch) -> TextMatch {
         for name in self.captured {
             let variable = format!("${{{name}}}");
-            found.pattern = found.pattern.replace(&regex::escape(&variable), &variable);
+            found.pattern = found
+                .pattern
+                .replace(&regex::escape(&variable), &variable)
+                .replace(&variable.replace('{', r"\{"), &variable);
         }
         found
     }

@@ -8,11 +8,12 @@ use std::sync::LazyLock;
 static COMMAND: LazyLock<Regex> = crate::pattern!(
     r"(?sx)^(TEXT(?:_(?:CONTAINS|WILDCARD|WILDCARDEXACT|REGEXP)_(?:ANY|ALL)|_EQUALS|_WER)?(?:_IC)?
     |(?:BUTTONS|MEDIA|CARDS)(?:_COUNT(?:_REC)?)?|BUTTON|FORMS?|INTENT(?:_UNIQUE|_CONFIDENCE)?|ENTITIES|ENTITY_(?:VALUES|CONTENT)
-    |JSON_PATH(?:_COUNT)?|RESPONSE_LENGTH|BOT_CONSUMED|BOT_UNCONSUMED_COUNT|PAUSE(?:_ASSERTER)?|WAITFORBOT|SKIP_BOT_UNCONSUMED
+    |HASLINK|JSON_PATH(?:_COUNT)?|RESPONSE_LENGTH|BOT_CONSUMED|BOT_UNCONSUMED_COUNT|PAUSE(?:_ASSERTER)?|WAITFORBOT|SKIP_BOT_UNCONSUMED
     |(?:SET|CLEAR|ASSIGN)_SCRIPTING_MEMORY|UPDATE_CUSTOM|CONDITIONAL_STEP_[A-Z_]+|CONVO_STEP_PARAMETERS|ORDERED_LIST_TO_BUTTON
     )(?:\s+(.*))?$"
 );
-static NAME: LazyLock<Regex> = crate::pattern!(r"^(?:UTT[_-]\S+|[A-Z][A-Z0-9]*(?:[_.][A-Z0-9]+)*_[A-Z0-9.]+)(?:\s|$)");
+static NAME: LazyLock<Regex> =
+    crate::pattern!(r"^(?:UTT[_-]\S+|[A-Z]{5,}$|[A-Z]{8,}|[A-Z][A-Z0-9]*(?:[_.][A-Z0-9]+)*_[A-Z0-9.]+)(?:\s|$)");
 
 /// The keyword and the arguments.
 pub fn command(line: &str) -> Option<(&str, Vec<String>)> {

@@ -17,7 +17,7 @@ static CELL: LazyLock<Regex> = crate::pattern!(
 );
 
 fn is_header(row: &Row) -> bool {
-    row.cells.iter().any(|cell| cell.starts_with("__expected"))
+    row.cells.iter().any(|cell| cell.to_lowercase().starts_with("__expected"))
 }
 
 pub fn is_its_table(table: &Table) -> bool {
@@ -38,7 +38,7 @@ fn test(record: &Node, import: &mut Import) -> Node {
             None => variables.push((name, cell.clone())),
             Some(_) if is_blank(cell) => {}
             Some("description") => {}
-            Some(name) if name.starts_with("expected") => {
+            Some(name) if name.to_lowercase().starts_with("expected") => {
                 assertions.extend(cell.text().map(|cell| assertion(place, cell)))
             }
             Some(name @ ("prefix" | "suffix")) => {

@@ -90,6 +90,16 @@ fn scripting_memory_is_filled_in_from_tables_and_captured_from_replies() {
     import.assert_notices(&[":9: The variable `$state` stands for any text"]);
 }
 
+#[test]
+fn a_repeated_message_passes_and_a_forbidden_variable_does_not_fail_every_reply() {
+    let import = imported(&[("a.convo.txt", "A\n#me\nHello\n#bot\nhello\n!$year\nHASLINK /help")]);
+    assert_eq!(
+        import.written["knowledge"],
+        json!([{ "question": "Hello", "must_match": ["/hello/i"], "must_link": ["/help"] }])
+    );
+    import.assert_notices(&[":6: `!$year` is left out"]);
+}
+
 const LINES: &[&str] = &[
     "#me",
     "#bot",

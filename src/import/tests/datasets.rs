@@ -12,6 +12,7 @@ fn every_shape_of_a_data_set_gives_its_question_and_its_reference() {
         ("a.json", "{\"input\": \"When?\", \"target\": \"At 8.\"}\n{\"input\": \"When?\", \"target\": \"At 8.\"}"),
         ("a.json", "{\"goldens\": [{\"input\": \"When?\", \"expected_output\": \"At 8.\", \"context\": null}]}"),
         ("a.json", "{\"question\": [\"When?\"], \"ground_truth\": [\"At 8.\"]}"),
+        ("a.yaml", "```yaml\n- input:\u{a0}When?\n  reference: At 8.\n```\n"),
         ("a.yaml", "tests:\n- {query: 'When?', expected: At 8.}"),
     ];
     for file in files {
@@ -47,7 +48,13 @@ fn a_recorded_conversation_gives_a_flow_of_the_users_messages() {
     let goldens = json!([{ "scenario": "Booking", "turns": turns, "expected_outcome": "It is booked." }, { "scenario": "Refund" }]);
     let import = imported(&[("a.json", &goldens.to_string())]);
     assert_eq!(import.steps(0), json!([{ "question": "Book" }, { "question": "Monday", "rubric": "It is booked." }]));
-    import.assert_notices(&["Only the user's messages", "last reply's rubric", "Nothing says", "as one of `goals`"]);
+    import.assert_notices(&[
+        "Only the user's messages",
+        "`scenario`",
+        "last reply's rubric",
+        "Nothing says",
+        "as one of `goals`",
+    ]);
 }
 
 #[test]

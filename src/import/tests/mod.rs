@@ -67,7 +67,7 @@ impl Imported {
 #[test]
 fn text_that_looks_like_a_variable_or_a_pattern_keeps_its_meaning() {
     let table = "q,__expected1,__expected2\nIs ${x} set?,icontains: ${today},icontains: /a|b/\nSay ${today},regex:/x/,";
-    let convo = "Order\n#me\nOrder\n#bot\nNumber $id\n#me\nTrack $id";
+    let convo = "Order\n#me\nOrder\n#bot\nNumber $id\n#me\nTrack $id\n#bot\nSent";
     let mut import = imported(&[("a.csv", table), ("b.convo.txt", convo)]);
     import.assert_notices(&["a.csv:3: `${today}` has a space"]);
     import.case.prepare();

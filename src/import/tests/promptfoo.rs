@@ -32,7 +32,7 @@ fn prompts_are_filled_in_from_defaults_scenarios_and_lists() {
         scenarios: [{config: [{vars: {town: Hull}}], tests: [{vars: {item: jam, fast: true}}]}]";
     let import = imported(&[("a.yaml", yaml)]);
     assert_eq!(import.asks(), ["TEA to Leeds?", "TEA to York?", "JAM to Hull today?"]);
-    assert_eq!(import.written["knowledge"][2]["must_contain"], json!(["jam"]));
+    assert_eq!(import.written["knowledge"][2]["must_match"], json!(["/jam/i"]));
     import.assert_notices(&[
         "a.yaml:5: A prompt is left out for this test: `town` has no value",
         "a.yaml:5: The test is left out",
