@@ -10,7 +10,8 @@ use crate::import::suite::Turn;
 use indexmap::IndexMap;
 
 pub fn convert(scripts: &Scripts, name: &str, sections: &[Section], mut values: Values, import: &mut Import) {
-    let mut turns: Vec<Turn> = Vec::new();
+    // Each turn, and the values that there are when it is sent.
+    let (mut turns, mut known) = (Vec::<Turn>::new(), Vec::new());
     // Each `#me` with what follows it.
     let exchanges: Vec<_> = sections.chunk_by(|_, next| next.tag != "me" || is_only_hooks(next)).collect();
     let (mut passed, mut captured) = (0, Vec::new());
@@ -21,7 +22,10 @@ pub fn convert(scripts: &Scripts, name: &str, sections: &[Section], mut values: 
             let section = remembered(section, &mut values);
             match (&*section.tag, turns.last_mut()) {
                 ("me", _) if !is_only_hooks(&section) => match action(&section, import) {
-                    Some(action) => turns.push(Turn::new(section.place, action)),
+                    Some(action) => {
+                        turns.push(Turn::new(section.place, action));
+                        known.push(values.clone());
+                    }
                     None => {
                         import
                             .note(section.place, "This test is left out from here on: the step has no text or button");
@@ -38,8 +42,6 @@ pub fn convert(scripts: &Scripts, name: &str, sections: &[Section], mut values: 
                         import,
                     }
                     .read(&section);
-                    captured.extend(turn.capture.keys().cloned());
-                    values.extend(turn.capture.keys().map(|name| (name.clone(), format!("${{{name}}}"))));
                 }
                 ("bot", None) => {
                     import.note(section.place, "What the bot says before the first message is not checked")
@@ -48,9 +50,14 @@ pub fn convert(scripts: &Scripts, name: &str, sections: &[Section], mut values: 
                     .for_each(|(place, line)| import.note(*place, format!("{} has no equivalent", quoted(line)))),
             }
         }
+        // A captured value is there only from the next message on.
+        for name in turns.last().into_iter().flat_map(|turn| turn.capture.keys()) {
+            values.insert(name.clone(), format!("${{{name}}}"));
+            captured.push(name.clone());
+        }
     }
     let is_alone = turns.len() == 1;
-    for turn in &mut turns {
+    for (turn, values) in turns.iter_mut().zip(known) {
         let Action::Type(text) = &turn.action else { continue };
         let variants = scripts.variants(text).unwrap_or_else(|| {
             note_unknown_name(text, turn.place, import);
