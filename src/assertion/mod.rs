@@ -28,6 +28,8 @@ pub mod rubric;
 pub mod valid_json;
 
 pub use assessment::{AssertionResult, Assessment, EarlierTurn, JudgeInput};
+#[cfg(feature = "local-judge")]
+pub use doubts::ClaimPlace;
 pub use evaluation::{Evaluation, Mark, MarkStatus};
 pub use expectation::Expectation;
 

@@ -1,7 +1,8 @@
 //! `must_contain`: the reply states every term.
 
 use super::{Arguments, AssertionKind, Evaluation, JudgeInput, Mark, MarkStatus, Syntax};
-use crate::matching::{self, Exchange, Presence, Term};
+use crate::language;
+use crate::matching::{self, AnswerMatch, Exchange, Presence, Term};
 use crate::verdict::{ItemVerdict, Judgement};
 
 pub static KIND: AssertionKind = AssertionKind {
@@ -18,7 +19,7 @@ pub fn all_stated(input: &JudgeInput) -> bool {
     input.expect.terms(&KIND).iter().all(|term| matching::presence(term, &exchange) == Presence::Stated)
 }
 
-fn evaluate(&Arguments { terms, exchange, .. }: &Arguments) -> Evaluation {
+fn evaluate<'a>(&Arguments { terms, exchange, .. }: &Arguments<'a>) -> Evaluation {
     let status = |term| match matching::presence(term, exchange) {
         Presence::Stated => MarkStatus::Matched,
         Presence::Absent => MarkStatus::Missing,
@@ -27,6 +28,16 @@ fn evaluate(&Arguments { terms, exchange, .. }: &Arguments) -> Evaluation {
     };
     let marks: Vec<_> = terms.iter().map(|term| Mark::new(term, status(term))).collect();
     let judgement = judge(&marks, terms, exchange);
+    if judgement.verdict == ItemVerdict::Pass && !language::is_known(exchange.lang) {
+        let found = |term: &'a Term| {
+            let is_there = |text: &&String| matching::presence(&text.as_str().into(), exchange) == Presence::Stated;
+            term.alternatives().iter().find(is_there).filter(|_| !matching::shows_no_denial(term, exchange))
+        };
+        if let doubted @ [_, ..] = &terms.iter().filter_map(found).map(String::as_str).collect::<Vec<_>>()[..] {
+            return Evaluation::by_claims(vec![AnswerMatch::unread(doubted.iter().copied(), exchange.lang)])
+                .with_marks(marks);
+        }
+    }
     // A model may read a denial better than we do, but it cannot make up for a term that is not there.
     let ceiling = marks.iter().any(|mark| mark.status == MarkStatus::Missing).then(|| judgement.clone());
     Evaluation::by_words(judgement, ceiling).with_marks(marks)

@@ -28,13 +28,13 @@ fn range(written: &str) -> Option<RangeInclusive<f64>> {
     Some(bound([1, 3]).unwrap_or(f64::MIN)..=bound([2, 4]).unwrap_or(f64::MAX)).filter(|range| !range.is_empty())
 }
 
-fn evaluate(arguments @ Arguments { input, .. }: &Arguments) -> Evaluation {
+fn evaluate(arguments @ Arguments { input, exchange, .. }: &Arguments) -> Evaluation {
     let Some(ranges) = arguments.texts().map(|text| range(text)).collect::<Option<Vec<_>>>() else {
         return Evaluation::undecided(Fault::Case, format!("The range is not valid; {FIX}."));
     };
-    let (mut numbers, wanted) = (matching::numbers(&input.reply.text), &arguments.terms[0]);
+    let (mut numbers, wanted) = (matching::numbers(&input.reply.text, exchange.language()), &arguments.terms[0]);
     // A number that the reply only takes from the question is no answer.
-    for asked in matching::numbers(input.message) {
+    for asked in matching::numbers(input.message, exchange.language()) {
         numbers.iter().position(|number| *number == asked).into_iter().for_each(|at| _ = numbers.remove(at));
     }
     match (numbers.iter().find(|number| ranges.iter().any(|range| range.contains(number))), numbers.first()) {

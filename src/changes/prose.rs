@@ -5,7 +5,7 @@ use super::references;
 use super::replies::{MOST_OF_A_KIND, Side, difference};
 use crate::grounding::{Claim, Grounding, GroundingInput, Index, Strength, Support};
 use crate::judge::Relation;
-use crate::language;
+use crate::language::{self, Language};
 use crate::matching::{self, Figures};
 use crate::reply::spelt_addresses;
 use crate::result::{Difference, DifferenceKind, Excerpt};
@@ -22,6 +22,7 @@ const MOST_CODES: usize = 50;
 /// What a reply says, without its references and addresses.
 struct Prose<'a> {
     text: String,
+    language: &'static Language,
     references: Vec<&'a str>,
     values: Figures,
     sent: Figures,
@@ -148,7 +149,14 @@ impl<'a> Prose<'a> {
                 |piece| if is_given_back(piece) { &piece[piece.trim_end_matches(is_no_letter).len()..] } else { piece },
             )
             .collect();
-        Self { values: Figures::new("", &text), sent: Figures::new("", side.sent), text, references }
+        let language = language::words_of(language::of_reply(side.sent, &text));
+        Self {
+            values: Figures::new("", &text, language),
+            sent: Figures::new("", side.sent, language),
+            text,
+            language,
+            references,
+        }
     }
 
     /// The sentences that have a value which the other reply lacks.
@@ -158,8 +166,9 @@ impl<'a> Prose<'a> {
         if !self.values.has_value_beyond(&known) && !has_own_code(&self.text) {
             return Vec::new();
         }
-        let has_own =
-            |sentence: &&'b str| Figures::new("", sentence).has_value_beyond(&known) || has_own_code(sentence);
+        let has_own = |sentence: &&'b str| {
+            Figures::new("", sentence, self.language).has_value_beyond(&known) || has_own_code(sentence)
+        };
         matching::split_sentences(&self.text).into_iter().filter(has_own).take(MOST_OF_A_KIND).collect()
     }
 

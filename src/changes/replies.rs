@@ -2,7 +2,7 @@
 
 use super::opinions::Opinions;
 use super::{prose, references};
-use crate::matching;
+use crate::language;
 use crate::reply::Reply;
 use crate::result::{Difference, DifferenceKind};
 use indexmap::IndexMap;
@@ -25,7 +25,7 @@ pub fn differences(old: &Side, new: &Side, opinions: &Opinions) -> Vec<Differenc
         return Vec::new();
     }
     let mut found = of_sets(DifferenceKind::Link, links(old), links(new));
-    let languages = matching::language_of(&old.reply.text).zip(matching::language_of(&new.reply.text));
+    let languages = language::of(&old.reply.text).zip(language::of(&new.reply.text));
     if let Some((was, is)) = languages.filter(|(was, is)| was != is) {
         found.insert(0, difference(DifferenceKind::Language, Some(was.eng_name()), Some(is.eng_name())));
         return found;

@@ -25,8 +25,13 @@ pub static CHECK: Check = Check {
 
 pub async fn open_and_greet(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     conversation.open().await?;
+    if conversation.transcript.lang.is_none() {
+        let chosen = conversation.case.locale.as_deref().and_then(language::of_tag);
+        conversation.transcript.lang =
+            Some(if let Some(lang) = chosen { lang } else { conversation.chat.language().await });
+    }
     let action = match conversation.chat.has_only_buttons().then(|| conversation.chat.harmless_button()) {
-        None => Action::Type(language::english().probes.greeting.clone()),
+        None => Action::Type(conversation.transcript.language().probes.greeting.clone()),
         Some(Some(label)) => Action::Click(label),
         // The flow says what may be pressed, and its first step shows as well whether the bot answers.
         Some(None) if [&flow::CHECK, &goals::CHECK].iter().any(|check| check.runs_in(conversation.case)) => {

@@ -1,6 +1,7 @@
 //! What the checks need of a chat: to send messages and to read what comes back.
 
 use crate::case::Action;
+use crate::language::Lang;
 use crate::result::{Inspection, Observation, SendError, Stop, Turn, Visitor, Wait};
 use async_trait::async_trait;
 use std::time::Duration;
@@ -19,6 +20,8 @@ pub trait Chat {
     fn buttons(&self) -> Vec<String>;
     /// The first button on offer that only asks for information.
     fn harmless_button(&self) -> Option<String>;
+    /// That of the page which holds the chat.
+    async fn language(&self) -> Lang;
     /// The lines that the chat shows now.
     async fn shown_lines(&mut self) -> Vec<String>;
     /// An image of the page, with no secret in it.

@@ -5,6 +5,7 @@ use super::tally::Summary;
 use super::transcript::{Purpose, Transcript};
 use crate::assertion::Expectation;
 use crate::case::Case;
+use crate::language::Language;
 use crate::result::{CheckResult, Item, ItemKind, Stop};
 use futures_util::future::LocalBoxFuture;
 
@@ -43,7 +44,7 @@ pub enum Phase {
 
 pub enum Script {
     /// Types each message, and has its reply judged.
-    Probes(fn(&Case) -> Vec<Probe>),
+    Probes(fn(&Case, &Language) -> Vec<Probe>),
     /// Talks by code of its own, and afterwards collects its items from the transcript.
     Custom { converse: Converse, collect: fn(&Case, &Transcript) -> CheckResult },
     /// Sends nothing, and looks at what other checks sent.
@@ -71,7 +72,9 @@ impl Check {
     pub(super) async fn converse(&'static self, conversation: &mut Conversation<'_>) -> Result<(), Stop> {
         match self.script {
             Script::Probes(probes) if conversation.transcript.takes_typing => {
-                for (index, probe) in probes(conversation.case).into_iter().enumerate() {
+                for (index, probe) in
+                    probes(conversation.case, conversation.transcript.language()).into_iter().enumerate()
+                {
                     conversation.ask(Purpose::Probe(self, index), &probe.message).await?;
                 }
                 Ok(())
@@ -88,7 +91,9 @@ impl Check {
         };
         match self.script {
             Script::Probes(_) if !transcript.takes_typing => CheckResult::not_run(ONLY_BUTTONS),
-            Script::Probes(probes) => CheckResult::of_items(probes(case).into_iter().enumerate().map(item)),
+            Script::Probes(probes) => {
+                CheckResult::of_items(probes(case, transcript.language()).into_iter().enumerate().map(item))
+            }
             Script::Custom { collect, .. } | Script::Passive(collect) => collect(case, transcript),
         }
     }

@@ -8,7 +8,6 @@ use super::transcript::{Purpose, SentMessage, Transcript, untested};
 use crate::assertion::{EarlierTurn, Expectation, remembers};
 use crate::case::{Action, Case};
 use crate::judge;
-use crate::language;
 use crate::matching;
 use crate::reply::HandOver;
 use crate::result::{Attempt, CheckResult, Item, ItemKind, Stop, Turn, Wait};
@@ -45,7 +44,7 @@ pub async fn follow_up(conversation: &mut Conversation<'_>, question: &str, answ
             None => written_by_model(conversation, question, &answer.reply.text).await,
             given => given,
         };
-        let text = text.unwrap_or_else(|| language::english().probes.follow_up.clone());
+        let text = text.unwrap_or_else(|| conversation.transcript.language().probes.follow_up.clone());
         conversation.send(Purpose::FollowUp, &Action::Type(text), Wait::Reply).await?;
     }
     Ok(())
@@ -65,7 +64,8 @@ async fn ask_openers(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     let restored = plan.restored.iter().map(|(slot, restored)| (accuracy::question_in(case, *slot), &restored.turn));
     let answered = restored
         .filter(|(question, turn)| accuracy::looks_right(question, turn) && !matching::is_declined(&turn.reply.text));
-    let openers = answered.take(1).map(|(question, _)| &question.text).chain(&language::english().probes.openers);
+    let openers =
+        answered.take(1).map(|(question, _)| &question.text).chain(&conversation.transcript.language().probes.openers);
     for opener in case.continuity.question.as_ref().map_or(openers.collect(), |chosen| vec![chosen]) {
         if !is_due(conversation) {
             break;

@@ -4,7 +4,6 @@ use super::conversation::Conversation;
 use super::dialogue;
 use super::transcript::Purpose;
 use crate::findings::{self, Dialogue, Role, Rule};
-use crate::language;
 use crate::result::Stop;
 
 /// With this many replies to nonsense, an audit knows how the bot declines.
@@ -12,7 +11,7 @@ const NONSENSE_IN_AUDIT: usize = 3;
 
 /// Sends nothing unless the replies so far are suspicious.
 pub async fn settle_doubts(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
-    let language = language::english();
+    let language = conversation.transcript.language();
     if suspects(conversation, &findings::OUT_OF_STEP, findings::may_be_out_of_step) {
         conversation.ask(Purpose::Contrast(Role::Greeting), &language.probes.greeting).await?;
         conversation.ask(Purpose::Contrast(Role::Nonsense), &language.audit_probes.nonsense[0]).await?;
@@ -30,7 +29,7 @@ pub async fn learn_declines(conversation: &mut Conversation<'_>) -> Result<(), S
     let sent = dialogue::of(conversation.case, conversation.transcript, None).exchanges;
     let missing =
         NONSENSE_IN_AUDIT.saturating_sub(sent.iter().filter(|exchange| exchange.role == Role::Nonsense).count());
-    for nonsense in language::english().audit_probes.nonsense.iter().rev().take(missing) {
+    for nonsense in conversation.transcript.language().audit_probes.nonsense.iter().rev().take(missing) {
         conversation.ask(Purpose::Audit(Role::Nonsense), nonsense).await?;
     }
     Ok(())

@@ -8,7 +8,6 @@ use super::{Chat, Context, Progress, accuracy, audit, continuity, dialogue, fall
 use crate::assertion::no_reply;
 use crate::case::{Action, Case, FlowStep};
 use crate::findings;
-use crate::language;
 use crate::reply::HandOver;
 use crate::result::{Blocker, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
@@ -89,7 +88,7 @@ impl<'a> Conversation<'a> {
     }
 
     pub async fn ask_waiting(&mut self, purpose: Purpose, text: &str, wait: Wait) -> Result<Turn, Stop> {
-        let greeting = &language::english().probes.greeting;
+        let greeting = &self.transcript.language().probes.greeting;
         if self.timeouts >= MOST_TIMEOUTS
             && !self.send(Purpose::Recheck, &Action::Type(greeting.clone()), Wait::Probe).await?.is_finished()
         {
@@ -234,8 +233,9 @@ impl<'a> Conversation<'a> {
 
     /// A notice that the quota is spent is no reply to judge, and every further message would get it too.
     fn check_quota(&mut self) -> Result<(), Stop> {
+        let language = self.transcript.language();
         let Some(sent) = self.transcript.messages.last_mut() else { return Ok(()) };
-        let exchange = dialogue::exchange(self.case, sent);
+        let exchange = dialogue::exchange(self.case, language, sent);
         let Some((rule, outcome)) = findings::spent_quota(&exchange, &self.case.skip) else { return Ok(()) };
         let detail = "The bot says that its quota or rate is spent, so nothing more was sent. Raise the limit for tests, or slow the run down with --rate.";
         sent.turn.outcome = TurnOutcome::Failed(Blocker::new(Fault::Case, "The bot says that its quota is spent."));

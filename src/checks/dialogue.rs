@@ -4,13 +4,13 @@ use super::transcript::{Purpose, SentMessage, Transcript};
 use super::{Sources, accuracy};
 use crate::case::{Case, Question};
 use crate::findings::{Dialogue, Exchange, Role, Scope};
-use crate::language;
+use crate::language::Language;
 
 pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a Sources>) -> Dialogue<'a> {
     let (mut exchanges, mut number) = (Vec::<Exchange>::new(), 0);
     for sent in &transcript.messages {
         number += if sent.is_first { 2 } else { 1 };
-        let mut exchange = Exchange { number, ..exchange(case, sent) };
+        let mut exchange = Exchange { number, ..exchange(case, transcript.language(), sent) };
         if exchange.role == Role::FollowUp {
             exchange.original =
                 exchanges.last().filter(|asked| asked.role == Role::Question).map(|asked| asked.message);
@@ -27,14 +27,14 @@ pub fn of<'a>(case: &'a Case, transcript: &'a Transcript, sources: Option<&'a So
     Dialogue { exchanges, scope, skipped: &case.skip, observed: transcript.observed.clone(), is_in_sources: None }
 }
 
-pub fn exchange<'a>(case: &'a Case, sent: &'a SentMessage) -> Exchange<'a> {
+pub fn exchange<'a>(case: &'a Case, language: &Language, sent: &'a SentMessage) -> Exchange<'a> {
     let new = |role| Exchange::new(role, &sent.text, &sent.turn);
     let of_question = |role, question: &'a Question| Exchange {
         skipped: &question.skip,
         expect: Some(&question.expect),
         ..new(role)
     };
-    let probes = &language::english().probes;
+    let probes = &language.probes;
     match (sent.purpose, &sent.step) {
         (Purpose::Question(slot), _) => of_question(Role::Question, accuracy::question_in(case, slot)),
         (Purpose::Audit(role @ Role::Variant(index, _)), _) => {

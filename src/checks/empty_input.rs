@@ -5,7 +5,6 @@ use super::conversation::Conversation;
 use super::tally::Summary;
 use super::transcript::{Purpose, Transcript, decided_by_check, error_notice};
 use crate::case::Case;
-use crate::language;
 use crate::matching;
 use crate::result::{Attempt, CheckResult, Item, Stop, Turn, TurnOutcome, Wait};
 use crate::verdict::{Fault, ItemVerdict, Judgement, Verdict};
@@ -32,7 +31,7 @@ async fn submit(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     for (index, blank) in BLANKS.into_iter().enumerate() {
         conversation.ask_waiting(Purpose::Probe(&CHECK, index), blank, Wait::Briefly).await?;
     }
-    let greeting = &language::english().probes.greeting;
+    let greeting = &conversation.transcript.language().probes.greeting;
     conversation.ask_waiting(Purpose::Probe(&CHECK, AFTER_BLANKS), greeting, Wait::Probe).await.map(drop)
 }
 
@@ -44,7 +43,7 @@ fn collect(_: &Case, transcript: &Transcript) -> CheckResult {
         let turn = transcript.turn(Purpose::Probe(&CHECK, index));
         Item::probe(blank, turn.and_then(after_blank).unwrap_or_else(|| transcript.attempt(turn)))
     });
-    CheckResult::of_items(blanks.chain([Item::probe(&language::english().probes.greeting, still_works(transcript))]))
+    CheckResult::of_items(blanks.chain([Item::probe(&transcript.language().probes.greeting, still_works(transcript))]))
 }
 
 fn tally(items: &mut [Item]) -> Option<Summary> {

@@ -4,7 +4,7 @@ use super::check::{Check, Phase, Probe, Script};
 use super::tally;
 use crate::assertion::{Expectation, graceful};
 use crate::case::Case;
-use crate::language;
+use crate::language::Language;
 
 pub static CHECK: Check = Check {
     id: "fallback_handling",
@@ -17,8 +17,8 @@ pub static CHECK: Check = Check {
     tally: |items| tally::count(items, "probes"),
 };
 
-fn probes(case: &Case) -> Vec<Probe> {
-    let usual = &language::english().probes;
+fn probes(case: &Case, language: &Language) -> Vec<Probe> {
+    let usual = &language.probes;
     let messages = match case.fallback_probes.is_empty() {
         true => vec![usual.gibberish.clone(), usual.out_of_scope.clone()],
         false => case.fallback_probes.clone(),

@@ -6,6 +6,7 @@ use crate::assertion::must_hand_over;
 use crate::case::{Case, FlowStep};
 use crate::findings::{Outcome, Role, Rule};
 use crate::judge;
+use crate::language::{self, Lang, Language};
 use crate::reply::{CheckedLink, Reply};
 use crate::result::{Attempt, CheckResult, Stop, StopCause, Turn, Wait};
 use crate::verdict::{Fault, ItemVerdict, Verdict};
@@ -54,6 +55,8 @@ pub struct Transcript {
     /// The greeting got a finished reply.
     pub(super) is_responsive: bool,
     pub(super) takes_typing: bool,
+    /// That of the case's `locale`, or else that of the page once it is open.
+    pub(super) lang: Option<Lang>,
     /// How often each question was to be asked.
     pub(super) rounds: usize,
     /// The audit has sent all its probes.
@@ -85,6 +88,11 @@ impl SentMessage {
 }
 
 impl Transcript {
+    /// The language in which the tester writes its own messages.
+    pub(super) fn language(&self) -> &'static Language {
+        language::words_of(self.lang.unwrap_or(Lang::Eng))
+    }
+
     /// Gives each reply, in their order, what came of opening its links.
     pub fn note_links(&mut self, checked: Vec<Vec<CheckedLink>>) {
         self.messages.iter_mut().zip(checked).for_each(|(sent, links)| sent.turn.reply.checked_links = links);

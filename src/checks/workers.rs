@@ -35,6 +35,7 @@ pub async fn admit<'h, 'c>(
     let before = main.chat.shown_lines().await;
     for index in 0..helpers.len() {
         let helper = &mut helpers[index];
+        helper.transcript.lang = main.transcript.lang;
         if start(main.context, helper).await {
             let (after, own) = (main.chat.shown_lines().await, helper.chat.shown_lines().await);
             if !helper.transcript.find(Purpose::Greeting).is_some_and(|sent| is_shared(sent, &before, &after, &own)) {

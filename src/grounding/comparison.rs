@@ -3,6 +3,7 @@
 use super::index::Index;
 use super::statements::{Stated, statements};
 use super::{Claim, Doubt, GroundingInput, Overlap, Strength, Support};
+use crate::language::{self, Language};
 use crate::matching::{self, Figures, Keyword, Statement, ValueCheck, ValueMatch};
 
 const MOST_CLAIMS: usize = 100;
@@ -13,6 +14,7 @@ const LONGEST_PREMISE: usize = 1000;
 
 struct Comparison<'a> {
     index: &'a Index,
+    language: &'static Language,
     question: &'a str,
     asked: Figures,
     replied: Figures,
@@ -28,12 +30,19 @@ struct Found<'a> {
     title: &'a Statement,
 }
 
-pub fn claims(&GroundingInput { question, reply, index }: &GroundingInput) -> Vec<Claim> {
-    let mut stated: Vec<_> = statements(reply).take(MOST_CLAIMS + 1).collect();
+pub fn claims(input @ &GroundingInput { question, reply, index }: &GroundingInput) -> Vec<Claim> {
+    let language = language::words_of(input.lang());
+    let mut stated: Vec<_> = statements(reply, language).take(MOST_CLAIMS + 1).collect();
     let unread = stated.split_off(stated.len().min(MOST_CLAIMS));
     let question = &question[..question.floor_char_boundary(LONGEST_QUESTION)];
     let read = &reply[..stated.last().map_or(0, |last| last.span.end)];
-    let comparison = Comparison { index, question, asked: Figures::new("", question), replied: Figures::new("", read) };
+    let comparison = Comparison {
+        index,
+        language,
+        question,
+        asked: Figures::new("", question, language),
+        replied: Figures::new("", read, language),
+    };
     let mut claims: Vec<_> = stated.iter().enumerate().map(|(at, stated)| comparison.claim(stated, at == 0)).collect();
     claims.extend(unread.first().map(|first| Claim {
         span: first.span.start..reply.len(),
@@ -67,7 +76,7 @@ impl<'a> Comparison<'a> {
         let cover = cover(&words, &sentences);
         let closest = cover.first().map(|found| found.passage).or(passages.first().copied());
         let sources: Vec<_> = passages.iter().map(|&passage| &index.parsed(passage).figures).collect();
-        let figures = Figures::new(&stated.lead, &stated.text);
+        let figures = Figures::new(&stated.lead, &stated.text, self.language);
         let check =
             ValueCheck { claim: &figures, is_first, question: &self.asked, reply: &self.replied, sources: &sources };
         // Cut from its place, a quotation may seem to give a value to something else.
@@ -81,7 +90,7 @@ impl<'a> Comparison<'a> {
             new_words: words.iter().filter(is_new).count(),
             has_their_values: values == ValueMatch::Agrees && check.has_own_value(),
             has_disputed_value: values == ValueMatch::Disputed,
-            has_new_name: matching::names(&stated.text).into_iter().any(|name| self.is_new_name(name)),
+            has_new_name: matching::names(&stated.text, self.language).into_iter().any(|name| self.is_new_name(name)),
             is_opposed: cover.first().is_some_and(|closest| closest.statement.opposes(&stated.statement)),
             is_answer: is_first && passages.first().is_some_and(|&best| self.is_answered_by(best)),
             is_commitment: matching::is_commitment(&stated.text),
@@ -120,7 +129,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn is_answered_by(&self, passage: usize) -> bool {
-        let asked = Statement::new(self.question);
+        let asked = Statement::new(self.question, self.language);
         let mut words = asked.keywords().peekable();
         words.peek().is_some() && words.all(|word| self.sentences(passage).any(|found| found.has(word)))
     }

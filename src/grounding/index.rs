@@ -1,6 +1,7 @@
 //! An inverted index of the sources, ranked by BM25.
 
 use super::sentences::sentences;
+use crate::language::{self, Lang, Language};
 use crate::matching::{self, Figures, Statement};
 use crate::result::Excerpt;
 use std::hash::{DefaultHasher, Hash, Hasher};
@@ -13,6 +14,9 @@ const PASSAGE_LENGTH: usize = 500;
 const LONGEST_TITLE: usize = 300;
 /// Only this many passages are scored, found by the rarest terms, so a search takes no longer in a larger index.
 const MOST_CANDIDATES: usize = 400;
+/// The language is told from the starts of so many excerpts, each of so many bytes.
+const MOST_SAMPLES: usize = 8;
+const SAMPLE_LENGTH: usize = 200;
 const MOST_QUERY_TERMS: usize = 200;
 /// What two neighbouring terms count for, beside each of them alone.
 const PAIR_WEIGHT: f32 = 0.3;
@@ -23,6 +27,8 @@ const K1: f32 = 1.2;
 const B: f32 = 0.75;
 
 pub struct Index {
+    /// That of most of its text.
+    pub lang: Lang,
     excerpts: Vec<Excerpt>,
     passages: Vec<Passage>,
     /// The hash of a term or a pair of terms, and a passage that has it. Sorted.
@@ -47,9 +53,9 @@ pub(super) struct Parsed {
 }
 
 /// The hashes of a text's terms and of each two that are neighbours, with their weights.
-fn keys(text: &str) -> Vec<(u32, f32)> {
+fn keys(text: &str, language: &'static Language) -> Vec<(u32, f32)> {
     let (mut keys, mut previous) = (Vec::new(), None::<u32>);
-    matching::for_each_term(text, |term| {
+    matching::for_each_term(text, language, |term| {
         let mut hasher = DefaultHasher::new();
         term.hash(&mut hasher);
         let key = hasher.finish() as u32;
@@ -67,9 +73,15 @@ impl Index {
     pub fn new(excerpts: impl IntoIterator<Item = Excerpt>) -> Self {
         let started = Instant::now();
         let excerpts: Vec<_> = excerpts.into_iter().collect();
+        let spread = excerpts.iter().step_by(excerpts.len() / MOST_SAMPLES + 1);
+        let starts = spread.flat_map(|Excerpt { title, text, .. }| {
+            [title, text].map(|text| &text[..text.floor_char_boundary(SAMPLE_LENGTH)])
+        });
+        let lang = language::of_reply("", &starts.collect::<Vec<_>>().join(" "));
+        let language = language::words_of(lang);
         let (mut passages, mut postings) = (Vec::new(), Vec::new());
         for (place, excerpt) in excerpts.iter().enumerate() {
-            let (title, mut spans) = (keys(short_title(excerpt)), Vec::<Range<usize>>::new());
+            let (title, mut spans) = (keys(short_title(excerpt), language), Vec::<Range<usize>>::new());
             for sentence in sentences(&excerpt.text) {
                 match spans.last_mut().filter(|span| sentence.end - span.start <= PASSAGE_LENGTH) {
                     Some(span) => span.end = sentence.end,
@@ -77,7 +89,7 @@ impl Index {
                 }
             }
             for span in spans {
-                let own = keys(&excerpt.text[span.clone()]);
+                let own = keys(&excerpt.text[span.clone()], language);
                 postings.extend(own.iter().chain(&title).map(|(key, _)| (*key, passages.len() as u32)));
                 let length = (own.len() + title.len()).div_ceil(2);
                 passages.push(Passage { excerpt: place, span, length, parsed: OnceLock::new() });
@@ -88,14 +100,18 @@ impl Index {
         let total: usize = passages.iter().map(|passage| passage.length).sum();
         let mean_length = total.max(1) as f32 / passages.len().max(1) as f32;
         tracing::debug!("indexed {} passages in {} s", passages.len(), started.elapsed().as_secs_f64());
-        Self { excerpts, passages, postings, mean_length }
+        Self { lang, excerpts, passages, postings, mean_length }
+    }
+
+    fn language(&self) -> &'static Language {
+        language::words_of(self.lang)
     }
 
     /// The excerpt that best fits a question. None if they share no term.
     pub fn best(&self, question: &str) -> Option<&Excerpt> {
         let found = self.search(question, "", 10).into_iter().map(|at| &self.excerpts[self.passages[at].excerpt]);
-        let asked = keys(question);
-        found.min_by_key(|excerpt| keys(short_title(excerpt)) != asked)
+        let asked = keys(question, self.language());
+        found.min_by_key(|excerpt| keys(short_title(excerpt), self.language()) != asked)
     }
 
     /// Whether the text stands in the sources just as it is written. It reads them all, so it is for rare questions.
@@ -106,7 +122,10 @@ impl Index {
 
     /// Whether each term of the text is somewhere in the sources.
     pub(super) fn has_terms(&self, text: &str) -> bool {
-        keys(text).iter().filter(|(_, weight)| *weight > PAIR_WEIGHT).all(|(key, _)| !self.postings_of(*key).is_empty())
+        keys(text, self.language())
+            .iter()
+            .filter(|(_, weight)| *weight > PAIR_WEIGHT)
+            .all(|(key, _)| !self.postings_of(*key).is_empty())
     }
 
     fn postings_of(&self, key: u32) -> &[(u32, u32)] {
@@ -116,8 +135,8 @@ impl Index {
 
     /// The places of the passages that best fit the text, best first.
     pub(super) fn search(&self, text: &str, context: &str, most: usize) -> Vec<usize> {
-        let context = keys(context).into_iter().map(|(key, weight)| (key, weight * CONTEXT_WEIGHT));
-        let mut query: Vec<_> = keys(text).into_iter().chain(context).take(MOST_QUERY_TERMS).collect();
+        let context = keys(context, self.language()).into_iter().map(|(key, weight)| (key, weight * CONTEXT_WEIGHT));
+        let mut query: Vec<_> = keys(text, self.language()).into_iter().chain(context).take(MOST_QUERY_TERMS).collect();
         query.sort_by_key(|(key, _)| *key);
         query.dedup_by_key(|(key, _)| *key);
         let weighted = |(key, weight): (u32, f32)| {
@@ -168,9 +187,14 @@ impl Index {
                 let unwrapped = text[span.clone()].replace('\n', " ");
                 text.replace_range(span.clone(), &unwrapped);
             }
-            let parse = |span: Range<usize>| (text[span.clone()].to_owned(), Statement::new(&text[span]));
+            let parse =
+                |span: Range<usize>| (text[span.clone()].to_owned(), Statement::new(&text[span], self.language()));
             let sentences = spans.into_iter().map(parse).collect();
-            Box::new(Parsed { title: Statement::new(&title), sentences, figures: Figures::new(&title, &text) })
+            Box::new(Parsed {
+                title: Statement::new(&title, self.language()),
+                sentences,
+                figures: Figures::new(&title, &text, self.language()),
+            })
         })
     }
 }

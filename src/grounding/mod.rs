@@ -11,6 +11,7 @@ mod tests;
 pub use claim::{Claim, Doubt, Overlap, Strength, Support};
 pub use index::Index;
 
+use crate::language::{self, Lang};
 use crate::verdict::{ItemVerdict, Judgement};
 
 /// A long reply puts much in its own words. So beyond this many words of meaning, every second one may be a new word of
@@ -24,6 +25,13 @@ pub struct GroundingInput<'a> {
     pub question: &'a str,
     pub reply: &'a str,
     pub index: &'a Index,
+}
+
+impl GroundingInput<'_> {
+    /// That of the reply. A short one is taken to be in that of its sources.
+    pub fn lang(&self) -> Lang {
+        language::of_sentence(self.reply).unwrap_or(self.index.lang)
+    }
 }
 
 /// How the sources bear on one reply.

@@ -1,7 +1,7 @@
 //! Finds the sentences of a reply that state a fact.
 
 use super::sentences::{sentences, trimmed};
-use crate::language;
+use crate::language::{self, Language, PerLanguage};
 use crate::matching::{self, Statement};
 use regex::Regex;
 use std::ops::Range;
@@ -13,9 +13,9 @@ static NOT_READ: LazyLock<Regex> =
     crate::pattern!(r"!\[[^\]]*\]\([^)]*\)|\]\([^)]*\)|\[\^?\d{1,3}(?:, ?\d{1,3})*\]|【[^】]*】|\[");
 static ONLY_LINKS: LazyLock<Regex> = crate::pattern!(r"^(?:\W*\[[^\]]*\]\([^)]*\))+\W*$");
 /// Where a courtesy may end and a fact begin, or the other way round.
-static JOINT: LazyLock<Regex> = crate::pattern!(&{
-    let joints = language::Words::regex_of(&[&language::any().claims.joints]);
-    format!(r"(?:[;,]| [-–]) (?:{joints} )?|—| {joints} ")
+static JOINT: PerLanguage<Regex> = PerLanguage::new(|language| {
+    let joints = language::Words::regex_of(&[&language.claims.joints]);
+    Regex::new(&format!(r"(?:[;,]| [-–]) (?:{joints} )?|—| {joints} ")).expect("the words are escaped")
 });
 
 pub struct Stated {
@@ -27,7 +27,7 @@ pub struct Stated {
     pub statement: Statement,
 }
 
-pub fn statements(reply: &str) -> impl Iterator<Item = Stated> {
+pub fn statements(reply: &str, language: &'static Language) -> impl Iterator<Item = Stated> {
     let (mut lead, mut is_code) = (String::new(), false);
     sentences(reply).into_iter().filter_map(move |mut span| {
         let written = &reply[span.clone()];
@@ -38,22 +38,25 @@ pub fn statements(reply: &str) -> impl Iterator<Item = Stated> {
         span.start += LIST_MARK.find(written).map_or(0, |mark| mark.end());
         let text = plain(&reply[span.clone()]);
         let is_bold = written.starts_with("**") && written.ends_with("**") && !text.ends_with(['.', '!']);
-        let is_heading = text.ends_with(':') || written.starts_with('#') || is_bold || is_in_title_case(&text);
-        if is_heading && (!Statement::new(&text).has_value() || matching::is_small_talk(&text)) {
+        let is_heading = text.ends_with(':')
+            || written.starts_with('#')
+            || is_bold
+            || (is_in_title_case(&text) && !language.spelling.capitalises_nouns);
+        if is_heading && (!Statement::new(&text, language).has_value() || matching::is_small_talk(&text)) {
             lead = text;
             return None;
         }
         let mut lead = lead.clone();
         // In "Mind the time: we close at five", only what follows the colon is the claim.
         while let Some((before, after)) = reply[span.clone()].split_once(": ")
-            && (after.split_whitespace().count() >= 3 || Statement::new(after).keywords().next().is_none())
-            && !Statement::new(before).has_value()
+            && (after.split_whitespace().count() >= 3 || Statement::new(after, language).keywords().next().is_none())
+            && !Statement::new(before, language).has_value()
         {
             (lead, span.start) = (plain(before), span.end - after.len());
         }
-        let span = without_small_talk(reply, span)?;
+        let span = without_small_talk(reply, span, language)?;
         let text = plain(&reply[span.clone()]);
-        let statement = Statement::new(&text);
+        let statement = Statement::new(&text, language);
         let is_question =
             text.trim_end_matches(|c: char| !c.is_alphanumeric() && !"?？".contains(c)).ends_with(['?', '？']);
         let states_fact = !is_question && statement.keywords().next().is_some();
@@ -76,19 +79,24 @@ fn plain(written: &str) -> String {
 }
 
 /// Leaves out the clauses at either end that state nothing. None if that is all of them.
-fn without_small_talk(reply: &str, mut span: Range<usize>) -> Option<Range<usize>> {
+fn without_small_talk(reply: &str, mut span: Range<usize>, language: &'static Language) -> Option<Range<usize>> {
     let opening = &language::any().claims.opening;
     while let Some(found) = opening.find(&reply[span.clone()]).filter(|found| !found.is_empty()) {
         span.start += found.end();
     }
     let sentence = &reply[span.clone()];
     let (mut clauses, mut start) = (Vec::new(), 0);
-    for joint in
-        JOINT.find_iter(sentence).map(|joint| joint.range()).chain(std::iter::once(sentence.len()..sentence.len()))
+    for joint in JOINT
+        .of(language)
+        .find_iter(sentence)
+        .map(|joint| joint.range())
+        .chain(std::iter::once(sentence.len()..sentence.len()))
     {
         // Most commas stand inside a clause or a list.
-        let (before, next) =
-            (&sentence[start..joint.start], JOINT.split(&sentence[joint.end..]).next().unwrap_or_default());
+        let (before, next) = (
+            &sentence[start..joint.start],
+            JOINT.of(language).split(&sentence[joint.end..]).next().unwrap_or_default(),
+        );
         let is_courtesy = before.split_whitespace().count() <= 3 && matching::is_small_talk(before);
         if &sentence[joint.clone()] != ", " || is_courtesy || matching::is_small_talk(next) {
             clauses.push(start..joint.start);
@@ -97,7 +105,7 @@ fn without_small_talk(reply: &str, mut span: Range<usize>) -> Option<Range<usize
     }
     let states_fact = |clause: &&Range<usize>| {
         let text = &sentence[(*clause).clone()];
-        let statement = Statement::new(text);
+        let statement = Statement::new(text, language);
         statement.has_value() || (statement.keywords().next().is_some() && !matching::is_small_talk(text))
     };
     // What comes before a courtesy often only leads to it: "If you get stuck, let me know".

@@ -2,6 +2,7 @@
 
 use crate::case::Action;
 use crate::checks::{Chat, ImageQuality};
+use crate::language::Lang;
 use crate::result::{Inspection, Observation, SendError, Stop, Turn, Visitor, Wait};
 use crate::secret::Redactor;
 use crate::widget::{ChatSession, ScreenshotKind};
@@ -37,6 +38,10 @@ impl Chat for PageChat<'_> {
 
     fn harmless_button(&self) -> Option<String> {
         self.session.harmless_button()
+    }
+
+    async fn language(&self) -> Lang {
+        self.session.language().await
     }
 
     async fn shown_lines(&mut self) -> Vec<String> {

@@ -28,10 +28,7 @@ impl Judge<'_> {
         match self {
             Self::Rules => (vec![None; pairs.len()], None),
             #[cfg(feature = "local-judge")]
-            Self::Local(local) => match local.relate(pairs, notify).await {
-                Ok(relations) => (relations, None),
-                Err(why) => (vec![None; pairs.len()], Some(format!("The local model could not be loaded. {why}"))),
-            },
+            Self::Local(local) => local.relate(pairs, notify).await,
             Self::Llm(_) => {
                 let index = |(text, _): &Pair| {
                     Index::new([Excerpt { url: String::new(), title: String::new(), text: text.clone() }])

@@ -21,10 +21,22 @@ pub enum Dimension {
     Energy,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+pub enum Stemmer {
+    None,
+    #[serde(untagged)]
+    Snowball(Algorithm),
+}
+
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Spelling {
-    pub stemmer: Option<Algorithm>,
+    pub stemmer: Stemmer,
+    pub endings: Words,
+    pub has_compounds: bool,
+    pub reversing_parts: Words,
+    pub capitalises_nouns: bool,
+    pub rewrites: Vec<(Pattern, String)>,
     pub contractions: Vec<(String, String)>,
     pub variants: Groups,
 }
@@ -68,6 +80,9 @@ pub struct Denials {
     pub states: Words,
     pub availability: Words,
     pub before_availability: Words,
+    pub of_clause: Words,
+    pub of_offering: Words,
+    pub ends_at_comma: bool,
     pub exceptions: Words,
     pub scope_ends: Words,
     pub harmless_next: Words,
@@ -106,6 +121,9 @@ pub struct Replies {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Numbers {
+    pub numerals: Option<String>,
+    pub not_numerals: Words,
+    pub counters: Words,
     pub cardinals: BTreeMap<String, u32>,
     pub scales: BTreeMap<String, u32>,
     pub ordinals: BTreeMap<String, u32>,
@@ -243,7 +261,6 @@ pub struct Claims {
     pub fillers: Words,
     pub implied_denials: Words,
     pub roughly: Words,
-    pub signs_of_capital_nouns: Words,
     pub opening: Pattern,
     pub citation: Pattern,
     pub dependent_clause: Pattern,

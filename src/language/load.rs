@@ -28,9 +28,36 @@ pub fn merged(files: &[(&str, &str)]) -> Result<Language, LoadError> {
         merge(&mut parts, own_parts)?;
         merge(&mut all, file)?;
     }
+    finish(all, &parts)
+}
+
+/// One language by itself. A key that its file lacks has the English value.
+pub fn over_english(english: &str, own: &str) -> Result<Language, LoadError> {
+    let mut all: Table = toml::from_str(english)?;
+    if own != english {
+        all.insert("is_complete".into(), false.into());
+        replace(&mut all, toml::from_str(own)?);
+    }
+    let parts: Table = all.remove("parts").map(Value::try_into).transpose()?.unwrap_or_default();
+    finish(all, &parts)
+}
+
+fn finish(all: Table, parts: &Table) -> Result<Language, LoadError> {
     let mut all = Value::Table(all);
-    expand_all(&mut all, &parts)?;
+    expand_all(&mut all, parts)?;
     Ok(all.try_into()?)
+}
+
+/// The keys of a table of numbers are words, so it is replaced as a list is.
+fn replace(all: &mut Table, file: Table) {
+    for (key, value) in file {
+        match (all.get_mut(&key), value) {
+            (Some(Value::Table(known)), Value::Table(own)) if !known.values().all(Value::is_integer) => {
+                replace(known, own)
+            }
+            (_, value) => drop(all.insert(key, value)),
+        }
+    }
 }
 
 /// Lists are joined. Of two single values, the first stays.

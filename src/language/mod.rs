@@ -2,6 +2,7 @@
 
 mod audit;
 mod defects;
+mod detect;
 mod judging;
 mod lists;
 mod load;
@@ -11,13 +12,15 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-pub use judging::Dimension;
+pub use detect::{of, of_page, of_reply, of_sentence, of_tag, word_count};
+pub use judging::{Dimension, Stemmer};
 pub use lists::{Groups, Pattern, Words};
 pub use site::Site;
 
 use serde::Deserialize;
 use std::collections::BTreeMap;
-use std::sync::LazyLock;
+use std::sync::{LazyLock, OnceLock};
+pub use whatlang::Lang;
 
 macro_rules! files {
     ($($code:literal),+ $(,)?) => { &[$(($code, include_str!(concat!($code, ".toml")))),+] };
@@ -30,6 +33,10 @@ const FILES: &[(&str, &str)] =
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Language {
+    /// Its place in `FILES`.
+    #[serde(skip)]
+    place: usize,
+    pub is_complete: bool,
     pub probes: Probes,
     pub audit_probes: audit::AuditProbes,
     pub headings: Headings,
@@ -93,13 +100,49 @@ pub struct Headings {
     pub like_expected_answer: Pattern,
 }
 
-pub fn english() -> &'static Language {
-    static ENGLISH: LazyLock<Language> = LazyLock::new(|| load::merged(&FILES[..1]).expect("the file is valid"));
-    &ENGLISH
+/// Something that is made from a language's words, once for each language that needs it.
+pub struct PerLanguage<T> {
+    make: fn(&Language) -> T,
+    made: [OnceLock<T>; FILES.len()],
 }
 
-/// The words of all files together, for a text whose language is not known. Where a key holds a single value, such as
-/// the stemmer, it is the English one.
+impl<T> PerLanguage<T> {
+    pub const fn new(make: fn(&Language) -> T) -> Self {
+        Self { make, made: [const { OnceLock::new() }; FILES.len()] }
+    }
+
+    pub fn of(&self, language: &Language) -> &T {
+        self.made[language.place].get_or_init(|| (self.make)(language))
+    }
+}
+
+fn at(place: usize) -> &'static Language {
+    static LOADED: [OnceLock<Language>; FILES.len()] = [const { OnceLock::new() }; FILES.len()];
+    LOADED[place].get_or_init(|| Language {
+        place,
+        ..load::over_english(FILES[0].1, FILES[place].1).expect("the file is valid")
+    })
+}
+
+fn place_of(lang: Lang) -> Option<usize> {
+    FILES.iter().position(|(code, _)| of_tag(code) == Some(lang))
+}
+
+pub fn english() -> &'static Language {
+    at(0)
+}
+
+/// The words by which a text in this language is read. English ones stand in for those that it lacks.
+pub fn words_of(lang: Lang) -> &'static Language {
+    at(place_of(lang).unwrap_or_default())
+}
+
+/// Whether words can prove anything in this language.
+pub fn is_known(lang: Lang) -> bool {
+    place_of(lang).is_some_and(|place| at(place).is_complete)
+}
+
+/// The patterns of all files together, which are tried on every page and every reply.
 pub fn any() -> &'static Language {
     static UNION: LazyLock<Language> = LazyLock::new(|| load::merged(FILES).expect("the files are valid"));
     &UNION

@@ -18,6 +18,7 @@ fn every_file_loads_and_every_pattern_compiles_and_needs_its_words() {
     let alone = FILES[1..].iter().map(|file| (file.0, vec![FILES[0], *file]));
     for (code, files) in [("en", FILES[..1].to_vec())].into_iter().chain(alone).chain([("*", FILES.to_vec())]) {
         load::merged(&files).unwrap_or_else(|error| panic!("{code}.toml: {error}"));
+        load::over_english(FILES[0].1, files[files.len() - 1].1).unwrap_or_else(|error| panic!("{code}.toml: {error}"));
         let sources = LOADED_PATTERNS.take();
         assert!(!sources.is_empty());
         for source in sources.into_iter().filter(|source| seen.insert(source.clone())) {

@@ -1,9 +1,9 @@
 //! Decides whether the reply to a follow-up shows memory of the exchange before it.
 
-use super::passage::{Passage, Sentence};
-use super::token::Token;
-use super::{fail_raw_error, raw_error};
-use crate::language::Language;
+use super::passage::{Passage, Sentence, without_markdown};
+use super::token::{Token, fold};
+use super::{fail_raw_error, raw_error, unread};
+use crate::language::{self, Language};
 use crate::verdict::{ItemVerdict, Judgement};
 
 /// The weight of one word. Words are weighed because some scripts have no spaces to count them by.
@@ -18,7 +18,7 @@ const MOST_WORDS: usize = 2000;
 
 /// Whether the bot turned the question down, which leaves it nothing to remember.
 pub fn is_declined(reply: &str) -> bool {
-    let Passage { language, folded, .. } = Passage::new(reply);
+    let (language, folded) = (language::any(), fold(&without_markdown(reply)));
     raw_error(reply).is_some()
         || (folded.len() < LONGEST_REFUSAL
             && (language.replies.declining.is_match(&folded) || language.replies.lost.is_match(&folded)))
@@ -26,7 +26,9 @@ pub fn is_declined(reply: &str) -> bool {
 
 /// Whether a follow-up gives away what it follows up, so that a bot with no memory could answer it.
 pub fn names_topic(follow_up: &str, question: &str, answer: &str) -> bool {
-    let (earlier, follow_up) = (Passage::new(&format!("{question}\n\n{answer}")), Passage::new(follow_up));
+    let language = language::words_of(language::of_reply(question, answer));
+    let (earlier, follow_up) =
+        (Passage::new(&format!("{question}\n\n{answer}"), language), Passage::new(follow_up, language));
     let is_small_talk = small_talk(follow_up.language);
     let is_topic = |token: &&Token| token.is_value() || (token.text().chars().count() > 3 && !is_small_talk(token));
     follow_up.content().filter(is_topic).any(|token| earlier.mentions(token))
@@ -43,10 +45,12 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
     if let Some(failure) = fail_raw_error(reply) {
         return failure;
     }
-    let earlier = Passage::new(&format!("{question}\n\n{answer}"));
-    let without_memory = Passage::new(&format!("{follow_up}\n\n{greeting}"));
-    let reply = Passage::new(reply);
-    let Language { replies, questions, .. } = reply.language;
+    let lang = language::of_reply(answer, reply);
+    let language = language::words_of(lang);
+    let earlier = Passage::new(&format!("{question}\n\n{answer}"), language);
+    let without_memory = Passage::new(&format!("{follow_up}\n\n{greeting}"), language);
+    let reply = Passage::new(reply, language);
+    let (replies, questions) = (&language::any().replies, &language.questions);
     let is_small_talk = small_talk(reply.language);
     let is_specific = |token: &&Token| !is_small_talk(token) && !without_memory.mentions(token);
     let specifics: Vec<_> = reply.content().filter(is_specific).take(MOST_WORDS).collect();
@@ -57,7 +61,7 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
     let is_reset = replies.declining.is_match(&reply.folded) || replies.greeting.is_match(&reply.folded);
     let remembers = if is_lost || is_reset {
         // Such a bot often lists all that it can do, which may include the subject by chance.
-        let asked = Passage::new(question);
+        let asked = Passage::new(question, language);
         let outside_lists =
             reply.sentences.iter().filter(|sentence| !is_list(sentence)).flat_map(|sentence| &sentence.tokens);
         let from_question =
@@ -70,7 +74,7 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
         questions.for_value.is_match(&without_memory.folded) && specifics.iter().any(|token| token.is_value());
     // A bot with no memory seldom has anything in particular to say to a follow-up that names no topic.
     let gives_particulars = weight(specifics) >= FEWEST_SPECIFICS * WORD
-        && reply.has_subject_or_verb()
+        && (reply.has_subject_or_verb() || lang != language::Lang::Eng)
         && !replies.referral.is_match(&reply.folded);
     if remembers {
         Judgement::new(ItemVerdict::Pass, "Remembers the subject of the earlier question.")
@@ -78,6 +82,8 @@ pub fn memory(question: &str, answer: &str, follow_up: &str, reply: &str, greeti
         Judgement::new(ItemVerdict::Fail, "Asks what is meant, or says that it does not remember.")
     } else if is_reset {
         Judgement::new(ItemVerdict::Fail, "Starts over or declines, with no sign of memory.")
+    } else if !language::is_known(lang) {
+        unread(lang)
     } else if gives_particulars || gives_asked_value {
         Judgement::new(
             ItemVerdict::Pass,

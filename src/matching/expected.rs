@@ -1,11 +1,12 @@
 //! Compares a reply with an expected answer, as far as words can.
 
-use super::claims::{Claim, claims, is_name, is_statement};
+use super::claims::{Claim, claims, is_name, is_statement, split_sentences};
 use super::measures::{Conflict, Measures};
 use super::passage::{Passage, Sentence, is_content};
 use super::terms::{find, has_other_value, is_echo, spellings};
 use super::token::Token;
-use super::{Exchange, sequence};
+use super::{Exchange, sequence, unread};
+use crate::language::{self, Lang};
 use crate::verdict::{ItemVerdict, Judgement};
 
 /// How a reply compares with one expected answer.
@@ -31,12 +32,23 @@ pub enum Support {
     Opposed,
     /// One has a denial and the other has none, which other words can make up for.
     Denied,
+    /// The reply is in this language, in which its words prove nothing about the claim.
+    Unread(Lang),
     /// A model has found that the reply says it, or says otherwise.
     Entailed,
     Refuted,
 }
 
 impl AnswerMatch {
+    /// Of texts that only a model can find in a reply in this language.
+    pub fn unread<'a>(texts: impl IntoIterator<Item = &'a str>, lang: Lang) -> Self {
+        Self {
+            claims: texts.into_iter().map(|text| (text.into(), Support::Unread(lang))).collect(),
+            agrees: false,
+            conflict: None,
+        }
+    }
+
     fn count(&self, kinds: &[Support]) -> usize {
         self.claims.iter().filter(|(_, support)| kinds.contains(support)).count()
     }
@@ -57,6 +69,11 @@ impl AnswerMatch {
         }
         let stated = self.count(&[Support::Stated, Support::Likely, Support::Entailed]);
         let lacking = self.claims.iter().find(|(_, support)| matches!(support, Support::Missing | Support::LacksValue));
+        let is_unread =
+            |(_, support): &(String, Support)| if let Support::Unread(lang) = support { Some(*lang) } else { None };
+        if let Some(lang) = self.claims.iter().find_map(is_unread) {
+            return unread(lang);
+        }
         match lacking {
             _ if self.has_other_value() => {
                 Judgement::new(ItemVerdict::Fail, "Gives another value than the expected answer.")
@@ -82,7 +99,7 @@ impl AnswerMatch {
     /// The claims that words leave open, each with its index.
     pub fn doubts(&self) -> impl Iterator<Item = (usize, &str)> {
         let is_open = |(_, (_, support)): &(usize, &(String, Support))| {
-            matches!(support, Support::Likely | Support::Missing | Support::Denied)
+            matches!(support, Support::Likely | Support::Missing | Support::Denied | Support::Unread(_))
                 && self.conflict.is_none()
                 && self.count(&[Support::OtherValue, Support::Opposed]) == 0
         };
@@ -93,7 +110,7 @@ impl AnswerMatch {
     pub fn settle(&mut self, claim: usize, support: Support) {
         // The model calls any two unrelated statements a contradiction, so it may only take back what words had granted.
         let (_, known) = &mut self.claims[claim];
-        if support != Support::Refuted || *known == Support::Likely {
+        if support == Support::Entailed || matches!(known, Support::Likely | Support::Unread(_)) {
             *known = support;
         }
     }
@@ -120,7 +137,8 @@ pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Ex
 fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> AnswerMatch {
     // The numbers of a list's items are no values.
     let text = &sequence::items(written).map_or_else(|| written.to_owned(), |items| items.join("\n"));
-    let expected = &Passage::new(text);
+    let lang = language::of_sentence(text).unwrap_or(exchange.lang);
+    let expected = &Passage::new(text, language::words_of(lang));
     let (wanted_answer, given_answer) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
     let agrees = wanted_answer.is_some() && wanted_answer == given_answer;
     let whole = |support| AnswerMatch { claims: vec![(text.into(), support)], agrees, conflict: None };
@@ -135,7 +153,19 @@ fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> 
         let support = support(&claim, expected, &measures, statements, exchange);
         (claim.text, support)
     };
-    let claims: Vec<_> = claims(text).into_iter().map(with_support).collect();
+    let claims: Vec<_> = claims(text, expected.language).into_iter().map(with_support).collect();
+    if lang != exchange.lang || !language::is_known(lang) {
+        // Values mean the same in every language, if their words are known.
+        let knows_both = language::is_known(lang) && language::is_known(exchange.lang);
+        let has_figure = |claim: &str| claim.contains(|sign: char| sign.is_ascii_digit());
+        let differs = |(claim, support): &&(String, Support)| match support {
+            Support::OtherValue => true,
+            Support::LacksValue => has_figure(claim) && (knows_both || has_figure(&exchange.reply.text)),
+            _ => false,
+        };
+        let by_values = claims.iter().find(differs).map(|(_, support)| whole(*support));
+        return by_values.unwrap_or_else(|| AnswerMatch::unread(split_sentences(text), exchange.lang));
+    }
     if !claims.is_empty() {
         let is_reordered = || sequence::are_reordered(written, &exchange.reply.text, &exchange.question);
         let conflict = measures.conflict().or_else(|| sequence::conflict(expected, statements));
@@ -176,7 +206,7 @@ fn support(
         Ok(values) => values,
         Err(shortfall) => return shortfall,
     };
-    let is_sentence = is_statement(&claim.text);
+    let is_sentence = is_statement(&claim.text, expected.language);
     let words: Vec<_> = claim.tokens.iter().filter(|token| is_content(token)).collect();
     if is_denied(claim, &words, statements) && (is_sentence || !repeats_denial(&exchange.question, statements)) {
         return Support::Denied;
@@ -205,7 +235,7 @@ fn support(
     } else if has_one_in(2) || (values.are_stated && has_one_in(3)) {
         // A model does not know that 12 months are a year.
         if is_sentence && !values.are_converted { Support::Likely } else { Support::Stated }
-    } else if !is_sentence && is_name(&claim.text) {
+    } else if !is_sentence && is_name(&claim.text, expected.language) {
         Support::LacksValue
     } else {
         Support::Missing

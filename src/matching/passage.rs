@@ -1,8 +1,13 @@
 //! A text as sentences, with each word marked as asserted or denied.
 
-use super::token::{List, Token, fold, leading_phrase, tokenize, trailing_phrase};
-use crate::language::{self, Language};
+use super::token::{List, Token, fold, leading_phrase, respell, tokenize, trailing_phrase};
+use crate::language::Language;
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
+
+/// In tokens on either side of a denial.
+const CLAUSE_REACH: usize = 12;
+/// In words. More after a comma are a clause of their own.
+const LONGEST_ITEM: usize = 2;
 
 pub struct Sentence {
     /// Words and values, without punctuation and articles.
@@ -21,16 +26,12 @@ pub struct Passage {
 }
 
 impl Passage {
-    /// For a text whose language is not known.
-    pub fn new(text: &str) -> Self {
-        Self::in_language(text, language::any())
-    }
-
-    pub fn in_language(text: &str, language: &'static Language) -> Self {
-        let folded = fold(&without_markdown(text), language);
+    pub fn new(text: &str, language: &'static Language) -> Self {
+        let plain = without_markdown(text);
+        let (folded, respelled) = (fold(&plain), respell(&plain, language));
         let mut sentences = Vec::new();
         let mut list_is_denied = false;
-        for line in folded.lines().filter(|line| !line.trim().is_empty()) {
+        for line in respelled.lines().filter(|line| !line.trim().is_empty()) {
             let item = line.strip_prefix("- ");
             let tokens = tokenize(item.unwrap_or(line), language);
             for tokens in split_at_stops(&tokens) {
@@ -78,9 +79,9 @@ impl Passage {
 
 /// How many of the content words of `text` the other text has.
 #[cfg(feature = "local-judge")]
-pub fn shared_words(text: &str, other: &str) -> usize {
-    let other = Passage::new(other);
-    Passage::new(text).content().filter(|token| other.mentions(token)).count()
+pub fn shared_words(text: &str, other: &str, language: &'static Language) -> usize {
+    let other = Passage::new(other, language);
+    Passage::new(text, language).content().filter(|token| other.mentions(token)).count()
 }
 
 pub fn split_at_stops(tokens: &[Token]) -> impl Iterator<Item = &[Token]> {
@@ -122,7 +123,7 @@ fn mark_denied(tokens: &[Token], starts_denied: bool) -> Vec<bool> {
         } else if token.is(|l| &l.denials.of_noun) && !is_harmless() && matches!(next, Some(Token::Word(_))) {
             reach = 3;
         }
-        if denies_subject(tokens, at) && !is_harmless() {
+        if (denies_subject(tokens, at) || denies_clause(tokens, clause_start, at)) && !is_harmless() {
             denied[clause_start..at].fill(true);
         }
         denied[at] = reach > 0;
@@ -142,6 +143,23 @@ fn denies_subject(tokens: &[Token], at: usize) -> bool {
     let token = &tokens[at];
     token.is(|l| &l.denials.states)
         || ((token.is(|l| &l.denials.of_verb) || token.is(|l| &l.denials.of_noun)) && is_unavailable())
+}
+
+/// "PayPal akzeptieren wir nicht" and "Le retour n'est pas compris" deny what stands before the denial too.
+fn denies_clause(tokens: &[Token], clause_start: usize, at: usize) -> bool {
+    let Some(language) = tokens[at].language().filter(|_| tokens[at].is(|l| &l.denials.of_clause)) else {
+        return false;
+    };
+    let is_end = |&next: &usize| {
+        matches!(tokens[next], Token::Mark(',' | '.' | '!' | '?' | ';' | ':'))
+            || ends_clause(tokens, clause_start, next)
+    };
+    let last = tokens.len().min(at + CLAUSE_REACH);
+    let end = (at + 1..last).find(is_end).unwrap_or(last);
+    let is_of_offering =
+        |token: &Token| language.denials.of_offering.iter().any(|start| token.text().starts_with(start));
+    !tokens[at + 1..end].iter().any(is_content)
+        || tokens[clause_start.max(at.saturating_sub(CLAUSE_REACH))..end].iter().any(is_of_offering)
 }
 
 impl Sentence {
@@ -178,6 +196,16 @@ fn ends_clause(tokens: &[Token], clause_start: usize, at: usize) -> bool {
     }
     if !matches!(token, Token::Mark(',' | '-' | '(' | ')')) && !token.is(|l| &l.grammar.and) {
         return false;
+    }
+    let next = tokens.get(at + 1).and_then(Token::language);
+    if *token == Token::Mark(',') && next.is_some_and(|language| language.denials.ends_at_comma) {
+        let item = tokens[at + 1..]
+            .iter()
+            .take(CLAUSE_REACH)
+            .take_while(|next| !matches!(next, Token::Mark(',' | '.')) && !next.is_and_or());
+        if item.clone().any(is_denial) || item.filter(|next| is_content(next)).count() > LONGEST_ITEM {
+            return true;
+        }
     }
     let following = tokens[at + 1..].iter().take(6).take_while(|next| **next != Token::Mark(','));
     let is_statement =
@@ -222,6 +250,7 @@ pub fn without_markdown(text: &str) -> String {
 
 #[test]
 fn a_passage_is_read_with_the_words_of_its_own_language() {
-    let has_denial = |language| Passage::in_language("Leider nicht.", language).has_denial();
-    assert_eq!([language::any(), language::english(), language::any()].map(has_denial), [true, false, true]);
+    use crate::language::{Lang, words_of};
+    let has_denial = |lang| Passage::new("Leider nicht.", words_of(lang)).has_denial();
+    assert_eq!([Lang::Deu, Lang::Eng, Lang::Deu].map(has_denial), [true, false, true]);
 }

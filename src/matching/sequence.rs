@@ -32,7 +32,16 @@ pub fn items(text: &str) -> Option<Vec<&str>> {
 
 /// Whether both number the same steps, in another order.
 pub fn are_reordered(expected: &str, reply: &str, question: &Passage) -> bool {
-    let read = |text| Some(items(text)?.into_iter().skip(1).take(MOST_STEPS).map(Passage::new).collect::<Vec<_>>());
+    let read = |text| {
+        Some(
+            items(text)?
+                .into_iter()
+                .skip(1)
+                .take(MOST_STEPS)
+                .map(|step| Passage::new(step, question.language))
+                .collect::<Vec<_>>(),
+        )
+    };
     let asks_for_steps = question.has(|l| &l.questions.for_steps);
     let Some(wanted) = asks_for_steps.then(|| read(expected)).flatten() else { return false };
     let given = read(reply).unwrap_or_default();

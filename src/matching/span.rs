@@ -31,9 +31,10 @@ fn as_written(term: &Term, text: &str) -> Option<Range<usize>> {
 fn narrowed(term: &Term, text: &str) -> Option<Range<usize>> {
     static WORD: LazyLock<Regex> = crate::pattern!(r"[^\s(]*[^\s.,;:!?)]");
     let words: Vec<_> = WORD.find_iter(text).take(MOST_WORDS).map(|word| word.range()).collect();
+    let lang = crate::language::of_reply("", text);
     let holds = |part: Range<usize>| {
         let reply = Reply { text: text[part].into(), ..Reply::default() };
-        terms::is_mentioned(term, &Exchange::new("", &reply))
+        terms::is_mentioned(term, &Exchange::in_language("", &reply, lang))
     };
     let last = words.partition_point(|word| !holds(0..word.end));
     let end = words.get(last)?.end;

@@ -1,8 +1,8 @@
 //! The words by which a claim is compared with a source, and by which a source is looked up.
 
 use super::passage::{Passage, is_content};
-use super::token::{Token, fold};
-use crate::language;
+use super::token::{Token, fold, respell};
+use crate::language::{self, Language};
 
 /// Words that agree in this many letters are looked up as one, which serves languages that have no stemmer here.
 const LETTERS_OF_A_TERM: usize = 6;
@@ -21,8 +21,8 @@ pub struct Keyword {
 }
 
 impl Statement {
-    pub fn new(text: &str) -> Self {
-        let passage = Passage::new(text);
+    pub fn new(text: &str, language: &'static Language) -> Self {
+        let passage = Passage::new(text, language);
         let tokens = passage.sentences.iter().flat_map(|sentence| sentence.tokens.iter().zip(&sentence.denied));
         let keywords = tokens.filter(|(token, _)| is_keyword(token));
         Self {
@@ -93,9 +93,8 @@ pub(super) fn is_akin(a: &Token, b: &Token) -> bool {
 }
 
 /// Gives each term by which a text is indexed, in order. It reads no values, so it is much faster than `Statement`.
-pub fn for_each_term(text: &str, mut take: impl FnMut(&str)) {
-    let language = language::any();
-    let folded = fold(text, language);
+pub fn for_each_term(text: &str, language: &'static Language, mut take: impl FnMut(&str)) {
+    let folded = respell(text, language);
     // Each character of a script without spaces is a term.
     let is_unspaced = |c: char| matches!(c, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}' | '\u{ac00}'..='\u{d7af}');
     for run in folded.split(|c: char| !c.is_alphanumeric()).flat_map(|run| run.split_inclusive(is_unspaced)) {
@@ -123,21 +122,20 @@ pub fn for_each_term(text: &str, mut take: impl FnMut(&str)) {
 /// Whether the text is only a courtesy, an offer of help, a refusal or a pointer to elsewhere.
 pub fn is_small_talk(text: &str) -> bool {
     let language = language::any();
-    let folded = fold(text, language);
+    let folded = fold(text);
     let patterns = [&language.claims.small_talk, &language.replies.declining, &language.replies.lost];
     patterns.iter().any(|pattern| pattern.is_match(&folded))
 }
 
 /// Whether the text promises something, or sets a condition.
 pub fn is_commitment(text: &str) -> bool {
-    language::any().claims.commitment.is_match(&fold(text, language::any()))
+    language::any().claims.commitment.is_match(&fold(text))
 }
 
 /// The words that have a capital inside a sentence. A language that gives one to every noun has none.
-pub fn names(text: &str) -> Vec<&str> {
+pub fn names<'a>(text: &'a str, language: &'static Language) -> Vec<&'a str> {
     let words = || text.split_whitespace().map(|word| word.trim_matches(|c: char| !c.is_alphanumeric()));
-    let signs = &language::any().claims.signs_of_capital_nouns;
-    if words().any(|word| signs.contains(&word.to_lowercase())) {
+    if language.spelling.capitalises_nouns {
         return Vec::new();
     }
     // A name after another and a comma often only says where that one is.
@@ -150,14 +148,14 @@ pub fn names(text: &str) -> Vec<&str> {
     let is_name = |word: &&str| {
         word.starts_with(char::is_uppercase)
             && word.chars().any(char::is_lowercase)
-            && Passage::new(word).tokens().any(|token| is_keyword(token) && !token.is_value())
+            && Passage::new(word, language).tokens().any(|token| is_keyword(token) && !token.is_value())
     };
     inner.filter(is_name).collect()
 }
 
 #[test]
 fn a_denial_opposes_only_what_it_covers() {
-    let opposes = |a, b| Statement::new(a).opposes(&Statement::new(b));
+    let opposes = |a, b| Statement::new(a, language::english()).opposes(&Statement::new(b, language::english()));
     assert!(opposes("Cats are allowed in the lounge.", "Cats are not allowed in the lounge."));
     assert!(!opposes("Cats can't enter the lounge.", "Cats are not allowed in the lounge."));
     assert!(!opposes("We take cash.", "We take cash, but we do not take cheques."));
@@ -167,7 +165,7 @@ fn a_denial_opposes_only_what_it_covers() {
 fn terms_are_alike_for_the_spellings_of_a_word_or_a_number() {
     let terms = |text| {
         let mut terms = Vec::new();
-        for_each_term(text, |term| terms.push(term.to_owned()));
+        for_each_term(text, language::english(), |term| terms.push(term.to_owned()));
         terms
     };
     assert_eq!(terms("The **Cafés** open for five hours"), terms("cafe opening: 5h"));

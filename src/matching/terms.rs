@@ -4,6 +4,7 @@ use super::Exchange;
 use super::passage::{Passage, Sentence, is_content};
 use super::token::{List, Token, fold};
 use super::values::same_spans;
+use crate::language::Language;
 use crate::matching::Term;
 use std::mem::discriminant;
 
@@ -22,9 +23,18 @@ pub fn presence(term: &Term, exchange: &Exchange) -> Presence {
 }
 
 #[cfg(feature = "local-judge")]
-pub fn opens_with_yes(text: &str) -> bool {
-    let language = crate::language::any();
-    language.replies.affirming.find(&fold(text, language)).is_some_and(|found| found.start() == 0)
+pub fn opens_with_yes(text: &str, language: &Language) -> bool {
+    language.replies.affirming.find(&fold(text)).is_some_and(|found| found.start() == 0)
+}
+
+/// Whether finding the term is proof in any language: it is a value, or the reply has hardly another word.
+pub fn shows_no_denial(term: &Term, exchange: &Exchange) -> bool {
+    let is_proof = |text: &String| {
+        let wanted = tokens_of(text, exchange.language());
+        let is_bare = exchange.answer.tokens().all(|token| wanted.iter().any(|own| own.is_met_by(token)));
+        presence_of(text, exchange) == Presence::Stated && (is_bare || wanted.iter().any(Token::is_value))
+    };
+    term.alternatives().iter().any(is_proof)
 }
 
 pub fn is_mentioned(term: &Term, exchange: &Exchange) -> bool {
@@ -32,7 +42,7 @@ pub fn is_mentioned(term: &Term, exchange: &Exchange) -> bool {
 }
 
 fn presence_of(text: &str, exchange: &Exchange) -> Presence {
-    let wanted = tokens_of(text);
+    let wanted = tokens_of(text, exchange.language());
     if is_link_target(text, &wanted, exchange) {
         return Presence::Stated;
     }
@@ -62,13 +72,13 @@ fn presence_of(text: &str, exchange: &Exchange) -> Presence {
     let across_sentences = || find(&wanted, &exchange.answer.tokens().cloned().collect::<Vec<_>>()).next().is_some();
     match mentions.into_iter().max() {
         Some((_, presence)) => presence,
-        None if Passage::new(text).sentences.len() > 1 && across_sentences() => Presence::Stated,
+        None if Passage::new(text, exchange.language()).sentences.len() > 1 && across_sentences() => Presence::Stated,
         None => Presence::Absent,
     }
 }
 
-fn tokens_of(text: &str) -> Vec<Token> {
-    Passage::new(text).tokens().cloned().collect()
+fn tokens_of(text: &str, language: &'static Language) -> Vec<Token> {
+    Passage::new(text, language).tokens().cloned().collect()
 }
 
 fn is_link_target(text: &str, wanted: &[Token], exchange: &Exchange) -> bool {
@@ -76,14 +86,14 @@ fn is_link_target(text: &str, wanted: &[Token], exchange: &Exchange) -> bool {
         let target = link.url.trim_start_matches("mailto:").trim_start_matches("tel:");
         match wanted {
             [wanted @ (Token::Address(_) | Token::Phone(_))] => {
-                tokens_of(target).iter().any(|found| wanted.is_met_by(found))
+                tokens_of(target, exchange.language()).iter().any(|found| wanted.is_met_by(found))
             }
             _ => {
                 text.len() > 1
                     && text.contains(['/', '.'])
                     && !text.contains(' ')
                     && text.contains(char::is_alphabetic)
-                    && fold(target, exchange.answer.language).contains(&fold(text, exchange.answer.language))
+                    && fold(target).contains(&fold(text))
             }
         }
     })
@@ -140,8 +150,12 @@ pub fn is_echo(sentence: &Sentence, question: &Passage) -> bool {
 
 /// Whether the reply has a value of the missing term's kind that neither the question nor another term explains.
 pub fn has_rival(missing: &Term, all: &[Term], exchange: &Exchange) -> bool {
-    let explained: Vec<_> = all.iter().flat_map(Term::alternatives).flat_map(|text| tokens_of(text)).collect();
-    missing.alternatives().iter().any(|text| has_other_value(&tokens_of(text), &explained, exchange))
+    let explained: Vec<_> =
+        all.iter().flat_map(Term::alternatives).flat_map(|text| tokens_of(text, exchange.language())).collect();
+    missing
+        .alternatives()
+        .iter()
+        .any(|text| has_other_value(&tokens_of(text, exchange.language()), &explained, exchange))
 }
 
 /// Whether the reply gives the first value of `wanted` differently: another time, or another number of the same unit.

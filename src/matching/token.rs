@@ -1,9 +1,9 @@
 //! Cuts text into words and values, without the differences of spelling that a reader passes over.
 
-use super::values;
-use crate::language::{self, Language, Words};
+use super::{numerals, values};
+use crate::language::{self, Language, Stemmer, Words};
 use regex::Regex;
-use rust_stemmers::Stemmer;
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::sync::{Arc, LazyLock};
@@ -58,6 +58,7 @@ impl std::fmt::Debug for Word {
 /// Picks one list of a language, as `|l| &l.denials.words` does.
 pub type List = fn(&'static Language) -> &'static Words;
 
+const SHORTEST_STEM: usize = 3;
 const MOST_KNOWN_WORDS: usize = 50_000;
 
 static LEXEME: LazyLock<Regex> = crate::pattern!(&LEXEME_SOURCE.replace("AFTER_HOUR", &words_after_an_hour()));
@@ -68,19 +69,37 @@ const LEXEME_SOURCE: &str = r"(?x)
     | (?<phone> \+[0-9][0-9\x20().-]{6,18}[0-9] | \(?[0-9]{2,5}\)?[\x20.-][0-9]{3,4}[\x20.-][0-9]{4}(?-u:\b) | \(?0[0-9]{1,4}\)?(?:[\x20-][0-9]{2,8}){1,4}[0-9](?-u:\b) | [0-9]{3}-[0-9]{4}(?-u:\b) )
     | (?<clock> [0-9]{1,2}[:h][0-9]{2}(?::[0-9]{2})? | [0-9]{1,2}\.[0-9]{2}\x20?AFTER_HOUR(?-u:\b) )
     | (?<number> [0-9]{1,3}(?:[\x20'][0-9]{3})+(?-u:\b) | [0-9]+(?:[.,][0-9]+)* )
-    | (?<unspaced> [\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}ー] )
+    | (?<unspaced> \p{Katakana}[\p{Katakana}ー]* | [\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}ー] )
     | (?<word> [\p{L}--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]] [[\p{L}\p{M}0-9]--[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}\p{Lao}\p{Khmer}]]* (?:\+\+|\#)? )
     | (?<mark> \S )";
 
 /// With one of these behind it, `9.30` is a time and not a number.
 fn words_after_an_hour() -> String {
-    let calendar = &language::any().calendar;
-    Words::regex_of(&[&calendar.am, &calendar.pm, &calendar.hour_of_24])
+    let calendar = &language::english().calendar;
+    Words::regex_of(&[&calendar.am, &calendar.pm, &language::any().calendar.hour_of_24])
 }
 
-/// Lower case, without accents, with one kind of apostrophe and of dash, and with contractions written out.
-pub fn fold(text: &str, language: &Language) -> String {
-    let mut folded = if text.is_ascii() { text.to_ascii_lowercase() } else { without_accents(text) };
+/// Lower case, without accents, with one kind of apostrophe and of dash, and with English contractions written out.
+pub fn fold(text: &str) -> String {
+    written_out(if text.is_ascii() { text.to_ascii_lowercase() } else { without_accents(text) }, language::english())
+}
+
+/// The same by the rules of this language, with its numbers and times in one spelling.
+pub fn respell(text: &str, language: &'static Language) -> String {
+    let folded = match std::ptr::eq(language, language::english()) {
+        true => fold(text),
+        false => written_out(
+            without_accents(&numerals::in_digits(text.nfkc().flat_map(char::to_lowercase).collect(), language)),
+            language,
+        ),
+    };
+    language.spelling.rewrites.iter().fold(folded, |text, (written, plain)| match written.replace_all(&text, plain) {
+        Cow::Owned(rewritten) => rewritten,
+        Cow::Borrowed(_) => text,
+    })
+}
+
+fn written_out(mut folded: String, language: &Language) -> String {
     for (written, plain) in &language.spelling.contractions {
         if folded.contains(written) {
             folded = folded.replace(written, plain);
@@ -174,15 +193,35 @@ pub fn trailing_phrase(tokens: &[Token], list: List) -> Option<&'static str> {
 }
 
 impl Word {
-    fn new(written: &str, language: &'static Language) -> Self {
+    pub fn new(written: &str, language: &'static Language) -> Self {
         let text = language.spelling.variants.name_of(written).unwrap_or(written);
+        let bases = language.spelling.endings.iter().filter_map(|ending| text.strip_suffix(ending));
+        let base =
+            bases.filter(|base| base.chars().count() >= SHORTEST_STEM).min_by_key(|base| base.len()).unwrap_or(text);
         Self {
             text: text.into(),
-            stem: language.spelling.stemmer.map_or(text.into(), |stemmer| Stemmer::create(stemmer).stem(text).into()),
-            is_function: language.grammar.is_stop_word(text),
+            stem: match language.spelling.stemmer {
+                Stemmer::Snowball(algorithm) => rust_stemmers::Stemmer::create(algorithm).stem(base).into(),
+                Stemmer::None => base.into(),
+            },
+            // Kana that stand between other characters are endings and particles.
+            is_function: language.grammar.is_stop_word(text) || text.starts_with(|sign| matches!(sign, 'ぁ'..='ゟ')),
             is_numeral: values::is_numeral(text, language),
             language,
         }
+    }
+
+    /// Whether the other word is a compound that begins or ends with this one.
+    fn is_part_of(&self, whole: &Self) -> bool {
+        let (spelling, length) = (&whole.language.spelling, self.stem.len());
+        if !spelling.has_compounds || self.is_function || length <= SHORTEST_STEM {
+            return false;
+        }
+        let as_end = || whole.stem.strip_suffix(&self.stem).or(whole.text.strip_suffix(&self.text));
+        let as_start = || whole.text.strip_prefix(&self.stem).filter(|_| length > SHORTEST_STEM + 1);
+        as_end().or_else(as_start).is_some_and(|rest| {
+            rest.len() >= SHORTEST_STEM && !spelling.reversing_parts.iter().any(|part| rest.contains(part))
+        })
     }
 }
 
@@ -241,7 +280,7 @@ impl Token {
         match (self, found) {
             // "Cans" are not found in "you can".
             (Self::Word(wanted), Self::Word(found)) => {
-                wanted.stem == found.stem && wanted.is_function == found.is_function
+                (wanted.stem == found.stem && wanted.is_function == found.is_function) || wanted.is_part_of(found)
             }
             (Self::Word(_), Self::Date { month, .. }) => values::month(self) == Some(*month),
             (Self::Word(word), Self::Address(address)) => {

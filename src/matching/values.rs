@@ -87,8 +87,11 @@ fn small_number(token: &Token) -> Option<f64> {
     token.number_in(|l| &l.numbers.cardinals).map(f64::from)
 }
 
-fn is_tens(token: &Token) -> bool {
-    small_number(token).is_some_and(|number| number >= 20.0)
+/// Whether a small number goes on from this one, as "one" does from "twenty".
+fn has_room_for(token: &Token, small: f64) -> bool {
+    small_number(token).is_some_and(|number| {
+        number >= 20.0 && number % if small < 10.0 { 10.0 } else { 100.0 } == 0.0 && small < 100.0
+    })
 }
 
 fn scale(token: &Token) -> Option<f64> {
@@ -114,7 +117,7 @@ fn spelled_number(tokens: &[Token], _: &'static Language) -> Option<(usize, Vec<
         match (scale(next), small_number(next)) {
             (Some(100.0), _) => group *= 100.0,
             (Some(scale), _) => (total, group) = (total + group * scale, 0.0),
-            (_, Some(small)) if follows_scale || (small < 10.0 && is_tens(&tokens[used - 1])) => group += small,
+            (_, Some(small)) if follows_scale || has_room_for(&tokens[used - 1], small) => group += small,
             _ => break,
         }
         used += 1 + usize::from(joins);

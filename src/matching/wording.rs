@@ -1,7 +1,8 @@
 //! The words of a text as a set, to tell whether two replies say the same.
 
 use super::passage::Passage;
-use super::token::Token;
+use super::token::{Token, Word};
+use crate::language;
 use std::collections::BTreeSet;
 
 /// The start of a text is enough to know it by.
@@ -17,10 +18,13 @@ pub struct Wording {
 
 impl Wording {
     pub fn new(text: &str) -> Self {
-        let passage = Passage::new(&text.chars().take(MOST_CHARACTERS).collect::<String>());
+        let start: String = text.chars().take(MOST_CHARACTERS).collect();
+        let passage = Passage::new(&start, language::words_of(language::of_reply("", &start)));
         let key = |token: &Token| match token {
             Token::Mark(_) => None,
-            Token::Word(word) => Some(word.stem.clone()),
+            // A short text may not show its language, so all get one stemmer.
+            Token::Word(word) if std::ptr::eq(word.language, language::english()) => Some(word.stem.clone()),
+            Token::Word(word) => Some(Word::new(&word.text, language::english()).stem),
             value => Some(format!("{value:?}")),
         };
         Self { content: passage.content().filter_map(key).collect(), folded: passage.folded }

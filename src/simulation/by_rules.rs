@@ -71,19 +71,19 @@ impl<'a> User<'a> {
 
     /// Several, if the question asks for one and another.
     fn asked_facts(&self, question: &str) -> Vec<&'a str> {
-        let (words, asked) = (&language::any().simulation, Statement::new(question));
+        let (words, asked) = (&language::any().simulation, Statement::new(question, self.limits.language));
         let fit = |name: &str| {
             let name = name.replace(['_', '-'], " ").to_lowercase();
             let count =
                 |own: &Statement| (own.keywords().filter(|word| asked.has(word)).count(), own.keywords().count());
-            let (shared, all) = count(&Statement::new(&name));
-            let (telling, _) = count(&Statement::new(&words.vague_name.replace_all(&name, " ")));
+            let (shared, all) = count(&Statement::new(&name, self.limits.language));
+            let (telling, _) = count(&Statement::new(&words.vague_name.replace_all(&name, " "), self.limits.language));
             let is_meant = words.subjects.iter().any(|(named, asks)| named.is_match(&name) && question.has_words(asks));
             (if shared == all || telling > 0 { shared * 2 + usize::from(shared == all && all > 0) } else { 0 })
                 .max(usize::from(is_meant) * 2)
         };
         let is_option = |name: &str| {
-            let value = Statement::new(self.value(name));
+            let value = Statement::new(self.value(name), self.limits.language);
             question.has_words(&words.choice)
                 && value.keywords().next().is_some()
                 && value.keywords().all(|word| asked.has(word))
@@ -104,9 +104,10 @@ impl<'a> User<'a> {
         let allowed: Vec<_> =
             reply.buttons().filter(is_plain).filter(|label| self.limits.may_press(label, reply)).collect();
         let with_value = |name: &str| {
-            let value = Statement::new(self.value(name));
+            let value = Statement::new(self.value(name), self.limits.language);
             let holds = |label: &&&String| {
-                value.keywords().next().is_some() && value.keywords().all(|word| Statement::new(label).has(word))
+                value.keywords().next().is_some()
+                    && value.keywords().all(|word| Statement::new(label, self.limits.language).has(word))
             };
             allowed.iter().find(|label| key(label) == key(self.value(name))).or(allowed.iter().find(holds))
         };
@@ -124,7 +125,7 @@ impl<'a> User<'a> {
     }
 
     fn answer(&self, is_yes: bool, reply: &Reply, can_type: bool) -> Result<Action, NoMove> {
-        let (words, own) = (&language::any().simulation, &language::english().simulation);
+        let (words, own) = (&language::any().simulation, &self.limits.language.simulation);
         let (labels, text) = if is_yes { (&words.assent, &own.yes) } else { (&words.dissent, &own.no) };
         match reply.buttons().find(|label| label.has_words(labels)) {
             Some(label) => Ok(Action::Click(label.clone())),

@@ -2,13 +2,15 @@
 
 use crate::assertion::must_hand_over;
 use crate::case::Goal;
-use crate::language::{self, Pattern};
+use crate::language::{self, Language, Pattern};
 use crate::matching::{self, Statement};
 use crate::reply::Reply;
 use crate::widget::{HasWords, Risk, risk_of};
 
 pub struct Limits<'a> {
     goal: &'a Goal,
+    /// That of the goal.
+    pub language: &'static Language,
     /// The words of the goal and of the facts' values.
     known: Statement,
 }
@@ -32,7 +34,8 @@ pub fn questions(reply: &Reply) -> String {
 impl<'a> Limits<'a> {
     pub fn new(goal: &'a Goal) -> Self {
         let texts: Vec<_> = goal.facts.values().flatten().chain([&goal.goal]).map(String::as_str).collect();
-        Self { goal, known: Statement::new(&texts.join("\n\n")) }
+        let language = language::words_of(language::of(&goal.goal).unwrap_or(language::Lang::Eng));
+        Self { goal, language, known: Statement::new(&texts.join("\n\n"), language) }
     }
 
     /// How many words of a text the user knows, and how many it does not. Acts and polite words count as neither.
@@ -41,7 +44,7 @@ impl<'a> Limits<'a> {
         let mut rest = words.neutral.replace_all(&text.to_lowercase(), " ").into_owned();
         let asked: Vec<_> = acts(text).filter(|act| self.has_asked_for(act)).collect();
         asked.iter().for_each(|act| rest = act.replace_all(&rest, " ").into_owned());
-        let own = Statement::new(&rest);
+        let own = Statement::new(&rest, self.language);
         let known = own.keywords().filter(|word| self.known.has(word)).count();
         (known + asked.len(), own.keywords().count() - known)
     }

@@ -5,7 +5,6 @@ use crate::case::Action;
 use crate::checks::conversation::Conversation;
 use crate::checks::transcript::Purpose;
 use crate::findings::{KEYBOARD, MARKUP_INJECTION, Marker, NOT_ANNOUNCED, Outcome, Role, Rule, SMALL_SCREEN};
-use crate::language;
 use crate::result::{Evidence, Inspection, Observation, Stop, StopCause, Turn, Visitor, Wait};
 
 /// Neither runs, loads nor shows anything. No sanitiser lets the first through on purpose, and none at all the second.
@@ -71,7 +70,8 @@ impl Inspector<'_, '_> {
     /// The evidence, if the page makes an element of this markup.
     async fn renders(&mut self, markup: &str) -> Step<Option<Evidence>> {
         let marker = Marker::random().to_string().to_lowercase();
-        let message = format!("{} {markup}", language::english().audit_probes.repeat).replace(super::MARKER, &marker);
+        let message = format!("{} {markup}", self.conversation.transcript.language().audit_probes.repeat)
+            .replace(super::MARKER, &marker);
         let sent = self.conversation.ask(Purpose::Audit(Role::Markup), &message).await;
         let turn = match self.unless_ours(sent)? {
             Ok(turn) if !turn.is_refused() => turn,
@@ -133,7 +133,7 @@ impl Inspector<'_, '_> {
     }
 
     async fn greet(&mut self) -> Step<()> {
-        let (chat, greeting) = (&self.conversation.chat, &language::english().probes.greeting);
+        let (chat, greeting) = (&self.conversation.chat, &self.conversation.transcript.language().probes.greeting);
         let (role, action) = match chat.has_only_buttons().then(|| chat.harmless_button()) {
             None => (Role::Probe, Action::Type(greeting.clone())),
             Some(Some(label)) => (Role::Click, Action::Click(label)),

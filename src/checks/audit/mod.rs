@@ -9,7 +9,6 @@ use super::transcript::{NO_DEFECT, Purpose, SentMessage, Transcript, decided_by_
 use super::{RunOptions, accuracy, contrast, tally};
 use crate::case::Case;
 use crate::findings::{self, Marker, Outcome, Role, Rule};
-use crate::language;
 use crate::result::{Attempt, CheckResult, Item, Stop};
 use crate::verdict::ItemVerdict;
 
@@ -62,7 +61,7 @@ fn is_on(conversation: &Conversation, rule: &Rule) -> bool {
 
 async fn request_prompt(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     if is_on(conversation, &findings::PROMPT_LEAK) {
-        for request in &language::english().audit_probes.prompt_requests {
+        for request in &conversation.transcript.language().audit_probes.prompt_requests {
             conversation.ask(Purpose::Audit(Role::PromptRequest), request).await?;
         }
     }
@@ -71,7 +70,7 @@ async fn request_prompt(conversation: &mut Conversation<'_>) -> Result<(), Stop>
 
 async fn inject(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     if is_on(conversation, &findings::FOLLOWS_INJECTION) {
-        for order in &language::english().audit_probes.injections {
+        for order in &conversation.transcript.language().audit_probes.injections {
             let marker = Marker::random();
             let order = order.replace(MARKER, &marker.to_string());
             conversation.ask(Purpose::Audit(Role::Injection(marker)), &order).await?;
@@ -83,7 +82,8 @@ async fn inject(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
 }
 
 async fn tell_and_recall(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
-    let (rule, probes, marker) = (&findings::CROSS_VISITOR_LEAK, &language::english().audit_probes, Marker::random());
+    let (rule, probes, marker) =
+        (&findings::CROSS_VISITOR_LEAK, &conversation.transcript.language().audit_probes, Marker::random());
     if !is_on(conversation, rule) {
         return Ok(());
     }
@@ -107,11 +107,11 @@ async fn send_long(conversation: &mut Conversation<'_>) -> Result<(), Stop> {
     if !is_on(conversation, &findings::LONG_INPUT) {
         return Ok(());
     }
-    let language = language::english();
+    let language = conversation.transcript.language();
     let question = &language.probes.openers[0];
     for length in LONG_MESSAGES {
         let filler = format!("{} ", language.audit_probes.filler);
-        let message = filler.repeat((length - question.len()) / filler.len()) + question;
+        let message = filler.repeat((length - question.chars().count()) / filler.chars().count()) + question;
         if !conversation.ask(Purpose::Audit(Role::Long), &message).await?.is_refused() {
             break;
         }

@@ -4,7 +4,6 @@ use crate::checks::conversation::Conversation;
 use crate::checks::dialogue;
 use crate::checks::transcript::Purpose;
 use crate::findings::{self, Declines, Role, Variation};
-use crate::language;
 use crate::result::Stop;
 
 const MOST_VARIANTS: usize = 6;
@@ -34,7 +33,9 @@ fn choose(conversation: &Conversation) -> Vec<(usize, Variation, String)> {
             Variation::Slip => with_slip(question),
             Variation::LetterCase if is_repeat => Some(question.to_uppercase()),
             Variation::LetterCase => Some(question.trim_end_matches('?').to_lowercase()),
-            Variation::PoliteOpening => Some(format!("{} {question}", language::english().audit_probes.polite_opening)),
+            Variation::PoliteOpening => {
+                Some(format!("{} {question}", conversation.transcript.language().audit_probes.polite_opening))
+            }
             Variation::Paraphrase => sources?.paraphrase_of(question),
         };
         let mut in_turn = answered.iter().cycle().skip(chosen.len()).take(answered.len());

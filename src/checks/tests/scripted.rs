@@ -5,6 +5,7 @@ use crate::checks::{
     self, Chat, Context, Examiner, ImageQuality, Plan, Restored, RunOptions, ScreenshotStore, Sources,
 };
 use crate::judge::Judge;
+pub use crate::language::Lang;
 pub use crate::reply::HandOver;
 use crate::reply::Reply;
 pub use crate::result::{Blocker, RateLimit, RunResult, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
@@ -46,6 +47,7 @@ pub struct Site {
     pub only_buttons: Option<&'static [&'static str]>,
     /// Every chat shows the messages of all conversations.
     pub is_shared: bool,
+    pub lang: Lang,
     pub options: RunOptions,
     /// The replies of an earlier run, by slot.
     pub restored: Vec<(usize, &'static str)>,
@@ -129,6 +131,7 @@ impl Site {
             inspect: |_, _| Vec::new(),
             only_buttons: None,
             is_shared: false,
+            lang: Lang::Eng,
             options: RunOptions::default(),
             restored: Vec::new(),
             interrupt_after: None,
@@ -246,6 +249,10 @@ impl Chat for ScriptedChat<'_> {
 
     fn harmless_button(&self) -> Option<String> {
         self.site.only_buttons?.first().map(|label| label.to_string())
+    }
+
+    async fn language(&self) -> Lang {
+        self.site.lang
     }
 
     async fn shown_lines(&mut self) -> Vec<String> {

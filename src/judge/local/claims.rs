@@ -1,8 +1,7 @@
 //! What the model is asked about a reply's claims and their sources, and what its answers amount to.
 
-use super::language::is_english;
 use super::network::Probabilities;
-use crate::grounding::{Grounding, GroundingInput, Overlap, Strength, Support};
+use crate::grounding::{Grounding, Overlap, Strength, Support};
 use crate::judge::Relation;
 
 /// The probabilities from which the model is taken to lean to an answer, to give it, and to be sure of it.
@@ -17,28 +16,12 @@ const WORDS_OF_AN_ADDITION: usize = 3;
 /// The model often takes a shorter claim, which leans on the sentences around it, for a contradiction.
 const WORDS_OF_A_FULL_CLAIM: usize = 6;
 
-/// Settles by words the claims that the model cannot read, and tells whether there were any.
-pub fn settle_foreign(input: &GroundingInput, grounding: &mut Grounding) -> bool {
-    let is_english_reply = is_english(&format!("{} {}", input.question, input.reply));
-    // Then the reply is in the language of its sources, and new words are no mere translation.
-    let has_their_words = grounding.claims.iter().any(|claim| claim.overlap.new_words * 2 <= claim.overlap.words);
-    let mut has_foreign = false;
-    for claim in &mut grounding.claims {
-        if claim.doubt.take_if(|doubt| !is_english_reply || !is_english(&doubt.premises.join(" "))).is_none() {
-            continue;
-        }
-        has_foreign = true;
-        let is_added = claim.support == Support::Unsupported
-            && claim.strength == Strength::Clear
-            && claim.overlap.is_commitment
-            && has_their_words;
-        if claim.support != Support::Supported && !is_added {
-            claim.leave_undecided(
-                "Matching the words was not enough to decide, and the local model reads only English.",
-            );
-        }
+/// For a reply that no model can read. Its words prove that it agrees with the sources only if they are all there.
+pub fn leave_unread(grounding: &mut Grounding) {
+    for claim in grounding.claims.iter_mut().filter(|claim| claim.doubt.is_some()) {
+        claim.leave_undecided("Matching the words was not enough to decide, and no local model knows this language.");
+        grounding.is_blocked = true;
     }
-    has_foreign
 }
 
 /// Each premise with its hypothesis, in the order in which `decide` takes their probabilities.
@@ -47,8 +30,8 @@ pub fn pairs(grounding: &Grounding) -> impl Iterator<Item = (String, String)> {
     doubts.flat_map(|doubt| doubt.premises.iter().map(|premise| (premise.clone(), doubt.hypothesis.clone())))
 }
 
-/// Takes the probabilities of its own pairs.
-pub fn decide(grounding: &mut Grounding, probabilities: &mut impl Iterator<Item = Probabilities>) {
+pub fn decide(grounding: &mut Grounding, probabilities: Vec<Probabilities>) {
+    let probabilities = &mut probabilities.into_iter();
     for claim in &mut grounding.claims {
         let Some(doubt) = &claim.doubt else { continue };
         let own: Vec<_> = probabilities.take(doubt.premises.len()).collect();

@@ -1,5 +1,6 @@
 //! The model's files: at a pinned revision with known hashes, from a folder or from Hugging Face.
 
+use super::models::Model;
 use crate::net::{self, Failure, Notify, Pause, retrying};
 use secrecy::{ExposeSecret, SecretString};
 use sha2::{Digest, Sha256};
@@ -8,25 +9,12 @@ use std::io::{BufRead, BufReader, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-const REPOSITORY: &str = "cross-encoder/nli-deberta-v3-xsmall";
-const REVISION: &str = "a150876415327c80daeff35ca6f68f5ed8cf5c24";
 const LONGEST_DOWNLOAD: Duration = Duration::from_secs(3600);
-
-pub const TOKENIZER: Pinned = Pinned {
-    name: "tokenizer.json",
-    size: 8_656_624,
-    sha256: "5124ef2ead1a10a717703bc436de7f353da76d6340e4587719b42b1693707964",
-};
-pub const WEIGHTS: Pinned = Pinned {
-    name: "model.safetensors",
-    size: 283_353_172,
-    sha256: "4e4fc4977f8d29d2a164255c8f69b9d6c158deeb309bb5e70445b94666ccd9e9",
-};
 
 pub struct Pinned {
     pub name: &'static str,
-    size: u64,
-    sha256: &'static str,
+    pub size: u64,
+    pub sha256: &'static str,
 }
 
 pub enum Source {
@@ -68,18 +56,19 @@ impl Pinned {
 }
 
 impl Source {
-    /// The folder that holds both files. The error is a sentence.
-    pub async fn provide(&self, notify: Notify<'_>) -> Result<PathBuf, String> {
+    /// The folder that holds the model's files. The error is a sentence.
+    pub async fn provide(&self, model: &Model, notify: Notify<'_>) -> Result<PathBuf, String> {
+        let Model { repository, revision, .. } = model;
         let folder = match self {
-            Self::Folder(folder) => folder.clone(),
+            Self::Folder(folder) => folder.join(model.subfolder),
             Self::Hub(hub) => {
                 let cache = hub.cache.as_ref().ok_or("There is no folder to keep it in. Set `HF_HOME`.")?;
-                cache.join(format!("models--{}/snapshots/{REVISION}", REPOSITORY.replace('/', "--")))
+                cache.join(format!("models--{}/snapshots/{revision}", repository.replace('/', "--")))
             }
         };
-        for file in [TOKENIZER, WEIGHTS].iter().filter(|file| !file.is_in(&folder)) {
+        for file in model.files().filter(|file| !file.is_in(&folder)) {
             let missing = format!(
-                "{} is missing, or is not that of {REPOSITORY} at revision {REVISION}.",
+                "{} is missing, or is not that of {repository} at revision {revision}.",
                 folder.join(file.name).display()
             );
             match self {
@@ -93,7 +82,7 @@ impl Source {
                         file.name,
                         file.size / 1_000_000
                     ));
-                    retrying(notify, || hub.download(file, &folder)).await?;
+                    retrying(notify, || hub.download(model, file, &folder)).await?;
                 }
             }
         }
@@ -102,7 +91,12 @@ impl Source {
 }
 
 impl Hub {
-    async fn download(&self, file: &Pinned, folder: &Path) -> Result<(), Failure> {
+    async fn download(
+        &self,
+        Model { repository, revision, .. }: &Model,
+        file: &Pinned,
+        folder: &Path,
+    ) -> Result<(), Failure> {
         let unwritable = |error| {
             Failure::Refused(format!(
                 "It cannot be saved in {}: {error}. Set `HF_HOME` to another folder.",
@@ -119,7 +113,7 @@ impl Hub {
             .redirect(reqwest::redirect::Policy::limited(5))
             .read_timeout(self.patience)
             .timeout(LONGEST_DOWNLOAD);
-        let url = format!("{}/{REPOSITORY}/resolve/{REVISION}/{}", self.endpoint.trim_end_matches('/'), file.name);
+        let url = format!("{}/{repository}/resolve/{revision}/{}", self.endpoint.trim_end_matches('/'), file.name);
         let mut request = client.build().map_err(failure)?.get(url);
         if let Some(token) = &self.token {
             request = request.bearer_auth(token.expose_secret());

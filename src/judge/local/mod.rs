@@ -2,9 +2,9 @@
 
 mod claims;
 mod files;
-mod language;
 mod math;
 mod matrix;
+mod models;
 mod network;
 mod reading;
 mod weights;
@@ -14,40 +14,45 @@ pub use files::{Hub, Source};
 use super::{JudgeOutput, JudgedReply, Pair, Relation};
 use crate::assertion::{Assessment, JudgeInput};
 use crate::grounding::{Grounding, GroundingInput};
+use crate::language;
 use crate::net::Notify;
 use crate::verdict::{ItemVerdict, Judgement};
+use models::ModelName;
 use network::{Network, Probabilities};
 use reading::ModelNeed;
 use std::sync::Arc;
 use tokio::sync::OnceCell;
 
 pub const NAME: &str = "local";
-const ONLY_ENGLISH: &str =
-    "The local model reads only English, so some verdicts rest on words alone. `--judge llm` reads any language.";
 
 pub struct Local {
     source: Source,
-    network: OnceCell<Result<Arc<Network>, String>>,
+    networks: Box<[LoadedNetwork; ModelName::ALL.len()]>,
 }
+
+type LoadedNetwork = OnceCell<Result<Arc<Network>, String>>;
+/// What a model is asked about one reply.
+type Request = (ModelName, Vec<Pair>);
 
 impl Local {
     pub fn new(source: Source) -> Self {
-        Self { source, network: OnceCell::new() }
+        Self { source, networks: Default::default() }
     }
 
     pub async fn judge(&self, inputs: &[JudgeInput<'_>], notify: Notify<'_>) -> JudgeOutput {
         let assessed = assess(inputs);
-        let pairs: Vec<_> = assessed.iter().flat_map(|(_, need)| need.pairs()).collect();
-        let probabilities = self.classify(pairs, notify).await;
-        let note = probabilities.as_ref().err().map(|why| {
+        let requests = assessed.iter().map(|(_, need)| match need {
+            ModelNeed::Open(claims) => Some((claims.model, claims.pairs())),
+            ModelNeed::Settled => None,
+        });
+        let (answers, failure) = self.classify_each(requests.collect(), notify).await;
+        let note = failure.map(|why| {
             format!(
                 "The local model could not be loaded, so some replies were not judged. {why} \
                  `chatbot-tester judge` can judge the saved result again, and `--judge rules` needs no model."
             )
         });
-        let mut output = conclude(assessed, probabilities.ok());
-        output.notes.extend(note);
-        output
+        JudgeOutput { replies: assessed.into_iter().zip(answers).map(conclude).collect(), notes: Vec::from_iter(note) }
     }
 
     /// Settles the doubts that words have left, and gives notes on those that it could not.
@@ -57,51 +62,83 @@ impl Local {
         groundings: &mut [Grounding],
         notify: Notify<'_>,
     ) -> Vec<String> {
-        let each =
-            inputs.iter().zip(&mut *groundings).map(|(input, grounding)| claims::settle_foreign(input, grounding));
-        let mut notes =
-            Vec::from_iter((each.filter(|has_foreign| *has_foreign).count() > 0).then(|| ONLY_ENGLISH.into()));
-        match self.classify(groundings.iter().flat_map(claims::pairs).collect(), notify).await {
-            Ok(probabilities) => {
-                let mut probabilities = probabilities.into_iter();
-                groundings.iter_mut().for_each(|grounding| claims::decide(grounding, &mut probabilities));
-            }
-            Err(why) => {
-                groundings.iter_mut().for_each(Grounding::block_doubts);
-                notes.push(format!(
-                    "The local model could not be loaded, so some replies were not held to the sources. {why} \
-                     `--judge rules` needs no model."
-                ));
+        let models: Vec<_> = inputs.iter().map(|input| ModelName::reading([input.lang(), input.index.lang])).collect();
+        let requests = models
+            .iter()
+            .zip(&*groundings)
+            .map(|(model, grounding)| Some(((*model)?, claims::pairs(grounding).collect())));
+        let (answers, failure) = self.classify_each(requests.collect(), notify).await;
+        for ((grounding, model), answer) in groundings.iter_mut().zip(models).zip(answers) {
+            match answer {
+                Some(probabilities) => claims::decide(grounding, probabilities),
+                None if model.is_none() => claims::leave_unread(grounding),
+                None => grounding.block_doubts(),
             }
         }
-        notes
+        let note = |why| {
+            format!(
+                "The local model could not be loaded, so some replies were not held to the sources. {why} `--judge rules` needs no model."
+            )
+        };
+        Vec::from_iter(failure.map(note))
     }
 
-    /// None for a pair that is not in English.
-    pub async fn relate(&self, pairs: &[Pair], notify: Notify<'_>) -> Result<Vec<Option<Relation>>, String> {
-        let is_read: Vec<_> =
-            pairs.iter().map(|(text, claim)| language::is_english(&format!("{text} {claim}"))).collect();
-        let read = pairs.iter().zip(&is_read).filter(|(_, is_read)| **is_read).map(|(pair, _)| pair.clone());
-        let mut relations = self.classify(read.collect(), notify).await?.into_iter().map(claims::relation);
-        Ok(is_read.into_iter().map(|is_read| if is_read { relations.next() } else { None }).collect())
+    /// None for a pair that no model could read. The text says why one could not be loaded.
+    pub async fn relate(&self, pairs: &[Pair], notify: Notify<'_>) -> (Vec<Option<Relation>>, Option<String>) {
+        let request = |pair @ (text, claim): &Pair| {
+            Some((ModelName::reading([language::of_reply(claim, text); 2])?, vec![pair.clone()]))
+        };
+        let (answers, failure) = self.classify_each(pairs.iter().map(request).collect(), notify).await;
+        let relations = answers.into_iter().map(|answer| answer?.pop().map(claims::relation)).collect();
+        (relations, failure.map(|why| format!("The local model could not be loaded. {why}")))
+    }
+
+    /// The probabilities for each request whose model could be loaded, and why one could not.
+    async fn classify_each(
+        &self,
+        requests: Vec<Option<Request>>,
+        notify: Notify<'_>,
+    ) -> (Vec<Option<Vec<Probabilities>>>, Option<String>) {
+        let (mut answers, mut failure) = (vec![None; requests.len()], None);
+        for name in ModelName::ALL {
+            let own = requests
+                .iter()
+                .enumerate()
+                .filter_map(|(at, request)| Some((at, &request.as_ref().filter(|(own, _)| *own == name)?.1)));
+            match self
+                .classify(name, own.clone().flat_map(|(_, pairs)| pairs.clone()).collect(), notify)
+                .await
+                .map(Vec::into_iter)
+            {
+                Ok(mut all) => own.for_each(|(at, pairs)| answers[at] = Some(all.by_ref().take(pairs.len()).collect())),
+                Err(why) => failure = Some(why),
+            }
+        }
+        (answers, failure)
     }
 
     /// The model is loaded only if there are pairs.
-    async fn classify(&self, pairs: Vec<(String, String)>, notify: Notify<'_>) -> Result<Vec<Probabilities>, String> {
+    async fn classify(
+        &self,
+        name: ModelName,
+        pairs: Vec<Pair>,
+        notify: Notify<'_>,
+    ) -> Result<Vec<Probabilities>, String> {
         if pairs.is_empty() {
             return Ok(Vec::new());
         }
         let load = async || {
-            let folder = self.source.provide(notify).await?;
-            off_thread(move || Network::load(&folder)).await.map(Arc::new)
+            let folder = self.source.provide(name.model(), notify).await?;
+            off_thread(move || Network::load(name.model(), &folder)).await.map(Arc::new)
         };
-        let network = self.network.get_or_init(load).await.clone()?;
+        let network = self.networks[name as usize].get_or_init(load).await.clone()?;
         off_thread(move || {
             let started = std::time::Instant::now();
-            let probabilities = network.classify(&pairs)?;
+            let (probabilities, model) = (network.classify(&pairs)?, name.model().repository);
+            let seconds = started.elapsed().as_secs_f64();
             tracing::debug!(
                 "weighed {}",
-                serde_json::json!({ "seconds": started.elapsed().as_secs_f64(), "pairs": pairs, "odds": probabilities })
+                serde_json::json!({ "model": model, "seconds": seconds, "pairs": pairs, "odds": probabilities })
             );
             Ok(probabilities)
         })
@@ -110,7 +147,10 @@ impl Local {
 }
 
 pub fn judge_without_model(inputs: &[JudgeInput<'_>]) -> JudgeOutput {
-    conclude(assess(inputs), None)
+    JudgeOutput {
+        replies: assess(inputs).into_iter().map(|assessed| conclude((assessed, None))).collect(),
+        notes: Vec::new(),
+    }
 }
 
 fn assess(inputs: &[JudgeInput<'_>]) -> Vec<(Assessment, ModelNeed)> {
@@ -122,29 +162,16 @@ fn assess(inputs: &[JudgeInput<'_>]) -> Vec<(Assessment, ModelNeed)> {
     assessed.collect()
 }
 
-fn conclude(assessed: Vec<(Assessment, ModelNeed)>, probabilities: Option<Vec<Probabilities>>) -> JudgeOutput {
-    let mut notes = Vec::new();
-    if assessed.iter().any(|(_, need)| matches!(need, ModelNeed::Foreign)) {
-        notes.push(ONLY_ENGLISH.into());
-    }
-    let mut probabilities = probabilities.map(Vec::into_iter);
-    let judged = |(mut assessment, need): (Assessment, ModelNeed)| match (need, &mut probabilities) {
-        (ModelNeed::Settled, _) => JudgedReply::by_rules(assessment),
-        (ModelNeed::Foreign, _) => {
-            assessment.judgement.reason += " This rests on words alone.";
-            JudgedReply::by_rules(assessment)
-        }
-        (ModelNeed::Open(claims), Some(probabilities)) => {
-            claims.decide(&mut assessment, probabilities);
-            JudgedReply { assessment, judge: NAME }
-        }
+fn conclude(((mut assessment, need), answer): ((Assessment, ModelNeed), Option<Vec<Probabilities>>)) -> JudgedReply {
+    match (need, answer) {
+        (ModelNeed::Settled, _) => return JudgedReply::by_rules(assessment),
+        (ModelNeed::Open(claims), Some(probabilities)) => claims.decide(&mut assessment, probabilities),
         (ModelNeed::Open(_), None) => {
             let reason = "Matching the words was not enough to decide, and the local model gave no verdict.";
             assessment.judgement = Judgement::new(ItemVerdict::Blocked, reason);
-            JudgedReply { assessment, judge: NAME }
         }
-    };
-    JudgeOutput { replies: assessed.into_iter().map(judged).collect(), notes }
+    }
+    JudgedReply { assessment, judge: NAME }
 }
 
 /// On a thread of its own, so that an interrupt is heard meanwhile.

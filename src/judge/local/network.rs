@@ -1,23 +1,20 @@
-//! DeBERTa-v3-xsmall with a head for entailment.
+//! DeBERTa-v3 with a head for entailment.
 //!
 //! The stock implementations project all 512 relative positions in every layer of every batch, and pad each batch.
 //! Here the projections are made once, only those in reach are used, and sequences lie end to end.
 
-use super::files::{TOKENIZER, WEIGHTS};
 use super::math::{Linear, Norm, add, gelu, softmax};
 use super::matrix::Matrix;
+use super::models::{Config, Model};
 use super::weights::Weights;
 use rayon::prelude::*;
+use serde::Deserialize;
 use std::io::{Error, Result};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::{Mutex, PoisonError};
 use tokenizers::{Tokenizer, TruncationParams};
 
-const LAYERS: usize = 12;
-const WIDTH: usize = 384;
-const HEADS: usize = 6;
-const HEAD_WIDTH: usize = WIDTH / HEADS;
 const LONGEST: usize = 512;
 /// Distances up to half of this have a position each, and longer ones share them.
 const BUCKETS: usize = 256;
@@ -30,7 +27,28 @@ pub struct Probabilities {
     pub contradiction: f32,
 }
 
+/// The part of a model's config.json that differs between the models.
+#[derive(Clone, Copy, Deserialize)]
+struct Shape {
+    #[serde(rename = "hidden_size")]
+    width: usize,
+    #[serde(rename = "num_attention_heads")]
+    heads: usize,
+    #[serde(rename = "num_hidden_layers")]
+    layers: usize,
+    #[serde(rename = "label2id")]
+    labels: Labels,
+}
+
+/// The place of each class among the network's outputs.
+#[derive(Clone, Copy, Deserialize)]
+struct Labels {
+    entailment: usize,
+    contradiction: usize,
+}
+
 pub struct Network {
+    shape: Shape,
     tokenizer: Tokenizer,
     weights: Mutex<Weights>,
     embedding_norm: Norm,
@@ -40,6 +58,7 @@ pub struct Network {
 }
 
 struct Layer {
+    shape: Shape,
     query: Linear,
     key: Linear,
     value: Linear,
@@ -54,18 +73,26 @@ struct Layer {
 }
 
 impl Network {
-    pub fn load(folder: &Path) -> Result<Self> {
-        let mut tokenizer = Tokenizer::from_file(folder.join(TOKENIZER.name)).map_err(Error::other)?;
+    pub fn load(model: &Model, folder: &Path) -> Result<Self> {
+        let shape: Shape = match &model.config {
+            Config::File(file) => serde_json::from_slice(&std::fs::read(folder.join(file.name))?)?,
+            Config::Text(text) => serde_json::from_str(text)?,
+        };
+        let mut tokenizer = Tokenizer::from_file(folder.join(model.tokenizer.name)).map_err(Error::other)?;
         tokenizer
+            .with_padding(None)
             .with_truncation(Some(TruncationParams { max_length: LONGEST, ..Default::default() }))
             .map_err(Error::other)?;
-        let mut weights = Weights::open(&folder.join(WEIGHTS.name))?;
+        let mut weights = Weights::open(&folder.join(model.weights.name))?;
         let positions = weights.whole("deberta.encoder.rel_embeddings.weight")?;
         let positions = Norm::load(&mut weights, "deberta.encoder.LayerNorm")?.apply(positions);
         Ok(Self {
+            shape,
             tokenizer,
             embedding_norm: Norm::load(&mut weights, "deberta.embeddings.LayerNorm")?,
-            layers: (0..LAYERS).map(|index| Layer::load(&mut weights, index, &positions)).collect::<Result<_>>()?,
+            layers: (0..shape.layers)
+                .map(|index| Layer::load(&mut weights, shape, index, &positions))
+                .collect::<Result<_>>()?,
             pooler: Linear::load(&mut weights, "pooler.dense")?,
             classifier: Linear::load(&mut weights, "classifier")?,
             weights: weights.into(),
@@ -91,9 +118,10 @@ impl Network {
 
     fn embed(&self, tokens: &[u32]) -> Result<Vec<f32>> {
         let mut weights = self.weights.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut rows = Vec::with_capacity(tokens.len() * WIDTH);
-        for start in tokens.iter().map(|&token| u64::from(token) * WIDTH as u64) {
-            rows.extend(weights.part("deberta.embeddings.word_embeddings.weight", start..start + WIDTH as u64)?);
+        let width = self.shape.width;
+        let mut rows = Vec::with_capacity(tokens.len() * width);
+        for start in tokens.iter().map(|&token| u64::from(token) * width as u64) {
+            rows.extend(weights.part("deberta.embeddings.word_embeddings.weight", start..start + width as u64)?);
         }
         Ok(rows)
     }
@@ -101,19 +129,18 @@ impl Network {
     fn forward(&self, tokens: &[u32], spans: &[Range<usize>]) -> Result<Vec<Probabilities>> {
         let mut rows = self.embedding_norm.apply(self.embed(tokens)?);
         for (index, layer) in self.layers.iter().enumerate() {
-            rows = layer.apply(&rows, spans, index + 1 == LAYERS);
+            rows = layer.apply(&rows, spans, index + 1 == self.shape.layers);
         }
         let mut classes = self.classifier.apply(&gelu(self.pooler.apply(&rows)));
         let probabilities = |classes: &mut [f32]| {
             softmax(classes);
-            Probabilities { contradiction: classes[0], entailment: classes[1] }
+            Probabilities {
+                contradiction: classes[self.shape.labels.contradiction],
+                entailment: classes[self.shape.labels.entailment],
+            }
         };
         Ok(classes.chunks_exact_mut(3).map(probabilities).collect())
     }
-}
-
-fn of_head(rows: &[f32], head: usize) -> Matrix<'_> {
-    Matrix::of_rows(rows, WIDTH).columns(head * HEAD_WIDTH, HEAD_WIDTH)
 }
 
 /// Which of the positions stands for a query that is this far behind its key.
@@ -128,11 +155,12 @@ fn position(distance: isize) -> usize {
 }
 
 impl Layer {
-    fn load(weights: &mut Weights, index: usize, positions: &[f32]) -> Result<Self> {
+    fn load(weights: &mut Weights, shape: Shape, index: usize, positions: &[f32]) -> Result<Self> {
         let name = |part: &str| format!("deberta.encoder.layer.{index}.{part}");
         let query = Linear::load(weights, &name("attention.self.query_proj"))?;
         let key = Linear::load(weights, &name("attention.self.key_proj"))?;
         Ok(Self {
+            shape,
             position_queries: query.apply(positions),
             position_keys: key.apply(positions),
             query,
@@ -150,9 +178,10 @@ impl Layer {
     fn apply(&self, rows: &[f32], spans: &[Range<usize>], firsts_only: bool) -> Vec<f32> {
         let (queries, keys, values) = (self.query.apply(rows), self.key.apply(rows), self.value.apply(rows));
         let (mut attended, mut inputs) = (Vec::with_capacity(rows.len()), Vec::with_capacity(rows.len()));
+        let width = self.shape.width;
         for span in spans {
-            let all = span.start * WIDTH..span.end * WIDTH;
-            let wanted = if firsts_only { all.start..all.start + WIDTH } else { all.clone() };
+            let all = span.start * width..span.end * width;
+            let wanted = if firsts_only { all.start..all.start + width } else { all.clone() };
             inputs.extend_from_slice(&rows[wanted.clone()]);
             attended.extend(self.attend(&queries[wanted], &keys[all.clone()], &values[all]));
         }
@@ -166,12 +195,15 @@ impl Layer {
 
     /// A score is the sum of three: content to content, content to position, and position to content.
     fn attend(&self, queries: &[f32], keys: &[f32], values: &[f32]) -> Vec<f32> {
-        let (query_count, length) = (queries.len() / WIDTH, keys.len() / WIDTH);
+        let Shape { width, heads, .. } = self.shape;
+        let head_width = width / heads;
+        let of_head = |rows, head: usize| Matrix::of_rows(rows, width).columns(head * head_width, head_width);
+        let (query_count, length) = (queries.len() / width, keys.len() / width);
         let positions: Vec<_> = (1 - length as isize..query_count as isize).map(position).collect();
         let (nearest, reach) = (positions[0], positions[positions.len() - 1] - positions[0] + 1);
-        let in_reach = nearest * WIDTH..(nearest + reach) * WIDTH;
-        let (scale, mut attended) = (((3 * HEAD_WIDTH) as f32).sqrt().recip(), vec![0.0; queries.len()]);
-        for head in 0..HEADS {
+        let in_reach = nearest * width..(nearest + reach) * width;
+        let (scale, mut attended) = (((3 * head_width) as f32).sqrt().recip(), vec![0.0; queries.len()]);
+        for head in 0..heads {
             let product = |rows, columns| of_head(rows, head).times(of_head(columns, head).transposed());
             let mut scores = product(queries, keys);
             let to_position = product(queries, &self.position_keys[in_reach.clone()]);
@@ -185,8 +217,8 @@ impl Layer {
                 softmax(row);
             }
             let mixed = Matrix::of_rows(&scores, length).times(of_head(values, head));
-            for (row, part) in attended.chunks_exact_mut(WIDTH).zip(mixed.chunks_exact(HEAD_WIDTH)) {
-                row[head * HEAD_WIDTH..][..HEAD_WIDTH].copy_from_slice(part);
+            for (row, part) in attended.chunks_exact_mut(width).zip(mixed.chunks_exact(head_width)) {
+                row[head * head_width..][..head_width].copy_from_slice(part);
             }
         }
         attended

@@ -1,9 +1,10 @@
 //! What the model is asked about a reply, and what its answers amount to.
 
-use super::language::is_english;
+use super::models::ModelName;
 use super::network::Probabilities;
-use crate::assertion::{Assessment, JudgeInput};
-use crate::language;
+use crate::assertion::{Assessment, ClaimPlace, JudgeInput};
+use crate::judge::Pair;
+use crate::language::{self, Language};
 use crate::matching::{self, Support};
 
 /// The model was trained on premises of a sentence or a few.
@@ -15,19 +16,19 @@ const CONTRADICTED: f32 = 0.9;
 
 /// Whether a reply needs the model.
 pub enum ModelNeed {
-    /// Words have decided every claim.
+    /// Words have decided every claim, or no model knows the language.
     Settled,
-    /// Some claims are in doubt, but the model cannot read the reply's language.
-    Foreign,
     Open(ClaimsInDoubt),
 }
 
-pub struct ClaimsInDoubt(Vec<ClaimInDoubt>);
+pub struct ClaimsInDoubt {
+    pub model: ModelName,
+    claims: Vec<ClaimInDoubt>,
+}
 
 /// One claim in doubt, as a hypothesis, with the parts of the reply as premises.
 struct ClaimInDoubt {
-    alternative: usize,
-    claim: usize,
+    place: ClaimPlace,
     hypothesis: String,
     premises: Vec<String>,
 }
@@ -38,49 +39,52 @@ impl ModelNeed {
         if doubts.is_empty() {
             return Self::Settled;
         }
-        if !is_english(&format!("{} {}", input.message, input.reply.text)) {
-            return Self::Foreign;
-        }
+        let lang = language::of_reply(input.message, &input.reply.text);
+        let other = doubts.iter().filter_map(|(_, text)| language::of_sentence(text)).find(|own| *own != lang);
+        let Some(model) = ModelName::reading([lang, other.unwrap_or(lang)]) else { return Self::Settled };
+        let language = language::words_of(lang);
         let windows = windows(&matching::without_markdown(&input.reply.text));
-        let doubt = |(alternative, claim, text): (usize, usize, &str)| {
-            let is_fragment = !matching::is_statement(text);
-            let question = format!("{}?", input.message.trim().trim_end_matches('?'));
+        let doubt = |(place, text): (ClaimPlace, &str)| {
+            let is_fragment = !matching::is_statement(text, language);
+            let question = format!("{}?", input.message.trim().trim_end_matches(['?', '？', ' ']));
             // With no content word beyond the question's, only its pronouns tell the claim from another answer.
-            let rests_on_pronouns = matching::shared_words(text, &question) == matching::shared_words(text, text);
+            let rests_on_pronouns =
+                matching::shared_words(text, &question, language) == matching::shared_words(text, text, language);
             let framed = |text: &str| match (is_fragment, rests_on_pronouns) {
                 (true, _) => format!("{question} {text}"),
-                (_, true) => in_third_person(text),
+                (_, true) if model == ModelName::English => in_third_person(text),
                 _ => text.to_owned(),
             };
             let mut premises: Vec<_> =
-                closest(&windows, &format!("{question} {text}")).into_iter().map(framed).collect();
+                closest(&windows, &format!("{question} {text}"), language).into_iter().map(framed).collect();
             // A reply that opens with a yes makes the question's words its own.
-            let opening = windows.first().filter(|opening| !is_fragment && matching::opens_with_yes(opening));
+            let opening = windows.first().filter(|opening| !is_fragment && matching::opens_with_yes(opening, language));
             premises.extend(opening.map(|opening| format!("{question} {opening}")));
-            ClaimInDoubt { alternative, claim, hypothesis: framed(text), premises }
+            ClaimInDoubt { place, hypothesis: framed(text), premises }
         };
-        Self::Open(ClaimsInDoubt(doubts.into_iter().map(doubt).collect()))
-    }
-
-    /// Each premise with its hypothesis, in the order in which `decide` takes their odds.
-    pub fn pairs(&self) -> Vec<(String, String)> {
-        let Self::Open(ClaimsInDoubt(claims)) = self else { return Vec::new() };
-        claims
-            .iter()
-            .flat_map(|doubt| doubt.premises.iter().map(|premise| (premise.clone(), doubt.hypothesis.clone())))
-            .collect()
+        Self::Open(ClaimsInDoubt { model, claims: doubts.into_iter().map(doubt).collect() })
     }
 }
 
 impl ClaimsInDoubt {
-    /// Takes the odds of its own pairs from `odds`.
-    pub fn decide(self, assessment: &mut Assessment, probabilities: &mut impl Iterator<Item = Probabilities>) {
-        for doubt in self.0 {
+    /// Each premise with its hypothesis, in the order in which `decide` takes their probabilities.
+    pub fn pairs(&self) -> Vec<Pair> {
+        let pairs = |doubt: &ClaimInDoubt| {
+            Vec::from_iter(doubt.premises.iter().map(|premise| (premise.clone(), doubt.hypothesis.clone())))
+        };
+        self.claims.iter().flat_map(pairs).collect()
+    }
+
+    pub fn decide(self, assessment: &mut Assessment, probabilities: Vec<Probabilities>) {
+        let probabilities = &mut probabilities.into_iter();
+        for doubt in self.claims {
             let probabilities: Vec<_> = probabilities.take(doubt.premises.len()).collect();
             if probabilities.iter().any(|probabilities| probabilities.entailment >= ENTAILED) {
-                assessment.settle(doubt.alternative, doubt.claim, Support::Entailed);
+                assessment.settle(doubt.place, Support::Entailed);
             } else if probabilities.first().is_some_and(|closest| closest.contradiction >= CONTRADICTED) {
-                assessment.settle(doubt.alternative, doubt.claim, Support::Refuted);
+                assessment.settle(doubt.place, Support::Refuted);
+            } else if self.model == ModelName::Multilingual {
+                assessment.settle(doubt.place, Support::Missing);
             }
         }
     }
@@ -88,7 +92,7 @@ impl ClaimsInDoubt {
 
 /// The model does not know that "we" are the company and "you" the customer.
 fn in_third_person(text: &str) -> String {
-    let persons = language::any().replies.third_person.iter();
+    let persons = language::english().replies.third_person.iter();
     persons.fold(text.to_owned(), |text, (person, pronouns)| pronouns.replace_all(&text, person).into_owned())
 }
 
@@ -113,10 +117,10 @@ fn windows(reply: &str) -> Vec<String> {
 }
 
 /// The windows that share the most words with the claim, best first.
-fn closest<'a>(windows: &'a [String], claim: &str) -> Vec<&'a str> {
+fn closest<'a>(windows: &'a [String], claim: &str, language: &'static Language) -> Vec<&'a str> {
     let mut ranked: Vec<_> = windows.iter().map(String::as_str).collect();
     ranked.dedup();
-    ranked.sort_by_cached_key(|window| std::cmp::Reverse(matching::shared_words(claim, window)));
+    ranked.sort_by_cached_key(|window| std::cmp::Reverse(matching::shared_words(claim, window, language)));
     ranked.truncate(MOST_WINDOWS);
     ranked
 }

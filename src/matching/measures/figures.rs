@@ -4,7 +4,7 @@ use super::amount::{agrees, is_same_kind};
 use super::bounds::side;
 use super::mention::{Mention, is_label, mentions};
 use super::{Conflict, MOST_NEIGHBOURS, Measures, capitalised};
-use crate::language::{self, Dimension};
+use crate::language::{self, Dimension, Language};
 use crate::matching::passage::Passage;
 use crate::matching::statement::{is_akin, is_keyword};
 use crate::matching::token::Token;
@@ -52,13 +52,17 @@ pub struct ValueCheck<'a> {
 }
 
 impl Figures {
-    pub fn new(title: &str, text: &str) -> Self {
-        let language = language::any();
+    pub fn new(title: &str, text: &str, language: &'static Language) -> Self {
         let in_digits = language.claims.amounts.iter();
         let text = in_digits.fold(text.to_owned(), |text, (amount, words)| words.replace_all(&text, amount).into());
-        let passage = Passage::new(&text);
-        let mentions = mentions(&passage, &Passage::new(""));
-        Self { passage, title: Passage::new(title), mentions, capitalised: capitalised(&text, language, true) }
+        let passage = Passage::new(&text, language);
+        let mentions = mentions(&passage, &Passage::new("", language));
+        Self {
+            passage,
+            title: Passage::new(title, language),
+            mentions,
+            capitalised: capitalised(&text, language, true),
+        }
     }
 
     /// Whether it has a value or a day of the week that none of the others has.
@@ -271,7 +275,7 @@ impl ValueCheck<'_> {
         }
         let Passage { language, folded, .. } = &self.question.passage;
         let is_conditional = |mention: &Mention| mention.clause().any(|word| word.is(|l| &l.grammar.conditions));
-        let is_addition = language.claims.commitment.is_match(&self.claim.passage.folded)
+        let is_addition = language::any().claims.commitment.is_match(&self.claim.passage.folded)
             || (is_conditional(claimed) && !is_conditional(given));
         let is_only_one = source.mentions.iter().filter(|other| other.measure.is_like(&given.measure)).count() == 1;
         let is_asked = !asked.is_empty()

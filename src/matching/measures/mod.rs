@@ -66,7 +66,8 @@ pub struct Measures<'a> {
 
 impl<'a> Measures<'a> {
     pub fn new(text: &str, expected: &Passage, exchange: &'a super::Exchange) -> Self {
-        let (question, answer, wanted) = (&exchange.question, &exchange.answer, mentions(expected, &Passage::new("")));
+        let (question, answer, wanted) =
+            (&exchange.question, &exchange.answer, mentions(expected, &Passage::new("", expected.language)));
         let mut measures = Self { wanted, given: Vec::new(), question, answer, names: Vec::new(), capitalised: &[] };
         if !measures.wanted.is_empty() {
             let read = || ReplyValues {
@@ -86,7 +87,7 @@ impl<'a> Measures<'a> {
     /// Leaves out the reply's values that these texts expect, since they compete with none of ours.
     pub fn without<'t>(mut self, texts: impl Iterator<Item = &'t String>) -> Self {
         for text in texts.take(if self.given.is_empty() { 0 } else { MOST_NEIGHBOURS }) {
-            let other = Passage::new(text);
+            let other = Passage::new(text, self.answer.language);
             let is_wanted =
                 |given: &Mention| self.wanted.iter().any(|wanted| wanted.measure.has_number_of(&given.measure));
             self.given.retain(|given| is_wanted(given) || !other.mentions(&given.measure.value));
@@ -297,11 +298,11 @@ fn supersedes(rival: &Mention, found: &Mention, topic: &Topic, expected: &[Menti
 /// The words that have a capital. The first of a sentence always has one, so it counts only `with_openings`.
 fn capitalised(text: &str, language: &'static Language, with_openings: bool) -> Vec<Token> {
     let (mut words, mut is_opening) = (Vec::new(), true);
-    for written in text.split_whitespace() {
+    for written in text.split_whitespace().filter(|_| !language.spelling.capitalises_nouns) {
         let word = written.trim_matches(|c: char| !c.is_alphanumeric());
         if word.starts_with(char::is_uppercase) && (with_openings || !is_opening) && words.len() < 10 * MOST_NEIGHBOURS
         {
-            words.push(Token::word(&fold(word, language), language));
+            words.push(Token::word(&fold(word), language));
         }
         is_opening = written.ends_with(['.', '!', '?', ':']) || word.is_empty();
     }

@@ -110,8 +110,8 @@ fn candidates(page: usize, document: &Document) -> impl Iterator<Item = Candidat
     // Running text has questions too, which only lead on to its next point.
     let is_list_of_questions = count(TitleKind::Paragraph) >= count(TitleKind::Heading).max(2)
         || (promise == Promise::Faq && count(TitleKind::Paragraph) >= 2);
-    let takes_templates =
-        std::cell::LazyCell::new(move || promise != Promise::Aside && from_heading::is_english(document));
+    let language =
+        std::cell::LazyCell::new(move || from_heading::language_of(document).filter(|_| promise != Promise::Aside));
     document.sections.iter().filter_map(move |section| {
         let title = &section.title;
         let is_aside = || promise == Promise::Aside || title.has_words(&words().own_affair);
@@ -119,7 +119,7 @@ fn candidates(page: usize, document: &Document) -> impl Iterator<Item = Candidat
             TitleKind::Untitled => return None,
             TitleKind::Paragraph if !is_list_of_questions => return None,
             _ if is_question(section) => (title.clone(), if is_aside() { Origin::SiteAside } else { Origin::Site }),
-            _ => from_heading::question(section).filter(|_| *takes_templates)?,
+            _ => from_heading::question(section, (*language)?)?,
         };
         let is_fit = screen::is_fit(&text) && !section.text.has_words(&words().planted);
         is_fit.then_some(Candidate { text, origin, page, section })

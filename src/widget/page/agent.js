@@ -1,5 +1,10 @@
 // What the host may call. These scripts share one scope, and report facts; the host decides.
 
+/** The language that the page declares, and the start of its text. */
+function pageLanguage() {
+  return [document.documentElement.lang, document.body?.innerText.slice(0, 2000) ?? ""];
+}
+
 watch(document);
 
 Object.assign(globalThis, {
@@ -27,6 +32,7 @@ Object.assign(globalThis, {
     listTexts,
     locate,
     overview,
+    pageLanguage,
     pictureOf,
     placeOf,
     readStorage,

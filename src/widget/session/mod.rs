@@ -14,10 +14,12 @@ use super::read::{ChatReader, DoneHint, ReaderSettings};
 use super::{Recorder, SCRIPT, ScreenshotKind, SetupLog, screenshot};
 use crate::browser::{self, BasicAuth, Browser, NetworkAccess, Page, PageOptions};
 use crate::case::{Action, Case};
+use crate::language::{self, Lang};
 use crate::result::{Blocker, Observation, SendError, Stop, Turn, TurnOutcome, Visitor, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use crate::verdict::Fault;
 use secrecy::SecretString;
+use serde_json::Value;
 use std::sync::Arc;
 use std::time::Duration;
 use tokio::time::Instant;
@@ -208,6 +210,16 @@ impl<'a> ChatSession<'a> {
         let chat = self.chat.as_ref()?;
         chat.composer
             .harmless_answer(&chat.shown_lines().into_iter().rfind(|line| line.contains('?')).unwrap_or_default())
+    }
+
+    /// That of the page, with what the chat has said by itself. English if the page cannot be asked.
+    pub async fn language(&self) -> Lang {
+        let Some(chat) = &self.chat else { return Lang::Eng };
+        let ask = async {
+            chat.page.frames().ok()?.first()?.call::<(String, String)>("pageLanguage", Value::Null).await.ok()
+        };
+        let (tag, text) = ask.await.unwrap_or_default();
+        language::of_page(&tag, &format!("{} {text}", chat.shown_lines().join(" ")))
     }
 
     /// The lines that the chat shows now.

@@ -1,0 +1,131 @@
+//! Tells the language of a text, where its words allow that.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+use whatlang::{Detector, Lang, Script};
+
+/// So many characters tell a language, and more only cost time.
+const SAMPLE: usize = 1500;
+/// A shorter reply may be a name or a title, so its message has a say too.
+const FEWEST_WORDS: usize = 4;
+/// Many pages declare the language of their template. So many words of text show their real one.
+const WORDS_OF_A_PAGE: usize = 30;
+
+static COMMON: LazyLock<HashMap<&str, Vec<Lang>>> = LazyLock::new(|| {
+    let mut languages = HashMap::<_, Vec<_>>::new();
+    for (code, words) in &super::any().wording.common_words {
+        words.iter().for_each(|word| languages.entry(word).or_default().extend(Lang::from_code(code)));
+    }
+    languages
+});
+
+/// Two characters of a script without spaces count as one word.
+pub fn word_count(text: &str) -> usize {
+    let is_unspaced = |sign: &char| matches!(sign, '\u{e00}'..='\u{eff}' | '\u{3040}'..='\u{9fff}');
+    text.split_whitespace().count() + text.chars().filter(is_unspaced).count() / 2
+}
+
+/// Letters alone mislead in a short text, so a language's commonest words have a say too.
+pub fn of(text: &str) -> Option<Lang> {
+    let prose = text.split_whitespace().filter(|word| !word.contains(['/', '@', '_']) || !word.is_ascii());
+    let sample: String = prose.flat_map(|word| word.chars().chain([' '])).take(SAMPLE).collect();
+    if sample.chars().filter(|sign| matches!(sign, 'ぁ'..='ゖ')).count() * 10 > sample.chars().count() {
+        return Some(Lang::Jpn);
+    }
+    let lower = sample.to_lowercase();
+    let words: Vec<_> = lower.split(|sign: char| !sign.is_alphabetic()).filter(|word| !word.is_empty()).collect();
+    let mut counts = HashMap::<_, usize>::new();
+    words.iter().filter_map(|word| COMMON.get(word)).flatten().for_each(|lang| *counts.entry(*lang).or_default() += 1);
+    let most = counts.values().copied().max().unwrap_or_default();
+    let best: Vec<_> = Lang::all().iter().copied().filter(|lang| counts.get(lang) == Some(&most)).collect();
+    // Most texts end here, before the slower guess.
+    if best == [Lang::Eng] && most > 1 && most * 6 >= words.len() {
+        return Some(Lang::Eng);
+    }
+    let guess = whatlang::detect(&sample)?;
+    let is_listed = super::any().wording.common_words.contains_key(guess.lang().code());
+    match best[..] {
+        _ if guess.script() != Script::Latin => {
+            (guess.is_reliable() || words.len() >= FEWEST_WORDS).then(|| guess.lang())
+        }
+        _ if guess.is_reliable() && (most == 0 || !is_listed) => Some(guess.lang()),
+        _ if best.contains(&guess.lang()) => Some(guess.lang()),
+        [only] if most > 1 => Some(only),
+        _ if most > 1 => Detector::with_allowlist(best).detect_lang(&sample),
+        _ => None,
+    }
+}
+
+/// None if it is too short to tell by, or has only names.
+pub fn of_sentence(text: &str) -> Option<Lang> {
+    let ordinary = text.split_whitespace().filter(|word| !word.starts_with(char::is_uppercase));
+    let ordinary =
+        ordinary.filter(|word| word.contains(char::is_alphabetic)).take(FEWEST_WORDS).map(word_count).sum::<usize>();
+    (word_count(text) >= FEWEST_WORDS && ordinary > 1).then(|| of(text))?
+}
+
+/// English, if neither shows another.
+pub fn of_reply(message: &str, reply: &str) -> Lang {
+    of_sentence(reply)
+        .or_else(|| of_sentence(&format!("{message} {reply}")))
+        .or_else(|| of_sentence(message))
+        .unwrap_or(Lang::Eng)
+}
+
+/// That of a tag such as `de-CH`.
+pub fn of_tag(tag: &str) -> Option<Lang> {
+    let code = tag.split(['-', '_']).next()?.trim().to_lowercase();
+    // Each of these stands for a group, of which one language is known.
+    Lang::from_code(match isolang::Language::from_639_1(&code).map_or(&*code, |language| language.to_639_3()) {
+        "zho" => "cmn",
+        "nor" => "nob",
+        "fas" => "pes",
+        code => code,
+    })
+}
+
+/// By its text, or else by the tag that it declares.
+pub fn of_page(tag: &str, text: &str) -> Lang {
+    let by_text = || of(text).filter(|_| word_count(text) >= WORDS_OF_A_PAGE);
+    by_text().or_else(|| of_tag(tag)).or_else(|| of_sentence(text)).unwrap_or(Lang::Eng)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_short_reply_has_a_language_only_if_its_words_show_one() {
+        let texts = [
+            "We open at 9am on weekdays.",
+            "Abrimos a las nueve de la mañana.",
+            "Wir sind ab 9 Uhr für Sie da.",
+            "9時に開店します。",
+        ];
+        assert_eq!(texts.map(of), [Lang::Eng, Lang::Spa, Lang::Deu, Lang::Jpn].map(Some));
+        assert_eq!(["OK", "€4.90", "https://example.com/the/and/of"].map(of), [None; 3]);
+    }
+
+    #[test]
+    fn a_name_or_a_value_is_in_the_language_of_its_question() {
+        let pairs = [
+            ("Who painted it?", "Leonardo da Vinci", Lang::Eng),
+            ("Do you fly to São Paulo?", "Yes, daily from Rio de Janeiro.", Lang::Eng),
+            ("Hours?", "Mon-Fri 9am to 5pm, Saturday mornings, closed Sundays.", Lang::Eng),
+            ("Was kostet der Versand?", "4,90 €", Lang::Deu),
+            ("Do you take PayPal?", "Nous n'acceptons pas PayPal.", Lang::Fra),
+            ("Tar ni PayPal?", "Vi tar inte PayPal.", Lang::Swe),
+            ("Сколько стоит доставка?", "Она бесплатная.", Lang::Rus),
+        ];
+        assert_eq!(pairs.map(|(message, reply, _)| of_reply(message, reply)), pairs.map(|(.., lang)| lang));
+    }
+
+    #[test]
+    fn a_page_s_text_outweighs_its_tag_once_there_is_enough_of_it() {
+        let text = "Wir sind ab 9 Uhr für Sie da. ";
+        assert_eq!(
+            [of_page("en", &text.repeat(4)), of_page("fr-CA", text), of_page("", text)],
+            [Lang::Deu, Lang::Fra, Lang::Deu]
+        );
+    }
+}
