@@ -1,5 +1,6 @@
 //! Cuts a text into sentences, and keeps their places.
 
+use crate::matching::is_stop_of_date;
 use regex::Regex;
 use std::ops::Range;
 use std::sync::LazyLock;
@@ -13,7 +14,9 @@ static END: LazyLock<Regex> = crate::pattern!(r#"[.!?…]+["'”’»)*_]*[ \t\u
 pub fn sentences(text: &str) -> Vec<Range<usize>> {
     let (mut found, mut start) = (Vec::new(), 0);
     for end in END.find_iter(text).map(|end| end.range()).chain(std::iter::once(text.len()..text.len())) {
-        if is_inside_sentence(&text[start..end.start], &text[end.clone()], &text[end.end..]) {
+        if is_inside_sentence(&text[start..end.start], &text[end.clone()], &text[end.end..])
+            || is_stop_of_date(text, end.start)
+        {
             continue;
         }
         while start < end.end {

@@ -45,6 +45,10 @@ pub fn of(text: &str) -> Option<Lang> {
     let guess = whatlang::detect(&sample)?;
     let is_listed = super::any().wording.common_words.contains_key(guess.lang().code());
     match best[..] {
+        // Their letters are much alike, and these two are the likeliest.
+        _ if guess.script() == Script::Cyrillic && !guess.is_reliable() => {
+            Detector::with_allowlist(vec![Lang::Rus, Lang::Ukr]).detect_lang(&sample)
+        }
         _ if guess.script() != Script::Latin => {
             (guess.is_reliable() || words.len() >= FEWEST_WORDS).then(|| guess.lang())
         }
@@ -62,6 +66,19 @@ pub fn of_sentence(text: &str) -> Option<Lang> {
     let ordinary =
         ordinary.filter(|word| word.contains(char::is_alphabetic)).take(FEWEST_WORDS).map(word_count).sum::<usize>();
     (word_count(text) >= FEWEST_WORDS && ordinary > 1).then(|| of(text))?
+}
+
+/// That of an expected answer, which is the reply's unless clearly more of its words are common in another.
+pub fn of_expected(text: &str, of_reply: Lang) -> Lang {
+    let lower = text.to_lowercase();
+    let words = || lower.split(|sign: char| !sign.is_alphabetic()).filter_map(|word| COMMON.get(word));
+    let count = |lang: Lang| words().filter(|languages| languages.contains(&lang)).count();
+    let has_script =
+        |sample: &str| whatlang::detect_script(sample).is_some_and(|script| script.langs().contains(&of_reply));
+    let is_other = |own: &Lang| {
+        count(*own) > count(of_reply) * 2 || (!has_script(text) && (of_reply, *own) != (Lang::Jpn, Lang::Cmn))
+    };
+    of_sentence(text).filter(is_other).unwrap_or(of_reply)
 }
 
 /// English, if neither shows another.

@@ -154,6 +154,7 @@ pub struct Calendar {
     pub every_day: Words,
     pub days_a_week: Words,
     pub months: BTreeMap<String, u32>,
+    pub months_after_stop: Words,
     pub date_fillers: Words,
 }
 

@@ -1,6 +1,6 @@
 //! Cuts an expected answer into the things that it says.
 
-use super::passage::{Passage, is_content};
+use super::passage::{Passage, is_content, is_stop_of_date};
 use super::token::Token;
 use crate::language::{self, Language, PerLanguage, Words};
 use regex::Regex;
@@ -30,7 +30,11 @@ pub struct Claim {
 
 /// Initials and abbreviations such as "St." end no sentence.
 pub fn split_sentences(text: &str) -> Vec<&str> {
-    let ends = SENTENCE_END.find_iter(text).map(|end| end.end()).chain([text.len()]);
+    let ends = SENTENCE_END
+        .find_iter(text)
+        .filter(|end| !end.as_str().find('.').is_some_and(|at| is_stop_of_date(text, end.start() + at)))
+        .map(|end| end.end())
+        .chain([text.len()]);
     let sentences = ends.scan(0, |start, end| Some(text[std::mem::replace(start, end)..end].trim()));
     sentences.filter(|sentence| !sentence.is_empty()).collect()
 }

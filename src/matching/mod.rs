@@ -24,7 +24,7 @@ pub use expected::{AnswerMatch, compare};
 use fallback::raw_error;
 pub use fallback::{fail_raw_error, gracefulness};
 pub use measures::{Figures, ValueCheck, ValueMatch};
-pub use passage::without_markdown;
+pub use passage::{is_stop_of_date, without_markdown};
 pub use span::find_span;
 pub use statement::{Keyword, Statement, for_each_term, is_commitment, is_small_talk, names};
 pub use term::Term;

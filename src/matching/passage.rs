@@ -1,7 +1,7 @@
 //! A text as sentences, with each word marked as asserted or denied.
 
 use super::token::{List, Token, fold, leading_phrase, respell, tokenize, trailing_phrase};
-use crate::language::Language;
+use crate::language::{self, Language};
 use pulldown_cmark::{Event, Options, Parser, Tag, TagEnd};
 
 /// In tokens on either side of a denial.
@@ -22,6 +22,8 @@ pub struct Passage {
     pub language: &'static Language,
     /// The text in lower case, without accents and Markdown.
     pub folded: String,
+    /// The same as it is cut into words.
+    pub respelled: String,
     pub sentences: Vec<Sentence>,
 }
 
@@ -43,7 +45,7 @@ impl Passage {
                 list_is_denied = line.trim_end().ends_with(':') && ends_denied;
             }
         }
-        Self { language, folded, sentences }
+        Self { language, folded, respelled, sentences }
     }
 
     pub fn tokens(&self) -> impl Iterator<Item = &Token> {
@@ -217,9 +219,25 @@ fn ends_clause(tokens: &[Token], clause_start: usize, at: usize) -> bool {
         || tokens[clause_start].is(|l| &l.grammar.conditions)
 }
 
+/// As "15. Januar" does, whose full stop ends no sentence and numbers no item.
+pub fn starts_with_date(text: &str) -> bool {
+    let Some((day, rest)) = text[..text.floor_char_boundary(20)].split_once(". ") else { return false };
+    let month = || fold(rest.split(|sign: char| !sign.is_alphabetic()).next().unwrap_or_default());
+    (1..=2).contains(&day.len())
+        && day.bytes().all(|byte| byte.is_ascii_digit())
+        && language::any().calendar.months_after_stop.contains(&month())
+}
+
+/// Whether the full stop at this byte is that of such a date.
+pub fn is_stop_of_date(text: &str, stop: usize) -> bool {
+    starts_with_date(&text[text[..stop].trim_end_matches(|sign: char| sign.is_ascii_digit()).len()..])
+}
+
 /// The text as a reader sees it once Markdown is drawn, without what is struck out, and then the links' targets.
 pub fn without_markdown(text: &str) -> String {
-    if text.starts_with(char::is_alphabetic) && !text.contains(['*', '_', '`', '~', '[', '<', '&', '\\', '\n']) {
+    if (text.starts_with(char::is_alphabetic) || starts_with_date(text))
+        && !text.contains(['*', '_', '`', '~', '[', '<', '&', '\\', '\n'])
+    {
         return text.to_owned();
     }
     let (mut plain, mut struck, mut targets) = (String::new(), 0, Vec::new());

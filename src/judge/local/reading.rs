@@ -40,7 +40,7 @@ impl ModelNeed {
             return Self::Settled;
         }
         let lang = language::of_reply(input.message, &input.reply.text);
-        let other = doubts.iter().filter_map(|(_, text)| language::of_sentence(text)).find(|own| *own != lang);
+        let other = doubts.iter().map(|(_, text)| language::of_expected(text, lang)).find(|own| *own != lang);
         let Some(model) = ModelName::reading([lang, other.unwrap_or(lang)]) else { return Self::Settled };
         let language = language::words_of(lang);
         let windows = windows(&matching::without_markdown(&input.reply.text));

@@ -97,7 +97,7 @@ struct MentionReader {
 /// Those in an echo of the question are left out.
 pub fn mentions(text: &Passage, question: &Passage) -> Vec<Mention> {
     let mut reader = MentionReader::default();
-    for line in text.folded.lines().filter(|line| line.contains(char::is_alphanumeric)) {
+    for line in text.respelled.lines().filter(|line| line.contains(char::is_alphanumeric)) {
         if reader.mentions.len() >= MOST_VALUES {
             break;
         }
