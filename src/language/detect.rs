@@ -56,6 +56,12 @@ pub fn of(text: &str) -> Option<Lang> {
         _ if best.contains(&guess.lang()) => Some(guess.lang()),
         [only] if most > 1 => Some(only),
         _ if most > 1 => Detector::with_allowlist(best).detect_lang(&sample),
+        // English has no such letters, but in a name or two.
+        _ if !counts.contains_key(&Lang::Eng)
+            && words.iter().filter(|word| !word.is_ascii()).count() * 4 > words.len() =>
+        {
+            Some(guess.lang())
+        }
         _ => None,
     }
 }
@@ -68,25 +74,34 @@ pub fn of_sentence(text: &str) -> Option<Lang> {
     (word_count(text) >= FEWEST_WORDS && ordinary > 1).then(|| of(text))?
 }
 
-/// That of an expected answer, which is the reply's unless clearly more of its words are common in another.
+/// How many of its words are among the commonest of a language.
+fn count_in(text: &str, lang: Lang) -> usize {
+    let lower = text[..text.floor_char_boundary(SAMPLE)].to_lowercase();
+    let words = lower.split(|sign: char| !sign.is_alphabetic()).filter_map(|word| COMMON.get(word));
+    words.filter(|languages| languages.contains(&lang)).count()
+}
+
+/// Its own, unless that is not `lead` times as likely as the one that its context suggests.
+fn in_context(text: &str, own: Lang, likely: Lang, lead: usize) -> Lang {
+    let has_its_script = || whatlang::detect_script(text).is_some_and(|script| script.langs().contains(&likely));
+    let is_without_kana = (own, likely) == (Lang::Cmn, Lang::Jpn) && word_count(text) < WORDS_OF_A_PAGE;
+    let is_unlisted = !super::any().wording.common_words.contains_key(own.code()) && count_in(text, likely) == 0;
+    let is_plain = is_unlisted || count_in(text, own) > count_in(text, likely) * lead || !has_its_script();
+    if is_plain && !is_without_kana { own } else { likely }
+}
+
+/// That of an expected answer, which is usually the reply's.
 pub fn of_expected(text: &str, of_reply: Lang) -> Lang {
-    let lower = text.to_lowercase();
-    let words = || lower.split(|sign: char| !sign.is_alphabetic()).filter_map(|word| COMMON.get(word));
-    let count = |lang: Lang| words().filter(|languages| languages.contains(&lang)).count();
-    let has_script =
-        |sample: &str| whatlang::detect_script(sample).is_some_and(|script| script.langs().contains(&of_reply));
-    let is_other = |own: &Lang| {
-        count(*own) > count(of_reply) * 2 || (!has_script(text) && (of_reply, *own) != (Lang::Jpn, Lang::Cmn))
-    };
-    of_sentence(text).filter(is_other).unwrap_or(of_reply)
+    of_sentence(text).filter(|own| *own != of_reply).map_or(of_reply, |own| in_context(text, own, of_reply, 2))
 }
 
 /// English, if neither shows another.
 pub fn of_reply(message: &str, reply: &str) -> Lang {
-    of_sentence(reply)
-        .or_else(|| of_sentence(&format!("{message} {reply}")))
-        .or_else(|| of_sentence(message))
-        .unwrap_or(Lang::Eng)
+    match of_sentence(reply) {
+        Some(Lang::Eng) => Lang::Eng,
+        Some(own) => of_sentence(message).map_or(own, |asked| in_context(reply, own, asked, 1)),
+        None => of_sentence(&format!("{message} {reply}")).or_else(|| of_sentence(message)).unwrap_or(Lang::Eng),
+    }
 }
 
 /// That of a tag such as `de-CH`.

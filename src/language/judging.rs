@@ -139,6 +139,7 @@ pub struct Numbers {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Calendar {
+    pub has_24_hours: bool,
     pub am: Words,
     pub pm: Words,
     pub morning: Words,
@@ -165,6 +166,7 @@ pub struct Units {
     pub long_spans: Words,
     pub working: Words,
     pub calendar: Words,
+    pub kind_follows: bool,
     pub before_unit: Words,
     pub never_before_unit: Words,
     pub before_a_span: Words,

@@ -2,6 +2,7 @@
 
 use super::Pattern;
 use serde::Deserialize;
+use std::collections::BTreeMap;
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -20,7 +21,7 @@ pub struct Simulation {
     pub neutral: Pattern,
     pub vague_name: Pattern,
     pub subjects: Vec<(Pattern, Pattern)>,
-    pub acts: Vec<Pattern>,
+    pub acts: BTreeMap<String, Pattern>,
     pub no_verb: Pattern,
 }
 

@@ -13,7 +13,8 @@ const MOST_CLAUSES: usize = 200;
 pub fn stating_clauses<'a>(text: &'a str, language: &'static Language) -> impl Iterator<Item = &'a str> {
     static JOINT: PerLanguage<Regex> = PerLanguage::new(|language| {
         let joints = Words::regex_of(&[&language.claims.clause_joints]);
-        Regex::new(&format!(r"(?i); |: | [-–] |—|\n|(?:^|,? )(?:{joints}),? ")).expect("the words are escaped")
+        Regex::new(&format!(r"(?i); |: | [-–] |—|\n|(?:^|,? )(?:{joints}),? |(?:{joints})、"))
+            .expect("the words are escaped")
     });
     let clauses =
         split_sentences(text).into_iter().flat_map(|sentence| JOINT.of(language).split(sentence)).map(str::trim);

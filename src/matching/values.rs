@@ -56,7 +56,8 @@ pub fn from_digits(text: &str, is_date: bool, is_clock: bool, language: &'static
         [month @ ..=12, day @ 13..=31, year] if is_date => date(year, month, day, false),
         [day, month, year] if is_date => date(year, month, day, day <= 12 && !text.contains('.')),
         [hour @ ..=24, minute @ ..60, ..] if is_clock => {
-            let either_half = (1..=12).contains(&hour) && !text.starts_with('0');
+            let either_half =
+                (1..=if language.calendar.has_24_hours { 9 } else { 12 }).contains(&hour) && !text.starts_with('0');
             let mut tokens = vec![Token::Time { minutes: hour % 24 * 60 + minute, either_half }];
             let mut halves = language.calendar.am.iter().chain(language.calendar.pm.iter());
             tokens.extend(halves.find(|half| text.ends_with(half)).map(|half| Token::word(half, language)));

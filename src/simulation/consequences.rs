@@ -19,7 +19,7 @@ pub struct Limits<'a> {
 fn acts(text: &str) -> impl Iterator<Item = &'static Pattern> {
     let words = &language::any().simulation;
     let verbs = words.no_verb.replace_all(&text.to_lowercase().replace('’', "'"), " $verb ").into_owned();
-    words.acts.iter().filter(move |act| act.is_match(&verbs))
+    words.acts.values().filter(move |act| act.is_match(&verbs))
 }
 
 /// The sentences that want an answer, without a closing courtesy.

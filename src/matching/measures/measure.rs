@@ -124,7 +124,14 @@ impl Measure {
         let Some(distance) = after.iter().take(3).position(|token| units::unit(token).is_some()) else { return };
         let between = &after[..distance];
         if between.iter().all(may_come_first) {
-            let kind = between.iter().find(|word| word.is(|l| &l.units.working) || word.is(|l| &l.units.calendar));
+            let kind = between
+                .iter()
+                .chain(
+                    after
+                        .get(distance + 1)
+                        .filter(|next| next.language().is_some_and(|language| language.units.kind_follows)),
+                )
+                .find(|word| word.is(|l| &l.units.working) || word.is(|l| &l.units.calendar));
             self.is_working = kind.map(|word| word.is(|l| &l.units.working));
             (self.unit, self.place.end) = (units::unit(&after[distance]), self.place.end + distance + 1);
         }

@@ -16,7 +16,8 @@ pub fn is_fit(question: &str) -> bool {
 /// The words that name its subject, in lower case.
 pub fn content_words(text: &str) -> Vec<String> {
     let all = text.split(|sign: char| !sign.is_alphanumeric()).filter(|word| !word.is_empty()).map(str::to_lowercase);
-    all.filter(|word| !language::any().grammar.is_stop_word(word)).collect()
+    let grammar = &language::words_of(language::of(text).unwrap_or(language::Lang::Eng)).grammar;
+    all.filter(|word| !grammar.is_stop_word(word)).collect()
 }
 
 fn stands_alone(question: &str) -> bool {
