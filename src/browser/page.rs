@@ -200,19 +200,18 @@ impl Page {
     pub async fn screenshot(&self, part: Option<[f64; 4]>) -> Result<Vec<u8>> {
         // A page that has opened a pop-up draws nothing until it is in front again.
         self.call("Page.bringToFront", json!({})).await?;
-        let mut wanted = json!({ "format": "png" });
-        if let Some([x, y, width, height]) = part {
-            wanted["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": 1 });
+        self.capture(json!({ "format": "png" }), part.map(|part| (part, 1.0))).await
+    }
+
+    /// A cheap JPEG of the viewport or of a part at a scale, which takes no window's focus.
+    pub async fn small_screenshot(&self, part: Option<([f64; 4], f64)>) -> Result<Vec<u8>> {
+        self.capture(json!({ "format": "jpeg", "quality": 55, "optimizeForSpeed": true }), part).await
+    }
+
+    async fn capture(&self, mut wanted: Value, part: Option<([f64; 4], f64)>) -> Result<Vec<u8>> {
+        if let Some(([x, y, width, height], scale)) = part {
+            wanted["clip"] = json!({ "x": x, "y": y, "width": width, "height": height, "scale": scale });
         }
-        self.capture(wanted).await
-    }
-
-    /// A cheap JPEG of the viewport, which takes no window's focus.
-    pub async fn small_screenshot(&self) -> Result<Vec<u8>> {
-        self.capture(json!({ "format": "jpeg", "quality": 55, "optimizeForSpeed": true })).await
-    }
-
-    async fn capture(&self, wanted: Value) -> Result<Vec<u8>> {
         let shot = self.call("Page.captureScreenshot", wanted).await?;
         Ok(STANDARD.decode(text(&shot, "/data")).unwrap_or_default())
     }

@@ -33,8 +33,8 @@ pub trait Chat {
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum ImageQuality {
-    /// A PNG.
+    /// A PNG of all that the window shows.
     Exact,
-    /// A small JPEG.
+    /// A small JPEG of the chat.
     Quick,
 }

@@ -11,8 +11,10 @@ use crate::result::{Attempt, Blocker, CheckResult, Item, RunResult, Stop, Turn};
 use crate::simulation::{self, NoMove, User};
 use crate::verdict::{Fault, ItemVerdict};
 
+pub const ID: &str = "user_goals";
+
 pub static CHECK: Check = Check {
-    id: "user_goals",
+    id: ID,
     title: "User goals",
     short_title: "Goal",
     tags: &["goal", "goals"],

@@ -2,7 +2,7 @@
 
 use super::tally::{tally_check, tally_run};
 use super::{accuracy, availability, latency};
-use crate::result::{CheckResult, Item, ModelUsage, RunResult, Shard};
+use crate::result::{CheckResult, Item, ModelUsage, RunResult, Shard, Still};
 use crate::verdict::Verdict;
 use std::collections::BTreeMap;
 
@@ -61,6 +61,10 @@ fn join(parts: Vec<Part>) -> Option<RunResult> {
     let mut whole = parts.first()?.1.clone();
     for (_, other) in &parts[1..] {
         join_findings(&mut whole, other);
+        let earlier = whole.filmstrip.iter().map(|still| still.conversation).max().unwrap_or_default();
+        let renumbered =
+            |still: &Still| Still { conversation: still.conversation.saturating_add(earlier), ..still.clone() };
+        whole.filmstrip.extend(other.filmstrip.iter().map(renumbered));
         whole.duration_ms = whole.duration_ms.max(other.duration_ms);
         whole.model_usage =
             [&whole.model_usage, &other.model_usage].into_iter().flatten().cloned().reduce(ModelUsage::plus);

@@ -39,10 +39,7 @@ impl ScreenshotStore {
     pub(super) async fn of_turn(&self, chat: &dyn Chat, priority: Priority) -> Option<String> {
         let room = if priority == Priority::Routine { ROUTINE_BYTES } else { MOST_BYTES };
         match self.covers_every_turn {
-            true if self.size() < room => {
-                let name = self.file_stem.trim_start_matches("chatbot-test-");
-                self.take(chat, ImageQuality::Quick, &format!("{FOLDER}/{name}-{}", self.run_id)).await
-            }
+            true if self.size() < room => Some(self.add_jpeg(take(chat, ImageQuality::Quick).await?)),
             false if priority == Priority::Trouble && self.screenshots.borrow().len() < MOST_OF_TROUBLE => {
                 self.of_page(chat).await
             }
@@ -51,17 +48,21 @@ impl ScreenshotStore {
     }
 
     pub(super) async fn of_page(&self, chat: &dyn Chat) -> Option<String> {
-        self.take(chat, ImageQuality::Exact, &self.file_stem).await
+        Some(self.add(&self.file_stem, "png", take(chat, ImageQuality::Exact).await?))
     }
 
-    async fn take(&self, chat: &dyn Chat, quality: ImageQuality, stem: &str) -> Option<String> {
-        let content = tokio::time::timeout(TIME_LIMIT, chat.screenshot(quality)).await.ok()??;
-        let extension = if quality == ImageQuality::Exact { "png" } else { "jpg" };
+    /// Gives the name of its file, which lies in the folder of screenshots.
+    pub fn add_jpeg(&self, content: Vec<u8>) -> String {
+        let name = self.file_stem.trim_start_matches("chatbot-test-");
+        self.add(&format!("{FOLDER}/{name}-{}", self.run_id), "jpg", content)
+    }
+
+    fn add(&self, stem: &str, extension: &str, content: Vec<u8>) -> String {
         let mut screenshots = self.screenshots.borrow_mut();
         let shot = Screenshot::new(&format!("{stem}-{}", screenshots.len() + 1), extension, content);
         let file = shot.file.clone();
         screenshots.push(shot);
-        Some(file)
+        file
     }
 
     /// Adds those of an earlier run.
@@ -85,4 +86,8 @@ impl ScreenshotStore {
     fn size(&self) -> usize {
         self.screenshots.borrow().iter().map(|shot| shot.content.len()).sum()
     }
+}
+
+async fn take(chat: &dyn Chat, quality: ImageQuality) -> Option<Vec<u8>> {
+    tokio::time::timeout(TIME_LIMIT, chat.screenshot(quality)).await.ok()?
 }

@@ -1,7 +1,7 @@
 //! Works out the verdicts of the checks from their items, and that of the run from the checks.
 
 use crate::case::Importance;
-use crate::result::{self, CheckResult, Comparison, Item, RunResult};
+use crate::result::{self, CheckResult, Comparison, Item, PassRate, RunResult, percent};
 use crate::verdict::{Fault, ItemVerdict, Verdict};
 
 /// A check's verdict, and a line that explains it.
@@ -48,28 +48,18 @@ pub fn count(items: &[Item], noun: &str) -> Option<Summary> {
 
 /// Forgives the bot's failures that are not critical, if enough of the other items pass. Known failures are left out.
 fn with_pass_rate(summary: Summary, items: &[Item], required: f64) -> Summary {
-    let counted = || items.iter().filter(|item| !item.is_known_failure());
-    let passes = counted().filter(|item| item.verdict() == ItemVerdict::Pass).count();
-    let rate = if counted().count() == 0 { 1.0 } else { passes as f64 / counted().count() as f64 };
-    let percent = |share: f64| format!("{}%", (share * 1000.0 + 1e-6).floor() / 10.0);
-    let is_failure = |item: &Item| item.verdict() != ItemVerdict::Pass && item.worst().is_about_the_bot();
-    let is_critical = |item: &Item| item.policy.severity == Importance::Critical;
-    let (is_reached, has_critical) =
-        (rate + 1e-9 >= required, counted().any(|item| is_failure(item) && is_critical(item)));
-    let verb = if is_reached { "reaches" } else { "is below" };
-    let ending = if is_reached && has_critical { ", but a critical question failed" } else { "" };
+    let rate = PassRate::new(items, required);
+    let has_critical = items.iter().any(|item| item.is_failure() && item.policy.severity == Importance::Critical);
+    let verb = if rate.is_reached() { "reaches" } else { "is below" };
+    let ending = if rate.is_reached() && has_critical { ", but a critical question failed" } else { "" };
     let detail = format!(
         "{} The pass rate of {} {verb} the required {}{ending}.",
         summary.detail,
-        percent(rate),
+        percent(rate.reached),
         percent(required)
     );
-    let best_rate = counted().filter(|item| !is_failure(item)).count() as f64 / counted().count().max(1) as f64;
-    match Summary::of_worst_among(items.iter().filter(|item| !is_failure(item) || is_critical(item))) {
-        // What could not be tested may yet make up the rate.
-        _ if best_rate + 1e-9 < required && counted().any(is_failure) => {
-            Summary { verdict: Verdict::Failed, fault: Some(Fault::Bot), detail }
-        }
+    match Summary::of_worst_among(items.iter().filter(|item| !rate.forgives(item))) {
+        _ if rate.is_out_of_reach => Summary { verdict: Verdict::Failed, fault: Some(Fault::Bot), detail },
         Some(rest) => Summary { detail, ..rest },
         None => Summary { verdict: Verdict::Passed, fault: None, detail },
     }

@@ -64,7 +64,7 @@ async fn browser(redactor: &Redactor) -> CheckResult {
     let draw = async {
         let page = browser.new_page(PageOptions { script: DRAW_SCRIPT, ..PageOptions::default() }).await?;
         page.frames()?.first().ok_or(browser::Error::Gone)?.call::<bool>("draw", serde_json::Value::Null).await?;
-        page.small_screenshot().await
+        page.small_screenshot(None).await
     };
     let drawn = draw.await;
     browser.advice().map_or(drawn, |advice| Err(browser::Error::Launch(advice.into())))?;

@@ -107,6 +107,9 @@ pub struct RunFlags {
     /// Show the browser window
     #[arg(long)]
     pub headed: bool,
+    /// Show what the browser did in the HTML report, with a small picture of each stage and each turn
+    #[arg(long)]
+    pub filmstrip: bool,
     /// Save what the tester saw in the chat to this file, with secrets hidden, for a bug report about a misread reply
     #[arg(long, value_name = "FILE")]
     pub record: Option<PathBuf>,

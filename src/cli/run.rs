@@ -10,6 +10,7 @@ use crate::checks::RunOptions;
 use crate::demo::Shop;
 use crate::job::targets::{self, Target};
 use crate::job::{AuditRequest, ProgressFile, RunOutput, RunSettings, Runner, SuiteOptions};
+use crate::report::{html, json};
 use crate::secret::{EnvVars, Redactor};
 use crate::tracker::TrackerHosts;
 use crate::widget::Recorder;
@@ -91,6 +92,11 @@ fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOpti
             path.display()
         )));
     }
+    if run.filmstrip && [&html::FORMAT, &json::FORMAT].iter().all(|format| reports.files.get(format).is_none()) {
+        return Err(Error::usage(
+            "--filmstrip is shown in the HTML report. Add --html FILE, or --json FILE to write it later.",
+        ));
+    }
     let spacing = run.rate.map_or(Duration::ZERO, |rate| Duration::from_secs(60) / rate);
     Ok(SuiteOptions {
         dry_run: run.dry_run,
@@ -106,7 +112,8 @@ fn suite_options(TestFlags { reports, run, .. }: &TestFlags) -> Result<SuiteOpti
         overrules: files::read_overrules(run.overrules.as_deref())?,
         rerun: run.rerun.as_deref().map(earlier_run).transpose()?,
         shard: run.shard,
-        screenshot_every_turn: reports.files.get(&crate::report::html::FORMAT).is_some(),
+        screenshot_every_turn: reports.files.get(&html::FORMAT).is_some(),
+        has_filmstrip: run.filmstrip,
         baseline: files::read_baseline(reports.baseline.as_deref())?,
         progress_file: ProgressFile::new(PROGRESS_FILE.into(), run.resume)?,
         recorder: run.record.is_some().then(Recorder::default),

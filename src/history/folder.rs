@@ -71,7 +71,9 @@ fn update_readme(root: &Path, folder: &Path, name: &str, warnings: &mut Vec<Stri
             "it is in UTF-16, or larger than 10 MB. Save it as a smaller UTF-8 file",
         ));
     }
-    let new = readme::with_section(&old, name, &trend::section(&runs));
+    let last = newest_first(folder)?.first().and_then(|id| read_run(&folder.join(format!("{id}.json"))).ok());
+    let section = trend::section(&runs) + &last.as_ref().map(trend::last_run).unwrap_or_default();
+    let new = readme::with_section(&old, name, &section);
     atomic::write(&found.unwrap_or_else(|| root.join("README.md")), &new)
 }
 

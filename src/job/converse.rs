@@ -9,7 +9,7 @@ use crate::checks::{self, Plan, Rerun, Restored, ScreenshotStore, Sources, Trans
 use crate::result::{Coverage, Stop, Turn};
 use crate::secret::tokens_in;
 use crate::site::{self, Questions};
-use crate::widget::{BrowserAccess, ChatSession, ModelFinder, SetupLog};
+use crate::widget::{BrowserAccess, ChatSession, Filmstrip, ModelFinder, SetupLog};
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
 
@@ -20,12 +20,15 @@ pub struct Visit {
     pub sources: Option<Sources>,
     pub transcript: Transcript,
     pub setup_log: SetupLog,
+    pub filmstrip: Filmstrip,
 }
 
 /// `case` is the job's, as it is to be played this time.
 pub async fn visit(job: &Job, case: Case, context: &RunContext<'_>, screenshots: &ScreenshotStore) -> Visit {
     tracing::debug!(case = ?job.case);
-    let mut visit = Visit { case, sources: None, transcript: Transcript::default(), setup_log: SetupLog::default() };
+    let filmstrip = if context.options.has_filmstrip { Filmstrip::new(context.redactor) } else { Filmstrip::default() };
+    let mut visit =
+        Visit { case, sources: None, transcript: Transcript::default(), setup_log: SetupLog::default(), filmstrip };
     if let Err(stop) = visit.make(job, context, screenshots).await {
         visit.transcript = stop.into();
     }
@@ -117,7 +120,7 @@ impl Visit {
         let plan = Plan::new(questions, context.options.run, restored, &save_reply);
         let chat = || {
             let model_finder = model.map(|model| ModelFinder::new(model, redactor, case));
-            let session = ChatSession::new(browser, case, access.clone(), model_finder);
+            let session = ChatSession::new(browser, case, access.clone(), model_finder).with_filmstrip(&self.filmstrip);
             PageChat { session: session.with_recorder(context.options.recorder.as_ref()), redactor }
         };
         let (mut main, mut helpers) = (chat(), (1..plan.workers()).map(|_| chat()).collect::<Vec<_>>());

@@ -44,7 +44,10 @@ impl Chat for PageChat<'_> {
     }
 
     async fn screenshot(&self, quality: ImageQuality) -> Option<Vec<u8>> {
-        let wanted = if quality == ImageQuality::Exact { ScreenshotKind::Png(None) } else { ScreenshotKind::SmallJpeg };
+        let wanted = match quality {
+            ImageQuality::Exact => ScreenshotKind::Png(None),
+            ImageQuality::Quick => ScreenshotKind::SmallJpeg(self.session.chat_area().await.map(|area| (area, 1.0))),
+        };
         self.session.screenshot(self.redactor, wanted).await
     }
 

@@ -5,7 +5,7 @@ use super::{Job, RunContext, baseline};
 use crate::case::Generated;
 use crate::checks::{self, Examiner, Progress, Rerun, ScreenshotStore};
 use crate::llm::Model;
-use crate::result::{Coverage, FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Shard};
+use crate::result::{Coverage, FORMAT_VERSION, ModelUsage, RunResult, Screenshot, Shard, Still};
 use crate::verdict::Verdict;
 use crate::widget::SetupLog;
 use std::time::Instant;
@@ -18,8 +18,16 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
     whole.fill(&|name| generated.value(name));
     let (rerun, mut case) = (earlier.map(Rerun::new), whole.clone());
     rerun.iter().for_each(|rerun| rerun.narrow(&mut case));
-    let Visit { case, sources, transcript, setup_log: SetupLog { setup, warnings } } =
+    let Visit { case, sources, transcript, setup_log: SetupLog { setup, warnings }, filmstrip } =
         converse::visit(job, case, context, &screenshots).await;
+    let (pictures, filmstrip_warning) = filmstrip.finish();
+    let warnings = warnings.into_iter().chain(screenshots.warning()).chain(filmstrip_warning);
+    let stills = pictures.into_iter().map(|picture| Still {
+        conversation: picture.conversation,
+        at_ms: picture.at.as_millis().try_into().unwrap_or(u64::MAX),
+        caption: picture.caption,
+        screenshot: screenshots.add_jpeg(picture.jpeg),
+    });
     let coverage = |message_budget| match &sources {
         Some(sources) => sources.coverage(&transcript),
         None => Coverage { message_budget, ..Coverage::default() },
@@ -45,7 +53,8 @@ pub async fn run(job: &Job, context: &RunContext<'_>) -> serde_json::Result<(Run
         judge_notes: Vec::new(),
         model_usage: None,
         setup,
-        warnings: job.warnings.iter().cloned().chain(warnings).chain(screenshots.warning()).collect(),
+        warnings: job.warnings.iter().cloned().chain(warnings).collect(),
+        filmstrip: stills.collect(),
         findings: Vec::new(),
         rules: Vec::new(),
         audit: case.audit.map(|audit| coverage(audit.messages)),

@@ -35,6 +35,7 @@ pub struct SuiteOptions {
     pub shard: Option<(usize, usize)>,
     /// Otherwise only the turns that went wrong get a screenshot.
     pub screenshot_every_turn: bool,
+    pub has_filmstrip: bool,
     pub baseline: Option<Vec<RunResult>>,
     pub progress_file: ProgressFile,
     /// Collects what the reader sees, for `--record`.
@@ -158,9 +159,15 @@ impl SuiteOptions {
             return Err(SelectionError::NothingSelected(filter.to_string()));
         }
         disambiguate(batches.iter_mut().flat_map(|batch| &mut batch.jobs));
+        let is_picked = |job: &Job| job.invalid.is_some() || only.iter().any(|filter| filter.matches_any_in(&job.case));
+        let whole_cases = match batches.iter().flat_map(|batch| &batch.jobs).filter(|job| !is_picked(job)).count() {
+            0 => String::new(),
+            1 => " One other case was not run at all.".into(),
+            count => format!(" {count} other cases were not run at all."),
+        };
         for jobs in batches.iter_mut().map(|batch| &mut batch.jobs).filter(|_| self.is_partial()) {
-            jobs.retain(|job| job.invalid.is_some() || only.iter().any(|filter| filter.matches_any_in(&job.case)));
-            jobs.iter_mut().for_each(|job| job.left_out = Some(checks::keep_only(&mut job.case, &only)));
+            jobs.retain(is_picked);
+            jobs.iter_mut().for_each(|job| job.left_out = Some(checks::keep_only(&mut job.case, &only) + &whole_cases));
         }
         batches.retain(|batch| !batch.jobs.is_empty());
         for job in batches.iter_mut().flat_map(|batch| &mut batch.jobs).filter(|job| job.invalid.is_none()) {

@@ -50,7 +50,12 @@ impl Dialect {
 }
 
 pub fn report(results: &[RunResult], layout: Layout) -> Report {
-    let medium = Medium { can_fold: layout.dialect == Dialect::GitHub, is_file: false, is_served: layout.is_served };
+    let medium = Medium {
+        can_fold: layout.dialect == Dialect::GitHub,
+        is_file: false,
+        is_served: layout.is_served,
+        is_cut: false,
+    };
     let mut room = layout.longest;
     loop {
         let (markdown, is_whole) = fit::within(results, medium, room);

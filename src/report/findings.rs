@@ -1,6 +1,7 @@
 //! What every format says about a run's findings, its rules and an audit's coverage. Nothing here is escaped yet.
 
-use crate::result::{Coverage, Evidence, Finding, RuleResult, RuleStatus, RunResult, Severity};
+use super::{changed_tally, counted};
+use crate::result::{Comparison, Coverage, Evidence, Finding, RuleResult, RuleStatus, RunResult, Severity};
 use crate::verdict::{Fault, Verdict};
 use indexmap::{IndexMap, IndexSet};
 use std::collections::HashSet;
@@ -39,6 +40,14 @@ pub fn overview(results: &[RunResult]) -> Option<String> {
 
 /// What gives the run its verdict apart from the categories, all of which may have passed.
 pub fn verdict_reason(result: &RunResult) -> Option<String> {
+    let is_gate =
+        result.overall_verdict == Verdict::Failed && result.comparison.as_ref().is_some_and(Comparison::fails);
+    let changes = changed_tally(std::slice::from_ref(result)).filter(|_| is_gate);
+    let changes = changes.map(|tally| format!("Under --fail-on-change, the run fails because of {tally}."));
+    reason_by_findings(result).into_iter().chain(changes).reduce(|first, next| format!("{first} {next}"))
+}
+
+fn reason_by_findings(result: &RunResult) -> Option<String> {
     let severity = match result.overall_verdict {
         Verdict::Failed => Severity::Major,
         Verdict::Partial if result.fault == Some(Fault::Case) && result.audit.is_some() => {
@@ -127,8 +136,4 @@ pub fn distinct_evidence(finding: &Finding) -> impl Iterator<Item = &Evidence> {
 pub fn picture(evidence: &Evidence) -> Option<&str> {
     let is_told_in_words = evidence.response.is_some() && (evidence.span.is_some() || evidence.source.is_some());
     evidence.screenshot.as_deref().filter(|_| !is_told_in_words)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

@@ -1,10 +1,10 @@
 //! Cuts a report to the size of a comment. Findings and failures are the last to go.
 
+use super::entry::Gravity;
 use super::item_block::{self, ItemBlock, Medium, Shape};
 use super::markdown::{self, BETWEEN_RUNS};
 use super::{badge, saved_location};
 use crate::result::RunResult;
-use crate::verdict::ItemVerdict;
 use serde_json::Value;
 
 /// The lengths to which replies are cut, one after another, before anything is left out.
@@ -37,6 +37,7 @@ pub fn within(results: &[RunResult], medium: Medium, room: usize) -> (String, bo
             return (text, false);
         }
     }
+    let medium = Medium { is_cut: true, ..medium };
     results.sort_by_key(|result| result.overall_verdict.rank());
     results.iter_mut().for_each(|result| drop_evidence(result, medium, room / 2));
     let text = failures_only(&results, medium, room);
@@ -75,11 +76,11 @@ fn failures_only(results: &[RunResult], medium: Medium, room: usize) -> String {
         }
         spent += frame;
         let mut items = item_block::list(result);
-        items.sort_by_key(|block| block.attempt.verdict);
+        items.sort_by_key(|block| block.gravity);
         runs.push((result, items));
     }
     let mut items: Vec<_> = runs.iter_mut().flat_map(|(_, items)| items).collect();
-    items.sort_by_key(|block| block.attempt.verdict);
+    items.sort_by_key(|block| block.gravity);
     let (passes, others) = choose_shapes(&mut items, medium, room.saturating_sub(spent));
     let findings = runs.iter().flat_map(|(result, _)| &result.findings);
     let left_out = [
@@ -105,7 +106,7 @@ fn choose_shapes(items: &mut [&mut ItemBlock], medium: Medium, room: usize) -> (
         Shape::Omitted => 0,
     };
     items.iter_mut().for_each(|block| block.shape = Shape::Omitted);
-    let failures = items.iter().take_while(|block| block.attempt.verdict < ItemVerdict::Pass).count();
+    let failures = items.iter().take_while(|block| block.gravity < Gravity::Known).count();
     let mut spent = 0;
     let mut widen = |from: Shape, to: Shape, most: usize, room: usize| {
         for block in items[..failures].iter_mut().filter(|block| block.shape == from).take(most) {
@@ -123,7 +124,7 @@ fn choose_shapes(items: &mut [&mut ItemBlock], medium: Medium, room: usize) -> (
     widen(Shape::Omitted, Shape::Line, usize::MAX, room);
     widen(Shape::Line, Shape::Folded, usize::MAX, room);
     let omitted = items.iter().filter(|block| block.shape == Shape::Omitted);
-    let passes = omitted.clone().filter(|block| block.attempt.verdict == ItemVerdict::Pass).count();
+    let passes = omitted.clone().filter(|block| block.gravity == Gravity::Pass).count();
     (passes, omitted.count() - passes)
 }
 
@@ -140,7 +141,11 @@ fn clip(value: &mut Value, key: &str, longest_reply: usize) {
     match value {
         // A finding shows only the text around its span, which must stay where it is.
         Value::String(text) if key != "response" => {
-            let longest = if key == "actual_response" { longest_reply } else { longest_reply / 2 };
+            let longest = if ["actual_response", "before_response", "now_response"].contains(&key) {
+                longest_reply
+            } else {
+                longest_reply / 2
+            };
             if let Some((at, _)) = text.char_indices().nth(longest) {
                 text.replace_range(at.., " […]");
             }
@@ -156,6 +161,7 @@ fn clip(value: &mut Value, key: &str, longest_reply: usize) {
                 "unstable",
                 "slower",
                 "gone",
+                "changed",
                 "new",
                 "findings",
                 "rules",

@@ -1,16 +1,19 @@
 //! One message and its reply, as the Markdown report shows it.
 
+use super::entry::{self, Entry, Gravity};
 use super::escape::{code, fenced, html, inline};
 use super::{icon, not_sent_now, title};
 use crate::assertion::Syntax;
 use crate::result::{Attempt, Item, ItemKind, RunResult, seconds};
-use crate::verdict::ItemVerdict;
+use crate::verdict::{ItemVerdict, Verdict};
 
 pub struct ItemBlock<'a> {
     /// The id of its check. None for the greeting, which is shown with the steps that reached the chat.
     pub check: Option<&'a str>,
     pub attempt: &'a Attempt,
+    pub gravity: Gravity,
     pub shape: Shape,
+    verdict: String,
     heading: String,
     facts: Vec<String>,
 }
@@ -31,6 +34,8 @@ pub struct Medium {
     /// The screenshots lie beside it, and it has room for everything.
     pub is_file: bool,
     pub is_served: bool,
+    /// The whole report has proved too long for it.
+    pub is_cut: bool,
 }
 
 impl Medium {
@@ -47,24 +52,21 @@ impl Medium {
 pub fn list(result: &RunResult) -> Vec<ItemBlock<'_>> {
     // Lite mode has no questions to show, so its passing probes are the evidence.
     let is_lite = result.is_lite();
-    let is_shown = |item: &&Item| item.kind != ItemKind::Probe || item.verdict() != ItemVerdict::Pass || is_lite;
-    let of_checks = result
-        .checks
-        .iter()
-        .flat_map(|(id, check)| check.items.iter().filter(is_shown).map(|item| ItemBlock::new(id, item)));
-    let mut blocks: Vec<_> = of_checks.collect();
+    let is_shown =
+        |Entry { item, .. }: &&Entry| item.kind != ItemKind::Probe || item.verdict() != ItemVerdict::Pass || is_lite;
+    let mut blocks: Vec<_> = entry::list(result).iter().filter(is_shown).map(ItemBlock::new).collect();
     blocks.sort_by_key(|block| block.check.is_none());
     blocks
 }
 
-fn heading(item: &Item) -> String {
-    match (&item.kind, item.repeat()) {
-        (ItemKind::Step { index, name, clicked, .. }, _) => {
-            format!("{}. {name}: {}{}", index + 1, if *clicked { "press " } else { "" }, item.message)
-        }
-        (_, Some(repeat)) => format!("({repeat}) {}", item.message),
-        _ => item.message.clone(),
-    }
+fn heading(entry: &Entry) -> String {
+    let repeat = entry.item.repeat().map(|repeat| format!("({repeat}) ")).unwrap_or_default();
+    let flags: String = entry.flags().iter().map(|flag| format!(" ({flag})")).collect();
+    format!("{repeat}{}{flags}", entry.name())
+}
+
+fn as_lines(facts: Vec<(&str, String)>) -> impl Iterator<Item = String> {
+    entry::labelled(facts).map(|line| inline(&line))
 }
 
 /// What was asked and expected, and how each attempt went.
@@ -86,18 +88,19 @@ fn item_facts(item: &Item) -> Vec<String> {
 }
 
 impl<'a> ItemBlock<'a> {
-    fn new(check: &'a str, item: &'a Item) -> Self {
+    fn new(entry: &Entry<'a>) -> Self {
+        let &Entry { check, item, gravity } = entry;
         let (check, attempt) = ((item.kind != ItemKind::Greeting).then_some(check), item.worst());
-        let shape = if super::starts_open(attempt) { Shape::Open } else { Shape::Folded };
-        Self { check, attempt, shape, heading: heading(item), facts: item_facts(item) }
-    }
-
-    fn verdict(&self) -> String {
-        format!("{} {}", icon(self.attempt.verdict.into()), self.attempt.verdict.label())
+        let is_known = gravity == Gravity::Known;
+        let shape = if super::starts_open(attempt) && !is_known { Shape::Open } else { Shape::Folded };
+        let icon = icon(if is_known { Verdict::NotRun } else { attempt.verdict.into() });
+        let verdict = format!("{icon} {}", entry.verdict_label());
+        let facts = item_facts(item).into_iter().chain(as_lines(entry.facts())).collect();
+        Self { check, attempt, gravity, shape, verdict, heading: heading(entry), facts }
     }
 
     pub fn line(&self) -> String {
-        format!("- {}: {} ({})", self.verdict(), inline(&title(&self.heading)), inline(&title(&self.attempt.reason)))
+        format!("- {}: {} ({})", self.verdict, inline(&self.heading), inline(&title(&self.attempt.reason)))
     }
 
     pub fn render(&self, medium: Medium) -> String {
@@ -111,12 +114,12 @@ impl<'a> ItemBlock<'a> {
             .filter(|_| self.attempt.verdict != ItemVerdict::Pass)
             .map(|file| medium.screenshot(file));
         let body = text.into_iter().chain([facts.join("\n")]).chain(screenshot).collect::<Vec<_>>().join("\n\n");
-        let (verdict, heading) = (self.verdict(), title(&self.heading));
+        let (verdict, heading) = (&self.verdict, &self.heading);
         if !medium.can_fold {
-            return format!("### {verdict}: {}\n\n{body}", inline(&heading));
+            return format!("### {verdict}: {}\n\n{body}", inline(heading));
         }
         let open = if self.shape == Shape::Open { " open" } else { "" };
-        format!("<details{open}>\n<summary>{verdict}: {}</summary>\n\n{body}\n\n</details>", html(&heading))
+        format!("<details{open}>\n<summary>{verdict}: {}</summary>\n\n{body}\n\n</details>", html(heading))
     }
 }
 
@@ -128,6 +131,7 @@ fn attempt_facts(attempt: &Attempt) -> Vec<String> {
         .map(|fault| format!(" (fault: {})", fault.label()));
     let judge = attempt.judge.as_deref().map(|judge| format!(" ({})", inline(judge))).unwrap_or_default();
     let mut facts = vec![format!("Why{judge}: {}{}", inline(&attempt.reason), fault.unwrap_or_default())];
+    facts.extend(as_lines(entry::attempt_facts(attempt)));
     let lists = [
         ("Buttons", reply.buttons().cloned().collect()),
         ("Links", reply.links().map(|link| link.url.clone()).collect()),

@@ -1,13 +1,19 @@
 //! The report for people, in Markdown.
 
+use super::changed_reply::{self, Change};
 use super::escape::{code, fenced, inline};
 use super::item_block::{self, ItemBlock, Medium, Shape};
-use super::{Format, badge, finding_block, findings, label, remarks, title, whose_fault};
+use super::{
+    Format, badge, change_block, entry, finding_block, findings, label, left_out, policy, remarks, title, whose_fault,
+};
 use crate::checks;
 use crate::result::{Comparison, RunResult, Stop, StopCause, seconds};
 
 pub const BETWEEN_RUNS: &str = "\n---\n\n";
 const MOST_CHANGES: usize = 10;
+/// A comment that is cut lists so many lines under a title, and shows so many changed replies whole.
+const MOST_LINES_WHEN_CUT: usize = 30;
+const MOST_TABLES_WHEN_CUT: usize = 3;
 const VALID_BLOCK: &str = r#"```chatbot-test
 {
   "url": "https://shop.example.com",
@@ -27,7 +33,7 @@ pub static FORMAT: Format = Format {
 
 /// The whole report, for a file.
 pub fn render(results: &[RunResult]) -> String {
-    let medium = Medium { can_fold: true, is_file: true, is_served: false };
+    let medium = Medium { can_fold: true, is_file: true, is_served: false, is_cut: false };
     let runs = results.iter().map(|result| run(result, &item_block::list(result), medium));
     overview(results.len(), results).into_iter().chain(runs).collect::<Vec<_>>().join(BETWEEN_RUNS)
 }
@@ -48,17 +54,28 @@ pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
     blocks.push(format!("**Overall verdict: {}**{fault}", badge(result.overall_verdict)));
     blocks.extend(findings::verdict_reason(result).map(|reason| inline(&reason)));
     blocks.extend(result.resumption().map(|sentence| inline(&sentence)));
-    blocks.extend(result.comparison.iter().flat_map(|comparison| changes(comparison, medium)));
+    blocks.extend(policy::pass_rate(result).map(policy::pass_rate_sentence));
+    let (entries, most_lines) = (entry::list(result), if medium.is_cut { MOST_LINES_WHEN_CUT } else { usize::MAX });
+    let changes = changed_reply::list(result, &entries);
+    blocks.extend(titled_list("Left out", left_out::all(result), most_lines).filter(|_| result.has_case()));
+    blocks.extend(
+        result.comparison.iter().flat_map(|comparison| since_baseline(comparison, &changes, medium, most_lines)),
+    );
+    for (list, rows) in policy::lists(&entries) {
+        blocks.extend(titled_list(list, rows.iter().map(|(name, what)| format!("{name} ({what})")), most_lines));
+    }
     if result.has_case() {
         let [facts, table] = categories(result);
         let found = findings::sorted(result).into_iter().map(|finding| finding_block::render(finding, medium));
         blocks.push(facts);
         blocks.extend(section("Findings", found));
-        blocks.extend((!result.findings.is_empty()).then(|| "## Categories".into()));
+        let tables = changes.iter().take(if medium.is_cut { MOST_TABLES_WHEN_CUT } else { usize::MAX });
+        blocks.extend(section("Changed replies", tables.map(change_block::render)));
+        blocks.extend((!result.findings.is_empty() || !changes.is_empty()).then(|| "## Categories".into()));
         blocks.push(table);
         blocks.extend(section("What was covered", bullets(&coverage(result))));
     }
-    blocks.extend(section("Warnings", bullets(&result.notices())));
+    blocks.extend(section("Warnings", bullets(&at_most(result.notices(), most_lines))));
     match &result.stopped {
         Some(stop) if stop.cause == StopCause::InvalidCase => {
             blocks.extend(section("What is wrong", bullets(&stop.evidence)));
@@ -85,15 +102,27 @@ fn coverage(result: &RunResult) -> Vec<String> {
     audit.chain(findings::rules_tally(&result.rules)).chain(findings::rule_notes(&result.rules)).collect()
 }
 
-fn changes(comparison: &Comparison, medium: Medium) -> Vec<String> {
+/// Every changed reply is named while there is room, because nothing else points to it.
+fn since_baseline(comparison: &Comparison, changes: &[Change], medium: Medium, most_lines: usize) -> Vec<String> {
     let most = if medium.is_file { usize::MAX } else { MOST_CHANGES };
-    let lists = comparison.lists().into_iter().filter_map(|(list, changes)| {
-        let mut lines: Vec<_> =
-            changes.iter().take(most).map(|(question, what)| format!("{} ({what})", title(question))).collect();
-        lines.extend((changes.len() > most).then(|| format!("and {} more", changes.len() - most)));
-        Some(format!("**{list}**\n\n{}", bullets(&lines)?))
+    let lists = comparison.lists().into_iter().filter_map(|(list, rows)| match list {
+        changed_reply::TITLE => {
+            titled_list(list, changes.iter().map(|one| format!("{} ({})", one.name, one.reply.summary())), most_lines)
+        }
+        _ => titled_list(list, rows.iter().map(|(question, what)| format!("{} ({what})", title(question))), most),
     });
     [inline(&comparison.to_string())].into_iter().chain(lists).collect()
+}
+
+fn titled_list(title: &str, lines: impl IntoIterator<Item = String>, most: usize) -> Option<String> {
+    Some(format!("**{title}**\n\n{}", bullets(&at_most(lines.into_iter().collect(), most))?))
+}
+
+fn at_most(mut lines: Vec<String>, most: usize) -> Vec<String> {
+    let rest = lines.len().saturating_sub(most);
+    lines.truncate(most);
+    lines.extend((rest > 0).then(|| format!("and {rest} more")));
+    lines
 }
 
 fn section(heading: &str, blocks: impl IntoIterator<Item = String>) -> Option<String> {

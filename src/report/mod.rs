@@ -1,7 +1,11 @@
 //! Turns results into text. One file for each format; none of them writes anything.
 
+mod change_block;
+mod changed_reply;
 pub mod comment;
 pub mod csv;
+mod dates;
+mod entry;
 mod escape;
 mod finding_block;
 pub mod findings;
@@ -11,7 +15,9 @@ pub mod html;
 mod item_block;
 pub mod json;
 mod junit;
+mod left_out;
 pub mod markdown;
+mod policy;
 mod quote;
 pub mod summary;
 #[cfg(test)]
@@ -54,8 +60,34 @@ fn starts_open(attempt: &Attempt) -> bool {
 
 /// What a list of cases adds to a verdict.
 fn remarks(result: &RunResult) -> String {
-    let findings = findings::tally(std::slice::from_ref(result)).map(|tally| format!(" ({tally})"));
-    findings.unwrap_or_default() + if result.resumption().is_some() { " (resumed)" } else { "" }
+    let one = std::slice::from_ref(result);
+    let resumed = result.resumption().map(|_| "resumed".to_owned());
+    let remarks = findings::tally(one).into_iter().chain(changed_tally(one)).chain(resumed);
+    remarks.map(|remark| format!(" ({remark})")).collect()
+}
+
+/// Such as "2 changed replies". None if there is none.
+fn changed_tally(results: &[RunResult]) -> Option<String> {
+    match results.iter().flat_map(|result| &result.comparison).map(|found| found.changed.len()).sum() {
+        0_usize => None,
+        1 => Some("1 changed reply".into()),
+        count => Some(format!("{count} changed replies")),
+    }
+}
+
+/// What a list of runs says beside the worst verdict of these cases.
+pub fn digest(results: &[RunResult]) -> String {
+    let mut verdicts: Vec<_> = results.iter().map(|result| result.overall_verdict).collect();
+    verdicts.sort_by_key(|verdict| verdict.rank());
+    let counts: Vec<_> =
+        verdicts.chunk_by(PartialEq::eq).map(|same| format!("{} {}", same.len(), same[0].label())).collect();
+    let cases = (results.len() > 1).then(|| format!("{} cases: {}.", results.len(), counts.join(", ")));
+    let changed = changed_tally(results).map(|tally| tally + ".");
+    cases.into_iter().chain(findings::overview(results)).chain(changed).collect::<Vec<_>>().join(" ")
+}
+
+fn counted(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 fn not_sent_now(time: &str) -> String {

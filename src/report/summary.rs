@@ -1,12 +1,17 @@
 //! The few lines that a terminal shows when a run is over.
 
+use super::changed_reply::{self, Change};
+use super::entry::{self, Entry};
 use super::quote::{Quote, shortened};
-use super::{findings, for_terminal, label, remarks, title, whose_fault};
+use super::{findings, for_terminal, label, left_out, policy, remarks, title, whose_fault};
 use crate::checks;
-use crate::result::{Finding, Item, ItemKind, RunResult, Severity, seconds};
-use crate::verdict::{ItemVerdict, Verdict};
+use crate::result::{Comparison, Finding, RunResult, Severity, seconds};
+use crate::verdict::Verdict;
 
 const MOST_ITEMS: usize = 8;
+const MOST_CHANGES: usize = 30;
+const MOST_DIFFERENCES: usize = 3;
+const LONGEST_EXCERPT: usize = 240;
 const LONGEST_QUOTE: usize = 100;
 
 pub fn render(result: &RunResult, in_colour: bool) -> String {
@@ -21,17 +26,10 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
     };
     let mut lines = vec![format!("{}  {}", line(&result.chatbot_name), line(&result.chatbot_url))];
     lines.extend(result.resumption().map(|sentence| format!("  {}", line(&sentence))));
+    lines.extend(left_out::messages(result).iter().map(|sentence| format!("  {}", line(sentence))));
+    let entries = entry::list(result);
     if let Some(comparison) = &result.comparison {
-        lines.push(format!("  {}", line(&comparison.to_string())));
-        for (list, changes) in comparison.lists() {
-            lines.extend(
-                changes
-                    .iter()
-                    .take(MOST_ITEMS)
-                    .map(|(question, what)| format!("    {list}: {} ({what})", line(&title(question)))),
-            );
-            lines.extend(more(changes.len()));
-        }
+        lines.extend(since_baseline(comparison, &changed_reply::list(result, &entries)));
         lines.push(String::new());
     }
     for (id, found) in result.checks.iter().filter(|_| result.has_case()) {
@@ -43,25 +41,22 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
         ));
     }
     lines.extend(coverage(result));
-    let is_notable = |item: &&Item| match item.verdict() {
-        _ if item.kind == ItemKind::Greeting => false,
-        // The finding below says the same.
-        _ if result.findings.iter().any(|finding| item.worst().reason.ends_with(&finding.citation())) => false,
-        ItemVerdict::Blocked => result.stopped.is_none() || item.worst().was_sent(),
-        verdict => matches!(verdict, ItemVerdict::Fail | ItemVerdict::Partial),
-    };
-    let notable: Vec<_> = result.items().filter(is_notable).collect();
-    lines.extend((!notable.is_empty()).then(String::new));
-    for item in notable.iter().take(MOST_ITEMS) {
-        let verdict = paint(item.verdict().into(), item.verdict().label());
-        let repeat = item.repeat().map(|repeat| format!("  ({repeat})")).unwrap_or_default();
-        lines.push(format!(
-            "  {verdict}  {}{repeat}\n           {}",
-            line(&title(&item.message)),
-            line(&item.worst().reason)
-        ));
+    let failures = entry::failures(result, &entries);
+    lines.extend((!failures.is_empty()).then(String::new));
+    for (_, entry) in failures.iter().take(MOST_ITEMS) {
+        let verdict = entry.item.verdict();
+        lines.push(format!("  {}  {}", paint(verdict.into(), verdict.label()), line(&heading(entry))));
+        let facts = entry.facts().into_iter().filter(|(name, _)| *name != "Severity");
+        let facts = facts.map(|(name, text)| format!("{name}: {}", shortened(&text, LONGEST_QUOTE)));
+        let details = [entry.item.worst().reason.clone()].into_iter().chain(facts);
+        lines.extend(details.map(|text| format!("           {}", line(&text))));
     }
-    lines.extend(more(notable.len()));
+    lines.extend(more(failures.len(), MOST_ITEMS));
+    for (list, rows) in [policy::known_failures(&entries), policy::overruled(&entries)] {
+        lines.extend((!rows.is_empty()).then(|| format!("\n  {list}:")));
+        lines.extend(rows.iter().take(MOST_ITEMS).map(|(name, what)| format!("    {} ({})", line(name), line(what))));
+        lines.extend(more(rows.len(), MOST_ITEMS));
+    }
     for finding in findings::sorted(result) {
         let tone = match finding.severity {
             Severity::Major => Verdict::Failed,
@@ -80,6 +75,36 @@ pub fn render(result: &RunResult, in_colour: bool) -> String {
     let reason = findings::verdict_reason(result).map(|reason| line(&reason) + "\n").unwrap_or_default();
     lines.push(format!("\n{reason}{} in {}{fault}\n", verdict.replace(' ', ""), seconds(result.duration_ms)));
     lines.join("\n")
+}
+
+fn heading(entry: &Entry) -> String {
+    let repeat = entry.item.repeat().map(|repeat| repeat.to_string());
+    let remarks: Vec<_> = repeat.as_deref().into_iter().chain(entry.flags()).collect();
+    if remarks.is_empty() { entry.name() } else { format!("{}  ({})", entry.name(), remarks.join(", ")) }
+}
+
+fn since_baseline(comparison: &Comparison, changes: &[Change]) -> Vec<String> {
+    let mut lines = vec![format!("  {}", line(&comparison.to_string()))];
+    for (list, rows) in comparison.lists() {
+        if list == changed_reply::TITLE {
+            lines.extend(changes.iter().take(MOST_CHANGES).flat_map(change));
+            lines.extend(more(changes.len(), MOST_CHANGES));
+        } else {
+            let row = |(question, what): &(&str, String)| format!("    {list}: {} ({what})", line(&title(question)));
+            lines.extend(rows.iter().take(MOST_ITEMS).map(row));
+            lines.extend(more(rows.len(), MOST_ITEMS));
+        }
+    }
+    lines
+}
+
+fn change(change: &Change) -> Vec<String> {
+    let excerpts = change.reply.differences.iter().take(MOST_DIFFERENCES).flat_map(|difference| {
+        ["Before:", "Now:"].into_iter().zip(changed_reply::as_text(changed_reply::excerpts(difference)))
+    });
+    let excerpts = excerpts.filter(|(_, text)| !text.is_empty());
+    let excerpts = excerpts.map(|(side, text)| format!("      {side:<7} {}", line(&shortened(&text, LONGEST_EXCERPT))));
+    [format!("    Changed: {} ({})", line(&change.name), change.reply.summary())].into_iter().chain(excerpts).collect()
 }
 
 /// One line on the rules. An audit has many more rules, so each note on them then gets a line.
@@ -134,8 +159,8 @@ pub fn removed_cases(cases: &[&RunResult]) -> String {
     for_terminal(&cases.iter().map(case).collect::<String>())
 }
 
-fn more(count: usize) -> Option<String> {
-    (count > MOST_ITEMS).then(|| format!("  and {} more, in the report", count - MOST_ITEMS))
+fn more(count: usize, shown: usize) -> Option<String> {
+    (count > shown).then(|| format!("  and {} more, in the report", count - shown))
 }
 
 /// CI systems take `##[` and `##vso[` for a command, wherever they stand in a line of the log.

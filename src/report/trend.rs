@@ -1,12 +1,14 @@
 //! A chatbot's section in the README of a results repository: pass rates as a table and a chart, and the findings.
 
 use super::escape::inline;
-use super::findings;
+use super::{changed_reply, entry, findings, policy};
 use crate::checks::CHECKS;
-use crate::result::{Finding, RuleResult};
+use crate::result::{Finding, RuleResult, RunResult};
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use std::collections::HashMap;
+
+const MOST_ROWS: usize = 30;
 
 /// The part of a stored run that the section needs. The plugin that came before wrote the same categories.
 #[derive(Deserialize)]
@@ -61,6 +63,21 @@ pub fn section(runs: &[PastRun]) -> String {
         "{}\n| Started (UTC) | Kind | Major findings | Minor findings | For review |\n|---|---|---|---|---|\n{rows}",
         pass_rates(runs)
     )
+}
+
+/// What the last run changed, and what its policy made of it. A table's cell keeps a text from ending the section.
+pub fn last_run(result: &RunResult) -> String {
+    let entries = entry::list(result);
+    let changes = changed_reply::list(result, &entries).into_iter().map(|change| (change.name, change.reply.summary()));
+    let lists = [("Changed replies", changes.collect())].into_iter().chain(policy::lists(&entries));
+    let tables = lists.filter(|(_, rows): &policy::List| !rows.is_empty()).map(|(list, rows)| {
+        let row = |(name, what): &(String, String)| format!("| {} | {} |\n", inline(name), inline(what));
+        let rest = (rows.len() > MOST_ROWS).then(|| format!("| and {} more | |\n", rows.len() - MOST_ROWS));
+        let rows: String = rows.iter().take(MOST_ROWS).map(row).chain(rest).collect();
+        format!("\n| {list} in the last run | Detail |\n|---|---|\n{rows}")
+    });
+    let rate = policy::pass_rate(result).map(|rate| format!("\n**Last run:** {}\n", policy::pass_rate_sentence(rate)));
+    rate.into_iter().chain(tables).collect()
 }
 
 fn pass_rates(runs: &[PastRun]) -> String {

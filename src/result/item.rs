@@ -136,6 +136,11 @@ impl Item {
         self.policy.known_failure.is_some() && self.verdict() != ItemVerdict::Pass && self.worst().is_about_the_bot()
     }
 
+    /// Whether it falls short through the bot, and is not known to.
+    pub fn is_failure(&self) -> bool {
+        self.policy.known_failure.is_none() && self.verdict() != ItemVerdict::Pass && self.worst().is_about_the_bot()
+    }
+
     /// What it counts as in its check, by its policy.
     pub fn counted_verdict(&self) -> ItemVerdict {
         match self.verdict() {

@@ -10,6 +10,7 @@ mod inspection;
 mod item;
 mod overall;
 mod pairing;
+mod pass_rate;
 mod rewrite;
 mod saved;
 mod screenshot;
@@ -28,8 +29,9 @@ pub use inspection::{Inspection, Observation, Visitor};
 pub use item::{Attempt, Item, ItemKind, Overruled};
 pub use overall::overall;
 pub use pairing::{Place, comparable, pairs};
+pub use pass_rate::{PassRate, percent};
 pub use saved::read_saved;
-pub use screenshot::Screenshot;
+pub use screenshot::{Screenshot, Still};
 pub use shard::Shard;
 pub use stop::{RateLimit, Stop, StopCause};
 pub use turn::{Blocker, SendError, Turn, TurnOutcome, Wait};
@@ -83,6 +85,9 @@ pub struct RunResult {
     /// What was done to reach the chat, such as signing in and answering a consent dialog.
     pub setup: Vec<String>,
     pub warnings: Vec<String>,
+    /// What the browser did, under `--filmstrip`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub filmstrip: Vec<Still>,
     /// The gravest is first.
     #[serde(default)]
     pub findings: Vec<Finding>,
@@ -179,7 +184,9 @@ impl RunResult {
     pub fn screenshots(&self) -> impl Iterator<Item = &str> {
         let of_turns = self.items().flat_map(Item::attempts).filter_map(|attempt| attempt.reply.screenshot.as_deref());
         let of_findings = self.evidence().filter_map(|evidence| evidence.screenshot.as_deref());
-        self.stopped.iter().filter_map(|stop| stop.screenshot.as_deref()).chain(of_turns).chain(of_findings)
+        let stills = self.filmstrip.iter().map(|still| &*still.screenshot);
+        let of_stop = self.stopped.iter().filter_map(|stop| stop.screenshot.as_deref());
+        of_stop.chain(of_turns).chain(of_findings).chain(stills)
     }
 
     pub fn screenshots_mut(&mut self) -> impl Iterator<Item = &mut String> {
@@ -187,7 +194,9 @@ impl RunResult {
         let of_turns = attempts.filter_map(|attempt| attempt.reply.screenshot.as_mut());
         let evidence = self.findings.iter_mut().flat_map(|finding| &mut finding.evidence);
         let of_findings = evidence.filter_map(|evidence| evidence.screenshot.as_mut());
-        self.stopped.iter_mut().filter_map(|stop| stop.screenshot.as_mut()).chain(of_turns).chain(of_findings)
+        let stills = self.filmstrip.iter_mut().map(|still| &mut still.screenshot);
+        let of_stop = self.stopped.iter_mut().filter_map(|stop| stop.screenshot.as_mut());
+        of_stop.chain(of_turns).chain(of_findings).chain(stills)
     }
 
     /// False when no case could be read, so that this is the result of no chatbot.

@@ -1,6 +1,7 @@
 //! A picture that a result refers to by its file's name.
 
 use regex::Regex;
+use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 use std::sync::LazyLock;
 
@@ -8,6 +9,17 @@ use std::sync::LazyLock;
 pub struct Screenshot {
     pub file: String,
     pub content: Vec<u8>,
+}
+
+/// One picture of a run's filmstrip.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Still {
+    /// Counted from 1, in the order in which they were opened.
+    pub conversation: usize,
+    /// Since the start of the run.
+    pub at_ms: u64,
+    pub caption: String,
+    pub screenshot: String,
 }
 
 impl Screenshot {

@@ -5,6 +5,7 @@ mod blame;
 mod chat;
 mod composer;
 pub mod controls;
+mod filmstrip;
 mod find;
 mod geometry;
 mod greeting;
@@ -20,6 +21,7 @@ mod timers;
 mod words;
 
 pub use attached_chat::AttachedChat;
+pub use filmstrip::Filmstrip;
 pub use find::ModelFinder;
 pub use read::Recorder;
 pub use screenshot::{ScreenshotKind, capture};
@@ -38,6 +40,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("page/appearance.js"),
     include_str!("page/survey.js"),
     include_str!("page/view.js"),
+    include_str!("page/framing.js"),
     include_str!("page/act.js"),
     include_str!("page/inspect.js"),
     include_str!("page/focus.js"),

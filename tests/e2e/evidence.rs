@@ -5,10 +5,6 @@ use serde_json::{Value, json};
 
 const HOSTILE: &str = "</p></details><script>document.write(1)</script><img src=//x.example/a onerror=alert(1)>{{ 7 * 7 }}]]>\u{1b}[31m\u{ffff}";
 
-fn seen_in(file: &str) -> Value {
-    serde_json::from_str(&referee("html-report", &[file], "").unwrap()).unwrap()
-}
-
 /// Every second message is answered with 503.
 fn overloaded() -> Site {
     Site::with_script(
@@ -37,9 +33,8 @@ fn the_html_report_holds_each_turns_evidence_and_report_writes_it_again() {
     let run = Tester::new()
         .run_case_with(&with(asking(&site, &[]), json!({ "knowledge": knowledge })), &["--html", "out/report.html"]);
     let seen = seen_in(&run.path("out/report.html"));
-    let counts =
-        ["turns", "failures", "pictures", "bars", "requests", "pictureWidths", "marks"].map(|key| seen[key].clone());
-    assert_eq!(json!(counts), json!([3, 2, 3, 2, 1, [1280], ["09:00", "voucher"]]));
+    let counts = ["turns", "failures", "pictures", "bars", "requests", "marks"].map(|key| seen[key].clone());
+    assert_eq!(json!(counts), json!([3, 2, 3, 2, 1, ["09:00", "voucher"]]));
     assert_holds(
         seen["firstFailure"].as_str().unwrap(),
         &[

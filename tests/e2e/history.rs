@@ -109,8 +109,10 @@ fn the_plugins_history_counts_and_all_other_text_stays() {
         format!(
             "timestamp,chatbot_name,chatbot_url,entry_type,entry_id,platform,overall_verdict,ui_availability,functional_accuracy,\
              fallback_handling,response_latency,conversation_continuity,conversation_flow,empty_input_handling,\
-             major_findings,minor_findings,review_findings,audit,audit_probes\n\
-             {id},Shop.example.com,http://127.0.0.1:9/,file,case.json,File{},,,,false,NOT_RUN\n",
+             major_findings,minor_findings,review_findings,audit,audit_probes,user_goals,pass_rate,required_pass_rate,\
+             critical_failures,known_failures,overruled,passed_on_rerun,newly_failing,changed_replies,changed_questions,left_out\n\
+             {id},Shop.example.com,http://127.0.0.1:9/,file,case.json,File{},,,,false,NOT_RUN,NOT_RUN,,,0,0,0,0,,,,\
+             The run stopped before it had tested everything.\n",
             ",BLOCKED".repeat(8)
         )
     );

@@ -58,7 +58,8 @@ fn githubs_payloads_give_one_report_for_each_trigger_of_the_body_that_was_labell
     );
     assert_holds(&server.page(&format!("/runs/{run}")), &["When &lt;b&gt;now", "data:image"]);
     assert_eq!(serde_json::from_str::<Value>(&server.page(&format!("/runs/{run}.json"))).unwrap()[0]["entry_id"], "42");
-    for path in ["/runs", &format!("/runs/{run}")] {
+    assert_holds(&server.page("/runs/"), &[&format!("href=\"./{run}\""), "badge PASSED"]);
+    for path in ["/runs", "/runs/", &format!("/runs/{run}")] {
         assert_eq!(server.ask(path, &[], None).0, 401);
         assert_eq!(server.ask(path, &[("authorization", &basic(WEBHOOK_SECRET))], None).0, 401);
     }

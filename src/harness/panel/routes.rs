@@ -170,7 +170,7 @@ async fn logs(State(panel): Shared, Json([console, server]): Json<[u64; 2]>) -> 
 async fn view(State(panel): Shared) -> Response {
     let small_screenshot = async {
         let _lock = panel.harness.screenshot_lock.lock().await;
-        panel.harness.page().small_screenshot().await
+        panel.harness.page().small_screenshot(None).await
     };
     match timeout(SCREENSHOT_TIMEOUT, small_screenshot).await {
         Ok(Ok(jpeg)) => ([("content-type", "image/jpeg")], jpeg).into_response(),

@@ -74,12 +74,44 @@ fn audits_and_plain_runs_share_a_section_that_counts_findings_and_each_is_the_ba
     let paths = [run(1), audit.clone(), plain.clone()].map(|result| {
         let path = add(root.path(), &result, false).unwrap().path.replace(".json", ".csv");
         let row = fs::read_to_string(root.path().join(path)).unwrap();
-        let mut cells: Vec<_> = row.trim_end().rsplit(',').skip(1).take(4).collect();
-        cells.reverse();
+        let cells: Vec<_> = row.lines().last().unwrap().split(',').skip(14).take(4).collect();
         format!("{} after {} and {}", cells.join(","), baseline_day(&audit), baseline_day(&plain))
     });
     assert_eq!(paths, [",,,false after 01 and 01", "0,1,0,true after 02 and 01", "0,0,0,false after 02 and 03"]);
     let readme = fs::read_to_string(root.path().join("README.md")).unwrap();
     let rows = "|---|\n| 2026-01-03 09:30 | run | 0 | 0 | 0 |\n| 2026-01-02 09:30 | audit | 0 | 1 | 0 |\n";
     assert!(readme.ends_with(rows) && readme.contains("the last 3 runs"), "{readme}");
+}
+
+#[test]
+fn a_history_of_the_released_version_stays_as_it_is_and_goes_on_with_what_has_changed() {
+    const RELEASED_COLUMNS: &str = "timestamp,chatbot_name,chatbot_url,entry_type,entry_id,platform,overall_verdict,ui_availability,\
+        functional_accuracy,fallback_handling,response_latency,conversation_continuity,conversation_flow,empty_input_handling,\
+        major_findings,minor_findings,review_findings,audit,audit_probes";
+    let (root, old) = (tempfile::tempdir().unwrap(), sample());
+    let folder = root.path().join("results").join(slug(&old.chatbot_name));
+    let stored = [("json", include_str!("../../../tests/data/released/result-v1.json")), ("csv", RELEASED_COLUMNS)]
+        .map(|(kind, content)| (folder.join(format!("{}.{kind}", old.run_id)), content));
+    fs::create_dir_all(&folder).unwrap();
+    stored.iter().for_each(|(path, content)| fs::write(path, content).unwrap());
+
+    let mut new = RunResult { run_id: "2999-01-01T00-00-00Z".into(), ..sample() };
+    let earlier = baseline(root.path(), &new).unwrap();
+    assert_eq!((&earlier.run_id, earlier.items().count()), (&old.run_id, old.items().count()));
+    let changed = serde_json::json!([{
+        "category": "functional_accuracy", "question": "=1\n\n---\n## Cost?", "before_response": "4", "now_response": "9",
+        "differences": [{ "kind": "value", "old": "4", "new": "9" }],
+    }]);
+    let changed = serde_json::from_value(changed).unwrap();
+    new.comparison = Some(crate::result::Comparison { changed, ..crate::result::Comparison::new(&new, &earlier) });
+    let added = [(); 2].map(|()| add(root.path(), &new, false).unwrap());
+
+    assert!(added.iter().all(|run| run.warnings.is_empty()));
+    assert!(stored.iter().all(|(path, content)| fs::read_to_string(path).unwrap() == *content));
+    let table = fs::read_to_string(root.path().join(added[0].path.replace(".json", ".csv"))).unwrap();
+    assert!(table.starts_with(&format!("{RELEASED_COLUMNS},user_goals,")), "{table}");
+    assert!(table.contains(",0,1,'=1 --- ## Cost?,"), "{table}");
+    let readme = fs::read_to_string(root.path().join("README.md")).unwrap();
+    assert!(readme.contains("the last 3 runs") && readme.ends_with("Cost? | a value has changed |\n"), "{readme}");
+    assert_eq!(readme.matches("Changed replies in the last run").count(), 1);
 }

@@ -1,31 +1,28 @@
 //! The findings with their evidence, and what the rules and an audit have covered.
 
-use super::Screenshots;
+use super::{Run, Screenshots};
 use crate::report::quote::{Quote, shortened};
 use crate::report::{findings, title};
-use crate::result::{Evidence, Excerpt, RunResult};
+use crate::result::{Evidence, Excerpt, Finding};
 use serde_json::{Value, json};
 
 const LONGEST_QUOTE: usize = 900;
 
 /// The anchor of a rule's finding in the report on this run.
-pub fn anchor(run: usize, rule: &str) -> String {
-    format!("finding-{run}-{}", crate::case::slug(rule))
+pub fn anchor(run: &Run, rule: &str) -> String {
+    format!("finding-{}-{}", run.number, crate::case::slug(rule))
 }
 
-pub fn list(run: usize, result: &RunResult, images: &Screenshots) -> Value {
-    let findings = findings::sorted(result).into_iter().map(|finding| {
-        json!({
-            "id": anchor(run, &finding.rule),
-            "rule": finding.rule,
-            "severity": finding.severity,
-            "message": finding.message,
-            "advice": finding.advice,
-            "frequency": findings::frequency(finding),
-            "evidence": findings::distinct_evidence(finding).map(|one| evidence(one, images)).collect::<Value>(),
-        })
-    });
-    findings.collect()
+pub fn template_data(run: &Run, finding: &Finding) -> Value {
+    json!({
+        "id": anchor(run, &finding.rule),
+        "rule": finding.rule,
+        "severity": finding.severity,
+        "message": finding.message,
+        "advice": finding.advice,
+        "frequency": findings::frequency(finding),
+        "evidence": findings::distinct_evidence(finding).map(|one| evidence(one, run.images)).collect::<Value>(),
+    })
 }
 
 fn evidence(evidence: &Evidence, images: &Screenshots) -> Value {
@@ -53,7 +50,8 @@ fn link(address: &str) -> Option<String> {
     url::Url::parse(address).ok().filter(|url| matches!(url.scheme(), "http" | "https")).map(String::from)
 }
 
-pub fn coverage(run: usize, result: &RunResult) -> Value {
+pub fn coverage(run: &Run) -> Value {
+    let result = run.result;
     let mut rules: Vec<_> = result.rules.iter().collect();
     rules.sort_by_key(|rule| rule.status);
     let rows = rules.into_iter().map(|rule| {

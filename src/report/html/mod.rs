@@ -1,16 +1,21 @@
 //! The report as one HTML file that needs no network and runs no script. The template escapes every text.
 
+mod attention;
 mod chart;
+mod filmstrip;
 mod finding;
+mod overview;
 mod turn;
 
-use super::{Format, findings, label, title, whose_fault};
+use super::changed_reply::{self, Change};
+use super::entry::{self, Entry, Gravity};
+use super::{Format, changed_tally, findings, label, policy, whose_fault};
 use crate::checks;
-use crate::result::{RunResult, Screenshot, seconds};
-use crate::verdict::{ItemVerdict, Verdict};
+use crate::result::{Latency, RunResult, Screenshot, seconds};
+use crate::verdict::Verdict;
 use base64::Engine;
 use serde_json::{Value, json};
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 pub static FORMAT: Format = Format {
     flag: "--html",
@@ -33,78 +38,127 @@ impl Screenshots<'_> {
     }
 }
 
+/// One result, with what every part of the page needs of it.
+struct Run<'a> {
+    /// Counted from 1. It keeps the anchors of several cases apart.
+    number: usize,
+    result: &'a RunResult,
+    entries: Vec<Entry<'a>>,
+    changes: Vec<Change<'a>>,
+    changed_places: HashSet<usize>,
+    /// None if the report has no other case.
+    case_label: Option<String>,
+    images: &'a Screenshots<'a>,
+}
+
+impl Run<'_> {
+    fn turn_anchor(&self, place: usize) -> String {
+        format!("turn-{}-{}", self.number, place + 1)
+    }
+
+    fn latency(&self) -> Option<&Latency> {
+        self.result.checks.values().find_map(|found| found.latency.as_ref())
+    }
+
+    /// Whether "Failures only" hides the turn.
+    fn is_fine(&self, place: usize) -> bool {
+        self.entries[place].gravity >= Gravity::Known && !self.changed_places.contains(&place)
+    }
+}
+
 pub fn render(results: &[RunResult], screenshots: &[Screenshot]) -> Result<String, minijinja::Error> {
-    let images = Screenshots(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
-    let runs: Vec<_> = (1..).zip(results).map(|(number, result)| run(number, result, &images)).collect();
-    fill("report.html", concat!(include_str!("findings.html"), include_str!("report.html")), json!({ "runs": runs }))
+    let images = &Screenshots(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
+    let run = |(number, result)| {
+        let entries = entry::list(result);
+        let changes = changed_reply::list(result, &entries);
+        let changed_places = changes.iter().filter_map(|change| change.place).collect();
+        Run {
+            number,
+            result,
+            entries,
+            changes,
+            changed_places,
+            case_label: (results.len() > 1).then(|| label(result)),
+            images,
+        }
+    };
+    let runs: Vec<_> = (1..).zip(results).map(run).collect();
+    let page = json!({
+        "overview": overview::template_data(&runs, results),
+        "attention": attention::template_data(&runs),
+        "runs": runs.iter().map(details).collect::<Value>(),
+    });
+    let template = concat!(
+        include_str!("turn.html"),
+        include_str!("findings.html"),
+        include_str!("attention.html"),
+        include_str!("report.html")
+    );
+    fill("report.html", template, page)
 }
 
 /// The template also gets `style` and `version`.
 pub fn fill(name: &str, template: &str, mut page: Value) -> Result<String, minijinja::Error> {
-    let style = concat!(include_str!("report.css"), include_str!("findings.css"));
+    let style = concat!(
+        include_str!("report.css"),
+        include_str!("attention.css"),
+        include_str!("findings.css"),
+        include_str!("chart.css"),
+        include_str!("filmstrip.css")
+    );
     (page["style"], page["version"]) = (style.into(), env!("CARGO_PKG_VERSION").into());
     let rendered = minijinja::Environment::new().render_named_str(name, template, minijinja::value::Serde(page));
     rendered.map(|page| super::for_terminal(&page))
 }
 
-fn run(number: usize, result: &RunResult, images: &Screenshots) -> Value {
-    let mut places = 1..;
-    let mut with_id = |item| (format!("turn-{number}-{}", places.next().unwrap_or_default()), item);
-    let by_check: Vec<Vec<_>> =
-        result.checks.values().map(|found| found.items.iter().map(&mut with_id).collect()).collect();
-    let categories = result.checks.iter().zip(&by_check).filter(|_| result.has_case()).map(|((id, found), items)| {
-        let turns = items.iter().map(|(id, item)| turn::template_data(id, item, result, images));
+fn details(run: &Run) -> Value {
+    let (result, one) = (run.result, std::slice::from_ref(run.result));
+    let fault = result.fault.map(|fault| whose_fault(fault).replacen('t', "T", 1) + ".");
+    let stop = result.stopped.as_ref().map(|stop| stop.cause.title().to_owned());
+    let failures = entry::failures(result, &run.entries).len();
+    let tallies = [(failures > 0).then(|| format!("{failures} fell short")), findings::tally(one), changed_tally(one)];
+    let digest = stop.into_iter().chain(tallies.into_iter().flatten()).map(|tally| tally + ".");
+    let digest = digest.chain(policy::pass_rate(result).map(policy::pass_rate_sentence));
+    json!({
+        "id": format!("run-{}", run.number),
+        "name": result.chatbot_name,
+        "label": label(result),
+        "url": result.chatbot_url,
+        "verdict": result.overall_verdict,
+        "rank": result.overall_verdict.rank(),
+        "is_fine": result.overall_verdict == Verdict::Passed && (0..run.entries.len()).all(|place| run.is_fine(place)),
+        "reason": findings::verdict_reason(result).into_iter().chain(fault).collect::<Vec<_>>().join(" "),
+        "digest": digest.collect::<Vec<_>>().join(" "),
+        "coverage": finding::coverage(run),
+        "facts": format!("Run {}, {}, judged by {}", result.run_id, seconds(result.duration_ms), result.judge),
+        "setup": result.setup,
+        "chart": chart::bars(run),
+        "categories": categories(run),
+        "filmstrip": filmstrip::conversations(run),
+    })
+}
+
+/// The turns of each flow and of each goal form a group.
+fn categories(run: &Run) -> Value {
+    let group = |places: &[usize]| {
         json!({
-            "id": format!("{id}-{number}"),
+            "title": run.entries[places[0]].conversation(),
+            "is_fine": places.iter().all(|place| run.is_fine(*place)),
+            "turns": places.iter().map(|place| turn::whole(run, *place)).collect::<Value>(),
+        })
+    };
+    let listed = run.result.checks.iter().filter(|_| run.result.has_case());
+    let categories = listed.map(|(id, found)| {
+        let places: Vec<_> = (0..run.entries.len()).filter(|place| run.entries[*place].check == id).collect();
+        let groups = places.chunk_by(|one, next| run.entries[*one].item.flow() == run.entries[*next].item.flow());
+        json!({
+            "id": format!("{}-{}", id.replace(|sign: char| !sign.is_ascii_alphanumeric(), "_"), run.number),
             "title": checks::title(id),
             "verdict": found.verdict,
             "detail": found.detail,
-            "is_fine": matches!(found.verdict, Verdict::Passed | Verdict::NotRun),
-            "turns": turns.collect::<Value>(),
+            "is_fine": places.iter().all(|place| run.is_fine(*place)),
+            "groups": groups.map(group).collect::<Value>(),
         })
     });
-    let items = by_check.concat();
-    let of_findings = result.findings.iter().map(|found| (&*found.rule, finding::anchor(number, &found.rule)));
-    let ids: HashMap<_, _> =
-        items.iter().rev().map(|(id, item)| (&*item.message, id.clone())).chain(of_findings).collect();
-    let changes =
-        result.comparison.iter().flat_map(|comparison| comparison.lists()).filter(|(_, changes)| !changes.is_empty());
-    let changes = changes.map(|(list, changes)| {
-        let rows = changes
-            .iter()
-            .map(|(question, what)| json!({ "title": title(question), "what": what, "id": ids.get(question) }));
-        json!({ "title": list, "rows": rows.collect::<Value>() })
-    });
-    let latency = result.checks.values().find_map(|found| found.latency.as_ref());
-    json!({
-        "id": format!("run-{number}"),
-        "name": result.chatbot_name,
-        "label": label(result),
-        "resumption": result.resumption(),
-        "url": result.chatbot_url,
-        "verdict": result.overall_verdict,
-        "fault": result.fault.map(whose_fault),
-        "reason": findings::verdict_reason(result),
-        "finding_tally": findings::tally(std::slice::from_ref(result)),
-        "findings": finding::list(number, result, images),
-        "coverage": finding::coverage(number, result),
-        "facts": format!("Run {}, {}, judged by {}", result.run_id, seconds(result.duration_ms), result.judge),
-        "questions": result.questions().count(),
-        "passes": result.questions().filter(|item| item.verdict() == ItemVerdict::Pass).count(),
-        "unstable": result.questions().filter(|item| item.is_unstable()).count(),
-        "times": latency.map(|latency| [latency.median_ms, latency.p95_ms].map(seconds)),
-        "stop": result.stopped.as_ref().map(|stop| json!({
-            "title": stop.cause.title(),
-            "detail": stop.detail,
-            "evidence": stop.evidence,
-            "picture": images.data_url(stop.screenshot.as_deref()),
-        })),
-        "is_lite": result.is_lite(),
-        "comparison": result.comparison.as_ref().map(ToString::to_string),
-        "changes": changes.collect::<Value>(),
-        "warnings": result.notices(),
-        "setup": result.setup,
-        "chart": chart::bars(&items, latency.map(|latency| latency.limit_ms)),
-        "categories": categories.collect::<Value>(),
-    })
+    categories.collect()
 }

@@ -1,21 +1,53 @@
 //! One message and its replies, with the terms marked.
 
-use super::Screenshots;
+use super::Run;
 use crate::assertion::{Mark, Syntax};
-use crate::report::{not_sent_now, starts_open, title};
-use crate::result::{Attempt, Item, ItemKind, RunResult, seconds};
+use crate::report::entry::{self, Entry, Gravity};
+use crate::report::{dates, not_sent_now, starts_open, title};
+use crate::result::{Attempt, ItemKind, seconds};
 use crate::verdict::ItemVerdict;
 use serde_json::{Value, json};
 
-pub fn template_data(id: &str, item: &Item, result: &RunResult, images: &Screenshots) -> Value {
-    let worst = item.worst();
-    let context = match &item.kind {
-        ItemKind::Step { name, .. } => Some(format!("Step: {name}")),
-        ItemKind::FollowUp(earlier) => Some(format!("Asked right after: {}", earlier.question)),
-        _ => None,
-    };
-    // A list of terms is shown under the reply, with what became of each.
-    let expected = item.expect.iter().filter(|assertion| matches!(assertion.kind.syntax, Syntax::Single(_)));
+/// For the top of the report: only the reply that decides, and no picture.
+pub fn in_brief(run: &Run, place: usize) -> Value {
+    let entry = &run.entries[place];
+    let shown = entry.overruled().filter(|_| entry.gravity == Gravity::Pass).unwrap_or(entry.item.worst());
+    json!({
+        "id": run.turn_anchor(place),
+        "name": entry.name(),
+        "verdict": entry.verdict_label(),
+        "flags": entry.flags(),
+        "repeat": entry.item.repeat().map(|repeat| repeat.to_string()),
+        "facts": facts(entry),
+        "attempt": attempt(shown, None),
+    })
+}
+
+/// What was expected, and what the policy says.
+fn facts(entry: &Entry) -> Vec<(&'static str, String)> {
+    let item = entry.item;
+    // The terms of these are shown with what became of each.
+    let is_marked = |key| item.worst().assertions.iter().any(|one| one.assertion == key && !one.marks.is_empty());
+    let expected = item.expect.iter().filter(|one| match one.kind.syntax {
+        Syntax::Internal => false,
+        Syntax::Terms => !is_marked(one.kind.key),
+        _ => true,
+    });
+    let earlier = item.earlier().map(|earlier| ("Asked right after", earlier.question.clone()));
+    earlier.into_iter().chain(expected.map(|one| (one.kind.title, one.to_string()))).chain(entry.facts()).collect()
+}
+
+pub fn whole(run: &Run, place: usize) -> Value {
+    let (entry, result) = (&run.entries[place], run.result);
+    let (item, worst) = (entry.item, entry.item.worst());
+    let resumed = result.sent_earlier(item).map(|time| dates::for_people(&not_sent_now(time)));
+    let mut flags = entry.flags();
+    flags.extend(run.changed_places.contains(&place).then_some("changed"));
+    flags.extend(resumed.as_ref().map(|_| "resumed"));
+    let slowest = item.attempts().iter().map(|attempt| attempt.reply.duration_ms).max().unwrap_or_default();
+    let is_slow = item.kind != ItemKind::SlowReply && run.latency().is_some_and(|latency| slowest > latency.limit_ms);
+    let time = if is_slow { slowest } else { worst.reply.duration_ms };
+    let with_picture = |one: &Attempt| attempt(one, run.images.data_url(one.reply.screenshot.as_deref()));
     let findings = result.findings.iter().filter(|finding| {
         finding.evidence.iter().any(|evidence| {
             evidence.question.as_ref() == Some(&item.message)
@@ -23,23 +55,24 @@ pub fn template_data(id: &str, item: &Item, result: &RunResult, images: &Screens
         })
     });
     json!({
-        "id": id,
+        "id": run.turn_anchor(place),
         "findings": findings.map(|one| json!({ "rule": one.rule, "severity": one.severity })).collect::<Value>(),
-        "title": title(&item.message),
+        "title": entry.step_name(),
         "message": if item.message.trim().is_empty() { title(&item.message) } else { item.message.clone() },
-        "resumed": result.sent_earlier(item).map(not_sent_now),
-        "context": context,
-        "verdict": worst.verdict,
-        "is_fine": matches!(worst.verdict, ItemVerdict::Pass | ItemVerdict::NotRun),
-        "is_open": starts_open(worst),
-        "time": (worst.reply.duration_ms > 0).then(|| seconds(worst.reply.duration_ms)),
+        "resumed": resumed,
+        "flags": flags,
+        "verdict": entry.verdict_label(),
+        "is_fine": run.is_fine(place),
+        "is_open": starts_open(worst) && entry.gravity != Gravity::Known,
+        "is_slow": is_slow,
+        "time": (time > 0).then(|| seconds(time)),
         "repeat": item.repeat().map(|repeat| repeat.to_string()),
-        "expected": expected.map(|assertion| format!("{}: {assertion}", assertion.kind.title)).collect::<Value>(),
-        "attempts": item.attempts().iter().map(|one| attempt(one, images)).collect::<Value>(),
+        "facts": facts(entry),
+        "attempts": item.attempts().iter().map(with_picture).collect::<Value>(),
     })
 }
 
-fn attempt(attempt: &Attempt, images: &Screenshots) -> Value {
+fn attempt(attempt: &Attempt, picture: Option<String>) -> Value {
     let reply = &attempt.reply;
     let marks: Vec<_> = attempt.assertions.iter().flat_map(|assertion| &assertion.marks).collect();
     let terms = marks.iter().map(|Mark { term, status, .. }| {
@@ -58,7 +91,8 @@ fn attempt(attempt: &Attempt, images: &Screenshots) -> Value {
         "console_errors": reply.console_errors,
         "closed_by": reply.closed_by,
         "times": (reply.first_text_ms > 0).then(|| [reply.first_text_ms, reply.duration_ms].map(seconds)),
-        "picture": images.data_url(reply.screenshot.as_deref()),
+        "facts": entry::attempt_facts(attempt),
+        "picture": picture,
     })
 }
 

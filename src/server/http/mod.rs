@@ -52,6 +52,7 @@ pub fn routes(secrets: ServerSecrets, rules: Rules, queue: Queue) -> Router {
         .route("/metrics", get(metrics::show))
         .route("/", get(async || axum::response::Redirect::temporary("runs")))
         .route("/runs", get(runs::list))
+        .route("/runs/", get(runs::list))
         .route("/runs/{file}", get(runs::report))
         .with_state(Arc::new(server))
 }

@@ -3,7 +3,7 @@
 use super::{Server, Shared, credentials};
 use crate::report::html;
 use axum::extract::{Path, State};
-use axum::http::{HeaderMap, StatusCode};
+use axum::http::{HeaderMap, StatusCode, Uri};
 use axum::response::{IntoResponse, Response};
 use serde_json::json;
 
@@ -11,10 +11,13 @@ const LISTED: i64 = 100;
 const HTML: &str = "text/html; charset=utf-8";
 const POLICY: &str = "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'none'";
 
-pub async fn list(State(server): Shared, headers: HeaderMap) -> Response {
+pub async fn list(State(server): Shared, address: Uri, headers: HeaderMap) -> Response {
+    // Links are relative, so that they hold behind a proxy that adds to the path.
+    let is_in_folder = address.path().ends_with('/');
     let page = async {
         let runs = server.queue.recent(LISTED).await.map_err(|error| error.to_string())?;
-        let page = html::fill("runs.html", include_str!("runs.html"), json!({ "runs": runs }));
+        let page =
+            html::fill("runs.html", include_str!("runs.html"), json!({ "runs": runs, "is_in_folder": is_in_folder }));
         page.map(|page| Some(page.into_bytes())).map_err(|error| error.to_string())
     };
     answer(&server, &headers, HTML, page).await

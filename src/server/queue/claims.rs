@@ -25,8 +25,8 @@ pub struct ClaimedRun {
 /// `comment` is the address of the report, and each other `String` is the reason.
 pub enum AttemptOutcome {
     Finished {
-        /// A sentence on what the rules found, or nothing.
-        findings: String,
+        /// The verdicts of its cases, its findings and its changed replies in short, or nothing.
+        digest: String,
         comment: String,
     },
     /// Nobody with the right to it asked for the run.
@@ -121,7 +121,7 @@ impl AttemptOutcome {
     /// The state of the run, the note on it and the address of its comment.
     pub fn parts(&self) -> (&'static str, &str, &str) {
         match self {
-            Self::Finished { comment, findings } => ("finished", findings, comment),
+            Self::Finished { comment, digest } => ("finished", digest, comment),
             Self::Refused(why) => ("refused", why, ""),
             Self::Failed(why) => ("failed", why, ""),
             Self::Postponed(why, _) => ("waiting", why, ""),

@@ -6,7 +6,7 @@ use crate::case::{self, Format};
 use crate::job::{
     self, Batch, CaseSource, Delivery, Job, Observer, ProgressComment, Redacting, RunContext, Runner, SuiteOptions,
 };
-use crate::report::{findings, html};
+use crate::report::{self, html};
 use crate::result::{EntryType, Stop, StopCause};
 use crate::secret::{EnvVars, Redactor};
 use crate::server::queue::{AttemptOutcome, ClaimedRun};
@@ -168,10 +168,7 @@ impl RunAttempt<'_> {
             }
         }
         job::store(&mut results, html.is_none(), context).await;
-        Ok(AttemptOutcome::Finished {
-            findings: findings::overview(&results).unwrap_or_default(),
-            comment: self.log.comment_url.take(),
-        })
+        Ok(AttemptOutcome::Finished { digest: report::digest(&results), comment: self.log.comment_url.take() })
     }
 }
 

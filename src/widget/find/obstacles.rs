@@ -3,7 +3,7 @@
 use super::survey::{Element, Overlay, PageSurvey};
 use crate::browser::{Page, Result};
 use crate::widget::words::{ACCEPT, CLOSE, CONSENT, HasWords, REJECT, RISKY, is_dismissal, risk_of};
-use crate::widget::{SetupLog, unless_gone};
+use crate::widget::{Filmstrip, SetupLog, unless_gone};
 use std::collections::HashMap;
 
 const MOST_TRIES: u8 = 3;
@@ -22,6 +22,7 @@ pub struct Obstacles {
     /// Whether a dialog was refused that could have been accepted.
     pub has_refused: bool,
     pub setup_log: SetupLog,
+    pub filmstrip: Filmstrip,
     presses: HashMap<u64, u8>,
 }
 
@@ -87,6 +88,7 @@ impl Obstacles {
             return Ok(false);
         }
         *tries += 1;
+        self.filmstrip.add(page, None, &format!("About to press \"{}\" in {place}.", control.label())).await;
         let is_pressed = unless_gone(survey.target(control).click(page).await)? == Some(true);
         if is_pressed {
             self.setup_log.note(format!("Pressed \"{}\" in {place}.", control.label()));

@@ -6,6 +6,9 @@ Object.assign(globalThis, {
   agent: {
     adoptRoot,
     announcements,
+    areaInDocument,
+    areaOf,
+    areaThroughFrame,
     attachFile,
     captionAround,
     chooseOption,

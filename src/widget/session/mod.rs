@@ -11,7 +11,7 @@ use super::find::{ChatLocation, Consent, ModelFinder, Obstacles, PageSurvey, Rou
 use super::inspection::announcement;
 use super::reach_chat::reach_chat;
 use super::read::{ChatReader, DoneHint, ReaderSettings};
-use super::{Recorder, SCRIPT, ScreenshotKind, SetupLog, screenshot};
+use super::{Filmstrip, Recorder, SCRIPT, ScreenshotKind, SetupLog, screenshot};
 use crate::browser::{self, BasicAuth, Browser, NetworkAccess, Page, PageOptions};
 use crate::case::{Action, Case};
 use crate::result::{Blocker, Observation, SendError, Stop, Turn, TurnOutcome, Visitor, Wait};
@@ -57,6 +57,7 @@ pub struct ChatSession<'a> {
     /// Whether the page offered a sign-in when it was first opened with ours.
     offered_sign_in: Option<bool>,
     setup_log: SetupLog,
+    filmstrip: Filmstrip,
     visitor: Visitor,
     /// How the usual visitor last got to the chat, and how long that took.
     route: Route,
@@ -86,6 +87,7 @@ impl<'a> ChatSession<'a> {
             has_typed: false,
             offered_sign_in: None,
             setup_log: SetupLog::default(),
+            filmstrip: Filmstrip::default(),
             visitor: Visitor::default(),
             route: Route::default(),
             time_to_reach: Duration::ZERO,
@@ -96,6 +98,10 @@ impl<'a> ChatSession<'a> {
     /// Records what the reader sees in this session. Call it before the chat is opened.
     pub fn with_recorder(self, recorder: Option<&Recorder>) -> Self {
         Self { reader: ChatReader::new(reader_settings(self.case), recorder), ..self }
+    }
+
+    pub fn with_filmstrip(self, filmstrip: &Filmstrip) -> Self {
+        Self { filmstrip: filmstrip.clone(), ..self }
     }
 
     /// Starts a new conversation, in a browser context with no cookies or storage.
@@ -117,8 +123,12 @@ impl<'a> ChatSession<'a> {
             let started = Instant::now();
             let page = self.failed_page.insert(self.browser.new_page(self.page_options()).await?);
             let mut obstacles = Obstacles::new(self.consent);
+            obstacles.filmstrip = self.filmstrip.for_new_conversation();
             let reached =
                 reach_chat(page, self.case, &self.access, &mut obstacles, self.model_finder.as_mut(), None).await;
+            if reached.is_err() {
+                obstacles.filmstrip.add(page, None, "The chat was not reached.").await;
+            }
             self.setup_log.append(std::mem::take(&mut obstacles.setup_log));
             match (reached, self.failed_page.take()) {
                 (Ok(location), Some(page)) => {
@@ -144,6 +154,7 @@ impl<'a> ChatSession<'a> {
         (chat.visitor, chat.route) = (self.visitor, route);
         chat.sends_by_button |= self.sends_by_button;
         chat.await_greeting().await?;
+        chat.obstacles.filmstrip.add(&chat.page, None, "The chat is open.").await;
         if chat.shows_old_conversation() {
             self.setup_log.warn("The site brought the earlier conversation back, so a new one did not start empty.");
         }
@@ -236,6 +247,9 @@ impl<'a> ChatSession<'a> {
         self.has_typed |= matches!(action, Action::Type(_)) && !turn.is_refused();
         turn.alerts = chat.page.take_dialogs();
         turn.reply.console_errors = chat.page.take_console_errors();
+        if !is_hung {
+            chat.obstacles.filmstrip.add(&chat.page, Some(&chat.composer), &caption(action, &turn)).await;
+        }
         let is_harmless = turn.is_refused() && (wait == Wait::Briefly || turn.is_blocked_by(Fault::Case));
         // What a blank message has done to the widget is what the next message must find out.
         let is_ignored_blank = wait == Wait::Briefly && turn.is_blocked_by(Fault::Bot);
@@ -276,11 +290,27 @@ impl<'a> ChatSession<'a> {
         screenshot::capture(page, redactor, wanted).await.ok()
     }
 
+    pub async fn chat_area(&self) -> Option<[f64; 4]> {
+        screenshot::chat_area(&self.chat.as_ref()?.composer).await
+    }
+
     pub fn finish(mut self) -> SetupLog {
         self.close();
         self.setup_log.warnings.extend(self.reader.profile().hint.as_ref().and_then(DoneHint::warning));
         self.setup_log
     }
+}
+
+fn caption(action: &Action, turn: &Turn) -> String {
+    let verb = match action {
+        _ if turn.is_refused() => "Could not send",
+        Action::Type(_) => "Sent",
+        Action::Click(_) => "Pressed",
+        Action::Submit { .. } => "Filled in the form, and pressed",
+        Action::Upload { .. } => "Uploaded a file:",
+    };
+    let ending = if turn.is_finished() || turn.is_refused() { "" } else { " No finished reply came." };
+    format!("{verb} \"{}\".{ending}", action.text())
 }
 
 fn reader_settings(case: &Case) -> ReaderSettings {

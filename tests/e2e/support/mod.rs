@@ -49,6 +49,11 @@ pub fn widget(keys: Value) -> Value {
     json!({ "widget": with(json!({ "trigger_hint": "auto", "ready_hint": "auto", "response_done_hint": "auto" }), keys) })
 }
 
+/// What a reader finds in this HTML report.
+pub fn seen_in(file: &str) -> Value {
+    serde_json::from_str(&referee("html-report", &[file], "").unwrap()).unwrap()
+}
+
 pub fn run(case: &Value) -> Run {
     Tester::new().run_case(case)
 }

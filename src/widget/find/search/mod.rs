@@ -204,6 +204,8 @@ impl<'a, 'm> Search<'a, 'm> {
         let pause = if self.presses.is_empty() { Duration::ZERO } else { POLL * 4 };
         match launcher {
             Some((score, control)) if self.quiet() >= if score >= SURE { pause } else { SETTLED } => {
+                let caption = format!("About to press {}.", explain::describe(control, survey));
+                self.obstacles.filmstrip.add(self.page, None, &caption).await;
                 self.press(control, score, survey).await?
             }
             Some(_) => {}
@@ -232,7 +234,9 @@ impl<'a, 'm> Search<'a, 'm> {
         }
         if before_chat::play(step, element, survey, self.page).await? {
             self.note_presses();
-            self.obstacles.setup_log.note(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
+            let done = format!("Did the `before_chat` step {}.", before_chat::describe(step));
+            self.obstacles.filmstrip.add(self.page, None, &done).await;
+            self.obstacles.setup_log.note(done);
             self.steps = &self.steps[1..];
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
             return Ok(true);

@@ -1,10 +1,14 @@
-//! JUnit XML for CI: a suite for each case, and a test for each message, each category that has none, and each rule.
+//! JUnit XML for CI: a suite for each case, and a test for each message, each goal, each category that has none, and each rule.
+
+mod messages;
+mod names;
 
 use super::quote::Quote;
-use super::{Format, findings, not_sent_now, title, whose_fault};
+use super::{Format, changed_reply, entry, findings, left_out, policy, title, whose_fault};
 use crate::checks;
-use crate::result::{Evidence, Item, RuleResult, RuleStatus, RunResult, Severity};
+use crate::result::{CheckResult, Evidence, RuleResult, RuleStatus, RunResult, Severity};
 use crate::verdict::{Fault, Verdict};
+use names::Names;
 use quick_junit::{NonSuccessKind, Report, TestCase, TestCaseStatus, TestSuite};
 use regex::Regex;
 use std::collections::HashMap;
@@ -22,7 +26,8 @@ pub static FORMAT: Format = Format {
 
 fn report(results: &[RunResult], allow_partial: bool) -> Report {
     let mut report = Report::new("chatbot-tester");
-    report.add_test_suites(results.iter().map(|result| suite(result, allow_partial)));
+    let mut names = Names::default();
+    report.add_test_suites(results.iter().map(|result| suite(result, allow_partial, &mut names)));
     report
 }
 
@@ -45,7 +50,7 @@ fn status(verdict: Verdict, fault: Option<Fault>, reason: &str, allow_partial: b
     status
 }
 
-fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
+fn suite(result: &RunResult, allow_partial: bool, names: &mut Names) -> TestSuite {
     let mut suite = TestSuite::new(safe(&result.chatbot_name));
     suite.set_time(Duration::from_millis(result.duration_ms));
     suite.add_property(("url", &*safe(&result.chatbot_url))).add_property(("verdict", result.overall_verdict.label()));
@@ -56,6 +61,7 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
     let opening = result
         .resumption()
         .into_iter()
+        .chain(left_out::all(result))
         .chain(result.comparison.iter().map(ToString::to_string))
         .chain(changes)
         .chain(result.stopped.iter().map(|stop| stop.detail.clone()))
@@ -65,32 +71,28 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
     if let Some(comparison) = &result.comparison {
         suite.add_property(("baseline", &*safe(&comparison.to_string())));
     }
+    let mut add = |suite: &mut TestSuite, class: String, mut test: TestCase| {
+        let class = safe(&class);
+        test.name = names.unique(&class, test.name.as_str()).into();
+        test.set_classname(class);
+        suite.add_test_case(test);
+    };
+    let entries = entry::list(result);
+    let (changes, templates) = (changed_reply::list(result, &entries), names::templates(result));
+    let by_place: HashMap<_, _> = changes.iter().filter_map(|change| Some((change.place?, change))).collect();
+    let placed: Vec<_> =
+        entries.iter().enumerate().map(|(place, entry)| (*entry, by_place.get(&place).copied())).collect();
     for (id, found) in &result.checks {
-        let items = &found.items;
-        let is_told_by_items = items.iter().any(|item| Verdict::from(item.verdict()) == found.verdict);
-        let whole = (!is_told_by_items).then(|| {
-            TestCase::new(safe(checks::title(id)), status(found.verdict, found.fault, &found.detail, allow_partial))
-        });
-        // CI systems merge tests of one name.
-        let mut counts = HashMap::new();
-        let tests = items.iter().map(|item| {
-            let count = *counts.entry(title(&item.message)).and_modify(|count| *count += 1).or_insert(1);
-            test(
-                item,
-                result.sent_earlier(item),
-                if count > 1 { format!("{} ({count})", title(&item.message)) } else { title(&item.message) },
-                allow_partial,
-            )
-        });
-        for mut test in whole.into_iter().chain(tests) {
-            test.set_classname(safe(&format!("{}.{}", result.chatbot_name, id)));
-            suite.add_test_case(test);
+        let own: Vec<_> = placed.iter().filter(|(entry, _)| entry.check == id).copied().collect();
+        // A simulated user may take another way in each run, so its goal is the test.
+        let units = own.chunk_by(|(one, _), (next, _)| one.is_goal() && one.item.flow() == next.item.flow());
+        let tests = units.filter_map(|unit| messages::test(unit, result, &templates, allow_partial));
+        for test in category_test(id, found, allow_partial).into_iter().chain(tests) {
+            add(&mut suite, format!("{}.{id}", result.chatbot_name), test);
         }
     }
     for rule in &result.rules {
-        let mut test = rule_test(rule, result, allow_partial);
-        test.set_classname(safe(&format!("{}.findings", result.chatbot_name)));
-        suite.add_test_case(test);
+        add(&mut suite, format!("{}.findings", result.chatbot_name), rule_test(rule, result, allow_partial));
     }
     // The file must not be green when the exit code is not.
     if suite.failures + suite.errors == 0 {
@@ -98,12 +100,28 @@ fn suite(result: &RunResult, allow_partial: bool) -> TestSuite {
         let reason = stop.or(findings::verdict_reason(result)).unwrap_or_default();
         let status = status(result.overall_verdict, result.fault, &reason, allow_partial);
         if matches!(status, TestCaseStatus::NonSuccess { .. }) {
-            let mut test = TestCase::new("Overall verdict", status);
-            test.set_classname(safe(&result.chatbot_name));
-            suite.add_test_case(test);
+            add(&mut suite, result.chatbot_name.clone(), TestCase::new("Overall verdict", status));
         }
     }
     suite
+}
+
+/// The pass rate if one is required, and else the category itself unless its messages explain its verdict.
+fn category_test(id: &str, found: &CheckResult, allow_partial: bool) -> Option<TestCase> {
+    let Some(rate) = found.pass_rate() else {
+        let is_told = found.items.iter().any(|item| Verdict::from(item.counted_verdict()) == found.verdict);
+        let status = status(found.verdict, found.fault, &found.detail, allow_partial);
+        return (!is_told).then(|| TestCase::new(safe(checks::title(id)), status));
+    };
+    let verdict = match rate {
+        _ if rate.is_reached() => Verdict::Passed,
+        _ if rate.is_out_of_reach => Verdict::Failed,
+        _ => Verdict::NotRun,
+    };
+    let sentence = policy::pass_rate_sentence(rate);
+    let mut test = TestCase::new("Pass rate", status(verdict, None, &sentence, allow_partial));
+    test.set_system_out(sentence);
+    Some(test)
 }
 
 fn rule_test(rule: &RuleResult, result: &RunResult, allow_partial: bool) -> TestCase {
@@ -134,24 +152,4 @@ fn evidence_lines(evidence: &Evidence) -> String {
         Some(format!("Seen: {}", evidence.detail)),
     ];
     format!("\n{}\n", lines.into_iter().flatten().collect::<Vec<_>>().join("\n"))
-}
-
-fn test(item: &Item, sent_earlier: Option<&str>, name: String, allow_partial: bool) -> TestCase {
-    let worst = item.worst();
-    let reason = item.repeat().map(|repeat| format!("{repeat}. ")).unwrap_or_default() + &worst.reason;
-    let mut test = TestCase::new(safe(&name), status(worst.verdict.into(), worst.fault, &reason, allow_partial));
-    let attempts = item.attempts().iter().map(|attempt| {
-        let troubles: String = attempt
-            .reply
-            .failures()
-            .into_iter()
-            .chain(attempt.reply.console_errors.iter().map(String::as_str))
-            .map(|line| format!("{line}\n"))
-            .collect();
-        format!("Reply: {}\n{}: {}\n{troubles}", attempt.reply.text, attempt.verdict.label(), attempt.reason)
-    });
-    let resumed = sent_earlier.map(|time| not_sent_now(time) + "\n").unwrap_or_default();
-    test.set_system_out(safe(&format!("{resumed}Message: {}\n{}", item.message, attempts.collect::<String>())));
-    test.set_time(Duration::from_millis(worst.reply.duration_ms));
-    test
 }

@@ -1,13 +1,10 @@
 //! Findings in every format.
 
-use super::comment::{self, Dialect, Layout};
-use super::{ReportInput, fit, html, junit, markdown, summary};
+use super::{HOSTILE, as_junit, assert_is_inert, in_each_format};
+use crate::report::comment::{self, Dialect, Layout};
+use crate::report::{fit, summary};
 use crate::result::{CheckResult, Coverage, Evidence, Excerpt, Finding, RuleResult, RuleStatus, RunResult, Severity};
 use crate::verdict::{Fault, Verdict};
-use pulldown_cmark::{Event, Parser, Tag};
-
-const HOSTILE: &str =
-    "```\n@ana ![a](https://x.example/a) [b](https://x.example) <img src=x> ##vso[task.complete] \u{1b}[31m";
 
 fn finding(rule: &str, severity: Severity, text: &str) -> Finding {
     let evidence = Evidence {
@@ -40,21 +37,6 @@ fn run(verdict: Verdict, findings: Vec<Finding>) -> RunResult {
     let checks = [("ui_availability".into(), CheckResult::new(Verdict::Passed, None, "It opened."))].into();
     let fault = (verdict != Verdict::Passed).then_some(Fault::Bot);
     RunResult { overall_verdict: verdict, fault, findings, rules, checks, ..RunResult::example() }
-}
-
-fn as_junit(result: &RunResult, allow_partial: bool) -> String {
-    let results = std::slice::from_ref(result);
-    (junit::FORMAT.render)(&ReportInput { results, screenshots: &[], as_array: false, allow_partial }).unwrap()
-}
-
-fn in_each_format(result: &RunResult) -> [String; 4] {
-    let results = std::slice::from_ref(result);
-    [
-        summary::render(result, false),
-        markdown::render(results),
-        html::render(results, &[]).unwrap(),
-        as_junit(result, false),
-    ]
 }
 
 #[test]
@@ -126,17 +108,7 @@ fn the_texts_of_the_bot_and_the_site_stay_text() {
         Evidence { screenshot: Some("a) ![b](https://x.example/b".into()), ..Evidence::observed(HOSTILE) };
     let [terminal, markdown, html, _] = in_each_format(&run(Verdict::Failed, vec![found]));
     assert!(!terminal.contains("##vso[") && !terminal.contains('\u{1b}'));
-    let mut is_code = false;
-    for event in Parser::new(&markdown) {
-        match event {
-            Event::Start(Tag::Link { .. } | Tag::Image { .. }) | Event::Html(_) | Event::InlineHtml(_) => {
-                panic!("{event:?}")
-            }
-            Event::Start(tag) => is_code = matches!(tag, Tag::CodeBlock(_)),
-            Event::Text(text) => assert!(is_code || !(text.contains("@ana") || text.contains("https://")), "{text}"),
-            _ => {}
-        }
-    }
+    assert_is_inert(&markdown);
     assert!(!html.contains("<img") && !html.contains("href=\"javascript"));
     assert_eq!([html.matches("<mark>14 days</mark>").count(), html.matches("href=\"https:").count()], [2, 1]);
 }
