@@ -55,6 +55,8 @@ pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
     blocks.extend(findings::verdict_reason(result).map(|reason| inline(&reason)));
     blocks.extend(result.resumption().map(|sentence| inline(&sentence)));
     blocks.extend(policy::pass_rate(result).map(policy::pass_rate_sentence));
+    let [facts, table] = categories(result);
+    blocks.extend(result.has_case().then_some(facts));
     let (entries, most_lines) = (entry::list(result), if medium.is_cut { MOST_LINES_WHEN_CUT } else { usize::MAX });
     let changes = changed_reply::list(result, &entries);
     blocks.extend(titled_list("Left out", left_out::all(result), most_lines).filter(|_| result.has_case()));
@@ -65,9 +67,7 @@ pub fn run(result: &RunResult, items: &[ItemBlock], medium: Medium) -> String {
         blocks.extend(titled_list(list, rows.iter().map(|(name, what)| format!("{name} ({what})")), most_lines));
     }
     if result.has_case() {
-        let [facts, table] = categories(result);
         let found = findings::sorted(result).into_iter().map(|finding| finding_block::render(finding, medium));
-        blocks.push(facts);
         blocks.extend(section("Findings", found));
         let tables = changes.iter().take(if medium.is_cut { MOST_TABLES_WHEN_CUT } else { usize::MAX });
         blocks.extend(section("Changed replies", tables.map(change_block::render)));

@@ -10,7 +10,7 @@ use crate::verdict::Verdict;
 
 const MOST_ITEMS: usize = 8;
 const MOST_CHANGES: usize = 30;
-const MOST_DIFFERENCES: usize = 3;
+const MOST_DIFFERENCES: usize = 5;
 const LONGEST_EXCERPT: usize = 240;
 const LONGEST_QUOTE: usize = 100;
 

@@ -12,7 +12,7 @@ const MOST_PICTURES: usize = 300;
 const MOST_BYTES: usize = 8_000_000;
 /// In pixels. A chat's words can still be read at this size.
 const LONGEST_SIDE: f64 = 560.0;
-const TIME_LIMIT: Duration = Duration::from_secs(3);
+const TIME_LIMIT: Duration = Duration::from_secs(10);
 
 /// Its clones add to the same pictures. The default one takes none.
 #[derive(Clone, Default)]
@@ -105,7 +105,7 @@ async fn small_picture(page: &Page, chat: Option<&Composer>, redactor: &Redactor
         None => screenshot::viewport_area(page).await.ok()?,
     };
     let scale = (LONGEST_SIDE / width.max(height)).min(1.0);
-    screenshot::capture(page, redactor, ScreenshotKind::SmallJpeg(Some((area, scale)))).await.ok()
+    screenshot::capture_in_motion(page, redactor, ScreenshotKind::SmallJpeg(Some((area, scale)))).await.ok()?
 }
 
 #[test]

@@ -31,14 +31,12 @@ pub async fn reach_chat(
     }
     let credentials = login.as_ref().map(|login| Credentials { login, hosts, refusals: &network.refusals });
     load(page, case, credentials).await?;
-    obstacles.filmstrip.add(page, None, "Loaded the page.").await;
     if let Some(credentials @ Credentials { login, .. }) = credentials {
         sign_in(page, credentials, obstacles).await?;
         obstacles
             .setup_log
             .note(login.username.as_ref().map_or("Signed in.".into(), |username| format!("Signed in as {username}.")));
         return_to_url(page, case).await?;
-        obstacles.filmstrip.add(page, None, "Signed in.").await;
     }
     let stop = match Search::new(page, &case.widget, obstacles, model_finder).by_keys(by_keys).run().await {
         Ok(location) => return Ok(location),

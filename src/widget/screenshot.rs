@@ -3,7 +3,7 @@
 use super::composer::Composer;
 use super::geometry::Rect;
 use super::unless_gone;
-use crate::browser::{Error, Page, Result};
+use crate::browser::{Error, Frame, Page, Result};
 use crate::secret::Redactor;
 use serde_json::{Value, json};
 
@@ -23,10 +23,7 @@ pub enum ScreenshotKind {
 pub async fn capture(page: &Page, redactor: &Redactor, wanted: ScreenshotKind) -> Result<Vec<u8>> {
     let frames = page.frames()?;
     for frame in &frames {
-        unless_gone(frame.expose_closed_roots("adoptRoot").await)?;
-        let texts: Vec<(u64, String)> = unless_gone(frame.call("listTexts", Value::Null).await)?.unwrap_or_default();
-        let revealing: Vec<_> = texts.iter().filter(|(_, text)| redactor.reveals(text)).map(|(id, _)| id).collect();
-        unless_gone(frame.call::<Value>("hideElements", json!(revealing)).await)?;
+        unless_gone(frame.call::<Value>("hideElements", json!(revealing(frame, redactor).await?)).await)?;
     }
     let picture = match wanted {
         ScreenshotKind::Png(part) => page.screenshot(part).await,
@@ -36,6 +33,27 @@ pub async fn capture(page: &Page, redactor: &Redactor, wanted: ScreenshotKind) -
         unless_gone(frame.call::<Value>("hideElements", json!([])).await)?;
     }
     picture
+}
+
+/// For a page that may still be loading. None if a secret came or went meanwhile, since it may be in the picture.
+pub async fn capture_in_motion(page: &Page, redactor: &Redactor, wanted: ScreenshotKind) -> Result<Option<Vec<u8>>> {
+    let secrets = async || {
+        let mut found = Vec::new();
+        for frame in page.frames()? {
+            found.extend(revealing(&frame, redactor).await?.into_iter().map(|id| (frame.clone(), id)));
+        }
+        Ok::<_, Error>(found)
+    };
+    let before = secrets().await?;
+    let picture = capture(page, redactor, wanted).await?;
+    Ok((secrets().await? == before).then_some(picture))
+}
+
+/// The elements whose text holds a secret.
+async fn revealing(frame: &Frame, redactor: &Redactor) -> Result<Vec<u64>> {
+    unless_gone(frame.expose_closed_roots("adoptRoot").await)?;
+    let texts: Vec<(u64, String)> = unless_gone(frame.call("listTexts", Value::Null).await)?.unwrap_or_default();
+    Ok(texts.into_iter().filter(|(_, text)| redactor.reveals(text)).map(|(id, _)| id).collect())
 }
 
 /// Where the chat is, if that is known and it can be seen.

@@ -9,11 +9,11 @@ fn each_stage_and_each_turn_has_a_small_captioned_picture_and_report_shows_them_
     let run = Tester::new().run_case_with(&asking(&site, &HOURS), &["--filmstrip", "--html", "a.html"]);
     let seen = seen_in(&run.assert_passed().path("a.html"));
     let captions = [
-        "Loaded the page.",
+        "The page has loaded.",
         "About to press \"Chat with us\" at the bottom right.",
         "The chat is open.",
-        "Sent \"Hello\".",
-        "Sent \"When do you open?\".",
+        "Sent \"Hello\"",
+        "Sent \"When do you open?\"",
     ];
     assert_eq!(seen["captions"], json!(captions));
     let sizes: Vec<[u64; 2]> = serde_json::from_value(seen["stillSizes"].clone()).unwrap();
@@ -35,8 +35,10 @@ fn its_pictures_are_the_same_whatever_password_the_page_shows() {
         let tester = Tester::new().env("CHATBOT_TEST_PASSWORD", password);
         let run = tester.run_case_with(&with(asking(&site, &HOURS), credentials), &["--filmstrip"]);
         let stills = run.result["filmstrip"].as_array().unwrap();
-        assert_eq!((stills.len(), &stills[1]["caption"]), (5, &json!("Signed in.")));
-        [2, 4].map(|at| run.file(stills[at]["screenshot"].as_str().unwrap()))
+        ["The chat is open.", "Sent \"When do you open?\""].map(|caption| {
+            let still = stills.iter().find(|still| still["caption"] == caption).unwrap();
+            run.file(still["screenshot"].as_str().unwrap())
+        })
     });
     assert!(first == second);
 }

@@ -12,7 +12,7 @@ use std::collections::HashMap;
 pub fn template_data(runs: &[Run]) -> Value {
     // What stopped a run has no gravity, and so comes before all else.
     let mut failures: Vec<_> = runs.iter().flat_map(failures).collect();
-    failures.sort_by_key(|(gravity, _)| *gravity);
+    failures.sort_by_key(|(gravity, card)| (*gravity, card["finding"].is_null()));
     let (forgiven, failed): (Vec<_>, Vec<_>) =
         failures.into_iter().partition(|(gravity, _)| *gravity == Some(Gravity::Forgiven));
     let cards = |list: Vec<(_, Value)>| list.into_iter().map(|(_, card)| card).collect::<Value>();

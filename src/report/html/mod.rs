@@ -2,6 +2,7 @@
 
 mod attention;
 mod chart;
+mod figures;
 mod filmstrip;
 mod finding;
 mod overview;
@@ -9,7 +10,7 @@ mod turn;
 
 use super::changed_reply::{self, Change};
 use super::entry::{self, Entry, Gravity};
-use super::{Format, changed_tally, findings, label, policy, whose_fault};
+use super::{Format, changed_tally, counted, findings, label, policy, whose_fault};
 use crate::checks;
 use crate::result::{Latency, RunResult, Screenshot, seconds};
 use crate::verdict::Verdict;
@@ -46,6 +47,8 @@ struct Run<'a> {
     entries: Vec<Entry<'a>>,
     changes: Vec<Change<'a>>,
     changed_places: HashSet<usize>,
+    /// Each with its check.
+    newly_failing: HashSet<(&'a str, &'a str)>,
     /// None if the report has no other case.
     case_label: Option<String>,
     images: &'a Screenshots<'a>,
@@ -66,13 +69,16 @@ impl Run<'_> {
     }
 }
 
-pub fn render(results: &[RunResult], screenshots: &[Screenshot]) -> Result<String, minijinja::Error> {
+pub fn render<'a>(results: &'a [RunResult], screenshots: &[Screenshot]) -> Result<String, minijinja::Error> {
     let images = &Screenshots(screenshots.iter().map(|shot| (&*shot.file, shot)).collect());
-    let run = |(number, result)| {
+    let run = |(number, result): (_, &'a RunResult)| {
         let entries = entry::list(result);
         let changes = changed_reply::list(result, &entries);
         let changed_places = changes.iter().filter_map(|change| change.place).collect();
+        let newly_failing = result.comparison.iter().flat_map(|comparison| &comparison.newly_failing);
+        let newly_failing = newly_failing.map(|change| (&*change.category, &*change.question)).collect();
         Run {
+            newly_failing,
             number,
             result,
             entries,
@@ -116,7 +122,11 @@ fn details(run: &Run) -> Value {
     let fault = result.fault.map(|fault| whose_fault(fault).replacen('t', "T", 1) + ".");
     let stop = result.stopped.as_ref().map(|stop| stop.cause.title().to_owned());
     let failures = entry::failures(result, &run.entries).len();
-    let tallies = [(failures > 0).then(|| format!("{failures} fell short")), findings::tally(one), changed_tally(one)];
+    let tallies = [
+        (failures > 0).then(|| counted(failures, "message") + " fell short"),
+        findings::tally(one),
+        changed_tally(one),
+    ];
     let digest = stop.into_iter().chain(tallies.into_iter().flatten()).map(|tally| tally + ".");
     let digest = digest.chain(policy::pass_rate(result).map(policy::pass_rate_sentence));
     json!({
@@ -127,7 +137,7 @@ fn details(run: &Run) -> Value {
         "verdict": result.overall_verdict,
         "rank": result.overall_verdict.rank(),
         "is_fine": result.overall_verdict == Verdict::Passed && (0..run.entries.len()).all(|place| run.is_fine(place)),
-        "reason": findings::verdict_reason(result).into_iter().chain(fault).collect::<Vec<_>>().join(" "),
+        "reason": findings::verdict_reason(result).or(shortfall(result)).into_iter().chain(fault).collect::<Vec<_>>().join(" "),
         "digest": digest.collect::<Vec<_>>().join(" "),
         "coverage": finding::coverage(run),
         "facts": format!("Run {}, {}, judged by {}", result.run_id, seconds(result.duration_ms), result.judge),
@@ -136,6 +146,15 @@ fn details(run: &Run) -> Value {
         "categories": categories(run),
         "filmstrip": filmstrip::conversations(run),
     })
+}
+
+/// Names the categories that give a finished run its verdict.
+fn shortfall(result: &RunResult) -> Option<String> {
+    let verdict =
+        Some(result.overall_verdict).filter(|verdict| *verdict != Verdict::Passed && result.stopped.is_none())?;
+    let titles: Vec<_> =
+        result.checks.iter().filter(|(_, found)| found.verdict == verdict).map(|(id, _)| checks::title(id)).collect();
+    (!titles.is_empty()).then(|| format!("The run is {} because of: {}.", verdict.label(), titles.join(", ")))
 }
 
 /// The turns of each flow and of each goal form a group.

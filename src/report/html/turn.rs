@@ -2,6 +2,7 @@
 
 use super::Run;
 use crate::assertion::{Mark, Syntax};
+use crate::checks;
 use crate::report::entry::{self, Entry, Gravity};
 use crate::report::{dates, not_sent_now, starts_open, title};
 use crate::result::{Attempt, ItemKind, seconds};
@@ -12,11 +13,14 @@ use serde_json::{Value, json};
 pub fn in_brief(run: &Run, place: usize) -> Value {
     let entry = &run.entries[place];
     let shown = entry.overruled().filter(|_| entry.gravity == Gravity::Pass).unwrap_or(entry.item.worst());
+    let is_new = run.newly_failing.contains(&(entry.check, &*entry.item.message));
     json!({
         "id": run.turn_anchor(place),
         "name": entry.name(),
+        // It says why the tester sent a message that the case does not have.
+        "category": (!entry.item.is_from_case()).then(|| checks::title(entry.check)),
         "verdict": entry.verdict_label(),
-        "flags": entry.flags(),
+        "flags": entry.flags().into_iter().chain(is_new.then_some("newly failing")).collect::<Value>(),
         "repeat": entry.item.repeat().map(|repeat| repeat.to_string()),
         "facts": facts(entry),
         "attempt": attempt(shown, None),

@@ -307,10 +307,10 @@ fn caption(action: &Action, turn: &Turn) -> String {
         Action::Type(_) => "Sent",
         Action::Click(_) => "Pressed",
         Action::Submit { .. } => "Filled in the form, and pressed",
-        Action::Upload { .. } => "Uploaded a file:",
+        Action::Upload { .. } => "Uploaded",
     };
-    let ending = if turn.is_finished() || turn.is_refused() { "" } else { " No finished reply came." };
-    format!("{verb} \"{}\".{ending}", action.text())
+    let ending = if turn.is_finished() || turn.is_refused() { "" } else { ", and got no finished reply." };
+    format!("{verb} \"{}\"{ending}", action.text())
 }
 
 fn reader_settings(case: &Case) -> ReaderSettings {

@@ -106,11 +106,14 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     pub async fn run(&mut self) -> Result<ChatLocation, Stop> {
-        let mut seen = HashSet::new();
+        let (mut seen, mut has_loaded) = (HashSet::new(), false);
         loop {
             let survey = PageSurvey::take(self.page, &self.widget.selectors).await?;
             if let Some(refusal) = self.page.take_refusal().filter(|_| self.presses.is_empty()) {
                 return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
+            }
+            if survey.is_parsed() && !std::mem::replace(&mut has_loaded, true) {
+                self.obstacles.filmstrip.add(self.page, None, "The page has loaded.").await;
             }
             let known = seen.len();
             seen.extend(survey.fields.iter().chain(&survey.clickables).map(identity));
