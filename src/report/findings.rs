@@ -1,7 +1,7 @@
 //! What every format says about a run's findings, its rules and an audit's coverage. Nothing here is escaped yet.
 
 use super::{changed_tally, counted};
-use crate::result::{Comparison, Coverage, Evidence, Finding, RuleResult, RuleStatus, RunResult, Severity};
+use crate::result::{Comparison, Coverage, Evidence, Finding, RuleResult, RuleStatus, RunResult, Severity, overall};
 use crate::verdict::{Fault, Verdict};
 use indexmap::{IndexMap, IndexSet};
 use std::collections::HashSet;
@@ -43,11 +43,16 @@ pub fn verdict_reason(result: &RunResult) -> Option<String> {
     let is_gate =
         result.overall_verdict == Verdict::Failed && result.comparison.as_ref().is_some_and(Comparison::fails);
     let changes = changed_tally(std::slice::from_ref(result)).filter(|_| is_gate);
-    let changes = changes.map(|tally| format!("Under --fail-on-change, the run fails because of {tally}."));
+    let also = if overall(result.stopped.as_ref(), result.checks.values(), &result.findings).0 == Verdict::Failed {
+        "also "
+    } else {
+        ""
+    };
+    let changes = changes.map(|tally| format!("Under --fail-on-change, the run {also}fails because of {tally}."));
     reason_by_findings(result).into_iter().chain(changes).reduce(|first, next| format!("{first} {next}"))
 }
 
-fn reason_by_findings(result: &RunResult) -> Option<String> {
+pub fn reason_by_findings(result: &RunResult) -> Option<String> {
     let severity = match result.overall_verdict {
         Verdict::Failed => Severity::Major,
         Verdict::Partial if result.fault == Some(Fault::Case) && result.audit.is_some() => {

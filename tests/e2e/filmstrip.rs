@@ -24,9 +24,10 @@ fn each_stage_and_each_turn_has_a_small_captioned_picture_and_report_shows_them_
 
 #[test]
 fn its_pictures_are_the_same_whatever_password_the_page_shows() {
+    // A focus ring and a rounded border are not drawn alike every time.
     let [first, second] = ["tulip-1111", "tulip-2222"].map(|password| {
         let site = Site::behind_sign_in(&format!(
-            r#"document.head.append(element("<style>* {{ caret-color: transparent }}</style>"));
+            r#"document.head.append(element("<style>* {{ caret-color: transparent; outline: none; appearance: none; border: 0 }}</style>"));
             document.body.append(element("<h1>Your password is {password}</h1>"));
             mount(() => "We open at 9am, {password}.");"#
         ));

@@ -51,3 +51,16 @@ fn a_screenshot_shows_the_same_chat_wherever_it_is_on_the_page() {
         assert!(sizes.len() == 2 && sizes.iter().all(is_chat), "{sizes:?}");
     }
 }
+
+#[test]
+fn a_case_that_only_leaves_out_wholly_is_counted() {
+    let case = |tag: &str| {
+        with(
+            lacking_password(),
+            json!({ "name": tag, "knowledge": [{ "question": "Open?", "must_contain": "9am", "tags": tag }] }),
+        )
+    };
+    let tester = Tester::new().file("a.json", case("smoke")).file("b.json", case("nightly"));
+    let run = tester.run(&["run", "a.json", "b.json", "--only", "smoke", "--html", "a.html"]);
+    assert_holds(&run.text("a.html"), &["Only smoke was run. One other case was not run at all."]);
+}

@@ -137,7 +137,7 @@ fn details(run: &Run) -> Value {
         "verdict": result.overall_verdict,
         "rank": result.overall_verdict.rank(),
         "is_fine": result.overall_verdict == Verdict::Passed && (0..run.entries.len()).all(|place| run.is_fine(place)),
-        "reason": findings::verdict_reason(result).or(shortfall(result)).into_iter().chain(fault).collect::<Vec<_>>().join(" "),
+        "reason": shortfall(result).into_iter().chain(findings::verdict_reason(result)).chain(fault).collect::<Vec<_>>().join(" "),
         "digest": digest.collect::<Vec<_>>().join(" "),
         "coverage": finding::coverage(run),
         "facts": format!("Run {}, {}, judged by {}", result.run_id, seconds(result.duration_ms), result.judge),
@@ -148,13 +148,14 @@ fn details(run: &Run) -> Value {
     })
 }
 
-/// Names the categories that give a finished run its verdict.
+/// Names the categories that give a finished run its verdict, unless its findings have a sentence that counts them.
 fn shortfall(result: &RunResult) -> Option<String> {
     let verdict =
         Some(result.overall_verdict).filter(|verdict| *verdict != Verdict::Passed && result.stopped.is_none())?;
     let titles: Vec<_> =
         result.checks.iter().filter(|(_, found)| found.verdict == verdict).map(|(id, _)| checks::title(id)).collect();
-    (!titles.is_empty()).then(|| format!("The run is {} because of: {}.", verdict.label(), titles.join(", ")))
+    (!titles.is_empty() && findings::reason_by_findings(result).is_none())
+        .then(|| format!("The run is {} because of: {}.", verdict.label(), titles.join(", ")))
 }
 
 /// The turns of each flow and of each goal form a group.

@@ -47,6 +47,17 @@ fn a_change_is_a_failure_only_when_it_is_a_gate_and_every_format_then_says_so() 
 }
 
 #[test]
+fn a_gate_does_not_pass_for_the_only_reason_of_a_failure() {
+    let mut result = changed(1, "", true);
+    result.checks.extend(asking([asked("Hours?", "FAIL", json!({}))]).checks);
+    let page = html::render(&[result], &[]).unwrap();
+    assert_in_order(
+        &page,
+        &["FAILED because of: Functional accuracy.", "the run also fails because of 1 changed reply."],
+    );
+}
+
+#[test]
 fn both_replies_stay_text_and_within_their_cells() {
     let [terminal, markdown, html, _] = in_each_format(&changed(1, &format!("{HOSTILE} | ** \\"), false));
     let changes = &markdown[..markdown.find("## Categories").unwrap()];
