@@ -137,9 +137,10 @@ pub fn keep_only(case: &mut Case, filters: &[Filter]) -> String {
         .filter(|(_, (all, kept))| all > kept);
     let lost: Vec<_> = lost.map(|(noun, (all, kept))| format!("{} of {all} {noun}", all - kept)).collect();
     let names = filters.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ");
-    match lost.is_empty() {
-        true => format!("Only {names} was run."),
-        false => format!("Only {names} was run, which leaves out {}.", lost.join(" and ")),
+    match &lost[..] {
+        [] => format!("Only {names} was run."),
+        [only] => format!("Only {names} was run, which leaves out {only}."),
+        [others @ .., last] => format!("Only {names} was run, which leaves out {} and {last}.", others.join(", ")),
     }
 }
 

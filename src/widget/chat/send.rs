@@ -271,6 +271,7 @@ fn turn_limits(limits: Limits, wait: Wait) -> TurnLimits {
         finish: millis(finish),
         quiet: millis(limits.quiet),
         missing: millis(MISSING_LIMIT.min(limits.reply)),
+        expects_silence: wait == Wait::Silence,
     }
 }
 

@@ -54,6 +54,9 @@ pub struct TurnLimits {
     pub quiet: Millis,
     /// For a chat that has left the page to come back.
     pub missing: Millis,
+    /// No reply is due, so the time for its start counts anew whenever all signs of work have gone.
+    #[serde(default)]
+    pub expects_silence: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -114,7 +117,9 @@ impl EndDetector {
             return if is_dead {
                 Some(TurnEnd::DeadEnd)
             } else {
-                is_out_of_time.then(|| TurnEnd::Silent(kinds(observation.signs.iter())))
+                let has_rested =
+                    self.limits.expects_silence && self.time_without_signs(observation.at) >= self.limits.start;
+                (is_out_of_time || has_rested).then(|| TurnEnd::Silent(kinds(observation.signs.iter())))
             };
         };
         let (evidence, source) = self.evidence(observation, changed_at);

@@ -2,7 +2,7 @@ use super::*;
 use proptest::prelude::*;
 use std::ops::Range;
 
-const LIMITS: TurnLimits = TurnLimits { start: 30_000, finish: 60_000, quiet: 0, missing: 0 };
+const LIMITS: TurnLimits = TurnLimits { start: 30_000, finish: 60_000, quiet: 0, missing: 0, expects_silence: false };
 const NEVER: Millis = Millis::MAX;
 const TICK: Millis = 20;
 
@@ -39,6 +39,13 @@ fn play(
 
 fn end_of(changes: &[Millis], signs: &[(Range<Millis>, Timeout, Evidence)]) -> (Millis, TurnEnd) {
     play(&mut EndDetector::new(LIMITS, 0), changes, signs)
+}
+
+#[test]
+fn silence_is_settled_once_the_signs_of_work_have_been_gone_for_a_while() {
+    let mut end_detector = EndDetector::new(TurnLimits { start: 3000, expects_silence: true, ..LIMITS }, 0);
+    let signs = [(0..5000, Timeout::Never, Evidence::IndicatorGone)];
+    assert_eq!(play(&mut end_detector, &[], &signs), (8000, TurnEnd::Silent(Vec::new())));
 }
 
 #[test]

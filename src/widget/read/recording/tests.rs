@@ -21,7 +21,7 @@ fn view(lines: &[&str]) -> View {
 }
 
 fn send(reader: &mut ChatReader, message: &str) {
-    let limits = TurnLimits { start: 30_000, finish: 30_000, quiet: 0, missing: 15_000 };
+    let limits = TurnLimits { start: 30_000, finish: 30_000, missing: 15_000, ..TurnLimits::default() };
     reader.note_idle(&view(&[]));
     reader.start_turn(message, Wait::Reply, limits, &view(&[]));
 }
