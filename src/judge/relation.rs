@@ -14,6 +14,7 @@ pub enum Relation {
     Follows,
     Contradicts,
     NotStated,
+    #[cfg_attr(not(feature = "local-judge"), expect(dead_code, reason = "an LLM always decides"))]
     Unsure,
 }
 

@@ -123,19 +123,29 @@ fn the_schema_takes_every_key_of_a_case_and_refuses_what_the_reader_refuses() {
         "widget": { "ready_hint": "auto", "response_done_hint": "auto", "before_chat": [{ "fill": "a", "with": 1 }], "selectors": { "trigger": "a" } },
     });
     let unjudged = json!([{ "question": "a", "skip": ["echo"] }]);
+    let question = json!({
+        "question": "a", "id": 1, "tags": "b", "severity": "minor", "known_failure": "c", "paraphrases": ["d"],
+        "must_match": "e", "must_refuse": true, "max_words": 5, "number_in_range": "1 to 2",
+    });
+    let steps = json!([{ "fill": { "a": "b" }, "click": "c", "capture": { "d": "e" } }, { "upload": "a.json", "no_reply": true }]);
+    let flow = json!({ "name": "a", "tags": ["b"], "steps": steps });
+    let goal =
+        json!({ "goal": "a", "facts": { "b": ["c", 1] }, "persona": "d", "max_messages": 3, "must_contain": "e" });
     let right = [
         json!({}),
         rest,
+        json!({ "pass_rate": "95%", "vars": { "n": 4 }, "knowledge": [question], "flows": [flow], "goals": [goal] }),
         json!({ "sources": ["http://127.0.0.1:9/faq"], "knowledge": unjudged, "skip": ["brittle"] }),
         json!({ "audit": { "messages": 35, "pages": 1, "external_links": true }, "knowledge": unjudged }),
     ];
     let wrong = [
         json!({ "audit": { "messages": 34 } }),
         json!({ "audit": { "page": 3 } }),
-        json!({ "audit": false, "knowledge": unjudged }),
+        json!({ "knowledge": [{ "question": "a", "severity": "dire" }] }),
         json!({ "knowledge": [{ "question": "a", "must_contain": "b", "skip": ["fallback_handling"] }] }),
         json!({ "widget": { "ready_hint": "a" } }),
-        json!({ "knowledge": [{ "question": "a" }] }),
+        json!({ "flows": [{ "name": "a" }] }),
+        json!({ "goals": [{ "facts": {}, "must_contain": "a" }] }),
         json!({ "skip": ["x"] }),
         json!({ "owner": "Kim" }),
         json!({ "continuity": { "followup_text": "b" } }),
