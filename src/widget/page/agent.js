@@ -11,6 +11,9 @@ Object.assign(globalThis, {
   agent: {
     adoptRoot,
     announcements,
+    areaInDocument,
+    areaOf,
+    areaThroughFrame,
     attachFile,
     captionAround,
     chooseOption,

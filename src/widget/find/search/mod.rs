@@ -106,11 +106,14 @@ impl<'a, 'm> Search<'a, 'm> {
     }
 
     pub async fn run(&mut self) -> Result<ChatLocation, Stop> {
-        let mut seen = HashSet::new();
+        let (mut seen, mut has_loaded) = (HashSet::new(), false);
         loop {
             let survey = PageSurvey::take(self.page, &self.widget.selectors).await?;
             if let Some(refusal) = self.page.take_refusal().filter(|_| self.presses.is_empty()) {
                 return Err(Stop::new(StopCause::Case, format!("The page was not opened: {refusal}.")));
+            }
+            if survey.is_parsed() && !std::mem::replace(&mut has_loaded, true) {
+                self.obstacles.filmstrip.add(self.page, None, "The page has loaded.").await;
             }
             let known = seen.len();
             seen.extend(survey.fields.iter().chain(&survey.clickables).map(identity));
@@ -204,6 +207,8 @@ impl<'a, 'm> Search<'a, 'm> {
         let pause = if self.presses.is_empty() { Duration::ZERO } else { POLL * 4 };
         match launcher {
             Some((score, control)) if self.quiet() >= if score >= SURE { pause } else { SETTLED } => {
+                let caption = format!("About to press {}.", explain::describe(control, survey));
+                self.obstacles.filmstrip.add(self.page, None, &caption).await;
                 self.press(control, score, survey).await?
             }
             Some(_) => {}
@@ -232,7 +237,9 @@ impl<'a, 'm> Search<'a, 'm> {
         }
         if before_chat::play(step, element, survey, self.page).await? {
             self.note_presses();
-            self.obstacles.setup_log.note(format!("Did the `before_chat` step {}.", before_chat::describe(step)));
+            let done = format!("Did the `before_chat` step {}.", before_chat::describe(step));
+            self.obstacles.filmstrip.add(self.page, None, &done).await;
+            self.obstacles.setup_log.note(done);
             self.steps = &self.steps[1..];
             (self.changed_at, self.composer_seen_at) = (Instant::now(), None);
             return Ok(true);
