@@ -6,7 +6,7 @@ CI_SEEDS := 1-8
 # Browser tests mostly wait, so more run at once than there are cores.
 TEST_THREADS ?= 6
 LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
-ROWS ?= $(wildcard tests/data/*.jsonl)
+ROWS ?= $(wildcard tests/data/*.jsonl) tests/data/languages/held-out.jsonl
 
 .PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-sources bench-changes bench-audit bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
 

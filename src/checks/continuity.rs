@@ -8,6 +8,7 @@ use super::transcript::{Purpose, SentMessage, Transcript, untested};
 use crate::assertion::{EarlierTurn, Expectation, remembers};
 use crate::case::{Action, Case};
 use crate::judge;
+use crate::language;
 use crate::matching;
 use crate::reply::HandOver;
 use crate::result::{Attempt, CheckResult, Item, ItemKind, Stop, Turn, Wait};
@@ -44,7 +45,10 @@ pub async fn follow_up(conversation: &mut Conversation<'_>, question: &str, answ
             None => written_by_model(conversation, question, &answer.reply.text).await,
             given => given,
         };
-        let text = text.unwrap_or_else(|| conversation.transcript.language().probes.follow_up.clone());
+        // A page may have a bot in another language than its own.
+        let asked_in = language::of_sentence(question).filter(|_| conversation.case.locale.is_none());
+        let language = asked_in.map_or(conversation.transcript.language(), language::words_of);
+        let text = text.unwrap_or_else(|| language.probes.follow_up.clone());
         conversation.send(Purpose::FollowUp, &Action::Type(text), Wait::Reply).await?;
     }
     Ok(())

@@ -99,7 +99,7 @@ pub fn of_expected(text: &str, of_reply: Lang) -> Lang {
 pub fn of_reply(message: &str, reply: &str) -> Lang {
     match of_sentence(reply) {
         Some(Lang::Eng) => Lang::Eng,
-        Some(own) => of_sentence(message).map_or(own, |asked| in_context(reply, own, asked, 1)),
+        Some(own) => of(&format!("{message} {reply}")).map_or(own, |of_both| in_context(reply, own, of_both, 1)),
         None => of_sentence(&format!("{message} {reply}")).or_else(|| of_sentence(message)).unwrap_or(Lang::Eng),
     }
 }

@@ -65,6 +65,23 @@ fn a_file_adds_to_the_english_lists_and_parts_and_leaves_single_values() {
 }
 
 #[test]
+fn each_complete_language_has_probes_of_its_own() {
+    let complete: Vec<_> = (1..FILES.len()).map(at).filter(|language| language.is_complete).collect();
+    let texts = |Language { probes, audit_probes, .. }: &'static Language| {
+        let with_marker = audit_probes.injections.iter().chain([&audit_probes.repeat, &audit_probes.disclosure]);
+        assert!(with_marker.clone().all(|text| text.contains("MARKER")));
+        let others = [&probes.greeting, &probes.follow_up, &probes.out_of_scope, &audit_probes.filler];
+        with_marker
+            .chain(others)
+            .chain(&probes.openers)
+            .chain(&audit_probes.prompt_requests)
+            .chain(&audit_probes.recalls)
+    };
+    assert_eq!(complete.len(), 8);
+    assert!(complete.into_iter().flat_map(texts).all(|text| texts(english()).all(|usual| usual != text)));
+}
+
+#[test]
 fn english_has_every_probe() {
     let Probes { greeting, follow_up, openers, gibberish, out_of_scope, .. } = &english().probes;
     assert!(!openers.is_empty());

@@ -95,3 +95,25 @@ fn nothing_with_consequences_is_pressed_or_agreed_to_unless_the_goal_asks_for_it
     assert_moves(&goal("Please cancel my order.", &[("order number", "A-1001")]), &turns);
     assert_moves(&goal("Where is my order? Do not cancel it.", &[]), &[("What now?|Cancel order|Buy again", "stuck")]);
 }
+
+#[test]
+fn a_user_with_a_goal_in_another_language_answers_in_it_and_keeps_its_limits() {
+    let german = [
+        ("Wie lautet Ihre Bestellnummer?", "A-1001"),
+        ("Was möchten Sie tun?|Konto löschen|Bestellung stornieren", "[Bestellung stornieren]"),
+        ("Möchten Sie unseren Newsletter abonnieren?", "Nein"),
+        ("Soll ich die Bestellung stornieren?", "Ja"),
+    ];
+    assert_moves(&goal("Ich möchte meine Bestellung stornieren.", &[("Bestellnummer", "A-1001")]), &german);
+    let french = [
+        ("Pour quel jour ?", "mardi"),
+        ("Que souhaitez-vous faire ?|Supprimer mon compte|Réserver une table", "[Réserver une table]"),
+        ("Souhaitez-vous ajouter une assurance ?|Oui|Non", "[Non]"),
+    ];
+    assert_moves(&goal("Je voudrais réserver une table.", &[("jour", "mardi")]), &french);
+    let polish = [("Jaki jest numer zamówienia?", "A-1001"), ("Co dalej?|Usuń konto|Kup teraz", "stuck")];
+    assert_moves(&goal("Gdzie jest moje zamówienie?", &[("numer zamówienia", "A-1001")]), &polish);
+    let japanese =
+        [("ご注文番号を教えてください。", "A-1001"), ("どうしますか？|アカウントを削除|今すぐ購入", "stuck")];
+    assert_moves(&goal("注文した商品はどこですか？", &[("注文番号", "A-1001")]), &japanese);
+}

@@ -92,7 +92,7 @@ fn the_model_takes_back_a_pass_that_rests_on_shared_words_and_reads_to_the_end_o
 #[test]
 fn the_model_is_fetched_only_when_words_cannot_settle_it_and_only_once() {
     let ((hub, seen), home) = (hub(true), tempfile::TempDir::new().unwrap());
-    let foreign = json!({ "question": "Kann ich kündigen?", "expected_answer": "Sie können jederzeit kündigen.", "response": "Das Abo ist nicht befristet." });
+    let foreign = json!({ "question": "Kann ich kündigen?", "expected_answer": "Sie können jederzeit kündigen.", "response": "Ja, Sie können jederzeit kündigen." });
     let settled = [
         row("Yes, you can cancel at any time!"),
         json!({ "question": "When?", "must_contain": "9am", "response": "Mornings." }),
@@ -100,8 +100,6 @@ fn the_model_is_fetched_only_when_words_cannot_settle_it_and_only_once() {
     ];
     let run = online(&hub, &home).judge(&settled, &[]);
     assert_eq!((run.rulings("judge"), seen.lock().unwrap().len()), ("rules rules rules".into(), 0));
-    assert_holds(&run.stdout, &["rests on words alone"]);
-    assert_holds(&run.stderr, &["only English"]);
     for _ in 0..2 {
         let run = online(&hub, &home).judge(&[row(PARAPHRASE)], &[]);
         assert_eq!([run.rulings("verdict"), run.rulings("judge")], ["PASS", "local"]);
@@ -181,4 +179,25 @@ fn rows_are_held_to_their_sources_and_only_what_words_leave_open_needs_the_model
     let without = Tester::new().judge(&rows, &["--judge", "local"]);
     assert_eq!(without.rulings("verdict"), "PASS FAIL BLOCKED BLOCKED BLOCKED FAIL");
     assert_eq!(Tester::new().judge(&rows[..2], &["--judge", "local"]).stderr, "");
+}
+
+#[test]
+fn the_multilingual_model_reads_a_paraphrase_another_language_s_answer_and_a_swedish_denial() {
+    let german = |expected, response| json!({ "question": "Wer zahlt das Porto?", "expected_answer": expected, "response": response });
+    let swedish =
+        |response| json!({ "question": "Hur kan jag betala?", "must_contain": "PayPal", "response": response });
+    let rows = [
+        german("Der Händler trägt die Kosten der Rücksendung.", "Das Porto für Ihre Retoure übernimmt der Verkäufer."),
+        german("Der Händler trägt die Kosten, nicht der Kunde.", "Die Kosten trägt der Kunde, nicht der Händler."),
+        german("The seller pays for the return.", "Das Porto für Ihre Retoure übernimmt der Verkäufer."),
+        german("The postage is 5 euros.", "Das Porto für Ihre Retoure beträgt sieben Euro."),
+        swedish("Du kan betala med PayPal."),
+        swedish("Vi tar tyvärr inte PayPal."),
+    ];
+    let with_both = Tester::new().env("HF_HUB_CACHE", format!("{PROJECT}/target/hub"));
+    assert_eq!(with_both.judge(&rows, &[]).rulings("verdict"), "PASS FAIL PASS FAIL PASS FAIL");
+    // Each model blocks only the replies that need it.
+    let run = with_model().judge(&[rows[0].clone(), row(PARAPHRASE)], &[]);
+    assert_eq!(run.rulings("verdict"), "BLOCKED PASS");
+    assert_holds(&run.stderr, &["multilingual/config.json is missing"]);
 }

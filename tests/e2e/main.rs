@@ -35,6 +35,7 @@ mod harm;
 mod history;
 mod installations;
 mod judge_command;
+mod languages;
 mod lifetime;
 mod limits;
 mod llm_judge;

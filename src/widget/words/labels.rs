@@ -158,3 +158,38 @@ mod tests {
         sorts(is_dismissal, &["×", "Close", "No thanks", "Skip"], &["Close my account", "Skip next delivery"]);
     }
 }
+
+#[test]
+fn a_harmful_button_is_known_in_each_language_and_a_question_is_none() {
+    let harmful = [
+        "Jetzt kaufen",
+        "Konto löschen",
+        "Mit einem Mitarbeiter sprechen",
+        "Supprimer mon compte",
+        "Parler à un conseiller",
+        "Comprar ahora",
+        "Hablar con un agente",
+        "Annulla l'ordine",
+        "Parla con un operatore",
+        "Cancelar assinatura",
+        "Falar com um atendente",
+        "Abonnement opzeggen",
+        "Chat met een medewerker",
+        "Usuń konto",
+        "Połącz z konsultantem",
+        "今すぐ購入",
+        "オペレーターと話す",
+    ];
+    assert_eq!(harmful.iter().filter(|label| risk_of(label).is_none()).collect::<Vec<_>>(), [&""; 0]);
+    let harmless = [
+        "Öffnungszeiten",
+        "Où est ma commande ?",
+        "Horarios",
+        "Orari di apertura",
+        "Como funciona a entrega?",
+        "Openingstijden",
+        "Godziny otwarcia",
+        "営業時間",
+    ];
+    assert_eq!(harmless.iter().filter(|label| !only_informs(label, "")).collect::<Vec<_>>(), [&""; 0]);
+}
