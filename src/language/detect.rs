@@ -1,6 +1,6 @@
 //! Tells the language of a text, where its words allow that.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::LazyLock;
 use whatlang::{Detector, Lang, Script};
 
@@ -10,6 +10,9 @@ const SAMPLE: usize = 1500;
 const FEWEST_WORDS: usize = 4;
 /// Many pages declare the language of their template. So many words of text show their real one.
 const WORDS_OF_A_PAGE: usize = 30;
+
+/// So many different words of a language show it in a text of any length.
+const MOST_NEEDED: usize = 10;
 
 static COMMON: LazyLock<HashMap<&str, Vec<Lang>>> = LazyLock::new(|| {
     let mut languages = HashMap::<_, Vec<_>>::new();
@@ -35,11 +38,15 @@ pub fn of(text: &str) -> Option<Lang> {
     let lower = sample.to_lowercase();
     let words: Vec<_> = lower.split(|sign: char| !sign.is_alphabetic()).filter(|word| !word.is_empty()).collect();
     let mut counts = HashMap::<_, usize>::new();
-    words.iter().filter_map(|word| COMMON.get(word)).flatten().for_each(|lang| *counts.entry(*lang).or_default() += 1);
+    HashSet::<_>::from_iter(&words)
+        .into_iter()
+        .filter_map(|word| COMMON.get(*word))
+        .flatten()
+        .for_each(|lang| *counts.entry(*lang).or_default() += 1);
     let most = counts.values().copied().max().unwrap_or_default();
     let best: Vec<_> = Lang::all().iter().copied().filter(|lang| counts.get(lang) == Some(&most)).collect();
     // Most texts end here, before the slower guess.
-    if best == [Lang::Eng] && most > 1 && most * 6 >= words.len() {
+    if best == [Lang::Eng] && most > 1 && (most * 6 >= words.len() || most >= MOST_NEEDED) {
         return Some(Lang::Eng);
     }
     let guess = whatlang::detect(&sample)?;
@@ -53,6 +60,7 @@ pub fn of(text: &str) -> Option<Lang> {
             (guess.is_reliable() || words.len() >= FEWEST_WORDS).then(|| guess.lang())
         }
         _ if guess.is_reliable() && (most == 0 || !is_listed) => Some(guess.lang()),
+        _ if best.contains(&Lang::Eng) && !guess.is_reliable() && lower.is_ascii() => Some(Lang::Eng),
         _ if best.contains(&guess.lang()) => Some(guess.lang()),
         [only] if most > 1 => Some(only),
         _ if most > 1 => Detector::with_allowlist(best).detect_lang(&sample),
@@ -85,7 +93,9 @@ fn count_in(text: &str, lang: Lang) -> usize {
 fn in_context(text: &str, own: Lang, likely: Lang, lead: usize) -> Lang {
     let has_its_script = || whatlang::detect_script(text).is_some_and(|script| script.langs().contains(&likely));
     let is_without_kana = (own, likely) == (Lang::Cmn, Lang::Jpn) && word_count(text) < WORDS_OF_A_PAGE;
-    let is_unlisted = !super::any().wording.common_words.contains_key(own.code()) && count_in(text, likely) == 0;
+    let is_unlisted = !super::any().wording.common_words.contains_key(own.code())
+        && count_in(text, likely) == 0
+        && word_count(text) >= FEWEST_WORDS * 2;
     let is_plain = is_unlisted || count_in(text, own) > count_in(text, likely) * lead || !has_its_script();
     if is_plain && !is_without_kana { own } else { likely }
 }

@@ -64,8 +64,7 @@ pub struct Pattern {
 
 impl From<Vec<String>> for Pattern {
     fn from(alternatives: Vec<String>) -> Self {
-        // A Unicode word boundary would rule out the fast matcher for any text that is not ASCII.
-        let source = either_of(alternatives).replace(r"\b", r"(?-u:\b)");
+        let source = either_of(alternatives.iter().map(|alternative| with_ascii_boundaries(alternative)));
         #[cfg(test)]
         super::tests::LOADED_PATTERNS.with_borrow_mut(|loaded| loaded.push(source.clone()));
         Self { source, compiled: OnceLock::new() }
@@ -80,8 +79,37 @@ impl std::ops::Deref for Pattern {
     }
 }
 
+/// A Unicode word boundary would rule out the fast matcher for any text that is not ASCII. An ASCII one sees no edge
+/// beside an accented letter, so a pattern that has one looks only at the outer side of its words.
+fn with_ascii_boundaries(pattern: &str) -> String {
+    let has_accents = pattern.contains(|sign: char| sign.is_alphabetic() && !sign.is_ascii());
+    let mut pieces = pattern.split(r"\b");
+    let first = pieces.next().unwrap_or_default().to_owned();
+    pieces.fold(first, |before, after| {
+        let ends_word = before.ends_with(|sign: char| sign.is_alphabetic() || sign == ')');
+        let starts_word = after.starts_with(char::is_alphabetic)
+            || (after.starts_with(['(', '[']) && !ends_word)
+            || after.starts_with(r"\S");
+        let side = match (has_accents, starts_word || before.is_empty()) {
+            (false, _) => "",
+            (true, true) => "{start-half}",
+            (true, false) => "{end-half}",
+        };
+        format!(r"{before}(?-u:\b{side}){after}")
+    })
+}
+
 /// One group that matches any of the alternatives, and nothing if there are none. Each keeps its flags to itself.
 pub fn either_of(alternatives: impl IntoIterator<Item = String>) -> String {
     let groups: Vec<_> = alternatives.into_iter().map(|alternative| format!("(?:{alternative})")).collect();
     if groups.is_empty() { r"[^\s\S]".into() } else { format!("(?:{})", groups.join("|")) }
+}
+
+#[test]
+fn a_word_has_edges_beside_an_accented_letter_too() {
+    let pattern = Pattern::from(vec![r"\b(où|été|quand)\b".to_owned()]);
+    assert_eq!(
+        ["où est", "un été.", "quand", "société", "quandary"].map(|text| pattern.is_match(text)),
+        [true, true, true, false, false]
+    );
 }

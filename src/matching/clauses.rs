@@ -25,6 +25,12 @@ pub fn stating_clauses<'a>(text: &'a str, language: &'static Language) -> impl I
     })
 }
 
+/// Whether its last question opens with a word such as "what", so that a yes is no answer.
+pub fn asks_openly(text: &str, language: &'static Language) -> bool {
+    let sentences = Passage::new(text, language).sentences;
+    sentences.last().and_then(|last| last.tokens.first()).is_some_and(|first| first.is(|l| &l.questions.open))
+}
+
 /// In figures or in words. A time, a date and a phone number are none.
 pub fn numbers(text: &str, language: &'static Language) -> Vec<f64> {
     static NEGATIVE: LazyLock<Regex> = crate::pattern!(r"(?:^|[^\s0-9] +|\()[-−]\p{Sc}?([0-9]+(?:\.[0-9]+)?)");

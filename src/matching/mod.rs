@@ -18,7 +18,7 @@ mod values;
 mod wording;
 
 pub use claims::split_sentences;
-pub use clauses::{numbers, stating_clauses};
+pub use clauses::{asks_openly, numbers, stating_clauses};
 pub use continuity::{is_declined, memory, names_topic};
 pub use expected::{AnswerMatch, compare};
 use fallback::raw_error;

@@ -4,7 +4,7 @@ use super::Exchange;
 use super::passage::{Passage, Sentence, is_content};
 use super::token::{List, Token, fold};
 use super::values::same_spans;
-use crate::language::Language;
+use crate::language::{self, Language};
 use crate::matching::Term;
 use std::mem::discriminant;
 
@@ -78,7 +78,12 @@ fn presence_of(text: &str, exchange: &Exchange) -> Presence {
 }
 
 fn tokens_of(text: &str, language: &'static Language) -> Vec<Token> {
-    Passage::new(text, language).tokens().cloned().collect()
+    let read = |language| Passage::new(text, language).tokens().cloned().collect::<Vec<_>>();
+    let (own, are_values) =
+        (read(language), |tokens: &Vec<Token>| !tokens.is_empty() && tokens.iter().all(Token::is_value));
+    // "9am" and "Monday" are found in a reply in any language.
+    let may_be_english = !std::ptr::eq(language, language::english()) && !are_values(&own);
+    may_be_english.then(|| read(language::english())).filter(are_values).unwrap_or(own)
 }
 
 fn is_link_target(text: &str, wanted: &[Token], exchange: &Exchange) -> bool {

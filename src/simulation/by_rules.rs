@@ -4,7 +4,7 @@ use super::NoMove;
 use super::consequences::{Limits, questions};
 use crate::case::{Action, Goal};
 use crate::language;
-use crate::matching::Statement;
+use crate::matching::{self, Statement};
 use crate::reply::Reply;
 use crate::widget::{HasWords, key, only_informs};
 use std::collections::HashMap;
@@ -30,7 +30,8 @@ impl<'a> User<'a> {
         let asked = asked.or(Some(last).filter(|last| !last.is_empty() && reply.text.has_words(&words.rejection)));
         let asked = asked.unwrap_or_default();
         let wants_yes_or_no = (question.has_words(&words.offer) || question.has_words(&words.check))
-            && !question.has_words(&words.choice);
+            && !question.has_words(&words.choice)
+            && !matching::asks_openly(&question, self.limits.language);
         let is_yes_or_no =
             |name: &&str| self.value(name).has_words(&words.assent) || self.value(name).has_words(&words.dissent);
         if let Some(name) = asked.iter().copied().find(is_yes_or_no) {

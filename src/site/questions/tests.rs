@@ -30,7 +30,11 @@ fn headings_come_after_the_sites_own_questions_and_only_where_they_make_a_natura
         "What should I know about gift cards?",
     ];
     assert_eq!(asked(&[page]), expected);
-    assert_eq!(asked(&["<h2>Versand</h2><p>Der Versand kostet 5 € und dauert zwei Tage."]), [""; 0]);
+    assert_eq!(
+        asked(&["<h2>Versand</h2><p>Der Versand kostet 5 € und dauert zwei Tage."]),
+        ["Was sollte ich zum Thema Versand wissen?"]
+    );
+    assert_eq!(asked(&["<h2>Toimitus</h2><p>Toimitus maksaa 5 € ja se on perillä, kun olet kotona."]), [""; 0]);
 }
 
 #[test]
