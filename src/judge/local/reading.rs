@@ -58,11 +58,8 @@ impl ModelNeed {
             let mut premises: Vec<_> =
                 closest(&windows, &format!("{question} {text}"), language).into_iter().map(framed).collect();
             // A reply that opens with a yes makes the question's words its own.
-            // The multilingual model also needs the question to tell what a reply is about.
-            let needs_question = |opening| {
-                (model == ModelName::Multilingual && std::env::var("NOQ").is_err())
-                    || matching::opens_with_yes(opening, language)
-            };
+            // Across two languages, the model also needs the question to tell what a reply is about.
+            let needs_question = |opening| other.is_some() || matching::opens_with_yes(opening, language);
             let opening = windows.first().filter(|opening| !is_fragment && needs_question(opening));
             premises.extend(opening.map(|opening| format!("{question} {opening}")));
             ClaimInDoubt { place, hypothesis: framed(text), premises }
