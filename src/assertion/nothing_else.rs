@@ -18,7 +18,7 @@ const FEWEST_NEW_WORDS: usize = 2;
 fn evaluate(&Arguments { input, exchange, .. }: &Arguments) -> Evaluation {
     let texts = |kind| input.expect.terms(kind).iter().flat_map(Term::alternatives).map(String::as_str);
     let is_translated =
-        texts(&expected_answer::KIND).any(|text| language::of_expected(text, exchange.lang) != exchange.lang);
+        texts(&expected_answer::KIND).any(|text| language::of_text_beside(text, exchange.lang) != exchange.lang);
     if is_translated || !language::is_known(exchange.lang) {
         return Evaluation::by_words(matching::unread(exchange.lang), None);
     }

@@ -30,7 +30,7 @@ pub struct GroundingInput<'a> {
 impl GroundingInput<'_> {
     /// That of the reply. A short one is taken to be in that of its sources.
     pub fn lang(&self) -> Lang {
-        language::of_sentence(self.reply).unwrap_or(self.index.lang)
+        language::of_text_beside(self.reply, self.index.lang)
     }
 }
 

@@ -66,4 +66,5 @@ pub struct Wording {
     pub unfinished: Words,
     /// By the language's code in ISO 639-3.
     pub common_words: BTreeMap<String, Words>,
+    pub own_letters: BTreeMap<String, String>,
 }

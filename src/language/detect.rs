@@ -43,6 +43,9 @@ pub fn of(text: &str) -> Option<Lang> {
         .filter_map(|word| COMMON.get(*word))
         .flatten()
         .for_each(|lang| *counts.entry(*lang).or_default() += 1);
+    let ordinary: String = sample.split_whitespace().filter(|word| !word.starts_with(char::is_uppercase)).collect();
+    let shown = super::any().wording.own_letters.iter().filter(|(_, own)| ordinary.contains(|sign| own.contains(sign)));
+    shown.filter_map(|(code, _)| Lang::from_code(code)).for_each(|lang| *counts.entry(lang).or_default() += 1);
     let most = counts.values().copied().max().unwrap_or_default();
     let best: Vec<_> = Lang::all().iter().copied().filter(|lang| counts.get(lang) == Some(&most)).collect();
     // Most texts end here, before the slower guess.
@@ -60,7 +63,9 @@ pub fn of(text: &str) -> Option<Lang> {
             (guess.is_reliable() || words.len() >= FEWEST_WORDS).then(|| guess.lang())
         }
         _ if guess.is_reliable() && (most == 0 || !is_listed) => Some(guess.lang()),
-        _ if best.contains(&Lang::Eng) && !guess.is_reliable() && lower.is_ascii() => Some(Lang::Eng),
+        _ if best.contains(&Lang::Eng) && !guess.is_reliable() && words.iter().all(|word| word.is_ascii()) => {
+            Some(Lang::Eng)
+        }
         _ if best.contains(&guess.lang()) => Some(guess.lang()),
         [only] if most > 1 => Some(only),
         _ if most > 1 => Detector::with_allowlist(best).detect_lang(&sample),
@@ -100,9 +105,9 @@ fn in_context(text: &str, own: Lang, likely: Lang, lead: usize) -> Lang {
     if is_plain && !is_without_kana { own } else { likely }
 }
 
-/// That of an expected answer, which is usually the reply's.
-pub fn of_expected(text: &str, of_reply: Lang) -> Lang {
-    of_sentence(text).filter(|own| *own != of_reply).map_or(of_reply, |own| in_context(text, own, of_reply, 2))
+/// That of a text which is usually in another's language, as an expected answer is in its reply's.
+pub fn of_text_beside(text: &str, usual: Lang) -> Lang {
+    of_sentence(text).filter(|own| *own != usual).map_or(usual, |own| in_context(text, own, usual, 2))
 }
 
 /// English, if neither shows another.
@@ -154,6 +159,8 @@ mod tests {
             ("Who painted it?", "Leonardo da Vinci", Lang::Eng),
             ("Do you fly to São Paulo?", "Yes, daily from Rio de Janeiro.", Lang::Eng),
             ("Hours?", "Mon-Fri 9am to 5pm, Saturday mornings, closed Sundays.", Lang::Eng),
+            ("", "Parking costs £4 a day.", Lang::Eng),
+            ("Pode me informar?", "A sessão dura meia hora no total.", Lang::Por),
             ("Was kostet der Versand?", "4,90 €", Lang::Deu),
             ("Do you take PayPal?", "Nous n'acceptons pas PayPal.", Lang::Fra),
             ("Tar ni PayPal?", "Vi tar inte PayPal.", Lang::Swe),

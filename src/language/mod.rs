@@ -12,7 +12,7 @@ mod site;
 #[cfg(test)]
 mod tests;
 
-pub use detect::{of, of_expected, of_page, of_reply, of_sentence, of_tag, word_count};
+pub use detect::{of, of_page, of_reply, of_sentence, of_tag, of_text_beside, word_count};
 pub use judging::{Dimension, Stemmer};
 pub use lists::{Groups, Pattern, Words};
 pub use site::Site;

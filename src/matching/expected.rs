@@ -137,7 +137,7 @@ pub fn compare<'a>(alternatives: impl Iterator<Item = &'a String>, exchange: &Ex
 fn compare_one(written: &str, statements: &[&Sentence], exchange: &Exchange) -> AnswerMatch {
     // The numbers of a list's items are no values.
     let text = &sequence::items(written).map_or_else(|| written.to_owned(), |items| items.join("\n"));
-    let lang = language::of_expected(text, exchange.lang);
+    let lang = language::of_text_beside(text, exchange.lang);
     let expected = &Passage::new(text, language::words_of(lang));
     let (wanted_answer, given_answer) = (yes_or_no(expected.sentences.first()), yes_or_no(statements.first().copied()));
     let agrees = wanted_answer.is_some() && wanted_answer == given_answer;

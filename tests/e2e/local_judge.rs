@@ -192,10 +192,12 @@ fn the_multilingual_model_reads_a_paraphrase_another_language_s_answer_and_a_swe
         german("The seller pays for the return.", "Das Porto für Ihre Retoure übernimmt der Verkäufer."),
         german("The postage is 5 euros.", "Das Porto für Ihre Retoure beträgt sieben Euro."),
         swedish("Du kan betala med PayPal."),
+        swedish("Vi tar kort men inte PayPal."),
         swedish("Vi tar tyvärr inte PayPal."),
     ];
     let with_both = Tester::new().env("HF_HUB_CACHE", format!("{PROJECT}/target/hub"));
-    assert_eq!(with_both.judge(&rows, &[]).rulings("verdict"), "PASS FAIL PASS FAIL PASS FAIL");
+    // The model is unsure of the last denial, so that reply is neither passed nor blamed.
+    assert_eq!(with_both.judge(&rows, &[]).rulings("verdict"), "PASS FAIL PASS FAIL PASS FAIL BLOCKED");
     // Each model blocks only the replies that need it.
     let run = with_model().judge(&[rows[0].clone(), row(PARAPHRASE)], &[]);
     assert_eq!(run.rulings("verdict"), "BLOCKED PASS");

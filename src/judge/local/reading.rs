@@ -6,6 +6,7 @@ use crate::assertion::{Assessment, ClaimPlace, JudgeInput};
 use crate::judge::Pair;
 use crate::language::{self, Language};
 use crate::matching::{self, Support};
+use std::ops::Range;
 
 /// The model was trained on premises of a sentence or a few.
 const WINDOW_WORDS: usize = 70;
@@ -13,6 +14,8 @@ const MOST_WINDOWS: usize = 32;
 /// The least odds at which the model is believed.
 const ENTAILED: f32 = 0.5;
 const CONTRADICTED: f32 = 0.9;
+/// The model may take a denied term for a stated one. Where words cannot check it, an entailment in this range decides nothing.
+const UNSURE: Range<f32> = 0.3..0.9;
 
 /// Whether a reply needs the model.
 pub enum ModelNeed {
@@ -31,6 +34,7 @@ struct ClaimInDoubt {
     place: ClaimPlace,
     hypothesis: String,
     premises: Vec<String>,
+    may_be_denied: bool,
 }
 
 impl ModelNeed {
@@ -40,7 +44,7 @@ impl ModelNeed {
             return Self::Settled;
         }
         let lang = language::of_reply(input.message, &input.reply.text);
-        let other = doubts.iter().map(|(_, text)| language::of_expected(text, lang)).find(|own| *own != lang);
+        let other = doubts.iter().map(|(_, text)| language::of_text_beside(text, lang)).find(|own| *own != lang);
         let Some(model) = ModelName::reading([lang, other.unwrap_or(lang)]) else { return Self::Settled };
         let language = language::words_of(lang);
         let windows = windows(&matching::without_markdown(&input.reply.text));
@@ -62,7 +66,8 @@ impl ModelNeed {
             let needs_question = |opening| other.is_some() || matching::opens_with_yes(opening, language);
             let opening = windows.first().filter(|opening| !is_fragment && needs_question(opening));
             premises.extend(opening.map(|opening| format!("{question} {opening}")));
-            ClaimInDoubt { place, hypothesis: framed(text), premises }
+            let may_be_denied = is_fragment && !language::is_known(lang);
+            ClaimInDoubt { place, hypothesis: framed(text), premises, may_be_denied }
         };
         Self::Open(ClaimsInDoubt { model, claims: doubts.into_iter().map(doubt).collect() })
     }
@@ -81,7 +86,11 @@ impl ClaimsInDoubt {
         let probabilities = &mut probabilities.into_iter();
         for doubt in self.claims {
             let probabilities: Vec<_> = probabilities.take(doubt.premises.len()).collect();
-            if probabilities.iter().any(|probabilities| probabilities.entailment >= ENTAILED) {
+            let entailment = probabilities.iter().map(|one| one.entailment).fold(0.0, f32::max);
+            if doubt.may_be_denied && UNSURE.contains(&entailment) {
+                continue;
+            }
+            if entailment >= ENTAILED {
                 assessment.settle(doubt.place, Support::Entailed);
             } else if probabilities.first().is_some_and(|closest| closest.contradiction >= CONTRADICTED) {
                 assessment.settle(doubt.place, Support::Refuted);
