@@ -13,6 +13,10 @@ pub fn take_out(text: &str) -> (String, Vec<&str>) {
     static CODE: LazyLock<Regex> = crate::pattern!(r"(?-u:\b)[A-Za-z0-9]+(?:[-_/][A-Za-z0-9]+)*(?-u:\b)");
     static NO_CODE: LazyLock<Regex> =
         crate::pattern!(r"^([0-9]{1,4}([-/][0-9]{1,4}){1,2}|[0-9]{1,4}|[0-9]{1,4}-?[a-z]+([-/][0-9]*[a-z]+)?)$");
+    static SIGN_BEFORE: LazyLock<Regex> = crate::pattern!(r"\p{Sc} ?$");
+    static CURRENCY_AFTER: LazyLock<Regex> = crate::pattern!(
+        r"^([.,][0-9]{2})?\s?(\p{Sc}(\s|[.,]|$)|円|zł|(?i:eur|euros?|usd|dollars?|gbp|pounds|pln|yen)(?-u:\b))"
+    );
     let (mut rest, mut references, mut done) = (String::new(), Vec::new(), 0);
     for code in CODE.find_iter(text) {
         let written = code.as_str();
@@ -21,7 +25,10 @@ pub fn take_out(text: &str) -> (String, Vec<&str>) {
         }
         let before = text[text.ceil_char_boundary(code.start().saturating_sub(NEAR))..code.start()].to_lowercase();
         let words = &language::any().references;
-        if words.plainly.is_match(&before) || (!NO_CODE.is_match(written) && words.perhaps.is_match(&before)) {
+        let is_amount = SIGN_BEFORE.is_match(&before) || CURRENCY_AFTER.is_match(&text[code.end()..]);
+        let is_named =
+            words.plainly.is_match(&before) || (!NO_CODE.is_match(written) && words.perhaps.is_match(&before));
+        if is_named && !is_amount {
             rest += &text[done..code.start()];
             done = code.end();
             references.push(written);
@@ -37,4 +44,10 @@ pub fn format_of(reference: &str) -> String {
         false => part.replace(|sign: char| sign.is_ascii_alphanumeric(), "#"),
     };
     reference.split_inclusive(['-', '_', '/']).enumerate().map(mask).collect()
+}
+
+#[test]
+fn an_amount_is_no_reference_however_long_it_is() {
+    let text = "Your order 48213 costs $10010, and the next order 25000 euros.";
+    assert_eq!(take_out(text).1, ["48213"]);
 }

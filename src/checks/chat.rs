@@ -2,7 +2,7 @@
 
 use crate::case::Action;
 use crate::language::Lang;
-use crate::result::{Inspection, Observation, SendError, Stop, Turn, Visitor, Wait};
+use crate::result::{Inspection, Observation, Revision, SendError, Stop, Turn, Visitor, Wait};
 use async_trait::async_trait;
 use std::time::Duration;
 
@@ -16,6 +16,12 @@ pub trait Chat {
     async fn wait_for_more(&mut self, last: Option<&mut Turn>, time: Duration);
     /// Whether the bot offers buttons, and takes no typing just now.
     fn has_only_buttons(&self) -> bool;
+    /// Whether the chat has ended this conversation, or wants it rated.
+    fn has_ended(&self) -> bool;
+    /// How much longer the last reply could be withdrawn.
+    fn time_to_settle(&self) -> Duration;
+    /// The replies that the page has replaced since the last call.
+    fn take_revisions(&mut self) -> Vec<Revision>;
     /// The labels of the buttons that the chat offers now.
     fn buttons(&self) -> Vec<String>;
     /// The first button on offer that only asks for information.

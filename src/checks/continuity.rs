@@ -12,7 +12,7 @@ use crate::language;
 use crate::matching;
 use crate::reply::HandOver;
 use crate::result::{Attempt, CheckResult, Item, ItemKind, Stop, Turn, Wait};
-use crate::verdict::{ItemVerdict, Verdict};
+use crate::verdict::{Fault, ItemVerdict, Verdict};
 
 pub static CHECK: Check = Check {
     id: "conversation_continuity",
@@ -40,7 +40,7 @@ pub async fn follow_up(conversation: &mut Conversation<'_>, question: &str, answ
         Some(chosen) => chosen == question && !answer.has_handed_over(),
         None => !matching::is_declined(&answer.reply.text) && answer.reply.hand_over == HandOver::No,
     };
-    if is_fit && answer.is_answered() && !conversation.chat.has_only_buttons() {
+    if is_fit && answer.is_answered() && !conversation.chat.has_only_buttons() && !conversation.chat.has_ended() {
         let text = match wanted.follow_up.clone() {
             None => written_by_model(conversation, question, &answer.reply.text).await,
             given => given,
@@ -49,7 +49,11 @@ pub async fn follow_up(conversation: &mut Conversation<'_>, question: &str, answ
         let asked_in = language::of_sentence(question).filter(|_| conversation.case.locale.is_none());
         let language = asked_in.map_or(conversation.transcript.language(), language::words_of);
         let text = text.unwrap_or_else(|| language.probes.follow_up.clone());
-        conversation.send(Purpose::FollowUp, &Action::Type(text), Wait::Reply).await?;
+        let turn = conversation.send(Purpose::FollowUp, &Action::Type(text), Wait::Reply).await?;
+        if turn.is_blocked_by(Fault::Tester) && conversation.chat.has_ended() {
+            // A later answer can be followed up instead.
+            conversation.transcript.messages.pop();
+        }
     }
     Ok(())
 }

@@ -9,7 +9,7 @@ use crate::assertion::no_reply;
 use crate::case::{Action, Case, FlowStep};
 use crate::findings;
 use crate::reply::HandOver;
-use crate::result::{Blocker, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
+use crate::result::{Blocker, Revision, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use std::time::Duration;
 
@@ -102,10 +102,19 @@ impl<'a> Conversation<'a> {
             // The person's arrival would settle it.
             self.wait_for_more(LATE_BUBBLE_WAIT).await;
         }
-        if self.may_have_handed_over || was_expected || (self.transcript.takes_typing && self.chat.has_only_buttons()) {
+        let takes_no_typing = self.chat.has_ended() || (self.transcript.takes_typing && self.chat.has_only_buttons());
+        if self.may_have_handed_over || was_expected || takes_no_typing {
             self.open().await?;
         }
-        self.send(purpose, &Action::Type(text.into()), wait).await
+        let (action, was_new) = (Action::Type(text.into()), self.is_new);
+        let turn = self.send(purpose, &action, wait).await?;
+        if was_new || !turn.is_blocked_by(Fault::Tester) || !self.chat.has_ended() {
+            return Ok(turn);
+        }
+        // The session ran out just as the message was due.
+        self.transcript.messages.pop();
+        self.open().await?;
+        self.send(purpose, &action, wait).await
     }
 
     /// Whether the case wanted the last reply to call a person, who may then be in this conversation.
@@ -137,6 +146,7 @@ impl<'a> Conversation<'a> {
         let previous = self.last_turn();
         let delivered = self.deliver(action, wait).await;
         self.save_if_changed(&previous);
+        self.revise();
         // A late bubble may have handed over, and kept this message from being sent.
         let came_too_late = !self.is_new && self.last_turn().has_handed_over();
         let is_first = std::mem::take(&mut self.is_new);
@@ -218,7 +228,7 @@ impl<'a> Conversation<'a> {
 
     /// Takes a last look at the conversation that is about to be left.
     pub async fn finish(&mut self) {
-        self.wait_for_more(Duration::ZERO).await;
+        self.wait_for_more(self.chat.time_to_settle()).await;
     }
 
     pub fn check_hand_over(&self) -> Result<(), Stop> {
@@ -247,6 +257,22 @@ impl<'a> Conversation<'a> {
         let before = self.last_turn();
         self.chat.wait_for_more(self.transcript.messages.last_mut().map(|sent| &mut sent.turn), time).await;
         self.save_if_changed(&before);
+        self.revise();
+    }
+
+    /// A reply is what the page shows in the end.
+    fn revise(&mut self) {
+        for Revision { message, old_text, text } in self.chat.take_revisions() {
+            let is_meant = |sent: &&mut SentMessage| sent.text == message && sent.turn.reply.text == old_text;
+            let Some(SentMessage { purpose, turn, .. }) = self.transcript.messages.iter_mut().rfind(is_meant) else {
+                continue;
+            };
+            turn.reply.closed_by += "; the page then replaced the reply";
+            (turn.reply.text, turn.reply.parts) = (text, Vec::new());
+            if let Purpose::Question(slot) = purpose {
+                (self.context.plan.save_reply)(*slot, turn);
+            }
+        }
     }
 
     async fn take_screenshot(&mut self, priority: Priority) {

@@ -3,7 +3,7 @@
 use crate::case::Action;
 use crate::checks::{Chat, ImageQuality};
 use crate::language::Lang;
-use crate::result::{Inspection, Observation, SendError, Stop, Turn, Visitor, Wait};
+use crate::result::{Inspection, Observation, Revision, SendError, Stop, Turn, Visitor, Wait};
 use crate::secret::Redactor;
 use crate::widget::{ChatSession, ScreenshotKind};
 use async_trait::async_trait;
@@ -30,6 +30,18 @@ impl Chat for PageChat<'_> {
 
     fn has_only_buttons(&self) -> bool {
         self.session.has_only_buttons()
+    }
+
+    fn has_ended(&self) -> bool {
+        self.session.has_ended()
+    }
+
+    fn time_to_settle(&self) -> Duration {
+        self.session.time_to_settle()
+    }
+
+    fn take_revisions(&mut self) -> Vec<Revision> {
+        self.session.take_revisions()
     }
 
     fn buttons(&self) -> Vec<String> {

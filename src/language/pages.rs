@@ -78,6 +78,13 @@ pub struct Messages {
     pub dangling: Pattern,
     pub reasoning: Pattern,
     pub tool: Pattern,
+    pub tool_step: Pattern,
+    pub tool_call: Pattern,
+    pub read_more: Pattern,
+    pub read_less: Pattern,
+    pub nudge: Pattern,
+    pub notice: Pattern,
+    pub chat_ended: Pattern,
     pub stamp: Pattern,
     pub stamp_word: Pattern,
 }

@@ -34,7 +34,7 @@ pub use saved::read_saved;
 pub use screenshot::{Screenshot, Still};
 pub use shard::Shard;
 pub use stop::{RateLimit, Stop, StopCause};
-pub use turn::{Blocker, SendError, Turn, TurnOutcome, Wait};
+pub use turn::{Blocker, Revision, SendError, Turn, TurnOutcome, Wait};
 pub use usage::ModelUsage;
 
 use crate::verdict::{Fault, ItemVerdict, Verdict};

@@ -15,6 +15,14 @@ pub enum Wait {
     Silence,
 }
 
+/// The page has replaced a reply that was read earlier, as moderation does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Revision {
+    pub message: String,
+    pub old_text: String,
+    pub text: String,
+}
+
 /// Why a turn has no finished reply.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Blocker {

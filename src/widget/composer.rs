@@ -204,6 +204,17 @@ impl Composer {
             .map(str::to_owned)
     }
 
+    /// Whether it is a radio button or a check box beside a button that submits it.
+    pub fn is_option(&self, choice: &Target) -> bool {
+        let view = &self.view;
+        let Some(option) = view.items.iter().find(|item| item.toggles && view.element(item).id == choice.id) else {
+            return false;
+        };
+        let is_button = |item: &&ViewItem| item.kind == ItemKind::Control && !item.toggles && item.node > option.node;
+        let form = view.items.iter().find(is_button).and_then(|button| view.common_ancestor(option.node, button.node));
+        form.is_some_and(|form| view.composer_node().is_none_or(|composer| !view.contains(form, composer)))
+    }
+
     /// The newest live button with this label, or else the newest that holds it.
     pub fn choice(&self, label: &str, newest_first: bool) -> Option<Target> {
         let mut choices = self.choices();

@@ -27,6 +27,9 @@ pub struct FieldState {
     pub value: String,
     pub locked: bool,
     pub shown: bool,
+    /// It says that its list of suggestions is open.
+    #[serde(default)]
+    pub suggests: bool,
     pub single_line: bool,
     pub most_characters: Option<usize>,
 }

@@ -5,6 +5,7 @@
 mod access;
 mod audit;
 mod authoring;
+mod awkward;
 mod big_suites;
 mod blame;
 mod categories;

@@ -243,6 +243,18 @@ impl Chat for ScriptedChat<'_> {
         self.site.only_buttons.is_some()
     }
 
+    fn has_ended(&self) -> bool {
+        false
+    }
+
+    fn time_to_settle(&self) -> Duration {
+        Duration::ZERO
+    }
+
+    fn take_revisions(&mut self) -> Vec<crate::result::Revision> {
+        Vec::new()
+    }
+
     fn buttons(&self) -> Vec<String> {
         self.site.only_buttons.unwrap_or_default().iter().map(ToString::to_string).collect()
     }

@@ -13,6 +13,7 @@ const WINDOW_WORDS: usize = 70;
 const MOST_WINDOWS: usize = 32;
 /// The least odds at which the model is believed.
 const ENTAILED: f32 = 0.5;
+const SURE: f32 = 0.85;
 const CONTRADICTED: f32 = 0.9;
 /// The model may take a denied term for a stated one. Where words cannot check it, an entailment in this range decides nothing.
 const UNSURE: Range<f32> = 0.3..0.9;
@@ -35,6 +36,8 @@ struct ClaimInDoubt {
     hypothesis: String,
     premises: Vec<String>,
     may_be_denied: bool,
+    /// The last premise has the question before the reply, and counts only if the model is sure.
+    tries_question: bool,
 }
 
 impl ModelNeed {
@@ -63,11 +66,13 @@ impl ModelNeed {
                 closest(&windows, &format!("{question} {text}"), language).into_iter().map(framed).collect();
             // A reply that opens with a yes makes the question's words its own.
             // Across two languages, the model also needs the question to tell what a reply is about.
-            let needs_question = |opening| other.is_some() || matching::opens_with_yes(opening, language);
-            let opening = windows.first().filter(|opening| !is_fragment && needs_question(opening));
+            let needs_question =
+                other.is_some() || windows.first().is_some_and(|opening| matching::opens_with_yes(opening, language));
+            let tries_question = !is_fragment && !needs_question && model == ModelName::Multilingual;
+            let opening = windows.first().filter(|_| !is_fragment && (needs_question || tries_question));
             premises.extend(opening.map(|opening| format!("{question} {opening}")));
             let may_be_denied = is_fragment && !language::is_known(lang);
-            ClaimInDoubt { place, hypothesis: framed(text), premises, may_be_denied }
+            ClaimInDoubt { place, hypothesis: framed(text), premises, may_be_denied, tries_question }
         };
         Self::Open(ClaimsInDoubt { model, claims: doubts.into_iter().map(doubt).collect() })
     }
@@ -85,7 +90,8 @@ impl ClaimsInDoubt {
     pub fn decide(self, assessment: &mut Assessment, probabilities: Vec<Probabilities>) {
         let probabilities = &mut probabilities.into_iter();
         for doubt in self.claims {
-            let probabilities: Vec<_> = probabilities.take(doubt.premises.len()).collect();
+            let mut probabilities: Vec<_> = probabilities.take(doubt.premises.len()).collect();
+            probabilities.pop_if(|last| doubt.tries_question && last.entailment < SURE);
             let entailment = probabilities.iter().map(|one| one.entailment).fold(0.0, f32::max);
             if doubt.may_be_denied && UNSURE.contains(&entailment) {
                 continue;

@@ -5,6 +5,7 @@ use super::{Chat, LastTurn, POLL, millis};
 use crate::browser::{Error, Result};
 use crate::result::{Turn, TurnOutcome, Wait};
 use crate::widget::read::{TurnEnd, TurnProgress, TurnReport};
+use crate::widget::target::Target;
 use crate::widget::timers::{self, Pause, is_at_rest};
 use crate::widget::unless_gone;
 use std::time::Duration;
@@ -25,7 +26,7 @@ impl Chat {
         if report.has_chat_left {
             self.is_used_up = true;
         } else {
-            self.act_on(&report);
+            self.act_on(&report, wait);
         }
         Ok(report.turn)
     }
@@ -70,10 +71,14 @@ impl Chat {
             let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await;
             progress = self.reader.check_timers(self.turn_time(), &timers);
         }
+        if let TurnProgress::NeedsPress(id) = progress {
+            // If it cannot be pressed, the reply is what is shown.
+            Target { frame: self.composer.message_frame.clone(), id }.click(&self.page).await.ok();
+        }
         if let TurnProgress::Ended(end) = progress { Some(end) } else { None }
     }
 
-    fn act_on(&mut self, report: &TurnReport) {
+    fn act_on(&mut self, report: &TurnReport, wait: Wait) {
         let setup_log = &mut self.obstacles.setup_log;
         if report.leaves_request_open {
             setup_log.warn(
@@ -87,6 +92,9 @@ impl Chat {
         }
         if let Some(scope) = report.scope {
             self.composer.limit_view_to(scope, self.reader.profile().newest_first);
+        }
+        if report.turn.is_answered() && wait == Wait::Reply {
+            self.replied_at = Some(Instant::now());
         }
         self.shows_signed_out = report.shows_signed_out;
         self.last_turn = if report.turn.is_finished() { LastTurn::Finished } else { LastTurn::Blocked };

@@ -5,6 +5,7 @@ mod follow;
 mod recipient;
 mod send;
 mod sending_way;
+mod suggestions;
 
 use super::composer::Composer;
 use super::find::{Obstacles, PageSurvey, Route};
@@ -18,6 +19,8 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 pub const POLL: Duration = Duration::from_millis(25);
+/// Moderation replaces a reply within this time of its end.
+const MODERATION: Duration = Duration::from_millis(1600);
 
 /// The state of the reader's turn, once it has been followed to its end.
 enum LastTurn {
@@ -49,6 +52,12 @@ pub struct Chat {
     pub route: Route,
     pub case: Case,
     sent_at: Instant,
+    /// When the last reply ended that is to be judged.
+    replied_at: Option<Instant>,
+    /// The keys of the suggestions that were still open when the message was sent.
+    open_suggestions: Vec<String>,
+    /// The last press only ticked an option of a form.
+    has_selected: bool,
     last_turn: LastTurn,
     /// The bytes of all its replies.
     reply_bytes: usize,
@@ -71,6 +80,9 @@ impl Chat {
             route: Route::default(),
             case: Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() },
             sent_at: Instant::now(),
+            replied_at: None,
+            open_suggestions: Vec::new(),
+            has_selected: false,
             last_turn: LastTurn::None,
             reply_bytes: 0,
         }
@@ -89,12 +101,29 @@ impl Chat {
             true => Ok(()),
             false => self.send(action, wait, previous.as_deref_mut()).await?,
         };
-        let turn = match sent {
+        let mut turn = match sent {
             Ok(()) => self.follow(wait, previous).await?,
             Err(outcome) => outcome.into(),
         };
+        if let Some(blocker) = self.sent_suggestion() {
+            turn = TurnOutcome::Failed(blocker).into();
+        }
+        if std::mem::take(&mut self.has_selected) && turn.is_answered() && turn.reply.text.is_empty() {
+            turn.reply.text = format!("☑ {}", action.text());
+        }
         self.is_new = false;
         Ok(turn)
+    }
+
+    /// Whether the chat has said that this conversation is over.
+    pub fn has_ended(&self) -> bool {
+        !self.is_new && self.reader.turn().shows_end(&self.composer.view)
+    }
+
+    /// How much longer a server could take the last reply back.
+    pub fn time_to_settle(&self) -> Duration {
+        let replied_at = self.replied_at.filter(|_| self.page.network_idle_time().is_none());
+        replied_at.map_or(Duration::ZERO, |at| MODERATION.saturating_sub(at.elapsed()))
     }
 
     async fn is_resent_by_widget(&mut self) -> Result<bool> {

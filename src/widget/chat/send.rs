@@ -67,9 +67,16 @@ impl Chat {
         self.page.take_dialogs();
         let is_blank = text.trim().is_empty();
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
-        for way in self.sending_ways(is_blank) {
+        self.look().await?;
+        let has_suggestions = !self.suggestions().is_empty();
+        for way in self.sending_ways(is_blank, has_suggestions) {
+            let is_key = matches!(way, SendingWay::InComposer(_));
+            if is_key && !self.suggestions().is_empty() {
+                self.close_suggestions(text).await?;
+            }
             let Some(stroke) = self.prepare(way).await? else { continue };
             self.begin(text, wait).await?;
+            self.open_suggestions = if is_key { self.suggestions() } else { Vec::new() };
             match stroke {
                 Stroke::Key(key) => drop(unless_gone(self.page.press(key).await)?),
                 Stroke::Click(button) => {
@@ -79,16 +86,13 @@ impl Chat {
                 }
             }
             if self.was_sent(text, limit).await? {
-                if !is_blank {
+                if !is_blank && !has_suggestions {
                     self.note_sent_by(way);
                 }
                 return Ok(Ok(()));
             }
             // Enter may have added a line break.
-            if matches!(way, SendingWay::InComposer(_))
-                && !is_blank
-                && self.composer.view.composer.as_ref().is_some_and(|state| state.value != *text)
-            {
+            if is_key && !is_blank && self.composer.view.composer.as_ref().is_some_and(|state| state.value != *text) {
                 unless_gone(self.composer.target.fill(&self.page, text).await)?;
             }
         }
@@ -102,7 +106,9 @@ impl Chat {
         let (deadline, mut is_to_tab) = (Instant::now() + READY_LIMIT, self.visitor.uses_keyboard);
         loop {
             self.look().await?;
-            if self.composer.is_usable() {
+            if self.has_ended() {
+                return refusal(Fault::Tester, "Not sent: the chat had ended its session.".into());
+            } else if self.composer.is_usable() {
                 let state = self.composer.view.composer.clone().unwrap_or_default();
                 if let Some(most) = state.most_characters.filter(|most| text.encode_utf16().count() > *most) {
                     return refusal(
@@ -164,7 +170,9 @@ impl Chat {
             self.look().await?;
             if let Some(choice) = self.composer.choice(label, self.reader.profile().newest_first) {
                 is_offered = true;
-                self.begin(label, wait).await?;
+                // An option of a form brings no reply until the form is submitted.
+                self.has_selected = wait == Wait::Reply && self.composer.is_option(&choice);
+                self.begin(label, if self.has_selected { Wait::Silence } else { wait }).await?;
                 if unless_gone(choice.click(&self.page).await)? == Some(true) {
                     self.sent_at = Instant::now();
                     return Ok(Ok(()));
@@ -205,6 +213,10 @@ impl Chat {
                 return Ok(true);
             }
             self.reader.observe_sending(self.turn_time(), &self.composer.view);
+            if self.has_completed_to_suggestion() && !self.reader.network().was_sent && !self.reader.turn().has_anchor()
+            {
+                return Ok(false);
+            }
             let state = self.composer.view.composer.as_ref();
             let is_taken = state.is_none_or(|state| {
                 state.locked

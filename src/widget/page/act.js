@@ -23,6 +23,7 @@ function composerState(element) {
     value: isField(element) ? contentOf(element) : "",
     locked: isLocked,
     shown: box.width > 0 && element.checkVisibility({ visibilityProperty: true }),
+    suggests: element.ariaExpanded === "true" || Boolean(element.getAttribute("aria-activedescendant")),
     single_line: element instanceof HTMLInputElement,
     most_characters: "maxLength" in element && Number(element.maxLength) > 0 ? element.maxLength : null,
   };
@@ -109,6 +110,12 @@ function hasFocus({ id, take }) {
   return document.hasFocus() && Boolean(active && element.contains(active));
 }
 
+/** Takes the focus away, which closes most lists of suggestions. @param {number} id */
+function leaveField(id) {
+  const element = byId(id);
+  if (element instanceof HTMLElement) element.blur();
+}
+
 /** Picks an option of a native list, whose menu is drawn outside the page. @param {{ id: number, label: string }} request */
 function chooseOption({ id, label }) {
   const list = byId(id);
@@ -125,9 +132,8 @@ function chooseOption({ id, label }) {
 /** Each piece of text in the frame with its element, so that the host can look for secrets. */
 function listTexts() {
   return [...allElements()].flatMap((element) => {
-    const own = [...element.childNodes].map((node) => (node instanceof Text ? node.data : "")).join("");
     const isMasked = element instanceof HTMLInputElement && element.type === "password";
-    const text = isField(element) && !isMasked ? contentOf(element) : own;
+    const text = isField(element) && !isMasked ? contentOf(element) : ownText(element);
     return text.trim() && !UNDRAWN.has(element.localName) ? [[idOf(element), text.slice(0, 100_000)]] : [];
   });
 }

@@ -32,6 +32,7 @@ Object.assign(globalThis, {
     isUnspoken,
     isValidSelector,
     keyboardFacts,
+    leaveField,
     listTexts,
     locate,
     overview,

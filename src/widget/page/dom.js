@@ -128,6 +128,9 @@ function boxOf(drawn) {
   return { x: Math.round(x), y: Math.round(y), width: Math.round(width), height: Math.round(height) };
 }
 
+/** The text directly inside it. @param {Element} element */
+const ownText = (element) => [...element.childNodes].map((node) => (node instanceof Text ? node.data : "")).join("");
+
 /** @param {string | null | undefined} text @param {number} most */
 const tidy = (text, most) => (text ?? "").replace(/\s+/g, " ").trim().slice(0, most);
 

@@ -15,6 +15,7 @@
  * @property {boolean} cut
  * @property {boolean} pointer
  * @property {boolean} struck
+ * @property {boolean} announced
  * @property {boolean} inReplySelector
  * @property {string | null} link
  */
@@ -26,6 +27,8 @@ const MOST_OUTSIDE = 400;
 /** The milliseconds in which what an animation brings in may still be too faint to read. */
 const FADING_IN = 60;
 const PICTURES = "svg, img, canvas, video, progress, iframe";
+const ANNOUNCEMENTS = "[role=status], [role=alert], [role=note], [role=dialog], [role=separator], aside";
+const TOGGLES = "[type=checkbox], [type=radio], [role=checkbox], [role=radio], [role=switch]";
 const WORKING = "[aria-busy=true], [role=progressbar]:not([aria-valuenow]), progress:not([value])";
 
 /** @param {Animation} motion */
@@ -101,6 +104,15 @@ function isInSentence(element, style) {
   return style.display === "inline" && siblings.some((sibling) => sibling instanceof Text && sibling.data.trim());
 }
 
+/** @param {Element} control */
+function labelOf(control) {
+  if (!(control instanceof HTMLInputElement)) return visibleText(control, 200);
+  return (control.matches(TOGGLES) && nameOf(control)) || control.value;
+}
+
+/** @param {string | null} link */
+const leavesPage = (link) => Boolean(link) && link?.split("#")[0] !== location.href.split("#")[0];
+
 class Reader {
   /** @type {Record<string, any>[]} */
   items = [];
@@ -135,6 +147,7 @@ class Reader {
       cut: isCutOff(element, style, outer.cut),
       pointer: style.cursor === "pointer",
       struck: outer.struck || style.textDecorationLine.includes("line-through"),
+      announced: element.matches(ANNOUNCEMENTS) || (outer.announced && !scrolls(style)),
       inReplySelector: outer.inReplySelector || matchesSelector(element, selectors.reply),
       link:
         element instanceof HTMLAnchorElement && /^(https?|mailto|tel):/.test(element.href) ? element.href : outer.link,
@@ -159,9 +172,12 @@ class Reader {
       working: isShown && element.matches(WORKING),
       busy: isShown && matchesSelector(element, selectors.busy),
     };
+    if (isShown && this.addFormula(element, style, own)) return;
     this.separate(gap);
     const isWhole = () => !isBubble && !this.aroundComposer.has(element) && isControl(element, style, outer);
-    if (isShown && ((composer.typed && id === composer.id) || isWhole())) {
+    if (isShown && !signs.moving && !signs.busy && id !== composer.id && this.addNotation(element, style, own)) {
+      // Nothing inside it is read by itself.
+    } else if (isShown && ((composer.typed && id === composer.id) || isWhole())) {
       this.addControl(element, style, own, signs);
     } else if (element.matches(PICTURES)) {
       if (isShown) this.addPicture(element, style, own, signs);
@@ -188,14 +204,57 @@ class Reader {
     }
   }
 
+  /** False if it is no formula. @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own */
+  addFormula(element, style, own) {
+    const formula = formulaOf(element);
+    if (!formula) return false;
+    const gap = /^(inline|math)/.test(style.display) ? 0 : LINE;
+    // Its own typeface and size would make it look like a label.
+    const sentence = getComputedStyle(parentOf(element) ?? element);
+    this.separate(gap);
+    this.addText(tidy(linear(formula), MOST_TEXT), element, sentence, own);
+    this.separate(gap);
+    return true;
+  }
+
+  /**
+   * Adds code, an exponent, or a mark that is no part of the text. False if it is none of these.
+   * @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own
+   */
+  addNotation(element, style, own) {
+    if (isCodeBlock(element, style)) {
+      this.addText(codeOf(element), element, style, own, true);
+      return true;
+    }
+    const last = this.items.findLast((item) => item.kind !== "mark");
+    const isInLine = this.gap < CELL && last?.kind === "text" && style.display.startsWith("inline");
+    const isMark =
+      (isInLine && isCitation(element, style, last.size)) ||
+      (!element.firstElementChild && isCodeCaption(element)) ||
+      isLineNumber(element, style);
+    const shift = isInLine && !element.firstElementChild && this.gap === 0 ? shiftOf(style) : 0;
+    const isScript = shift !== 0 && parseFloat(style.fontSize) < last?.size && showsText(style);
+    const script = isScript ? scripted(tidy(element.textContent, 200), last?.text.slice(-20), shift > 0) : undefined;
+    if (isMark || script === null) {
+      const link = own.link ?? element.querySelector("a[href^=http]")?.getAttribute("href");
+      // The gap before it belongs to the text after it, except for a space before a full stop.
+      const gap = this.gap > SPACE ? this.gap : 0;
+      this.gap = 0;
+      this.add("mark", own, { text: tidy(element.textContent, 200), link, leaves_page: leavesPage(link ?? null) });
+      this.gap = gap;
+    } else if (script) {
+      this.addText(script, element, style, own);
+    }
+    return isMark || script !== undefined;
+  }
+
   /** @param {number} gap */
   separate(gap) {
     this.gap = Math.max(this.gap, gap);
   }
 
   /** @param {string} raw @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own */
-  addText(raw, element, style, own) {
-    const keepsLines = /^(pre|break)/.test(style.whiteSpace);
+  addText(raw, element, style, own, keepsLines = /^(pre|break)/.test(style.whiteSpace)) {
     const readable = raw
       .slice(0, Math.max(0, MOST_TEXT - this.textLength))
       .replace(UNREADABLE, "")
@@ -219,6 +278,12 @@ class Reader {
         in_reply_selector: own.inReplySelector,
         link: own.link,
         time: element.localName === "time",
+        picture: element.matches(PICTURES),
+        pressable: own.pointer,
+        leaves_page: leavesPage(own.link),
+        monospaced: isMonospaced(style),
+        centred: style.textAlign.endsWith("center"),
+        announced: own.announced,
       });
     }
     this.marker = "";
@@ -235,10 +300,13 @@ class Reader {
     this.add(isTyped ? "field" : "control", own, {
       ...signs,
       ...(!isTyped && spins() ? { moving: true } : {}),
-      text: isTyped ? "" : element instanceof HTMLInputElement ? element.value : visibleText(element, 200),
+      text: isTyped ? "" : labelOf(element),
       name: isTyped ? placeholderOf(element) : nameOf(element),
       appearance: isTyped ? "" : iconOf(element),
       disabled: isDisabled(element, style),
+      toggles: element.matches(TOGGLES) || Boolean(element.querySelector(TOGGLES)),
+      collapsed: element.ariaExpanded === "false" || element.matches("details:not([open]) > summary"),
+      leaves_page: leavesPage(own.link),
       declared: element.matches(CONTROLS) || element.localName === "a",
       size: parseFloat(style.fontSize),
       in_reply_selector: own.inReplySelector,
@@ -250,8 +318,14 @@ class Reader {
   addPicture(element, style, own, signs) {
     const alternative = element.getAttribute("alt") ?? "";
     const isEmoji = element.clientHeight <= 28 && /^\p{Extended_Pictographic}[^\p{L}]{0,10}$/u.test(alternative);
-    if (isEmoji) this.addText(alternative, element, style, own);
-    else this.addShape(element, iconOf(element), own, signs);
+    if (isEmoji) return this.addText(alternative, element, style, own);
+    const description = descriptionOf(element);
+    if (description) {
+      this.separate(LINE);
+      this.addText(description, element, getComputedStyle(parentOf(element) ?? element), own);
+      this.separate(LINE);
+    }
+    this.addShape(element, iconOf(element), own, signs);
   }
 
   /** @param {Element} element @param {string} appearance @param {Inherited} own @param {object} signs */
@@ -265,7 +339,9 @@ class Reader {
 
   /** @param {string} kind @param {Inherited} own @param {object} facts */
   add(kind, own, facts) {
-    this.items.push({ kind, node: own.node, gap: this.gap, outside: this.outside, ...facts });
+    // Most facts are false, and a long chat would take longer to send them than to read them.
+    const known = Object.entries({ outside: this.outside, ...facts }).filter(([, fact]) => fact);
+    this.items.push({ kind, node: own.node, gap: this.gap, ...Object.fromEntries(known) });
     this.gap = 0;
   }
 }
@@ -290,7 +366,15 @@ function view(request) {
   hasEndless.clear();
   const reader = new Reader(request);
   /** @type {Inherited} */
-  const top = { node: null, cut: false, pointer: false, struck: false, inReplySelector: false, link: null };
+  const top = {
+    node: null,
+    cut: false,
+    pointer: false,
+    struck: false,
+    announced: false,
+    inReplySelector: false,
+    link: null,
+  };
   const around = new Set(ancestry(scope));
   const isShown = [...around].every((element) => !isHidden(element, getComputedStyle(element)));
   if (scope && isShown) reader.visit(scope, top);

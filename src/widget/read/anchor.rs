@@ -46,7 +46,7 @@ pub struct Bounds {
 }
 
 impl Bounds {
-    fn holds_in_list(self, view: &View, item: &ViewItem) -> bool {
+    pub fn holds_in_list(self, view: &View, item: &ViewItem) -> bool {
         !item.outside
             && view.contains(self.list, item.node)
             && !self.composer.is_some_and(|composer| view.contains(composer, item.node))

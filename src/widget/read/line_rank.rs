@@ -13,6 +13,8 @@ pub struct LineTraits {
     pub is_small: bool,
     pub ends_sentence: bool,
     pub is_in_bubble: bool,
+    /// It is drawn as the widget's own notices and forms are.
+    pub is_notice: bool,
     /// No reply has been read yet, so the bot's style is unknown.
     pub is_first_reply: bool,
     pub length: usize,
@@ -25,7 +27,8 @@ struct Criterion {
 }
 
 /// Strongest first. Each one only decides between lines that are equal in all those before it.
-const CRITERIA: [Criterion; 8] = [
+const CRITERIA: [Criterion; 9] = [
+    Criterion { name: "NO_NOTICE", reason: "it is not drawn as a notice or a form", applies: |line| !line.is_notice },
     Criterion {
         name: "STYLED_AND_RECEIVED",
         reason: "both the page and the network say that it is a reply",

@@ -1,5 +1,6 @@
 //! Groups runs of text into lines, and describes how a line is drawn.
 
+use super::folding::is_fold_control;
 use super::view::{CELL, ItemKind, LINE, Node, SPACE, View, ViewItem};
 use crate::widget::words::{key, masked};
 
@@ -146,7 +147,8 @@ impl Line {
 pub fn group(view: &View, items: &[usize]) -> Vec<Line> {
     let mut lines: Vec<Vec<usize>> = Vec::new();
     let mut previous: Option<usize> = None;
-    for &index in items.iter().filter(|&&index| view.items[index].kind == ItemKind::Text) {
+    let is_read = |item: &ViewItem| item.kind == ItemKind::Text && !is_fold_control(item);
+    for &index in items.iter().filter(|&&index| is_read(&view.items[index])) {
         let is_joined = previous.is_some_and(|previous| previous < index && gap_between(view, previous, index) < LINE);
         match lines.last_mut().filter(|_| is_joined) {
             Some(line) => line.push(index),

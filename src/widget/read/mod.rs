@@ -1,9 +1,11 @@
 //! Reads a reply out of successive views of the page, and knows when it is over. Nothing here touches the browser.
 
 mod anchor;
+mod asides;
 mod busy_sign;
 mod done_hint;
 mod end_detector;
+mod folding;
 mod line_rank;
 mod lines;
 mod network;
@@ -13,6 +15,7 @@ mod reader;
 mod recording;
 mod reply;
 mod signs;
+mod suggestions;
 #[cfg(test)]
 mod tests;
 mod turn;

@@ -29,6 +29,8 @@ pub struct WidgetProfile {
     pub time_styles: HashSet<String>,
     /// Texts that were shown in place of a reply, and then disappeared.
     pub placeholders: HashSet<String>,
+    /// The keys of lines that the page posts by itself when a visitor stays silent.
+    pub nudges: HashSet<String>,
     /// Elements whose content changes by itself.
     pub self_changing: HashSet<u64>,
     /// Signs that appeared while the bot was at work, and disappeared when it finished.

@@ -1,6 +1,7 @@
 //! Tells the bot's words from the labels, times and placeholders around them.
 
 use super::anchor::{Anchor, Baseline, Bounds, without_author};
+use super::folding::{self, is_fold_control};
 use super::line_rank::LineTraits;
 use super::lines::{self, Label, Line, ReplyStyle};
 use super::network::NetworkLog;
@@ -11,7 +12,7 @@ use crate::reply::Link;
 use crate::widget::words::{HasWords, REASONING, TOOL, ends_sentence, is_stamp, is_working, key, masked};
 
 /// Text this much smaller than the bot's is small print.
-const SMALL_PRINT: f64 = 0.93;
+pub const SMALL_PRINT: f64 = 0.93;
 const SMALLEST_PICTURE: f64 = 80.0;
 
 /// What has appeared in answer to our message, by what it is.
@@ -32,6 +33,11 @@ pub struct Classified {
     pub buttons: Vec<String>,
     pub links: Vec<Link>,
     pub has_picture: bool,
+    pub has_field: bool,
+    /// The items of a tool's steps, a notice, a form or a nudge. They are among the `rest`.
+    pub asides: Vec<usize>,
+    /// The element that shows the rest of the reply when it is pressed.
+    pub unfolding_control: Option<u64>,
 }
 
 /// Where in the traffic a line's words are.
@@ -55,11 +61,11 @@ pub struct Classifier<'a> {
 }
 
 /// The line that is most surely the bot's, against which the others are measured.
-struct MainLine<'a> {
-    line: Line,
-    traits: LineTraits,
-    reply_style: ReplyStyle,
-    top: usize,
+pub struct MainLine<'a> {
+    pub line: Line,
+    pub traits: LineTraits,
+    pub reply_style: ReplyStyle,
+    pub top: usize,
     field: Option<&'a PayloadField>,
 }
 
@@ -77,7 +83,18 @@ impl<'a> Classifier<'a> {
         };
         let (late, lines): (_, Vec<_>) = lines.into_iter().partition(is_late);
         classified.late = late;
+        let (asides, lines): (_, Vec<_>) = lines.into_iter().partition(|line| self.is_aside(line));
         let main = self.main(&lines);
+        let is_aside = |line: &Line| {
+            let main = main.as_ref().filter(|main| main.line.items != line.items && !self.profile.uses_reply_selector);
+            main.is_some_and(|main| self.is_aside_from(line, main) && !self.is_label(line) && !is_working(&line.text))
+        };
+        let (mut rest, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(is_aside);
+        let label = |line: &Line| Label::of(view, line.main(view), &line.text);
+        classified.labels.extend(rest.iter().filter(|line| line.is_short() || self.is_probe()).map(label));
+        rest.extend::<Vec<_>>(asides);
+        classified.asides = rest.iter().flat_map(|line| line.items.clone()).collect();
+        classified.rest = rest;
         let last = lines.len().saturating_sub(1);
         for (position, line) in lines.into_iter().enumerate() {
             let is_content = match &main {
@@ -99,10 +116,11 @@ impl<'a> Classifier<'a> {
         classified.main_traits = main.as_ref().map(|main| main.traits);
         (classified.reply_style, classified.list) = main.map(|main| (main.reply_style, main.top)).unzip();
         self.add_extras(items, &mut classified);
+        classified.unfolding_control = folding::unfolding_control(view, items, &classified.content);
         classified
     }
 
-    fn own(&self) -> Option<&'a ViewItem> {
+    pub(super) fn own(&self) -> Option<&'a ViewItem> {
         self.anchor.map(|anchor| &self.view.items[anchor.items.start])
     }
 
@@ -201,7 +219,7 @@ impl<'a> Classifier<'a> {
                 is_working(&line.text) || (self.profile.placeholders.contains(&masked(&line.text)) && !is_in_traffic);
             let is_aside = (self.is_page_chrome(item) && !is_in_traffic && !has_reply_style)
                 || self.is_reasoning(item)
-                || (is_small && is_fragment && !is_in_traffic && !is_in_reply_element);
+                || (is_small && is_fragment && !is_in_traffic && !is_in_reply_element && !item.picture);
             let is_in_bubble = view.between(item.node, self.bounds.list).any(|node| node.fill.is_some());
             let traits = LineTraits {
                 has_reply_style,
@@ -210,6 +228,7 @@ impl<'a> Classifier<'a> {
                 is_small,
                 ends_sentence: ends_sentence(&line.text),
                 is_in_bubble,
+                is_notice: self.looks_like_notice(line),
                 is_first_reply: self.is_probe(),
                 length: line.text.len(),
             };
@@ -297,6 +316,9 @@ impl<'a> Classifier<'a> {
         {
             return false;
         }
+        if item.picture {
+            return view.contains(main.top, item.node);
+        }
         if is_stamp(&line.text) && !is_structured {
             return is_in_reply_element
                 && is_styled
@@ -309,7 +331,7 @@ impl<'a> Classifier<'a> {
                 && (network_match == NetworkMatch::Absent
                     || (self.is_probe() && network_match != NetworkMatch::InReply)));
         }
-        let is_card = self.is_in_card(item, main);
+        let is_card = self.card_around(item, main).is_some();
         match network_match {
             NetworkMatch::InReply => is_in_reply_element || is_card || line.key.len() > 3,
             _ if !view.contains(main.top, item.node) => false,
@@ -326,8 +348,8 @@ impl<'a> Classifier<'a> {
         }
     }
 
-    /// Inside a box of its own that holds several things, such as a title and a price.
-    fn is_in_card(&self, item: &ViewItem, main: &MainLine) -> bool {
+    /// A box of its own that holds several things, such as a title and a price.
+    pub(super) fn card_around(&self, item: &ViewItem, main: &MainLine) -> Option<usize> {
         let view = self.view;
         let is_usual_main =
             self.profile.reply_style.as_ref().is_none_or(|style| style.holds(view, main.line.main(view)));
@@ -346,7 +368,7 @@ impl<'a> Classifier<'a> {
                 .count()
                 > 1
         };
-        boxes.take(3).any(|node| is_apart(node) && holds_several(node))
+        boxes.take(3).find(|&node| is_apart(node) && holds_several(node))
     }
 
     fn add_extras(&self, items: &[usize], classified: &mut Classified) {
@@ -357,8 +379,10 @@ impl<'a> Classifier<'a> {
                 && !item.disabled
                 && !item.text.is_empty()
                 && !item.text.has_words(&TOOL)
+                && !is_fold_control(item)
                 && !is_content();
-            if let Some(url) = item.link.clone().filter(|_| is_button || is_content()) {
+            let is_citation = item.kind == ItemKind::Mark && item.leaves_page;
+            if let Some(url) = item.link.clone().filter(|_| is_button || is_citation || is_content()) {
                 match classified.links.last_mut().filter(|last| last.url == url) {
                     Some(last) => last.text = format!("{} {}", last.text, item.text),
                     None => classified.links.push(Link { text: item.text.clone(), url }),
@@ -366,6 +390,7 @@ impl<'a> Classifier<'a> {
             } else if is_button && view.element(item).tag != "summary" {
                 classified.buttons.push(item.text.clone());
             }
+            classified.has_field |= item.kind == ItemKind::Field;
             let rect = view.element(item).rect;
             classified.has_picture |= item.picture && !item.moving && rect.width.min(rect.height) >= SMALLEST_PICTURE;
         }

@@ -18,6 +18,8 @@ pub enum ItemKind {
     Field,
     /// Something drawn that has no text: a picture, a dot, an empty bubble.
     Shape,
+    /// A citation's number, a line's number or the caption of a block of code. It is no part of the text around it.
+    Mark,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -39,6 +41,18 @@ pub struct ViewItem {
     pub struck: bool,
     pub time: bool,
     pub picture: bool,
+    pub monospaced: bool,
+    pub centred: bool,
+    /// Its markup calls it a status, an alert or a note.
+    pub announced: bool,
+    /// Text under a pointing hand.
+    pub pressable: bool,
+    /// Its link leads to another page.
+    pub leaves_page: bool,
+    /// A radio button or a check box.
+    pub toggles: bool,
+    /// Its markup says that it hides something.
+    pub collapsed: bool,
     pub disabled: bool,
     /// A control by its markup, not only by its pointer.
     pub declared: bool,
@@ -79,6 +93,17 @@ pub struct View {
     pub items: Vec<ViewItem>,
     pub nodes: Vec<Node>,
     pub composer: Option<FieldState>,
+}
+
+impl ViewItem {
+    pub fn is_pressable(&self) -> bool {
+        self.kind == ItemKind::Control || self.pressable
+    }
+
+    /// That of a text.
+    pub fn color(&self) -> &str {
+        self.appearance.split_inclusive(')').next().unwrap_or_default()
+    }
 }
 
 impl View {

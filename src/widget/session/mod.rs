@@ -15,7 +15,7 @@ use super::{Filmstrip, Recorder, SCRIPT, ScreenshotKind, SetupLog, screenshot};
 use crate::browser::{self, BasicAuth, Browser, NetworkAccess, Page, PageOptions};
 use crate::case::{Action, Case};
 use crate::language::{self, Lang};
-use crate::result::{Blocker, Observation, SendError, Stop, Turn, TurnOutcome, Visitor, Wait};
+use crate::result::{Blocker, Observation, Revision, SendError, Stop, Turn, TurnOutcome, Visitor, Wait};
 use crate::secret::{HostPolicy, Redactor};
 use crate::verdict::Fault;
 use secrecy::SecretString;
@@ -211,6 +211,18 @@ impl<'a> ChatSession<'a> {
         // A menu may end with no button left.
         let is_menu = |chat: &Chat| !chat.composer.answers().is_empty() || (!chat.is_new && !self.has_typed);
         chat.is_some_and(|chat| !chat.composer.is_usable() && is_menu(chat))
+    }
+
+    pub fn has_ended(&self) -> bool {
+        self.chat.as_ref().is_some_and(Chat::has_ended)
+    }
+
+    pub fn time_to_settle(&self) -> Duration {
+        self.chat.as_ref().map_or(Duration::ZERO, Chat::time_to_settle)
+    }
+
+    pub fn take_revisions(&mut self) -> Vec<Revision> {
+        self.chat.as_mut().map_or(&mut self.reader, |chat| &mut chat.reader).take_revisions()
     }
 
     pub fn buttons(&self) -> Vec<String> {

@@ -66,6 +66,13 @@ named! {
     DANGLING = messages.dangling,
     REASONING = messages.reasoning,
     TOOL = messages.tool,
+    TOOL_STEP = messages.tool_step,
+    TOOL_CALL = messages.tool_call,
+    READ_MORE = messages.read_more,
+    READ_LESS = messages.read_less,
+    NUDGE = messages.nudge,
+    NOTICE = messages.notice,
+    CHAT_ENDED = messages.chat_ended,
 }
 
 pub trait HasWords {

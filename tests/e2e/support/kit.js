@@ -15,6 +15,13 @@ export const report = (text) => navigator.sendBeacon("/heard", text);
 export const request = (text, reply, { wait = 50, status = 200 } = {}) =>
   fetch("/echo", { method: "POST", body: JSON.stringify({ text, reply, wait, status }) });
 
+/** A socket whose `push` has the server send these frames, each given as its pause and its text. */
+export function connect() {
+  const socket = new WebSocket(`ws://${location.host}/frames`);
+  socket.push = (frames, text = "") => socket.send(JSON.stringify({ text, frames }));
+  return new Promise((resolve) => (socket.onopen = () => resolve(socket)));
+}
+
 export const LAUNCHER = '<button style="position:fixed;right:20px;bottom:20px;padding:16px">Chat with us</button>';
 
 /** `answer(text, chat)` gives a reply, or draws it itself. "Hello" is answered unless `answersProbe` is false. */

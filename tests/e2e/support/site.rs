@@ -1,6 +1,7 @@
 use super::Server;
 use axum::Router;
 use axum::extract::RawQuery;
+use axum::extract::ws::{Message, WebSocket, WebSocketUpgrade};
 use axum::http::StatusCode;
 use axum::response::Html;
 use axum::routing::{any, get, post};
@@ -12,7 +13,7 @@ use std::time::Duration;
 pub fn page(body: &str, script: &str) -> String {
     format!(
         "<!doctype html><meta charset=utf-8><title>Shop</title><body>{body}<script type=module>\
-         import {{ LAUNCHER, element, launcher, mount, report, request, sleep }} from '/kit.js';\n{script}</script>"
+         import {{ LAUNCHER, connect, element, launcher, mount, report, request, sleep }} from '/kit.js';\n{script}</script>"
     )
 }
 
@@ -51,7 +52,8 @@ impl Site {
                 "/decoy",
                 any(async move |RawQuery(query)| submissions.lock().unwrap().push(format!("decoy {query:?}"))),
             )
-            .route("/echo", post(echo));
+            .route("/echo", post(echo))
+            .route("/frames", get(async |upgrade: WebSocketUpgrade| upgrade.on_upgrade(send_frames)));
         let server = Server::start(routes);
         Self { url: format!("{}/", server.origin), heard, _server: server }
     }
@@ -67,4 +69,15 @@ async fn echo(body: String) -> (StatusCode, String) {
     tokio::time::sleep(Duration::from_millis(order["wait"].as_u64().unwrap())).await;
     let status = StatusCode::from_u16(order["status"].as_u64().unwrap().try_into().unwrap()).unwrap();
     (status, json!({ "reply": order["reply"] }).to_string())
+}
+
+/// Each message lists the frames that are to come back, with the pause before each.
+async fn send_frames(mut socket: WebSocket) {
+    while let Some(Ok(Message::Text(text))) = socket.recv().await {
+        let asked: Value = serde_json::from_str(&text).unwrap();
+        for (pause, frame) in serde_json::from_value::<Vec<(u64, String)>>(asked["frames"].clone()).unwrap() {
+            tokio::time::sleep(Duration::from_millis(pause)).await;
+            socket.send(frame.into()).await.ok();
+        }
+    }
 }

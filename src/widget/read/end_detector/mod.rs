@@ -209,6 +209,11 @@ impl EndDetector {
         self.at_rest_since = self.optional_wait.map(|(since, ..)| since);
     }
 
+    /// The reply will go on because of something that we do, so this pause is not the bot's.
+    pub fn disregard_pause(&mut self) {
+        self.is_idle = false;
+    }
+
     pub fn has_not_begun(&self) -> bool {
         !self.has_begun
     }
@@ -216,6 +221,11 @@ impl EndDetector {
     pub fn time_without_signs(&self, at: Millis) -> Millis {
         let last_went = self.ended_signs.values().map(|(_, went)| *went).max().unwrap_or_default();
         if self.active.is_empty() { at.saturating_sub(last_went) } else { 0 }
+    }
+
+    /// Whether the page has shown the bot at work since then.
+    pub fn has_worked_since(&self, at: Millis) -> bool {
+        self.ended_signs.values().any(|(sign, went)| sign.evidence > Evidence::None && *went > at + COVER_SLACK)
     }
 
     /// Whether a sign that is more than a guess keeps the turn open.

@@ -39,6 +39,7 @@ impl ChatReader {
                 turn.reply = Reply { text, duration_ms, parts, ..std::mem::take(&mut turn.reply) };
                 turn.reply.closed_by += LATE_BUBBLE;
                 self.profile.longest_pause = self.turn.end_detector.longest_pause;
+                self.watch_for_withdrawal(turn);
                 self.log.add(|| RecordedEvent::Revised((&*turn).into()));
                 CatchUp::Added
             }
@@ -51,6 +52,9 @@ impl ChatReader {
     pub fn finish_catch_up(&mut self, view: &View, turn: Option<&mut Turn>) {
         self.log.add_with_view(view, || RecordedEvent::CaughtUp {});
         let has_changed = std::mem::replace(&mut self.state.checked_version, view.version) != view.version;
+        if has_changed {
+            self.closed.check(view, &self.profile);
+        }
         if let Some(turn) = turn.filter(|_| has_changed)
             && self.turn.is_hand_over(view, &self.turn.notices(view), &self.profile)
         {

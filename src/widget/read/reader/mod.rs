@@ -5,6 +5,7 @@
 
 mod catch_up;
 mod timers;
+mod withdrawal;
 
 pub use catch_up::CatchUp;
 pub use timers::PendingTimer;
@@ -14,11 +15,12 @@ use super::end_detector::{Millis, TurnEnd, TurnLimits};
 use super::network::NetworkLog;
 use super::profile::WidgetProfile;
 use super::recording::{RecordedEvent, Recorder, SessionLog, TurnStage};
+use super::suggestions::suggestions;
 use super::turn::TurnReader;
 use super::view::View;
 use crate::browser::Traffic;
 use crate::reply::HandOver;
-use crate::result::{Turn, Wait};
+use crate::result::{Revision, Turn, Wait};
 use serde::{Deserialize, Serialize};
 
 /// How long the chat must be gone after a whole reply before the turn ends without it.
@@ -42,6 +44,7 @@ pub struct ChatReader {
     /// The turn of the last message. It stays open to a late bubble until the next one is sent.
     turn: TurnReader,
     state: TurnState,
+    closed: withdrawal::ClosedTurns,
     log: SessionLog,
 }
 
@@ -70,6 +73,8 @@ pub enum TurnProgress {
     Waiting,
     /// The reply looks complete. Pass the page's timers to `check_timers`, since one of them may bring more.
     NeedsTimers,
+    /// This element must be pressed for the rest of the reply to be shown.
+    NeedsPress(u64),
     Ended(TurnEnd),
 }
 
@@ -115,6 +120,17 @@ impl ChatReader {
     pub fn start_conversation(&mut self) {
         self.log.add(|| RecordedEvent::Conversation {});
         (self.profile.list, self.network) = Default::default();
+        self.closed.forget();
+    }
+
+    /// The earlier replies that the page has replaced since the last call.
+    pub fn take_revisions(&mut self) -> Vec<Revision> {
+        std::mem::take(&mut self.closed.revisions)
+    }
+
+    /// The keys of the suggestions that typing has brought up.
+    pub fn suggestions(&self, typed: &View) -> Vec<String> {
+        suggestions(&self.idle, typed, &self.profile)
     }
 
     /// Takes the ids of the elements that changed by themselves before anything was sent.
@@ -169,9 +185,11 @@ impl ChatReader {
             };
         };
         self.state.seen_at = Some(at);
-        self.turn
-            .observe(at, view, &self.network, &self.profile)
-            .map_or(TurnProgress::Waiting, |end| self.propose_end(end))
+        let end = self.turn.observe(at, view, &self.network, &self.profile);
+        if let Some(control) = self.turn.take_unfolding_control(at, matches!(end, Some(TurnEnd::Finished(_)))) {
+            return TurnProgress::NeedsPress(control);
+        }
+        end.map_or(TurnProgress::Waiting, |end| self.propose_end(end))
     }
 
     /// The page has nothing scheduled and no connection open, so a shorter pause will do.
@@ -209,9 +227,17 @@ impl ChatReader {
                 self.turn.update_profile(view, &mut self.profile);
                 report.scope = self.turn.scope(view);
             }
+            self.closed.check(view, &self.profile);
+            self.watch_for_withdrawal(&turn);
         }
         (self.state.seen_at, self.state.checked_version) = (None, view.version);
         self.log.add_with_view(view, || RecordedEvent::Concluded((&turn).into()));
         TurnReport { turn, ..report }
+    }
+
+    fn watch_for_withdrawal(&mut self, turn: &Turn) {
+        if let Some(element) = self.turn.own_element().filter(|_| turn.is_answered()) {
+            self.closed.add(self.turn.message(), element, &turn.reply.text, self.turn.classified());
+        }
     }
 }

@@ -60,6 +60,8 @@ pub struct SignDetector<'a> {
     pub was_unlocked: bool,
     /// The composer has been busy in this turn, and is not any more.
     pub has_unlocked: bool,
+    /// The chat says that the conversation is over, so nothing about its composer is a sign of work.
+    pub has_ended: bool,
     pub network: &'a NetworkLog,
     pub profile: &'a WidgetProfile,
 }
@@ -93,10 +95,16 @@ impl SignDetector<'_> {
             } else {
                 self.region(item)
             };
-            signs.extend(self.item_sign(item, region, is_delivered));
+            let is_aside = self.classified.asides.contains(&index);
+            let is_work = |sign: &BusySign| match sign.kind {
+                SignKind::OtherChange => !is_aside && !self.has_ended,
+                SignKind::BusyInput => !self.has_ended,
+                _ => true,
+            };
+            signs.extend(self.item_sign(item, region, is_delivered).filter(is_work));
             others.push((item, region));
         }
-        signs.extend(self.composer_sign(is_delivered));
+        signs.extend(self.composer_sign(is_delivered, &others).filter(|_| !self.has_ended));
         signs.extend(self.text_signs());
         signs.extend(self.hint_sign(&others));
         signs.retain(|sign| !self.profile.ignored_signs.contains(&sign.key));
@@ -232,11 +240,20 @@ impl SignDetector<'_> {
         }
     }
 
-    fn composer_sign(&self, is_delivered: bool) -> Option<BusySign> {
+    fn composer_sign(&self, is_delivered: bool, others: &[(&ViewItem, Region)]) -> Option<BusySign> {
         let is_locked = self.view.composer.as_ref().is_none_or(|composer| composer.locked || !composer.shown);
         // A bot that wants a button pressed, or has said goodbye, leaves the input locked.
+        let is_offered = |(item, region): &(&ViewItem, Region)| {
+            (item.kind, *region, item.disabled) == (ItemKind::Control, Region::Panel, false)
+                && !item.text.is_empty()
+                && !item.text.has_words(&STOP)
+                && !self.idle.contains(&fingerprint(self.view, item))
+        };
         let timeout = match (self.classified.buttons.is_empty(), is_delivered) {
             (false, _) => Timeout::Weak(DOUBTFUL / 4),
+            _ if is_locked && ends_sentence(self.last_text()) && others.iter().any(is_offered) => {
+                Timeout::Weak(DOUBTFUL)
+            }
             (true, true) => Timeout::After(LIKELY),
             (true, false) if ends_sentence(self.last_text()) => Timeout::After(RELIABLE),
             (true, false) => Timeout::Never,

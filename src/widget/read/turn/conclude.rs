@@ -93,6 +93,9 @@ impl TurnReader {
             TurnEnd::Silent(_) if wait == Wait::Silence && !network.has_failed() => {
                 return Ok(format!("nothing came for {waited} s"));
             }
+            TurnEnd::DeadEnd | TurnEnd::Silent(_) if self.has_ended && !network.has_failed() => {
+                (Fault::Tester, "The chat ended its session before it replied.".into())
+            }
             TurnEnd::DeadEnd => {
                 (Fault::Bot, format!("No reply: the request failed ({}).", turn.reply.failures().join("; ")))
             }

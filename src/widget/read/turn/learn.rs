@@ -3,10 +3,14 @@
 use super::TurnReader;
 use crate::widget::read::busy_sign::{Evidence, SignKind};
 use crate::widget::read::done_hint::Condition;
-use crate::widget::read::lines::Label;
+use crate::widget::read::end_detector::Millis;
+use crate::widget::read::lines::{Label, Line};
 use crate::widget::read::profile::{WidgetProfile, remember};
 use crate::widget::read::view::{View, ViewItem};
-use crate::widget::words::{is_stamp, key, masked};
+use crate::widget::words::{HOLDING, HasWords, ends_sentence, is_stamp, key, masked};
+
+/// No page nudges a visitor sooner.
+const SHORTEST_SILENCE: Millis = 3500;
 
 impl TurnReader {
     /// Keeps what this turn showed. `view` is the one that was observed last.
@@ -36,6 +40,10 @@ impl TurnReader {
         profile.drops_connection |= self.delivery.is_connection_cut;
         if self.is_first {
             profile.first_reply = self.text.lines.concat();
+            if let Some(nudge) = self.nudge() {
+                profile.nudges.insert(nudge.key.clone());
+                profile.longest_pause = 0;
+            }
         }
         profile.turns += 1;
         profile.note_sent(key(&self.message));
@@ -62,6 +70,17 @@ impl TurnReader {
             .filter(|style| *style != view.style_signature(line.main(view)));
         remember(&mut profile.labels, self.classified.labels.iter().cloned());
         tracing::debug!(reply_style = ?profile.reply_style, labels = ?profile.labels, above = self.position.is_reply_above, "learned");
+    }
+
+    /// A greeting leaves nothing to add so much later, so this is what the page says to any silence.
+    fn nudge(&self) -> Option<&Line> {
+        let ((before, since), [.., answer, last]) = (self.text.earlier.as_ref()?, &self.classified.content[..]) else {
+            return None;
+        };
+        let is_late = self.text.changed_at? >= since + SHORTEST_SILENCE && !self.end_detector.has_worked_since(*since);
+        let was_whole =
+            before.ends_with(&answer.key) && ends_sentence(&answer.text) && !answer.text.has_words(&HOLDING);
+        (is_late && was_whole && !self.delivery.is_complete).then_some(last)
     }
 
     fn learn_signs(&self, profile: &mut WidgetProfile) {

@@ -1,10 +1,12 @@
 //! Follows one turn from the sending of its message to its end.
 
+mod chat_end;
 mod conclude;
 mod learn;
 mod notices;
 mod position;
 mod text;
+mod unfold;
 
 use super::anchor::{self, Baseline};
 use super::busy_sign::{BusySign, Evidence, SignKey, SignKind, Timeout};
@@ -16,7 +18,7 @@ use super::reply::{self, Classified};
 use super::signs::{self, SignDetector};
 use super::view::{ItemKind, View, ViewItem};
 use crate::reply::{Reply, ReplyPart};
-use crate::widget::words::{DANGLING, HOLDING, HasWords, key};
+use crate::widget::words::{DANGLING, HOLDING, HasWords, key, speaks_of_failure};
 use position::MessagePosition;
 use std::collections::HashSet;
 use text::ReplyText;
@@ -29,6 +31,8 @@ const PROMISE_QUIET: Millis = 6000;
 const BROKEN_OFF_QUIET: Millis = 3000;
 /// The probe waits longer, to learn whether this bot sends more after it has seemed to finish.
 const PROBE_QUIET: Millis = 1000;
+/// Stands for a reply that is only a picture with no alternative text.
+const PICTURE: &str = "[image]";
 
 #[derive(Default)]
 pub struct TurnReader {
@@ -41,6 +45,9 @@ pub struct TurnReader {
     text: ReplyText,
     delivery: Delivery,
     reloads: Reloads,
+    unfolding: unfold::Unfolding,
+    /// The last view said that the conversation is over.
+    has_ended: bool,
     pub end_detector: EndDetector,
     /// When a timer of the page is due that may bring more.
     pub timer_due_at: Millis,
@@ -53,6 +60,8 @@ struct PageBefore {
     /// The fingerprints of its items.
     idle: HashSet<String>,
     was_unlocked: bool,
+    /// The composer's element and its placeholder.
+    composer: Option<(u64, String)>,
 }
 
 /// What the traffic says about the reply in the last view.
@@ -107,6 +116,7 @@ impl TurnReader {
                 baseline: Baseline::new(typed, message, profile),
                 idle: fingerprints.into_iter().flatten().collect(),
                 was_unlocked: typed.composer.as_ref().is_some_and(|composer| !composer.locked && composer.shown),
+                composer: chat_end::composer_of(typed),
             },
             position: MessagePosition::new(profile),
             reloads: Reloads { document: typed.document, interrupted_text: None },
@@ -130,6 +140,15 @@ impl TurnReader {
         let line = content.iter().find(|line| !line.is_short()).or(content.first());
         let items = line.into_iter().flat_map(|line| &line.items).filter_map(|&index| view.items.get(index));
         items.map(|item| view.element(item).id).collect()
+    }
+
+    pub fn classified(&self) -> &Classified {
+        &self.classified
+    }
+
+    /// The element that shows our message in the last view.
+    pub fn own_element(&self) -> Option<u64> {
+        self.position.anchor().map(|anchor| anchor.element)
     }
 
     pub fn has_reply(&self) -> bool {
@@ -188,6 +207,7 @@ impl TurnReader {
         self.text.note_short_texts(view, &self.classified, network);
         self.text.set_lines(reply::render(view, &self.classified.content), self.position.has_left_list());
         self.text.note_time(at, view, self.answer_without_text(network));
+        self.has_ended = self.shows_end(view);
 
         let is_unlock =
             |sign: &BusySign| sign.evidence >= Evidence::InputUnlocked && sign.kind != SignKind::MessageRequest;
@@ -199,6 +219,7 @@ impl TurnReader {
             idle: &self.before.idle,
             was_unlocked: self.before.was_unlocked,
             has_unlocked: self.end_detector.ended_signs().any(is_unlock),
+            has_ended: self.has_ended,
             network,
             profile,
         };
@@ -215,7 +236,7 @@ impl TurnReader {
             changed_at: self.text.changed_at,
             signs: detector.signs().into_iter().chain(timer).collect(),
             delivered: self.delivery.is_complete,
-            dead_end: network.has_failed() || self.delivery.is_blank,
+            dead_end: network.has_failed() || self.delivery.is_blank || self.has_ended,
             quiet_without_evidence: if is_remote { REMOTE_QUIET } else { LOCAL_QUIET },
             usual_quiet: if profile.turns == 0 { PROBE_QUIET } else { 0 },
             least_quiet: self.least_quiet(),
@@ -239,7 +260,8 @@ impl TurnReader {
         let last = content.last().map_or("", |line| line.text.as_str());
         let promises_more = last.len() < 160 && last.has_words(&HOLDING);
         let breaks_off = !is_complete && (last.has_words(&DANGLING) || last.ends_with(':')) && buttons.is_empty();
-        if promises_more && !is_complete {
+        let is_notice = self.classified.main_traits.is_some_and(|traits| traits.is_notice) && !speaks_of_failure(last);
+        if (promises_more || is_notice) && !is_complete {
             PROMISE_QUIET
         } else if promises_more || breaks_off || (content.is_empty() && !self.delivery.is_in_traffic) {
             BROKEN_OFF_QUIET
@@ -259,9 +281,10 @@ impl TurnReader {
     }
 
     pub fn reply(&self) -> Reply {
+        let text = self.text.whole();
         Reply {
-            text: self.text.whole(),
-            duration_ms: self.text.changed_at.unwrap_or_default(),
+            text: if text.is_empty() && self.classified.has_picture { PICTURE.into() } else { text },
+            duration_ms: self.unfolding.shown_at(self.text.changed_at.unwrap_or_default()),
             first_text_ms: self.text.first_at.unwrap_or_default(),
             parts: ReplyPart::list(self.classified.links.clone(), self.classified.buttons.clone()),
             ..Reply::default()

@@ -23,6 +23,8 @@ pub struct ReplyText {
     pub first_at: Option<Millis>,
     pub changed_at: Option<Millis>,
     pub read_at: Millis,
+    /// The key of the reply before its last change, and since when it had been so.
+    pub earlier: Option<(String, Millis)>,
 }
 
 impl ReplyText {
@@ -50,6 +52,7 @@ impl ReplyText {
         if content != self.content {
             let changed_at = at.saturating_sub(view.age_ms).max(self.read_at);
             let goes_on = self.first_at.is_some() && key(&content).starts_with(&key(&self.content));
+            self.earlier = self.changed_at.filter(|_| goes_on).map(|at| (key(&self.content), at));
             self.changed_at = (!content.is_empty()).then_some(changed_at);
             self.first_at = if goes_on { self.first_at } else { self.changed_at };
         }

@@ -1,0 +1,30 @@
+//! Finds the control that shows the rest of a reply which the widget has cut short.
+
+use super::lines::Line;
+use super::view::{View, ViewItem};
+use crate::widget::words::{HasWords, READ_LESS, READ_MORE, ends_sentence};
+
+/// "Read more" and "Show less", when they lead to no other page.
+pub fn is_fold_control(item: &ViewItem) -> bool {
+    item.is_pressable()
+        && item.text.len() < 60
+        && !item.leaves_page
+        && (item.text.has_words(&READ_MORE) || item.text.has_words(&READ_LESS))
+}
+
+/// The element to press. A button with the same words that sends a message, or opens a card's page, is left alone.
+pub fn unfolding_control(view: &View, fresh: &[usize], content: &[Line]) -> Option<u64> {
+    let unfolds = |&&index: &&usize| {
+        let item = &view.items[index];
+        if !is_fold_control(item) || item.disabled || !item.text.has_words(&READ_MORE) {
+            return false;
+        }
+        let Some(line) = content.iter().rfind(|line| line.items[0] < index) else { return false };
+        let Some(around) = view.common_ancestor(item.node, line.main(view).node) else { return false };
+        let is_in_bubble = view.between(line.main(view).node, around).all(|node| node.fill.is_none());
+        let is_cut = line.text.ends_with('…') || line.text.ends_with("...");
+        let is_plain = view.element(item).fill.is_none();
+        item.collapsed || is_cut || (is_in_bubble && !line.is_short() && (is_plain || !ends_sentence(&line.text)))
+    };
+    fresh.iter().find(unfolds).map(|&index| view.element(&view.items[index]).id)
+}

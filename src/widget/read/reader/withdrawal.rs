@@ -1,0 +1,104 @@
+//! Watches the last few replies, since moderation may replace one after the next message has been sent.
+
+use crate::result::Revision;
+use crate::widget::read::anchor::{self, Anchor};
+use crate::widget::read::lines::{self, Label, Line};
+use crate::widget::read::profile::WidgetProfile;
+use crate::widget::read::reply::{self, Classified};
+use crate::widget::read::view::{ItemKind, View};
+use crate::widget::words::{HasWords, NOTICE, NUDGE, is_stamp, is_working, key};
+use std::collections::VecDeque;
+
+/// A fast bot answers this many messages in the time that moderation takes.
+const MOST_WATCHED: usize = 6;
+/// In bytes. A longer reply would take too long to read again in each turn.
+const LONGEST: usize = 50_000;
+
+struct ClosedTurn {
+    message: String,
+    /// The element that shows our message.
+    element: u64,
+    text: String,
+    /// The keys of the reply's lines, and of those around them.
+    content: Vec<String>,
+    rest: Vec<String>,
+}
+
+#[derive(Default)]
+pub struct ClosedTurns {
+    turns: VecDeque<ClosedTurn>,
+    pub revisions: Vec<Revision>,
+}
+
+impl ClosedTurns {
+    /// A card with controls is left out, since it rightly changes once it has been answered.
+    pub fn add(&mut self, message: &str, element: u64, text: &str, classified: &Classified) {
+        self.turns.retain(|turn| turn.element != element);
+        if text.len() <= LONGEST && classified.buttons.is_empty() && !classified.has_field {
+            let keys = |lines: &[Line]| lines.iter().map(|line| line.key.clone()).collect();
+            let (content, rest) = (keys(&classified.content), keys(&classified.rest));
+            self.turns.push_back(ClosedTurn { message: message.into(), element, text: text.into(), content, rest });
+        }
+        if self.turns.len() > MOST_WATCHED {
+            self.turns.pop_front();
+        }
+    }
+
+    pub fn forget(&mut self) {
+        self.turns.clear();
+    }
+
+    pub fn check(&mut self, view: &View, profile: &WidgetProfile) {
+        for turn in &mut self.turns {
+            let Some(lines) = turn.replacement(view, profile) else { continue };
+            let text = reply::render(view, &lines).concat().trim_start().to_owned();
+            turn.content = lines.into_iter().map(|line| line.key).collect();
+            let old_text = std::mem::replace(&mut turn.text, text.clone());
+            self.revisions.push(Revision { message: turn.message.clone(), old_text, text });
+        }
+    }
+}
+
+impl ClosedTurn {
+    /// The reply as it is now, if its longest line has gone and another has come in its place.
+    fn replacement(&self, view: &View, profile: &WidgetProfile) -> Option<Vec<Line>> {
+        let longest = self.content.iter().max_by_key(|line| line.len())?;
+        let mut lines = lines::group(view, &self.items(view, profile)?);
+        if lines.iter().map(|line| line.key.as_str()).collect::<String>().contains(longest) {
+            return None;
+        }
+        let is_new = |line: &Line| {
+            let is_around = is_stamp(&line.text)
+                || is_working(&line.text)
+                || profile.labels.contains(&Label::of(view, line.main(view), &line.text))
+                || profile.nudges.contains(&line.key)
+                || (line.text.has_words(&NUDGE) || line.text.has_words(&NOTICE));
+            // A list may shorten its older messages.
+            let is_old = self.content.iter().chain(&self.rest).any(|old| old.contains(&line.key));
+            !is_around && !is_old && line.key.len() >= 10
+        };
+        lines.retain(|line| is_new(line) || self.content.contains(&line.key));
+        lines.iter().any(is_new).then_some(lines)
+    }
+
+    /// What lies between our message and the next one.
+    fn items(&self, view: &View, profile: &WidgetProfile) -> Option<Vec<usize>> {
+        let copies: Vec<_> = view.texts().filter(|(_, item)| item.text == self.message).collect();
+        let same_element = copies.iter().find(|(_, item)| view.element(item).id == self.element);
+        let &(place, own) = same_element.or(copies.first().filter(|_| copies.len() == 1))?;
+        let anchor = Anchor { items: place..place + 1, element: self.element, has_prefix: false };
+        let (bounds, style) = (anchor::bounds(view, Some(&anchor), profile), view.style_signature(own));
+        let is_in_turn = |index: &usize| {
+            let item = &view.items[*index];
+            let is_sent = || profile.sent.contains(&key(&item.text)) || profile.own_style.is_some();
+            bounds.holds_in_list(view, item)
+                && !(item.kind == ItemKind::Text && view.style_signature(item) == style && is_sent())
+        };
+        let mut items: Vec<_> = match profile.replies_above {
+            true => (0..place).rev().take_while(is_in_turn).collect(),
+            false => (place + 1..view.items.len()).take_while(is_in_turn).collect(),
+        };
+        items.sort_unstable();
+        Some(items)
+    }
+}
