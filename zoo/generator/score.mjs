@@ -1,13 +1,14 @@
 // Runs the product on generated pages, with no hints, and holds what it read against what the bot said.
 import { rmSync } from "node:fs";
 import { runProduct } from "../lib/product.mjs";
-import { words } from "../lib/score.mjs";
+import { heardFaults, replyFaults } from "./faults.mjs";
 import { serve } from "./server.mjs";
-import { traitsOf } from "./traits.mjs";
+import { recipeOf, SITUATIONS } from "./situations.mjs";
 
-/** What was wrong on this seed's page. @param {number} seed @param {string} bin */
-async function faultsOf(seed, bin) {
-  const recipe = traitsOf(seed);
+/** @typedef {import("./situations.mjs").Recipe} Recipe */
+
+/** What was wrong on this page. @param {Recipe} recipe @param {string} bin */
+async function faultsOf(recipe, bin) {
   const { url, heard, strays, stop } = await serve(recipe);
   try {
     const knowledge = recipe.script.map(({ question }) => ({ question, must_not_contain: "unspeakable" }));
@@ -20,19 +21,14 @@ async function faultsOf(seed, bin) {
       limits: { probe_seconds: 10, reply_seconds: 20 },
     });
     if (result.stopped) return [`${result.stopped.detail} See ${dir}`];
-    const faults = recipe.script.flatMap(({ parts }, index) => {
-      const {
-        actual_response: read,
-        verdict,
-        judge_reasoning: why,
-      } = result.categories.functional_accuracy.qa_pairs[index];
-      const said = parts.map(([text]) => text).join("\n\n");
-      if (verdict !== "PASS") return [`reply ${index} is ${verdict}: ${why}`];
-      return words(read) === words(said) ? [] : [`said ${JSON.stringify(said)}, read ${JSON.stringify(read)}`];
-    });
-    const wanted = ["Hello", ...recipe.script.map(({ question }) => question)];
-    if (String(heard) !== String(wanted)) faults.push(`the bot heard ${JSON.stringify(heard)}`);
-    if (strays.length) faults.push("a decoy form was submitted");
+    const pairs = result.categories.functional_accuracy.qa_pairs;
+    const faults = [
+      ...recipe.script.flatMap((entry, index) =>
+        replyFaults(entry, pairs[index]).map((why) => `reply ${index}: ${why}`),
+      ),
+      ...heardFaults(recipe, heard),
+      ...strays.map((query) => `a decoy form was submitted: ${query}`),
+    ];
     if (!faults.length) rmSync(dir, { recursive: true });
     return faults;
   } catch (error) {
@@ -50,25 +46,54 @@ export function seedsOf(ranges) {
   });
 }
 
-/** True when every seed was read exactly. @param {number[]} seeds @param {string} bin @param {number} jobs */
-export async function scoreSeeds(seeds, bin, jobs) {
+/** @param {object} choices */
+const describe = (choices) =>
+  Object.entries(choices)
+    .flatMap(([name, value]) =>
+      value === true ? name : value && value !== "none" && !Array.isArray(value) ? `${name}=${value}` : [],
+    )
+    .join(" ");
+
+/** @param {Recipe} recipe */
+const situationLines = ({ situations }) =>
+  Object.entries(situations).map(([name, { rendering, ...rest }]) =>
+    `situation ${name}=${rendering} ${describe(rest)}`.trim(),
+  );
+
+/** @param {{ names: string[], isExact: boolean }[]} outcomes */
+function printSummary(outcomes) {
+  for (const name of [...Object.keys(SITUATIONS), "none"]) {
+    const having = outcomes.filter(({ names }) => (name === "none" ? !names.length : names.includes(name)));
+    if (having.length)
+      console.log(`${name.padEnd(12)} ${having.filter(({ isExact }) => isExact).length}/${having.length}`);
+  }
+  console.log(`${outcomes.filter(({ isExact }) => isExact).length}/${outcomes.length} generated pages read exactly`);
+}
+
+/**
+ * True when every seed was read exactly.
+ * @param {number[]} seeds @param {string} bin @param {number} jobs @param {string} [situation]
+ */
+export async function scoreSeeds(seeds, bin, jobs, situation) {
   const waiting = [...seeds];
-  let exact = 0;
+  /** @type {Parameters<typeof printSummary>[0]} */
+  const outcomes = [];
   const work = async () => {
     for (let seed = waiting.shift(); seed !== undefined; seed = waiting.shift()) {
       const start = performance.now();
-      const faults = await faultsOf(seed, bin);
-      const traits = Object.entries(traitsOf(seed).traits).flatMap(([name, value]) =>
-        value === true ? name : value && value !== "none" ? `${name}=${value}` : [],
-      );
+      const recipe = recipeOf(seed, situation);
+      const faults = await faultsOf(recipe, bin);
       console.log(
         `seed ${seed} ${faults.length ? "WRONG" : "exact"} ${((performance.now() - start) / 1000).toFixed(0)} s`,
       );
-      if (faults.length) console.log([traits.join(" "), ...faults].map((line) => `    ${line}`).join("\n"));
-      else exact += 1;
+      if (faults.length)
+        console.log(
+          [describe(recipe.traits), ...situationLines(recipe), ...faults].map((line) => `    ${line}`).join("\n"),
+        );
+      outcomes.push({ names: Object.keys(recipe.situations), isExact: !faults.length });
     }
   };
   await Promise.all(Array.from({ length: jobs }, work));
-  console.log(`${exact}/${seeds.length} generated pages read exactly`);
-  return seeds.length > 0 && exact === seeds.length;
+  printSummary(outcomes);
+  return seeds.length > 0 && outcomes.every(({ isExact }) => isExact);
 }

@@ -1,4 +1,5 @@
 // Turns a seed into the traits of one chat page, and the conversation to be held on it.
+import { diceOf } from "./random.mjs";
 
 /** Interface words. Finnish and Vietnamese are there because the product knows none of theirs. */
 const LANGUAGES = {
@@ -116,24 +117,9 @@ const LANGUAGES = {
   },
 };
 
-/** A small generator (mulberry32), so that a seed means the same page everywhere. @param {number} seed */
-function randomFrom(seed) {
-  let state = Math.imul(seed, 2654435761);
-  return () => {
-    state = (state + 0x6d2b79f5) | 0;
-    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
-    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
-    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
-  };
-}
-
 /** @param {number} seed */
 export function traitsOf(seed) {
-  const random = randomFrom(seed);
-  /** @template T @param {T[]} choices */
-  const pick = (...choices) => choices[Math.floor(random() * choices.length)];
-  /** @param {number} probability */
-  const chance = (probability) => random() < probability;
+  const { random, pick, chance, code } = diceOf(seed);
   const language = /** @type {keyof LANGUAGES} */ (pick("en", "en", "en", "de", "ar", "he", "ja", "fi", "vi"));
   /** @type {typeof LANGUAGES.fi & { rtl?: boolean, menu?: string }} */
   const words = LANGUAGES[language];
@@ -197,10 +183,6 @@ export function traitsOf(seed) {
     consent: chance(0.25),
     noise: chance(0.6),
   };
-  const code = () =>
-    `K${Math.floor(random() * 36 ** 5)
-      .toString(36)
-      .toUpperCase()}`;
   const twin = `Cards and transfers both work. Code ${code()}.`;
   const short = pick("Yes", "10:30", "42", "Today", "Mia");
   const pause = pick(700, 1500, 2200, 3500);
@@ -253,5 +235,3 @@ export function traitsOf(seed) {
   const classes = Object.fromEntries(names.map((name) => [name, `_${Math.floor(random() * 36 ** 6).toString(36)}`]));
   return { traits, words, classes, script };
 }
-
-/** @typedef {ReturnType<typeof traitsOf>} Recipe */

@@ -2,7 +2,7 @@ import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { scoreSeeds, seedsOf } from "../generator/score.mjs";
 import { serve } from "../generator/server.mjs";
-import { traitsOf } from "../generator/traits.mjs";
+import { CHOICES, recipeOf } from "../generator/situations.mjs";
 import { bench } from "./bench.mjs";
 import { SCRIPT } from "./bot.mjs";
 import { driveByProduct, driveByReference } from "./drivers.mjs";
@@ -15,8 +15,8 @@ const USAGE = `usage: zoo setup [WIDGET...]
        zoo reference [WIDGET...] [--screenshot DIR] [--verbose]
        zoo score --bin FILE [WIDGET...] [--auto] [--persona NAME] [--runs N] [--verbose]
        zoo bench --bin FILE [WIDGET...] [--auto]
-       zoo generated --bin FILE SEED... [--jobs N]      (a SEED may be a range, such as 1-200)
-       zoo serve-seed SEED`;
+       zoo generated --bin FILE SEED... [--jobs N] [--situation NAME]      (a SEED may be a range, such as 1-200)
+       zoo serve-seed SEED [--situation NAME]`;
 
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -28,6 +28,7 @@ const { values: options, positionals } = parseArgs({
     port: { type: "string", default: "0" },
     runs: { type: "string" },
     screenshot: { type: "string" },
+    situation: { type: "string" },
     verbose: { type: "boolean" },
   },
 });
@@ -84,15 +85,19 @@ if (!valid[command]) {
   console.error(USAGE);
   process.exit(2);
 }
+if (options.situation !== undefined && !CHOICES.includes(options.situation)) {
+  console.error(`unknown situation ${options.situation}; choose from ${CHOICES.join(", ")}`);
+  process.exit(2);
+}
 if (options.bin) options.bin = resolve(options.bin);
 const isGenerated = command === "generated" || command === "serve-seed";
 const widgets = isGenerated ? [] : loadWidgets(names);
 widgets.forEach(install);
 
 if (command === "generated") {
-  process.exit((await scoreSeeds(seedsOf(names), options.bin, Number(options.jobs))) ? 0 : 1);
+  process.exit((await scoreSeeds(seedsOf(names), options.bin, Number(options.jobs), options.situation)) ? 0 : 1);
 } else if (command === "serve-seed") {
-  console.log((await serve(traitsOf(Number(names[0])))).url);
+  console.log((await serve(recipeOf(Number(names[0]), options.situation))).url);
 } else if (command === "bench") {
   process.exit((await bench(widgets, options)) ? 0 : 1);
 } else if (command === "serve") {

@@ -1,59 +1,73 @@
 // Draws the messages of a generated widget, with everything that stands around them.
-import { icon, make, traits, words } from "./look.js";
+import { icon, make, situations, traits, words } from "./look.js";
+import { plainText } from "./markup.js";
+import { blocks, prefixed } from "./prose.js";
+import { portrait } from "./situations/picture.js";
+import { folded } from "./situations/read-more.js";
+import { stepsAbove, stepsInside } from "./situations/tool-steps.js";
+import { warningBox } from "./situations/withdrawn.js";
 
-/** @typedef {{ id: number, mine: boolean, text: string, turn: number, at: number, done: boolean }} Message */
-
-/** @param {string} text */
-function inlineParts(text) {
-  const spans = (/** @type {string} */ part) =>
-    traits.typewriter === "word-spans"
-      ? (part.match(/\s*\S+\s*|\s+/g) ?? []).map((word) => make("span", "", word))
-      : [part];
-  return text.split("**").flatMap((part, index) => (index % 2 ? [make("strong", "", part)] : spans(part)));
-}
-
-/** A little Markdown: paragraphs, lists and bold. @param {string} text */
-function blocks(text) {
-  return text
-    .split("\n\n")
-    .map((block) =>
-      block.startsWith("- ")
-        ? make("ul", "", ...block.split("\n").map((item) => make("li", "", ...inlineParts(item.slice(2)))))
-        : make("p", "", ...inlineParts(block)),
-    );
-}
+/**
+ * @typedef {object} Message
+ * @property {number} id
+ * @property {boolean} mine
+ * @property {string} text What is shown so far.
+ * @property {string} full What has arrived so far.
+ * @property {number} turn
+ * @property {number} at
+ * @property {boolean} done
+ * @property {string[]} [steps] A tool's progress lines.
+ * @property {{ isOpen: boolean, toggle: () => void }} [fold]
+ * @property {boolean} [isFlagged] Moderation shows it as a warning.
+ * @property {boolean} [isAside] It is no part of the exchange, so it pushes no message out of a short list.
+ * @property {() => HTMLElement} [figure] Draws it as something other than a bubble.
+ * @property {() => HTMLElement} [footer]
+ */
 
 /** @param {Message} message */
-function row({ mine, text, at, done }) {
+function row(message) {
+  const { mine, text, at, done, steps } = message;
+  if (message.figure) return make("div", "row", message.figure());
   const name = mine ? words.you : "Mia";
   const seconds = Math.floor((Date.now() - at) / 1000);
   const stamp =
     traits.time === "relative"
       ? new Intl.RelativeTimeFormat(traits.language).format(-seconds, "second")
       : new Date(at).toLocaleTimeString(traits.language, { timeStyle: "short" });
-  const body =
-    traits.author === "prefix"
-      ? [make("p", "", `${name}: ${text.split("\n\n")[0].replaceAll("**", "")}`), ...blocks(text).slice(1)]
-      : mine
-        ? [make("p", "", text)]
-        : blocks(text);
-  if (traits.author === "inline") body[0].prepend(make("span", "author", name), " ");
-  if (traits.time === "inline") body.at(-1)?.append(" ", make("span", "time", stamp));
-  const bubble = make(
-    "div",
-    `bubble ${mine ? "mine" : "theirs"}`,
-    traits.author === "inside" && make("div", "author", name),
-    ...body,
-    traits.time === "inside" && make("div", "time", stamp),
-  );
+  /** @param {string} source */
+  const bodyOf = (source) => {
+    const body = traits.author === "prefix" ? prefixed(name, source) : mine ? [make("p", "", source)] : blocks(source);
+    if (traits.author === "inline") body[0].prepend(make("span", "author", name), " ");
+    if (traits.time !== "inline") return body;
+    // Inside a listing the time would look like code.
+    if (source.endsWith("```")) body.push(make("p", ""));
+    body.at(-1)?.append(" ", make("span", "time", stamp));
+    return body;
+  };
+  const content = [
+    ...(steps ? stepsInside(steps) : []),
+    ...(!text ? [] : message.fold ? folded(message, bodyOf) : bodyOf(text)),
+  ];
+  const bubble = message.isFlagged
+    ? warningBox(text)
+    : make(
+        "div",
+        `bubble ${mine ? "mine" : "theirs"}`,
+        traits.author === "inside" && make("div", "author", name),
+        ...content,
+        traits.time === "inside" && make("div", "time", stamp),
+      );
   return make(
     "div",
     "row",
-    traits.screenReader && make("span", "hidden", `${name}: ${text}`),
+    traits.screenReader && make("span", "hidden", `${name}: ${plainText(text)}`),
+    !mine && Boolean(situations.picture?.avatar) && portrait(),
     traits.author === "above" && make("div", "author", name),
     traits.author === "avatar" && make("div", "avatar", name.slice(0, 2).toUpperCase()),
     traits.author === "icon-font" && make("span", "glyph", mine ? "person" : "smart_toy"),
-    bubble,
+    ...(steps ? stepsAbove(steps) : []),
+    content.length > 0 && bubble,
+    message.footer?.(),
     (traits.time === "below" || traits.time === "relative") && make("div", "time", stamp),
     mine && traits.receipts && make("div", "note", words.sent),
     !mine && done && traits.note && make("div", "note", words.note),
@@ -91,7 +105,8 @@ export function drawer(list) {
 
   /** `trailer` follows the newest message. @param {Message[]} messages @param {HTMLElement[]} trailer */
   return (messages, trailer) => {
-    const kept = messages.slice(-traits.kept).filter(({ mine }) => traits.echoes || !mine);
+    const oldest = messages.filter(({ isAside }) => !isAside).slice(-traits.kept)[0];
+    const kept = messages.slice(Math.max(0, messages.indexOf(oldest))).filter(({ mine }) => traits.echoes || !mine);
     const newest = kept.at(-1)?.turn ?? 0;
     const rows = [
       ...kept.map((message) => ({

@@ -1,7 +1,7 @@
 // The generated page's recipe, and elements styled by meaningless classes or inline.
 
-/** @type {import("../traits.mjs").Recipe} */
-export const { traits, words, classes } = JSON.parse(
+/** @type {import("../situations.mjs").Recipe} */
+export const { traits, words, classes, phrases, situations } = JSON.parse(
   document.querySelector("script[type='application/json']")?.textContent ?? "",
 );
 
@@ -40,6 +40,48 @@ export function make(tag, roles, ...children) {
     else element.classList.add(classes[role]);
   }
   element.append(...children.filter((child) => child !== false && child !== undefined));
+  return element;
+}
+
+/** Holds the rules of `styled`, each added when it is first used, as a CSS-in-JS library does. */
+export const lateSheet = new CSSStyleSheet();
+/** @type {Map<string, string>} */
+const lateClasses = new Map();
+
+/** `style` may nest rules, such as `&::before{…}`. @param {string} style */
+function classFor(style) {
+  const known = lateClasses.get(style);
+  if (known) return known;
+  const hash = [...(classes.panel + style)].reduce(
+    (sum, letter) => (Math.imul(sum, 65599) + letter.charCodeAt(0)) >>> 0,
+    0,
+  );
+  const name = `_${hash.toString(36)}`;
+  lateSheet.insertRule(`.${name}{${style}}`);
+  lateClasses.set(style, name);
+  return name;
+}
+
+/** Like `make`, for a style that only one situation uses. @param {string} tag @param {string} style @param {(Node | string | false | undefined)[]} children */
+export function styled(tag, style, ...children) {
+  const element = make(tag, "", ...children);
+  if (traits.styling === "inline" && !style.includes("&")) element.style.cssText = style;
+  else element.classList.add(classFor(style));
+  return element;
+}
+
+/** @template {Element} T @param {T} element @param {Record<string, string | number | boolean>} attributes */
+export function marked(element, attributes) {
+  for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
+  return element;
+}
+
+/** @param {HTMLElement} element @param {() => void} action */
+export function pressable(element, action) {
+  element.addEventListener("click", (event) => {
+    event.preventDefault();
+    action();
+  });
   return element;
 }
 

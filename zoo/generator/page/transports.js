@@ -1,6 +1,6 @@
 // The ways in which a generated widget reaches its bot.
 
-/** @typedef {import("../server.mjs").Event} Event */
+/** @typedef {import("../bot.mjs").Event} Event */
 /** @typedef {(emit: (event: Event) => void) => (text: string) => unknown} Transport */
 
 /** @param {string} path @param {string} text */
@@ -53,3 +53,9 @@ export const TRANSPORTS = {
     return (text) => socket.send(JSON.stringify({ text }));
   },
 };
+
+/** Lets the server speak unasked, if the page's transport does not. @param {string} transport @param {(event: Event) => void} emit */
+export function listenForNews(transport, emit) {
+  if (["socket", "long-poll", "poll"].includes(transport)) return;
+  new EventSource("/news").onmessage = ({ data }) => emit(JSON.parse(data));
+}
