@@ -210,3 +210,30 @@ fn a_report_that_the_tracker_refuses_is_posted_later_without_a_second_test() {
     assert_eq!((worker.await_endings(2), stage.askings()), (vec!["waiting".into(), "finished".into()], 1));
     assert_holds(&stage.tracker.state().comments[0][1], &["saved on the server's page of runs"]);
 }
+
+#[test]
+fn triggers_that_arrive_together_at_two_servers_are_each_stored_once() {
+    let database = Postgres::new();
+    for queue in [None, Some(database.url.as_str())] {
+        let stage = Stage::new(queue);
+        let servers = [stage.server(), stage.server()];
+        // Each of eight issues sends both events of its creation, each of them again, and each from a second hook.
+        let deliver = |place: usize| {
+            let (issue, action) = (place / 6, ["opened", "labeled"][place % 2]);
+            let mut event = issue_event(action, "Ça \"va\" \\ \0 🌿");
+            event["issue"]["html_url"] = format!("https://github.com/shop/web/issues/{}", issue + 1).into();
+            event["issue"]["updated_at"] = event["issue"]["created_at"].clone();
+            event["sender"]["login"] = "no\0body".into();
+            servers[place / 3 % 2].deliver(&format!("{issue} {action} {}", place % 6 / 4), &event)
+        };
+        let answers = std::thread::scope(|scope| {
+            let senders: Vec<_> = (0..48).map(|place| scope.spawn(move || deliver(place))).collect();
+            senders.into_iter().map(|sender| sender.join().unwrap()).collect::<Vec<_>>()
+        });
+        for of_issue in answers.chunks(6) {
+            let count = |answer| of_issue.iter().filter(|given| *given == answer).count();
+            assert_eq!((count("202 queued"), count("200 duplicate")), (1, 5), "{answers:?}");
+        }
+        assert_holds(&servers[0].ask("/metrics", &[], None).1, &["chatbot_runs{state=\"waiting\"} 8\n"]);
+    }
+}

@@ -1,9 +1,10 @@
-//! Stores each trigger once. Those that arrive together share a transaction, and so one wait for the disk.
+//! Stores each trigger once. Those that arrive together share a transaction, its statements and its wait for the disk.
 
 use super::database::Argument::{Number, Text};
-use super::database::{Database, Transaction};
+use super::database::{Database, Transaction, json_rows};
 use super::{Error, Queue, Result, now};
 use crate::server::spec::RunSpec;
+use std::collections::HashSet;
 use std::time::Duration;
 use tokio::sync::{mpsc, oneshot};
 
@@ -51,52 +52,94 @@ pub fn start(database: Database) -> mpsc::Sender<Waiting> {
     admissions
 }
 
+/// On a busy machine, each round trip to the database waits for a core. So their number must not grow with the batch.
 async fn admit_all(transaction: &mut Transaction, requests: Vec<RunRequest>) -> Result<Vec<Option<String>>> {
-    // Paired events that reach two servers at once must see each other. SQLite has one writer anyway.
+    // Triggers that reach two servers at once must see each other. SQLite has one writer anyway.
     if !transaction.is_sqlite() {
         transaction.execute("SELECT version FROM chatbot_schema FOR UPDATE", &[]).await?;
     }
-    let mut runs = Vec::new();
-    for request in requests {
-        runs.push(if is_new(transaction, &request).await? { Some(insert(transaction, &request).await?) } else { None });
-    }
+    let mut known = Known::read(transaction, &requests).await?;
+    let runs = requests.iter().map(|request| known.admit(request).then(new_id).transpose());
+    let runs = runs.collect::<Result<Vec<_>>>()?;
+    let keys: Vec<_> = known.added.iter().map(|key| [key.as_str()]).collect();
+    // Without a WHERE, SQLite reads ON as the start of a join.
+    let sql = "INSERT INTO chatbot_keys SELECT value ->> 0, $2 FROM json_each($1) WHERE true ON CONFLICT DO NOTHING";
+    transaction.execute(&transaction.over_json(sql), &[Text(&json_rows(&keys)), Number(now())]).await?;
+    let admitted = runs.iter().zip(&requests).filter_map(|(id, request)| Some((id.as_deref()?, request)));
+    insert(transaction, &admitted.collect::<Vec<_>>()).await?;
     Ok(runs)
 }
 
-async fn is_new(transaction: &mut Transaction, request: &RunRequest) -> Result<bool> {
-    if !insert_key(transaction, &request.unique_key).await? {
-        return Ok(false);
+/// What the database holds of a batch's keys, and what the batch has added so far.
+#[derive(Default)]
+struct Known {
+    seen: HashSet<String>,
+    pending: HashSet<String>,
+    /// The keys in `seen` that are not stored yet.
+    added: Vec<String>,
+}
+
+impl Known {
+    async fn read(transaction: &mut Transaction, requests: &[RunRequest]) -> Result<Self> {
+        let keys = requests.iter().flat_map(|request| {
+            let paired = request.paired_keys.iter().flat_map(|(own, partner)| [own, partner]);
+            [&request.unique_key, &request.pending_key].into_iter().chain(paired)
+        });
+        let keys: Vec<_> = keys.map(|key| [key.as_str()]).collect();
+        // Each key is looked up by itself, since the plan for a join may read a whole table.
+        let sql = "SELECT (SELECT name FROM chatbot_keys WHERE name = value ->> 0), \
+                   (SELECT fingerprint FROM chatbot_runs WHERE fingerprint = value ->> 0 LIMIT 1) FROM json_each($1)";
+        let found: Vec<(Option<String>, Option<String>)> =
+            transaction.rows(&transaction.over_json(sql), &[Text(&json_rows(&keys))]).await?;
+        let mut known = Self::default();
+        for (seen, pending) in found {
+            known.seen.extend(seen);
+            known.pending.extend(pending);
+        }
+        Ok(known)
     }
-    if let Some((own, partner)) = &request.paired_keys
-        && insert_key(transaction, own).await?
-        && exists(transaction, "SELECT name FROM chatbot_keys WHERE name = $1", partner).await?
-    {
-        return Ok(false);
+
+    fn admit(&mut self, request: &RunRequest) -> bool {
+        if !self.add(&request.unique_key) {
+            return false;
+        }
+        if let Some((own, partner)) = &request.paired_keys
+            && self.add(own)
+            && self.seen.contains(partner)
+        {
+            return false;
+        }
+        self.pending.insert(request.pending_key.clone())
     }
-    Ok(!exists(transaction, "SELECT id FROM chatbot_runs WHERE fingerprint = $1", &request.pending_key).await?)
+
+    /// False if it had been seen.
+    fn add(&mut self, key: &str) -> bool {
+        let is_new = self.seen.insert(key.into());
+        self.added.extend(is_new.then(|| key.into()));
+        is_new
+    }
 }
 
-/// False if it had been seen.
-async fn insert_key(transaction: &mut Transaction, key: &str) -> Result<bool> {
-    Ok(transaction
-        .execute("INSERT INTO chatbot_keys VALUES ($1, $2) ON CONFLICT DO NOTHING", &[Text(key), Number(now())])
-        .await?
-        > 0)
-}
-
-async fn exists(transaction: &mut Transaction, sql: &str, key: &str) -> Result<bool> {
-    Ok(!transaction.rows::<(String,)>(sql, &[Text(key)]).await?.is_empty())
-}
-
-async fn insert(transaction: &mut Transaction, request: &RunRequest) -> Result<String> {
+fn new_id() -> Result<String> {
     let mut random = [0; 12];
     getrandom::fill(&mut random).map_err(Error::database)?;
-    let id = crate::digest::hex(&random);
-    let (target, spec) = (request.spec.target.name(), serde_json::to_string(&request.spec).map_err(Error::database)?);
-    let values =
-        [Text(&id), Number(now()), Text(target), Text(&request.cause), Text(&spec), Text(&request.pending_key)];
-    let sql = "INSERT INTO chatbot_runs (id, accepted_at, target, cause, wanted, fingerprint) VALUES ($1, $2, $3, $4, $5, $6)";
-    transaction.execute(sql, &values).await?;
-    transaction.push(&id, Duration::ZERO).await?;
-    Ok(id)
+    Ok(crate::digest::hex(&random))
+}
+
+async fn insert(transaction: &mut Transaction, runs: &[(&str, &RunRequest)]) -> Result<()> {
+    if runs.is_empty() {
+        return Ok(());
+    }
+    let specs = runs.iter().map(|(_, request)| serde_json::to_string(&request.spec).map_err(Error::database));
+    let specs = specs.collect::<Result<Vec<_>>>()?;
+    let rows = runs
+        .iter()
+        .zip(&specs)
+        .map(|(&(id, request), spec)| [id, request.spec.target.name(), &request.cause, spec, &request.pending_key]);
+    let rows = json_rows(&rows.collect::<Vec<_>>());
+    let sql = "INSERT INTO chatbot_runs (id, target, cause, wanted, fingerprint, accepted_at) \
+               SELECT value ->> 0, value ->> 1, value ->> 2, value ->> 3, value ->> 4, $2 FROM json_each($1)";
+    transaction.execute(&transaction.over_json(sql), &[Text(&rows), Number(now())]).await?;
+    let ids: Vec<_> = runs.iter().map(|&(id, _)| id).collect();
+    transaction.push(&ids, Duration::ZERO).await
 }

@@ -108,7 +108,7 @@ impl Queue {
                 let sql = "UPDATE chatbot_runs SET state = $2, note = $3, returned = returned + 1, postponed = postponed + $4 WHERE id = $1";
                 let postponed = matches!(outcome, AttemptOutcome::Postponed(..)).into();
                 transaction.execute(sql, &[Text(run), Text(state), Text(note), Number(postponed)]).await?;
-                return transaction.push(run, *pause).await.map(|()| true);
+                return transaction.push(&[run], *pause).await.map(|()| true);
             }
             let sql = "UPDATE chatbot_runs SET state = $2, note = $3, comment = $4, finished_at = $5, fingerprint = NULL WHERE id = $1";
             transaction.execute(sql, &[Text(run), Text(state), Text(note), Text(comment), Number(now())]).await.map(|_| true)

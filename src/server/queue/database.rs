@@ -95,6 +95,16 @@ impl Database {
     }
 }
 
+/// PostgreSQL refuses a NUL in text.
+fn storable(text: &str) -> String {
+    text.replace('\0', "\u{fffd}")
+}
+
+/// Any number of rows as one argument, so that one prepared statement serves them all.
+pub fn json_rows<const COLUMNS: usize>(rows: &[[&str; COLUMNS]]) -> String {
+    rows.iter().map(|row| row.map(storable).to_vec()).collect::<serde_json::Value>().to_string()
+}
+
 /// The same statement on either database. SQLite has no schemas, so there `apalis.jobs` is `jobs`.
 macro_rules! on_either {
     ($transaction:expr, $query:path, $sql:expr, $arguments:expr, |$bound:ident, $connection:ident| $run:expr) => {
@@ -105,8 +115,7 @@ macro_rules! on_either {
     };
     (@bind $transaction:ident, $query:path, $sql:expr, $arguments:expr, $bound:ident, $connection:ident, $run:expr) => {{
         let $bound = $arguments.iter().fold($query(AssertSqlSafe($sql)), |query, argument| match *argument {
-            // PostgreSQL refuses a NUL in text.
-            Argument::Text(text) => query.bind(text.replace('\0', "\u{fffd}")),
+            Argument::Text(text) => query.bind(storable(text)),
             Argument::Number(number) => query.bind(number),
             Argument::Bytes(bytes) => query.bind(bytes),
         });
@@ -126,6 +135,11 @@ impl Transaction {
 
     pub async fn rows<T: Row>(&mut self, sql: &str, arguments: &[Argument<'_>]) -> Result<Vec<T>> {
         on_either!(self, sqlx::query_as, sql, arguments, |query, connection| query.fetch_all(connection).await)
+    }
+
+    /// For a statement that reads `json_rows` with SQLite's `json_each($1)`.
+    pub fn over_json(&self, sql: &str) -> String {
+        if self.is_sqlite() { sql.into() } else { sql.replace("json_each($1)", "jsonb_array_elements($1::jsonb)") }
     }
 
     pub fn is_sqlite(&self) -> bool {

@@ -16,14 +16,15 @@ fn sqlite_config() -> apalis_sqlite::Config {
 }
 
 impl Transaction {
-    pub async fn push(&mut self, run: &str, delay: Duration) -> Result<()> {
-        let task = TaskBuilder::new(run.as_bytes().to_vec()).run_after(delay).build();
+    pub async fn push(&mut self, runs: &[&str], delay: Duration) -> Result<()> {
+        let tasks: Vec<_> =
+            runs.iter().map(|run| TaskBuilder::new(run.as_bytes().to_vec()).run_after(delay).build()).collect();
         match self {
             Self::Sqlite(transaction) => {
-                sqlite::push_tasks(&mut **transaction, QUEUE, &[task]).await.map_err(Error::database)
+                sqlite::push_tasks(&mut **transaction, QUEUE, &tasks).await.map_err(Error::database)
             }
             Self::Postgres(transaction) => {
-                postgres::push_tasks(&mut **transaction, QUEUE, vec![task]).await.map_err(Error::database)
+                postgres::push_tasks(&mut **transaction, QUEUE, tasks).await.map_err(Error::database)
             }
         }
     }
