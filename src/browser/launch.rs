@@ -2,7 +2,7 @@
 
 use super::connection::Connection;
 use super::process::Process;
-use super::{Page, PageOptions, Result, remote};
+use super::{Page, PageOptions, Result, remote, webdriver};
 use std::ffi::OsString;
 use std::path::PathBuf;
 use url::Url;
@@ -34,7 +34,7 @@ impl LaunchOptions {
 pub struct Browser {
     connection: Connection,
     process: Option<Process>,
-    session: Option<remote::WebDriverSession>,
+    session: Option<webdriver::Session>,
 }
 
 impl Browser {
@@ -45,12 +45,8 @@ impl Browser {
                 Ok(Self { connection, process: Some(process), session: None })
             }
             Source::Remote(address) => {
-                let mut session = None;
-                let connected = remote::connect(address, options, &mut session).await;
-                if let Some(session) = session.take_if(|_| connected.is_err()) {
-                    session.delete().await;
-                }
-                Ok(Self { connection: connected?, process: None, session })
+                let (connection, session) = remote::connect(address, options).await?;
+                Ok(Self { connection, process: None, session })
             }
         }
     }
@@ -89,9 +85,6 @@ impl Browser {
 impl Drop for Browser {
     fn drop(&mut self) {
         self.connection.close();
-        if let Some((session, runtime)) = self.session.take().zip(tokio::runtime::Handle::try_current().ok()) {
-            runtime.spawn(session.delete());
-        }
     }
 }
 

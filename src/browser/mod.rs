@@ -23,6 +23,7 @@ mod state;
 mod traffic;
 mod transport;
 mod user_agent;
+mod webdriver;
 
 pub use access::{NetworkAccess, Proxy, RefusedSignIns};
 pub use access_failure::AccessFailure;
@@ -37,6 +38,7 @@ pub use page::{BasicAuth, Page, PageOptions};
 pub use read_only::Response;
 pub use state::SavedState;
 pub use traffic::{Channel, Traffic};
+pub use webdriver::delete_sessions;
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
 

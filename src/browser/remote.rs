@@ -1,17 +1,15 @@
 //! Reaches a browser on another machine: by its DevTools address, or through a WebDriver session.
 
 use super::connection::Connection;
-use super::{Error, LaunchOptions, Result, flags, text, transport};
+use super::webdriver::{Opened, Session};
+use super::{Error, LaunchOptions, Result, text, transport};
 use crate::net;
 use reqwest::{Method, RequestBuilder};
-use serde_json::{Value, json};
+use serde_json::Value;
 use std::time::Duration;
 use url::Url;
 
 const ANSWER_LIMIT: Duration = Duration::from_secs(15);
-/// A Grid holds the request until one of its browsers is free.
-const SESSION_LIMIT: Duration = Duration::from_secs(300);
-const CLOSE_LIMIT: Duration = Duration::from_secs(5);
 const LARGEST_ANSWER: usize = 1 << 20;
 
 /// Each completes the sentence "The remote browser cannot be used: …".
@@ -37,39 +35,25 @@ pub enum RemoteError {
     NoSocket(reqwest::StatusCode),
 }
 
-/// A WebDriver session, whose browser is ours until it is deleted.
-pub struct WebDriverSession(Url);
-
-impl WebDriverSession {
-    pub async fn delete(self) {
-        if let Ok(request) = request(Method::DELETE, &self.0) {
-            let _ = request.timeout(CLOSE_LIMIT).send().await;
-        }
-    }
-}
-
 /// All that is ever shown of the address, since services put their keys in the rest.
 pub fn origin(address: &Url) -> String {
     format!("{}://{}", address.scheme(), &address[url::Position::BeforeHost..url::Position::AfterPort])
 }
 
-/// The session is filled in as soon as it exists, so that the caller can delete it whatever happens next.
-pub async fn connect(
-    address: &Url,
-    options: &LaunchOptions,
-    session: &mut Option<WebDriverSession>,
-) -> Result<Connection> {
+/// There is a session if the browser was borrowed through WebDriver.
+pub async fn connect(address: &Url, options: &LaunchOptions) -> Result<(Connection, Option<Session>)> {
     let connected = async {
         if !options.authorities.is_empty() {
             return Err(RemoteError::OwnAuthority);
         }
         if matches!(address.scheme(), "ws" | "wss") {
-            return socket(address).await;
+            return Ok((socket(address).await?, None));
         }
-        match devtools_socket(address).await? {
-            Some(found) => socket(&found).await,
-            None => socket(&open_session(address, options.headed, session).await?).await,
+        if let Some(found) = devtools_socket(address).await? {
+            return Ok((socket(&found).await?, None));
         }
+        let (session, opened) = Session::open(address, options.headed).await?;
+        Ok((socket_of_session(address, &opened).await?, Some(session)))
     };
     connected.await.map_err(|why| {
         Error::Launch(format!(
@@ -91,32 +75,21 @@ async fn devtools_socket(address: &Url) -> std::result::Result<Option<Url>, Remo
     Ok(Some(found))
 }
 
-/// Gives the address of the new browser's socket.
-async fn open_session(
-    grid: &Url,
-    headed: bool,
-    session: &mut Option<WebDriverSession>,
-) -> std::result::Result<Url, RemoteError> {
-    // A driver on this machine is taken to run as we do.
-    let args = flags::common(headed, net::is_loopback(grid) && flags::is_root());
-    let wanted =
-        json!({ "browserName": "chrome", "goog:chromeOptions": { "args": args, "prefs": flags::preferences() } });
-    let pending = request(Method::POST, &below(grid, "session"))?.header("content-type", "application/json");
-    let pending = pending.body(json!({ "capabilities": { "alwaysMatch": wanted } }).to_string()).timeout(SESSION_LIMIT);
-    let response = pending.send().await?;
-    let (status, answer) = (response.status(), json_of(response).await?);
-    let id = text(&answer, "/value/sessionId");
-    if id.is_empty() {
-        let message: String = text(&answer, "/value/message").chars().take(300).collect();
-        let message = message.split_whitespace().collect::<Vec<_>>().join(" ");
-        return Err(RemoteError::NoSession(format!("{status} {message}").trim_end().into()));
-    }
-    *session = Some(WebDriverSession(below(grid, &format!("session/{id}"))));
-    let capabilities = &answer["value"]["capabilities"];
+async fn socket_of_session(grid: &Url, opened: &Opened) -> std::result::Result<Connection, RemoteError> {
+    let capabilities = &opened.capabilities;
     if let Ok(stated) = Url::parse(text(capabilities, "/se:cdp")) {
+        let relayed = format!("session/{}/se/cdp", opened.id);
+        if !stated.path().ends_with(&relayed) {
+            return socket(&stated).await;
+        }
         // A node with no `--grid-url` names an address of its own network, but the Grid relays the same path.
-        let relayed = format!("session/{id}/se/cdp");
-        return Ok(if stated.path().ends_with(&relayed) { below(grid, &relayed) } else { stated });
+        let mut address = grid.clone();
+        address.set_path(stated.path());
+        let direct = socket(&address).await;
+        // A proxy may add a prefix that the node does not know of. No socket is served below `/wd/hub`.
+        let prefix = grid.path().trim_end_matches('/').trim_end_matches("/wd/hub");
+        address.set_path(&format!("{prefix}/{relayed}"));
+        return if direct.is_err() && address.path() != stated.path() { socket(&address).await } else { direct };
     }
     let debugger = Url::parse(&format!("http://{}", text(capabilities, "/goog:chromeOptions/debuggerAddress")));
     let mut debugger = debugger.map_err(|_| RemoteError::NoDevTools)?;
@@ -124,7 +97,7 @@ async fn open_session(
         let _ = debugger.set_host(grid.host_str());
     }
     let found = devtools_socket(&debugger).await.and_then(|found| found.ok_or(RemoteError::NotChromium));
-    found.map_err(|cause| RemoteError::Debugger { address: origin(&debugger), cause: cause.into() })
+    socket(&found.map_err(|cause| RemoteError::Debugger { address: origin(&debugger), cause: cause.into() })?).await
 }
 
 /// Upgraded by the HTTP client, so that certificates and proxies work as for every other request.
@@ -161,19 +134,19 @@ async fn send(
 }
 
 /// A user and a password in the address are sent as Basic credentials.
-fn request(method: Method, address: &Url) -> std::result::Result<RequestBuilder, RemoteError> {
+pub fn request(method: Method, address: &Url) -> std::result::Result<RequestBuilder, RemoteError> {
     let client = net::client().http1_only();
     let client = if net::is_loopback(address) { client.no_proxy() } else { client };
     Ok(client.build()?.request(method, address.clone()))
 }
 
-async fn json_of(mut response: reqwest::Response) -> std::result::Result<Value, RemoteError> {
+pub async fn json_of(mut response: reqwest::Response) -> std::result::Result<Value, RemoteError> {
     let body = tokio::time::timeout(ANSWER_LIMIT, net::body(&mut response, LARGEST_ANSWER)).await;
     let body = body.map_err(|_| RemoteError::EndlessAnswer)??;
     Ok(serde_json::from_slice(&body.unwrap_or_default()).unwrap_or_default())
 }
 
-fn below(base: &Url, path: &str) -> Url {
+pub fn below(base: &Url, path: &str) -> Url {
     let mut url = base.clone();
     url.set_path(&format!("{}/{path}", base.path().trim_end_matches('/').trim_end_matches("/json/version")));
     url

@@ -27,7 +27,9 @@ pub async fn converse(
         transcript.observed.extend(observed);
         let dropped_out =
             |stop: Stop| format!("A worker dropped out, and the others took its questions. {}", stop.detail);
-        transcript.warnings.extend(stop.map(dropped_out));
+        // What has stopped them all, such as the loss of the browser, left nobody to take the questions.
+        let own_stop = stop.filter(|own| transcript.stop.as_ref().is_none_or(|common| common.detail != own.detail));
+        transcript.warnings.extend(own_stop.map(dropped_out));
     }
     transcript.messages.extend(context.plan.restored.iter().map(|(&slot, restored)| SentMessage {
         purpose: Purpose::Question(slot),

@@ -50,6 +50,7 @@ pub fn main() -> ExitCode {
     let outcome = match tokio::runtime::Builder::new_multi_thread().worker_threads(threads).enable_all().build() {
         Ok(runtime) => {
             let outcome = runtime.block_on(execute(args.command));
+            runtime.block_on(crate::browser::delete_sessions());
             // A lookup or a computation that an interrupt left behind is not waited for.
             runtime.shutdown_background();
             outcome
