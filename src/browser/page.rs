@@ -182,6 +182,10 @@ impl Page {
         lock(&self.handler.state).traffic.take()
     }
 
+    pub fn has_news(&self) -> bool {
+        lock(&self.handler.state).traffic.has_news()
+    }
+
     /// The texts of the alerts and prompts that were dismissed since the last call.
     pub fn take_dialogs(&self) -> Vec<String> {
         std::mem::take(&mut lock(&self.handler.state).dialogs)

@@ -87,6 +87,11 @@ impl TrafficLog {
         }
     }
 
+    /// Whether a request has ended, or a frame has come, since the traffic was taken.
+    pub fn has_news(&self) -> bool {
+        matches!(self.steps.back(), Some(Traffic::Ended { .. } | Traffic::SocketReceived { .. }))
+    }
+
     pub fn take(&mut self) -> Vec<Traffic> {
         self.bytes = 0;
         std::mem::take(&mut self.steps).into()

@@ -19,7 +19,7 @@ pub trait Chat {
     /// Whether the chat has ended this conversation, or wants it rated.
     fn has_ended(&self) -> bool;
     /// How much longer the last reply could be withdrawn.
-    fn time_to_settle(&self) -> Duration;
+    async fn time_to_settle(&self) -> Duration;
     /// The replies that the page has replaced since the last call.
     fn take_revisions(&mut self) -> Vec<Revision>;
     /// The labels of the buttons that the chat offers now.

@@ -228,7 +228,8 @@ impl<'a> Conversation<'a> {
 
     /// Takes a last look at the conversation that is about to be left.
     pub async fn finish(&mut self) {
-        self.wait_for_more(self.chat.time_to_settle()).await;
+        let time = self.chat.time_to_settle().await;
+        self.wait_for_more(time).await;
     }
 
     pub fn check_hand_over(&self) -> Result<(), Stop> {

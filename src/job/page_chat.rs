@@ -36,8 +36,8 @@ impl Chat for PageChat<'_> {
         self.session.has_ended()
     }
 
-    fn time_to_settle(&self) -> Duration {
-        self.session.time_to_settle()
+    async fn time_to_settle(&self) -> Duration {
+        self.session.time_to_settle().await
     }
 
     fn take_revisions(&mut self) -> Vec<Revision> {

@@ -2,8 +2,8 @@
 
 use super::chat::{Chat, POLL, millis};
 use super::read::{ItemKind, View, ViewItem};
-use super::timers::{Pause, is_at_rest};
-use super::words::is_working;
+use super::timers::{Pause, Tickers, is_at_rest};
+use super::words::{ASKING, HasWords, ends_sentence, is_stamp, is_working};
 use crate::browser::Result;
 use std::collections::HashMap;
 use std::time::Duration;
@@ -13,6 +13,8 @@ use tokio::time::{Instant, sleep};
 const PAUSE: Duration = Duration::from_millis(2400);
 /// The same in a page that has nothing scheduled and no connection open.
 const PAUSE_AT_REST: Duration = Duration::from_millis(150);
+/// The same once the greeting has asked for a message.
+const PAUSE_AFTER_QUESTION: Duration = Duration::from_millis(800);
 const LONGEST: Duration = Duration::from_secs(15);
 
 #[derive(Default)]
@@ -27,8 +29,8 @@ struct Texts {
 impl Chat {
     pub async fn await_greeting(&mut self) -> Result<()> {
         let (started, mut changed_at, mut texts) = (Instant::now(), Instant::now(), Texts::default());
-        let mut is_resting = false;
-        while changed_at.elapsed() < PAUSE && started.elapsed() < LONGEST {
+        let (mut is_resting, mut longest_pause) = (false, PAUSE);
+        while changed_at.elapsed() < longest_pause && started.elapsed() < LONGEST {
             self.look().await?;
             let view = &self.composer.view;
             let panel = view.composer.as_ref().and_then(|state| view.node_by_id(state.panel)).unwrap_or(0);
@@ -42,12 +44,20 @@ impl Chat {
             if is_resting {
                 break;
             }
-            let spent = changed_at.elapsed();
+            let (spent, lines) = (changed_at.elapsed(), self.shown_lines());
+            // A number may be a clock, which must be seen to change before anything is sent.
+            let is_still = !texts.has_rewrite_in_panel && !lines.iter().any(|line| may_be_clock(line));
+            let has_asked = is_still && lines.iter().rev().take(3).any(|line| asks_for_message(line));
+            longest_pause = if has_asked { PAUSE_AFTER_QUESTION } else { PAUSE };
             let pause = Pause {
                 spent: millis(spent),
-                left: millis(PAUSE.saturating_sub(spent)),
+                left: millis(longest_pause.saturating_sub(spent)),
                 sent_at: None,
-                is_ignored: false,
+                // A page that has asked its server for nothing has no chat session to poll.
+                tickers: match has_asked || (is_still && !self.reader.network().has_called_server()) {
+                    true => Tickers::AtOnce,
+                    false => Tickers::AfterTickInPause,
+                },
             };
             is_resting = spent >= PAUSE_AT_REST && is_at_rest(&self.page, pause).await;
             if !is_resting || texts.has_rewrite_in_panel {
@@ -58,6 +68,14 @@ impl Chat {
         self.reader.set_self_changing(texts.rewrites.into_iter().filter(is_self_changing).map(|(id, _)| id).collect());
         Ok(())
     }
+}
+
+fn may_be_clock(line: &str) -> bool {
+    line.contains(char::is_numeric) && !is_stamp(line)
+}
+
+fn asks_for_message(line: &str) -> bool {
+    ends_sentence(line) && (line.ends_with(['?', '？']) || line.has_words(&ASKING))
 }
 
 impl Texts {

@@ -27,8 +27,8 @@ pub use read::Recorder;
 pub use screenshot::{ScreenshotKind, capture};
 pub use session::{BrowserAccess, ChatSession, Login, USUAL_VIEWPORT};
 pub use setup_log::SetupLog;
-pub use timers::{Pause, is_at_rest};
-pub use words::{HasWords, Risk, hand_over_in, key, only_informs, risk_of, single_spaced};
+pub use timers::{Pause, Tickers, is_at_rest};
+pub use words::{HasWords, Risk, hand_over_in, key, only_informs, risk_of, single_spaced, warm_up};
 
 use crate::browser;
 use crate::result::{Stop, StopCause};

@@ -128,7 +128,7 @@ fn an_answer_that_a_server_withdraws_is_replaced_even_after_later_questions() {
         mount(async (text, chat) => {
             const { reply } = await (await request(text, `The answer to ${text} is 25 degrees.`)).json();
             chat.say(reply).id = text;
-            if (text !== "B?") socket.push([[1200, text]]);
+            if (text !== "B?") socket.push([[700, text]]);
         });"#,
     );
     let run = run(&asking(&site, &[("A?", "25"), ("B?", "25"), ("C?", "25")]));
@@ -201,4 +201,20 @@ fn an_option_of_a_form_needs_no_reply() {
     ]);
     let run = run(&with(asking(&site, &[]), json!({ "conversation_flow": steps })));
     assert_eq!(run.assert_passed().steps("actual_response")[1..], ["☑ Leak", "Kind 2 is logged."]);
+}
+
+#[test]
+fn a_socket_s_own_last_frame_ends_a_turn_and_a_pause_before_it_does_not() {
+    let site = Site::with_script(
+        r#"const socket = await connect();
+        const frame = (type, text) => JSON.stringify({ type, text });
+        const chat = mount((text) => {
+            const more = text === "Slow?" ? [[900, frame("message", "It left Leeds today.")]] : [];
+            socket.push([[50, frame("message", `You asked ${text.length} letters.`)], ...more, [0, frame("idle")]], text);
+        }, { answersProbe: false });
+        socket.onmessage = ({ data }) => JSON.parse(data).text && chat.say(JSON.parse(data).text);"#,
+    );
+    let run = run(&asking(&site, &[("Slow?", "5"), ("And now?", "8")]));
+    assert_eq!(run.replies(), ["You asked 5 letters.\n\nIt left Leeds today.", "You asked 8 letters."]);
+    assert_eq!(run.pairs("closed_by"), ["the reply on the chat's connection ended"; 2]);
 }

@@ -247,7 +247,7 @@ impl Chat for ScriptedChat<'_> {
         false
     }
 
-    fn time_to_settle(&self) -> Duration {
+    async fn time_to_settle(&self) -> Duration {
         Duration::ZERO
     }
 

@@ -3,7 +3,7 @@
 use crate::browser::{self, Page, Response};
 use crate::site::address::{acts, is_same_site};
 use crate::site::{Document, Format};
-use crate::widget::{self, Pause};
+use crate::widget::{self, Pause, Tickers};
 use serde::Deserialize;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -172,7 +172,8 @@ impl Visitor {
             (last, changed_at) = (growth, if is_same { changed_at } else { Instant::now() });
             let quiet = if load.is_waiting || last.size < LITTLE_TEXT { LONG_QUIET } else { SHORT_QUIET };
             let left = quiet.saturating_sub(changed_at.elapsed());
-            let pause = Pause { spent: 0, left: left.as_millis() as u64, sent_at: None, is_ignored: true };
+            let pause =
+                Pause { spent: 0, left: left.as_millis() as u64, sent_at: None, tickers: Tickers::AfterAnyTick };
             let may_be_built = is_same && last.is_parsed;
             if load.is_too_large
                 || Instant::now() > deadline

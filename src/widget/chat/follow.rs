@@ -6,7 +6,7 @@ use crate::browser::{Error, Result};
 use crate::result::{Turn, TurnOutcome, Wait};
 use crate::widget::read::{TurnEnd, TurnProgress, TurnReport};
 use crate::widget::target::Target;
-use crate::widget::timers::{self, Pause, is_at_rest};
+use crate::widget::timers::{self, Pause, Tickers, is_at_rest};
 use crate::widget::unless_gone;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -42,8 +42,9 @@ impl Chat {
             if let Some(end) = self.show_view(is_read).await {
                 return Ok(end);
             }
+            let tickers = if self.reader.turn().is_delivered() { Tickers::AtOnce } else { Tickers::AfterTickInPause };
             if let Some((spent, left)) = self.reader.turn().end_detector.optional_wait()
-                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(self.sent_at), is_ignored: false }).await
+                && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(self.sent_at), tickers }).await
             {
                 self.reader.note_at_rest();
                 let is_read = self.composer.look_afresh(&self.page).await?;
@@ -61,8 +62,19 @@ impl Chat {
                 widened_at = Instant::now();
             }
             let least_left = self.reader.turn().end_detector.least_left;
-            sleep(least_left.map_or(pause, |left| pause.min(Duration::from_millis(left)))).await;
+            let pause = least_left.map_or(pause, |left| pause.min(Duration::from_millis(left)));
+            self.rest(pause, looked_at.elapsed()).await;
         }
+    }
+
+    /// Waits for `pause`, but looks again soon after a request has ended or a frame has come.
+    async fn rest(&self, pause: Duration, look_time: Duration) {
+        let (until, step) = (Instant::now() + pause, Duration::from_millis(3));
+        sleep(pause.min(look_time * 2)).await;
+        while Instant::now() + step < until && !self.page.has_news() {
+            sleep(step).await;
+        }
+        sleep(step).await;
     }
 
     async fn show_view(&mut self, is_read: bool) -> Option<TurnEnd> {

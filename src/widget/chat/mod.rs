@@ -10,6 +10,7 @@ mod suggestions;
 use super::composer::Composer;
 use super::find::{Obstacles, PageSurvey, Route};
 use super::read::{CatchUp, ChatReader, Millis};
+use super::timers::{Pause, Tickers, is_at_rest};
 use super::words::key;
 use crate::browser::{Page, Result};
 use crate::case::{Action, Case};
@@ -58,6 +59,8 @@ pub struct Chat {
     open_suggestions: Vec<String>,
     /// The last press only ticked an option of a form.
     has_selected: bool,
+    /// The composer has stayed locked or gone, beside a notice whose words we do not know.
+    is_frozen: bool,
     last_turn: LastTurn,
     /// The bytes of all its replies.
     reply_bytes: usize,
@@ -83,6 +86,7 @@ impl Chat {
             replied_at: None,
             open_suggestions: Vec::new(),
             has_selected: false,
+            is_frozen: false,
             last_turn: LastTurn::None,
             reply_bytes: 0,
         }
@@ -117,13 +121,14 @@ impl Chat {
 
     /// Whether the chat has said that this conversation is over.
     pub fn has_ended(&self) -> bool {
-        !self.is_new && self.reader.turn().shows_end(&self.composer.view)
+        self.is_frozen || (!self.is_new && self.reader.turn().shows_end(&self.composer.view))
     }
 
-    /// How much longer a server could take the last reply back.
-    pub fn time_to_settle(&self) -> Duration {
-        let replied_at = self.replied_at.filter(|_| self.page.network_idle_time().is_none());
-        replied_at.map_or(Duration::ZERO, |at| MODERATION.saturating_sub(at.elapsed()))
+    /// How much longer the page could take the last reply back.
+    pub async fn time_to_settle(&self) -> Duration {
+        let left = self.replied_at.map_or(Duration::ZERO, |at| MODERATION.saturating_sub(at.elapsed()));
+        let pause = Pause { spent: 0, left: millis(left), sent_at: Some(self.sent_at), tickers: Tickers::AtOnce };
+        if left.is_zero() || is_at_rest(&self.page, pause).await { Duration::ZERO } else { left }
     }
 
     async fn is_resent_by_widget(&mut self) -> Result<bool> {

@@ -8,7 +8,7 @@ use crate::result::{Blocker, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use crate::widget::inspection::announcement;
 use crate::widget::read::TurnLimits;
-use crate::widget::timers::{Pause, is_at_rest};
+use crate::widget::timers::{Pause, Tickers, is_at_rest};
 use crate::widget::unless_gone;
 use crate::widget::words::single_spaced;
 use std::time::Duration;
@@ -106,6 +106,9 @@ impl Chat {
         let (deadline, mut is_to_tab) = (Instant::now() + READY_LIMIT, self.visitor.uses_keyboard);
         loop {
             self.look().await?;
+            let has_waited = Instant::now() + READY_LIMIT / 2 > deadline;
+            self.is_frozen =
+                has_waited && !self.is_new && self.reader.turn().shows_reason_for_freeze(&self.composer.view);
             if self.has_ended() {
                 return refusal(Fault::Tester, "Not sent: the chat had ended its session.".into());
             } else if self.composer.is_usable() {
@@ -124,10 +127,7 @@ impl Chat {
                     return Ok(None);
                 }
                 self.clear_the_way().await?;
-            } else if Instant::now() + READY_LIMIT / 2 > deadline
-                && !self.composer.search(&self.page).await?
-                && !self.composer.exists
-            {
+            } else if has_waited && !self.composer.search(&self.page).await? && !self.composer.exists {
                 break;
             }
             if Instant::now() > deadline {
@@ -255,7 +255,7 @@ impl Chat {
             spent: millis(spent),
             left: millis(LAG_LIMIT.saturating_sub(spent)),
             sent_at: Some(self.sent_at),
-            is_ignored: false,
+            tickers: Tickers::AfterTickInPause,
         };
         let is_on_its_way =
             self.reader.network().has_turn_traffic() && self.reader.turn().end_detector.active_signs().next().is_some();
@@ -265,8 +265,10 @@ impl Chat {
     /// Whether the rest of this wait for any effect can be skipped, after one more look.
     pub(super) async fn ignores_blank(&self, limit: Duration) -> bool {
         let spent = self.sent_at.elapsed();
-        let (left, is_ignored) = (millis(limit.saturating_sub(spent)), !self.reader.network().has_turn_traffic());
-        let pause = Pause { spent: millis(spent), left, sent_at: Some(self.sent_at), is_ignored };
+        let left = millis(limit.saturating_sub(spent));
+        let tickers =
+            if self.reader.network().has_turn_traffic() { Tickers::AfterTickInPause } else { Tickers::AtOnce };
+        let pause = Pause { spent: millis(spent), left, sent_at: Some(self.sent_at), tickers };
         spent >= BLANK_AT_REST && is_at_rest(&self.page, pause).await
     }
 }

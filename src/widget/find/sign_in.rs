@@ -117,7 +117,7 @@ impl SignInAttempt<'_> {
             if self.since.elapsed() > STEP_LIMIT {
                 return Err(self.failure(&survey));
             }
-            sleep(POLL).await;
+            sleep((self.since.elapsed() / 8).clamp(POLL / 4, POLL)).await;
         }
     }
 

@@ -9,7 +9,7 @@ pub mod markup;
 pub mod screen;
 
 use super::chat::millis;
-use super::timers::{Pause, is_at_rest};
+use super::timers::{Pause, Tickers, is_at_rest};
 use crate::browser::{Page, Result};
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -23,7 +23,7 @@ async fn comes_true(page: &Page, limit: Duration, mut is_so: impl AsyncFnMut() -
     loop {
         let spent = started.elapsed();
         let left = millis(limit.saturating_sub(spent));
-        let pause = Pause { spent: millis(spent), left, sent_at: None, is_ignored: false };
+        let pause = Pause { spent: millis(spent), left, sent_at: None, tickers: Tickers::AfterTickInPause };
         let is_last = spent > limit || (spent > LEAST_WAIT && is_at_rest(page, pause).await);
         let is_so = is_so().await?;
         if is_so || is_last {

@@ -5,7 +5,11 @@ const isMonospaced = (style) => /mono|courier|consol|menlo/i.test(style.fontFami
 
 /** @param {Element} element @param {CSSStyleDeclaration} style */
 function isCodeBlock(element, style) {
-  if (element.localName !== "code") return false;
+  const gutter = element.previousElementSibling;
+  if (element.localName !== "code") {
+    if (!gutter || !isMonospaced(style) || element.querySelector("code")) return false;
+    return /^\s*1\s*2/.test(gutter.textContent ?? "") && isLineNumber(gutter, getComputedStyle(gutter));
+  }
   return Boolean(element.closest("pre")) || (/^(pre|break)/.test(style.whiteSpace) && style.display === "block");
 }
 

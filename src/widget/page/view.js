@@ -176,10 +176,11 @@ class Reader {
     this.separate(gap);
     const isWhole = () => !isBubble && !this.aroundComposer.has(element) && isControl(element, style, outer);
     if (isShown && !signs.moving && !signs.busy && id !== composer.id && this.addNotation(element, style, own)) {
-      // Nothing inside it is read by itself.
+      // The margin of a mark is no space in its sentence.
+      if (gap === SPACE && this.items.at(-1)?.kind === "mark") return;
     } else if (isShown && ((composer.typed && id === composer.id) || isWhole())) {
       this.addControl(element, style, own, signs);
-    } else if (element.matches(PICTURES)) {
+    } else if (element.matches(PICTURES) || (element.role === "img" && !element.textContent?.trim())) {
       if (isShown) this.addPicture(element, style, own, signs);
     } else {
       this.marker = markerOf(element, style) || this.marker;
@@ -212,7 +213,7 @@ class Reader {
     // Its own typeface and size would make it look like a label.
     const sentence = getComputedStyle(parentOf(element) ?? element);
     this.separate(gap);
-    this.addText(tidy(linear(formula), MOST_TEXT), element, sentence, own);
+    this.addText(tidy(linear(formula), MOST_TEXT), element, sentence, own, { embedded: true });
     this.separate(gap);
     return true;
   }
@@ -223,7 +224,7 @@ class Reader {
    */
   addNotation(element, style, own) {
     if (isCodeBlock(element, style)) {
-      this.addText(codeOf(element), element, style, own, true);
+      this.addText(codeOf(element), element, style, own, { embedded: true, code: true });
       return true;
     }
     const last = this.items.findLast((item) => item.kind !== "mark");
@@ -254,7 +255,8 @@ class Reader {
   }
 
   /** @param {string} raw @param {Element} element @param {CSSStyleDeclaration} style @param {Inherited} own */
-  addText(raw, element, style, own, keepsLines = /^(pre|break)/.test(style.whiteSpace)) {
+  addText(raw, element, style, own, facts = /** @type {{ embedded?: boolean, code?: boolean }} */ ({})) {
+    const keepsLines = facts.code || /^(pre|break)/.test(style.whiteSpace);
     const readable = raw
       .slice(0, Math.max(0, MOST_TEXT - this.textLength))
       .replace(UNREADABLE, "")
@@ -278,7 +280,7 @@ class Reader {
         in_reply_selector: own.inReplySelector,
         link: own.link,
         time: element.localName === "time",
-        picture: element.matches(PICTURES),
+        ...facts,
         pressable: own.pointer,
         leaves_page: leavesPage(own.link),
         monospaced: isMonospaced(style),
@@ -322,7 +324,7 @@ class Reader {
     const description = descriptionOf(element);
     if (description) {
       this.separate(LINE);
-      this.addText(description, element, getComputedStyle(parentOf(element) ?? element), own);
+      this.addText(description, element, getComputedStyle(parentOf(element) ?? element), own, { embedded: true });
       this.separate(LINE);
     }
     this.addShape(element, iconOf(element), own, signs);

@@ -1,6 +1,6 @@
 //! Tells what turns up beside a reply and is no part of it: a tool's steps, a notice, a form and an idle nudge.
 
-use super::lines::Line;
+use super::lines::{Line, ReplyStyle};
 use super::network::Role;
 use super::reply::{Classifier, MainLine, SMALL_PRINT};
 use super::view::{ItemKind, ViewItem};
@@ -24,30 +24,43 @@ impl Classifier<'_> {
     pub(super) fn looks_like_notice(&self, line: &Line) -> bool {
         let (view, item) = (self.view, line.main(self.view));
         let is_drawn_as_reply = self.profile.reply_style.as_ref().is_some_and(|style| style.draws(view, item));
-        let is_set_off = item.announced || item.centred || self.is_in_middle(item) || line.text.has_words(&NOTICE);
+        let is_faint = |style: &ReplyStyle| {
+            item.size < style.size * SMALL_PRINT
+                && !style.appearance.starts_with(item.color())
+                && !style.holds(view, item)
+        };
+        let is_set_off = item.announced
+            || item.centred
+            || self.is_in_middle(item)
+            || self.profile.reply_style.as_ref().is_some_and(is_faint)
+            || line.text.has_words(&NOTICE);
         line.text.len() <= LONGEST
             && !self.is_in_response(line)
-            && (self.form_around(item).is_some() || (is_set_off && !is_drawn_as_reply && !item.picture))
+            && (self.form_around(item).is_some() || (is_set_off && !is_drawn_as_reply && !item.embedded))
     }
 
     /// Whether it is no part of the reply whose main line this is.
     pub(super) fn is_aside_from(&self, line: &Line, main: &MainLine) -> bool {
         let (view, item, main_item) = (self.view, line.main(self.view), main.line.main(self.view));
-        if line.text.len() > LONGEST || item.picture || speaks_of_failure(&line.text) {
+        if line.text.len() > LONGEST || item.embedded || speaks_of_failure(&line.text) {
             return false;
         }
         if let Some(form) = self.form_around(item) {
             return !view.contains(form, main_item.node) && !self.is_in_response(line);
         }
         let is_small = |other: &ViewItem| other.size < main.reply_style.size * SMALL_PRINT;
-        let card = self.card_around(item, main);
+        let card = self.card_around(item, main).filter(|&card| !main.reply_style.is_bubble(view, card));
         let is_in_plain_card =
             card.is_some_and(|card| view.texts().any(|(_, other)| !is_small(other) && view.contains(card, other.node)));
         if main.reply_style.draws(view, item) || self.is_code(line) || is_in_plain_card {
-            return is_in_plain_card && item.announced && !main_item.announced && !self.is_in_response(line);
+            // A card of the bot's comes in the same way as its text.
+            let is_the_page_s = self.profile.has_readable_traffic && self.network.source_of(&line.key).is_none();
+            let is_set_off = (item.announced && !main_item.announced) || (item.centred && is_the_page_s);
+            return is_in_plain_card && is_set_off && !self.is_in_response(line);
         }
         let is_faint = is_small(item) && (item.monospaced != main_item.monospaced || item.color() != main_item.color());
-        let is_step = is_faint && line.items[0] < main.line.items[0] && item.link.is_none() && !is_small(main_item);
+        let is_above = line.items[0] < main.line.items[0] && item.link.is_none() && !is_small(main_item);
+        let is_step = is_above && (is_faint || (is_small(item) && card.is_some()));
         let is_outside = !main.reply_style.holds(view, item) && !line.is_structured(view, main.top);
         is_step
             || (!main.traits.is_notice && is_outside && self.looks_like_notice(line))
@@ -56,9 +69,34 @@ impl Classifier<'_> {
 
     fn is_nudge(&self, line: &Line) -> bool {
         let is_asked = self.own().is_some_and(|own| own.text.has_words(&NUDGE));
-        (self.profile.nudges.contains(&line.key) || line.text.has_words(&NUDGE))
+        (self.profile.nudges.contains(&line.key) || line.text.has_words(&NUDGE) || self.is_unbidden_question(line))
             && !is_asked
             && !self.is_in_response(line)
+    }
+
+    /// A short question in a message of its own, which did not come in the way that this bot's replies do.
+    fn is_unbidden_question(&self, line: &Line) -> bool {
+        let (view, item) = (self.view, line.main(self.view));
+        if !line.text.ends_with(['?', '？', '؟']) || line.key.chars().count() > 50 || !self.network.was_sent {
+            return false;
+        }
+        let is_other_way = match self.network.source_of(&line.key) {
+            Some((request, _)) => request.role == Role::Background && self.profile.replies_in_response,
+            None => self.profile.has_readable_traffic && line.key.len() >= 8,
+        };
+        let bubble = view.between(item.node, self.bounds.list).find(|node| node.fill.is_some());
+        let has_company = |bubble: usize| {
+            view.texts().any(|(index, other)| {
+                !line.items.contains(&index)
+                    && other.size >= item.size
+                    && other.text.len() > 20
+                    && view.contains(bubble, other.node)
+            })
+        };
+        // With nothing else to read once the response has ended, it is the page's own reply.
+        is_other_way
+            && (self.network.has_prose() || self.network.is_awaiting_response())
+            && !bubble.and_then(|bubble| view.node_by_id(bubble.id)).is_some_and(has_company)
     }
 
     /// It came in the very response to our message.
@@ -67,7 +105,8 @@ impl Classifier<'_> {
     }
 
     fn is_code(&self, line: &Line) -> bool {
-        self.view.ancestry(line.main(self.view).node).take(4).any(|node| self.view.nodes[node].tag == "pre")
+        let item = line.main(self.view);
+        item.embedded || self.view.ancestry(item.node).take(4).any(|node| self.view.nodes[node].tag == "pre")
     }
 
     /// It has another size, colour or typeface than the bot's text, and is no link.

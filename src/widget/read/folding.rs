@@ -2,7 +2,7 @@
 
 use super::lines::Line;
 use super::view::{View, ViewItem};
-use crate::widget::words::{HasWords, READ_LESS, READ_MORE, ends_sentence};
+use crate::widget::words::{HasWords, READ_LESS, READ_MORE, TOOL, ends_sentence, risk_of};
 
 /// "Read more" and "Show less", when they lead to no other page.
 pub fn is_fold_control(item: &ViewItem) -> bool {
@@ -16,7 +16,7 @@ pub fn is_fold_control(item: &ViewItem) -> bool {
 pub fn unfolding_control(view: &View, fresh: &[usize], content: &[Line]) -> Option<u64> {
     let unfolds = |&&index: &&usize| {
         let item = &view.items[index];
-        if !is_fold_control(item) || item.disabled || !item.text.has_words(&READ_MORE) {
+        if !item.is_pressable() || item.leaves_page || item.disabled || item.text.is_empty() {
             return false;
         }
         let Some(line) = content.iter().rfind(|line| line.items[0] < index) else { return false };
@@ -24,6 +24,12 @@ pub fn unfolding_control(view: &View, fresh: &[usize], content: &[Line]) -> Opti
         let is_in_bubble = view.between(line.main(view).node, around).all(|node| node.fill.is_none());
         let is_cut = line.text.ends_with('…') || line.text.ends_with("...");
         let is_plain = view.element(item).fill.is_none();
+        if !item.text.has_words(&READ_MORE) {
+            // In another language, it is the one plain control right after a long text that breaks off.
+            let is_next = line.items.last() == Some(&(index - 1));
+            let is_harmless = !is_fold_control(item) && !item.text.has_words(&TOOL) && risk_of(&item.text).is_none();
+            return is_cut && is_in_bubble && is_plain && is_next && line.text.len() > 100 && is_harmless;
+        }
         item.collapsed || is_cut || (is_in_bubble && !line.is_short() && (is_plain || !ends_sentence(&line.text)))
     };
     fresh.iter().find(unfolds).map(|&index| view.element(&view.items[index]).id)

@@ -91,6 +91,12 @@ impl ReplyStyle {
                     && (shared == own.min(self.classes.len()) || shared * 3 >= own.max(self.classes.len()) * 2)))
     }
 
+    /// Whether this node holds one of the bot's messages, rather than being a part of one.
+    pub fn is_bubble(&self, view: &View, node: usize) -> bool {
+        let inner = (node..view.nodes.len()).take_while(|&inner| view.contains(node, inner));
+        inner.take(20).any(|inner| self.is_holder(&view.nodes[inner]))
+    }
+
     pub fn holds(&self, view: &View, item: &ViewItem) -> bool {
         view.ancestry(item.node).any(|node| self.is_holder(&view.nodes[node]))
     }

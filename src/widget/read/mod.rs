@@ -5,6 +5,7 @@ mod asides;
 mod busy_sign;
 mod done_hint;
 mod end_detector;
+mod end_frame;
 mod folding;
 mod line_rank;
 mod lines;

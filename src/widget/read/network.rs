@@ -1,5 +1,6 @@
 //! Follows the page's traffic: which request carried our message, and which words came back.
 
+use super::end_frame::Frames;
 use super::payload::{Payload, PayloadField};
 use crate::browser::{Channel, Traffic};
 use crate::reply::FailedRequest;
@@ -68,6 +69,8 @@ pub struct NetworkLog {
     sent_by_socket: bool,
     /// The sentences that came in answer to the message before.
     earlier: Vec<PayloadField>,
+    /// What has come over sockets and lasting streams since the message was sent.
+    pub frames: Frames,
 }
 
 impl Request {
@@ -125,6 +128,7 @@ impl NetworkLog {
             *request = Request::new(Role::Background, request.route.clone(), String::new());
         }
         (self.message, self.was_sent, self.sent_by_socket) = (Some(key(message)), false, false);
+        self.frames = Frames::default();
     }
 
     pub fn add_traffic(&mut self, traffic: Vec<Traffic>) {
@@ -135,13 +139,20 @@ impl NetworkLog {
                     (self.was_sent, self.sent_by_socket) = (true, true)
                 }
                 Traffic::SocketReceived { id, data } => {
+                    self.frames.add(&data);
                     let socket = self
                         .requests
                         .entry(id)
                         .or_insert_with(|| Request::new(Role::Background, "socket".into(), String::new()));
                     socket.add(&[&data[..], b"\n"].concat());
                 }
-                Traffic::Received { id, data } => self.change(&id, |request| request.add(&data)),
+                Traffic::Received { id, data } => {
+                    let is_lasting = self.requests.get(&id).is_some_and(|request| request.role == Role::Background);
+                    if is_lasting && data.starts_with(b"data:") {
+                        self.frames.add(&data);
+                    }
+                    self.change(&id, |request| request.add(&data));
+                }
                 Traffic::Answered { id, status: status @ 400.., retry_after } => self.change(&id, |request| {
                     request.failure = Some(format!("HTTP {status}"));
                     (request.failure_status, request.retry_after) = (Some(status), retry_after);
@@ -215,6 +226,11 @@ impl NetworkLog {
         key(&decoded).contains(message) || fields.iter().any(|field| field.key.contains(message))
     }
 
+    /// Whether the page has asked for anything but documents.
+    pub fn has_called_server(&self) -> bool {
+        self.requests().any(|request| request.is_post || request.route == "socket" || !request.payload.is_page)
+    }
+
     /// False until the first message of the conversation.
     pub fn has_begun(&self) -> bool {
         self.message.is_some()
@@ -241,6 +257,11 @@ impl NetworkLog {
     /// Whether anything was sent or received because of the message.
     pub fn has_turn_traffic(&self) -> bool {
         self.was_sent || self.requests().any(|request| request.role != Role::Background)
+    }
+
+    /// Whether the request that carried the message is still open, or has left the reply to a socket.
+    pub fn is_awaiting_response(&self) -> bool {
+        self.sent_by_socket || self.requests().any(|request| request.role == Role::Message && request.is_open)
     }
 
     /// Whether every request that carried the message has failed.

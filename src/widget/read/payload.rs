@@ -33,6 +33,7 @@ pub struct Payload {
     pub fields: Vec<PayloadField>,
     /// The server has said that the reply is complete.
     pub is_final: bool,
+    pub is_page: bool,
     pub has_empty_value: bool,
     /// It says that something has failed, whatever its HTTP status.
     pub reports_error: bool,
@@ -64,6 +65,7 @@ impl Payload {
         Self {
             fields: values.into_values().chain(raw).map(field).collect(),
             is_final: FINAL.is_match(&text),
+            is_page,
             has_empty_value,
             reports_error: ERROR.is_match(&text),
         }

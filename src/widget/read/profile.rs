@@ -3,6 +3,7 @@
 use super::busy_sign::SignKey;
 use super::done_hint::DoneHint;
 use super::end_detector::Millis;
+use super::end_frame::Shape;
 use super::lines::{Label, ReplyStyle};
 use std::collections::{HashSet, VecDeque};
 
@@ -39,8 +40,12 @@ pub struct WidgetProfile {
     pub ignored_signs: HashSet<SignKey>,
     /// The longest that the bot has paused with no sign of work, and then gone on.
     pub longest_pause: Millis,
+    /// The frames that have followed every reply so far, once a reply has come in frames.
+    pub end_frames: Option<Vec<Shape>>,
     /// Replies can be recognised in the network's traffic.
     pub has_readable_traffic: bool,
+    /// The first reply came in the response to its message.
+    pub replies_in_response: bool,
     /// The connection that brings a reply is cut after each, so that is no accident.
     pub drops_connection: bool,
     /// The reply to the probe, which shows how the bot speaks of itself.

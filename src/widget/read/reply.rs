@@ -87,7 +87,7 @@ impl<'a> Classifier<'a> {
         let main = self.main(&lines);
         let is_aside = |line: &Line| {
             let main = main.as_ref().filter(|main| main.line.items != line.items && !self.profile.uses_reply_selector);
-            main.is_some_and(|main| self.is_aside_from(line, main) && !self.is_label(line) && !is_working(&line.text))
+            main.is_some_and(|main| self.is_aside_from(line, main) && !is_working(&line.text))
         };
         let (mut rest, lines): (Vec<_>, Vec<_>) = lines.into_iter().partition(is_aside);
         let label = |line: &Line| Label::of(view, line.main(view), &line.text);
@@ -203,7 +203,8 @@ impl<'a> Classifier<'a> {
         let usual_size = known.map(|style| style.size).or(self.own().map(|own| own.size)).unwrap_or_default();
         let traits_of = |line: &Line| {
             let item = line.main(view);
-            let has_reply_style = known.is_some_and(|style| style.draws(view, item));
+            let has_reply_style =
+                known.is_some_and(|style| style.draws(view, item) || (item.embedded && style.holds(view, item)));
             let is_in_reply_element = known.is_some_and(|style| style.holds(view, item));
             let source = self.network.source_of(&line.key);
             let is_in_traffic =
@@ -219,7 +220,7 @@ impl<'a> Classifier<'a> {
                 is_working(&line.text) || (self.profile.placeholders.contains(&masked(&line.text)) && !is_in_traffic);
             let is_aside = (self.is_page_chrome(item) && !is_in_traffic && !has_reply_style)
                 || self.is_reasoning(item)
-                || (is_small && is_fragment && !is_in_traffic && !is_in_reply_element && !item.picture);
+                || (is_small && is_fragment && !is_in_traffic && !is_in_reply_element && !item.embedded);
             let is_in_bubble = view.between(item.node, self.bounds.list).any(|node| node.fill.is_some());
             let traits = LineTraits {
                 has_reply_style,
@@ -304,7 +305,7 @@ impl<'a> Classifier<'a> {
         let (is_in_reply_element, is_styled) =
             (main.reply_style.holds(view, item), main.reply_style.has_style_of(item));
         let is_structured = line.is_structured(view, main.top);
-        let is_fragment = line.is_short() && !ends_sentence(&line.text) && !is_structured;
+        let is_fragment = line.is_short() && !ends_sentence(&line.text) && !is_structured && !line.text.contains('=');
         let is_small = item.size < main.reply_style.size * SMALL_PRINT;
         let is_distinctive = network_match == NetworkMatch::InReply && (line.key.len() >= 12 || is_structured);
         let is_placeholder = is_working(&line.text) || self.profile.placeholders.contains(&masked(&line.text));
@@ -316,7 +317,7 @@ impl<'a> Classifier<'a> {
         {
             return false;
         }
-        if item.picture {
+        if item.embedded && !self.is_page_chrome(item) {
             return view.contains(main.top, item.node);
         }
         if is_stamp(&line.text) && !is_structured {

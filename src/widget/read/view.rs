@@ -2,6 +2,7 @@
 
 use crate::widget::geometry::Rect;
 use crate::widget::target::FieldState;
+use crate::widget::words::{HasWords, STOP, is_stamp, is_working, key};
 use serde::{Deserialize, Serialize};
 
 /// How far an item is from the one before it.
@@ -41,6 +42,8 @@ pub struct ViewItem {
     pub struck: bool,
     pub time: bool,
     pub picture: bool,
+    /// It is the text of a formula, a picture or a block of code, which is drawn in a way of its own.
+    pub embedded: bool,
     pub monospaced: bool,
     pub centred: bool,
     /// Its markup calls it a status, an alert or a note.
@@ -100,6 +103,16 @@ impl ViewItem {
         self.kind == ItemKind::Control || self.pressable
     }
 
+    /// A sentence or a live button that is no sign of work.
+    pub fn may_be_notice(&self) -> bool {
+        let is_readable = matches!(self.kind, ItemKind::Text | ItemKind::Control) && !self.disabled && !self.moving;
+        is_readable
+            && key(&self.text).len() >= 12
+            && !is_working(&self.text)
+            && !is_stamp(&self.text)
+            && !self.text.has_words(&STOP)
+    }
+
     /// That of a text.
     pub fn color(&self) -> &str {
         self.appearance.split_inclusive(')').next().unwrap_or_default()
@@ -142,6 +155,10 @@ impl View {
 
     pub fn node_by_id(&self, id: u64) -> Option<usize> {
         self.nodes.iter().position(|node| node.id == id)
+    }
+
+    pub fn takes_typing(&self) -> bool {
+        self.composer.as_ref().is_some_and(|composer| composer.shown && !composer.locked)
     }
 
     pub fn composer_node(&self) -> Option<usize> {

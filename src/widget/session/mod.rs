@@ -217,8 +217,9 @@ impl<'a> ChatSession<'a> {
         self.chat.as_ref().is_some_and(Chat::has_ended)
     }
 
-    pub fn time_to_settle(&self) -> Duration {
-        self.chat.as_ref().map_or(Duration::ZERO, Chat::time_to_settle)
+    pub async fn time_to_settle(&self) -> Duration {
+        let Some(chat) = self.chat.as_ref().filter(|_| !self.needs_reopening) else { return Duration::ZERO };
+        chat.time_to_settle().await
     }
 
     pub fn take_revisions(&mut self) -> Vec<Revision> {

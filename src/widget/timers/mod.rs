@@ -18,6 +18,8 @@ const MOST_FRAMES: usize = 12;
 struct Timer {
     due_in: Millis,
     age: Millis,
+    #[serde(default)]
+    repeats: bool,
     /// How long ago it last fired, if it repeats.
     last_tick: Option<Millis>,
     /// The delay with which it was set, if it fires once.
@@ -33,16 +35,28 @@ pub struct Pause {
     pub left: Millis,
     /// When the message left, if one has. A repeating timer that is younger was started on its account.
     pub sent_at: Option<Instant>,
-    /// The message has had no effect at all, so nothing is waiting for a timer that is older than it.
-    pub is_ignored: bool,
+    pub tickers: Tickers,
+}
+
+/// When a repeating timer that is older than the message is known not to be the bot.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Tickers {
+    AfterTickInPause,
+    AfterAnyTick,
+    /// Something else shows that nothing is waiting for one.
+    AtOnce,
 }
 
 impl Timer {
     /// A clock or a carousel that has ticked since, and brought nothing, is not the bot.
     fn could_act(&self, pause: Pause) -> bool {
         let is_old = pause.sent_at.is_none_or(|sent_at| self.age > millis(sent_at.elapsed() + SENDING));
-        let is_idle_ticker = is_old && self.last_tick.is_some_and(|ago| ago < pause.spent || pause.is_ignored);
-        self.due_in <= pause.left && !is_idle_ticker
+        let is_idle_ticker = match pause.tickers {
+            Tickers::AfterTickInPause => self.last_tick.is_some_and(|ago| ago < pause.spent),
+            Tickers::AfterAnyTick => self.last_tick.is_some(),
+            Tickers::AtOnce => self.repeats,
+        };
+        self.due_in <= pause.left && !(is_old && is_idle_ticker)
     }
 }
 
@@ -76,11 +90,11 @@ pub async fn set_since(frame: &Frame, sent_at: Instant) -> Vec<PendingTimer> {
 #[test]
 fn only_a_timer_that_is_due_too_late_or_has_ticked_in_vain_is_harmless() {
     let acts = |due_in, age, last_tick| {
-        Timer { due_in, age, last_tick, delay: 0 }.could_act(Pause {
+        Timer { due_in, age, repeats: false, last_tick, delay: 0 }.could_act(Pause {
             spent: 300,
             left: 1000,
             sent_at: Some(Instant::now() - Duration::from_secs(2)),
-            is_ignored: false,
+            tickers: Tickers::AfterTickInPause,
         })
     };
     assert!(acts(1000, 900_000, None) && !acts(1001, 0, None));

@@ -82,6 +82,7 @@
       delay: Math.round(Math.min(delay ?? 0, 1e9)),
       due_in: Math.round(Math.min(Math.max(due - at, 0), 1e9)),
       age: Math.max(Math.round(at - set), 0),
+      repeats: period !== null,
       last_tick: period === null || ticked === null ? null : Math.round(at - ticked),
     }));
     dispatchEvent(new Notice("chatbot-tester:timers", { detail: stringify(isBlind || isSpeaking() ? null : listed) }));

@@ -143,7 +143,7 @@ impl<'a, 'm> Search<'a, 'm> {
                 return Err(self.failure(&survey));
             }
             // What a press brings is often there at once.
-            sleep(self.quiet().clamp(POLL / 3, POLL)).await;
+            sleep((self.quiet() / 8).clamp(POLL / 4, POLL)).await;
         }
     }
 

@@ -32,8 +32,10 @@ pub struct Observation {
     /// When the reply last changed, if there is one.
     pub changed_at: Option<Millis>,
     pub signs: Vec<BusySign>,
-    /// The request that brought the reply has ended.
-    pub delivered: bool,
+    /// What brought the reply, if that has ended.
+    pub delivered: Option<SignKind>,
+    /// The page shows all that was delivered, or else a sign says that it does not.
+    pub is_all_drawn: bool,
     /// The request failed or came back empty.
     pub dead_end: bool,
     /// The pause that ends a turn for which there is no evidence.
@@ -86,6 +88,7 @@ pub struct EndDetector {
     held_at: Millis,
     changed_at: Option<Millis>,
     has_begun: bool,
+    has_end_frame: bool,
     dead_since: Option<Millis>,
     is_idle: bool,
     /// The pause that is being waited out only in case the page goes on: its start, and how much is spent and left.
@@ -138,7 +141,10 @@ impl EndDetector {
             self.longest_pause = self.longest_pause.max(resumed_at.saturating_sub(earlier.max(self.held_at)));
         }
         (self.changed_at, self.is_idle) = (Some(changed_at), holding.is_empty());
-        if !holding.is_empty() {
+        // The page may need a moment to draw what came with the last frame.
+        let has_end_frame = observation.delivered == Some(SignKind::EndFrame);
+        let is_news = !std::mem::replace(&mut self.has_end_frame, has_end_frame) && has_end_frame;
+        if !holding.is_empty() || is_news {
             self.held_at = observation.at;
         }
         let since = changed_at.max(self.held_at);
@@ -175,8 +181,8 @@ impl EndDetector {
 
     /// The best evidence that the reply is complete, and what gave it.
     fn evidence(&self, observation: &Observation, changed_at: Millis) -> (Evidence, Option<&'static str>) {
-        if observation.delivered {
-            return (Evidence::Completion, Some(SignKind::ReplyRequest.description()));
+        if let Some(carrier) = observation.delivered {
+            return (Evidence::Completion, Some(carrier.description()));
         }
         let covering = self
             .ended_signs
@@ -188,6 +194,7 @@ impl EndDetector {
     /// The pause that ends the turn: in a page at rest, and in any other.
     fn needed_quiet(&self, evidence: Evidence, observation: &Observation) -> (Millis, Millis) {
         let by_evidence = match evidence {
+            Evidence::Completion if observation.is_all_drawn => AT_REST_AFTER_COMPLETION,
             Evidence::Completion => AFTER_COMPLETION,
             Evidence::InputUnlocked => AFTER_UNLOCK,
             Evidence::IndicatorGone => AFTER_INDICATOR,

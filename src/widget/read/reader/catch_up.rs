@@ -39,9 +39,15 @@ impl ChatReader {
                 turn.reply = Reply { text, duration_ms, parts, ..std::mem::take(&mut turn.reply) };
                 turn.reply.closed_by += LATE_BUBBLE;
                 self.profile.longest_pause = self.turn.end_detector.longest_pause;
+                self.turn.learn_end_frames(&self.network, &mut self.profile);
                 self.watch_for_withdrawal(turn);
                 self.log.add(|| RecordedEvent::Revised((&*turn).into()));
                 CatchUp::Added
+            }
+            // Quick replies are often drawn a moment after the text.
+            Some(turn) if text == turn.reply.text && parts.len() > turn.reply.parts.len() => {
+                turn.reply.parts = parts;
+                CatchUp::Quiet
             }
             _ if !is_over && (has_grown || self.turn.end_detector.is_held()) => CatchUp::Busy,
             _ => CatchUp::Quiet,

@@ -225,6 +225,7 @@ impl ChatReader {
             // How an error notice is drawn says nothing of how the bot's words are.
             if turn.is_answered() || (turn.is_finished() && self.profile.turns > 0) {
                 self.turn.update_profile(view, &mut self.profile);
+                self.turn.learn_end_frames(&self.network, &mut self.profile);
                 report.scope = self.turn.scope(view);
             }
             self.closed.check(view, &self.profile);

@@ -36,7 +36,7 @@ impl ChatReader {
         if let Some(timer) = self.state.awaited_timer.take().filter(|timer| timer.text_before == self.turn.reply().text)
         {
             self.profile.idle_timers.insert(timer.delay);
-            self.profile.wasted_timer_waits += 1;
+            self.profile.wasted_timer_waits += usize::from(timer.delay > DRAWING);
         }
         if self.profile.wasted_timer_waits >= MOST_WASTED_WAITS {
             return TurnProgress::Ended(end);
@@ -54,7 +54,7 @@ impl ChatReader {
             self.profile.idle_timers.extend(timers.iter().map(|timer| timer.delay).take(MOST_IDLE_TIMERS));
         }
         let longest = if has_words { LONGEST_TIMER_WITH_WORDS } else { LONGEST_TIMER };
-        let drawn_at = |timer: &PendingTimer| at + timer.due_in + DRAWING;
+        let drawn_at = |timer: &PendingTimer| at + timer.due_in + DRAWING.min(timer.delay);
         let is_worth_waiting = |timer: &&PendingTimer| {
             timer.delay <= longest
                 && !self.profile.idle_timers.contains(&timer.delay)

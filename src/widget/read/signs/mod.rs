@@ -6,12 +6,12 @@ use super::anchor::Bounds;
 use super::busy_sign::{BusySign, Evidence, SignKey, SignKind, Timeout};
 use super::done_hint::Condition;
 use super::end_detector::Millis;
-use super::lines::Label;
+use super::lines::{Label, Line};
 use super::network::{NetworkLog, Request};
 use super::profile::WidgetProfile;
 use super::reply::Classified;
 use super::view::{ItemKind, View, ViewItem};
-use crate::widget::words::{DANGLING, HasWords, STOP, ends_sentence, is_stamp, is_working, key, masked};
+use crate::widget::words::{DANGLING, HOLDING, HasWords, STOP, ends_sentence, is_stamp, is_working, key, masked};
 use std::collections::HashSet;
 
 /// How long a sign keeps the turn open: one that is merely new, one that is likely, and one that has been right before.
@@ -79,7 +79,12 @@ impl SignDetector<'_> {
     }
 
     pub fn is_delivered(&self) -> bool {
-        self.source().is_some_and(Request::is_complete)
+        self.source().is_some_and(Request::is_complete) || self.has_end_frame()
+    }
+
+    pub fn has_end_frame(&self) -> bool {
+        let ending = self.profile.end_frames.as_deref().unwrap_or_default();
+        !self.classified.content.is_empty() && self.network.frames.end_with(ending)
     }
 
     pub fn signs(&self) -> Vec<BusySign> {
@@ -104,7 +109,11 @@ impl SignDetector<'_> {
             signs.extend(self.item_sign(item, region, is_delivered).filter(is_work));
             others.push((item, region));
         }
-        signs.extend(self.composer_sign(is_delivered, &others).filter(|_| !self.has_ended));
+        signs.extend(self.composer_sign(is_delivered).filter(|_| !self.has_ended));
+        if self.is_frozen_beside_notice(&others) {
+            let is_doubtful = |sign: &&mut BusySign| matches!(sign.kind, SignKind::BusyInput | SignKind::OtherChange);
+            signs.iter_mut().filter(is_doubtful).for_each(|sign| sign.timeout = Timeout::Weak(DOUBTFUL));
+        }
         signs.extend(self.text_signs());
         signs.extend(self.hint_sign(&others));
         signs.retain(|sign| !self.profile.ignored_signs.contains(&sign.key));
@@ -240,20 +249,28 @@ impl SignDetector<'_> {
         }
     }
 
-    fn composer_sign(&self, is_delivered: bool, others: &[(&ViewItem, Region)]) -> Option<BusySign> {
-        let is_locked = self.view.composer.as_ref().is_none_or(|composer| composer.locked || !composer.shown);
-        // A bot that wants a button pressed, or has said goodbye, leaves the input locked.
-        let is_offered = |(item, region): &(&ViewItem, Region)| {
-            (item.kind, *region, item.disabled) == (ItemKind::Control, Region::Panel, false)
-                && !item.text.is_empty()
-                && !item.text.has_words(&STOP)
-                && !self.idle.contains(&fingerprint(self.view, item))
+    /// A whole reply and a locked composer, beside a notice or a button that no turn has brought before.
+    fn is_frozen_beside_notice(&self, others: &[(&ViewItem, Region)]) -> bool {
+        let is_notice = |(item, region): &(&ViewItem, Region)| {
+            let fingerprint = fingerprint(self.view, item);
+            matches!(region, Region::Panel | Region::Composer | Region::AfterReply)
+                && item.may_be_notice()
+                && !self.idle.contains(&fingerprint)
+                && !self.profile.reliable_signs.contains(&SignKey::Item(fingerprint))
         };
+        self.profile.turns > 0
+            && !self.view.takes_typing()
+            && (ends_sentence(self.last_text()) || self.classified.content.last().is_some_and(Line::is_short))
+            && !self.last_text().has_words(&HOLDING)
+            && !self.last_text().has_words(&DANGLING)
+            && others.iter().any(is_notice)
+    }
+
+    fn composer_sign(&self, is_delivered: bool) -> Option<BusySign> {
+        let is_locked = !self.view.takes_typing();
+        // A bot that wants a button pressed, or has said goodbye, leaves the input locked.
         let timeout = match (self.classified.buttons.is_empty(), is_delivered) {
             (false, _) => Timeout::Weak(DOUBTFUL / 4),
-            _ if is_locked && ends_sentence(self.last_text()) && others.iter().any(is_offered) => {
-                Timeout::Weak(DOUBTFUL)
-            }
             (true, true) => Timeout::After(LIKELY),
             (true, false) if ends_sentence(self.last_text()) => Timeout::After(RELIABLE),
             (true, false) => Timeout::Never,

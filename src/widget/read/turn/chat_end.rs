@@ -15,14 +15,30 @@ pub fn composer_of(view: &View) -> Option<(u64, String)> {
 }
 
 impl TurnReader {
+    /// Whether a composer that stays frozen after the turn has a new notice or button beside it, in whatever words.
+    pub fn shows_reason_for_freeze(&self, view: &View) -> bool {
+        let is_new = |item: &ViewItem| {
+            item.may_be_notice()
+                && !item.outside
+                && item.text != self.message
+                && !self.before.idle.contains(&fingerprint(view, item))
+                && !self.classified.buttons.contains(&item.text)
+                && !self.is_drawn_like_reply(view, item)
+        };
+        self.before.was_unlocked && !view.takes_typing() && self.has_reply() && view.items.iter().any(is_new)
+    }
+
+    fn is_drawn_like_reply(&self, view: &View, item: &ViewItem) -> bool {
+        item.kind == ItemKind::Text && self.classified.reply_style.as_ref().is_some_and(|style| style.holds(view, item))
+    }
+
     /// Whether the composer is frozen, gone or has made way for another field, and a new text says why.
     pub fn shows_end(&self, view: &View) -> bool {
         let is_replaced = || match (&self.before.composer, composer_of(view)) {
             (Some(before), Some(now)) => before.0 != now.0 && before.1 != now.1,
             _ => false,
         };
-        let is_usable = view.composer.as_ref().is_some_and(|composer| composer.shown && !composer.locked);
-        if !self.before.was_unlocked || (is_usable && !is_replaced()) {
+        if !self.before.was_unlocked || (view.takes_typing() && !is_replaced()) {
             return false;
         }
         let says_so = |item: &ViewItem| {

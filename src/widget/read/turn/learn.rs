@@ -5,6 +5,7 @@ use crate::widget::read::busy_sign::{Evidence, SignKind};
 use crate::widget::read::done_hint::Condition;
 use crate::widget::read::end_detector::Millis;
 use crate::widget::read::lines::{Label, Line};
+use crate::widget::read::network::NetworkLog;
 use crate::widget::read::profile::{WidgetProfile, remember};
 use crate::widget::read::view::{View, ViewItem};
 use crate::widget::words::{HOLDING, HasWords, ends_sentence, is_stamp, key, masked};
@@ -40,6 +41,7 @@ impl TurnReader {
         profile.drops_connection |= self.delivery.is_connection_cut;
         if self.is_first {
             profile.first_reply = self.text.lines.concat();
+            profile.replies_in_response = self.delivery.is_complete && !self.delivery.has_end_frame;
             if let Some(nudge) = self.nudge() {
                 profile.nudges.insert(nudge.key.clone());
                 profile.longest_pause = 0;
@@ -81,6 +83,12 @@ impl TurnReader {
         let was_whole =
             before.ends_with(&answer.key) && ends_sentence(&answer.text) && !answer.text.has_words(&HOLDING);
         (is_late && was_whole && !self.delivery.is_complete).then_some(last)
+    }
+
+    /// A frame that is missing after any one reply, or also comes in the middle of one, is no sign of its end.
+    pub fn learn_end_frames(&self, network: &NetworkLog, profile: &mut WidgetProfile) {
+        let Some(ending) = network.frames.ending(&key(self.text.last_line())) else { return };
+        profile.end_frames.get_or_insert_with(|| ending.clone()).retain(|shape| ending.contains(shape));
     }
 
     fn learn_signs(&self, profile: &mut WidgetProfile) {

@@ -70,6 +70,10 @@ struct Delivery {
     is_in_traffic: bool,
     /// The request that brought the reply has ended as it should.
     is_complete: bool,
+    /// It is a frame that has shown this.
+    has_end_frame: bool,
+    /// We could tell if some of its words had not been drawn yet.
+    is_checked: bool,
     is_connection_cut: bool,
     /// The bot answered with a bubble that holds nothing.
     is_blank: bool,
@@ -95,7 +99,10 @@ impl Delivery {
         };
         Self {
             is_in_traffic: source.is_some(),
-            is_complete: source.is_some_and(Request::is_complete),
+            is_complete: detector.is_delivered(),
+            has_end_frame: detector.has_end_frame() && !source.is_some_and(Request::is_complete),
+            is_checked: !profile.ignored_signs.contains(&SignKey::PartlyShown)
+                && source.is_some_and(|source| source.payload.fields.iter().any(|field| field.is_prose)),
             is_connection_cut: source.is_some_and(|source| source.is_broken && !source.payload.is_final),
             is_blank: network.requests().any(is_empty_answer)
                 && !network.has_failed()
@@ -149,6 +156,11 @@ impl TurnReader {
     /// The element that shows our message in the last view.
     pub fn own_element(&self) -> Option<u64> {
         self.position.anchor().map(|anchor| anchor.element)
+    }
+
+    /// Whether the request or the socket that brought the reply has shown that it is over.
+    pub fn is_delivered(&self) -> bool {
+        self.delivery.is_complete
     }
 
     pub fn has_reply(&self) -> bool {
@@ -235,7 +247,11 @@ impl TurnReader {
             at,
             changed_at: self.text.changed_at,
             signs: detector.signs().into_iter().chain(timer).collect(),
-            delivered: self.delivery.is_complete,
+            delivered: self.delivery.is_complete.then_some(match self.delivery.has_end_frame {
+                true => SignKind::EndFrame,
+                false => SignKind::ReplyRequest,
+            }),
+            is_all_drawn: self.delivery.is_complete && self.delivery.is_checked,
             dead_end: network.has_failed() || self.delivery.is_blank || self.has_ended,
             quiet_without_evidence: if is_remote { REMOTE_QUIET } else { LOCAL_QUIET },
             usual_quiet: if profile.turns == 0 { PROBE_QUIET } else { 0 },
@@ -256,7 +272,9 @@ impl TurnReader {
 
     /// The pause that a reply needs which does not read as complete, whatever the other evidence.
     fn least_quiet(&self) -> Millis {
-        let (Classified { content, buttons, .. }, is_complete) = (&self.classified, self.delivery.is_complete);
+        // A bot that takes its time may well turn typing off after "One moment".
+        let is_complete = self.delivery.is_complete && !self.delivery.has_end_frame;
+        let Classified { content, buttons, .. } = &self.classified;
         let last = content.last().map_or("", |line| line.text.as_str());
         let promises_more = last.len() < 160 && last.has_words(&HOLDING);
         let breaks_off = !is_complete && (last.has_words(&DANGLING) || last.ends_with(':')) && buttons.is_empty();
