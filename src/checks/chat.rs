@@ -18,8 +18,8 @@ pub trait Chat {
     fn has_only_buttons(&self) -> bool;
     /// Whether the chat has ended this conversation, or wants it rated.
     fn has_ended(&self) -> bool;
-    /// How much longer the last reply could be withdrawn.
-    async fn time_to_settle(&self) -> Duration;
+    /// Whether nothing could change the chat within this time.
+    async fn stays_as_it_is(&self, time: Duration) -> bool;
     /// The replies that the page has replaced since the last call.
     fn take_revisions(&mut self) -> Vec<Revision>;
     /// The labels of the buttons that the chat offers now.

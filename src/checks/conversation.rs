@@ -12,9 +12,12 @@ use crate::reply::HandOver;
 use crate::result::{Blocker, Revision, SendError, Stop, StopCause, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use std::time::Duration;
+use tokio::time::Instant;
 
 /// A reply that is about to be marked down gets this long to be completed by a late bubble.
 const LATE_BUBBLE_WAIT: Duration = Duration::from_secs(3);
+/// Moderation replaces a reply within this time of its end.
+const MODERATION: Duration = Duration::from_millis(1600);
 /// After this many such waits in a row that brought nothing, the bot is known not to need them.
 const MOST_IDLE_WAITS: usize = 3;
 /// After this many unanswered messages in a row, the bot is greeted again to see whether it is still there.
@@ -30,6 +33,8 @@ pub struct Conversation<'a> {
     pub has_helpers: bool,
     /// The round of the questions that this conversation has been asked.
     round: Option<usize>,
+    /// When the bot last answered one of the case's own messages.
+    answered_at: Option<Instant>,
     idle_waits: usize,
     timeouts: usize,
     /// A person may have been called into this conversation.
@@ -48,6 +53,7 @@ impl<'a> Conversation<'a> {
             is_helper: false,
             has_helpers: false,
             round: None,
+            answered_at: None,
             idle_waits: 0,
             timeouts: 0,
             may_have_handed_over: false,
@@ -166,6 +172,9 @@ impl<'a> Conversation<'a> {
             stop
         })?;
         record(turn.clone());
+        if turn.is_answered() && matches!(purpose, Purpose::Question(_) | Purpose::Step(_) | Purpose::Goal(_)) {
+            self.answered_at = Some(Instant::now());
+        }
         self.check_quota()?;
         if came_too_late {
             self.check_hand_over()?;
@@ -228,8 +237,9 @@ impl<'a> Conversation<'a> {
 
     /// Takes a last look at the conversation that is about to be left.
     pub async fn finish(&mut self) {
-        let time = self.chat.time_to_settle().await;
-        self.wait_for_more(time).await;
+        let left = self.answered_at.take().map_or(Duration::ZERO, |at| MODERATION.saturating_sub(at.elapsed()));
+        let is_settled = left.is_zero() || self.chat.stays_as_it_is(left).await;
+        self.wait_for_more(if is_settled { Duration::ZERO } else { left }).await;
     }
 
     pub fn check_hand_over(&self) -> Result<(), Stop> {

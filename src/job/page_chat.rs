@@ -36,8 +36,8 @@ impl Chat for PageChat<'_> {
         self.session.has_ended()
     }
 
-    async fn time_to_settle(&self) -> Duration {
-        self.session.time_to_settle().await
+    async fn stays_as_it_is(&self, time: Duration) -> bool {
+        self.session.stays_as_it_is(time).await
     }
 
     fn take_revisions(&mut self) -> Vec<Revision> {

@@ -6,7 +6,7 @@ import { driveByProduct } from "./drivers.mjs";
 import { host } from "./host.mjs";
 import { grade, median, verdictFaults } from "./score.mjs";
 
-const [MOST_RATIO, MOST_LATER_MS, MOST_MEGABYTES] = [1, 100, 50];
+const [MOST_MEDIAN, MOST_RATIO, MOST_LATER_MS, MOST_MEGABYTES] = [0.5, 1.2, 100, 50];
 const SCRIPT_PROCESS = fileURLToPath(new URL("script-process.mjs", import.meta.url));
 
 /** @param {any} widget @param {(url: string) => Promise<any>} drive */
@@ -51,7 +51,8 @@ export async function bench(widgets, options) {
   }
   const ratio = median(rows.map((row) => row.ratio));
   const targets = {
-    [`the median ratio, ${ratio.toFixed(2)}, is at most ${MOST_RATIO}`]: ratio <= MOST_RATIO,
+    [`the median ratio, ${ratio.toFixed(2)}, is at most ${MOST_MEDIAN}`]: ratio <= MOST_MEDIAN,
+    [`no ratio is above ${MOST_RATIO}`]: rows.every((row) => row.ratio <= MOST_RATIO),
     "every reply and verdict is right": rows.every(({ ours }) => ours.isRight),
     [`timing is never negative, and at most ${MOST_LATER_MS} ms above the script's`]: rows.every(
       ({ ours, script }) => ours.timingMs >= 0 && ours.timingMs <= script.timingMs + MOST_LATER_MS,

@@ -247,8 +247,8 @@ impl Chat for ScriptedChat<'_> {
         false
     }
 
-    async fn time_to_settle(&self) -> Duration {
-        Duration::ZERO
+    async fn stays_as_it_is(&self, _: Duration) -> bool {
+        true
     }
 
     fn take_revisions(&mut self) -> Vec<crate::result::Revision> {

@@ -52,7 +52,13 @@ async fn a_server_that_restarts_is_waited_for() {
     assert!(server.in_development().await.is_ok());
     first.abort();
     assert!(first.await.unwrap_err().is_cancelled());
-    assert!(server.is_listening().await.is_err());
+    // A program that another test is just starting holds a copy of the socket for a moment.
+    let has_stopped = async {
+        while server.is_listening().await.is_ok() {
+            sleep(POLL_INTERVAL).await;
+        }
+    };
+    tokio::time::timeout(POLL_INTERVAL * 50, has_stopped).await.unwrap();
     tokio::spawn(async move {
         sleep(POLL_INTERVAL * 2).await;
         serve(address, IN_DEVELOPMENT).await;

@@ -26,7 +26,7 @@ impl Chat {
         if report.has_chat_left {
             self.is_used_up = true;
         } else {
-            self.act_on(&report, wait);
+            self.act_on(&report);
         }
         Ok(report.turn)
     }
@@ -41,6 +41,12 @@ impl Chat {
             }
             if let Some(end) = self.show_view(is_read).await {
                 return Ok(end);
+            }
+            if self.reader.profile().turns == 0 && self.reader.turn().end_detector.optional_wait().is_some() {
+                let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await;
+                if !timers.is_empty() {
+                    self.reader.note_probe_timers(self.turn_time(), &timers);
+                }
             }
             let tickers = if self.reader.turn().is_delivered() { Tickers::AtOnce } else { Tickers::AfterTickInPause };
             if let Some((spent, left)) = self.reader.turn().end_detector.optional_wait()
@@ -70,11 +76,13 @@ impl Chat {
     /// Waits for `pause`, but looks again soon after a request has ended or a frame has come.
     async fn rest(&self, pause: Duration, look_time: Duration) {
         let (until, step) = (Instant::now() + pause, Duration::from_millis(3));
-        sleep(pause.min(look_time * 2)).await;
-        while Instant::now() + step < until && !self.page.has_news() {
+        sleep(pause.min(look_time)).await;
+        while Instant::now() < until && !self.page.has_news() {
+            sleep(step.min(until - Instant::now())).await;
+        }
+        if self.page.has_news() {
             sleep(step).await;
         }
-        sleep(step).await;
     }
 
     async fn show_view(&mut self, is_read: bool) -> Option<TurnEnd> {
@@ -90,7 +98,7 @@ impl Chat {
         if let TurnProgress::Ended(end) = progress { Some(end) } else { None }
     }
 
-    fn act_on(&mut self, report: &TurnReport, wait: Wait) {
+    fn act_on(&mut self, report: &TurnReport) {
         let setup_log = &mut self.obstacles.setup_log;
         if report.leaves_request_open {
             setup_log.warn(
@@ -104,9 +112,6 @@ impl Chat {
         }
         if let Some(scope) = report.scope {
             self.composer.limit_view_to(scope, self.reader.profile().newest_first);
-        }
-        if report.turn.is_answered() && wait == Wait::Reply {
-            self.replied_at = Some(Instant::now());
         }
         self.shows_signed_out = report.shows_signed_out;
         self.last_turn = if report.turn.is_finished() { LastTurn::Finished } else { LastTurn::Blocked };

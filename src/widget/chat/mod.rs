@@ -20,8 +20,6 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 pub const POLL: Duration = Duration::from_millis(25);
-/// Moderation replaces a reply within this time of its end.
-const MODERATION: Duration = Duration::from_millis(1600);
 
 /// The state of the reader's turn, once it has been followed to its end.
 enum LastTurn {
@@ -53,8 +51,6 @@ pub struct Chat {
     pub route: Route,
     pub case: Case,
     sent_at: Instant,
-    /// When the last reply ended that is to be judged.
-    replied_at: Option<Instant>,
     /// The keys of the suggestions that were still open when the message was sent.
     open_suggestions: Vec<String>,
     /// The last press only ticked an option of a form.
@@ -83,7 +79,6 @@ impl Chat {
             route: Route::default(),
             case: Case { widget: case.widget.clone(), limits: case.limits, ..Case::default() },
             sent_at: Instant::now(),
-            replied_at: None,
             open_suggestions: Vec::new(),
             has_selected: false,
             is_frozen: false,
@@ -124,11 +119,10 @@ impl Chat {
         self.is_frozen || (!self.is_new && self.reader.turn().shows_end(&self.composer.view))
     }
 
-    /// How much longer the page could take the last reply back.
-    pub async fn time_to_settle(&self) -> Duration {
-        let left = self.replied_at.map_or(Duration::ZERO, |at| MODERATION.saturating_sub(at.elapsed()));
-        let pause = Pause { spent: 0, left: millis(left), sent_at: Some(self.sent_at), tickers: Tickers::AtOnce };
-        if left.is_zero() || is_at_rest(&self.page, pause).await { Duration::ZERO } else { left }
+    /// Whether no connection is open, and no timer of the last turn is due in this time.
+    pub async fn stays_as_it_is(&self, time: Duration) -> bool {
+        let pause = Pause { spent: 0, left: millis(time), sent_at: Some(self.sent_at), tickers: Tickers::AtOnce };
+        is_at_rest(&self.page, pause).await
     }
 
     async fn is_resent_by_widget(&mut self) -> Result<bool> {

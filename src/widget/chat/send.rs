@@ -8,7 +8,7 @@ use crate::result::{Blocker, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use crate::widget::inspection::announcement;
 use crate::widget::read::TurnLimits;
-use crate::widget::timers::{Pause, Tickers, is_at_rest};
+use crate::widget::timers::{Pause, Tickers, has_nothing_scheduled, is_at_rest};
 use crate::widget::unless_gone;
 use crate::widget::words::single_spaced;
 use std::time::Duration;
@@ -265,11 +265,14 @@ impl Chat {
     /// Whether the rest of this wait for any effect can be skipped, after one more look.
     pub(super) async fn ignores_blank(&self, limit: Duration) -> bool {
         let spent = self.sent_at.elapsed();
-        let left = millis(limit.saturating_sub(spent));
-        let tickers =
-            if self.reader.network().has_turn_traffic() { Tickers::AfterTickInPause } else { Tickers::AtOnce };
-        let pause = Pause { spent: millis(spent), left, sent_at: Some(self.sent_at), tickers };
-        spent >= BLANK_AT_REST && is_at_rest(&self.page, pause).await
+        let (left, network) = (millis(limit.saturating_sub(spent)), self.reader.network());
+        let pause = |tickers| Pause { spent: millis(spent), left, sent_at: Some(self.sent_at), tickers };
+        match network.has_turn_traffic() || network.has_sent_frame {
+            _ if spent < BLANK_AT_REST => false,
+            true => is_at_rest(&self.page, pause(Tickers::AfterTickInPause)).await,
+            // No server knows of it, so none will answer.
+            false => has_nothing_scheduled(&self.page, pause(Tickers::AtOnce)).await,
+        }
     }
 }
 

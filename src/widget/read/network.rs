@@ -67,6 +67,8 @@ pub struct NetworkLog {
     /// The message was seen in a request or on a socket.
     pub was_sent: bool,
     sent_by_socket: bool,
+    /// Anything has left on a socket since the message was sent.
+    pub has_sent_frame: bool,
     /// The sentences that came in answer to the message before.
     earlier: Vec<PayloadField>,
     /// What has come over sockets and lasting streams since the message was sent.
@@ -128,7 +130,7 @@ impl NetworkLog {
             *request = Request::new(Role::Background, request.route.clone(), String::new());
         }
         (self.message, self.was_sent, self.sent_by_socket) = (Some(key(message)), false, false);
-        self.frames = Frames::default();
+        (self.frames, self.has_sent_frame) = Default::default();
     }
 
     pub fn add_traffic(&mut self, traffic: Vec<Traffic>) {
@@ -160,7 +162,7 @@ impl NetworkLog {
                 // A page that reads no body gets no end event, and these answers have none.
                 Traffic::Answered { id, status: 202 | 204, .. } => self.change(&id, |request| request.is_open = false),
                 Traffic::Answered { id, .. } => self.change(&id, |request| request.is_answered = true),
-                Traffic::SocketSent { .. } => {}
+                Traffic::SocketSent { .. } => self.has_sent_frame = true,
                 Traffic::Ended { id, error } => self.change(&id, |request| {
                     request.is_open = false;
                     request.is_broken = error.is_some() || request.route == "socket";

@@ -40,6 +40,8 @@ pub struct WidgetProfile {
     pub ignored_signs: HashSet<SignKey>,
     /// The longest that the bot has paused with no sign of work, and then gone on.
     pub longest_pause: Millis,
+    /// It has done so even after its request or its socket had shown the reply to be over.
+    pub outlasts_delivery: bool,
     /// The frames that have followed every reply so far, once a reply has come in frames.
     pub end_frames: Option<Vec<Shape>>,
     /// Replies can be recognised in the network's traffic.

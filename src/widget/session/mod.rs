@@ -217,9 +217,9 @@ impl<'a> ChatSession<'a> {
         self.chat.as_ref().is_some_and(Chat::has_ended)
     }
 
-    pub async fn time_to_settle(&self) -> Duration {
-        let Some(chat) = self.chat.as_ref().filter(|_| !self.needs_reopening) else { return Duration::ZERO };
-        chat.time_to_settle().await
+    pub async fn stays_as_it_is(&self, time: Duration) -> bool {
+        let Some(chat) = self.chat.as_ref().filter(|_| !self.needs_reopening) else { return true };
+        chat.stays_as_it_is(time).await
     }
 
     pub fn take_revisions(&mut self) -> Vec<Revision> {

@@ -63,11 +63,15 @@ impl Timer {
 /// True only if no connection is open, and no timer or animation of any frame could act in the rest of the pause.
 pub async fn is_at_rest(page: &Page, pause: Pause) -> bool {
     let quiet = || page.network_idle_time().map(millis);
-    let Some((offline, frames)) = quiet().zip(page.frames().ok().filter(|frames| frames.len() <= MOST_FRAMES)) else {
-        return false;
-    };
+    let Some(offline) = quiet() else { return false };
     // A tick that led to an answer was a poll.
-    let pause = Pause { spent: pause.spent.min(offline), ..pause };
+    has_nothing_scheduled(page, Pause { spent: pause.spent.min(offline), ..pause }).await
+        && quiet().is_some_and(|still| still >= offline)
+}
+
+/// The same whatever connections are open.
+pub async fn has_nothing_scheduled(page: &Page, pause: Pause) -> bool {
+    let Some(frames) = page.frames().ok().filter(|frames| frames.len() <= MOST_FRAMES) else { return false };
     for frame in frames {
         match frame.call::<Option<Vec<Timer>>>("scheduled", Value::Null).await {
             Ok(Some(timers)) if !timers.iter().any(|timer| timer.could_act(pause)) => {}
@@ -77,7 +81,7 @@ pub async fn is_at_rest(page: &Page, pause: Pause) -> bool {
             }
         }
     }
-    quiet().is_some_and(|still| still >= offline)
+    true
 }
 
 /// The timers that have been set since a message was sent, and will fire once.

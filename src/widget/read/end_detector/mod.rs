@@ -99,6 +99,9 @@ pub struct EndDetector {
     at_rest_since: Option<Millis>,
     /// The longest pause with no sign of work after which the reply went on.
     pub longest_pause: Millis,
+    /// A reply has gone on after its request or its socket had shown it to be over.
+    pub outlasts_delivery: bool,
+    was_delivered: bool,
 }
 
 impl EndDetector {
@@ -139,7 +142,9 @@ impl EndDetector {
             if self.changed_at != Some(changed_at) { Some(changed_at) } else { is_at_work.then_some(observation.at) };
         if let (Some(resumed_at), Some(earlier), true) = (resumed_at, self.changed_at, self.is_idle) {
             self.longest_pause = self.longest_pause.max(resumed_at.saturating_sub(earlier.max(self.held_at)));
+            self.outlasts_delivery |= self.was_delivered;
         }
+        self.was_delivered = observation.delivered.is_some();
         (self.changed_at, self.is_idle) = (Some(changed_at), holding.is_empty());
         // The page may need a moment to draw what came with the last frame.
         let has_end_frame = observation.delivered == Some(SignKind::EndFrame);
@@ -200,7 +205,8 @@ impl EndDetector {
             Evidence::IndicatorGone => AFTER_INDICATOR,
             Evidence::None => observation.quiet_without_evidence,
         };
-        let learned = (self.longest_pause * 3 / 2).min(LONGEST_LEARNED_QUIET);
+        let may_go_on = observation.delivered.is_none() || self.outlasts_delivery;
+        let learned = if may_go_on { (self.longest_pause * 3 / 2).min(LONGEST_LEARNED_QUIET) } else { 0 };
         let at_rest = if evidence == Evidence::Completion { AT_REST_AFTER_COMPLETION } else { AT_REST };
         let least = at_rest.max(learned).max(observation.least_quiet).max(self.limits.quiet);
         (least, least.max(by_evidence).max(observation.usual_quiet))

@@ -38,7 +38,7 @@ impl ChatReader {
             Some(turn) if is_over && has_grown => {
                 turn.reply = Reply { text, duration_ms, parts, ..std::mem::take(&mut turn.reply) };
                 turn.reply.closed_by += LATE_BUBBLE;
-                self.profile.longest_pause = self.turn.end_detector.longest_pause;
+                self.turn.learn_pauses(&mut self.profile);
                 self.turn.learn_end_frames(&self.network, &mut self.profile);
                 self.watch_for_withdrawal(turn);
                 self.log.add(|| RecordedEvent::Revised((&*turn).into()));

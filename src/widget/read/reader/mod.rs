@@ -56,6 +56,8 @@ struct TurnState {
     /// The end that the turn has unless a timer is worth waiting for.
     pending_end: Option<TurnEnd>,
     awaited_timer: Option<timers::AwaitedTimer>,
+    /// The timers that were set as the probe's reply came to a halt.
+    probe_timers: Vec<timers::AwaitedTimer>,
     /// The text of the reply when catching up began.
     text_before: String,
     /// The version of the view in which a hand-over was last looked for.
@@ -64,8 +66,8 @@ struct TurnState {
 
 impl Default for TurnState {
     fn default() -> Self {
-        let (seen_at, pending_end, awaited_timer, text_before, checked_version) = Default::default();
-        Self { wait: Wait::Reply, seen_at, pending_end, awaited_timer, text_before, checked_version }
+        let (seen_at, pending_end, awaited_timer, probe_timers, text_before, checked_version) = Default::default();
+        Self { wait: Wait::Reply, seen_at, pending_end, awaited_timer, probe_timers, text_before, checked_version }
     }
 }
 
@@ -154,6 +156,7 @@ impl ChatReader {
     pub fn start_turn(&mut self, message: &str, wait: Wait, limits: TurnLimits, view: &View) {
         self.log.add_with_view(view, || RecordedEvent::Message { text: message.into(), wait, limits });
         self.network.begin(message);
+        self.closed.note_message(message);
         self.turn = TurnReader::new(message, &self.idle, view, limits, &self.profile);
         self.state = TurnState { wait, ..TurnState::default() };
     }
@@ -224,6 +227,7 @@ impl ChatReader {
             report.shows_signed_out = self.turn.shows_signed_out(view, &notices);
             // How an error notice is drawn says nothing of how the bot's words are.
             if turn.is_answered() || (turn.is_finished() && self.profile.turns > 0) {
+                self.learn_idle_timers();
                 self.turn.update_profile(view, &mut self.profile);
                 self.turn.learn_end_frames(&self.network, &mut self.profile);
                 report.scope = self.turn.scope(view);

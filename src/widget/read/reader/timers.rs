@@ -45,6 +45,23 @@ impl ChatReader {
         TurnProgress::NeedsTimers
     }
 
+    /// Takes the timers that are pending in the probe's long pause. Later turns end before they fire.
+    pub fn note_probe_timers(&mut self, at: Millis, timers: &[PendingTimer]) {
+        self.log.add(|| RecordedEvent::ProbeTimers { at, timers: timers.into() });
+        let (text, known) = (self.turn.reply().text, &mut self.state.probe_timers);
+        for timer in timers {
+            if known.len() < MOST_IDLE_TIMERS && known.iter().all(|known| known.delay != timer.delay) {
+                known.push(AwaitedTimer { delay: timer.delay, text_before: text.clone() });
+            }
+        }
+    }
+
+    pub(super) fn learn_idle_timers(&mut self) {
+        let (text, is_remote) = (self.turn.reply().text, self.network.has_turn_traffic());
+        let idle = self.state.probe_timers.drain(..).filter(|timer| is_remote && timer.text_before == text);
+        self.profile.idle_timers.extend(idle.map(|timer| timer.delay));
+    }
+
     /// Answers `TurnProgress::NeedsTimers`.
     pub fn check_timers(&mut self, at: Millis, timers: &[PendingTimer]) -> TurnProgress {
         self.log.add(|| RecordedEvent::Timers { at, timers: timers.into() });

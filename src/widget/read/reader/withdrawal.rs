@@ -22,6 +22,7 @@ struct ClosedTurn {
     /// The keys of the reply's lines, and of those around them.
     content: Vec<String>,
     rest: Vec<String>,
+    buttons: Vec<String>,
 }
 
 #[derive(Default)]
@@ -31,17 +32,31 @@ pub struct ClosedTurns {
 }
 
 impl ClosedTurns {
-    /// A card with controls is left out, since it rightly changes once it has been answered.
+    /// A form is left out, since it rightly changes once it has been filled in.
     pub fn add(&mut self, message: &str, element: u64, text: &str, classified: &Classified) {
         self.turns.retain(|turn| turn.element != element);
-        if text.len() <= LONGEST && classified.buttons.is_empty() && !classified.has_field {
+        if text.len() <= LONGEST && !classified.has_field {
             let keys = |lines: &[Line]| lines.iter().map(|line| line.key.clone()).collect();
             let (content, rest) = (keys(&classified.content), keys(&classified.rest));
-            self.turns.push_back(ClosedTurn { message: message.into(), element, text: text.into(), content, rest });
+            let buttons = classified.buttons.iter().map(|label| key(label)).collect();
+            self.turns.push_back(ClosedTurn {
+                message: message.into(),
+                element,
+                text: text.into(),
+                content,
+                rest,
+                buttons,
+            });
         }
         if self.turns.len() > MOST_WATCHED {
             self.turns.pop_front();
         }
+    }
+
+    /// A card rightly changes once one of its buttons has been pressed.
+    pub fn note_message(&mut self, message: &str) {
+        let message = key(message);
+        self.turns.retain(|turn| !turn.buttons.iter().any(|label| label.contains(&message) && !message.is_empty()));
     }
 
     pub fn forget(&mut self) {

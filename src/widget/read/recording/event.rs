@@ -53,6 +53,10 @@ pub enum RecordedEvent {
         at: Millis,
         timers: Vec<PendingTimer>,
     },
+    ProbeTimers {
+        at: Millis,
+        timers: Vec<PendingTimer>,
+    },
     Concluded(Conclusion),
     CatchUp {
         finish: Millis,

@@ -98,6 +98,7 @@ impl Replay {
                     self.look(*stage, age.is_some(), next.filter(|_| index + 1 == times.len()));
                 }
             }
+            RecordedEvent::ProbeTimers { at, timers } => self.reader.note_probe_timers(*at, timers),
             RecordedEvent::AtRest {} => self.reader.note_at_rest(),
             RecordedEvent::Concluded(_) => self.is_open_in_recording = false,
             RecordedEvent::CatchUp { finish } if may_catch_up => self.reader.start_catch_up(*finish),

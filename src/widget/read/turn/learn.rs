@@ -91,8 +91,13 @@ impl TurnReader {
         profile.end_frames.get_or_insert_with(|| ending.clone()).retain(|shape| ending.contains(shape));
     }
 
+    pub fn learn_pauses(&self, profile: &mut WidgetProfile) {
+        (profile.longest_pause, profile.outlasts_delivery) =
+            (self.end_detector.longest_pause, self.end_detector.outlasts_delivery);
+    }
+
     fn learn_signs(&self, profile: &mut WidgetProfile) {
-        profile.longest_pause = self.end_detector.longest_pause;
+        self.learn_pauses(profile);
         remember(&mut profile.reliable_signs, self.end_detector.ended_signs().map(|sign| sign.key.clone()));
         let stayed: Vec<_> = self
             .end_detector

@@ -116,6 +116,8 @@ impl TurnReader {
     /// `idle` is the page before typing, and `typed` the page just before sending.
     pub fn new(message: &str, idle: &View, typed: &View, limits: TurnLimits, profile: &WidgetProfile) -> Self {
         let fingerprints = [idle, typed].map(|view| view.items.iter().map(move |item| signs::fingerprint(view, item)));
+        let mut end_detector = EndDetector::new(limits, profile.longest_pause);
+        end_detector.outlasts_delivery = profile.outlasts_delivery;
         Self {
             message: message.into(),
             is_first: profile.turns == 0,
@@ -127,7 +129,7 @@ impl TurnReader {
             },
             position: MessagePosition::new(profile),
             reloads: Reloads { document: typed.document, interrupted_text: None },
-            end_detector: EndDetector::new(limits, profile.longest_pause),
+            end_detector,
             ..Self::default()
         }
     }
