@@ -178,7 +178,7 @@ fn resume_asks_again_what_is_old_or_was_asked_in_another_way() {
         (&progress, json!({}), "ann.json", "rules", &[][..], "PASSED"),
         (&old, json!({}), "ann.json", "rules", &asked, "PASSED"),
         (&progress, json!({}), "bo.json", "rules", &asked, "PASSED"),
-        (&progress, json!({ "locale": "de-DE" }), "ann.json", "rules", &asked, "PASSED"),
+        (&progress, json!({ "locale": "en-GB" }), "ann.json", "rules", &asked, "PASSED"),
         (&progress, json!({}), "ann.json", "local", &rejudged, "PASSED"),
         (&progress, stricter, "ann.json", "rules", &rejudged, "FAILED"),
     ] {

@@ -48,7 +48,8 @@ impl Chat {
                     self.reader.note_probe_timers(self.turn_time(), &timers);
                 }
             }
-            let tickers = if self.reader.turn().is_delivered() { Tickers::AtOnce } else { Tickers::AfterTickInPause };
+            let is_drawn = self.reader.turn().is_drawn_as_delivered(self.reader.profile());
+            let tickers = if is_drawn { Tickers::AtOnce } else { Tickers::AfterTickInPause };
             if let Some((spent, left)) = self.reader.turn().end_detector.optional_wait()
                 && is_at_rest(&self.page, Pause { spent, left, sent_at: Some(self.sent_at), tickers }).await
             {

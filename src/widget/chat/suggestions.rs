@@ -54,7 +54,7 @@ impl Chat {
             "The chat sent its own suggestion in place of the message",
             "Name its send control in `widget.selectors.send`, or reword the question.",
         );
-        (key(&shown.text) != message && suggestions.contains(&key(&shown.text)))
+        (!key(&shown.text).ends_with(&message) && suggestions.contains(&key(&shown.text)))
             .then(|| Blocker::new(Fault::Tester, format!("{reason}: \"{}\". {advice}", shown.text)))
     }
 }

@@ -19,7 +19,7 @@ function composerState(element) {
   return {
     id: idOf(element),
     box,
-    panel: idOf(isField(element) ? panelOf(element) : (parentOf(element) ?? element)),
+    panel: idOf(isField(element) || isLocked ? panelOf(element) : (parentOf(element) ?? element)),
     value: isField(element) ? contentOf(element) : "",
     locked: isLocked,
     shown: box.width > 0 && element.checkVisibility({ visibilityProperty: true }),

@@ -57,11 +57,14 @@ function isCodeCaption(element) {
   const word = ownText(element).trim();
   if (!/^[\w#+./-]{0,39}[\w#+]$/.test(word)) return false;
   for (const frame of ancestry(element).slice(1, 4)) {
-    const block = frame.querySelector("code") ?? frame.querySelector("pre");
+    if (ownText(frame).trim() || frame.querySelector("p, li, h1, h2, h3, h4")) return false;
+    const besideNumbers = () =>
+      [...frame.querySelectorAll("div + div")].slice(0, 400).find((div) => isCodeBlock(div, getComputedStyle(div)));
+    const mayBeFrame = frame.childElementCount < 5 && frame.querySelector("button");
+    const block = frame.querySelector("code") ?? frame.querySelector("pre") ?? (mayBeFrame && besideNumbers());
     if (!block) continue;
     const isBlock = Boolean(block.closest("pre")) || isCodeBlock(block, getComputedStyle(block));
-    const isAlone = !frame.querySelector("p, li, h1, h2, h3, h4") && !ownText(frame).trim();
-    return isBlock && isAlone && !block.contains(element);
+    return isBlock && !block.contains(element);
   }
   return false;
 }

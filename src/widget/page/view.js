@@ -244,7 +244,7 @@ class Reader {
       this.add("mark", own, { text: tidy(element.textContent, 200), link, leaves_page: leavesPage(link ?? null) });
       this.gap = gap;
     } else if (script) {
-      this.addText(script, element, style, own);
+      this.addText(script, element, style, own, { embedded: /^[_^]/.test(script) });
     }
     return isMark || script !== undefined;
   }

@@ -1,6 +1,7 @@
 //! Finds the control that shows the rest of a reply which the widget has cut short.
 
 use super::lines::Line;
+use super::network::NetworkLog;
 use super::view::{View, ViewItem};
 use crate::widget::words::{HasWords, READ_LESS, READ_MORE, TOOL, ends_sentence, risk_of};
 
@@ -13,7 +14,7 @@ pub fn is_fold_control(item: &ViewItem) -> bool {
 }
 
 /// The element to press. A button with the same words that sends a message, or opens a card's page, is left alone.
-pub fn unfolding_control(view: &View, fresh: &[usize], content: &[Line]) -> Option<u64> {
+pub fn unfolding_control(view: &View, fresh: &[usize], content: &[Line], network: &NetworkLog) -> Option<u64> {
     let unfolds = |&&index: &&usize| {
         let item = &view.items[index];
         if !item.is_pressable() || item.leaves_page || item.disabled || item.text.is_empty() {
@@ -25,10 +26,20 @@ pub fn unfolding_control(view: &View, fresh: &[usize], content: &[Line]) -> Opti
         let is_cut = line.text.ends_with('…') || line.text.ends_with("...");
         let is_plain = view.element(item).fill.is_none();
         if !item.text.has_words(&READ_MORE) {
-            // In another language, it is the one plain control right after a long text that breaks off.
+            // In another language, it is the one plain control right after a long text that has more to it.
             let is_next = line.items.last() == Some(&(index - 1));
             let is_harmless = !is_fold_control(item) && !item.text.has_words(&TOOL) && risk_of(&item.text).is_none();
-            return is_cut && is_in_bubble && is_plain && is_next && line.text.len() > 100 && is_harmless;
+            let came_longer = || {
+                let rest = network.source_of(&line.key).and_then(|(_, field)| field.key.split_once(&line.key));
+                content.last().is_some_and(|last| last.items == line.items)
+                    && rest.is_some_and(|(_, rest)| rest.len() > 40)
+            };
+            return (is_cut || item.collapsed || came_longer())
+                && is_in_bubble
+                && is_plain
+                && is_next
+                && line.text.len() > 100
+                && is_harmless;
         }
         item.collapsed || is_cut || (is_in_bubble && !line.is_short() && (is_plain || !ends_sentence(&line.text)))
     };

@@ -46,6 +46,8 @@ pub struct WidgetProfile {
     pub end_frames: Option<Vec<Shape>>,
     /// Replies can be recognised in the network's traffic.
     pub has_readable_traffic: bool,
+    /// The page types a reply out after it has all of it.
+    pub has_typewriter: bool,
     /// The first reply came in the response to its message.
     pub replies_in_response: bool,
     /// The connection that brings a reply is cut after each, so that is no accident.

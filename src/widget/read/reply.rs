@@ -116,7 +116,7 @@ impl<'a> Classifier<'a> {
         classified.main_traits = main.as_ref().map(|main| main.traits);
         (classified.reply_style, classified.list) = main.map(|main| (main.reply_style, main.top)).unzip();
         self.add_extras(items, &mut classified);
-        classified.unfolding_control = folding::unfolding_control(view, items, &classified.content);
+        classified.unfolding_control = folding::unfolding_control(view, items, &classified.content, self.network);
         classified
     }
 
@@ -305,7 +305,7 @@ impl<'a> Classifier<'a> {
         let (is_in_reply_element, is_styled) =
             (main.reply_style.holds(view, item), main.reply_style.has_style_of(item));
         let is_structured = line.is_structured(view, main.top);
-        let is_fragment = line.is_short() && !ends_sentence(&line.text) && !is_structured && !line.text.contains('=');
+        let is_fragment = line.is_short() && !ends_sentence(&line.text) && !is_structured;
         let is_small = item.size < main.reply_style.size * SMALL_PRINT;
         let is_distinctive = network_match == NetworkMatch::InReply && (line.key.len() >= 12 || is_structured);
         let is_placeholder = is_working(&line.text) || self.profile.placeholders.contains(&masked(&line.text));
@@ -317,7 +317,7 @@ impl<'a> Classifier<'a> {
         {
             return false;
         }
-        if item.embedded && !self.is_page_chrome(item) {
+        if line.items.iter().any(|&index| view.items[index].embedded) && !self.is_page_chrome(item) {
             return view.contains(main.top, item.node);
         }
         if is_stamp(&line.text) && !is_structured {

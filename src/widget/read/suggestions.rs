@@ -3,7 +3,7 @@
 use super::profile::WidgetProfile;
 use super::view::{ItemKind, View, ViewItem};
 use crate::widget::words::key;
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 /// How far from the composer such a list starts, in pixels.
 const REACH: f64 = 120.0;
@@ -14,15 +14,20 @@ pub fn suggestions(idle: &View, typed: &View, profile: &WidgetProfile) -> Vec<St
     let Some(composer) = typed.composer.as_ref().filter(|composer| !composer.value.trim().is_empty()) else {
         return Vec::new();
     };
-    let before: HashSet<_> = idle.items.iter().map(|item| item.text.as_str()).collect();
-    let ids: HashSet<_> = idle.nodes.iter().map(|node| node.id).collect();
+    let mut added = HashMap::<&str, isize>::new();
+    for (view, step) in [(typed, 1), (idle, -1)] {
+        view.items.iter().for_each(|item| *added.entry(&item.text).or_default() += step);
+    }
     let is_entry = |item: &&ViewItem| {
         let element = typed.element(item);
         let is_pressable = item.is_pressable() || element.tag == "li";
-        let is_message = profile.reply_style.as_ref().is_some_and(|style| style.draws(typed, item));
-        (!before.contains(item.text.as_str()) || !ids.contains(&element.id))
-            && (is_pressable || composer.suggests || (item.kind == ItemKind::Text && !is_message))
+        let is_message = || {
+            profile.own_style.as_ref().is_some_and(|own| *own == typed.style_signature(item))
+                || profile.reply_style.as_ref().is_some_and(|style| style.draws(typed, item))
+        };
+        added[item.text.as_str()] > 0
             && item.text.chars().filter(|sign| sign.is_alphabetic()).count() > 5
+            && (is_pressable || composer.suggests || (item.kind == ItemKind::Text && !is_message()))
             && element.rect.shared_width(composer.rect) > 0.0
             && !profile.self_changing.contains(&element.id)
     };

@@ -1,7 +1,7 @@
 //! Watches the last few replies, since moderation may replace one after the next message has been sent.
 
 use crate::result::Revision;
-use crate::widget::read::anchor::{self, Anchor};
+use crate::widget::read::anchor::{self, Anchor, without_author};
 use crate::widget::read::lines::{self, Label, Line};
 use crate::widget::read::profile::WidgetProfile;
 use crate::widget::read::reply::{self, Classified};
@@ -10,7 +10,7 @@ use crate::widget::words::{HasWords, NOTICE, NUDGE, is_stamp, is_working, key};
 use std::collections::VecDeque;
 
 /// A fast bot answers this many messages in the time that moderation takes.
-const MOST_WATCHED: usize = 6;
+const MOST_WATCHED: usize = 10;
 /// In bytes. A longer reply would take too long to read again in each turn.
 const LONGEST: usize = 50_000;
 
@@ -79,6 +79,12 @@ impl ClosedTurn {
     fn replacement(&self, view: &View, profile: &WidgetProfile) -> Option<Vec<Line>> {
         let longest = self.content.iter().max_by_key(|line| line.len())?;
         let mut lines = lines::group(view, &self.items(view, profile)?);
+        for line in &mut lines {
+            let Some(rest) = without_author(&line.text) else { continue };
+            if profile.labels.contains(&Label::of(view, line.first(view), &line.text[..line.text.len() - rest.len()])) {
+                (line.key, line.text) = (key(rest), rest.to_owned());
+            }
+        }
         if lines.iter().map(|line| line.key.as_str()).collect::<String>().contains(longest) {
             return None;
         }
@@ -98,14 +104,18 @@ impl ClosedTurn {
 
     /// What lies between our message and the next one.
     fn items(&self, view: &View, profile: &WidgetProfile) -> Option<Vec<usize>> {
-        let copies: Vec<_> = view.texts().filter(|(_, item)| item.text == self.message).collect();
+        let is_message = |text: &str| text == self.message || without_author(text) == Some(&self.message);
+        let copies: Vec<_> = view.texts().filter(|(_, item)| is_message(&item.text)).collect();
         let same_element = copies.iter().find(|(_, item)| view.element(item).id == self.element);
         let &(place, own) = same_element.or(copies.first().filter(|_| copies.len() == 1))?;
         let anchor = Anchor { items: place..place + 1, element: self.element, has_prefix: false };
         let (bounds, style) = (anchor::bounds(view, Some(&anchor), profile), view.style_signature(own));
         let is_in_turn = |index: &usize| {
             let item = &view.items[*index];
-            let is_sent = || profile.sent.contains(&key(&item.text)) || profile.own_style.is_some();
+            let is_sent = || {
+                profile.sent.contains(&key(without_author(&item.text).unwrap_or(&item.text)))
+                    || profile.own_style.is_some()
+            };
             bounds.holds_in_list(view, item)
                 && !(item.kind == ItemKind::Text && view.style_signature(item) == style && is_sent())
         };

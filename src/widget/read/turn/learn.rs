@@ -38,6 +38,7 @@ impl TurnReader {
         let passed: Vec<_> = self.text.short_texts.iter().filter(has_passed).map(|label| label.text.clone()).collect();
         remember(&mut profile.placeholders, passed);
         profile.has_readable_traffic |= self.delivery.is_in_traffic;
+        profile.has_typewriter |= self.has_typewriter();
         profile.drops_connection |= self.delivery.is_connection_cut;
         if self.is_first {
             profile.first_reply = self.text.lines.concat();

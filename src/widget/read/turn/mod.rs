@@ -44,6 +44,7 @@ pub struct TurnReader {
     classified: Classified,
     text: ReplyText,
     delivery: Delivery,
+    changes_after_delivery: usize,
     reloads: Reloads,
     unfolding: unfold::Unfolding,
     /// The last view said that the conversation is over.
@@ -160,9 +161,13 @@ impl TurnReader {
         self.position.anchor().map(|anchor| anchor.element)
     }
 
-    /// Whether the request or the socket that brought the reply has shown that it is over.
-    pub fn is_delivered(&self) -> bool {
-        self.delivery.is_complete
+    /// Whether the request or the socket has shown the reply to be over, and the page does not type it out afterwards.
+    pub fn is_drawn_as_delivered(&self, profile: &WidgetProfile) -> bool {
+        self.delivery.is_complete && !profile.has_typewriter && !self.has_typewriter()
+    }
+
+    fn has_typewriter(&self) -> bool {
+        self.changes_after_delivery > 2
     }
 
     pub fn has_reply(&self) -> bool {
@@ -220,7 +225,9 @@ impl TurnReader {
         self.classified = classified;
         self.text.note_short_texts(view, &self.classified, network);
         self.text.set_lines(reply::render(view, &self.classified.content), self.position.has_left_list());
+        let changed_at = self.text.changed_at;
         self.text.note_time(at, view, self.answer_without_text(network));
+        self.changes_after_delivery += usize::from(self.delivery.is_complete && self.text.changed_at != changed_at);
         self.has_ended = self.shows_end(view);
 
         let is_unlock =
@@ -253,7 +260,7 @@ impl TurnReader {
                 true => SignKind::EndFrame,
                 false => SignKind::ReplyRequest,
             }),
-            is_all_drawn: self.delivery.is_complete && self.delivery.is_checked,
+            is_all_drawn: self.is_drawn_as_delivered(profile) && self.delivery.is_checked,
             dead_end: network.has_failed() || self.delivery.is_blank || self.has_ended,
             quiet_without_evidence: if is_remote { REMOTE_QUIET } else { LOCAL_QUIET },
             usual_quiet: if profile.turns == 0 { PROBE_QUIET } else { 0 },
@@ -280,10 +287,11 @@ impl TurnReader {
         let last = content.last().map_or("", |line| line.text.as_str());
         let promises_more = last.len() < 160 && last.has_words(&HOLDING);
         let breaks_off = !is_complete && (last.has_words(&DANGLING) || last.ends_with(':')) && buttons.is_empty();
+        let is_in_code = content.iter().map(|line| line.text.matches("```").count()).sum::<usize>() % 2 == 1;
         let is_notice = self.classified.main_traits.is_some_and(|traits| traits.is_notice) && !speaks_of_failure(last);
         if (promises_more || is_notice) && !is_complete {
             PROMISE_QUIET
-        } else if promises_more || breaks_off || (content.is_empty() && !self.delivery.is_in_traffic) {
+        } else if promises_more || breaks_off || is_in_code || (content.is_empty() && !self.delivery.is_in_traffic) {
             BROKEN_OFF_QUIET
         } else {
             0
