@@ -133,15 +133,12 @@ pub fn of_tag(tag: &str) -> Option<Lang> {
 
 /// By its text, or else by the tag that it declares.
 pub fn of_page(tag: &str, text: &str) -> Lang {
-    // A name or two in a page of mixed languages show nothing.
-    let lower = text.to_lowercase();
-    let words = lower.split(|sign: char| !sign.is_alphabetic()).filter(|word| !word.is_empty());
+    // Names and initials are common words in some language or other.
+    let words = text.split(|sign: char| !sign.is_alphabetic()).filter(|word| word.starts_with(char::is_lowercase));
     let distinct = Vec::from_iter(HashSet::<_>::from_iter(words.take(SAMPLE / 10))).join(" ");
     let is_shown = |lang: &Lang| {
         let is_listed = super::any().wording.common_words.contains_key(lang.code()) && *lang != Lang::Jpn;
-        *lang == Lang::Eng
-            || !is_listed
-            || count_in(&distinct, *lang) > count_in(&distinct, Lang::Eng).max(2).max(word_count(&distinct) / 10)
+        *lang == Lang::Eng || !is_listed || count_in(&distinct, *lang) > count_in(&distinct, Lang::Eng).max(1)
     };
     let by_text = of_sentence(text).filter(is_shown);
     by_text.filter(|_| word_count(text) >= WORDS_OF_A_PAGE).or_else(|| of_tag(tag)).or(by_text).unwrap_or(Lang::Eng)
@@ -181,7 +178,7 @@ mod tests {
 
     #[test]
     fn a_page_s_text_outweighs_its_tag_once_there_is_enough_of_it() {
-        assert_eq!(of_page("", "Mia, Mia: Mia. New cups in stock. Avaa keskustelu"), Lang::Eng);
+        assert_eq!(of_page("", "Tea House Hae New cups in stock. OK Mia MI Avaa keskustelu"), Lang::Eng);
         let text = "Wir sind ab 9 Uhr für Sie da. ";
         assert_eq!(
             [of_page("en", &text.repeat(4)), of_page("fr-CA", text), of_page("", text)],

@@ -166,6 +166,17 @@ impl Composer {
         Ok(Some((survey.target(control), !control.disabled)))
     }
 
+    /// Whether the likeliest send control says so, or is an icon on the composer's own row. Any other may do something else.
+    pub async fn has_own_send_control(&self, page: &Page) -> Result<bool> {
+        let survey = PageSurvey::take(page, &self.selectors).await?;
+        let Some(field) = survey.fields.iter().find(|field| field.id == self.target.id) else { return Ok(false) };
+        Ok(send_controls(field, &survey).first().is_some_and(|control| {
+            let is_on_row = control.rect.y < field.rect.bottom() && control.rect.bottom() > field.rect.y;
+            control.wording().has_words(&SEND)
+                || (is_on_row && (control.submits || control.wording().trim().is_empty()))
+        }))
+    }
+
     /// The element that holds the whole chat.
     pub fn panel(&self) -> Option<u64> {
         self.scope.or(self.view.composer.as_ref().map(|state| state.panel))

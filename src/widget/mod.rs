@@ -45,6 +45,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("page/view.js"),
     include_str!("page/framing.js"),
     include_str!("page/act.js"),
+    include_str!("page/enter-guard.js"),
     include_str!("page/inspect.js"),
     include_str!("page/focus.js"),
     include_str!("page/live.js"),

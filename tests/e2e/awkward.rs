@@ -176,7 +176,12 @@ fn with_suggestions(setup: &str) -> Site {
 #[test]
 fn a_suggestion_is_never_sent_in_place_of_the_question() {
     let question = "How do I cancel my contract?";
-    for setup in ["", r#"chat.send.hidden = true; closesOn = "Escape";"#] {
+    let beside_a_vote = r#"chat.send.hidden = true; closesOn = "Escape";
+        chat.panel.appendChild(element("<button>Yes</button>")).onclick = () => report("a vote");"#;
+    // The list opens at about the moment of Enter.
+    let late = r#"const open = chat.box.oninput;
+        chat.box.oninput = () => setTimeout(open, 15);"#;
+    for setup in ["", beside_a_vote, late] {
         let site = with_suggestions(setup);
         run(&asking(&site, &[(question, "28")])).assert_passed();
         assert_eq!(site.heard(), ["Hello", question]);

@@ -28,6 +28,13 @@ const BLANK_LIMIT: Duration = Duration::from_millis(350);
 /// In a page at rest, a blank message that has had no effect for this long will have none.
 const BLANK_AT_REST: Duration = Duration::from_millis(40);
 
+enum Submission {
+    Sent,
+    Ignored,
+    /// A list of suggestions opened just before Enter, which was therefore not let through.
+    HeldBack,
+}
+
 impl Chat {
     /// The inner error is why the message was not sent.
     pub(super) async fn send(
@@ -65,11 +72,25 @@ impl Chat {
             return Ok(Err(outcome));
         }
         self.page.take_dialogs();
+        for is_guarded in [true, true, false] {
+            match self.submit(text, wait, is_guarded).await? {
+                Submission::Sent => return Ok(Ok(())),
+                Submission::Ignored => break,
+                Submission::HeldBack => {}
+            }
+        }
+        let reason = "The message was typed, but neither Enter nor a send control made it leave. Name the control in `widget.selectors.send`.";
+        Ok(Err(TurnOutcome::Refused(Blocker::new(Fault::Tester, reason))))
+    }
+
+    /// Tries each way to make the typed text leave.
+    async fn submit(&mut self, text: &str, wait: Wait, is_guarded: bool) -> Result<Submission> {
         let is_blank = text.trim().is_empty();
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
         self.look().await?;
         let has_suggestions = !self.suggestions().is_empty();
-        for way in self.sending_ways(is_blank, has_suggestions) {
+        let avoids_enter = has_suggestions && self.composer.has_own_send_control(&self.page).await?;
+        for (tries, way) in self.sending_ways(is_blank, avoids_enter).into_iter().enumerate() {
             let is_key = matches!(way, SendingWay::InComposer(_));
             if is_key && !self.suggestions().is_empty() {
                 self.close_suggestions(text).await?;
@@ -78,6 +99,12 @@ impl Chat {
             self.begin(text, wait).await?;
             self.open_suggestions = if is_key { self.suggestions() } else { Vec::new() };
             match stroke {
+                Stroke::Key(key) if is_key && is_guarded && tries == 0 && !is_blank => {
+                    let has_just_opened = !has_suggestions && !self.open_suggestions.is_empty();
+                    if has_just_opened || !self.press_unless_list_opens(key).await? {
+                        return Ok(Submission::HeldBack);
+                    }
+                }
                 Stroke::Key(key) => drop(unless_gone(self.page.press(key).await)?),
                 Stroke::Click(button) => {
                     unless_gone(button.click(&self.page).await)?;
@@ -89,15 +116,14 @@ impl Chat {
                 if !is_blank && !has_suggestions {
                     self.note_sent_by(way);
                 }
-                return Ok(Ok(()));
+                return Ok(Submission::Sent);
             }
             // Enter may have added a line break.
             if is_key && !is_blank && self.composer.view.composer.as_ref().is_some_and(|state| state.value != *text) {
                 unless_gone(self.composer.target.fill(&self.page, text).await)?;
             }
         }
-        let reason = "The message was typed, but neither Enter nor a send control made it leave. Name the control in `widget.selectors.send`.";
-        Ok(Err(TurnOutcome::Refused(Blocker::new(Fault::Tester, reason))))
+        Ok(Submission::Ignored)
     }
 
     /// Why the text could not be typed, if it could not.

@@ -21,13 +21,13 @@ pub enum Stroke {
 }
 
 impl Chat {
-    pub(super) fn sending_ways(&self, is_blank: bool, has_suggestions: bool) -> Vec<SendingWay> {
+    pub(super) fn sending_ways(&self, is_blank: bool, avoids_enter: bool) -> Vec<SendingWay> {
         use SendingWay::*;
         let (enter, shortcut) = (InComposer(Key::Enter), InComposer(Key::CONTROL_ENTER));
         let on_button = [OnButton(Key::Enter), OnButton(Key::Space)];
         // A widget may ignore a message for a moment after its last reply, so each way is tried twice.
         let tries = if is_blank { 1 } else { 2 };
-        match (self.goes_by_keys, self.sends_by_button || has_suggestions) {
+        match (self.goes_by_keys, self.sends_by_button || avoids_enter) {
             (false, false) => [enter, Click].repeat(tries),
             (false, true) => [Click, enter].repeat(tries),
             (true, false) => [&[enter, enter][..], &on_button, &[Click]].concat(),

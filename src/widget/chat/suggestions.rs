@@ -33,6 +33,17 @@ impl Chat {
         Ok(())
     }
 
+    /// False if the page never got the key.
+    pub(super) async fn press_unless_list_opens(&self, key: Key) -> Result<bool> {
+        let (field, is_one_frame) = (&self.composer.target, self.composer.message_frame == self.composer.target.frame);
+        if is_one_frame {
+            let seen = json!({ "id": field.id, "version": self.composer.view.version });
+            unless_gone(field.frame.call::<()>("guardEnter", seen).await)?;
+        }
+        unless_gone(self.page.press(key).await)?;
+        Ok(unless_gone(field.frame.call::<bool>("releaseEnter", json!(null)).await)? != Some(true))
+    }
+
     fn has_pressable_suggestion(&self) -> bool {
         let (suggestions, view) = (self.suggestions(), &self.composer.view);
         view.items.iter().any(|item| item.is_pressable() && suggestions.contains(&key(&item.text)))

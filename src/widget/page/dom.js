@@ -35,6 +35,8 @@ const changes = {
   at: performance.now(),
   /** The elements most recently added or altered. @type {Set<Element>} */
   touched: new Set(),
+  /** The count at which each of them last changed. @type {WeakMap<Element, number>} */
+  touchedAt: new WeakMap(),
 };
 
 const observer = new MutationObserver((records) => {
@@ -47,6 +49,7 @@ const observer = new MutationObserver((records) => {
     for (const touched of added.length || !element || isRemoval ? added : [element]) {
       changes.touched.delete(touched);
       changes.touched.add(touched);
+      changes.touchedAt.set(touched, changes.count);
     }
   }
   for (const oldest of changes.touched) {

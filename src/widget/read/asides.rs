@@ -59,7 +59,8 @@ impl Classifier<'_> {
             return is_in_plain_card && is_set_off && !self.is_in_response(line);
         }
         let is_faint = is_small(item) && (item.monospaced != main_item.monospaced || item.color() != main_item.color());
-        let is_above = line.items[0] < main.line.items[0] && item.link.is_none() && !is_small(main_item);
+        let is_above =
+            line.items[0] < main.line.items[0] && item.link.is_none() && (main_item.embedded || !is_small(main_item));
         let is_step = is_above && (is_faint || (is_small(item) && card.is_some()));
         let is_outside = !main.reply_style.holds(view, item) && !line.is_structured(view, main.top);
         is_step

@@ -4,7 +4,7 @@ use crate::result::Revision;
 use crate::widget::read::anchor::{self, Anchor, without_author};
 use crate::widget::read::lines::{self, Label, Line};
 use crate::widget::read::profile::WidgetProfile;
-use crate::widget::read::reply::{self, Classified};
+use crate::widget::read::reply::{self, Classified, SMALL_PRINT};
 use crate::widget::read::view::{ItemKind, View};
 use crate::widget::words::{HasWords, NOTICE, NUDGE, is_stamp, is_working, key};
 use std::collections::VecDeque;
@@ -35,7 +35,7 @@ impl ClosedTurns {
     /// A form is left out, since it rightly changes once it has been filled in.
     pub fn add(&mut self, message: &str, element: u64, text: &str, classified: &Classified) {
         self.turns.retain(|turn| turn.element != element);
-        if text.len() <= LONGEST && !classified.has_field {
+        if text.len() <= LONGEST && !(classified.has_field && classified.asides.is_empty()) {
             let keys = |lines: &[Line]| lines.iter().map(|line| line.key.clone()).collect();
             let (content, rest) = (keys(&classified.content), keys(&classified.rest));
             let buttons = classified.buttons.iter().map(|label| key(label)).collect();
@@ -123,6 +123,12 @@ impl ClosedTurn {
             true => (0..place).rev().take_while(is_in_turn).collect(),
             false => (place + 1..view.items.len()).take_while(is_in_turn).collect(),
         };
+        // Times and a tool's steps are small print, and a warning may be too.
+        let size = profile.reply_style.as_ref().map_or(0.0, |style| style.size * SMALL_PRINT);
+        items.retain(|&index| {
+            let item = &view.items[index];
+            item.kind != ItemKind::Text || item.size >= size || item.announced || item.embedded
+        });
         items.sort_unstable();
         Some(items)
     }
