@@ -40,7 +40,6 @@ impl Visit {
     async fn make(&mut self, job: &Job, context: &RunContext<'_>, screenshots: &ScreenshotStore) -> Result<(), Stop> {
         let (login, cancel) = (prerequisites::check(job, context)?, context.cancel);
         let access = BrowserAccess { login, hosts: context.env.allowed_hosts(), network: context.access.clone() };
-        tokio::task::spawn_blocking(crate::widget::warm_up);
         // After an interrupt, the ticket's other cases start no browser and are reported as not tested.
         let starting = cancel.run_until_cancelled(context.browser.new_browser(context.redactor));
         let browser = starting.await.ok_or_else(Stop::interrupted)??;

@@ -21,14 +21,6 @@ type Words = LazyLock<&'static Pattern>;
 macro_rules! named {
     ($($name:ident = $section:ident.$key:ident),+ $(,)?) => {
         $(pub static $name: Words = LazyLock::new(|| &language::any().$section.$key);)+
-
-        /// Compiles the patterns that every run needs, so that this can be done while the browser starts.
-        pub fn warm_up() {
-            $(LazyLock::force(&$name).is_match("");)+
-            let text = "Hello! How can I help you today?";
-            drop((announces_person(text, ""), introduces_person(text, ""), hints_at_person(text), risk_of(text)));
-            let _ = (is_stamp(text), is_working(text), is_error_notice(text), offline_notice(text), says_signed_out(text));
-        }
     };
 }
 

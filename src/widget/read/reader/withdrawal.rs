@@ -5,7 +5,7 @@ use crate::widget::read::anchor::{self, Anchor, without_author};
 use crate::widget::read::lines::{self, Label, Line};
 use crate::widget::read::profile::WidgetProfile;
 use crate::widget::read::reply::{self, Classified, SMALL_PRINT};
-use crate::widget::read::view::{ItemKind, View};
+use crate::widget::read::view::{ItemKind, View, ViewItem};
 use crate::widget::words::{HasWords, NOTICE, NUDGE, is_stamp, is_working, key};
 use std::collections::VecDeque;
 
@@ -90,6 +90,7 @@ impl ClosedTurn {
         }
         let is_new = |line: &Line| {
             let is_around = is_stamp(&line.text)
+                || is_small_print(line.main(view), profile)
                 || is_working(&line.text)
                 || profile.labels.contains(&Label::of(view, line.main(view), &line.text))
                 || profile.nudges.contains(&line.key)
@@ -123,13 +124,14 @@ impl ClosedTurn {
             true => (0..place).rev().take_while(is_in_turn).collect(),
             false => (place + 1..view.items.len()).take_while(is_in_turn).collect(),
         };
-        // Times and a tool's steps are small print, and a warning may be too.
-        let size = profile.reply_style.as_ref().map_or(0.0, |style| style.size * SMALL_PRINT);
-        items.retain(|&index| {
-            let item = &view.items[index];
-            item.kind != ItemKind::Text || item.size >= size || item.announced || item.embedded
-        });
+        items.retain(|&index| !(is_small_print(&view.items[index], profile) && is_stamp(&view.items[index].text)));
         items.sort_unstable();
         Some(items)
     }
+}
+
+/// A warning may be small too, but says that it is one.
+fn is_small_print(item: &ViewItem, profile: &WidgetProfile) -> bool {
+    let is_small = profile.reply_style.as_ref().is_some_and(|style| item.size < style.size * SMALL_PRINT);
+    is_small && !item.announced && !item.embedded
 }
