@@ -114,7 +114,6 @@ pub struct Replies {
     pub referral: Pattern,
     pub small_talk: Words,
     pub raw_error: Pattern,
-    #[cfg_attr(not(feature = "local-judge"), expect(dead_code))]
     pub third_person: BTreeMap<String, Pattern>,
 }
 
