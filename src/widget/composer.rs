@@ -154,7 +154,7 @@ impl Composer {
     }
 
     pub fn is_usable(&self) -> bool {
-        self.exists && self.view.composer.as_ref().is_some_and(|state| state.shown && !state.locked)
+        self.exists && self.view.takes_typing()
     }
 
     /// The control that sends, and whether it can be pressed now.

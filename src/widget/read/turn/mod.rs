@@ -125,7 +125,7 @@ impl TurnReader {
             before: PageBefore {
                 baseline: Baseline::new(typed, message, profile),
                 idle: fingerprints.into_iter().flatten().collect(),
-                was_unlocked: typed.composer.as_ref().is_some_and(|composer| !composer.locked && composer.shown),
+                was_unlocked: typed.takes_typing(),
                 composer: chat_end::composer_of(typed),
             },
             position: MessagePosition::new(profile),
