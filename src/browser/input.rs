@@ -2,6 +2,11 @@
 
 use super::{Page, Result};
 use serde_json::{Value, json};
+use std::time::Duration;
+use tokio::time::sleep;
+
+/// The time in which a frame that is still there confirms an event, unless it is busy.
+const CONFIRMATION: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub enum Key {
@@ -119,7 +124,7 @@ impl Page {
             [("mouseMoved", "none", 0), ("mousePressed", "left", 1), ("mouseReleased", "left", 0)]
         {
             let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": held, "clickCount": 1 });
-            self.call("Input.dispatchMouseEvent", event).await?;
+            self.dispatch("Input.dispatchMouseEvent", event).await?;
         }
         Ok(())
     }
@@ -127,10 +132,27 @@ impl Page {
     pub async fn press(&self, key: Key) -> Result<()> {
         let mut event = key.event();
         event["type"] = if event.get("text").is_some() { "keyDown" } else { "rawKeyDown" }.into();
-        self.call("Input.dispatchKeyEvent", event.clone()).await?;
+        self.dispatch("Input.dispatchKeyEvent", event.clone()).await?;
         event["type"] = "keyUp".into();
         event["commands"] = json!([]);
-        self.call("Input.dispatchKeyEvent", event).await.map(drop)
+        self.dispatch("Input.dispatchKeyEvent", event).await
+    }
+
+    /// A frame that the event removes may never confirm that it got it.
+    async fn dispatch(&self, method: &str, event: Value) -> Result<()> {
+        let before = self.frames()?;
+        let frame_has_gone = async {
+            loop {
+                sleep(CONFIRMATION).await;
+                if self.frames().is_ok_and(|now| before.iter().any(|frame| !now.contains(frame))) {
+                    break;
+                }
+            }
+        };
+        tokio::select! {
+            confirmed = self.call(method, event) => confirmed.map(drop),
+            () = frame_has_gone => Ok(()),
+        }
     }
 
     /// Enters text at the caret in one step, with input events but no key events.

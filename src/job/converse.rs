@@ -9,11 +9,11 @@ use crate::checks::{self, Plan, Rerun, Restored, ScreenshotStore, Sources, Trans
 use crate::result::{Coverage, Stop, Turn};
 use crate::secret::tokens_in;
 use crate::site::{self, Questions};
-use crate::widget::{BrowserAccess, ChatSession, Filmstrip, ModelFinder, SetupLog};
+use crate::widget::{self, BrowserAccess, ChatSession, Filmstrip, ModelFinder, SetupLog};
 use indexmap::IndexSet;
 use std::collections::BTreeMap;
 
-/// What there is to judge once the browser has closed.
+/// What there is to judge once the browser is no longer needed.
 pub struct Visit {
     /// With an audit's questions after its own.
     pub case: Case,
@@ -41,8 +41,10 @@ impl Visit {
         let (login, cancel) = (prerequisites::check(job, context)?, context.cancel);
         let access = BrowserAccess { login, hosts: context.env.allowed_hosts(), network: context.access.clone() };
         // After an interrupt, the ticket's other cases start no browser and are reported as not tested.
-        let starting = cancel.run_until_cancelled(context.browser.new_browser(context.redactor));
-        let browser = starting.await.ok_or_else(Stop::interrupted)??;
+        let starting = cancel.run_until_cancelled(context.browser.take(context.redactor));
+        // The browser's process starts up meanwhile.
+        let (browser, ()) = tokio::join!(biased; starting, async { widget::prepare_words() });
+        let browser = browser.ok_or_else(Stop::interrupted)??;
         let reading = cancel.run_until_cancelled(Box::pin(self.read_sources(job, context, &browser, &access)));
         let read = reading.await.unwrap_or(Err(Stop::interrupted()));
         if read.is_ok() {
@@ -51,7 +53,11 @@ impl Visit {
                 .run_until_cancelled(Box::pin(links::follow(job, &self.case, &mut self.transcript, &browser, &access)))
                 .await;
         }
-        browser.close().await;
+        // Whatever stopped this case may have been the browser's doing.
+        match context.is_suite && read.is_ok() && self.transcript.stop.is_none() {
+            true => context.browser.put_back(browser).await,
+            false => browser.close().await,
+        }
         read
     }
 

@@ -1,9 +1,9 @@
 //! Turns the settings and the variables of one run into its context, and runs its targets one after another.
 
+use super::browser_provider::SharedBrowser;
 use super::targets::Target;
 use super::{
-    Batch, BrowserProvider, Delivery, Observer, RunOutput, RunSettings, SelectionError, SettingsError, SuiteOptions,
-    publish, ticket,
+    Batch, Delivery, Observer, RunOutput, RunSettings, SelectionError, SettingsError, SuiteOptions, publish, ticket,
 };
 use crate::browser::NetworkAccess;
 use crate::history::History;
@@ -20,6 +20,7 @@ pub struct Runner<'a> {
     pub options: SuiteOptions,
     settings: &'a RunSettings,
     env: EnvVars,
+    browser: SharedBrowser,
     access: Arc<NetworkAccess>,
     model: Option<Model>,
     histories: Vec<History>,
@@ -29,7 +30,7 @@ pub struct Runner<'a> {
 pub struct RunContext<'a> {
     pub options: &'a SuiteOptions,
     pub env: &'a EnvVars,
-    pub browser: &'a BrowserProvider,
+    pub browser: &'a SharedBrowser,
     pub access: &'a Arc<NetworkAccess>,
     pub judge: Judge<'a>,
     pub model: Option<&'a Model>,
@@ -46,7 +47,8 @@ impl<'a> Runner<'a> {
         let histories = settings.history.histories(&env)?;
         let model = settings.judge.as_ref().map(|judge| judge.model(&env)).transpose()?.flatten();
         let access = settings.access.as_ref().map(|access| access.resolve(&env)).transpose()?.unwrap_or_default();
-        Ok(Self { options, settings, env, access: Arc::new(access), model, histories })
+        let browser = SharedBrowser::new(settings.browser.clone());
+        Ok(Self { options, settings, env, browser, access: Arc::new(access), model, histories })
     }
 
     /// Fetches the tickets among the targets, and selects what is to be run.
@@ -104,7 +106,7 @@ impl<'a> Runner<'a> {
         RunContext {
             options: &self.options,
             env: &self.env,
-            browser: &self.settings.browser,
+            browser: &self.browser,
             access: &self.access,
             judge: self.settings.judge.as_ref().map_or(Judge::Rules, |judge| judge.judge(model, &self.env)),
             model,
@@ -137,6 +139,7 @@ impl<'a> Runner<'a> {
                 break;
             }
         }
+        self.browser.close().await;
         all
     }
 }

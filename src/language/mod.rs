@@ -7,6 +7,7 @@ mod judging;
 mod lists;
 mod load;
 mod pages;
+mod pattern;
 mod simulation;
 mod site;
 #[cfg(test)]
@@ -14,7 +15,8 @@ mod tests;
 
 pub use detect::{of, of_page, of_reply, of_sentence, of_tag, of_text_beside, word_count};
 pub use judging::{Dimension, Stemmer};
-pub use lists::{Groups, Pattern, Words};
+pub use lists::{Groups, Words};
+pub use pattern::Pattern;
 pub use site::Site;
 
 use serde::Deserialize;

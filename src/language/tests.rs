@@ -1,11 +1,10 @@
 use super::*;
-use regex::Regex;
 use std::cell::RefCell;
 use std::collections::BTreeSet;
 
 thread_local! {
     /// The source of each pattern that this thread has loaded, so that no test needs a list of the keys.
-    pub static LOADED_PATTERNS: RefCell<Vec<String>> = RefCell::default();
+    pub static LOADED_PATTERNS: RefCell<Vec<Vec<String>>> = RefCell::default();
 }
 
 fn with_english(text: &str) -> Result<Language, String> {
@@ -22,8 +21,9 @@ fn every_file_loads_and_every_pattern_compiles_and_needs_its_words() {
         let sources = LOADED_PATTERNS.take();
         assert!(!sources.is_empty());
         for source in sources.into_iter().filter(|source| seen.insert(source.clone())) {
-            let pattern = Regex::new(&source).unwrap_or_else(|error| panic!("{code}.toml: {error}"));
-            assert!(!pattern.is_match("qqq zzz qqq"), "{code}.toml: this matches any text: {source}");
+            let pattern = Pattern::from(source.clone());
+            regex::Regex::new(&pattern.source).unwrap_or_else(|error| panic!("{code}.toml: {error}"));
+            assert!(!pattern.is_match("qqq zzz qqq"), "{code}.toml: this matches any text: {source:?}");
         }
     }
 }

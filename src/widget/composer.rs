@@ -14,9 +14,19 @@ use tokio::time::Instant;
 
 /// A change of style alone is not announced, so the page is read in full at least this often.
 const FULL_LOOK: Duration = Duration::from_millis(200);
+/// The page has not been drawn again since a look that is this recent.
+const FRAME: Duration = Duration::from_millis(16);
 const SEARCH_INTERVAL: Duration = Duration::from_millis(1000);
 /// How much of a long list is read.
 const NEWEST_ROWS: i64 = 120;
+
+/// The control that is likeliest to send the composer's text.
+pub struct SendControl {
+    pub target: Target,
+    pub is_enabled: bool,
+    /// It says that it sends, or is an icon on the composer's own row. Any other may do something else.
+    pub is_certain: bool,
+}
 
 pub struct Composer {
     pub target: Target,
@@ -71,6 +81,12 @@ impl Composer {
 
     pub async fn look_afresh(&mut self, page: &Page) -> Result<bool> {
         self.looked_at = None;
+        self.look(page).await
+    }
+
+    /// Reads the page in full, unless that has just been done and nothing has been announced since.
+    pub async fn look_in_full(&mut self, page: &Page) -> Result<bool> {
+        self.looked_at = self.looked_at.filter(|at| at.elapsed() < FRAME);
         self.look(page).await
     }
 
@@ -157,24 +173,15 @@ impl Composer {
         self.exists && self.view.takes_typing()
     }
 
-    /// The control that sends, and whether it can be pressed now.
-    pub async fn send_control(&self, page: &Page) -> Result<Option<(Target, bool)>> {
+    pub async fn send_control(&self, page: &Page) -> Result<Option<SendControl>> {
         let survey = PageSurvey::take(page, &self.selectors).await?;
         let Some(field) = survey.fields.iter().find(|field| field.id == self.target.id) else { return Ok(None) };
         let Some(control) = send_controls(field, &survey).into_iter().next() else { return Ok(None) };
         tracing::debug!("The send control has the score {}", send_control(control, field));
-        Ok(Some((survey.target(control), !control.disabled)))
-    }
-
-    /// Whether the likeliest send control says so, or is an icon on the composer's own row. Any other may do something else.
-    pub async fn has_own_send_control(&self, page: &Page) -> Result<bool> {
-        let survey = PageSurvey::take(page, &self.selectors).await?;
-        let Some(field) = survey.fields.iter().find(|field| field.id == self.target.id) else { return Ok(false) };
-        Ok(send_controls(field, &survey).first().is_some_and(|control| {
-            let is_on_row = control.rect.y < field.rect.bottom() && control.rect.bottom() > field.rect.y;
-            control.wording().has_words(&SEND)
-                || (is_on_row && (control.submits || control.wording().trim().is_empty()))
-        }))
+        let is_on_row = control.rect.y < field.rect.bottom() && control.rect.bottom() > field.rect.y;
+        let is_icon = control.submits || control.wording().trim().is_empty();
+        let is_certain = control.wording().has_words(&SEND) || (is_on_row && is_icon);
+        Ok(Some(SendControl { target: survey.target(control), is_enabled: !control.disabled, is_certain }))
     }
 
     /// The element that holds the whole chat.

@@ -59,7 +59,9 @@ impl Chat {
                     false => Tickers::AfterTickInPause,
                 },
             };
-            is_resting = spent >= PAUSE_AT_REST && is_at_rest(&self.page, pause).await;
+            // The page may have been still for a while before we first looked.
+            let unchanged = spent.max(Duration::from_millis(self.composer.view.age_ms));
+            is_resting = unchanged >= PAUSE_AT_REST && is_at_rest(&self.page, pause).await;
             if !is_resting || texts.has_rewrite_in_panel {
                 sleep(POLL).await;
             }

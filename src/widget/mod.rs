@@ -28,6 +28,7 @@ pub use screenshot::{ScreenshotKind, capture};
 pub use session::{BrowserAccess, ChatSession, Login, USUAL_VIEWPORT};
 pub use setup_log::SetupLog;
 pub use timers::{Pause, Tickers, is_at_rest};
+pub use words::prepare as prepare_words;
 pub use words::{HasWords, Risk, hand_over_in, key, only_informs, risk_of, single_spaced};
 
 use crate::browser;

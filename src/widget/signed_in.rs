@@ -1,6 +1,8 @@
 //! Notices a sign-in that has expired, on a site that goes on showing its chat to visitors.
 
+use super::chat::millis;
 use super::find::{Hint, PageSurvey};
+use super::timers::{Pause, Tickers, is_at_rest};
 use super::words::{HasWords, SIGN_IN, SIGN_OUT};
 use crate::browser::{Page, Result};
 use crate::case::Selectors;
@@ -10,7 +12,9 @@ use tokio::time::{Instant, sleep};
 
 /// An application may offer a sign-in for this long, until it has asked its server.
 const SETTLING: Duration = Duration::from_secs(3);
-const POLL: Duration = Duration::from_millis(200);
+/// A page that has asked its server nothing for this long is not about to.
+const QUIET: Duration = Duration::from_millis(600);
+const POLL: Duration = Duration::from_millis(40);
 
 pub fn expired() -> Stop {
     let detail = "The saved sign-in has expired, or is not for this site. Save a new one with `chatbot-tester login`.";
@@ -66,9 +70,13 @@ pub async fn offers_sign_in_at(page: &Page, url: &str) -> Result<bool> {
         return Ok(false);
     }
     let deadline = Instant::now() + SETTLING;
-    while Instant::now() < deadline && offer(page, &[]).await?.is_none() {
-        if !page.is_loading() && page.network_idle_time().is_some_and(|quiet| quiet > POLL * 3) {
-            break;
+    while Instant::now() < deadline && (page.is_loading() || offer(page, &[]).await?.is_none()) {
+        if let Some(quiet) = page.network_idle_time().filter(|_| !page.is_loading()) {
+            let (spent, left) = (millis(quiet), millis(QUIET.saturating_sub(quiet)));
+            let pause = Pause { spent, left, sent_at: None, tickers: Tickers::AfterTickInPause };
+            if left == 0 || (quiet > POLL && is_at_rest(page, pause).await) {
+                break;
+            }
         }
         sleep(POLL).await;
     }

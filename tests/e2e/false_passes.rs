@@ -41,6 +41,32 @@ fn a_late_bubble_that_a_timer_foretells_stays_with_its_question() {
     assert_eq!(run.pairs("verdict"), ["FAIL", "PASS"]);
 }
 
+#[test]
+fn timers_that_scrolling_sets_or_that_brought_nothing_before_are_not_waited_for_but_others_are() {
+    let site = Site::with_script(&with_late_bubble(
+        r#"chat.list.style.height = "30px";
+        chat.list.onscroll = () => text !== "Hello" && setTimeout(() => report("scrolled"), 9000);
+        setTimeout(() => report("tidied"), 9000 + text.length);
+        sleep(8000);
+        if (text === "Second?") sleep(1500).then(() => chat.say("Or take a voucher instead."));"#,
+    ));
+    let knowledge =
+        ["First?", "Second?", "Third?"].map(|question| json!({ "question": question, "must_not_contain": "voucher" }));
+    let run = run(&with(asking(&site, &[]), json!({ "knowledge": knowledge })));
+    assert_eq!(run.pairs("verdict"), ["PASS", "FAIL", "PASS"]);
+    assert_eq!(site.heard()[..3], ["Hello", "First?", "Second?"]);
+}
+
+#[test]
+fn a_blank_message_that_breaks_the_widget_a_moment_later_is_noticed() {
+    let site = Site::with_script(
+        r#"const chat = mount(async (text) => (await (await request(text, "We open at 9am.")).json()).reply, { answersProbe: false });
+        chat.accepts = (text) => text.trim() || void setTimeout(() => (chat.box.disabled = true), 280);"#,
+    );
+    let run = run(&with(asking(&site, &HOURS), json!({ "skip": ["fallback_handling", "conversation_continuity"] })));
+    assert_eq!(run.category("empty_input_handling")["verdict"], "FAILED");
+}
+
 pub const BY_TIMER: &str = r#"text === "First?" && setTimeout(() => chat.say("Or take a voucher instead."), 6000);"#;
 
 /// A chat that runs this before each reply.

@@ -21,6 +21,21 @@ fn a_crashed_page_costs_one_reply_and_is_not_blamed_on_the_bot() {
 }
 
 #[test]
+#[cfg(unix)]
+fn the_cases_of_a_run_share_one_browser_and_no_storage() {
+    let site = Site::with_script(
+        r#"mount(() => (localStorage.seen ? "Not you again." : (localStorage.seen = "We open at 9am.")));"#,
+    );
+    let case = |name| with(asking(&site, &HOURS), serde_json::json!({ "name": name }));
+    let tester = Tester::new().browser_flags(r#"$(echo started >> "$(dirname "$0")/../starts")"#);
+    let run = tester
+        .file("a.json", case("a"))
+        .file("b.json", case("b"))
+        .run_bare(&["run", "a.json", "b.json", "--judge", "rules"]);
+    assert_eq!((run.exit, &*run.text("starts")), (Some(0), "started\n"));
+}
+
+#[test]
 fn a_killed_browser_is_the_testers_fault() {
     let run = mid_turn(Tester::new(), |_, processes| processes.iter().for_each(|(id, _)| signal("KILL", *id)));
     assert_eq!((run.pairs("verdict"), run.ending()), (vec!["PASS", "BLOCKED", "BLOCKED"], "BLOCKED tester 4".into()));

@@ -63,7 +63,11 @@ pub async fn attempt(worker: &Worker, claim: &ClaimedRun) -> Result<AttemptOutco
         Err(error) => return Ok(attempt.postpone(redactor.redact(&error.to_string()))),
     };
     let redactor = runner.redactor(std::slice::from_ref(&batch));
-    attempt.run(&batch, &runner.context(batch.jobs.len(), &redactor, &Redacting(log, &redactor), abort)).await
+    let observer = Redacting(log, &redactor);
+    let context = runner.context(batch.jobs.len(), &redactor, &observer, abort);
+    let outcome = attempt.run(&batch, &context).await;
+    context.browser.close().await;
+    outcome
 }
 
 impl RunAttempt<'_> {

@@ -94,8 +94,8 @@ impl Chat {
             }
             sleep(POLL).await;
         }
-        if let Some((button, true)) = self.composer.send_control(&self.page).await? {
-            unless_gone(button.click(&self.page).await)?;
+        if let Some(button) = self.composer.send_control(&self.page).await?.filter(|button| button.is_enabled) {
+            unless_gone(button.target.click(&self.page).await)?;
         }
         Ok(None)
     }

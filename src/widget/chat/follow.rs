@@ -1,7 +1,6 @@
 //! Shows the page to the reader again and again until it says that the turn is over.
 
-use super::send::SEND_LIMIT;
-use super::{Chat, LastTurn, POLL, millis};
+use super::{Chat, LastTurn, POLL};
 use crate::browser::{Error, Result};
 use crate::result::{Turn, TurnOutcome, Wait};
 use crate::widget::read::{TurnEnd, TurnProgress, TurnReport};
@@ -43,7 +42,7 @@ impl Chat {
                 return Ok(end);
             }
             if self.reader.profile().turns == 0 && self.reader.turn().end_detector.optional_wait().is_some() {
-                let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await;
+                let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await.unwrap_or_default();
                 if !timers.is_empty() {
                     self.reader.note_probe_timers(self.turn_time(), &timers);
                 }
@@ -89,7 +88,7 @@ impl Chat {
     async fn show_view(&mut self, is_read: bool) -> Option<TurnEnd> {
         let mut progress = self.reader.follow(self.turn_time(), is_read.then_some(&self.composer.view));
         if let TurnProgress::NeedsTimers = progress {
-            let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await;
+            let timers = timers::set_since(&self.composer.message_frame, self.sent_at).await.unwrap_or_default();
             progress = self.reader.check_timers(self.turn_time(), &timers);
         }
         if let TurnProgress::NeedsPress(id) = progress {
@@ -130,21 +129,6 @@ impl Chat {
         if let Some(class) = turn.clickable_bubble(view).filter(|_| !turn.is_lost_in(view, self.reader.profile())) {
             self.composer.read_as_text(class.to_owned());
         }
-    }
-
-    async fn stop_waiting_if_blank_is_ignored(&mut self) {
-        if self.reader.turn().end_detector.has_not_begun() && self.ignores_blank(SEND_LIMIT).await {
-            self.reader.change_limits(|limits| limits.start = 0);
-        }
-        if self.has_only_flickered() {
-            self.reader.change_limits(|limits| limits.finish = 0);
-        }
-    }
-
-    /// A widget may look busy for a moment over a blank message that it then drops.
-    fn has_only_flickered(&self) -> bool {
-        let is_taken = self.reader.network().has_turn_traffic() || self.reader.turn().has_reply();
-        !is_taken && self.reader.turn().end_detector.time_without_signs(self.turn_time()) > millis(SEND_LIMIT)
     }
 
     /// The reply may be where we cannot yet see: in a new closed shadow root, or in a frame beside the composer's.

@@ -1,6 +1,7 @@
 //! One conversation in an open widget: sends each message once, and watches until its reply is over.
 
 mod attach;
+mod blank;
 mod follow;
 mod recipient;
 mod send;

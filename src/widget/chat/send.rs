@@ -8,7 +8,7 @@ use crate::result::{Blocker, Turn, TurnOutcome, Wait};
 use crate::verdict::Fault;
 use crate::widget::inspection::announcement;
 use crate::widget::read::TurnLimits;
-use crate::widget::timers::{Pause, Tickers, has_nothing_scheduled, is_at_rest};
+use crate::widget::timers::{Pause, Tickers, is_at_rest};
 use crate::widget::unless_gone;
 use crate::widget::words::single_spaced;
 use std::time::Duration;
@@ -25,8 +25,6 @@ const MISSING_LIMIT: Duration = Duration::from_secs(15);
 /// How long a bot that should say nothing is listened to.
 const SILENCE: Duration = Duration::from_secs(3);
 const BLANK_LIMIT: Duration = Duration::from_millis(350);
-/// In a page at rest, a blank message that has had no effect for this long will have none.
-const BLANK_AT_REST: Duration = Duration::from_millis(40);
 
 enum Submission {
     Sent,
@@ -89,7 +87,8 @@ impl Chat {
         let limit = if is_blank { BLANK_LIMIT } else { SEND_LIMIT };
         self.look().await?;
         let has_suggestions = !self.suggestions().is_empty();
-        let avoids_enter = has_suggestions && self.composer.has_own_send_control(&self.page).await?;
+        let avoids_enter =
+            has_suggestions && self.composer.send_control(&self.page).await?.is_some_and(|control| control.is_certain);
         for (tries, way) in self.sending_ways(is_blank, avoids_enter).into_iter().enumerate() {
             let is_key = matches!(way, SendingWay::InComposer(_));
             if is_key && !self.suggestions().is_empty() {
@@ -222,7 +221,7 @@ impl Chat {
         if self.visitor.uses_screen_reader {
             announcement::watch(&self.page).await?;
         }
-        self.composer.look_afresh(&self.page).await?;
+        self.composer.look_in_full(&self.page).await?;
         self.reader.add_traffic(self.page.take_traffic());
         self.reader.start_turn(message, wait, turn_limits(self.case.limits, wait), &self.composer.view);
         (self.last_turn, self.sent_at) = (LastTurn::None, Instant::now());
@@ -268,7 +267,7 @@ impl Chat {
                 false => Instant::now() > deadline && !self.may_be_lagging().await,
             };
             if !is_ignored {
-                sleep(POLL).await;
+                sleep(if text.trim().is_empty() { POLL / 3 } else { POLL }).await;
             }
         }
         Ok(self.reader.network().has_turn_traffic() && self.reader.turn().end_detector.active_signs().next().is_some())
@@ -286,19 +285,6 @@ impl Chat {
         let is_on_its_way =
             self.reader.network().has_turn_traffic() && self.reader.turn().end_detector.active_signs().next().is_some();
         spent < LAG_LIMIT && !is_on_its_way && !is_at_rest(&self.page, pause).await
-    }
-
-    /// Whether the rest of this wait for any effect can be skipped, after one more look.
-    pub(super) async fn ignores_blank(&self, limit: Duration) -> bool {
-        let spent = self.sent_at.elapsed();
-        let (left, network) = (millis(limit.saturating_sub(spent)), self.reader.network());
-        let pause = |tickers| Pause { spent: millis(spent), left, sent_at: Some(self.sent_at), tickers };
-        match network.has_turn_traffic() || network.has_sent_frame {
-            _ if spent < BLANK_AT_REST => false,
-            true => is_at_rest(&self.page, pause(Tickers::AfterTickInPause)).await,
-            // No server knows of it, so none will answer.
-            false => has_nothing_scheduled(&self.page, pause(Tickers::AtOnce)).await,
-        }
     }
 }
 

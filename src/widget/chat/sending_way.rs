@@ -3,6 +3,7 @@
 use super::Chat;
 use crate::browser::{Key, Result};
 use crate::result::Observation;
+use crate::widget::composer::SendControl;
 use crate::widget::inspection::keyboard::{out_of_reach, tab_to, takes_letter};
 use crate::widget::target::Target;
 use crate::widget::unless_gone;
@@ -41,7 +42,8 @@ impl Chat {
             let has_focus = unless_gone(self.composer.target.focus(&self.page).await)? == Some(true);
             return Ok(has_focus.then_some(Stroke::Key(key)));
         }
-        let Some((button, true)) = self.composer.send_control(&self.page).await? else { return Ok(None) };
+        let control = self.composer.send_control(&self.page).await?;
+        let Some(SendControl { target: button, is_enabled: true, .. }) = control else { return Ok(None) };
         let SendingWay::OnButton(key) = way else { return Ok(Some(Stroke::Click(button))) };
         Ok((unless_gone(tab_to(&self.page, &button).await)? == Some(true)).then_some(Stroke::Key(key)))
     }

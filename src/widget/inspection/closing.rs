@@ -2,7 +2,7 @@
 
 use super::comes_true;
 use super::focus::{facts_of, is_trapped_at, tab_to};
-use crate::browser::{Error, Key, Page, Result};
+use crate::browser::{Key, Result};
 use crate::result::Observation;
 use crate::widget::chat::Chat;
 use crate::widget::find::{Element, PageSurvey};
@@ -31,7 +31,7 @@ impl Chat {
         if !lies_over_page {
             return Ok(self.is_trap().await?.then(|| Observation::Defect(TRAPPED.into())));
         }
-        press_to_close(page, Key::Escape).await?;
+        page.press(Key::Escape).await?;
         if self.closes().await? {
             return Ok(None);
         }
@@ -41,7 +41,7 @@ impl Chat {
                 if !tab_to(page, control).await? {
                     break;
                 }
-                press_to_close(page, key).await?;
+                page.press(key).await?;
                 if self.closes().await? {
                     return Ok(None);
                 }
@@ -65,7 +65,7 @@ impl Chat {
         if !is_trapped_at(&self.page, &self.composer.target).await? {
             return Ok(false);
         }
-        press_to_close(&self.page, Key::Escape).await?;
+        self.page.press(Key::Escape).await?;
         Ok(!self.closes().await? && is_trapped_at(&self.page, &self.composer.target).await?)
     }
 
@@ -121,12 +121,4 @@ fn only_a_control_that_puts_the_chat_away_counts_as_closing_it() {
         assert!(!closes(answer, "", "close"), "{answer}");
     }
     assert!(!closes("", "", "icon x small"));
-}
-
-/// A frame that the key removes may never confirm that it got it. Whether the chat has closed is checked next.
-async fn press_to_close(page: &Page, key: Key) -> Result<()> {
-    match page.press(key).await {
-        Err(Error::Timeout(_)) => Ok(()),
-        pressed => pressed,
-    }
 }

@@ -55,8 +55,18 @@ function isHit(target, x, y) {
 /** A phone shows only a part of a wide page's viewport, and clicks count from there. @param {{ x: number, y: number }} point */
 const onScreen = ({ x, y }) => ({ x: x - (visualViewport?.offsetLeft ?? 0), y: y - (visualViewport?.offsetTop ?? 0) });
 
-/** Where each element was when its click point was last taken. @type {WeakMap<Element, string>} */
-const restingPlaces = new WeakMap();
+/** An element that has stayed in its place for this many milliseconds has come to rest. */
+const RESTING = 35;
+/** Where each element was last seen, and since when. @type {WeakMap<Element, { place: string, since: number }>} */
+const places = new WeakMap();
+
+/** Notes where an element is, and tells how long it has been there. @param {Element} element */
+function timeInPlace(element) {
+  const [place, known] = [JSON.stringify(boxOf(element)), places.get(element)];
+  if (known?.place === place) return performance.now() - known.since;
+  places.set(element, { place, since: performance.now() });
+  return 0;
+}
 
 /**
  * Scrolls an element into view, lets it come to rest, and gives a point at which a click reaches it.
@@ -68,12 +78,12 @@ async function clickPoint(id) {
   const seen = element.getBoundingClientRect();
   const isInView = isHit(element, seen.x + seen.width / 2, seen.y + seen.height / 2);
   element.scrollIntoView({ block: isInView ? "nearest" : "center", inline: "nearest", behavior: "instant" });
-  let box = boxOf(element);
-  for (let tries = 0; tries < 20 && restingPlaces.get(element) !== JSON.stringify(box); tries += 1) {
-    restingPlaces.set(element, JSON.stringify(box));
-    await pause(35);
-    box = boxOf(element);
+  for (let tries = 0; tries < 20; tries += 1) {
+    const left = RESTING - timeInPlace(element);
+    if (left <= 0) break;
+    await pause(Math.ceil(left));
   }
+  const box = boxOf(element);
   const spots = [
     [0.5, 0.5],
     [0.25, 0.5],

@@ -86,6 +86,7 @@ function headingOf(field) {
 /** @param {Element} element @param {CSSStyleDeclaration} style @param {Surroundings} around @param {Selectors} selectors */
 function describe(element, style, around, selectors) {
   const form = element.closest("form");
+  timeInPlace(element);
   return {
     id: idOf(element),
     ancestors: ancestry(element).slice(1).map(idOf),

@@ -53,6 +53,14 @@ function isMoving(element, style) {
   return Boolean(hasEndless.get(root)) && element.getAnimations({ subtree: isLeaf }).some(isEndless);
 }
 
+/** Whether the page has hidden it, and only a transition still shows it. @param {Element} element */
+function isFadingOut(element) {
+  const endsUnseen = (/** @type {Animation} */ { effect }) =>
+    effect instanceof KeyframeEffect && effect.getKeyframes().at(-1)?.opacity === "0";
+  const isTransition = (/** @type {Animation} */ motion) => motion instanceof CSSTransition;
+  return changes.touched.has(element) && element.getAnimations().filter(isTransition).some(endsUnseen);
+}
+
 /** Children in the order in which they are drawn. @param {Element} element @param {CSSStyleDeclaration} style */
 function drawnChildren(element, style) {
   const children = childrenOf(element);
@@ -187,7 +195,7 @@ class Reader {
       const before = this.items.length;
       this.visitChildren(element, style, own);
       const isBlank = this.items.length === before && isShown && box.width > 0 && box.height > 0 && isBoxed(style);
-      if (isBlank || signs.moving || signs.working || signs.busy)
+      if ((isBlank && !isFadingOut(element)) || signs.moving || signs.working || signs.busy)
         this.addShape(element, style.backgroundColor, own, signs);
       if (element.localName === "li") this.marker = "";
     }

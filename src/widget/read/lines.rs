@@ -1,5 +1,6 @@
 //! Groups runs of text into lines, and describes how a line is drawn.
 
+use super::anchor::without_author;
 use super::folding::is_fold_control;
 use super::view::{CELL, ItemKind, LINE, Node, SPACE, View, ViewItem};
 use crate::widget::words::{key, masked};
@@ -111,6 +112,19 @@ impl ReplyStyle {
 }
 
 impl Line {
+    /// Takes a leading "Name:" off, if `is_label` accepts the line's first item, that name and the rest.
+    pub fn remove_author(
+        &mut self,
+        view: &View,
+        is_label: impl FnOnce(&ViewItem, &str, &str) -> bool,
+    ) -> Option<Label> {
+        let (first, rest) = (self.first(view), without_author(&self.text)?);
+        let author = &self.text[..self.text.len() - rest.len()];
+        let label = is_label(first, author, rest).then(|| Label::of(view, first, author))?;
+        (self.key, self.text) = (key(rest), rest.to_owned());
+        Some(label)
+    }
+
     pub fn new(view: &View, items: Vec<usize>) -> Self {
         let mut text = String::new();
         for (position, item) in items.iter().map(|&index| &view.items[index]).enumerate() {

@@ -55,7 +55,9 @@ pub struct WidgetProfile {
     /// The reply to the probe, which shows how the bot speaks of itself.
     pub first_reply: String,
     /// The delays of timers that the page sets in a turn, and that bring no text.
-    pub idle_timers: HashSet<Millis>,
+    pub idle_timer_delays: HashSet<Millis>,
+    /// The places in its code that set them, since a delay may differ from turn to turn.
+    pub idle_timer_origins: HashSet<u32>,
     /// How often a timer was waited for and brought nothing.
     pub wasted_timer_waits: usize,
     pub hint: Option<DoneHint>,

@@ -1,6 +1,6 @@
 //! Tells the bot's words from the labels, times and placeholders around them.
 
-use super::anchor::{Anchor, Baseline, Bounds, without_author};
+use super::anchor::{Anchor, Baseline, Bounds};
 use super::folding::{self, is_fold_control};
 use super::line_rank::LineTraits;
 use super::lines::{self, Label, Line, ReplyStyle};
@@ -142,18 +142,13 @@ impl<'a> Classifier<'a> {
             labels.push(Label::of(view, item, &item.text));
             line = Line::new(view, line.items);
         }
-        if let Some(rest) = without_author(&line.text) {
-            let author = &line.text[..line.text.len() - rest.len()];
+        labels.extend(line.remove_author(view, |first, author, rest| {
             let is_not_in_traffic =
                 || self.network.source_of(&key(rest)).is_some_and(|(_, field)| !field.holds(&key(author)));
             let is_usual =
                 || self.anchor.is_some_and(|anchor| anchor.has_prefix) || self.baseline.has_text_starting(author);
-            if self.is_known_label(line.first(view), author) || (self.is_probe() && (is_usual() || is_not_in_traffic()))
-            {
-                labels.push(Label::of(view, line.first(view), author));
-                (line.key, line.text) = (key(rest), rest.to_owned());
-            }
-        }
+            self.is_known_label(first, author) || (self.is_probe() && (is_usual() || is_not_in_traffic()))
+        }));
         line
     }
 

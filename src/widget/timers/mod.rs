@@ -22,9 +22,11 @@ struct Timer {
     repeats: bool,
     /// How long ago it last fired, if it repeats.
     last_tick: Option<Millis>,
-    /// The delay with which it was set, if it fires once.
+    /// The delay with which it was set, if it fires once and scrolling did not bring it about.
     #[serde(default)]
     delay: Millis,
+    #[serde(default)]
+    origin: u32,
 }
 
 #[derive(Clone, Copy)]
@@ -84,17 +86,18 @@ pub async fn has_nothing_scheduled(page: &Page, pause: Pause) -> bool {
     true
 }
 
-/// The timers that have been set since a message was sent, and will fire once.
-pub async fn set_since(frame: &Frame, sent_at: Instant) -> Vec<PendingTimer> {
-    let timers = frame.call::<Option<Vec<Timer>>>("scheduled", Value::Null).await.ok().flatten().unwrap_or_default();
-    let is_new = |timer: &&Timer| timer.delay > 0 && timer.age <= millis(sent_at.elapsed() + SENDING);
-    timers.iter().filter(is_new).map(|timer| PendingTimer { delay: timer.delay, due_in: timer.due_in }).collect()
+/// The timers that have been set since a message was sent, and will fire once. None if they are not known.
+pub async fn set_since(frame: &Frame, sent_at: Instant) -> Option<Vec<PendingTimer>> {
+    let timers = frame.call::<Option<Vec<Timer>>>("scheduled", Value::Null).await.ok()??;
+    let is_new = |timer: &Timer| timer.delay > 0 && timer.age <= millis(sent_at.elapsed() + SENDING);
+    let pending = |Timer { delay, due_in, origin, .. }| PendingTimer { delay, due_in, origin };
+    Some(timers.into_iter().filter(is_new).map(pending).collect())
 }
 
 #[test]
 fn only_a_timer_that_is_due_too_late_or_has_ticked_in_vain_is_harmless() {
     let acts = |due_in, age, last_tick| {
-        Timer { due_in, age, repeats: false, last_tick, delay: 0 }.could_act(Pause {
+        Timer { due_in, age, repeats: false, last_tick, delay: 0, origin: 0 }.could_act(Pause {
             spent: 300,
             left: 1000,
             sent_at: Some(Instant::now() - Duration::from_secs(2)),

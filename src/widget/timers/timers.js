@@ -5,10 +5,20 @@
   const MOST_TIMERS = 5000;
   const LONGEST_CHIME_SECONDS = 3;
   /** Taken now, since a page may replace them. */
-  const [now, stringify, Notice] = [performance.now.bind(performance), JSON.stringify, CustomEvent];
-  /** @type {Map<string, { set: number, due: number, ticked: number | null, period: number | null, delay?: number }>} */
+  const [now, stringify, Notice, Trace] = [performance.now.bind(performance), JSON.stringify, CustomEvent, Error];
+  /**
+   * @typedef {object} Timer
+   * @property {number} set @property {number} due @property {number | null} ticked @property {number | null} period
+   * @property {number} delay
+   * @property {Function | Error | null} [origin] Its task or its stack, if it fires once and might bring a message.
+   */
+  /** @type {Map<string, Timer>} */
   const timers = new Map();
+  /** @type {(task: Function) => string} */
+  const sourceOf = Function.prototype.call.bind(Function.prototype.toString);
   let isBlind = false;
+  /** A timer is firing that was set because something scrolled or changed its size. */
+  let isAboutLayout = false;
 
   /**
    * @param {any} owner @param {string} name
@@ -28,13 +38,20 @@
       if (isBlind) return call([task, ...rest]);
       const delay = pool === "timer" ? Math.max(Number(rest[0]) || 0, 0) : 0;
       const period = start === "setInterval" ? delay : null;
-      /** @type {NonNullable<ReturnType<typeof timers.get>>} */
-      const timer = { set: now(), due: now() + delay, ticked: null, period, delay: period === null ? delay : 0 };
+      const isForLayout = isAboutLayout || ["scroll", "scrollend", "resize"].includes(window.event?.type ?? "");
+      const origin = period === null && delay > 0 && !isForLayout ? originOf(task) : null;
+      /** @type {Timer} */
+      const timer = { set: now(), due: now() + delay, ticked: null, period, delay, origin };
       /** @this {unknown} @param {unknown[]} args */
       function run(...args) {
         if (period === null) timers.delete(pool + id);
         else [timer.ticked, timer.due] = [now(), now() + period];
-        return Reflect.apply(task, this, args);
+        isAboutLayout = isForLayout;
+        try {
+          return Reflect.apply(task, this, args);
+        } finally {
+          isAboutLayout = false;
+        }
       }
       const id = call([run, ...rest]);
       timers.set(pool + id, timer);
@@ -67,7 +84,7 @@
   observe(window.SpeechSynthesis?.prototype, "speak", (call, args) => ((hasSpoken = true), call(args)));
   const isSpeaking = () => hasSpoken && (speechSynthesis.speaking || speechSynthesis.pending);
 
-  /** A chime matters only when it ends, but anything longer may have words that keep pace with it. */
+  /** A chime matters only when it ends, but anything longer may have words that keep pace with it. @returns {Timer[]} */
   function sounds() {
     const left = (/** @type {HTMLMediaElement} */ media) =>
       media.duration < LONGEST_CHIME_SECONDS ? (media.duration - media.currentTime) * 1000 : 0;
@@ -75,11 +92,26 @@
     return playing.map((media) => ({ set: now(), due: now() + left(media), ticked: null, period: null, delay: 0 }));
   }
 
+  const ownSetTimeout = window.setTimeout;
+
+  /** A promise's own function, and that of a library which wraps every timer, say nothing of the purpose. @param {Function} task */
+  function originOf(task) {
+    return window.setTimeout !== ownSetTimeout || sourceOf(task).includes("[native code]") ? new Trace() : task;
+  }
+
+  /** The same for all timers with one purpose, or 0 if the page keeps no stacks. @param {Function | Error} origin */
+  function hashOf(origin) {
+    const text = typeof origin === "function" ? sourceOf(origin) : String(origin.stack);
+    if (typeof origin !== "function" && text.split("\n").length < 6) return 0;
+    return [...text.slice(0, 5000)].reduce((hash, sign) => (Math.imul(hash, 31) + sign.charCodeAt(0)) >>> 0, 0);
+  }
+
   addEventListener("chatbot-tester:timers?", () => {
     const at = now();
     const soonest = [...timers.values(), ...sounds()].sort((one, other) => one.due - other.due).slice(0, 100);
-    const listed = soonest.map(({ set, due, ticked, period, delay }) => ({
-      delay: Math.round(Math.min(delay ?? 0, 1e9)),
+    const listed = soonest.map(({ set, due, ticked, period, delay, origin }) => ({
+      delay: origin ? Math.round(Math.min(delay, 1e9)) : 0,
+      origin: origin ? hashOf(origin) : 0,
       due_in: Math.round(Math.min(Math.max(due - at, 0), 1e9)),
       age: Math.max(Math.round(at - set), 0),
       repeats: period !== null,

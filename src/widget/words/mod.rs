@@ -75,6 +75,17 @@ named! {
     CHAT_ENDED = messages.chat_ended,
 }
 
+/// Compiles the patterns that nearly every conversation needs, which would otherwise hold up its first steps.
+pub fn prepare() {
+    let language = language::any();
+    let of_page =
+        [&CHAT, &BOT, &HELP, &NOT_LAUNCHER, &PROMPT, &ASKING, &SEARCH, &OTHER_FIELD, &SEND, &NOT_SEND, &CLOSE];
+    let of_replies = [&POST_TOOL, &STOP, &HOLDING, &DANGLING, &TOOL_STEP, &NUDGE, &NOTICE, &CHAT_ENDED];
+    for pattern in of_page.into_iter().chain(of_replies).map(|words| **words).chain([&language.messages.working]) {
+        pattern.is_match("");
+    }
+}
+
 pub trait HasWords {
     /// Whether the text has any of the words, in either case.
     fn has_words(&self, words: &Pattern) -> bool;

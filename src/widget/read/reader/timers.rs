@@ -3,6 +3,7 @@
 use super::{ChatReader, TurnProgress};
 use crate::result::Wait;
 use crate::widget::read::end_detector::{Millis, TurnEnd};
+use crate::widget::read::profile::remember;
 use crate::widget::read::recording::RecordedEvent;
 use serde::{Deserialize, Serialize};
 
@@ -20,10 +21,13 @@ const DRAWING: Millis = 150;
 pub struct PendingTimer {
     pub delay: Millis,
     pub due_in: Millis,
+    /// A hash of the code that it runs or that set it, or 0 if that is not known.
+    #[serde(default)]
+    pub origin: u32,
 }
 
 pub struct AwaitedTimer {
-    delay: Millis,
+    timer: PendingTimer,
     text_before: String,
 }
 
@@ -33,9 +37,10 @@ impl ChatReader {
         if !matches!(end, TurnEnd::Finished(_)) || self.state.wait == Wait::Briefly || self.network.has_failed() {
             return TurnProgress::Ended(end);
         }
-        if let Some(timer) = self.state.awaited_timer.take().filter(|timer| timer.text_before == self.turn.reply().text)
+        if let Some(AwaitedTimer { timer, text_before }) = self.state.awaited_timer.take()
+            && text_before == self.turn.reply().text
         {
-            self.profile.idle_timers.insert(timer.delay);
+            self.note_idle_timer(timer);
             self.profile.wasted_timer_waits += usize::from(timer.delay > DRAWING);
         }
         if self.profile.wasted_timer_waits >= MOST_WASTED_WAITS {
@@ -48,41 +53,63 @@ impl ChatReader {
     /// Takes the timers that are pending in the probe's long pause. Later turns end before they fire.
     pub fn note_probe_timers(&mut self, at: Millis, timers: &[PendingTimer]) {
         self.log.add(|| RecordedEvent::ProbeTimers { at, timers: timers.into() });
+        self.keep_probe_timers(timers);
+    }
+
+    fn keep_probe_timers(&mut self, timers: &[PendingTimer]) {
         let (text, known) = (self.turn.reply().text, &mut self.state.probe_timers);
-        for timer in timers {
-            if known.len() < MOST_IDLE_TIMERS && known.iter().all(|known| known.delay != timer.delay) {
-                known.push(AwaitedTimer { delay: timer.delay, text_before: text.clone() });
+        for &timer in timers {
+            let is_same = |known: &AwaitedTimer| (known.timer.delay, known.timer.origin) == (timer.delay, timer.origin);
+            if known.len() < MOST_IDLE_TIMERS && !known.iter().any(is_same) {
+                known.push(AwaitedTimer { timer, text_before: text.clone() });
             }
         }
     }
 
+    /// A bot behind a network would have sent the words. So the probe's timers are those that any message sets.
     pub(super) fn learn_idle_timers(&mut self) {
-        let (text, is_remote) = (self.turn.reply().text, self.network.has_turn_traffic());
-        let idle = self.state.probe_timers.drain(..).filter(|timer| is_remote && timer.text_before == text);
-        self.profile.idle_timers.extend(idle.map(|timer| timer.delay));
+        let text = self.turn.reply().text;
+        for AwaitedTimer { timer, text_before } in std::mem::take(&mut self.state.probe_timers) {
+            if self.network.has_turn_traffic() && text_before == text {
+                self.note_idle_timer(timer);
+            }
+        }
+    }
+
+    fn note_idle_timer(&mut self, timer: PendingTimer) {
+        remember(&mut self.profile.idle_timer_delays, [timer.delay]);
+        remember(&mut self.profile.idle_timer_origins, Some(timer.origin).filter(|origin| *origin != 0));
+    }
+
+    /// Whether such a timer has fired before and brought no text.
+    pub fn is_idle_timer(&self, timer: &PendingTimer) -> bool {
+        let has_shown_all = self.profile.has_readable_traffic && !self.turn.has_unshown_words();
+        self.profile.idle_timer_delays.contains(&timer.delay)
+            || (has_shown_all && self.profile.idle_timer_origins.contains(&timer.origin))
     }
 
     /// Answers `TurnProgress::NeedsTimers`.
     pub fn check_timers(&mut self, at: Millis, timers: &[PendingTimer]) -> TurnProgress {
         self.log.add(|| RecordedEvent::Timers { at, timers: timers.into() });
         let (end, has_words) = (self.state.pending_end.take(), self.turn.has_unshown_words());
-        // A bot behind a network would have sent the words. So the probe's timers are those that any message sets.
-        if self.profile.turns == 0 && self.network.has_turn_traffic() && !has_words {
-            self.profile.idle_timers.extend(timers.iter().map(|timer| timer.delay).take(MOST_IDLE_TIMERS));
+        let is_probe = self.profile.turns == 0 && self.network.has_turn_traffic() && !has_words;
+        if is_probe {
+            self.keep_probe_timers(timers);
         }
         let longest = if has_words { LONGEST_TIMER_WITH_WORDS } else { LONGEST_TIMER };
         let drawn_at = |timer: &PendingTimer| at + timer.due_in + DRAWING.min(timer.delay);
         let is_worth_waiting = |timer: &&PendingTimer| {
-            timer.delay <= longest
-                && !self.profile.idle_timers.contains(&timer.delay)
+            !is_probe
+                && timer.delay <= longest
+                && !self.is_idle_timer(timer)
                 && drawn_at(timer) < self.turn.end_detector.limits.finish
         };
-        let Some(timer) = timers.iter().find(is_worth_waiting) else {
+        let Some(&timer) = timers.iter().find(is_worth_waiting) else {
             return end.map_or(TurnProgress::Waiting, TurnProgress::Ended);
         };
         tracing::debug!(?timer, "waiting for a timer");
-        self.turn.timer_due_at = drawn_at(timer);
-        self.state.awaited_timer = Some(AwaitedTimer { delay: timer.delay, text_before: self.turn.reply().text });
+        self.turn.timer_due_at = drawn_at(&timer);
+        self.state.awaited_timer = Some(AwaitedTimer { timer, text_before: self.turn.reply().text });
         TurnProgress::Waiting
     }
 }

@@ -80,10 +80,7 @@ impl ClosedTurn {
         let longest = self.content.iter().max_by_key(|line| line.len())?;
         let mut lines = lines::group(view, &self.items(view, profile)?);
         for line in &mut lines {
-            let Some(rest) = without_author(&line.text) else { continue };
-            if profile.labels.contains(&Label::of(view, line.first(view), &line.text[..line.text.len() - rest.len()])) {
-                (line.key, line.text) = (key(rest), rest.to_owned());
-            }
+            line.remove_author(view, |first, author, _| profile.labels.contains(&Label::of(view, first, author)));
         }
         if lines.iter().map(|line| line.key.as_str()).collect::<String>().contains(longest) {
             return None;
