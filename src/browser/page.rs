@@ -109,6 +109,25 @@ impl Page {
         }
     }
 
+    /// Starts loading the document in view again. The inner error is why that failed.
+    pub async fn reload(&self, limit: Duration) -> Result<std::result::Result<(), String>> {
+        let (window, deadline) = (self.window()?, Instant::now() + limit);
+        let world = || lock(&self.handler.state).worlds.get(&window.target).cloned();
+        let before = world();
+        self.call("Page.reload", json!({})).await?;
+        while Instant::now() < deadline {
+            if world().is_some_and(|now| Some(now) != before) {
+                return Ok(if self.url()?.starts_with("http") {
+                    Ok(())
+                } else {
+                    Err("the server did not answer".into())
+                });
+            }
+            sleep(Duration::from_millis(10)).await;
+        }
+        Ok(Err(format!("no answer within {} s", limit.as_secs())))
+    }
+
     /// The frames of the foremost window, each after its parent.
     pub fn frames(&self) -> Result<Vec<Frame>> {
         let mut ids = vec![self.window()?.target];

@@ -173,6 +173,9 @@ pub struct DevArgs {
     /// Print the conversation as JSON in place of the report, or write that JSON to a file
     #[arg(long, value_name = "FILE", requires = "once")]
     pub json: Option<Option<PathBuf>>,
+    /// Write a JUnit XML report, with a test for each expectation
+    #[arg(long, value_name = "FILE", requires = "once")]
+    pub junit: Option<PathBuf>,
     /// Choose where the model's scripts run [default: the setting defaultTestMode]
     #[arg(long)]
     pub mode: Option<Mode>,

@@ -59,6 +59,7 @@ impl FileRoles {
                 files.read("--replay", &args.replay).read("--settings", &args.app.settings);
                 // Both get the same text, so they may be one file.
                 files.write("--save or --json", args.save.iter().chain(args.json.iter().flatten()));
+                files.write("--junit", &args.junit);
             }
             _ => {}
         }

@@ -5,6 +5,7 @@ mod consent;
 pub mod conversation;
 mod error;
 mod manifest;
+mod navigation;
 pub mod panel;
 mod redaction;
 pub mod script;
@@ -29,17 +30,8 @@ use crate::widget::{self, AttachedChat, controls};
 use redaction::Redaction;
 use secrecy::SecretString;
 use std::sync::{Arc, PoisonError, RwLock};
-use std::time::Duration;
 use tokio::sync::Mutex;
-use tokio::time::{Instant, sleep};
 use url::Url;
-
-const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
-/// A page has settled once no request is pending and it has not changed for this long.
-const QUIET_PERIOD: Duration = Duration::from_millis(200);
-/// A page with a clock or an animation never stops changing, so it counts as settled this long after its last request.
-const MAX_ANIMATION_WAIT: Duration = Duration::from_millis(1500);
-const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 
 /// What a harness is built from.
 pub struct HarnessConfig {
@@ -62,6 +54,8 @@ pub struct Harness {
     page: RwLock<Page>,
     page_options: PageOptions,
     chat: Mutex<Option<AttachedChat>>,
+    /// The elements that snapshots have named.
+    references: controls::References,
     /// Held for each screenshot, because capturing a part of the page briefly changes the viewport.
     screenshot_lock: Mutex<()>,
     /// None once it has been closed.
@@ -91,7 +85,7 @@ impl Harness {
             ..PageOptions::default()
         };
         let page = browser.new_page(page_options.clone()).await?.into();
-        let ((chat, screenshot_lock), browser) = (Default::default(), Some(browser).into());
+        let ((chat, references, screenshot_lock), browser) = (Default::default(), Some(browser).into());
         let harness = Self {
             server,
             settings,
@@ -102,6 +96,7 @@ impl Harness {
             page,
             page_options,
             chat,
+            references,
             screenshot_lock,
             browser,
             launch_options,
@@ -131,65 +126,5 @@ impl Harness {
             Ok(origin) if origin.is_tuple() => Err(Error::LeftTheApp(origin.ascii_serialization())),
             _ => Err(Error::LeftTheApp("a blank or an error page".into())),
         }
-    }
-
-    /// Opens an address of the app, or with None reloads the page. It also recovers a page that has crashed or left the app.
-    pub async fn navigate(&self, address: Option<&str>) -> Result<Url> {
-        self.server.in_development().await.map_err(Error::NotInDevelopment)?;
-        let (app, is_own) = (&self.server.url, |url: &Url| url.origin() == self.server.url.origin());
-        let url = match address {
-            Some(address) => {
-                let outside =
-                    || Error::Script(format!("{address:?} is not an address of the app; give a path such as /cart"));
-                app.join(address).ok().filter(is_own).ok_or_else(outside)?
-            }
-            None => self.page().url().ok().and_then(|url| url.parse().ok()).filter(is_own).unwrap_or(app.clone()),
-        };
-        let page = self.page();
-        self.recover_page(&page, async || page.ping().await).await;
-        if self.page().url().is_err() {
-            self.replace_page().await?;
-        }
-        self.page().close_popups().await?;
-        // Going to the same address with a fragment would only scroll.
-        if url.fragment().is_some() && self.page().url()? == url.as_str() {
-            self.page().navigate("about:blank", LOAD_TIMEOUT).await?.ok();
-        }
-        self.load(&url).await.map(|()| url)
-    }
-
-    /// This loses the cookies and the storage, so it is the last resort.
-    async fn replace_page(&self) -> Result<()> {
-        let mut held = self.browser.lock().await;
-        let browser = held.as_mut().ok_or(browser::Error::Closed)?;
-        if !browser.is_alive() {
-            *browser = Browser::launch(&self.launch_options).await?;
-        }
-        let page = browser.new_page(self.page_options.clone()).await?;
-        *self.page.write().unwrap_or_else(PoisonError::into_inner) = page;
-        Ok(())
-    }
-
-    async fn load(&self, url: &Url) -> Result<()> {
-        let page = self.page();
-        let loaded = page.navigate(url.as_str(), LOAD_TIMEOUT).await?;
-        if let Some(why) = page.take_refusal().or(loaded.err()) {
-            return Err(Error::App(self.redactor.redact(&format!("{url} did not load: {why}."))));
-        }
-        self.settle(&page).await
-    }
-
-    /// Waits until the page has finished reacting to an action, so that scripts need no sleeps.
-    async fn settle(&self, page: &Page) -> Result<()> {
-        let (started, mut busy_at) = (Instant::now(), Instant::now());
-        while started.elapsed() < SETTLE_TIMEOUT && busy_at.elapsed() < MAX_ANIMATION_WAIT {
-            if page.is_loading() || self.activity.is_waiting() {
-                busy_at = Instant::now();
-            } else if busy_at.elapsed() > QUIET_PERIOD && controls::stillness(page).await? > QUIET_PERIOD {
-                break;
-            }
-            sleep(Duration::from_millis(25)).await;
-        }
-        Ok(())
     }
 }

@@ -187,3 +187,6 @@ pub async fn stillness(page: &Page) -> Result<Duration> {
     let still = frames.first().ok_or(browser::Error::Gone)?.call::<f64>("stillness", Value::Null).await;
     Ok(Duration::try_from_secs_f64(unless_gone(still)?.unwrap_or_default() / 1000.0).unwrap_or_default())
 }
+
+#[derive(Default)]
+pub struct References;

@@ -3,6 +3,7 @@
 mod arguments;
 mod files;
 mod logs;
+mod pictures;
 mod table;
 
 pub use arguments::Arguments;
@@ -13,9 +14,8 @@ use super::adapter::ADAPTERS;
 use super::{Error, Harness, Result};
 use crate::browser::{Key, Page};
 use crate::llm::Image;
+use crate::widget::AttachedChat;
 use crate::widget::controls::{self, MatchBy};
-use crate::widget::{self, AttachedChat};
-use base64::Engine;
 use serde_json::{Value, json};
 use std::time::Duration;
 
@@ -55,11 +55,7 @@ impl Harness {
             ToolId::ReadFiles => self.read_files(arguments)?,
             ToolId::Search => self.search(arguments)?,
             ToolId::Bootstrap => self.bootstrap(arguments)?,
-            ToolId::ViewerPicture => {
-                let missing =
-                    Error::Target("the page shows no canvas, and nothing that `viewerSelector` matches".into());
-                return self.screenshot(page, Some(self.viewer_area(page).await?.ok_or(missing)?)).await.map(as_url);
-            }
+            ToolId::ViewerPicture => return self.viewer_picture(page).await.map(as_url),
             ToolId::PagePicture => return self.screenshot(page, None).await.map(as_url),
             ToolId::InspectRuntime => self.inspect_runtime(page).await?,
             ToolId::InspectDom => inspect_dom(page, arguments, most_nodes).await?,
@@ -100,19 +96,6 @@ impl Harness {
             }
         }
         Ok(runtime)
-    }
-
-    pub(super) async fn viewer_area(&self, page: &Page) -> Result<Option<[f64; 4]>> {
-        Ok(controls::picture_of(page, self.settings.viewer_selector.as_deref()).await?)
-    }
-
-    pub(super) async fn screenshot(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {
-        let _lock = self.screenshot_lock.lock().await;
-        let redactor = self.redactor.for_screenshots();
-        let png = self
-            .without_private_images(page, widget::capture(page, &redactor, widget::ScreenshotKind::Png(part)))
-            .await??;
-        Ok(Image { media_type: "image/png".into(), base64: base64::engine::general_purpose::STANDARD.encode(png) })
     }
 
     async fn ask_chatbot(&self, page: &Page, message: &str) -> Result<Value> {

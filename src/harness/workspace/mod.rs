@@ -6,6 +6,7 @@ mod secrets;
 pub mod sign_in;
 #[cfg(test)]
 mod tests;
+mod upload;
 
 pub use error::SIGN_IN;
 pub use secrets::secrets_among;
