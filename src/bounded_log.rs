@@ -67,6 +67,11 @@ impl<T> BoundedLog<T> {
         self.capacity
     }
 
+    /// The number of the newest entry.
+    pub fn end(&self) -> u64 {
+        self.buffer().end()
+    }
+
     /// Returns the entry's number.
     pub fn push(&self, entry: T) -> u64 {
         let mut buffer = self.buffer();

@@ -5,11 +5,12 @@ use super::{console, lock, text};
 use crate::bounded_log::{BoundedLog, Level, Line, truncated};
 use serde_json::{Value, json};
 use std::collections::HashMap;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 const KEPT_EXCHANGES: usize = 2000;
+const KEPT_UNCAUGHT: usize = 100;
 const MOST_OPEN: usize = 4096;
 const LARGEST_BODY: f64 = 262_144.0;
 /// A flood must not fill the queue of commands with our own questions about it.
@@ -22,8 +23,19 @@ const LONGEST_AWAITED: Duration = Duration::from_secs(5);
 pub struct Activity {
     pub console: BoundedLog<Line>,
     pub network: BoundedLog<LoggedRequest>,
+    pub uncaught: BoundedLog<UncaughtError>,
+    /// The console's lines up to this number have had their stack traces mapped.
+    pub mapped_lines: AtomicU64,
     open: Mutex<HashMap<String, OpenRequest>>,
     questions: AtomicUsize,
+}
+
+/// An error or a rejected promise that no code of the page has handled.
+#[derive(Clone)]
+pub struct UncaughtError {
+    /// The address of the script that threw it.
+    pub script: String,
+    pub text: String,
 }
 
 #[derive(Clone, Debug, Default, serde::Serialize)]
@@ -59,7 +71,8 @@ impl LoggedRequest {
 impl Activity {
     pub fn new(console_lines: usize) -> Self {
         let (console, network) = (BoundedLog::new(console_lines), BoundedLog::new(KEPT_EXCHANGES));
-        Self { console, network, open: Mutex::default(), questions: AtomicUsize::new(0) }
+        let (mapped_lines, open, questions) = Default::default();
+        Self { console, network, uncaught: BoundedLog::new(KEPT_UNCAUGHT), mapped_lines, open, questions }
     }
 
     /// Whether an answer is due that may change the page.
@@ -73,6 +86,10 @@ impl Activity {
             return self.follow_request(event, connection);
         }
         let Some(line) = console::line_of(event) else { return };
+        if event.method == "Runtime.exceptionThrown" {
+            let script = truncated(text(&event.params, "/exceptionDetails/url"));
+            self.uncaught.push(UncaughtError { script, text: line.text.clone() });
+        }
         let number = self.console.push(line);
         if number.is_multiple_of(LINES_BETWEEN_RELEASES) {
             connection.post(event.session, "Runtime.discardConsoleEntries", json!({}));

@@ -3,7 +3,9 @@
 use super::access_failure::AccessFailures;
 use super::connection::{Connection, Event, Listener};
 use super::connections::OpenConnections;
-use super::page::PageOptions;
+use super::device::Device;
+use super::mocks::Mock;
+use super::page::{DialogAnswer, PageOptions};
 use super::read_only::ReadOnly;
 use super::traffic::{Traffic, TrafficLog, retry_after};
 use super::user_agent::user_agent_override;
@@ -14,7 +16,7 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 const WORLD: &str = "chatbot-tester";
 const KEPT_DIALOGS: usize = 20;
@@ -26,6 +28,9 @@ pub struct Window {
     pub session: String,
     pub target: String,
     pub url: String,
+    pub opened_at: Instant,
+    /// We have brought it to the front, so it is no pop-up.
+    pub is_chosen: bool,
 }
 
 /// Where our script runs in one frame.
@@ -37,9 +42,9 @@ pub struct World {
 
 #[derive(Default)]
 pub struct PageState {
-    /// The first window, then its pop-ups. A person looks at the last.
+    /// A person looks at the last.
     pub windows: Vec<Window>,
-    sessions: HashSet<String>,
+    pub sessions: HashSet<String>,
     pub worlds: HashMap<String, World>,
     pub parents: HashMap<String, String>,
     pub loading: HashSet<String>,
@@ -47,7 +52,14 @@ pub struct PageState {
     pub connections: OpenConnections,
     pub access_failures: AccessFailures,
     pub dialogs: Vec<String>,
-    pub accepts_dialogs: bool,
+    pub dialog_answer: Option<DialogAnswer>,
+    /// The frame and the node of the field whose file chooser was opened last.
+    pub file_chooser: Option<(String, u64)>,
+    /// It replaces that of the options.
+    pub device: Option<Device>,
+    pub mocks: Vec<Mock>,
+    /// The scripts that are being asked about, each with the address of its map.
+    pub source_maps: HashMap<String, String>,
     pub console_errors: Vec<String>,
     /// Every document is answered with an empty one, and no server is asked.
     pub serves_blanks: bool,
@@ -93,7 +105,7 @@ impl Listener for EventHandler {
             "Target.detachedFromTarget" => lock(&self.state).forget(text(params, "/sessionId")),
             "Inspector.targetCrashed" => lock(&self.state).worlds.retain(|_, world| world.session != event.session),
             "Page.javascriptDialogOpening" => self.answer_dialog(event),
-            "Fetch.requestPaused" if self.guard_read_only(event) => {}
+            "Fetch.requestPaused" if self.guard_read_only(event) || self.answer_by_mock(event) => {}
             "Fetch.requestPaused" => self.guard_request(event),
             "Runtime.exceptionThrown" | "Runtime.consoleAPICalled" | "Log.entryAdded" => self.note_error(event),
             "Fetch.authRequired" => self.answer_challenge(event),
@@ -133,9 +145,7 @@ impl EventHandler {
                 post("Page.addScriptToEvaluateOnNewDocument", json!({ "source": source }));
             }
             post("Emulation.setFocusEmulationEnabled", json!({ "enabled": true }));
-            let paused =
-                if self.options.access.headers.is_empty() { json!({ "resourceType": "Document" }) } else { json!({}) };
-            post("Fetch.enable", json!({ "patterns": [paused], "handleAuthRequests": true }));
+            self.pause_requests(session);
             if let Some(locale) = &self.options.locale {
                 post("Emulation.setLocaleOverride", json!({ "locale": locale }));
             }
@@ -144,16 +154,13 @@ impl EventHandler {
             }
         }
         if kind == "page" {
-            let ((width, height), mobile) = (self.options.viewport, self.options.is_phone);
-            let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": mobile });
-            post("Emulation.setDeviceMetricsOverride", metrics);
-            if mobile {
-                post("Emulation.setTouchEmulationEnabled", json!({ "enabled": true }));
-            }
+            self.emulate_device(session);
             lock(&self.state).windows.push(Window {
                 session: session.into(),
                 target: target.into(),
                 url: String::new(),
+                opened_at: Instant::now(),
+                is_chosen: false,
             });
         }
         post("Target.setAutoAttach", auto_attach());
@@ -162,9 +169,15 @@ impl EventHandler {
 
     fn answer_dialog(&self, event: &Event) {
         // Saying no to a question is the choice that changes nothing on a live site.
-        let accept =
-            lock(&self.state).accepts_dialogs || matches!(text(&event.params, "/type"), "alert" | "beforeunload");
-        self.connection.post(event.session, "Page.handleJavaScriptDialog", json!({ "accept": accept }));
+        let answer = lock(&self.state).dialog_answer.clone();
+        let accept = answer.is_some() || matches!(text(&event.params, "/type"), "alert" | "beforeunload");
+        let typed = answer.and_then(|answer| answer.prompt_text);
+        let typed = typed.as_deref().unwrap_or(text(&event.params, "/defaultPrompt"));
+        self.connection.post(
+            event.session,
+            "Page.handleJavaScriptDialog",
+            json!({ "accept": accept, "promptText": typed }),
+        );
         let dialogs = &mut lock(&self.state).dialogs;
         if dialogs.len() < KEPT_DIALOGS {
             dialogs.push(text(&event.params, "/message").chars().take(2000).collect());
@@ -276,6 +289,12 @@ impl PageState {
             }
             "Page.frameNavigated" => self.locate(text(params, "/frame/id"), text(params, "/frame/url")),
             "Page.navigatedWithinDocument" => self.locate(&frame, text(params, "/url")),
+            "Page.fileChooserOpened" => self.file_chooser = params["backendNodeId"].as_u64().map(|node| (frame, node)),
+            "Debugger.scriptParsed" => {
+                if let Some(address) = self.source_maps.get_mut(text(params, "/url")) {
+                    *address = text(params, "/sourceMapURL").into();
+                }
+            }
             "Page.frameStartedLoading" => drop(self.loading.insert(frame)),
             "Page.frameStoppedLoading" => drop(self.loading.remove(&frame)),
             _ => {}

@@ -47,6 +47,23 @@ impl Frame {
         parent.call_on_node(&world, &owner.map_err(as_gone)?["backendNodeId"], name, argument).await
     }
 
+    /// Calls `agent[name](element, argument)` with a node that the protocol has named.
+    pub async fn call_with_node<T: DeserializeOwned>(&self, node: u64, name: &str, argument: Value) -> Result<T> {
+        self.call_on_node(&self.world().await?, &node.into(), name, argument).await
+    }
+
+    /// The nodes of the frame's accessibility tree, as the protocol gives them.
+    pub async fn accessibility_nodes(&self) -> Result<Value> {
+        let wanted = json!({ "frameId": self.id });
+        let tree = self.command(&self.world().await?, "Accessibility.getFullAXTree", wanted).await;
+        Ok(tree.map_err(as_gone)?["nodes"].take())
+    }
+
+    /// Differs from one document to the next, while the numbers of their nodes may be the same.
+    pub async fn document_id(&self) -> Result<String> {
+        self.call::<u64>("documentId", Value::Null).await.map(|document| format!("{} {document}", self.id))
+    }
+
     /// Calls `agent[name](root)` with each closed shadow root in this frame's process, which no script can find.
     pub async fn expose_closed_roots(&self, name: &str) -> Result<()> {
         let world = self.world().await?;

@@ -7,6 +7,14 @@ use tokio::time::sleep;
 
 /// The time in which a frame that is still there confirms an event, unless it is busy.
 const CONFIRMATION: Duration = Duration::from_secs(2);
+/// In pixels.
+const DRAG_START: f64 = 6.0;
+
+#[derive(Clone, Copy)]
+pub enum Button {
+    Left,
+    Right,
+}
 
 #[derive(Clone, Copy)]
 pub enum Key {
@@ -120,13 +128,47 @@ impl Key {
 impl Page {
     /// Clicks at a point of the window's viewport.
     pub async fn click(&self, x: f64, y: f64) -> Result<()> {
-        for (kind, button, held) in
-            [("mouseMoved", "none", 0), ("mousePressed", "left", 1), ("mouseReleased", "left", 0)]
-        {
-            let event = json!({ "type": kind, "x": x, "y": y, "button": button, "buttons": held, "clickCount": 1 });
-            self.dispatch("Input.dispatchMouseEvent", event).await?;
+        self.click_with((x, y), Button::Left, 1).await
+    }
+
+    pub async fn click_with(&self, point: (f64, f64), button: Button, times: u8) -> Result<()> {
+        self.hover(point).await?;
+        for count in 1..=times {
+            self.mouse("mousePressed", point, Some(button), count).await?;
+            self.mouse("mouseReleased", point, Some(button), count).await?;
         }
         Ok(())
+    }
+
+    pub async fn hover(&self, point: (f64, f64)) -> Result<()> {
+        self.mouse("mouseMoved", point, None, 0).await
+    }
+
+    /// Presses at `from`, and lets go at the point that `to` gives once the drag has begun.
+    pub async fn drag(&self, from: (f64, f64), to: impl Future<Output = Result<(f64, f64)>>) -> Result<()> {
+        let move_to = async |point| self.mouse("mouseMoved", point, Some(Button::Left), 0).await;
+        self.hover(from).await?;
+        self.mouse("mousePressed", from, Some(Button::Left), 1).await?;
+        // A page takes a press for a drag only once the mouse has moved, and finding the goal may scroll.
+        move_to((from.0 + DRAG_START, from.1 + DRAG_START)).await?;
+        let to = to.await;
+        let (x, y) = to.clone().unwrap_or(from);
+        // The last move is repeated, since the first only enters the goal.
+        for share in [0.25, 0.5, 0.75, 1.0, 1.0] {
+            move_to((from.0 + (x - from.0) * share, from.1 + (y - from.1) * share)).await?;
+        }
+        self.mouse("mouseReleased", (x, y), Some(Button::Left), 1).await.and(to.map(drop))
+    }
+
+    async fn mouse(&self, kind: &str, (x, y): (f64, f64), button: Option<Button>, count: u8) -> Result<()> {
+        let (name, bit) = match button {
+            None => ("none", 0),
+            Some(Button::Left) => ("left", 1),
+            Some(Button::Right) => ("right", 2),
+        };
+        let held = if kind == "mouseReleased" { 0 } else { bit };
+        let event = json!({ "type": kind, "x": x, "y": y, "button": name, "buttons": held, "clickCount": count });
+        self.dispatch("Input.dispatchMouseEvent", event).await
     }
 
     pub async fn press(&self, key: Key) -> Result<()> {

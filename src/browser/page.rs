@@ -14,6 +14,13 @@ use std::time::Duration;
 use tokio::time::{Instant, sleep};
 
 const ATTACH_LIMIT: Duration = Duration::from_secs(20);
+const CHOOSER_LIMIT: Duration = Duration::from_secs(2);
+
+#[derive(Clone)]
+pub struct DialogAnswer {
+    /// With None, a `prompt()` keeps the text that it suggests.
+    pub prompt_text: Option<String>,
+}
 
 #[derive(Clone)]
 pub struct BasicAuth {
@@ -91,9 +98,9 @@ impl Page {
 
     pub(super) async fn open_window(&self) -> Result<()> {
         let target = json!({ "url": "about:blank", "browserContextId": self.handler.context });
-        self.handler.connection.call("", "Target.createTarget", target).await?;
+        let created = self.handler.connection.call("", "Target.createTarget", target).await?;
         let deadline = Instant::now() + ATTACH_LIMIT;
-        while self.window().is_err() && Instant::now() < deadline {
+        while !lock(&self.handler.state).is_window(text(&created, "/targetId")) && Instant::now() < deadline {
             sleep(Duration::from_millis(5)).await;
         }
         self.call("Page.getFrameTree", json!({})).await.map(drop)
@@ -154,19 +161,6 @@ impl Page {
         if self.handler.connection.has_crashed(&window.session) { Err(Error::Crashed) } else { Ok(window.url) }
     }
 
-    pub fn window_count(&self) -> usize {
-        lock(&self.handler.state).windows.len()
-    }
-
-    pub async fn close_popups(&self) -> Result<()> {
-        let popups: Vec<_> = lock(&self.handler.state).windows.iter().skip(1).cloned().collect();
-        for popup in popups {
-            self.handler.connection.call("", "Target.closeTarget", json!({ "targetId": popup.target })).await?;
-            lock(&self.handler.state).windows.retain(|window| window.target != popup.target);
-        }
-        Ok(())
-    }
-
     /// The HTTP status of the document in view.
     pub fn status(&self) -> u16 {
         lock(&self.handler.state).status
@@ -193,6 +187,12 @@ impl Page {
         state.connections.network_idle_time().filter(|_| state.windows.len() == 1)
     }
 
+    /// Whether nothing that the page has sent in this time could still get an answer.
+    pub fn awaits_no_answer(&self, time: Duration) -> bool {
+        let connections = &lock(&self.handler.state).connections;
+        connections.network_idle_time().is_some() || connections.time_since_sending().is_some_and(|since| since > time)
+    }
+
     pub fn take_refusal(&self) -> Option<String> {
         lock(&self.handler.state).refusal.take()
     }
@@ -210,8 +210,22 @@ impl Page {
         std::mem::take(&mut lock(&self.handler.state).dialogs)
     }
 
-    pub fn accept_dialogs(&self, accepts: bool) {
-        lock(&self.handler.state).accepts_dialogs = accepts;
+    /// With None they are dismissed.
+    pub fn accept_dialogs(&self, answer: Option<DialogAnswer>) {
+        lock(&self.handler.state).dialog_answer = answer;
+    }
+
+    /// Does something that opens a file chooser, and gives the file field that it is for. No window is shown.
+    pub async fn file_field_opened_by<T>(&self, act: impl Future<Output = Result<T>>) -> Result<Option<(Frame, u64)>> {
+        lock(&self.handler.state).file_chooser = None;
+        self.call("Page.setInterceptFileChooserDialog", json!({ "enabled": true })).await?;
+        act.await?;
+        let deadline = Instant::now() + CHOOSER_LIMIT;
+        while lock(&self.handler.state).file_chooser.is_none() && Instant::now() < deadline {
+            sleep(Duration::from_millis(10)).await;
+        }
+        let opened = lock(&self.handler.state).file_chooser.take();
+        Ok(opened.map(|(frame, node)| (Frame::new(&self.handler, frame), node)))
     }
 
     /// The errors that the console has shown since the last call.

@@ -3,7 +3,7 @@
 use super::args::DevArgs;
 use super::error::{Error, Result};
 use super::exit::Exit;
-use super::{console, environment, file_conflicts, files, log, settings, signals, transcript};
+use super::{console, dev_junit, environment, file_conflicts, files, log, settings, signals, transcript};
 use crate::harness::conversation::{Conversation, PromptOptions, RunStatus, SharedConversation, Transcript};
 use crate::harness::panel::{Models, Panel};
 use crate::harness::{Harness, Mode};
@@ -69,9 +69,9 @@ pub async fn dev(args: &DevArgs, env: EnvVars) -> Result<Exit> {
 fn refuse_to_replace_inputs(args: &DevArgs, project: &Project) -> Result<()> {
     let inputs = project.inputs();
     let is_input = |output: &&PathBuf| inputs.iter().any(|input| file_conflicts::is_same_file(input, output));
-    match args.json.iter().flatten().chain(&args.save).find(is_input) {
+    match args.json.iter().flatten().chain(&args.save).chain(&args.junit).find(is_input) {
         Some(output) => Err(Error::Usage(format!(
-            "--save or --json would write over {}, which the run reads. Give the output another name.",
+            "--save, --json or --junit would write over {}, which the run reads. Give the output another name.",
             output.display()
         ))),
         None => Ok(()),
@@ -118,7 +118,7 @@ async fn run_task(
             transcript::print_steps(&shared, conversation(read_replay.mode).replay(&read_replay, quit)).await
         }
     };
-    let record = &shared.state().record;
+    let record = &shared.state().record.clone();
     let exit = match ending {
         RunStatus::Stopped => Exit::Interrupted,
         _ if !record.failures.is_empty() => Exit::Failed,
@@ -126,7 +126,17 @@ async fn run_task(
         RunStatus::NotInDevelopment => Exit::Blocked,
         RunStatus::Failed => Exit::TesterFailed,
     };
-    if write(record, args) { exit } else { exit.min(Exit::TesterFailed) }
+    let mut is_complete = write(record, args);
+    if let Some(path) = &args.save {
+        // It is saved before the replay too, so that nothing is lost if that is killed.
+        is_complete &= save(path, &record.to_json());
+        if args.prompt.is_some() && is_complete {
+            let test = harness.test_of(record, quit).await;
+            is_complete = files::save(path, test.to_json().as_bytes()).inspect_err(|why| console::error(why)).is_ok();
+            test.replay_note().inspect(|note| console::note(note));
+        }
+    }
+    if is_complete { exit } else { exit.min(Exit::TesterFailed) }
 }
 
 /// Whether everything was written.
@@ -136,15 +146,19 @@ fn write(record: &Transcript, args: &DevArgs) -> bool {
         Some(None) => is_complete = console::print_json_lines(&[serde_json::json!(record)]),
         _ => console::print(&transcript::summary(record)),
     }
-    for path in args.json.iter().flatten().chain(&args.save) {
-        let text = serde_json::to_string_pretty(record).unwrap_or_default() + "\n";
-        match files::save(path, text.as_bytes()) {
-            Ok(()) => console::note(&format!("Saved: {}", path.display())),
-            Err(why) => {
-                console::error(&why);
-                is_complete = false;
-            }
-        }
+    for path in args.json.iter().flatten().filter(|path| Some(*path) != args.save.as_ref()) {
+        is_complete &= save(path, &record.to_json());
+    }
+    if let Some(path) = &args.junit {
+        let name =
+            args.replay.as_ref().or(args.save.as_ref()).and_then(|file| file.file_stem()).unwrap_or("dev".as_ref());
+        let xml = dev_junit::report(record, &name.to_string_lossy()).inspect_err(|why| console::error(why));
+        is_complete &= xml.is_ok_and(|xml| save(path, &xml));
     }
     is_complete
+}
+
+fn save(path: &Path, text: &str) -> bool {
+    let saved = files::save(path, text.as_bytes()).inspect_err(|why| console::error(why));
+    saved.inspect(|()| console::note(&format!("Saved: {}", path.display()))).is_ok()
 }

@@ -5,6 +5,7 @@ mod authoring;
 mod check;
 mod console;
 mod dev;
+mod dev_junit;
 mod doctor;
 mod environment;
 mod error;

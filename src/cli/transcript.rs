@@ -1,7 +1,7 @@
 //! Shows a conversation of `dev` in the terminal: its steps on standard error as they come, and its closing words.
 
 use super::console;
-use crate::harness::conversation::{RunStatus, SharedConversation, Transcript, TranscriptEntry};
+use crate::harness::conversation::{Check, CheckKind, RunStatus, SharedConversation, Transcript, TranscriptEntry};
 use crate::harness::script::truncate;
 use crate::report::for_terminal;
 
@@ -42,13 +42,17 @@ fn prefixed(prefix: &str, text: &str) -> String {
 }
 
 pub fn summary(record: &Transcript) -> String {
-    let held =
-        record.outcomes().flat_map(|outcome| &outcome.expectations).map(|expectation| usize::from(expectation.held));
-    let (held, stated) = held.fold((0, 0), |(held, stated), one| (held + one, stated + 1));
+    let checks = record.checks();
+    let stated = checks.iter().filter(|check| check.is_expectation());
+    let (held, stated) = (stated.clone().filter(|check| check.kind == CheckKind::Held).count(), stated.count());
+    let withdrawal = |check: &Check| {
+        Some(format!("WITHDRAWN  Step {}: {} ({})\n", check.step, check.text, check.withdrawn_because.as_ref()?))
+    };
+    let withdrawn: String = checks.iter().filter_map(withdrawal).collect();
     let report = record.report.as_ref().map(|report| format!("{}\n\n", report.trim())).unwrap_or_default();
     let failures: String = record.failures.iter().map(|failure| format!("FAILED  {failure}\n")).collect();
     for_terminal(&format!(
-        "\n{report}{failures}Steps: {}. Expectations that held: {held} of {stated}.",
+        "\n{report}{withdrawn}{failures}Steps: {}. Expectations that held: {held} of {stated}.",
         record.step_count()
     ))
 }

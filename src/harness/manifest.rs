@@ -23,6 +23,20 @@ const BUILT_IN: [BuiltInNamespace; 3] = [
             ("read", "readText"),
             ("open", "navigate"),
             ("wait", "sleep"),
+            ("snapshot", "takeSnapshot"),
+            ("doubleClick", "doubleClick"),
+            ("hover", "hover"),
+            ("drag", "drag"),
+            ("select", "selectOption"),
+            ("upload", "uploadFiles"),
+            ("waitFor", "waitFor"),
+            ("setViewport", "setViewport"),
+            ("listTabs", "listTabs"),
+            ("openTab", "openTab"),
+            ("selectTab", "selectTab"),
+            ("closeTab", "closeTab"),
+            ("mockRequest", "mockRequest"),
+            ("clearMocks", "clearMocks"),
         ],
     },
     BuiltInNamespace {
@@ -45,6 +59,12 @@ struct BuiltInNamespace {
     sensitive: bool,
     /// Each method's name, and the tool that it calls.
     methods: &'static [(&'static str, &'static str)],
+}
+
+/// The tool behind a method of a built-in namespace.
+pub fn built_in_tool(namespace: &str, method: &str) -> Option<&'static Tool> {
+    let methods = BUILT_IN.iter().find(|built_in| built_in.name == namespace)?.methods;
+    tools::named(methods.iter().find(|(name, _)| *name == method)?.1)
 }
 
 /// A namespace that the settings file declares.

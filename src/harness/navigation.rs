@@ -2,7 +2,7 @@
 
 use super::{Error, Harness, Result};
 use crate::browser::{self, Browser, Page};
-use crate::widget::controls;
+use crate::widget::{Pause, Tickers, controls, has_nothing_scheduled};
 use std::sync::PoisonError;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -11,9 +11,24 @@ use url::Url;
 const LOAD_TIMEOUT: Duration = Duration::from_secs(60);
 /// A page has settled once no request is pending and it has not changed for this long.
 const QUIET_PERIOD: Duration = Duration::from_millis(200);
+/// The same for a page in which no timer, animation or answer is due: the time in which it draws what it has.
+const DRAWING: Duration = Duration::from_millis(35);
+const POLL: Duration = Duration::from_millis(12);
 /// A page with a clock or an animation never stops changing, so it counts as settled this long after its last request.
 const MAX_ANIMATION_WAIT: Duration = Duration::from_millis(1500);
 const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
+
+/// Puts the page back when it is dropped.
+struct PageInUse<'a> {
+    harness: &'a Harness,
+    page: Page,
+}
+
+impl Drop for PageInUse<'_> {
+    fn drop(&mut self) {
+        *self.harness.page.write().unwrap_or_else(PoisonError::into_inner) = self.page.clone();
+    }
+}
 
 impl Harness {
     /// Opens an address of the app, or with None reloads the page. It also recovers a page that has crashed or left the app.
@@ -21,11 +36,7 @@ impl Harness {
         self.server.in_development().await.map_err(Error::NotInDevelopment)?;
         let (app, is_own) = (&self.server.url, |url: &Url| url.origin() == self.server.url.origin());
         let url = match address {
-            Some(address) => {
-                let outside =
-                    || Error::Script(format!("{address:?} is not an address of the app; give a path such as /cart"));
-                app.join(address).ok().filter(is_own).ok_or_else(outside)?
-            }
+            Some(address) => self.address_of(address)?,
             None => self.page().url().ok().and_then(|url| url.parse().ok()).filter(is_own).unwrap_or(app.clone()),
         };
         let page = self.page();
@@ -40,6 +51,22 @@ impl Harness {
             return self.finish_loading(&url, loaded).await.map(|()| url);
         }
         self.load(&url).await.map(|()| url)
+    }
+
+    pub(super) fn address_of(&self, path: &str) -> Result<Url> {
+        let outside = || Error::Script(format!("{path:?} is not an address of the app; give a path such as /cart"));
+        self.server.url.join(path).ok().filter(|url| url.origin() == self.server.url.origin()).ok_or_else(outside)
+    }
+
+    /// Does the work in a page with no cookies or storage, at the app's own address, and then goes back to the page in use.
+    pub(super) async fn in_fresh_page<T>(&self, work: impl Future<Output = T>) -> Result<T> {
+        let _earlier = PageInUse { harness: self, page: self.page() };
+        self.replace_page().await?;
+        self.chat.lock().await.take();
+        self.load(&self.server.url).await?;
+        let done = work.await;
+        self.chat.lock().await.take();
+        Ok(done)
     }
 
     /// This loses the cookies and the storage, so it is the last resort.
@@ -73,10 +100,18 @@ impl Harness {
         while started.elapsed() < SETTLE_TIMEOUT && busy_at.elapsed() < MAX_ANIMATION_WAIT {
             if page.is_loading() || self.activity.is_waiting() {
                 busy_at = Instant::now();
-            } else if busy_at.elapsed() > QUIET_PERIOD && controls::stillness(page).await? > QUIET_PERIOD {
-                break;
+            } else if busy_at.elapsed() > DRAWING {
+                let quiet = busy_at.elapsed().min(controls::stillness(page).await?);
+                let (spent, left) = (quiet.as_millis() as u64, QUIET_PERIOD.saturating_sub(quiet).as_millis() as u64);
+                let pause = Pause { spent, left, sent_at: None, tickers: Tickers::AfterTickInPause };
+                let is_at_rest = async || {
+                    page.awaits_no_answer(QUIET_PERIOD + started.elapsed()) && has_nothing_scheduled(page, pause).await
+                };
+                if left == 0 || (quiet > DRAWING && is_at_rest().await) {
+                    break;
+                }
             }
-            sleep(Duration::from_millis(25)).await;
+            sleep(POLL).await;
         }
         Ok(())
     }

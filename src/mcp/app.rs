@@ -2,9 +2,9 @@
 
 use super::catalogue::AppAction;
 use super::{AppError, CANCELLED, Project, ServerState};
-use crate::harness::script::{Block, ScriptOutcome, allowance};
+use crate::harness::script::{Block, ScriptOutcome, Status};
 use crate::harness::tools::Arguments;
-use crate::harness::{self, Harness};
+use crate::harness::{self, Harness, Mode};
 use rmcp::model::{CallToolResult, ContentBlock};
 use std::rc::Rc;
 use tokio_util::sync::CancellationToken;
@@ -33,10 +33,25 @@ impl ServerState {
     ) -> Result<CallToolResult, String> {
         let url = crate::case::read_url(arguments.text("url").unwrap_or_default())?;
         let _guard = self.app_lock.lock().await;
-        let app =
-            cancel.run_until_cancelled(self.open(url)).await.ok_or(CANCELLED)?.map_err(|error| error.to_string())?;
+        let app = cancel
+            .run_until_cancelled(self.open(url.clone()))
+            .await
+            .ok_or(CANCELLED)?
+            .map_err(|error| error.to_string())?;
         let text =
             app.redactor.redact(&format!("{} is open. List the tools again to see those for it.", app.server.url));
+        self.session.take();
+        // A replay starts at the address that the server was started with.
+        if app.server.url != url {
+            let path = serde_json::json!(&url[url::Position::BeforePath..]);
+            let opened = ScriptOutcome::with_text(Status::Navigated, "", &app.redactor);
+            self.session.borrow_mut().add(
+                &app,
+                &Block::new("js", &format!("await navigate({path});")),
+                Mode::Host,
+                &opened,
+            );
+        }
         if let Some(earlier) = self.app.replace(Some(Rc::new(app))) {
             earlier.close().await;
         }
@@ -55,7 +70,7 @@ impl ServerState {
             .borrow()
             .clone()
             .ok_or("No app is open. Call open_app with the address of a development server.")?;
-        let outcome = perform(&app, task, arguments, cancel).await.map_err(|error| {
+        let outcome = Box::pin(self.perform(&app, task, arguments, cancel)).await.map_err(|error| {
             let way_back = if matches!(error, harness::Error::LeftTheApp(_) | harness::Error::Browser(_)) {
                 " `navigate` opens the app again."
             } else {
@@ -65,34 +80,42 @@ impl ServerState {
         })?;
         let pictures = outcome.images.iter().map(|image| ContentBlock::image(&image.base64, &image.media_type));
         let content = [ContentBlock::text(outcome.to_text())].into_iter().chain(pictures).collect();
-        Ok(if outcome.has_worked() { CallToolResult::success(content) } else { CallToolResult::error(content) })
+        let is_error = !outcome.has_worked() || outcome.broken().next().is_some();
+        Ok(if is_error { CallToolResult::error(content) } else { CallToolResult::success(content) })
     }
-}
 
-async fn perform(
-    app: &Harness,
-    task: AppAction,
-    arguments: &Arguments,
-    cancel: &CancellationToken,
-) -> harness::Result<ScriptOutcome> {
-    match task {
-        AppAction::Script(mode) => {
-            app.run_script(mode, &Block::new("js", arguments.text("script").unwrap_or_default()), cancel).await
-        }
-        AppAction::Manifest => {
-            let text = harness::describe(&app.manifest().await?);
-            let size = text.len();
-            Ok(ScriptOutcome::returned(text.into(), size, &app.redactor))
-        }
-        AppAction::Helper(tool) => {
-            let mut value =
-                cancel.run_until_cancelled(app.call(tool, arguments)).await.ok_or(harness::Error::Cancelled)??;
-            // The console's lines would otherwise be there twice.
-            if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("lines")) {
-                fields.remove("text");
+    async fn perform(
+        &self,
+        app: &Harness,
+        task: AppAction,
+        arguments: &Arguments,
+        cancel: &CancellationToken,
+    ) -> harness::Result<ScriptOutcome> {
+        let (block, mode, outcome) = match task {
+            AppAction::Script(mode) => {
+                let block = Block::new("js", arguments.text("script").unwrap_or_default());
+                let outcome = app.run_script(mode, &block, cancel).await?;
+                (block, mode, outcome)
             }
-            let size = allowance(tool, &value);
-            Ok(ScriptOutcome::returned(value, size, &app.redactor))
-        }
+            // A helper that failed has done nothing that a replay should repeat.
+            AppAction::Helper(tool) => {
+                let outcome = cancel.run_until_cancelled(app.run_helper(tool, arguments)).await;
+                let call = format!("return await {}({});", tool.name, arguments.to_source());
+                (Block::new("js", &call), Mode::Host, outcome.ok_or(harness::Error::Cancelled)??)
+            }
+            AppAction::Manifest => {
+                let text = harness::describe(&app.manifest().await?);
+                let size = text.len();
+                return Ok(ScriptOutcome::returned(text.into(), size, &app.redactor));
+            }
+            AppAction::SaveSession => {
+                let (file, record) =
+                    (arguments.text("file").unwrap_or_default(), self.session.borrow().transcript(app)?);
+                let note = super::session::save(app, &record, &self.settings.app.workspace, file, cancel).await?;
+                return Ok(ScriptOutcome::with_text(Status::Returned, &note, &app.redactor));
+            }
+        };
+        self.session.borrow_mut().add(app, &block, mode, &outcome);
+        Ok(outcome)
     }
 }

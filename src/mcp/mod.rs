@@ -4,6 +4,7 @@ mod app;
 mod catalogue;
 mod chatbot;
 mod project;
+mod session;
 
 pub use project::{AppError, AppSettings, Project};
 
@@ -19,6 +20,7 @@ use rmcp::model::{
 };
 use rmcp::service::{RequestContext, ServerInitializeError, SubscriptionContext};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
+use session::Session;
 use std::cell::RefCell;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -51,6 +53,8 @@ struct ServerState {
     /// The app server that we started with the command after `--`.
     own_server: Option<Arc<AppServer>>,
     app: RefCell<Option<Rc<Harness>>>,
+    /// What has been done in that app.
+    session: RefCell<Session>,
     /// Held for each use of the app, since there is one page.
     app_lock: Mutex<()>,
     /// Held for each test, since each starts a browser.
@@ -67,8 +71,8 @@ pub async fn serve(
     quit: CancellationToken,
 ) -> Result<(), ServeError> {
     let own_server = first_app.as_ref().map(|(_, server)| server.clone()).filter(|_| !settings.app.command.is_empty());
-    let (app, app_lock, test_lock, tools_changed) = Default::default();
-    let state = Rc::new(ServerState { settings, own_server, app, app_lock, test_lock, tools_changed });
+    let (app, session, app_lock, test_lock, tools_changed) = Default::default();
+    let state = Rc::new(ServerState { settings, own_server, app, session, app_lock, test_lock, tools_changed });
     let opening = async {
         let Some((project, server)) = first_app else { return };
         let _guard = state.app_lock.lock().await;
@@ -124,8 +128,7 @@ impl ServerHandler for Server {
         if self.0.app.borrow().is_none() {
             drop(self.0.app_lock.lock().await);
         }
-        let offered = catalogue::all().filter(|spec| self.0.app.borrow().is_some() || !spec.needs_app());
-        Ok(ListToolsResult::with_all_items(offered.map(|spec| spec.into_tool()).collect()))
+        Ok(ListToolsResult::with_all_items(catalogue::listed(self.0.app.borrow().is_some())))
     }
 
     async fn call_tool(
@@ -134,10 +137,12 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let unknown = || ErrorData::invalid_params(format!("there is no tool {:?}", request.name), None);
-        let spec = catalogue::all().find(|spec| spec.name == request.name).ok_or_else(unknown)?;
+        let mut given = request.arguments.clone().unwrap_or_default();
+        let spec = catalogue::called(&request.name, &mut given).ok_or_else(unknown)?;
         let (progress, reports) = mpsc::channel(64);
         let work = async {
-            let arguments = Arguments::checked(spec.parameters.iter(), request.arguments.unwrap_or_default())?;
+            let spec = spec?;
+            let arguments = Arguments::checked(spec.parameters, given)?;
             match spec.action {
                 Action::TestChatbot => self.0.test_chatbot(&arguments, progress, &context.ct).await,
                 Action::OpenApp => {

@@ -14,7 +14,7 @@ mod format;
 pub mod html;
 mod item_block;
 pub mod json;
-mod junit;
+pub mod junit;
 mod left_out;
 pub mod markdown;
 mod policy;

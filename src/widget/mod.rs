@@ -27,7 +27,7 @@ pub use read::Recorder;
 pub use screenshot::{ScreenshotKind, capture};
 pub use session::{BrowserAccess, ChatSession, Login, USUAL_VIEWPORT};
 pub use setup_log::SetupLog;
-pub use timers::{Pause, Tickers, is_at_rest};
+pub use timers::{Pause, SCRIPT as TIMERS_SCRIPT, Tickers, has_nothing_scheduled, is_at_rest};
 pub use words::prepare as prepare_words;
 pub use words::{HasWords, Risk, hand_over_in, key, only_informs, risk_of, single_spaced};
 
@@ -48,6 +48,7 @@ pub const SCRIPT: &str = concat!(
     include_str!("page/act.js"),
     include_str!("page/enter-guard.js"),
     include_str!("page/inspect.js"),
+    include_str!("page/operate.js"),
     include_str!("page/focus.js"),
     include_str!("page/live.js"),
     include_str!("page/clips.js"),

@@ -60,9 +60,23 @@ impl Target {
         Ok(!point.covered)
     }
 
+    /// Where in the window the mouse reaches the element. None when something lies over it.
+    pub async fn exposed_point(&self) -> Result<Option<(f64, f64)>> {
+        self.click_point().await.map(|point| (!point.covered).then_some((point.x, point.y)))
+    }
+
+    /// The same whether or not something lies over it.
+    pub async fn point(&self) -> Result<(f64, f64)> {
+        self.click_point().await.map(|point| (point.x, point.y))
+    }
+
+    pub async fn has_focus(&self) -> Result<bool> {
+        self.frame.call("hasFocus", json!({ "id": self.id, "take": false })).await
+    }
+
     pub async fn focus(&self, page: &Page) -> Result<bool> {
-        let has_focus = async |take| self.frame.call::<bool>("hasFocus", json!({ "id": self.id, "take": take })).await;
-        Ok(has_focus(false).await? || (self.click(page).await? && has_focus(true).await?))
+        let take_focus = async || self.frame.call::<bool>("hasFocus", json!({ "id": self.id, "take": true })).await;
+        Ok(self.has_focus().await? || (self.click(page).await? && take_focus().await?))
     }
 
     /// Replaces the field's content, and tells whether it then reads as `text`.

@@ -7,18 +7,21 @@ const HOSTILE: &str =
 
 /// Answers by the last word of the prompt, and closes after one step.
 fn obliging() -> Model {
-    Model::new(Wire::OpenAi, |call| match call.newest().rsplit(['\n', ' ']).next().unwrap() {
+    Model::new(Wire::OpenAi, |call| {
+        match call.newest().rsplit(['\n', ' ']).next().unwrap() {
         "stall" => Say::Stalled("Thinking **aloud** so".into()),
         "loop" => Say::Text(host("console.log('looping'); for (;;);")),
         "title" => Say::Text(host(
             "console.warn('logged by a step'); expect(false, 'a wish'); return [document.title, await capturePageScreenshotDataUrl()];",
         )),
+        "table" => Say::Text("## Evidence\nIt *really* fails.\n> Slow\n- outer\n  - inner\n\n| Tea | Price |\n|---|--:|\n| <b>Green</b> | 2 * 3 * 4 |".into()),
         "sandbox" => Say::Text(sandboxed("return typeof document;")),
         "hostile" => Say::Text(format!(
             "{HOSTILE} ![a](/leak) [b](javascript:1)\n{}",
             host(&format!("expect(true, `{HOSTILE}`); return `{HOSTILE}`;"))
         )),
         _ => Say::Text(REPORT.into()),
+    }
     })
 }
 
@@ -76,6 +79,11 @@ fn source_is_sent_only_while_the_workspace_is_granted() {
     drive("withdraw", &model);
     let has_source = |call: &Call| call.body.to_string().contains("A private plan");
     assert_eq!(model.calls().iter().map(has_source).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn markdown_is_drawn() {
+    drive("markdown", &obliging());
 }
 
 #[test]

@@ -15,7 +15,7 @@ pub fn session(tester: impl Fn(Tester) -> Tester, flags: &[&str], calls: Value) 
     serde_json::from_str(&run.stdout).unwrap()
 }
 
-fn text(answer: &Value) -> &str {
+pub fn text(answer: &Value) -> &str {
     answer["content"][0]["text"].as_str().unwrap()
 }
 
@@ -59,7 +59,14 @@ fn a_client_drives_an_app_and_reads_its_console() {
         ["get_scripting_manifest", {}],
     ]);
     let answers = session(|tester| app.configure(tester), &[&app.site.url], calls);
-    assert_eq!(tool_names(&answers[0]).len(), 25);
+    assert_eq!(tool_names(&answers[0]).len(), 30);
+    for tool in answers[0]["tools"].as_array().unwrap() {
+        let mut parameters = tool["inputSchema"]["properties"].as_object().unwrap().values();
+        assert!(
+            parameters.all(|parameter| parameter["description"].as_str().is_some_and(|text| text.len() > 8)),
+            "{tool}"
+        );
+    }
     assert!(text(&answers[2]).contains("pressed") && !text(&answers[2]).contains("loaded"));
     assert_eq!(
         (&answers[3]["content"][1]["mimeType"], text(&answers[4])),
@@ -78,7 +85,7 @@ fn the_second_wall_registers_no_tool_for_a_server_that_is_not_in_development() {
     assert_eq!((tool_names(&answers[0]), live.site.heard()), (vec!["test_chatbot", "open_app"], vec![]));
     assert_holds(text(&answers[1]), &["No app is open"]);
     assert_holds(text(&answers[2]), &["does not report development mode"]);
-    assert_eq!((&answers[3]["listChanged"], tool_names(&answers[4]).len()), (&json!(true), 25));
+    assert_eq!((&answers[3]["listChanged"], tool_names(&answers[4]).len()), (&json!(true), 30));
 }
 
 #[test]
@@ -139,7 +146,7 @@ fn a_client_of_2026_07_28_is_told_of_new_tools_through_its_subscription() {
     let told = [next(), next()].into_iter().find(|message| message["method"] == "notifications/tools/list_changed");
     assert_eq!(told.unwrap()["params"]["_meta"]["io.modelcontextprotocol/subscriptionId"], 1);
     send(3, "tools/list", json!({}));
-    assert_eq!(tool_names(&next()["result"]).len(), 25);
+    assert_eq!(tool_names(&next()["result"]).len(), 30);
     drop(input);
     assert_eq!(started.finish().exit, Some(0));
 }

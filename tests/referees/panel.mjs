@@ -47,6 +47,10 @@ const scenarios = {
     assert.equal(await page.locator(".prompt").count(), 1);
     assert.match(await page.locator(".step").innerText(), /console\.warn[^]*Did not hold a wish[^]*"Shop"/);
     await page.waitForFunction(() => [...document.images].every((image) => image.naturalWidth === 1280));
+    await page.waitForFunction(() => {
+      const { scrollHeight, scrollTop, clientHeight } = document.querySelector("#scroller");
+      return scrollHeight > clientHeight + 200 && scrollHeight - scrollTop - clientHeight < 2;
+    });
     await page.getByLabel("Filter the logs").fill("by a step");
     await page.locator("#timeline li:visible").waitFor();
     await send("And now?");
@@ -59,6 +63,7 @@ const scenarios = {
     ]);
     const { entries } = JSON.parse(readFileSync(await download.path(), "utf8"));
     assert.equal(entries.find(({ kind }) => kind === "step").images.length, 1);
+    await transcript.getByText("It is red now. Step 1 expected: a wish").waitFor();
   },
 
   async stop() {
@@ -68,6 +73,10 @@ const scenarios = {
     assert.equal(await page.evaluate(async () => (await fetch("reload", { method: "POST" })).status), 409);
     await button("Stop").click();
     await status("Stopped by user.");
+    assert.equal(
+      await transcript.locator(".reply", { hasText: "Thinking aloud so" }).locator("strong").innerText(),
+      "aloud",
+    );
     await send("Please loop");
     await page.locator("#timeline").getByText("looping").waitFor();
     await page.keyboard.press("Escape");
@@ -106,6 +115,14 @@ const scenarios = {
     await page.getByLabel("Model").fill("m1");
     await button("Run").click();
     await status("Finished. No expect was reached");
+  },
+
+  async markdown() {
+    await send("Give me a table");
+    await status("Finished.");
+    const texts = (selector) => page.locator(`.reply ${selector}`).allInnerTexts();
+    assert.deepEqual(await texts(":is(h3, em, blockquote, .nested)"), ["Evidence", "really", "Slow", "inner"]);
+    assert.deepEqual(await texts(":is(th, td)"), ["Tea", "Price", "<b>Green</b>", "2 * 3 * 4"]);
   },
 
   async withdraw() {

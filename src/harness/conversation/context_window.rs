@@ -115,7 +115,7 @@ mod tests {
     #[test]
     fn fifteen_results_of_the_largest_size_fit_with_the_seed_and_the_prompt() {
         let outcome = ScriptOutcome::returned("a row ".repeat(9000).into(), 0, &Redaction::default());
-        let step = TranscriptEntry::Step { language: "js".into(), script: String::new(), outcome };
+        let step = TranscriptEntry::Step { language: "js".into(), script: String::new(), mode: None, outcome };
         let mut entries = vec![
             TranscriptEntry::Seed { title: "AGENTS.md".into(), text: "Prices are in cents.".into() },
             TranscriptEntry::Prompt { text: "Test the app.".into() },

@@ -10,7 +10,7 @@ pub fn for_host(data_tag: &str, steps: u32) -> String {
         return { text, errors: (await getConsoleLogs({ level: \"error\" })).lines };";
     format!(
         "{}\nA script runs in the app's page, with `window`, `document` and the app's globals. It ends when the page loads a \
-         new document, so go on in the next step after a link, a form or `navigate`. It also has these helpers:\n\n{helpers}",
+         new document, so go on in the next step after a link, a form or `navigate`. It also has these helpers, of which `takeSnapshot` is the best first look:\n\n{helpers}",
         common("host-script", example, data_tag, steps)
     )
 }

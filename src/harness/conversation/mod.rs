@@ -5,9 +5,11 @@ mod context_window;
 mod instructions;
 mod record;
 mod replay;
+mod saving;
 mod verdict;
 
 pub use record::{RunStatus, Transcript, TranscriptEntry};
+pub use verdict::{Check, CheckKind};
 
 use super::script::{self, Block, Status};
 use super::{Error, Harness, Mode, Result, Settings};
@@ -18,7 +20,7 @@ use serde::{Deserialize, Serialize};
 use tokio::sync::watch;
 use tokio_util::sync::CancellationToken;
 
-const MAX_ENTRIES: usize = 2000;
+pub const MAX_ENTRIES: usize = 2000;
 /// Starts the notice of a run that used up its steps. A replay looks for it in saved conversations, so it must not change.
 const STEP_LIMIT_NOTICE: &str = "The step limit has been reached";
 const CLOSING_REQUEST: &str = "and no further block will run. Give the closing report now: \
@@ -167,8 +169,10 @@ impl<'a> Conversation<'a> {
             }
             let place = if is_closing { "Closing report".into() } else { format!("Step {step}/{}", choices.steps) };
             self.phase(format!("{place}: asking the model"));
-            let Some(Answer { text, truncation }) =
-                stop.run_until_cancelled(self.ask(model, &instructions)).await.transpose()?
+            let Some(Answer { text, truncation }) = stop
+                .run_until_cancelled(self.ask(model, &instructions, self.standing(step, choices.steps)))
+                .await
+                .transpose()?
             else {
                 return Ok(RunStatus::Stopped);
             };
@@ -184,7 +188,7 @@ impl<'a> Conversation<'a> {
                 return Ok(if is_closing { RunStatus::StepLimit } else { RunStatus::Finished });
             };
             self.phase(format!("{place}: running the script"));
-            if self.step(block, stop).await?.status == Status::Stopped {
+            if self.step(block, self.mode, stop).await?.status == Status::Stopped {
                 break;
             }
         }
@@ -210,6 +214,7 @@ impl<'a> Conversation<'a> {
             harness.seed(self.mode).await.into_iter().for_each(|entry| self.add(entry));
             self.is_seeded = true;
         }
+        harness.map_console().await;
         let (new_context, cursors) = harness.new_context(self.cursors, choices).await;
         self.cursors = cursors;
         new_context.into_iter().for_each(|entry| self.add(entry));
@@ -235,10 +240,24 @@ impl<'a> Conversation<'a> {
         Ok(())
     }
 
+    /// Tells the model what is left of its budget, and why the test would fail as it stands.
+    fn standing(&self, step: u32, steps: u32) -> Option<String> {
+        let (left, checks) = (
+            (steps + 1).checked_sub(step).filter(|left| (1..steps).contains(left))?,
+            self.shared.state().record.checks(),
+        );
+        let failing = checks.iter().filter_map(Check::failure).count();
+        let warning = if left == 1 { " Using it fails the test, so give the closing report if you can." } else { "" };
+        Some(format!("Steps left: {left} of {steps}.{warning} Failures so far: {failing}."))
+    }
+
     /// Asks the model, and sends less each time that it refuses the request as too large.
-    async fn ask(&mut self, model: &Model, instructions: &str) -> Result<Answer> {
+    async fn ask(&mut self, model: &Model, instructions: &str, standing: Option<String>) -> Result<Answer> {
         loop {
-            let messages = self.window.messages(&self.shared.state().record.entries[self.first_sent..]);
+            let mut messages = self.window.messages(&self.shared.state().record.entries[self.first_sent..]);
+            if let Some((last, standing)) = messages.last_mut().zip(standing.as_ref()) {
+                last.text.extend(["\n\n", standing]);
+            }
             let show = |text: &str| self.shared.change(|state| state.draft = text.into());
             let notify = |text: &str| self.phase(self.harness.redactor.redact(text));
             match model.converse(instructions, &messages, &show, &notify).await {
@@ -252,18 +271,22 @@ impl<'a> Conversation<'a> {
         }
     }
 
-    async fn step(&self, block: Block, stop: &CancellationToken) -> Result<script::ScriptOutcome> {
-        let outcome = self.harness.run_script(self.mode, &block, stop).await?;
-        self.add_step(&block, outcome.clone());
+    async fn step(&self, block: Block, mode: Mode, stop: &CancellationToken) -> Result<script::ScriptOutcome> {
+        let outcome = self.harness.run_script(mode, &block, stop).await?;
+        self.add_step(&block, mode, outcome.clone());
         Ok(outcome)
     }
 
-    fn add_step(&self, block: &Block, outcome: script::ScriptOutcome) {
-        let script = self.harness.redactor.for_secrets().redact(&block.code);
-        self.add(TranscriptEntry::Step { language: block.tag.clone(), script, outcome });
+    fn add_step(&self, block: &Block, mode: Mode, outcome: script::ScriptOutcome) {
+        self.add(self.harness.step_entry(block, Some(mode).filter(|mode| *mode != self.mode), outcome));
     }
 
     fn end(&self, ending: Result<RunStatus>) -> RunStatus {
+        // What had come of a reply that was stopped or broke off.
+        let draft = self.shared.state().draft.clone();
+        if !draft.trim().is_empty() {
+            self.add(TranscriptEntry::Reply { text: self.harness.redactor.for_secrets().redact(&draft) });
+        }
         let ending = ending.unwrap_or_else(|error| {
             self.notice(&error.to_string());
             if matches!(error, Error::NotInDevelopment(_)) { RunStatus::NotInDevelopment } else { RunStatus::Failed }
@@ -291,6 +314,14 @@ impl<'a> Conversation<'a> {
 
     fn phase(&self, phase: String) {
         self.shared.change(|state| state.phase = phase);
+    }
+}
+
+impl Harness {
+    /// `mode` is the step's own, if that is not the conversation's.
+    pub fn step_entry(&self, block: &Block, mode: Option<Mode>, outcome: script::ScriptOutcome) -> TranscriptEntry {
+        let script = self.redactor.for_secrets().redact(&block.code);
+        TranscriptEntry::Step { language: block.tag.clone(), script, mode, outcome }
     }
 }
 

@@ -25,7 +25,16 @@ pub struct Transcript {
     /// What makes the exit code 1.
     #[serde(default)]
     pub failures: Vec<String>,
+    /// How the steps did when they were replayed on saving.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replayed: Option<Replayed>,
     pub entries: Vec<TranscriptEntry>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Replayed {
+    pub status: RunStatus,
+    pub failures: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -63,6 +72,9 @@ pub enum TranscriptEntry {
     Step {
         language: String,
         script: String,
+        /// Only if it differs from the conversation's.
+        #[serde(default, skip_serializing_if = "Option::is_none")]
+        mode: Option<Mode>,
         #[serde(flatten)]
         outcome: ScriptOutcome,
     },
@@ -103,11 +115,20 @@ impl Transcript {
         }
     }
 
+    pub fn to_json(&self) -> String {
+        serde_json::to_string_pretty(self).unwrap_or_default() + "\n"
+    }
+
     pub fn outcomes(&self) -> impl Iterator<Item = &ScriptOutcome> {
         self.entries.iter().filter_map(|entry| match entry {
             TranscriptEntry::Step { outcome, .. } => Some(outcome),
             _ => None,
         })
+    }
+
+    /// For a test report.
+    pub fn checks(&self) -> Vec<super::verdict::Check> {
+        super::verdict::checks(self)
     }
 
     pub fn step_count(&self) -> usize {

@@ -32,7 +32,15 @@ impl Conversation<'_> {
         let ending = self.end(self.replay_entries(saved, stop).await);
         self.shared.change(|state| {
             let steps = (1..).zip(saved.outcomes().zip(state.record.outcomes()));
-            let describe = |(number, (before, now))| Some(format!("Step {number} {}", regression(before, now)?));
+            let withdrawn: Vec<_> =
+                saved.checks().into_iter().filter(|check| check.withdrawn_because.is_some()).collect();
+            let describe = |(number, (before, now)): (usize, (&ScriptOutcome, _))| {
+                let mut before = before.clone();
+                before
+                    .expectations
+                    .retain(|one| withdrawn.iter().all(|check| check.step != number || check.text != one.description));
+                Some(format!("Step {number} {}", regression(&before, now)?))
+            };
             let regressions: Vec<_> = steps.filter_map(describe).collect();
             state.record.failures.splice(..0, regressions);
         });
@@ -41,25 +49,25 @@ impl Conversation<'_> {
 
     async fn replay_entries(&self, saved: &Transcript, stop: &CancellationToken) -> Result<RunStatus> {
         for entry in &saved.entries {
-            let TranscriptEntry::Step { language, script, outcome: before } = entry else {
+            let TranscriptEntry::Step { language, script, mode, outcome: before } = entry else {
                 if *entry == TranscriptEntry::Reload {
                     self.reload().await;
                 }
                 continue;
             };
-            let block = Block::new(language, script);
+            let (block, mode) = (Block::new(language, script), mode.unwrap_or(self.mode));
             match before.status {
                 Status::Stopped => {
                     self.notice(AFTER_STOP);
-                    self.add_step(&block, self.harness.skipped_outcome(&block, before));
+                    self.add_step(&block, mode, self.harness.skipped_outcome(&block, before));
                     break;
                 }
                 // If the page had left, the app was opened again.
                 Status::Refused => {
-                    self.add_step(&block, self.harness.skipped_outcome(&block, before));
+                    self.add_step(&block, mode, self.harness.skipped_outcome(&block, before));
                     self.return_to_app().await?;
                 }
-                _ if self.step(block, stop).await?.status == Status::Stopped => return Ok(RunStatus::Stopped),
+                _ if self.step(block, mode, stop).await?.status == Status::Stopped => return Ok(RunStatus::Stopped),
                 _ => {}
             }
         }

@@ -1,30 +1,98 @@
 //! Why a conversation does not pass as a test. It passes only on evidence: an `expect` was reached, and all held.
 
 use super::{RunStatus, Transcript};
-use crate::harness::script::{ScriptOutcome, Status};
+use crate::harness::script::{ScriptOutcome, Status, Withdrawal};
+
+/// Fewer characters of an error could take back others too.
+const SHORTEST_QUOTE: usize = 10;
+
+/// Something in a step that bears on the verdict.
+pub struct Check {
+    /// Counted from 1.
+    pub step: usize,
+    pub kind: CheckKind,
+    /// The description of an `expect`, or the first line of an error.
+    pub text: String,
+    /// Why a later step took it back.
+    pub withdrawn_because: Option<String>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum CheckKind {
+    Held,
+    Broken,
+    Unreached,
+    Threw,
+    Uncaught,
+    Stopped,
+}
+
+impl Check {
+    /// None if it is no reason to fail.
+    pub fn failure(&self) -> Option<String> {
+        let Self { step, text, .. } = self;
+        Some(match self.kind {
+            _ if self.withdrawn_because.is_some() => return None,
+            CheckKind::Held => return None,
+            CheckKind::Broken => format!("Step {step} expected: {text}"),
+            CheckKind::Unreached => format!("Step {step} ended before it could check: {text}"),
+            CheckKind::Threw => format!("Step {step} threw: {text}"),
+            CheckKind::Uncaught => format!("Step {step} met an error in the page: {text}"),
+            CheckKind::Stopped => format!("Step {step} was stopped before its end"),
+        })
+    }
+
+    pub fn is_expectation(&self) -> bool {
+        matches!(self.kind, CheckKind::Held | CheckKind::Broken) && self.withdrawn_because.is_none()
+    }
+}
+
+fn has_ended(record: &Transcript) -> bool {
+    matches!(record.status, Some(RunStatus::Finished | RunStatus::StepLimit))
+}
+
+pub fn checks(record: &Transcript) -> Vec<Check> {
+    let (outcomes, mut checks): (Vec<_>, _) = (record.outcomes().collect(), Vec::new());
+    for (step, outcome) in (1..).zip(&outcomes) {
+        let later = &outcomes[step..];
+        let withdrawals: Vec<_> = later.iter().flat_map(|outcome| &outcome.withdrawals).collect();
+        let check = |kind, text: &str| {
+            let is_meant = |one: &&&Withdrawal| match kind {
+                CheckKind::Threw | CheckKind::Uncaught => {
+                    one.description.len() >= SHORTEST_QUOTE && text.contains(&one.description)
+                }
+                CheckKind::Stopped => false,
+                _ => one.description == text,
+            };
+            let withdrawn_because = withdrawals.iter().find(is_meant).map(|one| one.reason.clone());
+            Check { step, kind, text: text.into(), withdrawn_because }
+        };
+        let kind_of = |held| if held { CheckKind::Held } else { CheckKind::Broken };
+        checks.extend(outcome.expectations.iter().map(|one| check(kind_of(one.held), &one.description)));
+        let ending = match outcome.status {
+            Status::Threw => Some(check(CheckKind::Threw, outcome.first_line())),
+            Status::Stopped => Some(check(CheckKind::Stopped, "")),
+            _ => None,
+        };
+        // Until the run has ended, a later step may still state them. A step that fails for its end has said enough.
+        let is_due = has_ended(record) && ending.as_ref().is_none_or(|ending| ending.failure().is_none());
+        let missed = outcome.unreached.iter().filter(|due| is_due && !is_stated(due, later));
+        checks.extend(ending.into_iter().chain(missed.map(|due| check(CheckKind::Unreached, due))));
+        checks.extend(
+            outcome.uncaught.iter().map(|error| check(CheckKind::Uncaught, error.lines().next().unwrap_or_default())),
+        );
+    }
+    checks
+}
 
 /// A sentence for each reason.
 pub fn failures(record: &Transcript) -> Vec<String> {
-    let outcomes: Vec<_> = record.outcomes().collect();
-    let has_ended = matches!(record.status, Some(RunStatus::Finished | RunStatus::StepLimit));
-    let mut failures = Vec::new();
-    for (number, outcome) in (1..).zip(&outcomes) {
-        failures.extend(outcome.broken().map(|broken| format!("Step {number} expected: {}", broken.description)));
-        match outcome.status {
-            Status::Threw => failures.push(format!("Step {number} threw: {}", outcome.first_line())),
-            Status::Stopped => failures.push(format!("Step {number} was stopped before its end")),
-            // Until the run has ended, a later step may still state them.
-            _ if has_ended => {
-                let missed = outcome.unreached.iter().filter(|due| !is_stated(due, &outcomes[number..]));
-                failures.extend(missed.map(|due| format!("Step {number} ended before it could check: {due}")));
-            }
-            _ => {}
-        }
-    }
+    let checks = checks(record);
+    let mut failures: Vec<_> = checks.iter().filter_map(Check::failure).collect();
     if record.status == Some(RunStatus::StepLimit) {
         failures.push("The step limit was reached before the test was done; raise it, or ask for less".into());
     }
-    if has_ended && failures.is_empty() && outcomes.iter().all(|outcome| outcome.expectations.is_empty()) {
+    if has_ended(record) && failures.is_empty() && !checks.iter().any(Check::is_expectation) {
         failures.push("No expect was reached, so nothing was checked".into());
     }
     failures
@@ -65,6 +133,29 @@ mod tests {
         let (sound, cut_off) = (("returned", &["paid"][..], &[][..]), ("navigated", &[][..], &["paid"][..]));
         assert_eq!(failures_of("finished", &[sound, cut_off]), ["Step 2 ended before it could check: paid"]);
         assert_eq!(failures_of("finished", &[cut_off, sound]), [""; 0]);
+    }
+
+    #[test]
+    fn a_withdrawal_takes_back_only_what_earlier_steps_stated_and_is_no_evidence() {
+        let step = |held: Value, uncaught: Value, withdrawn: &[&str]| {
+            let withdrawals: Value =
+                withdrawn.iter().map(|words| json!({ "description": words, "reason": "a slip" })).collect();
+            let expectations: Value =
+                held.as_bool().map(|held| json!({ "description": "paid", "held": held })).into_iter().collect();
+            json!({ "kind": "step", "language": "js", "script": "", "status": "returned", "text": "",
+                "expectations": expectations, "uncaught": uncaught, "withdrawals": withdrawals })
+        };
+        let verdict = |entries: Value| {
+            let record = json!({ "format_version": 1, "mode": "host", "status": "finished", "entries": entries });
+            failures(&serde_json::from_value(record).unwrap()).join("; ")
+        };
+        let wrong = step(json!(false), json!([]), &[]);
+        assert_eq!(verdict(json!([wrong, step(json!(true), json!([]), &["paid"])])), "");
+        assert_eq!(verdict(json!([wrong, step(json!(false), json!([]), &["paid"])])), "Step 2 expected: paid");
+        assert!(verdict(json!([wrong, step(json!(null), json!([]), &["paid"])])).starts_with("No expect was reached"));
+        let crashed = step(json!(true), json!(["Uncaught TypeError: x is null\n at a"]), &[]);
+        let after = |words| verdict(json!([crashed, step(json!(null), json!([]), &[words])]));
+        assert_eq!([after("x is null").is_empty(), after("TypeError: x is null").is_empty()], [false, true]);
     }
 
     #[test]

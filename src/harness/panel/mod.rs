@@ -3,7 +3,7 @@
 mod auth;
 mod routes;
 
-use super::conversation::{Conversation, PromptOptions, SharedConversation};
+use super::conversation::{Conversation, PromptOptions, SharedConversation, Transcript};
 use super::{Harness, Mode};
 use crate::llm::Model;
 use auth::PanelAuth;
@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use std::net::{Ipv4Addr, SocketAddr};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use tokio::net::TcpListener;
-use tokio::sync::{Notify, mpsc};
+use tokio::sync::{Notify, mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
 /// Gives the model of a `vendor/model`, or says what it lacks.
@@ -27,6 +27,7 @@ enum Command {
     Run { model: Box<Model>, prompt: String, choices: PromptOptions },
     New(Mode),
     Reload,
+    Save(oneshot::Sender<Transcript>),
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -143,6 +144,7 @@ async fn run_commands(panel: &PanelState, mode: Mode, mut commands: mpsc::Receiv
         match command {
             Command::New(mode) => conversation = new_conversation(mode).await,
             Command::Reload => drop(stop.run_until_cancelled(conversation.reload()).await),
+            Command::Save(answer) => drop(answer.send(conversation.make_test(&stop).await)),
             Command::Run { model, prompt, choices } => drop(conversation.run(&model, &prompt, choices, &stop).await),
         }
         panel.running().take();

@@ -5,8 +5,7 @@ use super::{Command, FormValues, PanelState};
 use crate::bounded_log::{BoundedLog, Line, PageLimit};
 use crate::harness::Mode;
 use crate::harness::consent::ConsentChoice;
-use crate::harness::conversation::PromptOptions;
-use crate::harness::script::ScriptOutcome;
+use crate::harness::conversation::{CheckKind, PromptOptions};
 use crate::harness::settings::MAX_STEPS;
 use crate::llm::PROVIDERS;
 use axum::extract::{Request, State};
@@ -19,6 +18,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 use std::sync::Arc;
 use std::time::Duration;
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 const POLL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -38,13 +38,14 @@ const HEADERS: [(&str, &str); 5] = [
     ("x-content-type-options", "nosniff"),
     ("cross-origin-resource-policy", "same-origin"),
 ];
-const FILES: [(&str, &str, &str); 7] = [
+const FILES: [(&str, &str, &str); 8] = [
     ("panel.css", "text/css", include_str!("page/panel.css")),
     ("panel.js", "text/javascript", include_str!("page/panel.js")),
     ("app-pane.js", "text/javascript", include_str!("page/app-pane.js")),
     ("consent.js", "text/javascript", include_str!("page/consent.js")),
     ("elements.js", "text/javascript", include_str!("page/elements.js")),
     ("host.js", "text/javascript", include_str!("page/host.js")),
+    ("markdown.js", "text/javascript", include_str!("page/markdown.js")),
     ("transcript.js", "text/javascript", include_str!("page/transcript.js")),
 ];
 
@@ -142,7 +143,7 @@ async fn conversation_state(State(panel): Shared, Json(client): Json<ClientPosit
         "mode": record.mode,
         "model": record.model,
         "status": record.status,
-        "broken": record.outcomes().flat_map(ScriptOutcome::broken).count(),
+        "broken": record.checks().iter().filter(|check| check.kind == CheckKind::Broken && check.is_expectation()).count(),
         "failure": record.failures.first(),
         "entries": record.entries.get(if client.number == state.number { client.entries } else { 0 }..).unwrap_or_default(),
     }))
@@ -178,9 +179,12 @@ async fn view(State(panel): Shared) -> Response {
     }
 }
 
+/// While a run goes on, nothing can be replayed, and the conversation is given as it is.
 async fn saved(State(panel): Shared) -> impl IntoResponse {
-    let text = serde_json::to_string_pretty(&panel.shared.state().record).unwrap_or_default();
-    ([("content-type", "application/json"), ("content-disposition", "attachment")], text + "\n")
+    let (answer, test) = oneshot::channel();
+    panel.try_submit(Command::Save(answer));
+    let record = test.await.unwrap_or_else(|_| panel.shared.state().record.clone());
+    ([("content-type", "application/json"), ("content-disposition", "attachment")], record.to_json())
 }
 
 async fn consent(State(panel): Shared) -> RouteResult<Json<Value>> {

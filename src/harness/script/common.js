@@ -2,7 +2,7 @@
 
 /** @typedef {{ value?: unknown, error?: string }} Ending */
 
-/** @typedef {{ description: string, held: boolean, site: number | null }} Stated */
+/** @typedef {{ description: string, held: boolean, site: number | null, withdrawnBecause?: string }} Stated */
 
 /**
  * Each call in a script was rewritten to `expect.at(site)(…)`. A site is told only when it is first reached.
@@ -29,6 +29,12 @@ function expecting(record) {
   };
   const expect = /** @type {any} */ (at(null));
   expect.at = at;
+  expect.withdraw = (/** @type {unknown} */ description, /** @type {unknown} */ reason) => {
+    if (typeof description !== "string" || typeof reason !== "string" || !description.trim() || !reason.trim()) {
+      throw new TypeError("write expect.withdraw(description, reason)");
+    }
+    record({ description: description.slice(0, 500), held: false, site: null, withdrawnBecause: reason.slice(0, 500) });
+  };
   return expect;
 }
 

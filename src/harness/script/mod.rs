@@ -4,18 +4,22 @@ mod block;
 mod call_sites;
 mod host;
 mod outcome;
+mod reading;
 mod sandbox;
 mod source;
+mod stack;
 
 pub use block::{Block, choose, prose};
 pub(super) use host::NO_TIMEOUT;
-pub use outcome::{ScriptOutcome, Status, truncate};
+pub use outcome::{ScriptOutcome, Status, Withdrawal, truncate};
 pub use source::prepare;
 
 use super::adapter::PrivateData;
 use super::tools::{Arguments, Tool, ToolId};
 use super::{Error, Harness, Mode, Result, SIGN_IN};
-use crate::browser;
+use crate::bounded_log::PageLimit;
+use crate::browser::{self, UncaughtError};
+use indexmap::IndexSet;
 use outcome::ExpectCall;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
@@ -27,6 +31,8 @@ use tokio_util::sync::CancellationToken;
 pub(super) const COMMON: &str = include_str!("common.js");
 const MAX_EXPECTATIONS: usize = 1000;
 const MAX_DESCRIPTION_LENGTH: usize = 500;
+const MAX_UNCAUGHT: usize = 5;
+const MAX_UNCAUGHT_LENGTH: usize = 1200;
 const MAX_KEPT_SCREENSHOTS: usize = 8;
 /// Waiting for a chatbot does not count against a script's timeout, up to this much in all.
 const MAX_CHAT_TIME: Duration = Duration::from_secs(900);
@@ -54,6 +60,7 @@ pub struct RunningScript<'a> {
     harness: &'a Harness,
     stop: &'a CancellationToken,
     expectations: RefCell<Vec<ExpectCall>>,
+    withdrawals: RefCell<Vec<Withdrawal>>,
     /// The numbers of the `expect` call sites that were reached.
     reached: RefCell<BTreeSet<usize>>,
     /// The screenshots that helpers took, which show no private data.
@@ -70,7 +77,7 @@ impl RunningScript<'_> {
         let arguments = Arguments::by_position(tool, serde_json::from_value(values).unwrap_or_default())?;
         let started = Instant::now();
         self.is_chatting.set(tool.id == ToolId::AskChatbot);
-        let result = self.harness.call(tool, &arguments).await;
+        let result = Box::pin(self.harness.call(tool, &arguments)).await;
         if self.is_chatting.replace(false) {
             self.chat_time.set(self.chat_time.get() + started.elapsed());
         }
@@ -93,6 +100,13 @@ impl RunningScript<'_> {
 
     /// Records an expectation. Past the limit, a failed one replaces the last, so that no failure is lost.
     pub(super) fn expect(&self, stated: Value) -> Result<Value> {
+        if let Some((description, reason)) = stated["description"].as_str().zip(stated["withdrawnBecause"].as_str()) {
+            let [description, reason] = [description, reason].map(|text| self.harness.clean_description(text));
+            let mut withdrawals = self.withdrawals.borrow_mut();
+            withdrawals.truncate(MAX_EXPECTATIONS - 1);
+            withdrawals.push(Withdrawal { description, reason });
+            return Ok(Value::Null);
+        }
         self.reached
             .borrow_mut()
             .extend(stated["site"].as_u64().and_then(|site| u16::try_from(site).ok()).map(usize::from));
@@ -146,19 +160,21 @@ impl RunningScript<'_> {
 }
 
 /// By how many characters this result raises the limit on a script's result.
-pub fn allowance(tool: &Tool, result: &Value) -> usize {
+fn allowance(tool: &Tool, result: &Value) -> usize {
     if tool.limits_its_result() { result.to_string().len() } else { 0 }
 }
 
 impl Harness {
     /// Fails only when no further script could run either.
     pub async fn run_script(&self, mode: Mode, block: &Block, stop: &CancellationToken) -> Result<ScriptOutcome> {
-        let (expectations, reached, screenshots, allowance, chat_time, is_chatting, dev_mode_refusal) =
+        let errors_before = self.activity.uncaught.end();
+        let (expectations, withdrawals, reached, screenshots, allowance, chat_time, is_chatting, dev_mode_refusal) =
             Default::default();
         let step = RunningScript {
             harness: self,
             stop,
             expectations,
+            withdrawals,
             reached,
             screenshots,
             allowance,
@@ -177,7 +193,7 @@ impl Harness {
         } else if !block.is_closed {
             with_text(Status::Refused, "The block was never closed, so it was not run. Send a shorter one.")
         } else {
-            self.outcome_of(self.dispatch(mode, code, &step).await, &step).await?
+            self.outcome_of(Box::pin(self.dispatch(mode, code, &step)).await, &step).await?
         };
         if let Some(why) = step.dev_mode_refusal.take() {
             return Err(Error::NotInDevelopment(why));
@@ -188,7 +204,35 @@ impl Harness {
         // The script may have brought up more private data since it stated them, so they are redacted again.
         let again = |one: ExpectCall| ExpectCall { description: self.clean_description(&one.description), ..one };
         outcome.expectations = step.expectations.take().into_iter().map(again).collect();
+        outcome.withdrawals = step.withdrawals.take();
+        outcome.uncaught = self.uncaught_since(errors_before).await;
         Ok(outcome)
+    }
+
+    /// Calls one helper with no script around it.
+    pub async fn run_helper(&self, tool: &Tool, arguments: &Arguments) -> Result<ScriptOutcome> {
+        let errors_before = self.activity.uncaught.end();
+        let mut value = Box::pin(self.call(tool, arguments)).await?;
+        // The console's lines would otherwise be there twice.
+        if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("lines")) {
+            fields.remove("text");
+        }
+        let (size, uncaught) = (allowance(tool, &value), self.uncaught_since(errors_before).await);
+        Ok(ScriptOutcome { uncaught, ..ScriptOutcome::returned(value, size, &self.redactor) })
+    }
+
+    /// An error in a script from another site, such as a tracker's, is not the app's.
+    async fn uncaught_since(&self, cursor: u64) -> Vec<String> {
+        let is_foreign = |url: url::Url| url.scheme().starts_with("http") && url.origin() != self.server.url.origin();
+        let pick = |error: &UncaughtError| (!error.script.parse().is_ok_and(is_foreign)).then(|| error.text.clone());
+        let thrown = self.activity.uncaught.after(cursor, &PageLimit::of(usize::MAX), pick).entries;
+        let distinct: IndexSet<_> = thrown.into_iter().map(|(_, text)| text).collect();
+        let mut texts: Vec<_> = distinct.into_iter().take(MAX_UNCAUGHT).collect();
+        if !texts.is_empty() {
+            self.map_console().await;
+            self.map_stacks(&mut texts).await;
+        }
+        texts.iter().map(|text| truncate(&self.redactor.redact(text), MAX_UNCAUGHT_LENGTH)).collect()
     }
 
     /// The outcome of a saved step that is not run again.
@@ -238,7 +282,10 @@ impl Harness {
                 ScriptOutcome::returned(value, step.allowance.get(), &self.redactor)
             }
             Ok(ScriptEnd::Returned(None)) => with_text(Status::Returned, "The script returned nothing."),
-            Ok(ScriptEnd::Threw(error)) => with_text(Status::Threw, &error),
+            Ok(ScriptEnd::Threw(mut error)) => {
+                self.map_stacks(std::slice::from_mut(&mut error)).await;
+                with_text(Status::Threw, &error)
+            }
             Ok(ScriptEnd::Navigated) => with_text(
                 Status::Navigated,
                 "The page loaded a new document, which ended the script there. Any `expect` after that did not run; state it in the next step, in the same words.",

@@ -37,6 +37,13 @@ pub struct ExpectCall {
     pub held: bool,
 }
 
+/// Takes back an `expect` or an error of an earlier step.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Withdrawal {
+    pub description: String,
+    pub reason: String,
+}
+
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ScriptOutcome {
     pub status: Status,
@@ -46,6 +53,11 @@ pub struct ScriptOutcome {
     /// The description of each `expect` that the script should have reached, and did not.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unreached: Vec<String>,
+    /// The errors that the page threw meanwhile, and did not catch.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub uncaught: Vec<String>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub withdrawals: Vec<Withdrawal>,
     #[serde(default)]
     pub images: Vec<Image>,
 }
@@ -64,6 +76,8 @@ impl ScriptOutcome {
             text: truncate(&redactor.redact(text), MAX_CHARACTERS),
             expectations: Vec::new(),
             unreached: Vec::new(),
+            uncaught: Vec::new(),
+            withdrawals: Vec::new(),
             images: Vec::new(),
         }
     }
@@ -80,13 +94,7 @@ impl ScriptOutcome {
                 truncate(&if indented.len() > MAX_CHARACTERS { value.to_string() } else { indented }, characters)
             }
         };
-        Self {
-            status: Status::Returned,
-            text,
-            expectations: Vec::new(),
-            unreached: Vec::new(),
-            images: truncator.images,
-        }
+        Self { text, images: truncator.images, ..Self::with_text(Status::Returned, "", redactor) }
     }
 
     pub fn has_worked(&self) -> bool {
@@ -109,7 +117,16 @@ impl ScriptOutcome {
         expectations.sort_by_key(|expectation| expectation.held);
         let (broken, held) = expectations.split_at(self.broken().count());
         let unreached = self.unreached.iter().map(|description| format!("NEVER RAN: {description}\n"));
-        let lines = broken.iter().copied().map(line).chain(unreached).chain(held.iter().copied().map(line));
+        let uncaught = self.uncaught.iter().map(|error| format!("IN THE PAGE: {error}\n"));
+        let withdrawn = self.withdrawals.iter().map(|one| format!("Withdrawn: {}\n", one.description));
+        let lines = broken
+            .iter()
+            .copied()
+            .map(line)
+            .chain(unreached)
+            .chain(uncaught)
+            .chain(withdrawn)
+            .chain(held.iter().copied().map(line));
         let listed = truncate(lines.collect::<String>().trim_end(), MAX_CHARACTERS / 2);
         format!("{listed}\n{}", self.text).trim().to_owned()
     }

@@ -2,7 +2,8 @@
 
 use super::{COMMON, RunningScript, ScriptEnd};
 use crate::bounded_log::Level;
-use crate::harness::manifest::{self, Implementation, Namespace};
+use crate::harness::manifest::{self, Implementation, Namespace, WORKSPACE};
+use crate::harness::tools::{Arguments, ToolId};
 use crate::harness::{Error, Harness, Result};
 use rquickjs::context::EvalOptions;
 use rquickjs::{CatchResultExt, Context, Ctx, Function, Promise, Runtime};
@@ -89,6 +90,14 @@ impl Harness {
             let Implementation::Tool(tool) = found.implementation else {
                 return Err(Error::Script(format!("`{name}.{method}` cannot be called here")));
             };
+            // The page would show the script whatever file it was given.
+            let names_files = || {
+                Arguments::by_position(tool, serde_json::from_value(values.clone()).unwrap_or_default())
+                    .is_ok_and(|given| given.get("paths").is_some())
+            };
+            if tool.id == ToolId::Upload && names_files() && !self.consent.grants(WORKSPACE) {
+                return Err(Error::Script(format!("`paths` needs the namespace `{WORKSPACE}`, which is not granted")));
+            }
             return step.use_tool(tool, values).await;
         };
         let call = async {

@@ -2,6 +2,7 @@
 
 use super::Block;
 use super::call_sites::{self, CallSite};
+use super::reading;
 use crate::harness::adapter::profiles;
 use crate::harness::{Error, Result};
 use oxc_allocator::Allocator;
@@ -28,6 +29,7 @@ static MODIFIER: LazyLock<Regex> = crate::pattern!(r"\b(public|private|protected
 pub struct Script {
     pub code: String,
     pub sites: Vec<CallSite>,
+    pub only_reads: bool,
 }
 
 pub fn prepare(block: &Block) -> Result<Script> {
@@ -82,7 +84,11 @@ fn rewrite(code: &str, kind: SourceType) -> Result<Script> {
     for (at, text) in insertions.into_iter().rev() {
         edits.code.splice(at as usize..at as usize, text.bytes());
     }
-    Ok(Script { code: String::from_utf8_lossy(&edits.code).into_owned(), sites })
+    Ok(Script {
+        code: String::from_utf8_lossy(&edits.code).into_owned(),
+        sites,
+        only_reads: reading::only_reads(&parsed.program),
+    })
 }
 
 struct Rewriter {

@@ -1,6 +1,7 @@
 //! Checks a tool's arguments against its row of the table, so that no mistake is silently ignored.
 
-use super::table::{Tool, parameter};
+use super::parameter::{Kind, Parameter};
+use super::table::Tool;
 use crate::harness::{self, Error};
 use serde_json::{Map, Value};
 use std::ops::RangeInclusive;
@@ -10,7 +11,7 @@ pub struct Arguments(Map<String, Value>);
 impl Arguments {
     /// As a script gives them: the leading ones in order, and then an object. Any of them may be in that object.
     pub fn by_position(tool: &Tool, given: Vec<Value>) -> harness::Result<Self> {
-        let (mut named, mut names) = (Map::new(), tool.parameters().map(|written| parameter(written).0));
+        let (mut named, mut names) = (Map::new(), tool.parameters().map(|parameter| parameter.name));
         for value in given {
             match (value, names.next()) {
                 (Value::Object(options), _) => named.extend(options),
@@ -28,29 +29,31 @@ impl Arguments {
             .map_err(|why| Error::Script(format!("{why}, in {}", tool.signature(tool.name))))
     }
 
-    pub fn checked<'a>(
-        parameters: impl IntoIterator<Item = &'a &'a str>,
+    pub fn checked(
+        parameters: impl IntoIterator<Item = Parameter>,
         mut given: Map<String, Value>,
     ) -> Result<Self, String> {
         let mut taken = Map::new();
-        for (name, kind, is_required) in parameters.into_iter().map(|written| parameter(written)) {
+        for Parameter { name, kind, is_required, .. } in parameters {
             let are_texts = |items: &[Value]| items.iter().all(Value::is_string);
             let value = match (kind, given.remove(name).unwrap_or_default()) {
                 (_, Value::Null) if is_required => return Err(format!("`{name}` is missing")),
                 (_, Value::Null) => continue,
-                ("string", Value::Number(number)) => number.to_string().into(),
-                ("string[]", Value::String(text)) => [text].into(),
-                ("string[]", Value::Array(items)) if are_texts(&items) => items.into(),
-                ("number", Value::Number(number)) if number.as_f64().is_some_and(|number| number >= 0.0) => {
+                (Kind::Text, Value::Number(number)) => number.to_string().into(),
+                (Kind::Texts, Value::String(text)) => [text].into(),
+                (Kind::Texts, Value::Array(items)) if are_texts(&items) => items.into(),
+                (Kind::Number, Value::Number(number)) if number.as_f64().is_some_and(|number| number >= 0.0) => {
                     number.into()
                 }
-                ("string", value @ Value::String(_))
-                | ("boolean", value @ Value::Bool(_))
-                | ("object", value @ Value::Object(_)) => value,
+                (Kind::Text, value @ Value::String(_))
+                | (Kind::Flag, value @ Value::Bool(_))
+                | (Kind::Object, value @ Value::Object(_))
+                | (Kind::Offset, value @ Value::Number(_))
+                | (Kind::Any, value) => value,
                 _ => {
                     return Err(format!(
                         "`{name}` is not {}",
-                        if kind == "number" { "a number of 0 or more" } else { kind }
+                        if kind == Kind::Number { "a number of 0 or more" } else { kind.name() }
                     ));
                 }
             };
@@ -78,6 +81,15 @@ impl Arguments {
 
     pub fn cursor(&self, name: &str) -> Option<u64> {
         self.get(name)?.as_f64().map(|number| number as u64)
+    }
+
+    pub fn index(&self, name: &str) -> Option<usize> {
+        self.cursor(name).map(|index| index.min(999) as usize)
+    }
+
+    /// As a script would give them.
+    pub fn to_source(&self) -> String {
+        if self.0.is_empty() { String::new() } else { Value::from(self.0.clone()).to_string() }
     }
 
     pub fn number(&self, name: &str, usual: usize, limits: RangeInclusive<usize>) -> usize {

@@ -1,55 +1,52 @@
 //! Runs the tools of the table.
 
 mod arguments;
+mod browser;
 mod files;
+mod input;
 mod logs;
+pub mod parameter;
 mod pictures;
 mod table;
+mod wait;
 
 pub use arguments::Arguments;
 pub use files::DEFAULT_TOTAL_CHARS;
-pub use table::{TOOLS, Tool, ToolId, named, schema};
+pub use table::{TOOLS, Tool, ToolId, named};
 
 use super::adapter::ADAPTERS;
 use super::{Error, Harness, Result};
-use crate::browser::{Key, Page};
+use crate::browser::Page;
 use crate::llm::Image;
 use crate::widget::AttachedChat;
-use crate::widget::controls::{self, MatchBy};
+use crate::widget::controls::{self, Locator, MatchBy};
 use serde_json::{Value, json};
 use std::time::Duration;
 
 const MAX_SELECTORS: usize = 20;
-
-/// Makes the page dismiss dialogs again when a call ends, however it ends.
-struct AcceptDialogsGuard<'a>(&'a Page);
-
-impl Drop for AcceptDialogsGuard<'_> {
-    fn drop(&mut self) {
-        self.0.accept_dialogs(false);
-    }
-}
+const LONGEST_SNAPSHOT: usize = 20_000;
 
 impl Harness {
     /// The result has every secret redacted.
     pub async fn call(&self, tool: &Tool, arguments: &Arguments) -> Result<Value> {
-        // `navigate` is the way back to the app, so it must work on any page. It checks development mode itself.
-        let page = &if tool.id == ToolId::Navigate { self.page() } else { self.checked_page().await? };
-        if tool.id != ToolId::Navigate {
+        let page = &if tool.works_anywhere() {
+            self.server.in_development().await.map_err(Error::NotInDevelopment)?;
+            self.page()
+        } else {
+            let page = self.checked_page().await?;
             self.update_redaction().await?;
-        }
-        let text = |name| arguments.text(name).unwrap_or_default();
-        let target = (text("target"), arguments.number("index", 0, 0..=999));
+            page
+        };
+        let (text, target) = (|name| arguments.text(name).unwrap_or_default(), self.locator(arguments));
         let most_nodes = arguments.number("maxNodes", 30, 1..=100);
         let as_url = |image: Image| Value::from(format!("data:{};base64,{}", image.media_type, image.base64));
-        let (windows, accepts) = (page.window_count(), arguments.flag("acceptDialog") == Some(true));
-        page.take_dialogs();
-        page.accept_dialogs(accepts);
-        let _guard = AcceptDialogsGuard(page);
         let mut result = match tool.id {
             ToolId::ServerStatus => self.server.status(arguments.flag("includeRegistry").unwrap_or(true)).await?,
             ToolId::ServerLogs => self.server_logs(arguments).await?,
-            ToolId::ConsoleLogs => self.console_logs(arguments)?,
+            ToolId::ConsoleLogs => {
+                self.map_console().await;
+                self.console_logs(arguments)?
+            }
             ToolId::NetworkLog => self.network_log(arguments),
             ToolId::ListFolder => self.list_folder(arguments)?,
             ToolId::ReadFiles => self.read_files(arguments)?,
@@ -58,34 +55,54 @@ impl Harness {
             ToolId::ViewerPicture => return self.viewer_picture(page).await.map(as_url),
             ToolId::PagePicture => return self.screenshot(page, None).await.map(as_url),
             ToolId::InspectRuntime => self.inspect_runtime(page).await?,
-            ToolId::InspectDom => inspect_dom(page, arguments, most_nodes).await?,
-            ToolId::Find => controls::find(page, target.0, MatchBy::Anything, most_nodes).await?.nodes.into(),
-            ToolId::ReadText => controls::read(page, Some(target).filter(|(words, _)| !words.is_empty())).await?.into(),
-            ToolId::Click => controls::click(page, target).await?,
-            ToolId::Type => controls::fill(page, target, text("text")).await?,
-            ToolId::Press => page.press(text("key").parse::<Key>().map_err(Error::Script)?).await?.into(),
+            ToolId::InspectDom => inspect_dom(page, target, arguments, most_nodes).await?,
+            ToolId::Snapshot => self.snapshot(page, arguments.number("fromLine", 0, 0..=usize::MAX)).await?.into(),
+            ToolId::Find => controls::find(page, target, MatchBy::Anything, most_nodes).await?.nodes.into(),
+            ToolId::ReadText => controls::read(page, Some(target).filter(|one| !one.target.is_empty())).await?.into(),
+            ToolId::Click
+            | ToolId::DoubleClick
+            | ToolId::Hover
+            | ToolId::Drag
+            | ToolId::Select
+            | ToolId::Upload
+            | ToolId::Type
+            | ToolId::Press => Box::pin(self.give_input(page, tool.id, arguments)).await?,
             ToolId::Navigate => json!({ "url": self.navigate(arguments.text("path")).await?.as_str() }),
+            ToolId::WaitFor => wait::wait_for(page, target, arguments).await?,
+            ToolId::SetViewport => self.set_viewport(page, arguments).await?,
+            ToolId::ListTabs | ToolId::OpenTab | ToolId::SelectTab | ToolId::CloseTab => {
+                self.use_tabs(page, tool.id, arguments).await?
+            }
+            ToolId::MockRequest => page.add_mock(browser::mock_of(arguments)?).await?.into(),
+            ToolId::ClearMocks => page.clear_mocks().await?.into(),
             ToolId::Sleep => {
                 tokio::time::sleep(Duration::from_millis(arguments.number("milliseconds", 0, 0..=30_000) as u64)).await;
                 Value::Null
             }
-            ToolId::AskChatbot => self.ask_chatbot(page, text("text")).await?,
+            ToolId::AskChatbot => Box::pin(self.ask_chatbot(page, text("text"))).await?,
         };
-        if matches!(tool.id, ToolId::Click | ToolId::Type | ToolId::Press) {
-            self.settle(page).await?;
-            if let dialogs @ [_, ..] = &page.take_dialogs()[..] {
-                result[if accepts { "acceptedDialogs" } else { "dismissedDialogs" }] = json!(dialogs);
-            }
-            if page.window_count() > windows {
-                result["openedWindow"] =
-                    format!("{}; helpers and later scripts work there until navigate() closes it", page.url()?).into();
-            }
-        }
         if tool.changes_the_page() || tool.id == ToolId::ReadText {
             self.update_redaction().await?;
         }
         self.redactor.redact_json(&mut result);
         Ok(result)
+    }
+
+    fn locator<'a>(&'a self, arguments: &'a Arguments) -> Locator<'a> {
+        let target = arguments.text("target").unwrap_or_default();
+        Locator { target, index: arguments.index("index"), references: &self.references }
+    }
+
+    async fn snapshot(&self, page: &Page, from_line: usize) -> Result<String> {
+        let lines = self.references.snapshot(page, &|text| self.redactor.redact(text)).await?;
+        let mut text = page.url()?;
+        for (number, line) in lines.iter().enumerate().skip(from_line) {
+            if text.len() > LONGEST_SNAPSHOT {
+                return Ok(format!("{text}\n[{} more lines; give fromLine {number}]", lines.len() - number));
+            }
+            text.extend(["\n", line]);
+        }
+        Ok(text)
     }
 
     async fn inspect_runtime(&self, page: &Page) -> Result<Value> {
@@ -118,7 +135,7 @@ impl Harness {
     }
 }
 
-async fn inspect_dom(page: &Page, arguments: &Arguments, most: usize) -> Result<Value> {
+async fn inspect_dom(page: &Page, locator: Locator<'_>, arguments: &Arguments, most: usize) -> Result<Value> {
     let selectors: Vec<_> =
         arguments.text("selector").map(str::to_owned).into_iter().chain(arguments.texts("selectors")).collect();
     if selectors.is_empty() {
@@ -129,7 +146,7 @@ async fn inspect_dom(page: &Page, arguments: &Arguments, most: usize) -> Result<
     }
     let mut found = Vec::new();
     for selector in selectors {
-        let matches = controls::find(page, &selector, MatchBy::Selector, most).await?;
+        let matches = controls::find(page, Locator { target: &selector, ..locator }, MatchBy::Selector, most).await?;
         found.push(json!({ "selector": selector, "count": matches.count, "nodes": matches.nodes }));
     }
     Ok(json!({ "mode": "selectors", "selectors": found }))

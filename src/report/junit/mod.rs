@@ -32,7 +32,7 @@ fn report(results: &[RunResult], allow_partial: bool) -> Report {
 }
 
 /// Without what XML cannot hold, and the lines that make some CI systems attach a file.
-fn safe(text: &str) -> String {
+pub fn safe(text: &str) -> String {
     static UNFIT: LazyLock<Regex> = crate::pattern!(r"[\u{fffe}\u{ffff}]");
     UNFIT.replace_all(&super::for_terminal(text), "\u{fffd}").replace("[[ATTACHMENT|", "[[ ATTACHMENT|")
 }

@@ -35,7 +35,8 @@ pub async fn play(step: &SetupStep, element: &Element, survey: &PageSurvey, page
     let target = survey.target(element);
     let done = match step {
         SetupStep::Fill { value, .. } if element.kind == "select" => {
-            target.frame.call("chooseOption", json!({ "id": target.id, "label": value })).await
+            let refusal = target.frame.call("chooseOptions", json!({ "id": target.id, "labels": [value] })).await;
+            refusal.map(|refusal: Option<String>| refusal.is_none())
         }
         SetupStep::Fill { value, .. } if element.takes_text() => target.fill(page, value).await,
         _ => target.click(page).await,

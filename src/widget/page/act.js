@@ -126,19 +126,6 @@ function leaveField(id) {
   if (element instanceof HTMLElement) element.blur();
 }
 
-/** Picks an option of a native list, whose menu is drawn outside the page. @param {{ id: number, label: string }} request */
-function chooseOption({ id, label }) {
-  const list = byId(id);
-  if (!(list instanceof HTMLSelectElement)) return false;
-  const option = [...list.options].find(({ text, value }) =>
-    [text.trim(), value].some((name) => name.toLowerCase() === label.toLowerCase()),
-  );
-  if (!option) return false;
-  option.selected = true;
-  for (const kind of ["input", "change"]) list.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
-  return true;
-}
-
 /** Each piece of text in the frame with its element, so that the host can look for secrets. */
 function listTexts() {
   return [...allElements()].flatMap((element) => {
@@ -161,21 +148,4 @@ function hideElements(hidden) {
 function isChecked(id) {
   const element = byId(id);
   return element instanceof HTMLInputElement && element.checked;
-}
-
-/**
- * Gives a file to the newest file field in the chat's panel, which is usually hidden.
- * @param {{ panel: number | null, name: string, type: string, content: string }} file
- */
-function attachFile({ panel, name, type, content }) {
-  const holder = panel === null ? null : byId(panel);
-  if (!holder) return false;
-  const fields = [...allElements()].filter((element) => element instanceof HTMLInputElement);
-  const field = fields.findLast((one) => one.type === "file" && !one.disabled && ancestry(one).includes(holder));
-  if (!field) return false;
-  const transfer = new DataTransfer();
-  transfer.items.add(new File([Uint8Array.from(atob(content), (byte) => byte.charCodeAt(0))], name, { type }));
-  field.files = transfer.files;
-  for (const kind of ["input", "change"]) field.dispatchEvent(new Event(kind, { bubbles: true, composed: true }));
-  return true;
 }

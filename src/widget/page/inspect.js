@@ -24,16 +24,28 @@ function nodeFacts(element) {
     visible: isShown,
     ...(isField(element) && { label: nameOf(element) || placeholderOf(element) }),
     ...(isField(element) && !isSecret && { value: value.slice(0, 160) }),
+    ...(element instanceof HTMLInputElement && { type: element.type }),
+    ...(element instanceof HTMLInputElement && element.type === "range" && { value }),
     ...(isToggle && { checked: element.checked }),
     ...(element.matches(":disabled, [aria-disabled=true]") && { disabled: true }),
   };
 }
 
-/** Each way in which `target` may be meant, the likeliest first. @param {string} target @param {boolean} typed */
-function matchers(target, typed) {
+/** @typedef {"selector" | "anything" | "field" | "upload"} MatchBy */
+
+/** Each way in which `target` may be meant, the likeliest first. @param {string} target @param {MatchBy} by */
+function matchers(target, by) {
+  const typed = by === "field";
   const wanted = tidy(target, 500).toLowerCase();
-  const drawn = [...allElements()].filter(isDrawn);
-  const controls = drawn.filter((element) => (typed ? isField(element) : element.matches(`${CLICKABLE}, ${CONTROLS}`)));
+  const drawn = [...allElements()].filter((one) => isDrawn(one) || (by === "upload" && one.matches("[type=file]")));
+  const controls = drawn.filter((one) =>
+    typed ? isField(one) || one.matches("[type=range], [type=color]") : one.matches(`${CLICKABLE}, ${CONTROLS}`),
+  );
+  /** A button inside a link is one match. @param {Element[]} found */
+  const innermostOf = (found) => {
+    const outer = new Set(found.flatMap((one) => ancestry(one).slice(1)));
+    return found.filter((one) => !outer.has(one));
+  };
   /** @param {Element} element */
   const names = (element) => {
     const caption = element instanceof HTMLInputElement && !isField(element) ? element.value : "";
@@ -56,39 +68,46 @@ function matchers(target, typed) {
     !isDrawn(element) &&
     [tidy(element.textContent, 500), nameOf(element)].some((name) => name.toLowerCase() === wanted);
   return [
-    () => controls.filter((element) => names(element).includes(wanted)),
+    () => innermostOf(controls.filter((element) => names(element).includes(wanted))),
     () => (isValidSelector(target) ? drawn.filter((element) => element.matches(target)) : []),
     () => texts((text) => text === wanted),
-    () => controls.filter((element) => names(element).some((name) => name.includes(wanted))),
+    () => innermostOf(controls.filter((element) => names(element).some((name) => name.includes(wanted)))),
     // A hidden control's exact name means that control, and not a sentence that mentions it.
     () => ([...allElements()].some(isHiddenNamesake) ? [] : texts((text) => text.includes(wanted))),
   ];
 }
 
+/** The text around an element that tells it from its namesakes. @param {Element} element */
+function rowTextOf(element) {
+  const own = visibleText(element, 60);
+  const around = ancestry(element).slice(1, 4);
+  return around.map((holder) => visibleText(holder, 60)).find((text) => text !== own);
+}
+
+/** As `locate`, for an element that is known. @param {Node} node */
+function locateOne(node) {
+  const element = node instanceof Element ? node : node.parentElement;
+  return element && isDrawn(element) ? { rank: 0, count: 1, nodes: [[idOf(element), nodeFacts(element)]] } : null;
+}
+
 /**
- * `rank` says how good the reading was, so that the host can compare frames. With `strict`, the target is a selector,
- * and hidden elements count too.
- * @param {{ target: string, strict: boolean, typed: boolean, most: number }} request
+ * `rank` says how good the reading was, so that the host can compare frames.
+ * @param {{ target: string, by: MatchBy, most: number }} request
  */
-function locate({ target, strict, typed, most }) {
-  const ways = strict
-    ? [() => [...allElements()].filter((element) => element.matches(target))]
-    : matchers(target, typed);
+function locate({ target, by, most }) {
+  const ways =
+    by === "selector" ? [() => [...allElements()].filter((element) => element.matches(target))] : matchers(target, by);
   for (const [rank, way] of ways.entries()) {
     const found = way();
-    const nodes = found.slice(0, most).map((element) => [idOf(element), nodeFacts(element)]);
+    const nodes = found
+      .slice(0, most)
+      .map((element) => [
+        idOf(element),
+        { ...nodeFacts(element), within: by !== "selector" && found.length > 1 ? rowTextOf(element) : undefined },
+      ]);
     if (found.length) return { rank, count: found.length, nodes };
   }
   return null;
-}
-
-/** For inputs that take no typed text, such as a date. Null for any other. @param {{ id: number, value: string }} request */
-function setPicker({ id, value }) {
-  const input = byId(id);
-  if (!(input instanceof HTMLInputElement && /^(date|time|month|week|color|range)/.test(input.type))) return null;
-  input.value = value;
-  for (const type of ["input", "change"]) input.dispatchEvent(new Event(type, { bubbles: true, composed: true }));
-  return input.value !== "" || value === "";
 }
 
 /** @param {number} most */

@@ -15,11 +15,14 @@ export function make(tag, className, ...children) {
   return element;
 }
 
+/** @param {HTMLElement} box */
+export const isAtEnd = (box) => box.scrollHeight - box.scrollTop - box.clientHeight < 60;
+
 /** Makes a change, and keeps the end in view unless the user has scrolled away from it. @param {HTMLElement} box @param {() => void} change */
 export function following(box, change) {
-  const isAtEnd = box.scrollHeight - box.scrollTop - box.clientHeight < 60;
+  const wasAtEnd = isAtEnd(box);
   change();
-  if (isAtEnd) box.scrollTop = box.scrollHeight;
+  if (wasAtEnd) box.scrollTop = box.scrollHeight;
 }
 
 /** @param {string} text */

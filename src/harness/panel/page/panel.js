@@ -2,9 +2,10 @@
 
 import { startAppPane } from "./app-pane.js";
 import { startConsent } from "./consent.js";
-import { byId, complain, following } from "./elements.js";
+import { byId, complain, isAtEnd } from "./elements.js";
 import { ask, send, repeat } from "./host.js";
-import { addEntry, markdown } from "./transcript.js";
+import { markdown } from "./markdown.js";
+import { addEntry } from "./transcript.js";
 
 /** @type {Record<string, string>} */
 const ENDINGS = {
@@ -28,6 +29,9 @@ const received = { revision: 0, number: 0, entries: 0 };
 let state = { isBusy: true, mode: "host", model: /** @type {string | null} */ (null), isEmpty: true };
 let isSending = false;
 let lastPrompt = "";
+/** The user has not scrolled up from the end of the transcript. */
+let isFollowing = true;
+let lastScrollTop = 0;
 
 function enable() {
   const isBusy = state.isBusy || isSending;
@@ -45,14 +49,13 @@ async function refresh() {
     received.revision = 0;
     throw error;
   });
-  following(scroller, () => {
-    if (next.number !== received.number) {
-      transcript.replaceChildren();
-      [received.entries, mode.value] = [0, next.mode];
-    }
-    for (const entry of next.entries) addEntry(transcript, entry);
-    byId("draft", HTMLElement).replaceChildren(...markdown(next.draft));
-  });
+  if (next.number !== received.number) {
+    transcript.replaceChildren();
+    [received.entries, mode.value] = [0, next.mode];
+  }
+  for (const entry of next.entries) addEntry(transcript, entry);
+  byId("draft", HTMLElement).replaceChildren(...markdown(next.draft));
+  follow();
   Object.assign(received, {
     revision: next.revision,
     number: next.number,
@@ -131,6 +134,16 @@ function switchTheme() {
   dataset.theme = isDark ? "light" : "dark";
 }
 
+function follow() {
+  if (isFollowing) scroller.scrollTop = scroller.scrollHeight;
+}
+
+// A picture has no height until it has loaded.
+scroller.addEventListener("load", follow, { capture: true });
+scroller.onscroll = () => {
+  isFollowing = isAtEnd(scroller) || (isFollowing && scroller.scrollTop >= lastScrollTop);
+  lastScrollTop = scroller.scrollTop;
+};
 composer.onsubmit = run;
 document.onkeydown = onKey;
 mode.onchange = byId("new", HTMLElement).onclick = startNewConversation;

@@ -1,6 +1,7 @@
 // Draws the entries of a conversation.
 
 import { make } from "./elements.js";
+import { markdown } from "./markdown.js";
 
 /**
  * @typedef {object} Entry
@@ -11,42 +12,13 @@ import { make } from "./elements.js";
  * @property {"returned" | "navigated" | "threw" | "refused" | "stopped"} status
  * @property {{ description: string, held: boolean }[]} expectations
  * @property {string[]} [unreached]
+ * @property {string[]} [uncaught]
+ * @property {{ description: string, reason: string }[]} [withdrawals]
  * @property {{ media_type: string, base64: string }[]} [images]
  */
 
 const STATUS = { returned: "ran", navigated: "left the page", threw: "threw", refused: "refused", stopped: "stopped" };
-const FENCE = /^[ \t]*(`{3,})[^`\n]*\n([^]*?)(?:^[ \t]*\1`*[ \t]*$|$(?![^]))/gm;
 const SHORT_RESULT = 1200;
-
-/** @param {string} line */
-function inline(line) {
-  return line.split(/(`[^`]+`|\*\*[^*]+\*\*)/).map((part, index) => {
-    if (index % 2 === 0) return part;
-    return part.startsWith("`") ? make("code", "", part.slice(1, -1)) : make("strong", "", part.slice(2, -2));
-  });
-}
-
-/** @param {string} text */
-function prose(text) {
-  const lines = text.split("\n").filter((line) => line.trim());
-  return lines.map((line) => {
-    const [, heading, mark, rest] = /^\s*(?:(#{1,6}) +|([-*]|\d+\.) +)?([^]*)$/.exec(line) ?? [];
-    const element = heading ? make("h3", "", ...inline(rest)) : make("p", mark ? "item" : "", ...inline(rest));
-    if (mark) element.dataset.mark = mark.length > 1 ? mark : "•";
-    return element;
-  });
-}
-
-/** The little Markdown that models write. It has no links and no images, which could carry data away. @param {string} text */
-export function markdown(text) {
-  const parts = text.split(FENCE);
-  /** @param {string} part @param {number} index @returns {HTMLElement[]} */
-  const drawn = (part, index) => {
-    if (index % 3 === 1) return [];
-    return index % 3 === 2 ? [make("pre", "", part.trimEnd())] : prose(part);
-  };
-  return parts.flatMap(drawn);
-}
 
 /** @param {Entry} entry */
 function pictures({ images = [] }) {
@@ -60,13 +32,22 @@ const folded = (className, title, ...content) => make("details", className, make
 
 /** @param {Entry} entry @param {number} number */
 function step(entry, number) {
-  const { script, status, text, expectations, unreached = [] } = entry;
+  const { script, status, text, expectations, unreached = [], uncaught = [], withdrawals = [] } = entry;
   const isBad =
-    !["returned", "navigated"].includes(status) || unreached.length || expectations.some(({ held }) => !held);
+    !["returned", "navigated"].includes(status) ||
+    unreached.length ||
+    uncaught.length ||
+    expectations.some(({ held }) => !held);
   const checks = expectations.map(({ description, held }) =>
     make("li", held ? "good" : "bad", make("b", "", held ? "✓ Held" : "✗ Did not hold"), " ", description),
   );
   checks.push(...unreached.map((description) => make("li", "bad", make("b", "", "✗ Never ran"), " ", description)));
+  checks.push(
+    ...uncaught.map((error) => make("li", "bad", make("b", "", "✗ Error in the page"), make("pre", "", error))),
+  );
+  for (const { description, reason } of withdrawals) {
+    checks.push(make("li", "", make("b", "", "Withdrawn"), ` ${description} (${reason})`));
+  }
   const result = folded("result", `Result, ${text.length.toLocaleString("en")} characters`, make("pre", "", text));
   result.open = text.length < SHORT_RESULT || status !== "returned";
   const title = make("h3", "", `Step ${number}`, make("span", "", STATUS[status]));
