@@ -6,6 +6,7 @@ mod secrets;
 pub mod sign_in;
 #[cfg(test)]
 mod tests;
+mod tracked;
 mod upload;
 
 pub use error::SIGN_IN;
@@ -21,6 +22,7 @@ use std::io::Read;
 use std::path::{Component, Path, PathBuf};
 use std::sync::LazyLock;
 use std::time::{Duration, Instant};
+use tracked::TrackedFiles;
 
 /// A file is redacted whole before it is cut, so that no offset splits a secret.
 const MAX_FILE_BYTES: u64 = 4 << 20;
@@ -34,6 +36,7 @@ pub struct Workspace {
     pub path: PathBuf,
     folder: Dir,
     roots: Vec<PathBuf>,
+    tracked: TrackedFiles,
 }
 
 #[derive(Debug, Serialize)]
@@ -85,7 +88,8 @@ impl Workspace {
     pub fn open(path: &Path, roots: &[String]) -> Result<Self, String> {
         let failure = |error| format!("cannot open the workspace {}: {error}", path.display());
         let folder = Dir::open_ambient_dir(path, cap_std::ambient_authority()).map_err(failure)?;
-        let mut workspace = Self { path: path.canonicalize().map_err(failure)?, folder, roots: Vec::new() };
+        let path = path.canonicalize().map_err(failure)?;
+        let mut workspace = Self { path, folder, roots: Vec::new(), tracked: TrackedFiles::default() };
         for root in roots {
             let relative_path = workspace
                 .relative_path(root)
@@ -113,7 +117,7 @@ impl Workspace {
     }
 
     fn policy(&self) -> Policy<'_> {
-        Policy::new(&self.folder, &self.path, &self.roots)
+        Policy::new(&self.folder, &self.path, &self.roots, &self.tracked)
     }
 
     /// Follows links. The policy must allow both the path and its target.

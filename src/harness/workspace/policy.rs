@@ -1,6 +1,6 @@
 //! Which paths of the workspace may be seen. Listing, reading and searching all ask here.
 
-use super::ReadError;
+use super::{ReadError, TrackedFiles};
 use cap_std::fs::Dir;
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
 use regex::Regex;
@@ -24,14 +24,15 @@ pub struct Policy<'a> {
     /// The workspace's real path.
     base: &'a Path,
     roots: &'a [PathBuf],
+    tracked: &'a TrackedFiles,
     /// The rules of each folder that has been visited. They last for one call, so an edit counts at once.
     rules: HashMap<PathBuf, Gitignore>,
     outer_rules: Vec<Gitignore>,
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(folder: &'a Dir, base: &'a Path, roots: &'a [PathBuf]) -> Self {
-        Self { folder, base, roots, rules: HashMap::new(), outer_rules: outer_rules(base) }
+    pub fn new(folder: &'a Dir, base: &'a Path, roots: &'a [PathBuf], tracked: &'a TrackedFiles) -> Self {
+        Self { folder, base, roots, tracked, rules: HashMap::new(), outer_rules: outer_rules(base) }
     }
 
     /// Whether this path may be read. It must have no `..` in it.
@@ -55,7 +56,11 @@ impl<'a> Policy<'a> {
         let mut steps: Vec<_> = path.ancestors().collect();
         steps.truncate(names.len() - root.unwrap_or_default());
         let is_ignored = steps.into_iter().any(|step| self.is_ignored(step, is_folder || step != path));
-        if is_ignored { Err(ReadError::GitIgnored) } else { Ok(()) }
+        if is_ignored && !self.tracked.include(self.base, path, is_folder) {
+            Err(ReadError::GitIgnored)
+        } else {
+            Ok(())
+        }
     }
 
     /// The nearest `.gitignore` with a rule for the path decides.

@@ -109,6 +109,23 @@ fn what_is_not_listed_is_not_read_either() {
 }
 
 #[test]
+fn a_file_that_git_tracks_is_not_ignored() {
+    let tracked = ["modules/README.md", "modules/own/a.js", "modules/.env", "notes é.txt"];
+    let untracked = ["modules/local.js", "modules/own/b.js", "modules/own-copy/a.js", "notes.txt"];
+    let files: Vec<_> = tracked.iter().chain(&untracked).map(|path| (*path, "x")).collect();
+    let (workspace, _top) = workspace(&[&files[..], &[(".gitignore", "/modules/\n*.txt")]].concat(), &[]);
+    for arguments in [&["init", "-q", ".."][..], &[&["add", "-f"][..], &tracked].concat()] {
+        let mut git = std::process::Command::new("git");
+        git.env_remove("GIT_DIR").env_remove("GIT_INDEX_FILE");
+        assert!(git.args(arguments).current_dir(&workspace.path).status().unwrap().success());
+    }
+    assert_eq!(tracked.map(|path| read(&workspace, path)), ["x", "x", "not readable: it may hold secrets", "x"]);
+    assert_eq!(untracked.map(|path| read(&workspace, path)), ["not readable: git ignores it"; 4]);
+    assert_eq!(listed(&workspace, "modules"), ["modules/own", "modules/README.md"]);
+    assert_eq!(workspace.search("x", "modules", 9, &Redactor::default()).unwrap().0.len(), 2);
+}
+
+#[test]
 fn roots_are_all_that_is_seen_beside_the_top_documents() {
     let files =
         ["README.md", "run.sh", "lib/own/a.js", "lib/own/.env", "lib/other/b.js", "gen/c.js"].map(|path| (path, "x"));
