@@ -9,6 +9,7 @@ use super::server::{HttpClient, HttpResponse};
 use super::{Harness, Result, xopat};
 use crate::bounded_log::{BoundedLog, Line};
 use crate::browser::Page;
+use crate::llm::Image;
 use futures_util::future::{BoxFuture, LocalBoxFuture};
 use serde_json::{Map, Value};
 use url::Url;
@@ -30,14 +31,22 @@ pub struct Profile {
     pub app_script_tag: &'static str,
     /// Helpers that scripts written for this app call without `await`.
     pub synchronous_helpers: &'static [&'static str],
-    /// Whether the largest canvas is the app's main view, and so what an attached screenshot should show.
+    /// Whether the app has a main view, which is then what an attached screenshot should show.
     pub has_viewer: bool,
+    /// The variables that the adapter's `host_wrapper` gives a host script.
+    pub host_variables: &'static [&'static str],
+    /// What the seed tells the model about the app in Host App mode.
+    pub host_note: &'static str,
+    /// A file by which a workspace is known to be the app's source.
+    pub checkout_marker: &'static str,
+    /// The documents of that source with which a conversation starts.
+    pub seed_documents: &'static [&'static str],
 }
 
 pub trait Adapter: Sync {
     fn profile(&self) -> &'static Profile;
 
-    /// A client for the app's server, if the front page shows that it is this app.
+    /// A client for the app's server, if the page at `url` shows that it is this app.
     fn connect(&self, http: &HttpClient, url: &Url, front_page: &HttpResponse) -> Option<Box<dyn ServerApi>>;
 
     /// Whether the loaded page is this app. It is all there is to go by when the user has set `statusUrl`.
@@ -45,6 +54,12 @@ pub trait Adapter: Sync {
 
     /// More fields for `inspectRuntime`. There are none if the page is not this app.
     fn runtime_fields<'a>(&self, harness: &'a Harness, page: &'a Page) -> BoxFuture<'a, Result<Map<String, Value>>>;
+
+    /// A picture of the app's main view, with nothing that lies on top of it. None if the page has no such view.
+    fn viewer_picture<'a>(&self, harness: &'a Harness, page: &'a Page) -> BoxFuture<'a, Result<Option<Image>>>;
+
+    /// Code that defines `main(run, signal, usedVariables)`, which runs a host script by calling `run(variables)`.
+    fn host_wrapper(&self) -> String;
 
     /// The app's own sandbox, which then runs scripts in place of ours.
     fn sandbox(&self) -> Option<&dyn AppSandbox>;

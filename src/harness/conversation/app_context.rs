@@ -35,6 +35,8 @@ impl Harness {
             }
             Err(why) => self.omission_notice("The server's status", &why),
         });
+        let profile = self.server.adapter().map(|adapter| adapter.profile()).filter(|_| mode == Mode::Host);
+        entries.extend(profile.map(|profile| seed(profile.name, profile.host_note)));
         entries.extend(self.redactor.withheld_data().map(|data| seed(data.title, data.note_when_withheld)));
         if !self.settings.default_include_workspace_docs {
             return entries;
@@ -91,8 +93,11 @@ impl Harness {
         let page = self.checked_page().await?;
         let has_viewer = self.settings.viewer_selector.is_some()
             || self.server.adapter().is_some_and(|adapter| adapter.profile().has_viewer);
-        let part = if has_viewer { self.viewer_area(&page).await? } else { None };
-        let images = vec![self.screenshot(&page, part).await?];
+        let viewer = if has_viewer { self.viewer_picture_if_any(&page).await? } else { None };
+        let images = vec![match viewer {
+            Some(picture) => picture,
+            None => self.screenshot(&page, None).await?,
+        }];
         Ok(TranscriptEntry::Context {
             title: "Screenshot".into(),
             text: page.url().map(|url| self.redactor.redact(&url))?,

@@ -4,9 +4,11 @@
 
 /**
  * @param {(scope: object) => () => Promise<unknown>} bind gives the script its names
- * @param {{ origin: string, helpers: string[] }} setup
+ * @param {{ origin: string, helpers: string[], usedVariables: string[] }} setup
+ * @param {(run: (variables: object) => Promise<unknown>, signal: AbortSignal, usedVariables: string[]) => Promise<unknown>} wrapper
+ *   runs the script with the variables of the app's adapter
  */
-function runInPage(bind, { origin, helpers }) {
+function runInPage(bind, { origin, helpers, usedVariables }, wrapper) {
   if (location.origin !== origin) throw new Error("the page has left the app");
   /** @type {any} */
   const state = { __proto__: null, posted: 0, taken: 0, unanswered: 0, wake: null, calls: { __proto__: null } };
@@ -71,7 +73,7 @@ function runInPage(bind, { origin, helpers }) {
   /** @type {any} */
   const host = { __proto__: null };
   for (let index = 0; index < helpers.length; index += 1) host[helpers[index]] = helper(helpers[index]);
-  const script = bind({
+  const scope = {
     __proto__: null,
     ...host,
     host,
@@ -83,7 +85,9 @@ function runInPage(bind, { origin, helpers }) {
     setTimeout: timer("setTimeout"),
     setInterval: timer("setInterval"),
     requestAnimationFrame: timer("requestAnimationFrame"),
-  });
+  };
+  const script = () =>
+    wrapper((variables) => bind({ __proto__: null, ...scope, ...variables })(), stop.signal, usedVariables);
 
   return {
     __proto__: null,

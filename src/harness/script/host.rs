@@ -8,6 +8,7 @@ use serde_json::{Value, json};
 use std::time::Duration;
 
 const OWN_NAMES: &str = "host, signal, expect, setTimeout, setInterval, requestAnimationFrame";
+const NO_WRAPPER: &str = "const main = (run) => run({});";
 /// For calls that last as long as the script, whose own timeout ends them.
 pub const NO_TIMEOUT: Duration = Duration::from_secs(24 * 3600);
 const CALL_TIMEOUT: Duration = Duration::from_secs(20);
@@ -15,15 +16,21 @@ const CALL_TIMEOUT: Duration = Duration::from_secs(20);
 impl Harness {
     pub(super) async fn run_in_page(&self, page: &Page, code: &str, step: &RunningScript<'_>) -> Result<ScriptEnd> {
         let names: Vec<_> = TOOLS.iter().map(|tool| tool.name).collect();
+        let adapter = self.server.adapter();
+        let variables = adapter.map_or(&[][..], |adapter| adapter.profile().host_variables);
+        let wrapper = adapter.map_or_else(|| NO_WRAPPER.into(), |adapter| adapter.host_wrapper());
         let script = format!(
             "({{ {}, {OWN_NAMES} }}) => async () => {{ 'use strict'; {code}\n}}\n//# sourceURL=host-script",
-            names.join(", ")
+            [&names, variables].concat().join(", ")
         );
         let runner = format!(
-            "function (setup) {{ 'use strict'; {COMMON}\n{}\nreturn runInPage(this, setup); }}",
+            "function (setup) {{ 'use strict'; {COMMON}\n{}\n\
+             return runInPage(this, setup, (() => {{ {wrapper}\nreturn main; }})()); }}",
             include_str!("host.js")
         );
-        let setup = json!({ "origin": self.server.url.origin().ascii_serialization(), "helpers": names });
+        let used_variables: Vec<_> = variables.iter().filter(|name| code.contains(**name)).collect();
+        let origin = self.server.url.origin().ascii_serialization();
+        let setup = json!({ "origin": origin, "helpers": names, "usedVariables": used_variables });
         let runner =
             page.object(&script).await?.map_err(Error::Script)?.derive(&runner, setup).await?.map_err(Error::App)?;
         let ending = step

@@ -1,6 +1,7 @@
 //! The tools that read the workspace, and the choice of files with which a conversation starts.
 
 use super::Arguments;
+use crate::harness::adapter::profiles;
 use crate::harness::workspace::{FileExcerpts, ReadLimits, Workspace};
 use crate::harness::{Error, Harness, Result};
 use serde_json::{Value, json};
@@ -26,7 +27,12 @@ impl Workspace {
             |names: Vec<&str>| names.into_iter().filter(|name| self.has(name)).map(str::to_owned).collect::<Vec<_>>();
         let mut paths = Vec::new();
         if with_readmes {
-            paths.extend(present(GUIDELINES.into()).into_iter().chain(listed("").filter(is_readme)));
+            paths.extend(present(GUIDELINES.into()));
+            if let Some(profile) = profiles().find(|profile| self.has(profile.checkout_marker)) {
+                // A known app's documents fill most of the room, so the user's own choice goes before them.
+                paths.extend(sources.into_iter().flatten().cloned().chain(present(profile.seed_documents.into())));
+            }
+            paths.extend(listed("").filter(is_readme));
         }
         if let Some(sources) = sources {
             paths.extend(if sources.is_empty() {

@@ -9,11 +9,19 @@ use base64::Engine;
 impl Harness {
     pub(super) async fn viewer_picture(&self, page: &Page) -> Result<Image> {
         let missing = Error::Target("the page shows no canvas, and nothing that `viewerSelector` matches".into());
-        self.screenshot(page, Some(self.viewer_area(page).await?.ok_or(missing)?)).await
+        self.viewer_picture_if_any(page).await?.ok_or(missing)
     }
 
-    pub(in crate::harness) async fn viewer_area(&self, page: &Page) -> Result<Option<[f64; 4]>> {
-        Ok(controls::picture_of(page, self.settings.viewer_selector.as_deref()).await?)
+    /// The user's `viewerSelector` decides, or else the app's adapter, or else the largest canvas is taken.
+    pub(in crate::harness) async fn viewer_picture_if_any(&self, page: &Page) -> Result<Option<Image>> {
+        let selector = self.settings.viewer_selector.as_deref();
+        if let (None, Some(adapter)) = (selector, self.server.adapter())
+            && let Some(picture) = adapter.viewer_picture(self, page).await?
+        {
+            return Ok(Some(picture));
+        }
+        let Some(area) = controls::picture_of(page, selector).await? else { return Ok(None) };
+        self.screenshot(page, Some(area)).await.map(Some)
     }
 
     pub(in crate::harness) async fn screenshot(&self, page: &Page, part: Option<[f64; 4]>) -> Result<Image> {

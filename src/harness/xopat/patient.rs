@@ -10,7 +10,7 @@ use serde_json::Value;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use url::Url;
 
-static PATIENT_DATA: PrivateData = PrivateData {
+pub static PATIENT_DATA: PrivateData = PrivateData {
     namespace: "patient",
     title: "Patient data",
     description: "What identifies a patient.",

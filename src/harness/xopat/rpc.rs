@@ -12,6 +12,9 @@ use tokio::sync::Mutex;
 use url::Url;
 
 static CSRF_TOKEN: LazyLock<Regex> = crate::pattern!(r#"XOPAT_CSRF_TOKEN\s*=\s*["']([^"']*)["']"#);
+/// The titles of /dev_setup and of the three pages under /scheme, which have no token.
+static DEVELOPER_PAGE: LazyLock<Regex> =
+    crate::pattern!(r"<title>(Visualization Developer Setup|Viewer Session Scheme[\w ]*)</title>");
 
 pub struct Rpc {
     http: HttpClient,
@@ -32,8 +35,12 @@ struct LogPosition {
     started_at: Value,
 }
 
-pub fn csrf_token(front_page: &HttpResponse) -> Option<String> {
-    CSRF_TOKEN.captures(&front_page.body).map(|found| found[1].to_owned())
+pub fn is_xopats(page: &HttpResponse) -> bool {
+    CSRF_TOKEN.is_match(&page.body) || DEVELOPER_PAGE.is_match(&page.body)
+}
+
+fn csrf_token(page: &HttpResponse) -> Option<String> {
+    CSRF_TOKEN.captures(&page.body).map(|found| found[1].to_owned())
 }
 
 impl Rpc {
@@ -49,16 +56,23 @@ impl Rpc {
         {
             return Ok(result);
         }
-        let page = visit(&self.http, &self.app).await?;
+        let mut page = visit(&self.http, &self.app).await?;
+        // Only the viewer's page starts a session.
+        if csrf_token(&page).is_none() {
+            page = visit(&self.http, &self.address("/")?).await?;
+        }
         let csrf_token = csrf_token(&page).unwrap_or_default();
         self.post(session.insert(RpcSession { cookies: page.cookies, csrf_token }), method, &payload).await
     }
 
+    fn address(&self, path: &str) -> Result<Url> {
+        self.app.join(path).map_err(|error| Error::Internal(error.to_string()))
+    }
+
     async fn post(&self, session: &RpcSession, method: &str, payload: &Value) -> Result<Value> {
-        let url = self.app.join(&format!("/__rpc/server/core/{method}"));
         let request = self
             .http
-            .post(url.map_err(|error| Error::Internal(error.to_string()))?)
+            .post(self.address(&format!("/__rpc/server/core/{method}"))?)
             .header("cookie", &session.cookies)
             .header("x-xopat-csrf", &session.csrf_token)
             .header("content-type", "application/json")
@@ -69,7 +83,11 @@ impl Rpc {
             return Ok(json["result"].take());
         }
         let code = json["code"].as_str().unwrap_or_default();
-        Err(Error::App(format!("xOpat's {method} answered {} {code}", answer.status).trim().into()))
+        let advice = match code {
+            "RPC_UNKNOWN_TARGET" | "RPC_DEV_MODE_REQUIRED" => "; add `--dev` to the command that starts xOpat",
+            _ => "",
+        };
+        Err(Error::App(format!("xOpat's {method} answered {} {code}{advice}", answer.status).trim().into()))
     }
 }
 

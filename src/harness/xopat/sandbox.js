@@ -5,6 +5,8 @@ const scripting = app.APPLICATION_CONTEXT?.Scripting;
 /** The id of our context and of its worker. */
 const CONTEXT_ID = "chatbot-tester";
 const MOST_HELD = 1000;
+/** As many results as xOpat keeps. */
+const MAX_HANDLES = 32;
 /** @type {(() => void)[]} */
 const undoSteps = [];
 /** @type {Stated[]} */
@@ -41,6 +43,36 @@ function aliases(isAnonymous) {
   return isAnonymous ? { toInternal, toPresented: handleOf, presentName: handleOf } : { toInternal };
 }
 
+/** In development mode, xOpat logs each run of its sandbox, with our wrapper's source and each call's raw result. */
+function muteOurDebugLines() {
+  return wrapMethod(console, "debug", (log, [label, details]) => {
+    const isOurs =
+      typeof label === "string" && label.startsWith("[SCRIPTING DEBUG]") && details?.contextId === CONTEXT_ID;
+    if (!isOurs) log();
+  });
+}
+
+/** The results that a context has stored must not outlast a grant under which they were read. @param {string[]} names */
+function contextFor(names) {
+  /** @type {string[]} */
+  const earlier = scripting.getContext(CONTEXT_ID).metadata?.namespaces ?? [];
+  if (earlier.some((name) => !names.includes(name))) scripting.destroyContext(CONTEXT_ID);
+  return scripting.getContext(CONTEXT_ID).patchMetadata({ namespaces: names });
+}
+
+/** xOpat's handles are random, which would break a replay, so scripts know them by number. @param {unknown} result */
+function storeResult(result) {
+  const context = scripting.getContext(CONTEXT_ID);
+  const { count = 0, newest = [] } = context.metadata?.handles ?? {};
+  const handle = `res-${count + 1}`;
+  const kept = [...newest, [handle, context.storeResult(result)]].slice(-MAX_HANDLES);
+  context.patchMetadata({ handles: { count: count + 1, newest: kept } });
+  const read = Object.getPrototypeOf(context).readStoredResult;
+  context.readStoredResult = (/** @type {string} */ given, /** @type {object} */ options) =>
+    read.call(context, new Map(kept).get(given), options);
+  return handle;
+}
+
 /** @param {Stated} expectation */
 function recordExpectation(expectation) {
   if (stated.length < (expectation.held && expectation.site === null ? MOST_HELD : 5 * MOST_HELD)) {
@@ -50,7 +82,8 @@ function recordExpectation(expectation) {
 
 /** @param {{ task: "list" | "manifest" | "execute" | "abort", names: string[], source: string, isAnonymous: boolean }} request */
 async function sandboxTask({ task, names, source, isAnonymous }) {
-  if (!scripting) throw new Error("the page has no APPLICATION_CONTEXT.Scripting yet");
+  if (!scripting && task === "list") return [];
+  if (!scripting) throw new Error("the page has no APPLICATION_CONTEXT.Scripting, which only a loaded viewer has");
   // A namespace that registered after we had looked would be granted.
   if (task !== "abort") await scripting.initialize();
   if (task === "list") {
@@ -63,13 +96,14 @@ async function sandboxTask({ task, names, source, isAnonymous }) {
     }));
   }
   try {
-    const context = scripting.getContext(CONTEXT_ID);
     if (task === "abort") {
-      context.abortScript(CONTEXT_ID);
+      scripting.getContext(CONTEXT_ID).abortScript(CONTEXT_ID);
       return { stated };
     }
     allowOnly(names);
     if (task === "manifest") return scripting.getAllowedApiManifest().namespaces;
+    undoSteps.push(muteOurDebugLines(), declineConsentDialogs());
+    const context = contextFor(names);
     context.setViewerIdAlias(aliases(isAnonymous));
     const done = context.executeScript(source, { workerId: CONTEXT_ID, onProgress: recordExpectation });
     return { stated, ending: await done.catch((/** @type {unknown} */ error) => ({ error: worded(error) })) };

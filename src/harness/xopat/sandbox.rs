@@ -1,5 +1,7 @@
 //! Lists xOpat's namespaces, and runs scripts in its own sandbox.
 
+use super::patient::PATIENT_DATA;
+use super::stored_results::with_handle;
 use super::{call, program};
 use crate::browser::{Page, RESPONSIVE};
 use crate::harness::adapter::AppSandbox;
@@ -15,7 +17,14 @@ pub struct Sandbox;
 
 impl AppSandbox for Sandbox {
     fn namespaces<'a>(&self, harness: &'a Harness) -> BoxFuture<'a, Result<Vec<Namespace>>> {
-        Box::pin(ask_for_namespaces(harness, json!({ "task": "list" })))
+        Box::pin(async move {
+            let mut all = ask_for_namespaces(harness, json!({ "task": "list" })).await?;
+            // A page such as /dev_setup has no namespaces, but the user must still be able to grant this one.
+            if !names(&all).contains(&PATIENT_DATA.namespace) {
+                all.push(Namespace::sensitive(PATIENT_DATA.namespace, PATIENT_DATA.description));
+            }
+            Ok(all)
+        })
     }
 
     fn manifest<'a>(&self, harness: &'a Harness, allowed: &'a [Namespace]) -> BoxFuture<'a, Result<Vec<Namespace>>> {
@@ -53,7 +62,10 @@ async fn run(harness: &Harness, page: &Page, code: &str, step: &RunningScript<'_
     match step.within_limits(program.call("run", request, NO_TIMEOUT)).await {
         Ok(answer) => Ok(match ScriptEnd::from(answer.inspect(record_expectations)?) {
             ScriptEnd::Returned(Some(mut done)) => match done["ending"].take().into() {
-                ScriptEnd::Threw(error) => ScriptEnd::Threw(explained(error, &withheld)),
+                ScriptEnd::Threw(error) => ScriptEnd::Threw(explained(&error, &withheld)),
+                ScriptEnd::Returned(Some(result)) => {
+                    ScriptEnd::Returned(Some(with_handle(harness, page, result).await?))
+                }
                 other => other,
             },
             other => other,
@@ -68,7 +80,10 @@ async fn run(harness: &Harness, page: &Page, code: &str, step: &RunningScript<'_
 }
 
 /// xOpat's worker reports a withheld namespace only as a missing method, so the real cause is added.
-fn explained(error: String, withheld: &[Namespace]) -> String {
+fn explained(error: &str, withheld: &[Namespace]) -> String {
+    // These frames are lines of the worker and of our wrapper, which the script's author cannot see.
+    let is_frame = |line: &&str| line.trim_start().starts_with("at ") && line.contains("blob:");
+    let error = error.lines().filter(|line| !is_frame(line)).collect::<Vec<_>>().join("\n");
     match names(withheld).into_iter().find(|name| error.contains(&format!("{name}."))) {
         Some(name) => format!("the namespace `{name}` is not granted\n{error}"),
         None => error,
