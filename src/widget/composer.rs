@@ -26,6 +26,7 @@ pub struct SendControl {
     pub is_enabled: bool,
     /// It says that it sends, or is an icon on the composer's own row. Any other may do something else.
     pub is_certain: bool,
+    pub is_on_row: bool,
 }
 
 pub struct Composer {
@@ -181,7 +182,7 @@ impl Composer {
         let is_on_row = control.rect.y < field.rect.bottom() && control.rect.bottom() > field.rect.y;
         let is_icon = control.submits || control.wording().trim().is_empty();
         let is_certain = control.wording().has_words(&SEND) || (is_on_row && is_icon);
-        Ok(Some(SendControl { target: survey.target(control), is_enabled: !control.disabled, is_certain }))
+        Ok(Some(SendControl { target: survey.target(control), is_enabled: !control.disabled, is_certain, is_on_row }))
     }
 
     /// The element that holds the whole chat.

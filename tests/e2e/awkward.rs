@@ -181,7 +181,8 @@ fn a_suggestion_is_never_sent_in_place_of_the_question() {
     // The list opens at about the moment of Enter.
     let late = r#"const open = chat.box.oninput;
         chat.box.oninput = () => setTimeout(open, 15);"#;
-    for setup in ["", beside_a_vote, late] {
+    let unknown_word = r#"chat.send.textContent = "Lähetä"; chat.send.type = "button";"#;
+    for setup in ["", beside_a_vote, late, unknown_word] {
         let site = with_suggestions(setup);
         run(&asking(&site, &[(question, "28")])).assert_passed();
         assert_eq!(site.heard(), ["Hello", question]);

@@ -89,11 +89,15 @@ impl Chat {
         let has_suggestions = !self.suggestions().is_empty();
         let avoids_enter =
             has_suggestions && self.composer.send_control(&self.page).await?.is_some_and(|control| control.is_certain);
-        for (tries, way) in self.sending_ways(is_blank, avoids_enter).into_iter().enumerate() {
-            let is_key = matches!(way, SendingWay::InComposer(_));
-            if is_key && !self.suggestions().is_empty() {
+        for (tries, mut way) in self.sending_ways(is_blank, avoids_enter).into_iter().enumerate() {
+            if matches!(way, SendingWay::InComposer(_)) && !self.suggestions().is_empty() {
                 self.close_suggestions(text).await?;
+                // With the list still open, a button beside the composer is the lesser risk, whatever its words.
+                if tries == 0 && !self.suggestions().is_empty() && self.has_button_on_row().await? {
+                    way = SendingWay::Click;
+                }
             }
+            let is_key = matches!(way, SendingWay::InComposer(_));
             let Some(stroke) = self.prepare(way).await? else { continue };
             self.begin(text, wait).await?;
             self.open_suggestions = if is_key { self.suggestions() } else { Vec::new() };

@@ -44,6 +44,10 @@ impl Chat {
         Ok(unless_gone(field.frame.call::<bool>("releaseEnter", json!(null)).await)? != Some(true))
     }
 
+    pub(super) async fn has_button_on_row(&self) -> Result<bool> {
+        Ok(self.composer.send_control(&self.page).await?.is_some_and(|control| control.is_on_row && control.is_enabled))
+    }
+
     fn has_pressable_suggestion(&self) -> bool {
         let (suggestions, view) = (self.suggestions(), &self.composer.view);
         view.items.iter().any(|item| item.is_pressable() && suggestions.contains(&key(&item.text)))
@@ -59,13 +63,15 @@ impl Chat {
     pub(super) fn sent_suggestion(&mut self) -> Option<Blocker> {
         let (suggestions, turn) = (std::mem::take(&mut self.open_suggestions), self.reader.turn());
         let (view, message) = (&self.composer.view, key(turn.message()));
+        // The visitor's name may stand before the message.
+        let is_suggestion = |text: &str| suggestions.iter().any(|one| key(text).ends_with(one));
         let own = view.texts().find(|(_, item)| Some(view.element(item).id) == turn.own_element());
-        let shown = own.or_else(|| view.texts().rfind(|(_, item)| suggestions.contains(&key(&item.text))))?.1;
+        let shown = own.or_else(|| view.texts().rfind(|(_, item)| is_suggestion(&item.text)))?.1;
         let (reason, advice) = (
             "The chat sent its own suggestion in place of the message",
             "Name its send control in `widget.selectors.send`, or reword the question.",
         );
-        (!key(&shown.text).ends_with(&message) && suggestions.contains(&key(&shown.text)))
+        (!key(&shown.text).ends_with(&message) && is_suggestion(&shown.text))
             .then(|| Blocker::new(Fault::Tester, format!("{reason}: \"{}\". {advice}", shown.text)))
     }
 }
