@@ -127,7 +127,7 @@ model:
 	cargo test --locked --no-run
 	scripts/fetch-model.sh $(DEBUG_BIN)
 
-python-apps: target/python-apps/bin/flask
+python-apps: target/python-apps/installed
 
 services: browser
 	@scripts/install-postgres.sh
@@ -149,9 +149,10 @@ target/linters/bin/ruff:
 	python3 -m venv target/linters
 	target/linters/bin/pip install --quiet --disable-pip-version-check 'ruff~=0.14' 'mypy~=1.18'
 
-target/python-apps/bin/flask:
+target/python-apps/installed: tests/requirements.txt
 	python3 -m venv target/python-apps
-	target/python-apps/bin/pip install --quiet --disable-pip-version-check 'django~=5.2' 'flask~=3.1'
+	target/python-apps/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	touch $@
 
 target/torch/bin/python:
 	python3 -m venv target/torch
