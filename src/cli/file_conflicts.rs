@@ -57,6 +57,7 @@ impl FileRoles {
             Command::Login { save, access, .. } => files.write("--save", [save]).add_access(access),
             Command::Dev(args) => {
                 files.read("--replay", &args.replay).read("--settings", &args.app.settings);
+                files.read("--state", &args.app.state).add_access(&args.app.access);
                 // Both get the same text, so they may be one file.
                 files.write("--save or --json", args.save.iter().chain(args.json.iter().flatten()));
                 files.write("--junit", &args.junit);

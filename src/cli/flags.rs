@@ -187,6 +187,11 @@ pub struct AppFlags {
     /// The command that starts the app's server. The tester runs it, reads its output and stops it at the end
     #[arg(last = true, value_name = "COMMAND")]
     pub command: Vec<OsString>,
+    /// Start signed in, with a file that `chatbot-tester login` or Playwright saved
+    #[arg(long, value_name = "FILE", help_heading = ACCESS_HEADING)]
+    pub state: Option<PathBuf>,
+    #[command(flatten)]
+    pub access: AccessFlags,
 }
 
 impl ReportFlags {

@@ -4,7 +4,7 @@ use super::error::{Error, Result};
 use super::flags::{AccessFlags, AppFlags, JudgeFlags};
 use super::{console, environment};
 use crate::browser::{LaunchOptions, SavedState};
-use crate::harness::secrets_among;
+use crate::harness::{AppAccess, secrets_among};
 use crate::history::HistorySettings;
 use crate::job::JudgeName;
 use crate::job::{AccessSettings, BrowserProvider, JudgeSettings, RunSettings, files};
@@ -26,17 +26,27 @@ pub fn browser(headed: bool) -> BrowserProvider {
 
 /// Settings with which the browser can reach the site, and with no model and no history.
 pub fn with_access(flags: &AccessFlags, state_file: Option<&Path>, headed: bool) -> Result<RunSettings> {
-    let access = AccessSettings {
+    let access = access(flags, state_file)?;
+    Ok(RunSettings { access: Some(access), ..RunSettings::new(browser_trusting(authorities(flags)?, headed)) })
+}
+
+pub fn access(flags: &AccessFlags, state_file: Option<&Path>) -> Result<AccessSettings> {
+    Ok(AccessSettings {
         state: state_file.map(read_state).transpose()?,
         headers: flags.header.clone(),
         header_hosts: flags.header_host.clone(),
         proxy: flags.proxy.clone(),
         allows_local_network: flags.allow_local_network,
         ..AccessSettings::default()
-    };
-    let authorities = flags.ca.iter().map(|file| read_authorities(file)).collect::<Result<Vec<_>>>()?.concat();
-    let launch_options = environment::launch_options(headed).map(|options| LaunchOptions { authorities, ..options });
-    Ok(RunSettings { access: Some(access), ..RunSettings::new(BrowserProvider::new(launch_options)) })
+    })
+}
+
+fn authorities(flags: &AccessFlags) -> Result<Vec<String>> {
+    Ok(flags.ca.iter().map(|file| read_authorities(file)).collect::<Result<Vec<_>>>()?.concat())
+}
+
+fn browser_trusting(authorities: Vec<String>, headed: bool) -> BrowserProvider {
+    BrowserProvider::new(environment::launch_options(headed).map(|options| LaunchOptions { authorities, ..options }))
 }
 
 pub fn judge(flags: &JudgeFlags) -> JudgeSettings {
@@ -69,6 +79,8 @@ pub fn history(location: Option<&OsString>) -> HistorySettings {
 }
 
 pub fn app(flags: &AppFlags, env: &EnvVars) -> AppSettings {
+    let access = app_access(flags, env).map_err(|error| error.to_string());
+    let authorities = access.as_ref().map(|access| access.authorities.clone()).unwrap_or_default();
     AppSettings {
         workspace: flags.workspace.clone(),
         settings_file: flags.settings.clone(),
@@ -77,9 +89,17 @@ pub fn app(flags: &AppFlags, env: &EnvVars) -> AppSettings {
         state_folder: environment::state_folder(),
         secrets: [env.always_hidden(), secrets_among(environment::variables())].concat(),
         hosts: env.allowed_hosts(),
-        browser: browser(flags.headed),
+        access,
+        access_origins: None,
+        node_options: env.text("NODE_OPTIONS").unwrap_or_default(),
+        browser: browser_trusting(authorities, flags.headed),
         notify: console::note,
     }
+}
+
+fn app_access(flags: &AppFlags, env: &EnvVars) -> Result<AppAccess> {
+    let network = access(&flags.access, flags.state.as_deref())?.resolve(env)?;
+    Ok(AppAccess { network: network.into(), authorities: authorities(&flags.access)? })
 }
 
 #[cfg(feature = "local-judge")]

@@ -20,7 +20,7 @@ mod xopat;
 pub use consent::Consent;
 pub use error::{Error, Result};
 pub use manifest::describe;
-pub use server::{AppServer, HOW_TO_REPORT};
+pub use server::{AppAccess, AppServer, HOW_TO_REPORT, ServerOptions};
 pub use settings::{Mode, Settings};
 pub use workspace::{SIGN_IN, Workspace, secrets_among, sign_in};
 
@@ -82,6 +82,8 @@ impl Harness {
             viewport: widget::USUAL_VIEWPORT,
             hosts,
             activity: Some(activity.clone()),
+            access: server.access.network.clone(),
+            home: Some(server.url.origin()),
             ..PageOptions::default()
         };
         let page = browser.new_page(page_options.clone()).await?.into();

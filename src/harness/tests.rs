@@ -8,7 +8,7 @@ async fn open_on(answer: &'static str) -> Error {
     let (folder, settings) =
         (tempfile::tempdir().unwrap(), Settings::read(b"[dev]\nstatusUrl = '/status'", false).unwrap().0);
     let parts = HarnessConfig {
-        server: AppServer::start(url, &[], &settings, folder.path()).await.unwrap().into(),
+        server: AppServer::start(url, &[], &settings, folder.path(), ServerOptions::default()).await.unwrap().into(),
         workspace: Workspace::open(folder.path(), &[]).unwrap(),
         consent: Consent::load(None, Vec::new(), &settings),
         secrets: Vec::new(),

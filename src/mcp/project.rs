@@ -1,16 +1,21 @@
 //! Opens an app for `mcp` and `dev`: it reads the workspace and its settings, starts the server and opens the harness.
 
 use crate::digest;
-use crate::harness::{self, AppServer, Consent, HOW_TO_REPORT, Harness, HarnessConfig, Settings, Workspace, settings};
+use crate::harness::{
+    self, AppAccess, AppServer, Consent, HOW_TO_REPORT, Harness, HarnessConfig, ServerOptions, Settings, Workspace,
+    settings,
+};
 use crate::job::{BrowserProvider, files};
 use crate::secret::{HostPolicy, Redactor, tokens_in};
 use secrecy::SecretString;
 use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
-use url::Url;
+use url::{Origin, Url};
 
 const LARGEST_SETTINGS: u64 = 1 << 20;
+const ACCESS_WITHHELD: &str = "The saved sign-in, the headers and --allow-local-network were not used. They are for the \
+    app on the command line, or for the hosts in `CHATBOT_ALLOWED_HOSTS` if that is set.";
 
 /// What the flags and the variables say about the app under test.
 pub struct AppSettings {
@@ -20,11 +25,17 @@ pub struct AppSettings {
     pub grants: Vec<String>,
     /// Starts the app's server, unless it is empty.
     pub command: Vec<OsString>,
-    /// Where the user's consent is remembered.
+    /// Where the user's consent is remembered, and the script that Node preloads is kept.
     pub state_folder: Option<PathBuf>,
     /// The secrets among the variables.
     pub secrets: Vec<SecretString>,
     pub hosts: HostPolicy,
+    /// The error names the flag, the variable or the file that is wrong.
+    pub access: Result<AppAccess, String>,
+    /// If an agent may choose the app, these are the only origins that get the sign-in and the headers.
+    pub access_origins: Option<Vec<Origin>>,
+    /// The user's own `NODE_OPTIONS`.
+    pub node_options: String,
     pub browser: BrowserProvider,
     /// Shows a note to the user.
     pub notify: fn(&str),
@@ -53,6 +64,15 @@ pub struct Project<'a> {
 }
 
 impl AppSettings {
+    pub fn access(&self) -> Result<&AppAccess, AppError> {
+        self.access.as_ref().map_err(|why| AppError::Settings(why.clone()))
+    }
+
+    fn withholds_access_from(&self, url: &Url) -> bool {
+        self.access.as_ref().is_ok_and(AppAccess::is_privileged)
+            && self.access_origins.as_ref().is_some_and(|origins| !origins.contains(&url.origin()))
+    }
+
     fn find_settings_file(&self) -> Option<PathBuf> {
         let mut defaults = settings::FILES.into_iter().map(|name| self.workspace.join(name));
         self.settings_file.clone().or_else(|| defaults.find(|path| path.is_file()))
@@ -75,7 +95,7 @@ impl<'a> Project<'a> {
         let settings = app.read_settings_file()?;
         let workspace = Workspace::open(&app.workspace, &settings.roots).map_err(AppError::Settings)?;
         let tokens = tokens_in(url.as_str()).into_iter().map(SecretString::from).collect();
-        let secrets = [app.secrets.clone(), workspace.secrets(), tokens].concat();
+        let secrets = [app.secrets.clone(), app.access()?.secrets(), workspace.secrets(), tokens].concat();
         Ok(Self { settings, redactor: Redactor::new(&secrets), app, secrets, workspace })
     }
 
@@ -91,7 +111,13 @@ impl<'a> Project<'a> {
         if let Some(refusal) = self.app.hosts.refusal(url.as_str()) {
             return Err(AppError::Settings(format!("The app was not opened: {refusal}.")));
         }
-        let server = AppServer::start(url, command, &self.settings, &self.workspace.path).await;
+        let access = self.app.access()?;
+        let options = ServerOptions {
+            access: if self.app.withholds_access_from(&url) { access.unprivileged() } else { access.clone() },
+            probe_folder: self.app.state_folder.clone(),
+            node_options: self.app.node_options.clone(),
+        };
+        let server = AppServer::start(url, command, &self.settings, &self.workspace.path, options).await;
         server.map(Arc::new).map_err(|why| AppError::Settings(self.redactor.redact(&why)))
     }
 
@@ -100,8 +126,11 @@ impl<'a> Project<'a> {
         let unavailable = |why: &str| AppError::App(redactor.redact(why));
         server.await_start().await.map_err(|why| unavailable(&why))?;
         // No browser starts for an app that is not in development mode.
-        let proof = server.in_development().await.map_err(|why| unavailable(&format!("{why}\n{HOW_TO_REPORT}")))?;
-        (app.notify)(&redactor.redact(&format!("{} is in development mode, by {proof}.", server.url)));
+        let withheld =
+            if app.withholds_access_from(&server.url) { format!(" {ACCESS_WITHHELD}") } else { String::new() };
+        let proof =
+            server.in_development().await.map_err(|why| unavailable(&format!("{why}{withheld}\n{HOW_TO_REPORT}")))?;
+        (app.notify)(&redactor.redact(&format!("{} is in development mode, by {proof}.{withheld}", server.url)));
         let id = digest::of_json(&serde_json::json!([
             workspace.path.to_string_lossy(),
             server.url.origin().ascii_serialization()

@@ -1,7 +1,9 @@
 //! `dev` on real development servers that it starts itself.
 
 use crate::support::*;
+use serde_json::json;
 use std::process::Command;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 const ONCE: [&str; 4] = ["--prompt", "Why does checkout fail with a coupon?", "--json", "result.json"];
 const BUG: &str = "(subtotal * (100 - this.percentOff)) / 100";
@@ -146,4 +148,213 @@ fn a_commands_output_is_no_evidence_about_a_server_that_was_already_there() {
         .finish();
     assert_eq!(run.exit, Some(2));
     assert_holds(&run.stderr, &["something already answers"]);
+}
+
+/// A project that has our Node packages and Python programs, and a port for its server.
+struct Project {
+    tester: Tester,
+    port: String,
+}
+
+impl Project {
+    fn new(tester: Tester, files: &[(&str, &str)]) -> Self {
+        let (port, path) = (free_port(), std::env::var("PATH").unwrap());
+        let mut tester =
+            files.iter().fold(tester, |tester, (name, text)| tester.file(name, text.replace("$PORT", &port)));
+        std::os::unix::fs::symlink(format!("{PROJECT}/node_modules"), tester.path().join("node_modules")).unwrap();
+        tester.command.env_remove("NODE_ENV");
+        let tester = tester
+            .env("PATH", format!("{PROJECT}/node_modules/.bin:{PROJECT}/target/python-apps/bin:{path}"))
+            .env("npm_config_update_notifier", "false")
+            .env("NEXT_TELEMETRY_DISABLED", "1")
+            .env("OTEL_SDK_DISABLED", "true");
+        Self { tester, port }
+    }
+
+    /// With no browser to find, `dev` ends as soon as it has decided about the server.
+    fn without_browser(files: &[(&str, &str)]) -> Self {
+        let tester = Tester::new().env("CHATBOT_BROWSER", "/no/such/browser");
+        Self::new(tester, files)
+    }
+
+    fn url(&self) -> String {
+        format!("http://127.0.0.1:{}", self.port)
+    }
+
+    fn dev(self, flags: &[&str], command: &str) -> Run {
+        let (url, command) = (self.url(), command.replace("$PORT", &self.port));
+        // Some servers leave caches in the temporary folder.
+        let own = tempfile::tempdir().unwrap();
+        let start = ["--", "env", &format!("TMPDIR={}", own.path().display())];
+        self.tester.run_bare(&[&["dev", &url], flags, &start, &command.split(' ').collect::<Vec<_>>()].concat())
+    }
+
+    #[track_caller]
+    fn assert_admits(self, command: &str, evidence: &str) {
+        let run = self.dev(&[], command);
+        assert_holds(&run.stderr, &["is in development mode, by", evidence]);
+        assert_eq!(run.exit, Some(4), "{command}");
+    }
+
+    #[track_caller]
+    fn assert_refuses(self, command: &str, advice: &str) {
+        let run = self.dev(&[], command);
+        assert_holds(run.stderr.lines().next().unwrap(), &["does not report development mode", advice]);
+        assert_eq!(run.exit, Some(3), "{command}");
+    }
+}
+
+const EXPRESS: &str = r#"const app = require("express")();
+app.get("/", (request, response) => response.send("From Express"));
+app.get("/pay", function checkOut() { throw new TypeError("no cart"); });
+app.get("/say", (request, response) => response.send(console.log(request.query.text)));
+app.listen($PORT, "127.0.0.1");"#;
+
+fn express(first_line: &str) -> Project {
+    let scripts = json!({ "scripts": {
+        "dev": "nodemon app.js",
+        "tsx": "tsx watch app.js",
+        "live": "NODE_ENV=production node --watch app.js",
+    } });
+    let app = format!("{first_line}\n{EXPRESS}");
+    Project::without_browser(&[("app.js", &app), ("package.json", &scripts.to_string()), (".env", "NODE_ENV=staging")])
+}
+
+/// The server's errors after a request to `/pay`, once they hold `last`.
+fn errors_of(files: &[(&str, &str)], command: &str, last: &str) -> String {
+    let script = format!(
+        "expect((await fetch('/pay')).status === 500, 'it fails');
+        const read = async () => (await getServerLogs({{ level: 'error' }})).entries.map((one) => one.message).join('\\n');
+        while (!(await read()).includes('{last}')) await sleep(50);
+        return await read();"
+    );
+    let model = Model::saying(&[host(&script)]);
+    let run = Project::new(model.tester(), files).dev(&ONCE, command);
+    assert_eq!(run.exit, Some(0));
+    run.scripts("text")[0].into()
+}
+
+#[test]
+fn express_runs_under_node_watch_and_its_error_keeps_its_frames() {
+    let errors = errors_of(&[("app.js", EXPRESS)], "node --watch app.js", "no cart");
+    assert_holds(&errors, &["TypeError: no cart\n    at checkOut (", "app.js:3:"]);
+}
+
+#[test]
+fn express_is_accepted_under_nodemon_and_tsx_through_npm() {
+    express("").assert_admits("npm run dev", "its watcher `nodemon`");
+    express("").assert_admits("NODE_ENV=development npm run tsx", "its watcher `tsx watch`");
+}
+
+#[test]
+fn express_in_production_mode_is_refused_under_a_watcher_wherever_the_mode_is_set() {
+    express("").assert_refuses("npm run live", "NODE_ENV=production. Start the app with its development command");
+    express("process.loadEnvFile();").assert_refuses("nodemon app.js", "NODE_ENV=staging");
+}
+
+#[test]
+fn a_watcher_on_another_server_admits_nothing() {
+    let other = "require('http').createServer().listen(0, '127.0.0.1')";
+    let mut project = express("require('child_process').spawn('node', ['--watch', 'other.js']);");
+    project.tester = project.tester.file("other.js", other);
+    project.assert_refuses("node app.js", "without a watcher");
+}
+
+#[test]
+fn what_a_visitor_gets_into_the_output_admits_nothing() {
+    let lines = [
+        "Starting development server at http://127.0.0.1:8000/",
+        "WARNING: This is a development server.",
+        "INFO:     Will watch for changes in these directories: ['/app']",
+        "[nodemon] starting `node app.js`",
+    ];
+    let (project, is_over) = (express(""), AtomicBool::new(false));
+    let request = format!("GET /say?text={} HTTP/1.0\r\n\r\n", lines.join("%0A").replace(' ', "+"));
+    let address = format!("127.0.0.1:{}", project.port);
+    let visit = || -> std::io::Result<String> {
+        let mut stream = std::net::TcpStream::connect(&address)?;
+        std::io::Write::write_all(&mut stream, request.as_bytes())?;
+        std::io::read_to_string(stream)
+    };
+    let (run, answered) = std::thread::scope(|scope| {
+        let visitor = scope.spawn(|| {
+            wait_until(|| is_over.load(SeqCst) || visit().is_ok_and(|answer| answer.contains("200 OK")));
+            !is_over.load(SeqCst)
+        });
+        let run = project.dev(&[], "node app.js");
+        is_over.store(true, SeqCst);
+        (run, visitor.join().unwrap())
+    });
+    assert_eq!((run.exit, answered), (Some(3), true));
+}
+
+#[test]
+fn no_further_script_runs_once_a_watcher_has_restarted_the_server_in_production_mode() {
+    let app = format!(
+        "const fs = require('fs');\nif (fs.existsSync('live')) process.env.NODE_ENV = 'production';\n{EXPRESS}
+        app.get('/mode', (_, response) => response.send(app.get('env')));
+        app.get('/deploy', (_, response) => {{ response.end(); fs.writeFileSync('live', ''); fs.appendFileSync('app.js', ' '); }});"
+    );
+    let deploy = "await fetch('/deploy');
+        while (await fetch('/mode').then((answer) => answer.text(), String) !== 'production') await new Promise((done) => setTimeout(done, 50));
+        return 1;";
+    let model = Model::saying(&[host(deploy), host("return 2;")]);
+    let run = Project::new(model.tester(), &[("app.js", &app)]).dev(&ONCE, "node --watch app.js");
+    assert_eq!((run.exit, run.scripts("text")), (Some(3), vec!["1"]));
+    assert_holds(&run.stderr, &["NODE_ENV=production"]);
+}
+
+const FASTAPI: [(&str, &str); 1] = [(
+    "main.py",
+    "import fastapi\napp = fastapi.FastAPI()\napp.get('/')(lambda: 'From FastAPI')\n\
+     @app.get('/pay')\ndef check_out():\n    raise ValueError('no ' + 'cart')\n",
+)];
+
+#[test]
+fn uvicorn_is_accepted_only_with_reload_and_its_error_keeps_its_traceback() {
+    let errors = errors_of(&FASTAPI, "uvicorn main:app --reload --port $PORT", "ValueError: no cart");
+    assert_holds(&errors, &["Traceback (most recent call last):", "main.py\", line 6, in check_out"]);
+    Project::without_browser(&FASTAPI).assert_refuses("uvicorn main:app --port $PORT", "`--reload`");
+}
+
+#[test]
+fn fastapi_dev_is_accepted_and_fastapi_run_is_refused_even_with_reload() {
+    Project::without_browser(&FASTAPI)
+        .assert_admits("fastapi dev --port $PORT", "Starting FastAPI in development mode");
+    let run = "fastapi run --reload --host 127.0.0.1 --port $PORT";
+    Project::without_browser(&FASTAPI).assert_refuses(run, "Start it with `fastapi dev`");
+}
+
+#[test]
+fn next_is_accepted_by_its_endpoint_and_its_build_is_refused() {
+    let next = || {
+        let mut project = Project::without_browser(&[
+            ("pages/index.js", "export default () => <h1>From Next.js</h1>;"),
+            // The packages are behind a link that leaves the project.
+            ("next.config.js", "module.exports = { turbopack: { root: '/' }, experimental: { cpus: 1 } };"),
+            // Next.js would ask the npm registry for its newest version.
+            (
+                "offline.js",
+                "const real = fetch; fetch = (url, ...rest) => /^https:/.test(url) ? Promise.reject(Error('offline')) : real(url, ...rest);",
+            ),
+            ("live.sh", "next build && exec next start -H 127.0.0.1 -p $PORT"),
+        ]);
+        let options = format!("--require {}/offline.js", project.tester.path().display());
+        project.tester = project.tester.env("NODE_OPTIONS", options);
+        project
+    };
+    next().assert_admits("next dev -H 127.0.0.1 -p $PORT", "Next.js's development endpoint");
+    next().assert_refuses("sh live.sh", "NODE_ENV=production");
+}
+
+#[test]
+fn webpack_dev_server_is_accepted_by_its_endpoint_and_a_server_of_its_build_is_refused() {
+    let files = [
+        ("src/index.js", "document.body.append('From webpack');"),
+        ("public/index.html", "<body><script src=main.js></script>"),
+        ("live.sh", "webpack --mode production -o public && exec python -m http.server -b 127.0.0.1 -d public $PORT"),
+    ];
+    let serve = "webpack serve --mode development --host 127.0.0.1 --port $PORT";
+    Project::without_browser(&files).assert_admits(serve, "webpack-dev-server's development endpoint");
+    Project::without_browser(&files).assert_refuses("sh live.sh", "none of the known signs");
 }

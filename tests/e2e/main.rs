@@ -12,6 +12,7 @@ mod categories;
 mod changes;
 mod command_line;
 mod compatibility;
+mod dev_access;
 mod dev_helpers;
 mod dev_leaks;
 mod dev_logs;

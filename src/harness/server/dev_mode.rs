@@ -2,10 +2,9 @@
 
 use super::AppServer;
 use super::http::{HttpResponse, get, visit};
-use crate::bounded_log::PageLimit;
+use super::node::{NodeProbe, NodeReport};
 use crate::harness::adapter::{ADAPTERS, Adapter, ServerApi, profiles};
 use crate::harness::{Error, Result};
-use crate::net::is_loopback;
 use regex::Regex;
 use serde_json::Value;
 use std::sync::LazyLock;
@@ -23,7 +22,8 @@ impl std::fmt::Display for DevModeHelp {
             formatter,
             "A server can report development mode in these ways:
   - These report it by themselves: {}. Start the app with its development command, not as a preview or a build.
-  - Django, Flask and Rails print it as they start, so let this program start them: chatbot-tester dev URL -- COMMAND
+  - Django, Flask, Rails, `uvicorn --reload` and `fastapi dev` print it as they start, so let this program start them: chatbot-tester dev URL -- COMMAND
+  - Let it start Express or another Node server too, under `node --watch`, `nodemon` or `tsx watch`, with NODE_ENV unset or `development`.
   - For any other local server that this program starts, set `devOutputPattern` to a line that only development mode prints.
   - Any server can answer {{\"devMode\": true}} at one of its own addresses. Set `statusUrl` to that address.
 Settings go under [dev] in chatbot-tester.toml.",
@@ -32,9 +32,6 @@ Settings go under [dev] in chatbot-tester.toml.",
     }
 }
 
-static STARTUP: LazyLock<Regex> = crate::pattern!(
-    r"Starting (\w+ )?development server at|WARNING: This is a development server|Rails .* application starting in development"
-);
 static CLIENT_SCRIPT: LazyLock<Regex> = crate::pattern!(r#"["'](/[^"'\s]*@vite/client)["']"#);
 
 /// How a server has shown that it is in development mode.
@@ -44,6 +41,8 @@ pub enum DevModeEvidence {
     Endpoint(&'static Framework, Url),
     /// The line that the started command printed.
     Output(String),
+    /// The watcher under which the started command runs a Node server.
+    Watcher(String),
 }
 
 pub struct Framework {
@@ -78,16 +77,24 @@ impl std::fmt::Display for DevModeEvidence {
             Self::StatusUrl(url) => write!(formatter, "the status at {}", url.path()),
             Self::Endpoint(framework, _) => write!(formatter, "{}'s development endpoint", framework.name),
             Self::Output(line) => write!(formatter, "the server's line {line:?}"),
+            Self::Watcher(name) => write!(formatter, "its watcher `{name}`"),
         }
     }
 }
 
 impl AppServer {
-    /// If the server has a status to ask for, that alone decides.
     pub(super) async fn find_evidence(&self) -> Result<DevModeEvidence> {
         let front = visit(&self.http, &self.url).await.unwrap_or_default();
+        self.evidence_for(&front).await.map_err(|why| match self.barrier(&front) {
+            Some(barrier) => Error::App(format!("{why}. {barrier}")),
+            None => why,
+        })
+    }
+
+    /// If the server has a status to ask for, that alone decides.
+    async fn evidence_for(&self, front: &HttpResponse) -> Result<DevModeEvidence> {
         let connect = |adapter: &'static dyn Adapter| {
-            Some(DevModeEvidence::Adapter(adapter, adapter.connect(&self.http, &self.url, &front)?))
+            Some(DevModeEvidence::Adapter(adapter, adapter.connect(&self.http, &self.url, front)?))
         };
         let with_status =
             self.status_url.clone().map(DevModeEvidence::StatusUrl).or_else(|| ADAPTERS.into_iter().find_map(connect));
@@ -104,24 +111,60 @@ impl AppServer {
             let url = self.url.join(&path).ok().filter(|url| url.origin() == self.url.origin())?;
             Some(DevModeEvidence::Endpoint(framework, url))
         });
-        for evidence in
-            self.startup_line().map(DevModeEvidence::Output).into_iter().chain(endpoints).collect::<Vec<_>>()
-        {
+        for evidence in self.command_evidence(front).into_iter().chain(endpoints).collect::<Vec<_>>() {
             if self.confirm(&evidence).await.is_ok() {
                 return Ok(evidence);
             }
         }
-        Err(Error::App("none of the known signs of a development server was found".into()))
+        Err(Error::App(self.refusal(front)))
     }
 
-    fn startup_line(&self) -> Option<String> {
-        let reports_dev_mode =
-            |text: &str| STARTUP.is_match(text) || self.pattern.as_ref().is_some_and(|own| own.is_match(text));
-        let printed = self.log.after(0, &PageLimit::of(1), |line| {
-            (matches!(&*line.source, "stdout" | "stderr") && reports_dev_mode(&line.text))
-                .then(|| line.text.trim().to_owned())
-        });
-        printed.entries.into_iter().next().map(|(_, line)| line).filter(|_| is_loopback(&self.url))
+    fn node_report(&self) -> Option<NodeReport> {
+        self.node_probe().and_then(NodeProbe::report)
+    }
+
+    /// What the command that we started shows, if the browser is sure to reach that command's server.
+    fn command_evidence(&self, front: &HttpResponse) -> Option<DevModeEvidence> {
+        if !self.is_local() {
+            return None;
+        }
+        let node = self.node_report();
+        let is_production = node.as_ref().is_some_and(|node| node.mode.is_some());
+        let line = || self.startup.early_line().or_else(|| self.startup.late_line(front).filter(|_| !is_production));
+        let watcher = node.and_then(|node| node.development_watcher().ok());
+        watcher.map(DevModeEvidence::Watcher).or_else(|| line().map(DevModeEvidence::Output))
+    }
+
+    /// Why no evidence was found, with the change that would admit the server if that is known.
+    fn refusal(&self, front: &HttpResponse) -> String {
+        const NO_SIGN: &str = "none of the known signs of a development server was found";
+        if self.process.is_some() && !self.is_local() {
+            return format!(
+                "{NO_SIGN}. The command counts only for a loopback address with no proxy, since another server could \
+                 answer otherwise. Set `statusUrl`"
+            );
+        }
+        let node = self.node_report().and_then(|node| node.development_watcher().err());
+        node.or_else(|| self.startup.python_refusal(front).map(str::to_owned)).unwrap_or_else(|| match &self.node_probe {
+            Some(Err(error)) => format!(
+                "{NO_SIGN}. A Node server cannot be recognised, because a file for that could not be written ({error}). \
+                 Set XDG_STATE_HOME and TMPDIR to folders that you can write to"
+            ),
+            _ => NO_SIGN.into(),
+        })
+    }
+
+    /// What stands in front of the app, if its front page shows that something does.
+    fn barrier(&self, front: &HttpResponse) -> Option<String> {
+        let fix = match front.status.as_u16() {
+            407 => "Give the proxy's user name and password in CHATBOT_PROXY",
+            301..=308 | 401 | 403 if self.access.network.state.is_some() => {
+                "The saved sign-in may have expired; save a new one with `chatbot-tester login`"
+            }
+            301..=308 | 401 | 403 => "If a gateway guards the app, give --state or --header",
+            _ => return None,
+        };
+        Some(format!("The front page answered {}. {fix}", front.status))
     }
 
     /// The error says what the server answered instead.
@@ -132,29 +175,25 @@ impl AppServer {
             DevModeEvidence::Endpoint(framework, url) => get(&self.http, url)
                 .await
                 .map(|page| page.status.is_success() && (framework.matches_response)(&page))?,
-            DevModeEvidence::Output(_) => match self.process.as_ref().map(|process| process.exit_status()) {
-                Some(None) => true,
-                _ => return Err(Error::App("the server's command has ended".into())),
-            },
+            DevModeEvidence::Output(_) | DevModeEvidence::Watcher(_) if !self.is_command_running() => {
+                return Err(Error::App("the server's command has ended".into()));
+            }
+            DevModeEvidence::Output(_) => true,
+            // The watcher may have started the server again in another mode.
+            DevModeEvidence::Watcher(_) => {
+                self.node_report().map(NodeReport::development_watcher).transpose().map_err(Error::App)?.is_some()
+            }
         };
         holds.then_some(()).ok_or_else(|| Error::App(format!("{evidence} does not confirm it")))
+    }
+
+    fn is_command_running(&self) -> bool {
+        self.process.as_ref().is_some_and(|process| process.exit_status().is_none())
     }
 
     pub(super) async fn status_at(&self, url: &Url) -> Result<Value> {
         let page = get(&self.http, url).await?;
         let json = serde_json::from_str(&page.body).ok().filter(|_| page.status.is_success());
         json.ok_or_else(|| Error::App(format!("{url} answered {} with no JSON status", page.status)))
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_known_servers_lines_are_distinguished_from_those_of_production() {
-        assert!(STARTUP.is_match("=> Rails 8.0.1 application starting in development "));
-        assert!(STARTUP.is_match("Starting WSGI development server at http://127.0.0.1:8000/"));
-        assert!(!STARTUP.is_match("=> Rails 8.0.1 application starting in production"));
     }
 }

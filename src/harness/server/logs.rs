@@ -1,57 +1,17 @@
 //! Copies a server's lines into our own log, whose numbering continues when the server restarts.
 
 use super::http::{HttpClient, get};
+use super::lines::LineSplitter;
 use crate::bounded_log::{BoundedLog, Level, Line};
 use crate::harness::{Error, Result};
-use regex::Regex;
 use serde_json::Value;
 use std::io::{Read, Seek, SeekFrom};
 use std::path::PathBuf;
-use std::sync::LazyLock;
 use url::Url;
 
-const MAX_LINE_LENGTH: usize = 1 << 16;
 /// How much of a log file's existing content is read at first, and the most that is read at once later.
 const FIRST_READ: u64 = 1 << 16;
 const MAX_READ_BYTES: u64 = 4 << 20;
-
-static ESCAPES: LazyLock<Regex> = crate::pattern!(r"\x1b\[[0-9;?]*[ -/]*[@-~]|\x1b\][^\x07\x1b]*(\x07|\x1b\\)|\x1bc");
-static LEVEL: LazyLock<Regex> =
-    crate::pattern!(r"(?i)\b(debug|info|warn|warning|error|fatal|critical)\b|\w(?:error|exception):|^traceback");
-
-/// Cuts a stream of bytes into lines.
-pub struct LineSplitter {
-    source: &'static str,
-    unfinished: Vec<u8>,
-}
-
-impl LineSplitter {
-    pub fn new(source: &'static str) -> Self {
-        Self { source, unfinished: Vec::new() }
-    }
-
-    pub fn feed(&mut self, bytes: &[u8], log: &BoundedLog<Line>) {
-        for piece in bytes.split_inclusive(|&byte| byte == b'\n' || byte == b'\r') {
-            self.unfinished.extend(piece.iter().take(MAX_LINE_LENGTH - self.unfinished.len()));
-            if !matches!(piece.last(), Some(b'\n' | b'\r')) {
-                continue;
-            }
-            let text = String::from_utf8_lossy(&self.unfinished);
-            let text = ESCAPES.replace_all(&text, "");
-            if !text.trim().is_empty() {
-                log.push(Line::now(level_of(&text), self.source, text.trim_end()));
-            }
-            self.unfinished.clear();
-        }
-    }
-}
-
-/// Many servers write everything to standard error, so the level is read from the text.
-fn level_of(text: &str) -> Level {
-    LEVEL
-        .captures(text)
-        .map_or(Level::Log, |found| found.get(1).and_then(|word| Level::named(word.as_str())).unwrap_or(Level::Error))
-}
 
 /// A source that must be asked for its new lines.
 pub enum LogSource {
@@ -168,15 +128,6 @@ mod tests {
     fn texts(log: &BoundedLog<Line>) -> String {
         let lines = log.after(0, &PageLimit::of(99), |line| Some(format!("{:?} {}", line.level, line.text))).entries;
         lines.into_iter().map(|(_, line)| line).collect::<Vec<_>>().join("|")
-    }
-
-    #[test]
-    fn lines_are_joined_across_reads_and_lose_their_colours() {
-        let (log, mut lines) = (BoundedLog::new(99), LineSplitter::new("stdout"));
-        for chunk in "\x1b[32mré\x1b[0mady\r\n\nKeyError: 'a'\nINFO no error\n".as_bytes().chunks(7) {
-            lines.feed(chunk, &log);
-        }
-        assert_eq!(texts(&log), "Log réady|Error KeyError: 'a'|Info INFO no error");
     }
 
     #[test]

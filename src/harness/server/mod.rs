@@ -1,12 +1,17 @@
 //! The app's server: starting it, checking that it is in development mode, and reading its status and its log.
 
+mod access;
 mod dev_mode;
 mod http;
+mod lines;
 mod logs;
+mod node;
 mod process;
+mod startup;
 #[cfg(test)]
 mod tests;
 
+pub use access::AppAccess;
 pub use dev_mode::{DevModeEvidence, HOW_TO_REPORT};
 pub use http::{HttpClient, HttpResponse, fetch, visit};
 pub use logs::append_entries;
@@ -16,11 +21,14 @@ use super::adapter::Adapter;
 use super::settings::Settings;
 use crate::bounded_log::{BoundedLog, Line, PageLimit};
 use crate::net;
-use logs::{LineSplitter, LogSource};
+use lines::LineSplitter;
+use logs::LogSource;
+use node::NodeProbe;
 use process::Process;
 use serde_json::{Value, json};
+use startup::StartupOutput;
 use std::ffi::OsString;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 use tokio::sync::Mutex;
@@ -28,28 +36,47 @@ use tokio::time::{Instant, sleep, timeout};
 use url::Url;
 
 const MAX_LOG_LINES: usize = 10_000;
-/// A development server compiles a page when it is first asked for it.
-const REQUEST_TIMEOUT: Duration = Duration::from_secs(30);
 const RESTART_TIMEOUT: Duration = Duration::from_secs(15);
 const POLL_INTERVAL: Duration = Duration::from_millis(150);
+/// Only what a server prints before our last refused connection is known to be its own, so the attempts are frequent.
+const STARTUP_POLL_INTERVAL: Duration = Duration::from_millis(10);
 /// A server may listen a moment before it prints that it is in development mode.
 const STARTUP_GRACE: Duration = Duration::from_secs(3);
+
+/// What the flags and the variables say about the server.
+#[derive(Clone, Default)]
+pub struct ServerOptions {
+    pub access: AppAccess,
+    /// Where the script that Node preloads is kept. With None, no Node server is recognised by its watcher.
+    pub probe_folder: Option<PathBuf>,
+    /// The user's own `NODE_OPTIONS`.
+    pub node_options: String,
+}
 
 pub struct AppServer {
     pub url: Url,
     pub log: Arc<BoundedLog<Line>>,
+    pub(super) access: AppAccess,
     http: HttpClient,
     process: Option<Process>,
     log_source: Mutex<Option<LogSource>>,
     evidence: OnceLock<DevModeEvidence>,
     status_url: Option<Url>,
-    pattern: Option<regex::Regex>,
+    startup: StartupOutput,
+    /// The error says why Node servers cannot be recognised.
+    node_probe: Option<std::io::Result<NodeProbe>>,
     start_timeout: Duration,
 }
 
 impl AppServer {
     /// Starts `command`, if there is one. `folder` is where it runs, and what the settings' paths start from.
-    pub async fn start(url: Url, command: &[OsString], settings: &Settings, folder: &Path) -> Result<Self, String> {
+    pub async fn start(
+        url: Url,
+        command: &[OsString],
+        settings: &Settings,
+        folder: &Path,
+        options: ServerOptions,
+    ) -> Result<Self, String> {
         let own = |key: &str, written: &Option<String>| {
             let joined =
                 written.as_ref().map(|written| url.join(written).ok().filter(|own| own.origin() == url.origin()));
@@ -65,15 +92,18 @@ impl AppServer {
             .as_ref()
             .map(file)
             .or(own("serverLogUrl", &settings.server_log_url)?.map(endpoint));
-        let client = net::client().timeout(REQUEST_TIMEOUT);
-        let client = if net::is_loopback(&url) { client.no_proxy() } else { client };
-        let http = client.build().map_err(|error| net::cause(&error))?;
+        let http = HttpClient::new(&url, &options.access).map_err(|error| {
+            format!("cannot set up requests to {url}: {}; check --ca and --proxy", net::cause(&error))
+        })?;
+        let log = Arc::new(BoundedLog::new(MAX_LOG_LINES));
         let mut server = Self {
-            log: Arc::new(BoundedLog::new(MAX_LOG_LINES)),
+            startup: StartupOutput::new(log.clone(), settings.dev_output_pattern.clone()),
+            log,
+            access: options.access,
+            node_probe: None,
             process: None,
             log_source: log_source.into(),
             evidence: OnceLock::new(),
-            pattern: settings.dev_output_pattern.clone(),
             start_timeout: settings.start_timeout(),
             status_url,
             http,
@@ -81,20 +111,45 @@ impl AppServer {
         };
         if !command.is_empty() {
             // Otherwise the command's output could be taken as evidence about another server.
-            if server.is_listening().await.is_ok() {
+            if !server.has_proxy() && server.is_listening().await.is_ok() {
                 return Err(format!(
                     "something already answers at {}, so the command was not started; stop it, or leave out the command",
                     server.url
                 ));
             }
-            server.process = Some(Process::start(command, folder, &server.log)?);
+            if server.is_local() && server.status_url.is_none() {
+                let port = server.url.port_or_known_default().unwrap_or_default();
+                server.node_probe =
+                    options.probe_folder.map(|kept| NodeProbe::install(&kept, &options.node_options, port));
+            }
+            let variables = server.node_probe().map_or(&[][..], |probe| &probe.variables);
+            server.process = Some(Process::start(command, folder, variables, &server.log)?);
         }
         Ok(server)
     }
 
+    fn has_proxy(&self) -> bool {
+        self.access.network.proxy.is_some()
+    }
+
+    /// Whether the browser reaches this machine. Through a proxy, even `localhost` may be another.
+    fn is_local(&self) -> bool {
+        net::is_loopback(&self.url) && !self.has_proxy()
+    }
+
+    fn node_probe(&self) -> Option<&NodeProbe> {
+        self.node_probe.as_ref()?.as_ref().ok()
+    }
+
     async fn is_listening(&self) -> Result<(), String> {
-        match timeout(STARTUP_GRACE, self.http.head(self.url.clone()).send()).await {
+        match timeout(STARTUP_GRACE, self.http.head(self.url.clone())).await {
+            Ok(Err(error)) if error.is_connect() && self.has_proxy() => {
+                Err(format!("the connection through the proxy failed ({})", net::cause(&error)))
+            }
             Ok(Err(error)) if error.is_connect() => Err(net::cause(&error)),
+            Ok(Ok(answer)) if self.has_proxy() && matches!(answer.status().as_u16(), 502..=504) => {
+                Err(format!("the proxy answered {}", answer.status()))
+            }
             _ => Ok(()),
         }
     }
@@ -102,7 +157,10 @@ impl AppServer {
     /// Waits until the server listens, and briefly until it reports development mode.
     pub async fn await_start(&self) -> Result<(), String> {
         let deadline = Instant::now() + self.start_timeout;
-        while let Err(cause) = self.is_listening().await {
+        loop {
+            let position = self.startup.position();
+            let Err(cause) = self.is_listening().await else { break };
+            self.startup.note_closed(position);
             let Some(process) = &self.process else {
                 return Err(format!(
                     "nothing answers at {}: {cause}. Start the server, or give its command after --.",
@@ -119,12 +177,14 @@ impl AppServer {
                     process.command, self.url
                 ));
             }
-            sleep(POLL_INTERVAL).await;
+            sleep(if self.is_local() { STARTUP_POLL_INTERVAL } else { POLL_INTERVAL }).await;
         }
+        self.startup.note_listening();
         let deadline = Instant::now() + STARTUP_GRACE;
         while self.process.is_some() && Instant::now() < deadline && self.in_development().await.is_err() {
             sleep(POLL_INTERVAL).await;
         }
+        self.startup.note_started();
         Ok(())
     }
 
@@ -200,6 +260,9 @@ impl AppServer {
     pub async fn stop(&self) {
         if let Some(process) = &self.process {
             process.stop().await;
+        }
+        if let Some(probe) = self.node_probe() {
+            probe.remove_report();
         }
     }
 }

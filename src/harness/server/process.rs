@@ -1,6 +1,6 @@
 //! Starts the app's server, logs what it prints, and ends its whole process group with us.
 
-use super::logs::LineSplitter;
+use super::lines::LineSplitter;
 use crate::bounded_log::{BoundedLog, Line};
 use std::ffi::OsString;
 use std::path::Path;
@@ -27,7 +27,12 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn start(words: &[OsString], folder: &Path, log: &Arc<BoundedLog<Line>>) -> Result<Self, String> {
+    pub fn start(
+        words: &[OsString],
+        folder: &Path,
+        variables: &[(&str, Option<OsString>)],
+        log: &Arc<BoundedLog<Line>>,
+    ) -> Result<Self, String> {
         let command = words.iter().map(|word| word.to_string_lossy()).collect::<Vec<_>>().join(" ");
         let (program, arguments) = words.split_first().ok_or("there is no command after --")?;
         // The search also finds `npm.cmd` on Windows.
@@ -39,6 +44,12 @@ impl Process {
         let mut server = Command::new(program);
         // Python would hold back its lines, since they go to a pipe.
         server.args(arguments).current_dir(folder).env("PYTHONUNBUFFERED", "1").env("BROWSER", "none");
+        for (name, value) in variables {
+            match value {
+                Some(value) => server.env(name, value),
+                None => server.env_remove(name),
+            };
+        }
         // Some servers exit when their input ends, so it stays open.
         server.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).kill_on_drop(true);
         #[cfg(unix)]

@@ -1,3 +1,4 @@
+use super::http::REQUEST_TIMEOUT;
 use super::*;
 use axum::Router;
 use std::net::SocketAddr;
@@ -19,7 +20,15 @@ async fn serve(address: SocketAddr, body: &'static str) -> JoinHandle<std::io::R
 async fn app_server(address: SocketAddr, command: &[&str], settings: &str, folder: &Path) -> AppServer {
     let settings = Settings::read(format!("[dev]\n{settings}").as_bytes(), false).unwrap().0;
     let command: Vec<_> = command.iter().map(OsString::from).collect();
-    AppServer::start(format!("http://{address}/").parse().unwrap(), &command, &settings, folder).await.unwrap()
+    AppServer::start(
+        format!("http://{address}/").parse().unwrap(),
+        &command,
+        &settings,
+        folder,
+        ServerOptions::default(),
+    )
+    .await
+    .unwrap()
 }
 
 fn logged(server: &AppServer) -> Vec<(u64, String)> {
