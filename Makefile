@@ -8,7 +8,7 @@ TEST_THREADS ?= 6
 LINTERS := target/linters/bin/ruff target/actionlint/bin/actionlint target/cargo-deny/bin/cargo-deny
 ROWS ?= $(wildcard tests/data/*.jsonl) tests/data/languages/held-out.jsonl
 
-.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-sources bench-changes bench-audit bench-limits bench-judges test-llama bench-harness bench-server bench-workers browser node model python-apps services
+.PHONY: demo tools test test-fast lint zoo zoo-generated zoo-hundred fuzz test-install bench bench-scaling bench-sources bench-changes bench-audit bench-limits bench-judges test-llama bench-harness bench-mcp bench-server bench-workers browser node model python-apps services
 
 demo: browser
 	cargo run --locked -- demo
@@ -34,7 +34,7 @@ lint: node node_modules $(LINTERS)
 	cargo clippy --locked --all-targets -- -D warnings
 	cargo clippy --locked --no-default-features -- -D warnings
 	target/cargo-deny/bin/cargo-deny --locked --log-level error check licenses sources
-	npx prettier --check 'src/**/*.{js,css,json}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml compose.yaml examples '**/.claude-plugin/*'
+	npx prettier --check 'src/**/*.{js,cjs,css,json}' 'tests/**/*.{js,mjs}' zoo/generator zoo/lib action.yml compose.yaml examples '**/.claude-plugin/*'
 	npx eslint --max-warnings 0 .
 	npx tsc -p src/widget/page
 	npx tsc -p src/widget/timers
@@ -42,6 +42,7 @@ lint: node node_modules $(LINTERS)
 	npx tsc -p src/demo
 	npx tsc -p src/harness/xopat
 	npx tsc -p src/harness/script
+	npx tsc -p src/harness/server
 	npx tsc -p src/harness/tools
 	npx tsc -p src/harness/panel/page
 	npx tsc -p examples/tea-shop
@@ -114,6 +115,11 @@ bench-server: browser node node_modules
 	cargo build --locked --release
 	benchmarks/server_load.py $(RELEASE_BIN) $(FLAGS)
 
+bench-mcp: browser node
+	cargo build --locked --release
+	npm install --prefix target/playwright-mcp --no-audit --no-fund --silent @playwright/mcp@0.0.86
+	benchmarks/mcp_actions.py $(RELEASE_BIN) target/playwright-mcp/node_modules/@playwright/mcp/cli.js
+
 bench-harness: browser
 	cargo build --locked --release
 	benchmarks/console_flood.py $(RELEASE_BIN)
@@ -127,7 +133,7 @@ model:
 	cargo test --locked --no-run
 	scripts/fetch-model.sh $(DEBUG_BIN)
 
-python-apps: target/python-apps/bin/flask
+python-apps: target/python-apps/installed
 
 services: browser
 	@scripts/install-postgres.sh
@@ -149,9 +155,10 @@ target/linters/bin/ruff:
 	python3 -m venv target/linters
 	target/linters/bin/pip install --quiet --disable-pip-version-check 'ruff~=0.14' 'mypy~=1.18'
 
-target/python-apps/bin/flask:
+target/python-apps/installed: tests/requirements.txt
 	python3 -m venv target/python-apps
-	target/python-apps/bin/pip install --quiet --disable-pip-version-check 'django~=5.2' 'flask~=3.1'
+	target/python-apps/bin/pip install --quiet --disable-pip-version-check --no-compile --requirement $<
+	touch $@
 
 target/torch/bin/python:
 	python3 -m venv target/torch

@@ -5,7 +5,7 @@ import globals from "globals";
 export default [
   { ignores: ["target"] },
   js.configs.recommended,
-  { files: ["**/*.mjs"], languageOptions: { globals: globals.node } },
+  { files: ["**/*.{mjs,cjs}"], languageOptions: { globals: globals.node } },
   {
     files: ["**/*.js", "**/*.jsx", "zoo/widgets/*/reference.mjs"],
     languageOptions: { globals: globals.browser, parserOptions: { ecmaFeatures: { jsx: true } } },

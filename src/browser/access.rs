@@ -76,7 +76,8 @@ impl Proxy {
 
     /// For a request of our own.
     pub fn for_client(&self) -> reqwest::Result<reqwest::Proxy> {
-        let proxy = reqwest::Proxy::all(&self.server)?;
+        // The browser lets a SOCKS proxy resolve names, and we must reach the same host.
+        let proxy = reqwest::Proxy::all(self.server.replace("socks5://", "socks5h://"))?;
         Ok(self.login.iter().fold(proxy, |proxy, (name, password)| proxy.basic_auth(name, password.expose_secret())))
     }
 

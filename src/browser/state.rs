@@ -131,11 +131,13 @@ impl SavedState {
 
     /// The parts of its values that look like tokens.
     pub(super) fn secrets(&self) -> impl Iterator<Item = SecretString> {
-        static TOKEN: LazyLock<Regex> = crate::pattern!(r"[A-Za-z0-9_+%-]{16,}");
+        static TOKEN: LazyLock<Regex> = crate::pattern!(r"[A-Za-z0-9_+%-]{10,}");
         let items =
             self.origins.iter().flat_map(|storage| storage.session_storage.iter().chain(&storage.local_storage));
-        let values = self.cookies.iter().map(|cookie| &cookie.value).chain(items.map(|item| &item.value));
-        let tokens = values.flat_map(|value| TOKEN.find_iter(value)).map(|token| token.as_str());
+        let tokens_in = |value| TOKEN.find_iter(value).map(|token| token.as_str());
+        // Storage is full of dates and ids, so only its longer runs count.
+        let stored = items.flat_map(|item| tokens_in(&item.value)).filter(|token| token.len() >= 16);
+        let tokens = self.cookies.iter().flat_map(|cookie| tokens_in(&cookie.value)).chain(stored);
         let is_random =
             |token: &&str| token.bytes().filter(u8::is_ascii_digit).count() > 1 && token.contains(char::is_alphabetic);
         let mut tokens: Vec<_> = tokens.filter(is_random).collect();
