@@ -24,6 +24,8 @@ pub struct Activity {
     pub console: BoundedLog<Line>,
     pub network: BoundedLog<LoggedRequest>,
     pub uncaught: BoundedLog<UncaughtError>,
+    /// The errors up to this number have been reported, or belong to no test.
+    pub reported_errors: AtomicU64,
     /// The console's lines up to this number have had their stack traces mapped.
     pub mapped_lines: AtomicU64,
     open: Mutex<HashMap<String, OpenRequest>>,
@@ -71,8 +73,20 @@ impl LoggedRequest {
 impl Activity {
     pub fn new(console_lines: usize) -> Self {
         let (console, network) = (BoundedLog::new(console_lines), BoundedLog::new(KEPT_EXCHANGES));
-        let (mapped_lines, open, questions) = Default::default();
-        Self { console, network, uncaught: BoundedLog::new(KEPT_UNCAUGHT), mapped_lines, open, questions }
+        let (reported_errors, mapped_lines, open, questions) = Default::default();
+        Self {
+            console,
+            network,
+            uncaught: BoundedLog::new(KEPT_UNCAUGHT),
+            reported_errors,
+            mapped_lines,
+            open,
+            questions,
+        }
+    }
+
+    pub fn forget_errors(&self) {
+        self.reported_errors.store(self.uncaught.end(), Relaxed);
     }
 
     /// Whether an answer is due that may change the page.

@@ -13,10 +13,13 @@ pub struct Device {
 }
 
 impl EventHandler {
+    pub(super) fn first_device(&self) -> Device {
+        Device { viewport: self.options.viewport, is_mobile: self.options.is_phone }
+    }
+
     pub(super) fn emulate_device(&self, session: &str) {
         let chosen = lock(&self.state).device;
-        let Device { viewport: (width, height), is_mobile } =
-            chosen.unwrap_or(Device { viewport: self.options.viewport, is_mobile: self.options.is_phone });
+        let Device { viewport: (width, height), is_mobile } = chosen.unwrap_or(self.first_device());
         let post = |method, params| self.connection.post(session, method, params);
         let metrics = json!({ "width": width, "height": height, "deviceScaleFactor": 1, "mobile": is_mobile });
         post("Emulation.setDeviceMetricsOverride", metrics);

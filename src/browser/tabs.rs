@@ -55,6 +55,13 @@ impl Page {
         self.close_windows(self.windows().into_iter().skip(1).filter(|window| !window.is_chosen)).await
     }
 
+    /// Leaves the first tab, with no mocks and on the device that it was opened for.
+    pub async fn reset(&self) -> Result<()> {
+        self.close_windows(self.windows().into_iter().skip(1)).await?;
+        self.clear_mocks().await?;
+        self.set_device(self.handler.first_device()).await
+    }
+
     async fn close_windows(&self, windows: impl IntoIterator<Item = Window>) -> Result<()> {
         for closed in windows {
             self.handler.connection.call("", "Target.closeTarget", json!({ "targetId": closed.target })).await?;

@@ -130,7 +130,7 @@ async fn run_task(
     if let Some(path) = &args.save {
         // It is saved before the replay too, so that nothing is lost if that is killed.
         is_complete &= save(path, &record.to_json());
-        if args.prompt.is_some() && is_complete {
+        if args.prompt.is_some() && is_complete && args.json.as_ref() != Some(&args.save) {
             let test = harness.test_of(record, quit).await;
             is_complete = files::save(path, test.to_json().as_bytes()).inspect_err(|why| console::error(why)).is_ok();
             test.replay_note().inspect(|note| console::note(note));

@@ -58,7 +58,7 @@ impl FileRoles {
             Command::Dev(args) => {
                 files.read("--replay", &args.replay).read("--settings", &args.app.settings);
                 files.read("--state", &args.app.state).add_access(&args.app.access);
-                // Both get the same text, so they may be one file.
+                // One file may be both, and then gets the whole conversation.
                 files.write("--save or --json", args.save.iter().chain(args.json.iter().flatten()));
                 files.write("--junit", &args.junit);
             }

@@ -2,6 +2,7 @@
 
 use super::{Error, Harness, Result};
 use crate::browser::{self, Browser, Page};
+use crate::widget::controls::References;
 use crate::widget::{Pause, Tickers, controls, has_nothing_scheduled};
 use std::sync::PoisonError;
 use std::time::Duration;
@@ -22,11 +23,14 @@ const SETTLE_TIMEOUT: Duration = Duration::from_secs(10);
 struct PageInUse<'a> {
     harness: &'a Harness,
     page: Page,
+    references: References,
 }
 
 impl Drop for PageInUse<'_> {
     fn drop(&mut self) {
         *self.harness.page.write().unwrap_or_else(PoisonError::into_inner) = self.page.clone();
+        self.harness.references.swap(&self.references);
+        self.harness.activity.forget_errors();
     }
 }
 
@@ -53,6 +57,14 @@ impl Harness {
         self.load(&url).await.map(|()| url)
     }
 
+    /// Undoes what scripts have set up in the browser, and opens the app's own address, where a replay starts too.
+    pub(super) async fn start_over(&self) -> Result<()> {
+        // A page that has crashed is replaced below.
+        self.page().reset().await.ok();
+        self.activity.forget_errors();
+        self.navigate(Some(self.server.url.as_str())).await.map(drop)
+    }
+
     pub(super) fn address_of(&self, path: &str) -> Result<Url> {
         let outside = || Error::Script(format!("{path:?} is not an address of the app; give a path such as /cart"));
         self.server.url.join(path).ok().filter(|url| url.origin() == self.server.url.origin()).ok_or_else(outside)
@@ -60,7 +72,9 @@ impl Harness {
 
     /// Does the work in a page with no cookies or storage, at the app's own address, and then goes back to the page in use.
     pub(super) async fn in_fresh_page<T>(&self, work: impl Future<Output = T>) -> Result<T> {
-        let _earlier = PageInUse { harness: self, page: self.page() };
+        let earlier = PageInUse { harness: self, page: self.page(), references: References::default() };
+        self.references.swap(&earlier.references);
+        self.activity.forget_errors();
         self.replace_page().await?;
         self.chat.lock().await.take();
         self.load(&self.server.url).await?;

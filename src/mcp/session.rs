@@ -16,10 +16,10 @@ pub struct Session {
 
 impl Session {
     pub fn add(&mut self, app: &Harness, block: &Block, mode: Mode, outcome: &ScriptOutcome) {
-        let has_references = crate::widget::controls::References::all_in(&outcome.text).next().is_some();
-        let is_plain = outcome.has_worked() && outcome.to_text() == outcome.text.trim() && !has_references;
+        let is_plain =
+            outcome.has_worked() && outcome.to_text() == outcome.text.trim() && outcome.references().next().is_none();
         // An agent may read the logs thousands of times.
-        if is_plain && prepare(block).is_ok_and(|script| script.only_reads) {
+        if is_plain && prepare(block).is_ok_and(|script| script.only_reads && script.sites.is_empty()) {
             return;
         }
         self.is_full |= self.steps.len() >= MAX_ENTRIES;

@@ -67,13 +67,26 @@ fn an_uncaught_error_fails_a_run_whose_expectations_hold_unless_another_site_thr
     );
     let body = format!(
         "<script src={}t.js></script><button onclick='null.total'>Pay</button><button>Wait</button>",
-        tracker.url
+        tracker.url.replace("127.0.0.1", "tracker.localhost")
     );
     let run =
         |target| App::new(&body, "").run(&[host(&format!("await click('{target}'); expect(true, 'clicked');"))], &[]);
     let failed = run("Pay");
     assert_eq!((failed.exit, run("Wait").exit), (Some(1), Some(0)));
     assert_holds(&failed.stdout, &["FAILED  Step 1 met an error in the page: Uncaught TypeError", "'total'"]);
+}
+
+#[test]
+fn an_error_while_the_app_loads_counts_for_the_first_step() {
+    let run = App::new("", "null.start;").run(&[host("expect(true, 'it is there');")], &[]);
+    assert_holds(&run.stdout, &["FAILED  Step 1 met an error in the page", "'start'"]);
+}
+
+#[test]
+fn a_step_that_speaks_up_only_when_the_app_is_broken_is_kept() {
+    let guard = "if ((await readText()).includes('Oops')) expect(false, 'no banner');";
+    let run = App::new("", "").run(&[host(guard), host("expect(true, 'it is there');")], &["--save", "a.json"]);
+    assert_eq!(App::new("Oops", "").replay(&run.text("a.json")).exit, Some(1));
 }
 
 #[test]

@@ -13,6 +13,8 @@ let listChanged = false;
 client.setNotificationHandler(ToolListChangedNotificationSchema, () => (listChanged = true));
 // Anything on standard output that is not the protocol ends up here.
 client.onerror = (error) => {
+  // The SDK handles a result before a notification that came just ahead of it.
+  if (error.message.startsWith("Received a progress notification for an unknown token")) return;
   console.error(error);
   process.exitCode = 1;
 };

@@ -3,7 +3,7 @@
 use super::record::Replayed;
 use super::{Conversation, RunStatus, SharedConversation, Transcript, TranscriptEntry};
 use crate::harness::Harness;
-use crate::harness::script::{Block, Status, prepare};
+use crate::harness::script::{Block, Script, Status, prepare};
 use crate::widget::controls::References;
 use std::collections::HashSet;
 use tokio_util::sync::CancellationToken;
@@ -18,13 +18,21 @@ impl Transcript {
         let mut entries = self.entries.iter().rev().peekable();
         while let Some(entry) = entries.next() {
             if let TranscriptEntry::Step { language, script, outcome, .. } = entry {
+                let withdrawn: Vec<_> =
+                    checks.iter().filter(|check| check.step == number).map(|check| &check.text).collect();
+                // An `expect` that is reached only when the app is broken has left no trace.
+                let does_more = |script: Script| {
+                    !script.only_reads || script.sites.iter().any(|site| !withdrawn.contains(&&site.description))
+                };
                 let matters = counting.contains(&number)
                     || !outcome.withdrawals.is_empty()
+                    // Without this step, its withdrawal would take back the earlier one.
+                    || checks.iter().any(|check| check.step < number && withdrawn.contains(&&check.text))
                     // The page may have left the app, and been opened again.
                     || outcome.status == Status::Refused
-                    || prepare(&Block::new(language, script)).is_ok_and(|script| !script.only_reads)
+                    || prepare(&Block::new(language, script)).is_ok_and(does_more)
                     // An element may have changed its name between this snapshot and the use of its reference.
-                    || References::all_in(&outcome.text).any(|reference| references.contains(reference));
+                    || outcome.references().any(|reference| references.contains(reference));
                 number -= 1;
                 if !matters {
                     entries.next_if(|earlier| matches!(earlier, TranscriptEntry::Reply { .. }));

@@ -3,8 +3,8 @@
 use super::{RunStatus, Transcript};
 use crate::harness::script::{ScriptOutcome, Status, Withdrawal};
 
-/// Fewer characters of an error could take back others too.
-const SHORTEST_QUOTE: usize = 10;
+/// So many bytes of an error's first line, or else two thirds of it, tell it from other errors.
+const SUFFICIENT_QUOTE: usize = 50;
 
 /// Something in a step that bears on the verdict.
 pub struct Check {
@@ -55,17 +55,23 @@ pub fn checks(record: &Transcript) -> Vec<Check> {
     let (outcomes, mut checks): (Vec<_>, _) = (record.outcomes().collect(), Vec::new());
     for (step, outcome) in (1..).zip(&outcomes) {
         let later = &outcomes[step..];
-        let withdrawals: Vec<_> = later.iter().flat_map(|outcome| &outcome.withdrawals).collect();
         let check = |kind, text: &str| {
-            let is_meant = |one: &&&Withdrawal| match kind {
-                CheckKind::Threw | CheckKind::Uncaught => {
-                    one.description.len() >= SHORTEST_QUOTE && text.contains(&one.description)
-                }
+            let is_error = matches!(kind, CheckKind::Threw | CheckKind::Uncaught);
+            let is_meant = |one: &&Withdrawal| match kind {
+                _ if is_error => is_quoted(text, &one.description),
                 CheckKind::Stopped => false,
                 _ => one.description == text,
             };
-            let withdrawn_because = withdrawals.iter().find(is_meant).map(|one| one.reason.clone());
-            Check { step, kind, text: text.into(), withdrawn_because }
+            // Of several steps that state the same words, a withdrawal means the last.
+            let restated = later.iter().position(|outcome| !is_error && is_stated(text, &[outcome]));
+            let mut withdrawals =
+                later.iter().take(restated.map_or(usize::MAX, |at| at + 1)).flat_map(|outcome| &outcome.withdrawals);
+            Check {
+                step,
+                kind,
+                text: text.into(),
+                withdrawn_because: withdrawals.find(is_meant).map(|one| one.reason.clone()),
+            }
         };
         let kind_of = |held| if held { CheckKind::Held } else { CheckKind::Broken };
         checks.extend(outcome.expectations.iter().map(|one| check(kind_of(one.held), &one.description)));
@@ -96,6 +102,10 @@ pub fn failures(record: &Transcript) -> Vec<String> {
         failures.push("No expect was reached, so nothing was checked".into());
     }
     failures
+}
+
+fn is_quoted(error: &str, quote: &str) -> bool {
+    quote.len() >= SUFFICIENT_QUOTE.min(error.len() * 2 / 3) && error.contains(quote)
 }
 
 fn is_stated(description: &str, outcomes: &[&ScriptOutcome]) -> bool {
@@ -153,9 +163,10 @@ mod tests {
         assert_eq!(verdict(json!([wrong, step(json!(true), json!([]), &["paid"])])), "");
         assert_eq!(verdict(json!([wrong, step(json!(false), json!([]), &["paid"])])), "Step 2 expected: paid");
         assert!(verdict(json!([wrong, step(json!(null), json!([]), &["paid"])])).starts_with("No expect was reached"));
+        assert_eq!(verdict(json!([wrong, wrong, step(json!(null), json!([]), &["paid"])])), "Step 1 expected: paid");
         let crashed = step(json!(true), json!(["Uncaught TypeError: x is null\n at a"]), &[]);
         let after = |words| verdict(json!([crashed, step(json!(null), json!([]), &[words])]));
-        assert_eq!([after("x is null").is_empty(), after("TypeError: x is null").is_empty()], [false, true]);
+        assert_eq!([after("Uncaught TypeError").is_empty(), after("TypeError: x is null").is_empty()], [false, true]);
     }
 
     #[test]

@@ -133,9 +133,8 @@ impl Panel {
 async fn run_commands(panel: &PanelState, mode: Mode, mut commands: mpsc::Receiver<(Command, CancellationToken)>) {
     let PanelState { harness, shared, quit, .. } = panel;
     let new_conversation = async |mode| {
-        // A replay starts at the app's own address, so a conversation must too.
         if shared.state().record.step_count() > 0 {
-            let _ = quit.run_until_cancelled(harness.navigate(Some(harness.server.url.as_str()))).await;
+            let _ = quit.run_until_cancelled(harness.start_over()).await;
         }
         Conversation::new(harness, shared, mode)
     };

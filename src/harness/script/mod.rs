@@ -12,18 +12,19 @@ mod stack;
 pub use block::{Block, choose, prose};
 pub(super) use host::NO_TIMEOUT;
 pub use outcome::{ScriptOutcome, Status, Withdrawal, truncate};
-pub use source::prepare;
+pub use source::{Script, prepare};
 
 use super::adapter::PrivateData;
 use super::tools::{Arguments, Tool, ToolId};
 use super::{Error, Harness, Mode, Result, SIGN_IN};
 use crate::bounded_log::PageLimit;
-use crate::browser::{self, UncaughtError};
+use crate::browser::{self, Activity, UncaughtError};
 use indexmap::IndexSet;
 use outcome::ExpectCall;
 use serde_json::Value;
 use std::cell::{Cell, RefCell};
 use std::collections::BTreeSet;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 use tokio::time::{Instant, sleep_until};
 use tokio_util::sync::CancellationToken;
@@ -167,7 +168,6 @@ fn allowance(tool: &Tool, result: &Value) -> usize {
 impl Harness {
     /// Fails only when no further script could run either.
     pub async fn run_script(&self, mode: Mode, block: &Block, stop: &CancellationToken) -> Result<ScriptOutcome> {
-        let errors_before = self.activity.uncaught.end();
         let (expectations, withdrawals, reached, screenshots, allowance, chat_time, is_chatting, dev_mode_refusal) =
             Default::default();
         let step = RunningScript {
@@ -205,28 +205,31 @@ impl Harness {
         let again = |one: ExpectCall| ExpectCall { description: self.clean_description(&one.description), ..one };
         outcome.expectations = step.expectations.take().into_iter().map(again).collect();
         outcome.withdrawals = step.withdrawals.take();
-        outcome.uncaught = self.uncaught_since(errors_before).await;
+        outcome.uncaught = self.take_uncaught().await;
         Ok(outcome)
     }
 
     /// Calls one helper with no script around it.
     pub async fn run_helper(&self, tool: &Tool, arguments: &Arguments) -> Result<ScriptOutcome> {
-        let errors_before = self.activity.uncaught.end();
         let mut value = Box::pin(self.call(tool, arguments)).await?;
         // The console's lines would otherwise be there twice.
         if let Some(fields) = value.as_object_mut().filter(|fields| fields.contains_key("lines")) {
             fields.remove("text");
         }
-        let (size, uncaught) = (allowance(tool, &value), self.uncaught_since(errors_before).await);
+        let (size, uncaught) = (allowance(tool, &value), self.take_uncaught().await);
         Ok(ScriptOutcome { uncaught, ..ScriptOutcome::returned(value, size, &self.redactor) })
     }
 
-    /// An error in a script from another site, such as a tracker's, is not the app's.
-    async fn uncaught_since(&self, cursor: u64) -> Vec<String> {
-        let is_foreign = |url: url::Url| url.scheme().starts_with("http") && url.origin() != self.server.url.origin();
+    /// An error in a script from another site, such as a tracker's, is not the app's. A bundler's server has its own port.
+    async fn take_uncaught(&self) -> Vec<String> {
+        let is_foreign = |url: url::Url| {
+            url.scheme().starts_with("http") && url.host() != self.server.url.host() && !crate::net::is_loopback(&url)
+        };
         let pick = |error: &UncaughtError| (!error.script.parse().is_ok_and(is_foreign)).then(|| error.text.clone());
-        let thrown = self.activity.uncaught.after(cursor, &PageLimit::of(usize::MAX), pick).entries;
-        let distinct: IndexSet<_> = thrown.into_iter().map(|(_, text)| text).collect();
+        let Activity { uncaught, reported_errors, .. } = &*self.activity;
+        let thrown = uncaught.after(reported_errors.load(Relaxed), &PageLimit::of(usize::MAX), pick);
+        reported_errors.store(thrown.next, Relaxed);
+        let distinct: IndexSet<_> = thrown.entries.into_iter().map(|(_, text)| text).collect();
         let mut texts: Vec<_> = distinct.into_iter().take(MAX_UNCAUGHT).collect();
         if !texts.is_empty() {
             self.map_console().await;

@@ -2,6 +2,7 @@
 
 use crate::harness::redaction::Redaction;
 use crate::llm::Image;
+use crate::widget::controls::References;
 use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -99,6 +100,11 @@ impl ScriptOutcome {
 
     pub fn has_worked(&self) -> bool {
         matches!(self.status, Status::Returned | Status::Navigated)
+    }
+
+    /// Those of a snapshot in the result.
+    pub fn references(&self) -> impl Iterator<Item = &str> {
+        References::all_in(&self.text)
     }
 
     pub fn first_line(&self) -> &str {

@@ -4,6 +4,7 @@ use crate::harness::manifest::built_in_tool;
 use crate::harness::tools::{self, Tool, ToolId};
 use oxc_ast::ast::{
     BindingIdentifier, CallExpression, Expression, IdentifierReference, ImportExpression, Program, ThisExpression,
+    ThrowStatement,
 };
 use oxc_ast_visit::{Visit, walk};
 use std::collections::HashSet;
@@ -74,6 +75,11 @@ impl<'a> Visit<'a> for Names {
         self.reaches_out = true;
     }
 
+    /// A script that may throw is a check.
+    fn visit_throw_statement(&mut self, _: &ThrowStatement<'a>) {
+        self.reaches_out = true;
+    }
+
     fn visit_import_expression(&mut self, _: &ImportExpression<'a>) {
         self.reaches_out = true;
     }
@@ -94,6 +100,7 @@ fn a_script_only_reads_if_all_its_names_are_known_to() {
         "localStorage.seen = 1",
         "['Pay'].forEach(click)",
         "await import('/seed.js')",
+        "if ((await readText()).includes('Oops')) throw new Error('a banner')",
     ];
-    assert_eq!((reading.map(only_reads), acting.map(only_reads)), ([true; 2], [false; 7]));
+    assert_eq!((reading.map(only_reads), acting.map(only_reads)), ([true; 2], [false; 8]));
 }

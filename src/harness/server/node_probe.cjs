@@ -6,6 +6,7 @@ const fs = require("fs");
 const net = require("net");
 const { argv, env } = require("process");
 
+/** @param {string} name */
 const isProgram = (name) => new RegExp(`[\\\\/]${name}([\\\\/]dist[\\\\/]cli)?(\\.[cm]?js)?$`).test(argv[1] || "");
 
 // A watcher's children inherit its name.
@@ -20,18 +21,18 @@ if (isProgram("next") && env.NODE_OPTIONS) {
 
 const { CHATBOT_TESTER_PORT: port, CHATBOT_TESTER_REPORT: file, CHATBOT_TESTER_WATCHER: watcher } = env;
 
-// By now the app has read its `.env` file, if it has one.
+/** By now the app has read its `.env` file, if it has one. @param {any} server */
 function report(server) {
-  if (String(server.address().port) !== port) return;
-  const express = server.listeners("request").map((app) => app.settings && app.settings.env);
+  if (String(server.address().port) !== port || !file) return;
+  const express = server.listeners("request").map((/** @type {any} */ app) => app.settings && app.settings.env);
   const mode = [env.NODE_ENV, ...express].find((mode) => mode && mode !== "development");
   // The file is not made again once the tester has removed it.
   const flag = fs.constants.O_WRONLY | fs.constants.O_TRUNC;
-  fs.writeFileSync(file, JSON.stringify({ watcher, mode }), { flag });
+  fs.writeFileSync(file, JSON.stringify({ watcher, mode }), /** @type {any} */ ({ flag }));
 }
 
 const listen = net.Server.prototype.listen;
-net.Server.prototype.listen = function (...parameters) {
+net.Server.prototype.listen = function (/** @type {any[]} */ ...parameters) {
   this.once("listening", () => {
     try {
       report(this);
@@ -39,5 +40,5 @@ net.Server.prototype.listen = function (...parameters) {
       // With no report, the server is refused.
     }
   });
-  return listen.apply(this, parameters);
+  return Reflect.apply(listen, this, parameters);
 };

@@ -43,7 +43,10 @@ impl Harness {
             ToolId::OpenTab => {
                 let url = self.address_of(arguments.text("path").unwrap_or_default())?;
                 page.open_tab().await?;
-                self.load(&url).await?;
+                if let Err(error) = self.load(&url).await {
+                    page.close_tab(tabs.len()).await?;
+                    return Err(error);
+                }
             }
             ToolId::SelectTab if !shows_app() => return refuse(format!("tab {index} does not show the app")),
             ToolId::SelectTab => page.select_tab(index).await?,

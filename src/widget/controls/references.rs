@@ -74,6 +74,10 @@ impl References {
         Ok(None)
     }
 
+    pub fn swap(&self, other: &Self) {
+        std::mem::swap(&mut *self.known(), &mut *other.known());
+    }
+
     fn known(&self) -> MutexGuard<'_, HashMap<Node, String>> {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }

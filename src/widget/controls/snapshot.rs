@@ -244,7 +244,8 @@ impl Outline {
         let mut twins = HashMap::<String, usize>::new();
         for (line, node) in self.lines.iter().filter_map(|line| Some((line, line.node.as_ref()?))) {
             let needs_context = line.name.is_empty() || namesakes[&(&line.role, &line.name)] > 1;
-            let key = format!("{:?} {} {:?}", line.role, line.name, line.context.as_ref().filter(|_| needs_context));
+            let context = line.context.as_deref().filter(|_| needs_context);
+            let key = [line.role.as_deref(), Some(&line.name), context].map(Option::unwrap_or_default).join("\n");
             let place = *twins.entry(key.clone()).and_modify(|earlier| *earlier += 1).or_default();
             if !known.contains_key(node) {
                 let mut candidates = (0..100).map(|attempt| reference_for(&format!("{key} {place} {attempt}")));
@@ -304,7 +305,8 @@ mod tests {
 
     #[test]
     fn the_references_of_saved_conversations_stay_what_they_are() {
-        let expected = ["page \"Todos\"", " listitem @", "  checkbox @", "  \"Milk\"", "  button \"Delete\" @"];
+        let expected =
+            ["page \"Todos\"", " listitem @6u18", "  checkbox @7nbl", "  \"Milk\"", "  button \"Delete\" @9lci"];
         assert_eq!(lines(&list(&["Milk"], 1), &mut HashMap::new()), expected);
     }
 

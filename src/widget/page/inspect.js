@@ -77,11 +77,19 @@ function matchers(target, by) {
   ];
 }
 
+/** Empty for a long text, since a secret that is cut would escape redaction. @param {Element} element */
+function shortText(element) {
+  const text = visibleText(element, 200);
+  return text.length > 100 ? "" : text;
+}
+
 /** The text around an element that tells it from its namesakes. @param {Element} element */
 function rowTextOf(element) {
-  const own = visibleText(element, 60);
-  const around = ancestry(element).slice(1, 4);
-  return around.map((holder) => visibleText(holder, 60)).find((text) => text !== own);
+  const own = shortText(element);
+  return ancestry(element)
+    .slice(1, 4)
+    .map(shortText)
+    .find((text) => text && text !== own);
 }
 
 /** As `locate`, for an element that is known. @param {Node} node */

@@ -9,7 +9,7 @@ function coverOf(id) {
   const cover = elementAt(x + width / 2, y + height / 2);
   if (!cover || ancestry(cover).some((part) => part === element)) return null;
   const name = cover.id ? `#${cover.id}` : [...cover.classList].map((one) => `.${one}`)[0];
-  return `<${cover.localName}${name ?? ""}> ${visibleText(cover, 60)}`.trim();
+  return `<${cover.localName}${name ?? ""}> ${shortText(cover)}`.trim();
 }
 
 /** Whether the selector or the words mean an element that is not drawn. @param {string} target */

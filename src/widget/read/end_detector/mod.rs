@@ -36,6 +36,8 @@ pub struct Observation {
     pub delivered: Option<SignKind>,
     /// The page shows all that was delivered, or else a sign says that it does not.
     pub is_all_drawn: bool,
+    /// The page types replies out after they have come.
+    pub is_typed_out: bool,
     /// The request failed or came back empty.
     pub dead_end: bool,
     /// The pause that ends a turn for which there is no evidence.
@@ -149,7 +151,11 @@ impl EndDetector {
         // The page may need a moment to draw what came with the last frame.
         let has_end_frame = observation.delivered == Some(SignKind::EndFrame);
         let is_news = !std::mem::replace(&mut self.has_end_frame, has_end_frame) && has_end_frame;
-        if !holding.is_empty() || is_news {
+        // A page that types out what it has may be typing something that does not yet read as a reply.
+        let is_typed =
+            |sign: &BusySign| sign.kind == SignKind::OtherChange && self.first_seen[&sign.key] == observation.at;
+        let is_typing = observation.is_typed_out && observation.signs.iter().any(is_typed);
+        if !holding.is_empty() || is_news || is_typing {
             self.held_at = observation.at;
         }
         let since = changed_at.max(self.held_at);

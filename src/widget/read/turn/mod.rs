@@ -261,6 +261,7 @@ impl TurnReader {
                 false => SignKind::ReplyRequest,
             }),
             is_all_drawn: self.is_drawn_as_delivered(profile) && self.delivery.is_checked,
+            is_typed_out: profile.has_typewriter,
             dead_end: network.has_failed() || self.delivery.is_blank || self.has_ended,
             quiet_without_evidence: if is_remote { REMOTE_QUIET } else { LOCAL_QUIET },
             usual_quiet: if profile.turns == 0 { PROBE_QUIET } else { 0 },
