@@ -62,15 +62,19 @@ fn saving_drops_exploration_and_what_was_withdrawn_and_says_that_the_test_is_red
 
 #[test]
 fn an_uncaught_error_fails_a_run_whose_expectations_hold_unless_another_site_threw_it() {
-    let tracker = Site::with_routes(
-        axum::Router::new().route("/t.js", axum::routing::get("addEventListener('click', () => null.seen);")),
-    );
+    let tracker = Site::with_routes(axum::Router::new().route(
+        "/t.js",
+        axum::routing::get("addEventListener('click', () => { window.isTracked = true; null.seen; });"),
+    ));
     let body = format!(
         "<script src={}t.js></script><button onclick='null.total'>Pay</button><button>Wait</button>",
-        tracker.url.replace("127.0.0.1", "tracker.localhost")
+        tracker.url.replace("127.0.0.1", "tracker.test")
     );
-    let run =
-        |target| App::new(&body, "").run(&[host(&format!("await click('{target}'); expect(true, 'clicked');"))], &[]);
+    let run = |target| {
+        let model = Model::saying(&[host(&format!("await click('{target}'); expect(window.isTracked, 'clicked');"))]);
+        let tester = model.tester().browser_flags("'--host-resolver-rules=MAP tracker.test 127.0.0.1'");
+        App::new(&body, "").start(tester, &[]).finish()
+    };
     let failed = run("Pay");
     assert_eq!((failed.exit, run("Wait").exit), (Some(1), Some(0)));
     assert_holds(&failed.stdout, &["FAILED  Step 1 met an error in the page: Uncaught TypeError", "'total'"]);

@@ -42,6 +42,34 @@ fn end_of(changes: &[Millis], signs: &[(Range<Millis>, Timeout, Evidence)]) -> (
 }
 
 #[test]
+fn a_page_that_types_its_replies_out_is_waited_for_while_any_new_text_grows() {
+    let end_at = |is_typed_out| {
+        let mut end_detector = EndDetector::new(LIMITS, 0);
+        (0..).map(|tick| tick * TICK).find(|&at| {
+            let key = SignKey::Item(at.min(1000).to_string());
+            let signs = vec![BusySign {
+                key,
+                kind: SignKind::OtherChange,
+                timeout: Timeout::Weak(4000),
+                evidence: Evidence::None,
+            }];
+            let delivered = Some(SignKind::ReplyRequest);
+            end_detector
+                .step(&Observation {
+                    at,
+                    changed_at: Some(0),
+                    signs,
+                    delivered,
+                    is_typed_out,
+                    ..Observation::default()
+                })
+                .is_some()
+        })
+    };
+    assert_eq!([false, true].map(end_at), [Some(160), Some(1160)]);
+}
+
+#[test]
 fn silence_is_settled_once_the_signs_of_work_have_been_gone_for_a_while() {
     let mut end_detector = EndDetector::new(TurnLimits { start: 3000, expects_silence: true, ..LIMITS }, 0);
     let signs = [(0..5000, Timeout::Never, Evidence::IndicatorGone)];
