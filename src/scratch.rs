@@ -70,7 +70,7 @@ fn sweep(parent: &Path) {
 }
 
 fn remove(root: &Path) -> std::io::Result<()> {
-    // Chromium keeps its single-instance socket in a second temporary folder.
+    // Where this folder's path is too long for it, Chromium keeps its single-instance socket in a second one.
     let socket = fs::read_link(root.join("files/SingletonSocket")).ok();
     if let Some(socket) = socket.filter(|socket| socket.ends_with("SingletonSocket")) {
         let _ = fs::remove_file(&socket);

@@ -113,7 +113,10 @@ fn command(program: &Path, options: &LaunchOptions, folder: &Path) -> Command {
     command.env_clear().envs(options.environment.iter().cloned());
     // Crash dumps, and the folder that the sound library makes for a page that chimes, would otherwise stay behind.
     command.env("BREAKPAD_DUMP_LOCATION", folder).env("PULSE_RUNTIME_PATH", folder.join("pulse"));
-    if cfg!(unix) && options.variable("TMPDIR").is_some_and(|folder| folder.len() > LONGEST_TMPDIR) {
+    // So would a temporary file that the browser is making just as it is killed.
+    if cfg!(unix) && folder.as_os_str().len() <= LONGEST_TMPDIR {
+        command.env("TMPDIR", folder);
+    } else if cfg!(unix) && options.variable("TMPDIR").is_some_and(|folder| folder.len() > LONGEST_TMPDIR) {
         command.env("TMPDIR", "/tmp");
     }
     command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::piped()).kill_on_drop(true);

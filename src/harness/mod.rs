@@ -58,6 +58,8 @@ pub struct Harness {
     references: controls::References,
     /// Held for each screenshot, because capturing a part of the page briefly changes the viewport.
     screenshot_lock: Mutex<()>,
+    /// Held while source maps are looked up, since the page has one debugger.
+    source_map_lock: Mutex<()>,
     /// None once it has been closed.
     browser: Mutex<Option<Browser>>,
     launch_options: LaunchOptions,
@@ -88,7 +90,8 @@ impl Harness {
             ..PageOptions::default()
         };
         let page = browser.new_page(page_options.clone()).await?.into();
-        let ((chat, references, screenshot_lock), browser) = (Default::default(), Some(browser).into());
+        let ((chat, references, screenshot_lock, source_map_lock), browser) =
+            (Default::default(), Some(browser).into());
         let harness = Self {
             server,
             settings,
@@ -101,6 +104,7 @@ impl Harness {
             chat,
             references,
             screenshot_lock,
+            source_map_lock,
             browser,
             launch_options,
         };

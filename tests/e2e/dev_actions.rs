@@ -226,6 +226,6 @@ fn stack_traces_name_the_source_by_an_inline_map_and_by_one_in_a_file() {
     );
     let answers = answers(&app, json!([["click", { "target": "Pay" }], ["get_console_logs", {}], script("add();")]));
     assert_holds(&answers[0], &["IN THE PAGE: Uncaught TypeError", "at pay (src/pay.ts:41:3)"]);
-    assert_holds(&answers[1], &["at pay (src/pay.ts:41:3)"]);
+    assert_holds(&answers[1], &["(src/pay.ts:41): Uncaught", "at pay (src/pay.ts:41:3)"]);
     assert_holds(&answers[2], &["ERROR TypeError", "at add (src/add.ts:41:3)"]);
 }

@@ -152,6 +152,7 @@ async fn conversation_state(State(panel): Shared, Json(client): Json<ClientPosit
 async fn logs(State(panel): Shared, Json([console, server]): Json<[u64; 2]>) -> Json<Value> {
     let harness = &panel.harness;
     let problem = harness.server.pull_log().await.err().map(|error| harness.redactor.redact(&error.to_string()));
+    harness.map_console().await;
     let read = |log: &BoundedLog<Line>, cursor| {
         let page = log.newest(cursor, &PageLimit::of(MAX_LINES), |line| Some(line.clone()));
         let shown = |(_, line): &(u64, Line)| {

@@ -18,9 +18,17 @@ const MAX_LINES: usize = 200;
 static FRAME: LazyLock<Regex> =
     crate::pattern!(r"(?m)^( +at (?:[^\n]*? \()?)([a-z-]+://[!-~]+?):([0-9]+):([0-9]+)(\)?)$");
 
+/// The file and the line of a frame that has been mapped.
+static PLACE: LazyLock<Regex> = crate::pattern!(r"([^ (]+:[0-9]+):[0-9]+\)?$");
+
 impl Harness {
     /// A frame whose script has no map that can be read stays as it is.
     pub(super) async fn map_stacks(&self, texts: &mut [String]) {
+        let _lock = self.source_map_lock.lock().await;
+        self.map_in_turn(texts).await;
+    }
+
+    async fn map_in_turn(&self, texts: &mut [String]) {
         let frames = texts.iter().flat_map(|text| FRAME.captures_iter(text));
         let scripts: BTreeSet<_> = frames.map(|frame| frame[2].to_owned()).collect();
         if scripts.is_empty() {
@@ -52,14 +60,22 @@ impl Harness {
 
     /// Maps the traces that have reached the console since the last call.
     pub async fn map_console(&self) {
+        let _lock = self.source_map_lock.lock().await;
         let (console, cursor) = (&self.activity.console, &self.activity.mapped_lines);
         let pick = |line: &Line| (line.text.contains("  at ") && FRAME.is_match(&line.text)).then(|| line.text.clone());
         let news = console.newest(cursor.load(Relaxed), &PageLimit::of(MAX_LINES), pick);
         cursor.store(news.next, Relaxed);
         let mut texts: Vec<_> = news.entries.iter().map(|(_, text)| text.clone()).collect();
-        self.map_stacks(&mut texts).await;
+        self.map_in_turn(&mut texts).await;
         for ((number, before), text) in news.entries.into_iter().zip(texts) {
-            console.update(number, |line| line.text = truncated(&line.text.replacen(&before, &text, 1)));
+            let top = before.lines().zip(text.lines()).find(|(before, _)| FRAME.is_match(before));
+            let place = top.filter(|(before, now)| before != now).and_then(|(_, now)| PLACE.captures(now));
+            console.update(number, |line| {
+                line.text = truncated(&line.text.replacen(&before, &text, 1));
+                if let Some(place) = place.filter(|_| line.text.starts_with("Uncaught")) {
+                    line.source = truncated(&place[1]);
+                }
+            });
         }
     }
 }

@@ -227,7 +227,11 @@ impl Outline {
             self.lines.into_iter().enumerate().filter(|(at, _)| !names.contains(at)).map(|(_, line)| line).collect();
         self.name_nodes(known);
         let written = |line: &Line| {
-            let shown = |text: &str| (!text.trim().is_empty()).then(|| quoted(&redact(text)));
+            // An icon font draws from the private use area.
+            let shown = |text: &str| {
+                let text = redact(text).replace(|sign| ('\u{e000}'..='\u{f8ff}').contains(&sign), "");
+                (!text.trim().is_empty()).then(|| quoted(&text))
+            };
             let value = shown(&line.value).map(|value| format!("={value}"));
             let head: Vec<_> = [line.role.clone(), shown(&line.name), value].into_iter().flatten().collect();
             let reference = line.node.as_ref().and_then(|node| known.get(node)).map(|one| format!(" {one}"));
