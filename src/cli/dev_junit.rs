@@ -40,11 +40,9 @@ pub fn report(record: &Transcript, name: &str) -> Result<String, SerializeError>
         TranscriptEntry::Notice { text } => Some(text.as_str()),
         _ => None,
     });
-    let whole = match (record.status, others.first()) {
-        (Some(RunStatus::Finished | RunStatus::StepLimit), None) => TestCaseStatus::success(),
-        (Some(RunStatus::Finished | RunStatus::StepLimit), Some(first)) => {
-            failed(NonSuccessKind::Failure, first, &others.join("\n"))
-        }
+    let whole = match (record.status.is_some_and(RunStatus::is_complete), others.first()) {
+        (true, None) => TestCaseStatus::success(),
+        (true, Some(first)) => failed(NonSuccessKind::Failure, first, &others.join("\n")),
         _ => failed(NonSuccessKind::Error, "The run could not go on.", last_notice.unwrap_or_default()),
     };
     let mut suite = TestSuite::new(safe(name));

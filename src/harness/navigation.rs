@@ -3,7 +3,7 @@
 use super::{Error, Harness, Result};
 use crate::browser::{self, Browser, Page};
 use crate::widget::controls::References;
-use crate::widget::{Pause, Tickers, controls, has_nothing_scheduled};
+use crate::widget::{Pause, Tickers, controls, has_nothing_scheduled, millis};
 use std::sync::PoisonError;
 use std::time::Duration;
 use tokio::time::{Instant, sleep};
@@ -116,7 +116,7 @@ impl Harness {
                 busy_at = Instant::now();
             } else if busy_at.elapsed() > DRAWING {
                 let quiet = busy_at.elapsed().min(controls::stillness(page).await?);
-                let (spent, left) = (quiet.as_millis() as u64, QUIET_PERIOD.saturating_sub(quiet).as_millis() as u64);
+                let (spent, left) = (millis(quiet), millis(QUIET_PERIOD.saturating_sub(quiet)));
                 let pause = Pause { spent, left, sent_at: None, tickers: Tickers::AfterTickInPause };
                 let is_at_rest = async || {
                     page.awaits_no_answer(QUIET_PERIOD + started.elapsed()) && has_nothing_scheduled(page, pause).await

@@ -21,6 +21,7 @@ mod timers;
 mod words;
 
 pub use attached_chat::AttachedChat;
+pub use chat::millis;
 pub use filmstrip::Filmstrip;
 pub use find::ModelFinder;
 pub use read::Recorder;

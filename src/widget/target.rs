@@ -48,16 +48,13 @@ impl Target {
 
     /// Whether a click would reach the element, with nothing in any frame lying over it.
     pub async fn is_exposed(&self) -> Result<bool> {
-        Ok(!self.click_point().await?.covered)
+        Ok(self.exposed_point().await?.is_some())
     }
 
     /// False when something lies over the element, in which case nothing is clicked.
     pub async fn click(&self, page: &Page) -> Result<bool> {
-        let point = self.click_point().await?;
-        if !point.covered {
-            page.click(point.x, point.y).await?;
-        }
-        Ok(!point.covered)
+        let Some((x, y)) = self.exposed_point().await? else { return Ok(false) };
+        page.click(x, y).await.map(|()| true)
     }
 
     /// Where in the window the mouse reaches the element. None when something lies over it.

@@ -242,11 +242,8 @@ impl<'a> Conversation<'a> {
 
     /// Tells the model what is left of its budget, and why the test would fail as it stands.
     fn standing(&self, step: u32, steps: u32) -> Option<String> {
-        let (left, checks) = (
-            (steps + 1).checked_sub(step).filter(|left| (1..steps).contains(left))?,
-            self.shared.state().record.checks(),
-        );
-        let failing = checks.iter().filter_map(Check::failure).count();
+        let left = (steps + 1).checked_sub(step).filter(|left| (1..steps).contains(left))?;
+        let failing = self.shared.state().record.checks().iter().filter_map(Check::failure).count();
         let warning = if left == 1 { " Using it fails the test, so give the closing report if you can." } else { "" };
         Some(format!("Steps left: {left} of {steps}.{warning} Failures so far: {failing}."))
     }

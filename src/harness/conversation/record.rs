@@ -85,6 +85,13 @@ pub enum TranscriptEntry {
     },
 }
 
+impl RunStatus {
+    /// Whether the run got to its end, so that what it has not checked counts against it.
+    pub fn is_complete(self) -> bool {
+        matches!(self, Self::Finished | Self::StepLimit)
+    }
+}
+
 impl TranscriptEntry {
     pub fn images(&self) -> &[Image] {
         match self {

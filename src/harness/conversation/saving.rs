@@ -54,9 +54,7 @@ impl Transcript {
         let steps = format!("Steps in the test: {}. It was replayed once.", self.step_count());
         let doubt = "so it depends on what the server has stored, on timing or on something that was done by hand.";
         Some(match failures.first() {
-            _ if !matches!(status, RunStatus::Finished | RunStatus::StepLimit) => {
-                "The test could not be replayed to its end.".into()
-            }
+            _ if !status.is_complete() => "The test could not be replayed to its end.".into(),
             None if self.failures.is_empty() => format!("{steps} It is green now."),
             None => format!("{steps} It is green now although it failed at first, {doubt}"),
             Some(first) if self.failures.is_empty() => {

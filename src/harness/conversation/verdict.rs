@@ -48,7 +48,7 @@ impl Check {
 }
 
 fn has_ended(record: &Transcript) -> bool {
-    matches!(record.status, Some(RunStatus::Finished | RunStatus::StepLimit))
+    record.status.is_some_and(RunStatus::is_complete)
 }
 
 pub fn checks(record: &Transcript) -> Vec<Check> {
